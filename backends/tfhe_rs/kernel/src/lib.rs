@@ -1,0 +1,1 @@
+//! Circuit bootstrapping and CMUX networks on `tfhe::core_crypto`.
