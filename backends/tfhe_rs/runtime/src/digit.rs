@@ -1,0 +1,156 @@
+//! Phases, and how a digit's value maps to one.
+
+use serde::Deserialize;
+
+/// The largest scale of a digit.
+pub const MAX_SCALE: u8 = 8;
+
+/// An exact point on the unit torus: a multiple of 2^-[`MAX_SCALE`].
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Phase(u8);
+
+impl Phase {
+    /// `numerator` / 2^`scale`, modulo 1, for a scale of at most [`MAX_SCALE`].
+    pub const fn new(numerator: i32, scale: u8) -> Self {
+        Self((numerator << (MAX_SCALE - scale)) as u8)
+    }
+
+    /// The nearest multiple of 2^-`scale` to `torus` / 2^64.
+    pub const fn round(torus: u64, scale: u8) -> Self {
+        let halves = (torus >> (63 - scale)) as i32;
+        Self::new((halves + 1) >> 1, scale)
+    }
+
+    /// The phase times 2^64.
+    pub const fn to_torus(self) -> u64 {
+        (self.0 as u64) << (64 - MAX_SCALE)
+    }
+
+    /// The phase times 2^`scale`, rounded down.
+    pub const fn numerator(self, scale: u8) -> u8 {
+        (self.0 as u16 >> (MAX_SCALE - scale)) as u8
+    }
+}
+
+/// A digit's type: a value of `width` bits has the phase code(value) / 2^`scale`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+pub struct DigitType {
+    /// The number of bits in the value.
+    pub width: u8,
+    /// The log2 of the phase's denominator.
+    pub scale: u8,
+    /// Whether the code XORs the top bit into every other. If not, the code is
+    /// the value itself.
+    pub folded: bool,
+}
+
+/// A digit whose selectors are its value's own bits.
+pub const fn folded(width: u8, scale: u8) -> DigitType {
+    DigitType {
+        width,
+        scale,
+        folded: true,
+    }
+}
+
+/// A digit that adds as a number.
+pub const fn binary(width: u8, scale: u8) -> DigitType {
+    DigitType {
+        width,
+        scale,
+        folded: false,
+    }
+}
+
+impl DigitType {
+    /// The phase that holds `value`.
+    pub const fn encode(self, value: u8) -> Phase {
+        Phase::new(self.code(value) as i32, self.scale)
+    }
+
+    /// The value that `phase` holds.
+    pub const fn decode(self, phase: Phase) -> u8 {
+        self.code(phase.numerator(self.scale))
+    }
+
+    /// Each code is its own inverse.
+    const fn code(self, value: u8) -> u8 {
+        let top = 1 << (self.width - 1);
+        if self.folded && value & top != 0 {
+            value ^ (top - 1)
+        } else {
+            value
+        }
+    }
+
+    /// Whether a word may hold this digit. The two codes agree on one bit.
+    pub(crate) fn is_canonical(self) -> bool {
+        self.scale == self.width && (self.folded || self.width == 1)
+    }
+
+    pub(crate) fn check(self) -> Result<(), String> {
+        let Self { width, scale, .. } = self;
+        ensure!(
+            1 <= width && width <= scale && scale <= MAX_SCALE,
+            "a digit has width {width} and scale {scale}, but needs 1 <= width <= scale <= {MAX_SCALE}"
+        );
+        Ok(())
+    }
+
+    /// Checks that one bootstrap can make selectors of these bits.
+    pub(crate) fn check_bootstrap(self, bits: &[u8]) -> Result<(), String> {
+        let Self { width, scale, .. } = self;
+        ensure!(
+            scale == width,
+            "a bootstrapped digit of width {width} must have that scale, not {scale}"
+        );
+        ensure!(
+            bits.is_sorted_by(|a, b| a < b) && bits.last().is_some_and(|&top| top < width),
+            "a bootstrap needs ascending bits below {width}, not {bits:?}"
+        );
+        Ok(())
+    }
+}
+
+/// The types of the digits of a word, lowest first.
+pub(crate) fn canonical_digits(width: u32, digit_width: u8) -> impl Iterator<Item = DigitType> {
+    (0..width).step_by(digit_width.into()).map(move |low| {
+        let bits = (width - low).min(digit_width.into()) as u8;
+        folded(bits, bits)
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_folded_code_xors_the_top_bit_into_the_others() {
+        let quarters = [0, 1, 2, 3].map(|value| folded(2, 2).encode(value).numerator(2));
+        assert_eq!(quarters, [0, 1, 3, 2]);
+        assert_eq!(folded(3, 3).encode(0b101).numerator(3), 0b110);
+        assert_eq!(binary(1, 2).encode(1).to_torus(), 1 << 62);
+    }
+
+    #[test]
+    fn decoding_inverts_encoding() {
+        for digit in [folded(1, 1), folded(3, 5), folded(8, 8), binary(8, 8)] {
+            for value in 0..=u8::MAX >> (8 - digit.width) {
+                assert_eq!(digit.decode(digit.encode(value)), value);
+            }
+        }
+    }
+
+    #[test]
+    fn rounding_goes_to_the_nearest_point_and_wraps() {
+        assert_eq!(Phase::round((1 << 61) - 1, 2), Phase::new(0, 2));
+        assert_eq!(Phase::round(1 << 61, 2), Phase::new(1, 2));
+        assert_eq!(Phase::round(u64::MAX, 8), Phase::new(0, 8));
+    }
+
+    #[test]
+    fn the_last_digit_of_a_word_has_the_bits_that_remain() {
+        let digits: Vec<_> = canonical_digits(7, 3).collect();
+        assert_eq!(digits, [folded(3, 3), folded(3, 3), folded(1, 1)]);
+    }
+}

@@ -1,0 +1,25 @@
+//! Everything that a crate from `scytale-translate --emit-tfhe-rust` imports.
+//!
+//! | In the IR | In Rust |
+//! |---|---|
+//! | `iN`, `index` | [`Int`] |
+//! | `!cggi.word`, `!cggi.digit`, `!cggi.selector` | [`Word`], [`Digit`], [`Selector`] |
+//! | `tensor` | `Array<Int>`, `Array<Word>` |
+//! | `arith.constant` | `Int::new(8, 255)`, `Int::from_le_bytes(200, &[..])`, `Array::from_le_bytes(8, &[..])` |
+//! | `arith.addi` and its kin | `a.addi(&b)`, `a.cmpi(Predicate::Slt, &b)`, `a.extui(16)` |
+//! | `arith.select` | `c.select(&a, &b)`, for any type |
+//! | `tensor.from_elements`, `splat` | `Array::from_elements(&[&a, &b])`, `Array::splat(&a, 8)` |
+//! | `tensor.extract`, `insert` | `rt.extract(&t, &i)`, `rt.insert(&a, &t, &i)` |
+//! | `scf.for` | `for i in rt.range(&lower, &upper, &step)` |
+//! | `scf.if`, `scf.while` | `if rt.holds(&c)`, in a `loop` for the latter |
+//! | a `cggi` op | the method of [`Run`] with its name |
+//!
+//! Operands go by reference, and a clone is cheap for every type, so the
+//! emitter needs no liveness analysis within a part of a function.
+
+pub use crate::digit::{binary, folded};
+pub use crate::executor::{Digit, Evaluator, Frame, Run, Selector, Word};
+pub use crate::network::{
+    Network, Table, cmux, combine, embed, output, polynomial, rotate, rotate_if,
+};
+pub use crate::{Array, Encrypted, Int, Predicate, Result, Signed, Unsigned};
