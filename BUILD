@@ -1,0 +1,1 @@
+# The root package. See docs/development.md for the layout.

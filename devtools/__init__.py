@@ -1,0 +1,1 @@
+"""What `./dev` does. It runs on the host's Python, with the standard library alone."""

@@ -1,0 +1,82 @@
+"""Cargo, with a target folder for each checkout.
+
+Cargo judges a workspace's own crates by modification time, so checkouts that shared a target
+folder could be handed each other's code. Instead a new checkout starts from a seed: a snapshot
+of another's third-party crates, which never change. That way tfhe is built once.
+"""
+
+import os
+import shutil
+import subprocess
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TextIO
+
+from devtools import toolchain
+from devtools.paths import CACHE, CARGO_WORKSPACE, STATE, TOOLCHAIN
+from devtools.process import exclusive
+
+TARGET = STATE / "cargo"
+RELEASE = TARGET / "release"
+SEED = CACHE / f"cargo-seed-{TOOLCHAIN.name}"
+
+_OWN_CRATES = "*scytale*"
+
+
+def environment() -> dict[str, str]:
+    return toolchain.environment() | {"CARGO_TARGET_DIR": str(TARGET)}
+
+
+def call(arguments: Sequence[str], stdout: TextIO = sys.stdout) -> int:
+    """Runs cargo in the workspace and returns its exit status."""
+    _plant_seed()
+    command = [str(TOOLCHAIN / "bin" / "cargo"), *arguments]
+    status = subprocess.call(
+        command, cwd=CARGO_WORKSPACE, env=environment(), stdin=subprocess.DEVNULL, stdout=stdout
+    )
+    if status == 0:
+        _save_seed()
+    return status
+
+
+def _plant_seed() -> None:
+    if not RELEASE.exists():
+        with exclusive(SEED):
+            if SEED.exists() and not RELEASE.exists():
+                _snapshot(SEED, RELEASE)
+
+
+def _save_seed() -> None:
+    if _third_party_units(RELEASE) - _third_party_units(SEED):
+        with exclusive(SEED):
+            _snapshot(RELEASE, SEED)
+
+
+def _third_party_units(profile: Path) -> set[str]:
+    units = (profile / ".fingerprint").glob("*")
+    return {unit.name for unit in units if not unit.match(_OWN_CRATES)}
+
+
+def _snapshot(source: Path, destination: Path) -> None:
+    partial = destination.with_name(destination.name + ".partial")
+    shutil.rmtree(partial, ignore_errors=True)
+    # Fingerprints go first: a unit that finishes meanwhile is then rebuilt, never half copied.
+    for part in (".fingerprint", "build", "deps"):
+        if (source / part).exists():
+            shutil.copytree(
+                source / part,
+                partial / part,
+                ignore=shutil.ignore_patterns(_OWN_CRATES, "*.o", "rmeta*", "rustc??????"),
+                copy_function=_link_or_copy,
+            )
+    shutil.rmtree(destination, ignore_errors=True)
+    partial.rename(destination)
+
+
+def _link_or_copy(source: str, destination: str) -> None:
+    # rustc replaces a library whole, whereas Cargo rewrites its small files in place.
+    if source.endswith((".rlib", ".rmeta")):
+        os.link(source, destination)
+    else:
+        shutil.copy2(source, destination)

@@ -1,0 +1,38 @@
+"""The four formatters."""
+
+import subprocess
+from collections.abc import Sequence
+
+from devtools import cargo, sources
+from devtools.paths import CARGO_WORKSPACE, ROOT
+
+
+def _succeeds(command: Sequence[str], files: Sequence[str]) -> bool:
+    return not files or subprocess.call([*command, *files], cwd=ROOT, env=cargo.environment()) == 0
+
+
+def clang_format(*, fix: bool) -> bool:
+    mode = ["-i"] if fix else ["--dry-run", "--Werror"]
+    return _succeeds(["clang-format", *mode], sources.matching(sources.CPP))
+
+
+def buildifier(*, fix: bool) -> bool:
+    mode = "-mode=fix" if fix else "-mode=check"
+    return _succeeds(["buildifier", mode], sources.matching(sources.STARLARK))
+
+
+def rustfmt(*, fix: bool) -> bool:
+    command = ["cargo", "fmt", "--all", *([] if fix else ["--check"])]
+    return subprocess.call(command, cwd=CARGO_WORKSPACE, env=cargo.environment()) == 0
+
+
+def ruff_format(*, fix: bool) -> bool:
+    mode = [] if fix else ["--check"]
+    return _succeeds(["ruff", "format", "--quiet", *mode], sources.matching(sources.PYTHON))
+
+
+def fix_all() -> bool:
+    results = [
+        formatter(fix=True) for formatter in (clang_format, buildifier, rustfmt, ruff_format)
+    ]
+    return all(results)

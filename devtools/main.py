@@ -1,0 +1,93 @@
+"""The commands of `./dev`."""
+
+import os
+import sys
+from collections.abc import Callable, Mapping
+from typing import NoReturn
+
+from devtools import bazel, build, cargo, formatting, toolchain
+from devtools.paths import PACKAGE, PYTHON, ROOT
+from devtools.process import Command, DevError, say
+
+
+def _become(command: Command, env: Mapping[str, str]) -> NoReturn:
+    os.execvpe(command[0], list(command), env)
+
+
+def _scytale(arguments: list[str]) -> int:
+    """scytale ARGS...: build what is stale, then run the scytale command"""
+    build.refresh_all()
+    # -P: a scytale.py in the user's folder must not stand in for the package.
+    _become([PYTHON, "-P", "-m", "scytale", *arguments], toolchain.environment())
+
+
+def _opt(arguments: list[str]) -> int:
+    """opt ARGS...: likewise scytale-opt"""
+    build.COMPILER.refresh()
+    _become([PACKAGE / "bin" / "scytale-opt", *arguments], toolchain.environment())
+
+
+def _translate(arguments: list[str]) -> int:
+    """translate ARGS...: likewise scytale-translate"""
+    build.COMPILER.refresh()
+    _become([PACKAGE / "bin" / "scytale-translate", *arguments], toolchain.environment())
+
+
+def _bazel(arguments: list[str]) -> int:
+    """bazel ARGS...: run Bazel"""
+    if not os.getcwd().startswith(str(ROOT)):
+        os.chdir(ROOT)
+    _become(bazel.command(arguments), bazel.environment())
+
+
+def _cargo(arguments: list[str]) -> int:
+    """cargo ARGS...: run Cargo in the runtime's workspace"""
+    return cargo.call(arguments)
+
+
+def _exec(arguments: list[str]) -> int:
+    """exec COMMAND...: run any command with the toolchain on PATH, building nothing"""
+    _become(arguments or ["sh"], cargo.environment())
+
+
+def _format(_: list[str]) -> int:
+    """format: format every source file"""
+    return 0 if formatting.fix_all() else 1
+
+
+def _pin(_: list[str]) -> int:
+    """pin: solve for the toolchain again and rewrite its pins"""
+    toolchain.repin()
+    return 0
+
+
+COMMANDS: dict[str, Callable[[list[str]], int]] = {
+    command.__name__.lstrip("_"): command
+    for command in (_scytale, _opt, _translate, _format, _bazel, _cargo, _exec, _pin)
+}
+
+
+def _usage() -> str:
+    rows = (str(command.__doc__).split(": ", 1) for command in COMMANDS.values())
+    return "usage:\n" + "\n".join(f"  ./dev {call:20}{meaning}" for call, meaning in rows)
+
+
+def main(arguments: list[str]) -> int:
+    if arguments[:1] in (["-h"], ["--help"], ["help"]):
+        print(_usage())
+        return 0
+    if not arguments or arguments[0] not in COMMANDS:
+        if arguments:
+            say(f"unknown command {arguments[0]!r}")
+        print(_usage(), file=sys.stderr)
+        return 2
+    try:
+        if arguments[0] != "pin":
+            toolchain.set_up()
+        return COMMANDS[arguments[0]](arguments[1:])
+    except (DevError, OSError) as error:
+        say(str(error))
+        return 1
+    except KeyboardInterrupt:
+        say("interrupted")
+        return 130
