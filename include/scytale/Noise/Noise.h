@@ -1,0 +1,49 @@
+//===- Noise.h - A bound on a ciphertext's noise ----------------*- C++ -*-===//
+
+#ifndef SCYTALE_NOISE_NOISE_H
+#define SCYTALE_NOISE_NOISE_H
+
+#include <cstdint>
+
+namespace scytale::noise {
+
+/// What a circuit may assume of a word's digits, or must ensure. Each class
+/// includes those before it.
+enum class NoiseClass : uint8_t {
+  Noiseless, ///< A public value.
+  Argument,  ///< An argument of the program.
+  Boundary,  ///< Any word that passes from one circuit to another.
+  Result,    ///< Anything that can still be bootstrapped within the target.
+};
+
+/// Bounds that hold whatever values the selectors have. Variances are on the
+/// unit torus, and the default is no noise.
+///
+/// A *source* is one bootstrap. Its error is drawn once and then scales every
+/// CMUX under its selectors, so the tails are the heavier the more of the
+/// variance comes from few sources.
+struct Noise {
+  double variance = 0;
+  /// The most variance that any one source gives.
+  double largestSource = 0;
+  /// The sum over the sources of their variances squared.
+  double sourceSquares = 0;
+  /// The sum of the weights on digits of which only the class is known.
+  double inputWeight = 0;
+
+  Noise scaled(double weight) const;
+
+  /// The noise of one ciphertext or the other, as a CMUX passes it on.
+  static Noise either(const Noise &lhs, const Noise &rhs);
+  /// The noise of a sum, whatever its terms share: amplitudes add.
+  static Noise sum(const Noise &lhs, const Noise &rhs);
+  /// The noise of a sum whose terms read no bootstrap in common, and of which
+  /// at most one carries an input digit: variances add.
+  static Noise independentSum(const Noise &lhs, const Noise &rhs);
+
+  bool operator==(const Noise &) const = default;
+};
+
+} // namespace scytale::noise
+
+#endif // SCYTALE_NOISE_NOISE_H

@@ -1,0 +1,84 @@
+//===- NoiseModel.h - From noise to failure probabilities -------*- C++ -*-===//
+//
+// The compiler's one noise model; docs/noise.md derives it.
+//
+// A search can work on `Noise` alone, with `afterPath`, `Noise::sum` and
+// `fits`, each in constant time. Those bounds are never below what
+// `TrackedNoise` finds for the same circuit, so what they accept passes
+// `analyzeCircuit` and `--check-noise`.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef SCYTALE_NOISE_NOISEMODEL_H
+#define SCYTALE_NOISE_NOISEMODEL_H
+
+#include "scytale/Noise/Noise.h"
+
+#include <vector>
+
+namespace scytale::noise {
+
+class ParameterSet;
+
+/// A digit's `scale` is the number of bits of its phase that matter: it fails
+/// when its error passes 2^-(scale + 1).
+class NoiseModel {
+public:
+  explicit NoiseModel(const ParameterSet &set);
+
+  unsigned digitWidth() const { return tau; }
+  double log2FailureTarget() const { return log2Target; }
+
+  /// The noise of a digit of which only the class is known. Nothing may be
+  /// assumed of a `Result`, which no circuit reads.
+  Noise assumed(NoiseClass noiseClass) const;
+
+  /// The variance that one CMUX adds under the selector of `bit`, made from a
+  /// digit of `width` bits.
+  double cmuxVariance(unsigned width, unsigned bit) const;
+
+  /// The noise after `length` more CMUXes under secret selectors, none of which
+  /// is used more than `uses` times among them. Pass a whole path at once:
+  /// `start` is taken to share its selectors.
+  Noise afterPath(const Noise &start, unsigned length, unsigned uses = 1) const;
+
+  /// The largest `length` whose `afterPath` fits, or 0 if none does. This is a
+  /// search of some twenty `fits`, so keep the answer.
+  unsigned longestPath(const Noise &start, unsigned uses, unsigned scale,
+                       NoiseClass noiseClass = NoiseClass::Result) const;
+
+  /// Whether a digit is in a class. Ask for `Result` before a bootstrap.
+  bool fits(const Noise &noise, unsigned scale,
+            NoiseClass noiseClass = NoiseClass::Result) const;
+
+  double log2BootstrapFailure(const Noise &noise, unsigned scale) const;
+  double log2DecryptionFailure(const Noise &noise, unsigned scale) const;
+
+  /// The variance of the Gaussian that harms a bootstrap as much as `noise`,
+  /// heavy tails included, and at most 1. The limits of `Argument` and
+  /// `Boundary` apply to this, and a ciphertext carries it as its bound.
+  double effectiveVariance(const Noise &noise) const;
+
+private:
+  double tailVariance(const Noise &noise, double tilt) const;
+  double failureExponent(const Noise &noise, unsigned scale) const;
+  Noise atRotation(Noise noise) const;
+
+  unsigned tau;
+  double log2Target;
+  double targetExponent;
+  /// Where the cumulant bound is tightest for a full digit at the target.
+  double targetTilt;
+  double switchingVariance;
+  /// The variance left to a full digit once it has been switched.
+  double budget;
+  /// By the distance of the selector's bit from the top of its digit.
+  std::vector<double> cmuxVariances;
+  /// The shares of a source's variance that rest on few scalars, and on the
+  /// largest one.
+  double heavyShare = 0, peakShare = 0;
+};
+
+} // namespace scytale::noise
+
+#endif // SCYTALE_NOISE_NOISEMODEL_H

@@ -1,0 +1,51 @@
+//===- TrackedNoise.h - Noise, source by source -----------------*- C++ -*-===//
+
+#ifndef SCYTALE_NOISE_TRACKEDNOISE_H
+#define SCYTALE_NOISE_TRACKEDNOISE_H
+
+#include "scytale/Noise/Noise.h"
+#include "scytale/Noise/SourceVariances.h"
+
+namespace scytale::noise {
+
+/// What a CMUX under one selector adds. The default is a public selector.
+struct SelectorNoise {
+  /// The same for all selectors that are made from one digit.
+  NoiseSource source = 0;
+  /// See `NoiseModel::cmuxVariance`.
+  double variance = 0;
+
+  bool isPublic() const { return variance == 0; }
+};
+
+/// The noise of a digit or an accumulator, with the weight that each source
+/// can have in it. That tells which CMUXes reuse a selector, and which terms of
+/// a sum reconverge. The default is no noise; rotating, embedding and
+/// extracting change nothing.
+class TrackedNoise {
+public:
+  TrackedNoise() = default;
+  /// A digit from outside the circuit; see `NoiseModel::assumed`. Any two may
+  /// be the same ciphertext, so their amplitudes add.
+  static TrackedNoise input(const Noise &assumed);
+
+  static TrackedNoise cmux(const SelectorNoise &selector,
+                           const TrackedNoise &ifFalse,
+                           const TrackedNoise &ifTrue);
+  /// A CMUX between this accumulator and a rotation of it.
+  void rotateIf(const SelectorNoise &selector);
+  /// Adds `weight` times another ciphertext.
+  void add(double weight, const TrackedNoise &term);
+
+  const Noise &bound() const { return total; }
+
+private:
+  Noise total;
+  double inputVariance = 0;
+  /// Each is the worst over all paths, so together they may exceed `total`.
+  SourceVariances sources;
+};
+
+} // namespace scytale::noise
+
+#endif // SCYTALE_NOISE_TRACKEDNOISE_H
