@@ -12,10 +12,55 @@
 
 #include "llvm/ADT/APInt.h"
 
+#include <cstdint>
 #include <variant>
 #include <vector>
 
 namespace scytale::mapping {
+
+/// A node of a decision diagram, or its complement. Node 0 is the constant
+/// false.
+class Edge {
+public:
+  constexpr Edge() = default;
+  constexpr explicit Edge(uint32_t node, bool inverted = false)
+      : packed(node << 1 | static_cast<uint32_t>(inverted)) {}
+  static constexpr Edge constant(bool value) { return Edge(0, value); }
+  static constexpr Edge fromCode(uint32_t code) {
+    return Edge(code >> 1, (code & 1) != 0);
+  }
+
+  /// Twice the node, plus one for a complement.
+  constexpr uint32_t code() const { return packed; }
+  constexpr uint32_t node() const { return packed >> 1; }
+  constexpr bool isInverted() const { return (packed & 1) != 0; }
+  constexpr bool isConstant() const { return node() == 0; }
+
+  constexpr Edge operator^(bool invert) const {
+    return Edge(node(), isInverted() != invert);
+  }
+  constexpr Edge operator!() const { return *this ^ true; }
+  constexpr auto operator<=>(const Edge &) const = default;
+
+private:
+  uint32_t packed = 0;
+};
+
+/// Boolean functions that share their decisions. A path may test the inputs in
+/// any order, and one input several times.
+struct Diagram {
+  struct Decision {
+    uint32_t input;       ///< A position in `inputs`.
+    Edge ifFalse, ifTrue; ///< Constants or earlier nodes.
+  };
+
+  const Decision &operator[](Edge edge) const {
+    return decisions[edge.node() - 1];
+  }
+
+  Word inputs;
+  std::vector<Decision> decisions; ///< Nodes 1, 2, 3 and so on.
+};
 
 /// One truth table for each output. Bit `r` of a column is that output on the
 /// row `r` that the inputs spell, the first input lowest.
@@ -24,7 +69,41 @@ struct TableForm {
   std::vector<llvm::APInt> columns;
 };
 
-using LutNetwork = Network<std::variant<TableForm>>;
+/// One edge into a diagram for each output.
+struct DiagramForm {
+  Diagram diagram;
+  std::vector<Edge> roots;
+};
+
+/// A table whose row is `offset` plus the weight of each term whose two edges
+/// into the diagram are both true. The columns are of one length, and have a
+/// row for every subset of the terms.
+struct WeightedSumForm {
+  struct Term {
+    int32_t weight;
+    Edge lhs, rhs;
+  };
+  Diagram diagram;
+  std::vector<Term> terms;
+  uint32_t offset = 0;
+  std::vector<llvm::APInt> columns; ///< One for each output.
+};
+
+/// `choices[index]`, or the last choice for an index past the end. The index
+/// has ceil(log2(choices.size())) bits, and there are at least two choices.
+struct SelectForm {
+  Word index;
+  std::vector<Word> choices;
+};
+
+/// The XOR of the inputs, as its only output.
+struct ParityForm {
+  Word inputs;
+};
+
+using Form = std::variant<TableForm, DiagramForm, WeightedSumForm, SelectForm,
+                          ParityForm>;
+using LutNetwork = Network<Form>;
 
 } // namespace scytale::mapping
 

@@ -1,0 +1,43 @@
+//===- Mapper.h - Mapping for the fewest bootstraps -------------*- C++ -*-===//
+//
+// docs/mapper.md explains the method.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef SCYTALE_MAPPING_MAPPER_H
+#define SCYTALE_MAPPING_MAPPER_H
+
+#include "scytale/Mapping/Lowering.h"
+#include "scytale/Mapping/LutNetwork.h"
+#include "scytale/Mapping/Netlist.h"
+#include "scytale/Noise/CostModel.h"
+
+#include "llvm/Support/Error.h"
+
+namespace scytale::mapping {
+
+struct MapperOptions {
+  /// How many strategies to try at most. The fastest result is kept, and a
+  /// large netlist gets fewer tries.
+  unsigned effort = 4;
+};
+
+struct MapperStatistics {
+  /// The strategies that were tried.
+  unsigned attempts = 0;
+  /// What the result runs once it is lowered.
+  noise::Work work;
+};
+
+/// Maps to the forms with the least estimated run time. The result has the
+/// netlist's inputs and outputs, and `lower` turns it into a circuit that meets
+/// the contract. Fails only if the parameters leave no room for any mapping.
+llvm::Expected<LutNetwork>
+mapForBootstraps(const Netlist &netlist, const noise::ParameterSet &parameters,
+                 const NoiseContract &contract,
+                 const MapperOptions &options = {},
+                 MapperStatistics *statistics = nullptr);
+
+} // namespace scytale::mapping
+
+#endif // SCYTALE_MAPPING_MAPPER_H
