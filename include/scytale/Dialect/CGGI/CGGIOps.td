@@ -118,14 +118,14 @@ def CGGI_VerticalPackingOp : CGGI_Op<"vertical_packing"> {
     of 2^(n − log2 N) − 1 CMUXes.
 
     ```mlir
-    %sum = cggi.vertical_packing(%a, %b) array<i8: 0, 1, 1, 2> : <2>
+    %sum = cggi.vertical_packing(%a, %b) [0, 1, 1, 2] : <2>
     ```
   }];
   let arguments = (ins Variadic<CGGI_Selector>:$selectors,
                        DenseI8ArrayAttr:$table);
   let results = (outs CGGI_Digit:$digit);
   let assemblyFormat =
-      "`(` $selectors `)` qualified($table) attr-dict `:` type($digit)";
+      "`(` $selectors `)` $table attr-dict `:` type($digit)";
   let hasVerifier = 1;
 }
 
@@ -189,11 +189,11 @@ def CGGI_PolynomialOp : CGGI_NodeOp<"polynomial"> {
     end of the list are zero.
 
     ```mlir
-    %t = cggi.polynomial array<i8: 0, 1, 3, 2> scale 2
+    %t = cggi.polynomial [0, 1, 3, 2] scale 2
     ```
   }];
   let arguments = (ins DenseI8ArrayAttr:$coefficients, I32Attr:$scale);
-  let assemblyFormat = "qualified($coefficients) `scale` $scale attr-dict";
+  let assemblyFormat = "$coefficients `scale` $scale attr-dict";
   let hasVerifier = 1;
 }
 
