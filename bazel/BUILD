@@ -1,3 +1,6 @@
+load(":cc.bzl", "MLIR_COPTS")
+load(":precompiled_header.bzl", "precompiled_header")
+
 package(default_visibility = ["//visibility:public"])
 
 exports_files(["run_lit.sh"])
@@ -6,4 +9,10 @@ exports_files(["run_lit.sh"])
 filegroup(
     name = "nothing",
     srcs = ["run_lit.sh"],
+)
+
+precompiled_header(
+    name = "mlir.pch",
+    src = "precompiled.h",
+    copts = MLIR_COPTS,
 )

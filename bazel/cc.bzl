@@ -2,7 +2,10 @@
 
 # Code that includes MLIR is mostly glue, and slow to compile. MLIR was built without
 # assertions, and some of its classes change shape with them.
-_MLIR_COPTS = ["-O1", "-DNDEBUG"]
+MLIR_COPTS = ["-O1", "-DNDEBUG", "-fPIC"]
+
+_PRECOMPILED = "//bazel:mlir.pch"
+_USE_PRECOMPILED = ["-include-pch", "$(execpath %s)" % _PRECOMPILED]
 
 def plain_library(name, deps = [], **attributes):
     """A library that may use LLVM's ADT and Support but not MLIR. Its assertions stay on."""
@@ -18,8 +21,8 @@ def mlir_library(name, deps = [], **attributes):
     """A library of dialects, analyses or passes."""
     native.cc_library(
         name = name,
-        copts = _MLIR_COPTS,
-        deps = deps + ["@toolchain//:mlir"],
+        copts = MLIR_COPTS + _USE_PRECOMPILED,
+        deps = deps + [_PRECOMPILED, "@toolchain//:mlir"],
         visibility = ["//visibility:public"],
         **attributes
     )
@@ -28,8 +31,8 @@ def mlir_binary(name, deps = [], **attributes):
     """A statically linked tool."""
     native.cc_binary(
         name = name,
-        copts = _MLIR_COPTS,
-        deps = deps + ["@toolchain//:mlir"],
+        copts = MLIR_COPTS + _USE_PRECOMPILED,
+        deps = deps + [_PRECOMPILED, "@toolchain//:mlir"],
         visibility = ["//visibility:public"],
         **attributes
     )
