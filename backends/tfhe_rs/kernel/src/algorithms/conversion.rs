@@ -1,0 +1,57 @@
+//! From a rotated test vector to the selector of one bit.
+
+use std::iter::zip;
+
+use super::bit_extraction::extract_bit;
+use super::gadget_product::Multiplier;
+use super::scheme_switch::switch_scheme;
+use super::trace::Tracer;
+use crate::entities::GadgetMatrix;
+use crate::{Accumulator, InstructionSet, Parameters, Selector, ServerKey};
+
+/// The scratch space of conversions.
+pub(crate) struct Converter {
+    multiplier: Multiplier,
+    tracer: Tracer,
+    /// The selector before its transform: k + 1 accumulators a level.
+    rows: Vec<u64>,
+}
+
+impl Converter {
+    pub fn new(parameters: &Parameters, instructions: InstructionSet) -> Self {
+        let rows = parameters.selector().levels * (parameters.glwe_dimension() + 1);
+        Self {
+            multiplier: Multiplier::new(parameters, instructions),
+            tracer: Tracer::new(parameters),
+            rows: vec![0; rows * parameters.accumulator_len()],
+        }
+    }
+
+    /// The selector of the bit `depth` places below the digit's top one.
+    pub fn convert(&mut self, rotated: &Accumulator, depth: u32, key: &ServerKey) -> Selector {
+        let gadget = key.parameters().selector();
+        let rows_per_level = key.parameters().glwe_dimension() + 1;
+        let row_len = rotated.data.len();
+
+        let levels = self.rows.chunks_exact_mut(rows_per_level * row_len);
+        for (level, (rows, weight)) in zip(levels, gadget.weights()).enumerate() {
+            let (mask_rows, last_row) = rows.split_at_mut(rows.len() - row_len);
+            self.multiplier.instructions.run(
+                #[inline(always)]
+                || extract_bit(last_row, rotated, depth, level, weight),
+            );
+            self.tracer
+                .trace(last_row, &key.trace, &mut self.multiplier);
+            switch_scheme(
+                mask_rows,
+                last_row,
+                &key.scheme_switch,
+                &mut self.multiplier,
+            );
+        }
+        let transform = &mut self.multiplier.transform;
+        Selector {
+            matrix: GadgetMatrix::new(gadget, rows_per_level, &self.rows, transform),
+        }
+    }
+}

@@ -1,0 +1,16 @@
+//! The steps that the [`Evaluator`](crate::Evaluator) is made of.
+//!
+//! A circuit bootstrap runs `keyswitch`, `modulus_switch` and `blind_rotation`
+//! once a digit, and then `conversion` (`bit_extraction`, `trace` and
+//! `scheme_switch`) once a wanted bit.
+
+mod bit_extraction;
+pub(crate) mod blind_rotation;
+pub(crate) mod cmux;
+pub(crate) mod conversion;
+mod gadget_product;
+pub(crate) mod keyswitch;
+pub(crate) mod modulus_switch;
+mod scheme_switch;
+mod trace;
+pub(crate) mod vertical_packing;

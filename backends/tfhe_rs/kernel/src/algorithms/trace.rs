@@ -1,0 +1,77 @@
+//! The homomorphic trace, which clears every coefficient but the constant one.
+//!
+//! Adding a polynomial's images under X → X^3, X^5, …, X^(N+1), one after the
+//! other, cancels all other coefficients and doubles the constant at each step.
+//! This is the reverse trace of Lee and Yoon (ePrint 2025/1088): it halves
+//! before each step, so that the noise of early steps is not doubled later.
+
+use std::iter::zip;
+
+use super::gadget_product::Multiplier;
+use crate::Parameters;
+use crate::keys::AutomorphismKey;
+use crate::math::{decomposition, polynomial};
+
+/// The scratch space of traces.
+pub(super) struct Tracer {
+    polynomial_size: usize,
+    /// The accumulator after an automorphism, under the permuted secret.
+    image: Vec<u64>,
+    /// The products with the high and the low part of a split key.
+    parts: Vec<u64>,
+}
+
+impl Tracer {
+    pub fn new(parameters: &Parameters) -> Self {
+        Self {
+            polynomial_size: parameters.polynomial_size(),
+            image: vec![0; parameters.accumulator_len()],
+            parts: vec![0; 2 * parameters.accumulator_len()],
+        }
+    }
+
+    pub fn trace(
+        &mut self,
+        accumulator: &mut [u64],
+        keys: &[AutomorphismKey],
+        multiplier: &mut Multiplier,
+    ) {
+        for key in keys {
+            for coefficient in &mut *accumulator {
+                *coefficient /= 2;
+            }
+            self.add_image(accumulator, key, multiplier);
+        }
+    }
+
+    fn add_image(
+        &mut self,
+        accumulator: &mut [u64],
+        key: &AutomorphismKey,
+        multiplier: &mut Multiplier,
+    ) {
+        polynomial::substitute(
+            &mut self.image,
+            accumulator,
+            self.polynomial_size,
+            key.exponent,
+        );
+        let (mask, body) = self
+            .image
+            .split_at(accumulator.len() - self.polynomial_size);
+        polynomial::add_multiple(&mut accumulator[mask.len()..], 1, body);
+
+        let Some(low_bits) = key.low_bits else {
+            return multiplier.add_product(accumulator, mask, &key.matrix);
+        };
+        self.parts.fill(0);
+        multiplier.add_product(&mut self.parts, mask, &key.matrix);
+        let (high, low) = self.parts.split_at(accumulator.len());
+        for (sum, (&high, &low)) in zip(accumulator, zip(high, low)) {
+            // The exact high product has no low bits: they are the FFT's error.
+            *sum = sum
+                .wrapping_add(decomposition::round_off(high, low_bits))
+                .wrapping_add(low);
+        }
+    }
+}

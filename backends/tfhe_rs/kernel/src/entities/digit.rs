@@ -1,0 +1,43 @@
+use crate::Parameters;
+use crate::math::polynomial;
+
+/// An LWE ciphertext of a few bits, under the ring secret.
+///
+/// A digit does not know its [`Encoding`](crate::Encoding). The program does.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Digit {
+    /// The mask, then the body.
+    pub(crate) data: Vec<u64>,
+}
+
+impl Digit {
+    /// A public phase as a digit, with no mask and no noise.
+    pub fn trivial(parameters: &Parameters, phase: u64) -> Self {
+        let mut data = vec![0; parameters.digit_len()];
+        data[parameters.mask_len()] = phase;
+        Self { data }
+    }
+
+    /// The inverse of [`Self::as_slice`], if `data` has the set's length.
+    pub fn from_vec(parameters: &Parameters, data: Vec<u64>) -> Option<Self> {
+        (data.len() == parameters.digit_len()).then_some(Self { data })
+    }
+
+    /// The mask, then the body.
+    pub fn as_slice(&self) -> &[u64] {
+        &self.data
+    }
+
+    /// Adds `weight` times the phase of `other`.
+    pub fn add_multiple(&mut self, weight: i32, other: &Self) {
+        polynomial::add_multiple(&mut self.data, weight, &other.data);
+    }
+
+    pub(crate) fn mask(&self) -> &[u64] {
+        &self.data[..self.data.len() - 1]
+    }
+
+    pub(crate) fn body(&self) -> u64 {
+        self.data[self.data.len() - 1]
+    }
+}

@@ -1,0 +1,113 @@
+use std::fmt;
+
+use tfhe::core_crypto::prelude::{
+    CiphertextModulus, DefaultRandomGenerator, EncryptionRandomGenerator, Gaussian, LweCiphertext,
+    LweSecretKey, Plaintext, StandardDev, allocate_and_encrypt_new_lwe_ciphertext,
+    decrypt_lwe_ciphertext,
+};
+use zeroize::Zeroizing;
+
+use super::entropy::Entropy;
+use super::generation;
+use crate::{Digit, Encoding, Parameters, SeededServerKey, ServerKey};
+
+/// The secret key. It is wiped when dropped, and is never printed or cloned.
+pub struct ClientKey {
+    parameters: Parameters,
+    /// k binary polynomials, end to end. Digits, accumulators and selectors are
+    /// encrypted under it.
+    pub(super) ring_secret: Zeroizing<Vec<u64>>,
+    /// n bits, under which a digit passes into a blind rotation.
+    pub(super) small_secret: Zeroizing<Vec<u32>>,
+    pub(super) entropy: Entropy,
+}
+
+impl ClientKey {
+    /// A new key from the operating system's randomness, which also seeds each
+    /// later encryption.
+    ///
+    /// # Panics
+    /// If the operating system has no randomness to give.
+    pub fn generate(parameters: &Parameters) -> Self {
+        Self::new(parameters, Entropy::System)
+    }
+
+    /// A key for tests, whose secrets, masks and noise all follow from `seed`.
+    pub fn insecure_from_seed(parameters: &Parameters, seed: u128) -> Self {
+        Self::new(parameters, Entropy::repeatable(seed))
+    }
+
+    fn new(parameters: &Parameters, entropy: Entropy) -> Self {
+        let mut ring_secret = Zeroizing::new(vec![0; parameters.mask_len()]);
+        let mut small_secret = Zeroizing::new(vec![0; parameters.lwe_dimension()]);
+        let mut generator = entropy.generator();
+        generator.fill_slice_with_random_uniform_binary(&mut ring_secret);
+        generator.fill_slice_with_random_uniform_binary(&mut small_secret);
+        Self {
+            parameters: parameters.clone(),
+            ring_secret,
+            small_secret,
+            entropy,
+        }
+    }
+
+    /// The set that this key belongs to.
+    pub fn parameters(&self) -> &Parameters {
+        &self.parameters
+    }
+
+    /// A new key with which a server can compute on this key's digits.
+    pub fn server_key(&self) -> ServerKey {
+        self.seeded_server_key().expand()
+    }
+
+    /// A new server key in its small form.
+    pub fn seeded_server_key(&self) -> SeededServerKey {
+        generation::generate(self)
+    }
+
+    /// A fresh digit of `value`.
+    ///
+    /// # Panics
+    /// If `value` is too wide for `encoding`.
+    pub fn encrypt(&self, value: u8, encoding: Encoding) -> Digit {
+        let mask_seed = self.entropy.draw();
+        let ciphertext = allocate_and_encrypt_new_lwe_ciphertext(
+            &LweSecretKey::from_container(&self.ring_secret[..]),
+            Plaintext(encoding.phase(value)),
+            Gaussian::from_standard_dev(StandardDev(self.parameters.glwe_noise_std_dev()), 0.0),
+            CiphertextModulus::new_native(),
+            &mut EncryptionRandomGenerator::<DefaultRandomGenerator>::new(
+                mask_seed,
+                &mut &self.entropy,
+            ),
+        );
+        Digit {
+            data: ciphertext.into_container(),
+        }
+    }
+
+    /// The value of a digit.
+    pub fn decrypt(&self, digit: &Digit, encoding: Encoding) -> u8 {
+        encoding.round(self.noisy_phase(digit))
+    }
+
+    pub(super) fn noisy_phase(&self, digit: &Digit) -> u64 {
+        let ciphertext =
+            LweCiphertext::from_container(digit.as_slice(), CiphertextModulus::new_native());
+        decrypt_lwe_ciphertext(
+            &LweSecretKey::from_container(&self.ring_secret[..]),
+            &ciphertext,
+        )
+        .0
+    }
+}
+
+impl fmt::Debug for ClientKey {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter
+            .debug_struct("ClientKey")
+            .field("parameters", &self.parameters.name())
+            .finish_non_exhaustive()
+    }
+}

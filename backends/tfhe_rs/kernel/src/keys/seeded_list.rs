@@ -1,0 +1,95 @@
+//! GLWE ciphertexts whose masks all follow from one public seed.
+
+use std::slice::ChunksExact;
+
+use tfhe::core_crypto::commons::math::random::Seed;
+
+use super::entropy::Generator;
+use super::secret_multiplier::SecretMultiplier;
+use crate::{ClientKey, Parameters};
+
+#[derive(Clone)]
+pub(super) struct SeededList {
+    mask_seed: Seed,
+    pub bodies: Vec<u64>,
+}
+
+/// Encrypts polynomials under the ring secret, onto the end of a new list.
+pub(super) struct ListWriter {
+    list: SeededList,
+    masks: Generator,
+    /// Seeded apart from the masks, and never stored.
+    noise: Generator,
+    std_dev: f64,
+    mask: Vec<u64>,
+    multiplier: SecretMultiplier,
+}
+
+impl ListWriter {
+    /// Starts a list that has room for `count` ciphertexts.
+    pub fn new(key: &ClientKey, count: usize) -> Self {
+        let parameters = key.parameters();
+        let mask_seed = key.entropy.draw();
+        let bodies = Vec::with_capacity(count * parameters.polynomial_size());
+        Self {
+            list: SeededList { mask_seed, bodies },
+            masks: Generator::new(mask_seed),
+            noise: key.entropy.generator(),
+            std_dev: parameters.glwe_noise_std_dev(),
+            mask: vec![0; parameters.mask_len()],
+            multiplier: SecretMultiplier::new(key),
+        }
+    }
+
+    /// Appends an encryption of `factor` × `polynomial`.
+    pub fn push(&mut self, factor: u64, polynomial: &[u64]) {
+        let bodies = &mut self.list.bodies;
+        let start = bodies.len();
+        bodies.extend(
+            polynomial
+                .iter()
+                .map(|coefficient| coefficient.wrapping_mul(factor)),
+        );
+        let body = &mut bodies[start..];
+        self.noise
+            .unsigned_torus_slice_wrapping_add_random_gaussian_assign(body, 0.0, self.std_dev);
+        self.masks.fill_slice_with_random_uniform(&mut self.mask);
+        self.multiplier.add_product(body, &self.mask);
+    }
+
+    pub fn finish(self) -> SeededList {
+        self.list
+    }
+}
+
+/// Restores the ciphertexts of a list, in order.
+pub(super) struct ListReader<'a> {
+    masks: Generator,
+    bodies: ChunksExact<'a, u64>,
+    mask_len: usize,
+    ciphertexts: Vec<u64>,
+}
+
+impl<'a> ListReader<'a> {
+    pub fn new(list: &'a SeededList, parameters: &Parameters) -> Self {
+        Self {
+            masks: Generator::new(list.mask_seed),
+            bodies: list.bodies.chunks_exact(parameters.polynomial_size()),
+            mask_len: parameters.mask_len(),
+            ciphertexts: Vec::new(),
+        }
+    }
+
+    /// The next `count` ciphertexts, end to end.
+    pub fn read(&mut self, count: usize) -> &[u64] {
+        self.ciphertexts.clear();
+        for body in self.bodies.by_ref().take(count) {
+            let start = self.ciphertexts.len();
+            self.ciphertexts.resize(start + self.mask_len, 0);
+            self.masks
+                .fill_slice_with_random_uniform(&mut self.ciphertexts[start..]);
+            self.ciphertexts.extend_from_slice(body);
+        }
+        &self.ciphertexts
+    }
+}

@@ -1,0 +1,132 @@
+use std::fmt;
+
+use tfhe::core_crypto::prelude::SeededLweKeyswitchKeyOwned;
+
+use super::seeded_list::{ListReader, SeededList};
+use super::server_key::{AutomorphismKey, trace_exponents};
+use crate::entities::GadgetMatrix;
+use crate::math::decomposition::round_off;
+use crate::math::fourier::Transform;
+use crate::{Parameters, Selector, ServerKey};
+
+/// A [`ServerKey`] with seeds in place of its masks. Unlike the expanded key it
+/// is exact, and means the same in every process: it is the form to send.
+#[derive(Clone)]
+pub struct SeededServerKey {
+    pub(super) parameters: Parameters,
+    pub(super) keyswitch: SeededLweKeyswitchKeyOwned<u32>,
+    pub(super) bootstrap: SeededList,
+    pub(super) trace: SeededList,
+    pub(super) scheme_switch: SeededList,
+}
+
+impl SeededServerKey {
+    /// The set that this key belongs to.
+    pub fn parameters(&self) -> &Parameters {
+        &self.parameters
+    }
+
+    /// The number of bytes in the bodies of its ciphertexts.
+    pub fn size_in_bytes(&self) -> usize {
+        let lists = [&self.bootstrap, &self.trace, &self.scheme_switch];
+        let ring_bytes: usize = lists.iter().map(|list| size_of_val(&list.bodies[..])).sum();
+        ring_bytes + size_of_val(self.keyswitch.as_ref())
+    }
+
+    /// Restores the masks, and moves the key to the Fourier domain.
+    pub fn expand(&self) -> ServerKey {
+        let mut transform = Transform::new(self.parameters.polynomial_size());
+        ServerKey {
+            parameters: self.parameters.clone(),
+            keyswitch: self
+                .keyswitch
+                .clone()
+                .decompress_into_lwe_keyswitch_key()
+                .into_container(),
+            bootstrap: self.expand_bootstrap(&mut transform),
+            trace: self.expand_trace(&mut transform),
+            scheme_switch: self.expand_scheme_switch(&mut transform),
+        }
+    }
+
+    fn expand_bootstrap(&self, transform: &mut Transform) -> Vec<Selector> {
+        let (gadget, rows) = (
+            self.parameters.bootstrap(),
+            self.parameters.glwe_dimension() + 1,
+        );
+        let mut list = ListReader::new(&self.bootstrap, &self.parameters);
+        (0..self.parameters.lwe_dimension())
+            .map(|_| GadgetMatrix::new(gadget, rows, list.read(gadget.levels * rows), transform))
+            .map(|matrix| Selector { matrix })
+            .collect()
+    }
+
+    fn expand_trace(&self, transform: &mut Transform) -> Vec<AutomorphismKey> {
+        let parameters = &self.parameters;
+        let (gadget, rows) = (parameters.trace(), parameters.glwe_dimension());
+        let plain_steps = parameters.polynomial_size().ilog2() - parameters.split_trace_steps();
+        let mut list = ListReader::new(&self.trace, parameters);
+
+        let mut keys = Vec::new();
+        for (step, exponent) in (0..).zip(trace_exponents(parameters)) {
+            let ciphertexts = list.read(gadget.levels * rows);
+            let low_bits = (step >= plain_steps).then(|| split_point(parameters));
+            let polynomials = match low_bits {
+                Some(low_bits) => &split(ciphertexts, parameters.accumulator_len(), low_bits),
+                None => ciphertexts,
+            };
+            let matrix = GadgetMatrix::new(gadget, rows, polynomials, transform);
+            keys.push(AutomorphismKey {
+                exponent,
+                low_bits,
+                matrix,
+            });
+        }
+        keys
+    }
+
+    fn expand_scheme_switch(&self, transform: &mut Transform) -> GadgetMatrix {
+        let (gadget, k) = (
+            self.parameters.scheme_switch(),
+            self.parameters.glwe_dimension(),
+        );
+        let mut list = ListReader::new(&self.scheme_switch, &self.parameters);
+        GadgetMatrix::new(gadget, k, list.read(gadget.levels * k * k), transform)
+    }
+}
+
+/// Where to split an automorphism key, so that the high part is as long as it
+/// can be while the FFT still gets its product right to the unit.
+fn split_point(parameters: &Parameters) -> u32 {
+    /// A double's 53 bits, less a wide margin for the transforms' rounding.
+    const EXACT_BITS: u32 = 46;
+
+    // A sum of random terms grows as the square root of their number.
+    let terms = parameters.trace().levels * parameters.mask_len();
+    let growth = parameters.trace().base_log + terms.next_power_of_two().ilog2().div_ceil(2);
+    u64::BITS - (EXACT_BITS - growth)
+}
+
+/// Replaces each ciphertext with its high part, followed by its low part.
+fn split(ciphertexts: &[u64], ciphertext_len: usize, low_bits: u32) -> Vec<u64> {
+    let mut parts = Vec::with_capacity(2 * ciphertexts.len());
+    for ciphertext in ciphertexts.chunks_exact(ciphertext_len) {
+        let high = |value: &u64| round_off(*value, low_bits);
+        parts.extend(ciphertext.iter().map(high));
+        parts.extend(
+            ciphertext
+                .iter()
+                .map(|value| value.wrapping_sub(high(value))),
+        );
+    }
+    parts
+}
+
+impl fmt::Debug for SeededServerKey {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter
+            .debug_struct("SeededServerKey")
+            .field("parameters", &self.parameters.name())
+            .finish_non_exhaustive()
+    }
+}

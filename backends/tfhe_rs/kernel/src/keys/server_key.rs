@@ -1,0 +1,46 @@
+use std::fmt;
+
+use crate::entities::GadgetMatrix;
+use crate::{Parameters, Selector};
+
+/// What a server needs to bootstrap a client's digits. It holds no secret in
+/// the clear, and every thread's [`Evaluator`](crate::Evaluator) shares it.
+pub struct ServerKey {
+    pub(crate) parameters: Parameters,
+    /// For each bit of the ring secret and each level, n + 1 integers.
+    pub(crate) keyswitch: Vec<u32>,
+    /// The bits of the small secret.
+    pub(crate) bootstrap: Vec<Selector>,
+    pub(crate) trace: Vec<AutomorphismKey>,
+    pub(crate) scheme_switch: GadgetMatrix,
+}
+
+/// Brings an accumulator back under the ring secret after X → X^`exponent`.
+pub(crate) struct AutomorphismKey {
+    pub exponent: usize,
+    /// If present, the key is split at this bit, and each row of `matrix` has
+    /// the high part of a ciphertext followed by the low part.
+    pub low_bits: Option<u32>,
+    pub matrix: GadgetMatrix,
+}
+
+/// The automorphisms of the trace, in order: 3, 5, 9, …, N + 1.
+pub(super) fn trace_exponents(parameters: &Parameters) -> impl Iterator<Item = usize> {
+    (1..=parameters.polynomial_size().ilog2()).map(|step| (1 << step) + 1)
+}
+
+impl ServerKey {
+    /// The set that this key belongs to.
+    pub fn parameters(&self) -> &Parameters {
+        &self.parameters
+    }
+}
+
+impl fmt::Debug for ServerKey {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter
+            .debug_struct("ServerKey")
+            .field("parameters", &self.parameters.name())
+            .finish_non_exhaustive()
+    }
+}

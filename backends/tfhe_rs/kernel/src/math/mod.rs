@@ -1,0 +1,6 @@
+//! Arithmetic on slices, which knows nothing of keys or ciphertexts.
+
+pub(crate) mod decomposition;
+pub(crate) mod fourier;
+pub(crate) mod polynomial;
+pub(crate) mod vector;
