@@ -1,0 +1,27 @@
+//===- Attributes.h - The attributes that the frontend reads ----*- C++ -*-===//
+
+#ifndef SCYTALE_TRANSFORMS_FRONTEND_ATTRIBUTES_H
+#define SCYTALE_TRANSFORMS_FRONTEND_ATTRIBUTES_H
+
+#include "llvm/ADT/StringRef.h"
+
+namespace scytale::attributes {
+
+/// On the entry function.
+constexpr llvm::StringLiteral kEntry = "scytale.entry";
+/// On an argument of the entry: its name in the source.
+constexpr llvm::StringLiteral kName = "scytale.name";
+/// On an argument or result of the entry: its shape and signedness.
+constexpr llvm::StringLiteral kType = "scytale.type";
+/// On an argument of the entry: the value that it is fixed to.
+constexpr llvm::StringLiteral kBound = "scytale.bound";
+/// On an argument or result that is encrypted.
+constexpr llvm::StringLiteral kSecret = "secret.secret";
+/// On a loop with a secret exit, or its function: the most rounds it makes.
+constexpr llvm::StringLiteral kMaxIter = "max_iter";
+/// On a counted loop: keep it rolled, with this many rounds in its body.
+constexpr llvm::StringLiteral kUnroll = "scytale.unroll";
+
+} // namespace scytale::attributes
+
+#endif // SCYTALE_TRANSFORMS_FRONTEND_ATTRIBUTES_H

@@ -1,0 +1,119 @@
+//===- Passes.td - From source MLIR to circuit form --------*- tablegen -*-===//
+
+#ifndef SCYTALE_TRANSFORMS_FRONTEND_PASSES_TD
+#define SCYTALE_TRANSFORMS_FRONTEND_PASSES_TD
+
+include "mlir/Pass/PassBase.td"
+
+def SelectEntry : Pass<"select-entry", "::mlir::ModuleOp"> {
+  let summary = "Choose the entry function and settle its arguments";
+  let description = [{
+    Marks the entry with `scytale.entry`, and drops the functions and globals
+    that it cannot reach. Each argument gets `scytale.name`, and where the
+    options ask, `secret.secret` or a fixed value in `scytale.bound`.
+
+    With `secret=a bind=n=3`, the function `@f(%a: i8, %n: i8)` becomes
+
+    ```mlir
+    func.func @f(%a: i8 {scytale.name = "a", secret.secret},
+                 %n: i8 {scytale.bound = dense<3> : tensor<i8>, scytale.name = "n"})
+        attributes {scytale.entry}
+    ```
+  }];
+  let options = [
+    Option<"entry", "entry", "std::string", "",
+           "The entry; by default the only public function, or else `main`">,
+    ListOption<"secret", "secret", "std::string",
+               "More secret arguments, by name or position">,
+    ListOption<"bind", "bind", "std::string",
+               "Public arguments to fix when compiling, each as ARG=VALUE">
+  ];
+}
+
+def CheckSource : Pass<"check-source", "::mlir::ModuleOp"> {
+  let summary = "Refuse what no encrypted program can do";
+  let description = [{
+    Reports floats, dynamic shapes, recursion, calls to functions without a
+    body, and types past the size limits, each with what to write instead. It
+    runs before any lowering, so that the errors speak of the user's own ops.
+  }];
+}
+
+def LowerToLoops : Pass<"lower-to-loops", "::mlir::ModuleOp"> {
+  let summary = "Rewrite whole-array ops and parallel loops as `scf.for`";
+  let description = [{
+    `linalg` ops, elementwise ops on tensors, `tensor.generate`, `pad`, `gather`
+    and `scatter`, and every kind of counted loop become `scf.for` over single
+    elements. Tensors stay tensors. Reductions go innermost, so that each sum
+    of products stays whole when the loops around it stay rolled.
+  }];
+  let dependentDialects = [
+    "::mlir::affine::AffineDialect", "::mlir::arith::ArithDialect",
+    "::mlir::memref::MemRefDialect", "::mlir::scf::SCFDialect",
+    "::mlir::tensor::TensorDialect"
+  ];
+}
+
+def PartiallyEvaluate : Pass<"partially-evaluate", "::mlir::ModuleOp"> {
+  let summary = "Run the entry on unknown arguments, and keep what is left";
+  let description = [{
+    Interprets the entry with every scalar a constant, public or secret. Work on
+    constants is done now. Short loops unroll and small functions inline; long
+    loops and large repeated functions are kept once. Secret branches run both
+    sides and select, and secret indices become `netlist.select`.
+
+    What is left has only the ops of circuit form, but no circuits yet: secret
+    work lies between `secret.reveal` and `secret.conceal`.
+
+    ```mlir
+    func.func @main(%x: !secret.secret<i8>) -> !secret.secret<i8> {
+      %0 = secret.reveal %x : !secret.secret<i8> -> i8
+      %1 = arith.muli %0, %0 : i8
+      %2 = secret.conceal %1 : i8 -> !secret.secret<i8>
+      return %2 : !secret.secret<i8>
+    }
+    ```
+  }];
+  let dependentDialects = [
+    "::mlir::arith::ArithDialect", "::mlir::scf::SCFDialect",
+    "::mlir::tensor::TensorDialect", "::scytale::netlist::NetlistDialect",
+    "::scytale::secret::SecretDialect"
+  ];
+}
+
+def OutlineCircuits : Pass<"outline-circuits", "::mlir::ModuleOp"> {
+  let summary = "Gather secret work into as few circuits as possible";
+  let description = [{
+    Moves all that is computed from a `secret.reveal` into `secret.generic`s.
+    A block gets a further circuit only where a secret must pass through a loop,
+    a branch, a call or an array. Each op joins the last circuit that it can,
+    and mere rewiring, such as an extension, is repeated in each circuit that
+    reads it, so that few bits cross from one circuit to the next.
+  }];
+  let statistics = [Statistic<"numCircuits", "circuits", "Circuits made">];
+}
+
+def VerifyCircuitForm : Pass<"verify-circuit-form", "::mlir::ModuleOp"> {
+  let summary = "Check the form that the mappers start from";
+  let description = [{
+    In circuit form, every value is a signless integer, a secret one, or a
+    static one-dimensional tensor of either. An `index` is only ever a position
+    in such a tensor, and is in range.
+
+    A circuit is a `secret.generic` on scalars that reads nothing from around
+    it. It holds constants, `netlist.select`, `pack` and `unpack`, and the core
+    ops: `arith.addi`, `subi`, `muli`, `divui`, `divsi`, `remui`, `remsi`,
+    `andi`, `ori`, `xori`, `shli`, `shrui`, `shrsi`, `cmpi`, `select`, `extui`,
+    `extsi` and `trunci`.
+
+    Around the circuits are calls, `scf.for`, `scf.while` and `scf.if` under
+    public control, `tensor.from_elements`, `splat`, `extract` and `insert`,
+    constants, and core ops on public values.
+
+    Core ops are total: x/0 is all ones, x%0 is x, MIN/-1 is MIN, and a shift by
+    the width or more shifts every bit out. Upstream folders assume otherwise,
+    and must not run on circuit form.
+  }];
+}
+
+#endif // SCYTALE_TRANSFORMS_FRONTEND_PASSES_TD
