@@ -44,6 +44,9 @@ struct Noise {
   bool operator==(const Noise &) const = default;
 };
 
+/// The largest variance that a sum of two errors with these variances can have.
+double addAmplitudes(double lhs, double rhs);
+
 } // namespace scytale::noise
 
 #endif // SCYTALE_NOISE_NOISE_H

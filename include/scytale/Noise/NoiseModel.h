@@ -20,6 +20,9 @@ namespace scytale::noise {
 
 class ParameterSet;
 
+/// No probability is given as less than 2 to this, so that all are finite.
+constexpr double log2FailureFloor = -1000;
+
 /// A digit's `scale` is the number of bits of its phase that matter: it fails
 /// when its error passes 2^-(scale + 1).
 class NoiseModel {
@@ -28,6 +31,9 @@ public:
 
   unsigned digitWidth() const { return tau; }
   double log2FailureTarget() const { return log2Target; }
+
+  /// What the keyswitch and the modulus switch add before a blind rotation.
+  double switchingVariance() const { return switching; }
 
   /// The noise of a digit of which only the class is known. Nothing may be
   /// assumed of a `Result`, which no circuit reads.
@@ -60,7 +66,8 @@ public:
   double effectiveVariance(const Noise &noise) const;
 
 private:
-  double tailVariance(const Noise &noise, double tilt) const;
+  struct Tail;
+  Tail tailOf(const Noise &noise) const;
   double failureExponent(const Noise &noise, unsigned scale) const;
   Noise atRotation(Noise noise) const;
 
@@ -69,7 +76,7 @@ private:
   double targetExponent;
   /// Where the cumulant bound is tightest for a full digit at the target.
   double targetTilt;
-  double switchingVariance;
+  double switching;
   /// The variance left to a full digit once it has been switched.
   double budget;
   /// By the distance of the selector's bit from the top of its digit.

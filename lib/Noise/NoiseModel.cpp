@@ -1,0 +1,203 @@
+//===- NoiseModel.cpp - From noise to failure probabilities ---------------===//
+//
+// Given the selectors, an error is Gaussian, but its variance is itself random:
+// a sum of squares of the selectors' errors. The tail follows from the cumulant
+// function K of that mixture. The exponent I = max(s t - K(s)) over the tilt s
+// is Chernoff's, and erfc(sqrt(I)) is its saddle-point refinement, which is
+// exact for a Gaussian.
+//
+//===----------------------------------------------------------------------===//
+
+#include "scytale/Noise/NoiseModel.h"
+
+#include "scytale/Noise/Formulas.h"
+#include "scytale/Noise/ParameterSet.h"
+
+#include "llvm/Support/ErrorHandling.h"
+
+#include <algorithm>
+#include <cassert>
+#include <cmath>
+#include <limits>
+
+namespace scytale::noise {
+namespace {
+
+// Margins in bits over the formulas. The first covers the spread between keys,
+// and the second also the error of the FFT, whose formula is a fit.
+constexpr double keyMargin = 0.05;
+constexpr double selectorMargin = 0.4;
+
+// Shares of the budget. docs/noise.md explains the choice.
+constexpr double argumentShare = 0.4;
+constexpr double boundaryShare = 0.7;
+
+constexpr double infinity = std::numeric_limits<double>::infinity();
+
+/// The error at which a digit turns into its neighbour.
+double threshold(unsigned scale) { return std::exp2(-1.0 - scale); }
+
+double log2Failure(double exponent) {
+  return std::max(log2FailureFloor, std::log2(std::erfc(std::sqrt(exponent))));
+}
+
+/// The greatest x up to `high` for which `holds`, which must be monotonic.
+template <typename Predicate>
+double bisect(double high, unsigned bits, Predicate holds) {
+  double low = 0;
+  for (unsigned bit = 0; bit < bits; ++bit) {
+    double middle = (low + high) / 2;
+    (holds(middle) ? low : high) = middle;
+  }
+  return low;
+}
+
+} // namespace
+
+/// The heavy part of an error, at its worst: `count` products of two Gaussians,
+/// each of the variance `peak`.
+struct NoiseModel::Tail {
+  double count = 0, peak = 0;
+
+  /// How far K exceeds that of a Gaussian of the same variance.
+  double excess(double tilt) const {
+    double load = tilt * tilt * peak;
+    return load < 1 ? -count * (std::log1p(-load) + load) / 2 : infinity;
+  }
+
+  double excessSlope(double tilt) const {
+    double load = tilt * tilt * peak;
+    return load < 1 ? count * tilt * peak * load / (1 - load) : infinity;
+  }
+};
+
+NoiseModel::NoiseModel(const ParameterSet &set)
+    : tau(set->digitWidth), log2Target(set->log2FailureTarget),
+      targetExponent(bisect(
+          -log2FailureFloor, /*bits=*/50,
+          [&](double exponent) { return log2Failure(exponent) > log2Target; })),
+      targetTilt(2 * targetExponent / threshold(tau)),
+      switching(std::exp2(keyMargin) *
+                (keyswitchVariance(*set) + modulusSwitchVariance(*set))),
+      budget(threshold(tau) / targetTilt - switching) {
+  double levels = set->selector.levels;
+  for (unsigned belowTop = 0; belowTop < tau; ++belowTop) {
+    ProductVariance product = externalProductVariance(*set, belowTop);
+    product.rotation *= std::exp2(selectorMargin);
+    product.keyPeak *= std::exp2(selectorMargin);
+    product.spread *= std::exp2(selectorMargin);
+    product.rounding *= std::exp2(keyMargin);
+    double total = product.total();
+    cmuxVariances.push_back(total);
+
+    // The levels read adjacent coefficients of the rotation, whose errors have
+    // a correlation of up to one half.
+    double peak = product.rotation * (levels + 1) / (2 * levels) +
+                  product.keyPeak / (2 * levels);
+    peakShare = std::max(peakShare, peak / total);
+    heavyShare =
+        std::max(heavyShare, (product.rotation + product.keyPeak) / total);
+  }
+}
+
+Noise NoiseModel::assumed(NoiseClass noiseClass) const {
+  switch (noiseClass) {
+  case NoiseClass::Noiseless:
+    return {};
+  case NoiseClass::Argument:
+    return {.variance = argumentShare * budget, .inputWeight = 1};
+  case NoiseClass::Boundary:
+    return {.variance = boundaryShare * budget, .inputWeight = 1};
+  case NoiseClass::Result:
+    break;
+  }
+  llvm_unreachable("no circuit reads a result");
+}
+
+double NoiseModel::cmuxVariance(unsigned width, unsigned bit) const {
+  assert(bit < width && width <= tau && "no such selector");
+  return cmuxVariances[width - 1 - bit];
+}
+
+Noise NoiseModel::afterPath(const Noise &start, unsigned length,
+                            unsigned uses) const {
+  double wholeDigit = 0;
+  for (double variance : cmuxVariances)
+    wholeDigit += variance;
+  double added = length * cmuxVariances.back();
+
+  Noise end = start;
+  end.variance += added;
+  end.largestSource += std::min(added, uses * wholeDigit);
+  end.sourceSquares =
+      std::min(start.sourceSquares + 2 * added * end.largestSource,
+               end.variance * end.largestSource);
+  return end;
+}
+
+unsigned NoiseModel::longestPath(const Noise &start, unsigned uses,
+                                 unsigned scale, NoiseClass noiseClass) const {
+  constexpr unsigned lengthBits = 24;
+  return static_cast<unsigned>(
+      bisect(1U << lengthBits, lengthBits, [&](double length) {
+        return fits(afterPath(start, static_cast<unsigned>(length), uses),
+                    scale, noiseClass);
+      }));
+}
+
+bool NoiseModel::fits(const Noise &noise, unsigned scale,
+                      NoiseClass noiseClass) const {
+  if (noiseClass == NoiseClass::Result)
+    return failureExponent(atRotation(noise), scale) > targetExponent;
+  return effectiveVariance(noise) <= assumed(noiseClass).variance;
+}
+
+double NoiseModel::log2BootstrapFailure(const Noise &noise,
+                                        unsigned scale) const {
+  return log2Failure(failureExponent(atRotation(noise), scale));
+}
+
+double NoiseModel::log2DecryptionFailure(const Noise &noise,
+                                         unsigned scale) const {
+  return log2Failure(failureExponent(noise, scale));
+}
+
+double NoiseModel::effectiveVariance(const Noise &noise) const {
+  double excess = tailOf(noise).excess(targetTilt);
+  return std::min(1.0, noise.variance + 2 * excess / (targetTilt * targetTilt));
+}
+
+NoiseModel::Tail NoiseModel::tailOf(const Noise &noise) const {
+  if (noise.largestSource == 0)
+    return {};
+  double sources =
+      noise.sourceSquares / (noise.largestSource * noise.largestSource);
+  return {sources * heavyShare / peakShare, peakShare * noise.largestSource};
+}
+
+double NoiseModel::failureExponent(const Noise &noise, unsigned scale) const {
+  if (noise.variance == 0)
+    return infinity;
+  // Huge weights overflow. The phase is then as good as uniform.
+  if (!(noise.variance < 1))
+    return 0;
+
+  double limit = threshold(scale);
+  double greatestTilt = limit / noise.variance;
+  // A class bounds K only as far as the target's tilt.
+  if (noise.inputWeight > 0)
+    greatestTilt = std::min(greatestTilt, targetTilt / noise.inputWeight);
+
+  Tail tail = tailOf(noise);
+  double tilt = bisect(greatestTilt, /*bits=*/30, [&](double tilt) {
+    return tilt * noise.variance + tail.excessSlope(tilt) < limit;
+  });
+  return tilt * (limit - tilt * noise.variance / 2) - tail.excess(tilt);
+}
+
+Noise NoiseModel::atRotation(Noise noise) const {
+  noise.variance += switching;
+  return noise;
+}
+
+} // namespace scytale::noise

@@ -1,0 +1,11 @@
+load("//bazel:cc.bzl", "unit_test")
+
+unit_test(
+    name = "unit",
+    srcs = glob([
+        "*.cpp",
+        "*.h",
+    ]),
+    data = ["//params"],
+    deps = ["//lib/Noise"],
+)

@@ -1,0 +1,156 @@
+//===- ParameterSetTest.cpp -----------------------------------------------===//
+
+#include "Sets.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/JSON.h"
+
+#include "gmock/gmock.h"
+#include "gtest/gtest.h"
+
+#include <fstream>
+
+namespace json = llvm::json;
+using testing::ElementsAre;
+using testing::HasSubstr;
+
+namespace scytale::noise {
+namespace {
+
+std::string errorOf(llvm::Expected<ParameterSet> set) {
+  return set ? "accepted" : toString(set.takeError());
+}
+
+/// What is said of the default set with one field replaced.
+std::string errorWith(llvm::StringRef key, json::Value value) {
+  json::Value file = shipped("default").toJSON();
+  (*file.getAsObject())[key] = std::move(value);
+  return errorOf(ParameterSet::fromJSON(file));
+}
+
+json::Value gadget(int64_t levels, int64_t baseLog) {
+  return json::Object{{"levels", levels}, {"base_log", baseLog}};
+}
+
+std::string errorOfFile(const std::string &text) {
+  std::string path = testing::TempDir() + "set.json";
+  std::ofstream(path) << text;
+  return errorOf(ParameterSet::load(path));
+}
+
+std::string hashOf(const ParameterSet &set) {
+  return llvm::toHex(set.contentHash(), /*LowerCase=*/true);
+}
+
+TEST(ParameterSet, EmbedsEachFile) {
+  EXPECT_THAT(ParameterSet::shippedNames(),
+              ElementsAre("default", "paper-1", "paper-2", "two-bit-128"));
+  for (llvm::StringRef name : ParameterSet::shippedNames()) {
+    ParameterSet set = shipped(name);
+    EXPECT_EQ(set->name, name == "default" ? "two-bit-128" : name);
+    EXPECT_EQ(shipped(("params/" + name + ".json").str()).toJSON(),
+              set.toJSON());
+    EXPECT_EQ(hashOf(llvm::cantFail(ParameterSet::fromJSON(set.toJSON()))),
+              hashOf(set));
+  }
+}
+
+// Keys and programs in the wild carry these. They come from Python's hashlib.
+TEST(ParameterSet, NamedSetsNeverChange) {
+  EXPECT_EQ(hashOf(shipped("two-bit-128")),
+            "fbd9975201eab0233cd5322672061df9e7056871c97f40bc41cf30c2719b666a");
+  EXPECT_EQ(hashOf(shipped("paper-1")),
+            "d74343deec981f99086486b6eb3d23432490df994bbc85e2dfd2980a1cc925b4");
+  EXPECT_EQ(hashOf(shipped("paper-2")),
+            "45fced92ba9ac4b2f4ed7ac677dbc7ab43f54a6f407a9906fc91477e41e7afb7");
+}
+
+TEST(ParameterSet, HashIgnoresTheName) {
+  Parameters renamed = *shipped("default");
+  renamed.name = "mine";
+  renamed.description = "";
+  EXPECT_EQ(hashOf(llvm::cantFail(ParameterSet::create(renamed))),
+            hashOf(shipped("default")));
+}
+
+TEST(ParameterSet, NamesEachMissingOrMistypedKey) {
+  json::Value complete = shipped("default").toJSON();
+  for (const auto &[key, value] : *complete.getAsObject()) {
+    std::string quoted = "'" + key.str() + "'";
+    json::Value file = complete;
+    file.getAsObject()->erase(key);
+    EXPECT_THAT(errorOf(ParameterSet::fromJSON(file)), HasSubstr(quoted));
+    EXPECT_THAT(errorWith(key, nullptr), HasSubstr(quoted));
+  }
+}
+
+TEST(ParameterSet, RefusesMalformedFields) {
+  EXPECT_EQ(errorWith("tau", 2), "'tau' is not a known key");
+  EXPECT_EQ(errorWith("version", 2), "'version' must be 1");
+  EXPECT_EQ(errorWith("trace", json::Object{{"levels", 3}, {"base", 12}}),
+            "'trace.base_log' is missing; 'trace.base' is not a known key");
+  for (const json::Value &bad :
+       {json::Value(2.5), json::Value(-2), json::Value(1e30), json::Value("2")})
+    EXPECT_THAT(errorWith("digit_width", bad),
+                HasSubstr("must be an unsigned 32-bit integer"));
+  EXPECT_THAT(errorWith("name", "a\"b"), HasSubstr("'name' must be made of"));
+  EXPECT_THAT(errorWith("name", ""), HasSubstr("'name' must be made of"));
+}
+
+TEST(ParameterSet, RefusesValuesOutOfRange) {
+  EXPECT_EQ(errorWith("digit_width", 0),
+            "'digit_width' is 0, but must be from 1 to 4");
+  EXPECT_EQ(errorWith("lwe_dimension", 1000000),
+            "'lwe_dimension' is 1000000, but must be from 1 to 4096");
+  EXPECT_EQ(errorWith("glwe_dimension", 0),
+            "'glwe_dimension' is 0, but must be from 1 to 8");
+  EXPECT_EQ(errorWith("polynomial_size", 1000),
+            "'polynomial_size' is 1000, but must be a power of two");
+  EXPECT_EQ(errorWith("split_trace_steps", 11),
+            "'split_trace_steps' is 11, but the trace has 10 steps");
+  EXPECT_EQ(errorWith("keyswitch", gadget(8, 4)),
+            "'keyswitch' has 8 levels of 4 bits, but must cover from 1 to 31 "
+            "bits in all");
+  EXPECT_THAT(errorWith("selector", gadget(0, 8)), HasSubstr("0 levels"));
+  // The product wraps to 2 in 32 bits.
+  EXPECT_THAT(errorWith("trace", gadget(2, 0x80000001)),
+              HasSubstr("must cover from 1 to 63 bits"));
+  for (double target : {0.0, 128.0, -5000.0})
+    EXPECT_THAT(errorWith("log2_failure_target", target),
+                HasSubstr("must be above -1000 and at most -1"));
+}
+
+TEST(ParameterSet, RefusesInsecureNoise) {
+  EXPECT_EQ(errorWith("lwe_noise_std_dev", 1.79e-5),
+            "'lwe_noise_std_dev' is 1.7900e-05, which is insecure: a key of "
+            "dimension 740 needs at least 1.7993e-05");
+  EXPECT_THAT(errorWith("lwe_noise_std_dev", -1), HasSubstr("insecure"));
+  EXPECT_THAT(errorWith("glwe_noise_std_dev", 2.8e-15), HasSubstr("insecure"));
+  EXPECT_THAT(errorWith("lwe_dimension", 739), HasSubstr("insecure"));
+  EXPECT_THAT(errorWith("glwe_dimension", 1), HasSubstr("insecure"));
+}
+
+TEST(ParameterSet, RefusesASetThatMissesItsTarget) {
+  for (const std::string &error :
+       {errorWith("digit_width", 3), errorWith("log2_failure_target", -200),
+        errorWith("lwe_noise_std_dev", 1e300)})
+    EXPECT_THAT(error, HasSubstr("the bootstrap of a noiseless digit fails"));
+  for (const std::string &error : {errorWith("selector", gadget(1, 4)),
+                                   errorWith("bootstrap", gadget(1, 20)),
+                                   errorWith("scheme_switch", gadget(1, 20)),
+                                   errorWith("glwe_noise_std_dev", 1e300)})
+    EXPECT_THAT(error, HasSubstr("a refreshed digit has the variance"));
+}
+
+TEST(ParameterSet, ExplainsAnUnreadableFile) {
+  EXPECT_THAT(errorOf(ParameterSet::load("paper-3")),
+              HasSubstr("'paper-3' is neither a parameter set (default, "
+                        "paper-1, paper-2, two-bit-128) nor a readable file"));
+  EXPECT_THAT(errorOf(ParameterSet::load("params")), HasSubstr("directory"));
+  EXPECT_THAT(errorOfFile("{\"kind\":"), HasSubstr("set.json': not JSON"));
+  EXPECT_THAT(errorOfFile("[]"), HasSubstr("expected an object"));
+  EXPECT_THAT(errorOfFile(std::string(1000000, '[')), HasSubstr("too many"));
+}
+
+} // namespace
+} // namespace scytale::noise
