@@ -9,31 +9,20 @@ use crate::algorithms::conversion::Converter;
 use crate::algorithms::keyswitch::keyswitch;
 use crate::algorithms::modulus_switch::switch_modulus;
 use crate::algorithms::vertical_packing::Packer;
-use crate::{
-    Accumulator, Digit, Encoding, InstructionSet, Parameters, Selector, ServerKey, SwitchedDigit,
-};
+use crate::{Accumulator, Digit, InstructionSet, Parameters, Selector, ServerKey, SwitchedDigit};
 
 /// One digit of a batch of circuit bootstraps.
 ///
-/// From a folded digit, the selector for `i` is bit `i` of the value. From a
-/// binary one, each selector below the top is its bit XOR the top bit.
+/// The selector of the top bit holds the top bit of the digit's phase. Each other
+/// one holds its bit XOR the top bit, which is all that a rotation can read.
 #[derive(Clone, Copy, Debug)]
 pub struct Bootstrap<'a> {
-    /// A digit whose scale equals its width.
+    /// A digit whose phase is a multiple of 2^-`width`.
     pub digit: &'a Digit,
     /// The number of bits in the digit.
-    pub width: u32,
+    pub width: u8,
     /// The bits that are wanted as selectors, where 0 is the lowest.
-    pub bits: &'a [u32],
-}
-
-/// The work that an [`Evaluator`] has done.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Counts {
-    /// One for each digit bootstrapped.
-    pub blind_rotations: u64,
-    /// The CMUXes outside blind rotations.
-    pub external_products: u64,
+    pub bits: &'a [u8],
 }
 
 /// One thread's scratch space, around a key that all threads share. After its
@@ -41,7 +30,6 @@ pub struct Counts {
 pub struct Evaluator {
     key: Arc<ServerKey>,
     instructions: InstructionSet,
-    counts: Counts,
     test_vector: Accumulator,
     switched: Vec<SwitchedDigit>,
     rotated: Vec<Accumulator>,
@@ -65,7 +53,6 @@ impl Evaluator {
         let parameters = key.parameters();
         Self {
             instructions,
-            counts: Counts::default(),
             test_vector: test_vector(parameters),
             switched: vec![SwitchedDigit::zero(parameters); Self::MAX_BATCH],
             rotated: vec![Accumulator::zero(parameters); Self::MAX_BATCH],
@@ -79,11 +66,6 @@ impl Evaluator {
     /// The parameter set of the key.
     pub fn parameters(&self) -> &Parameters {
         self.key.parameters()
-    }
-
-    /// The work done so far.
-    pub fn counts(&self) -> Counts {
-        self.counts
     }
 
     /// The circuit bootstrap: for each request, the selectors of its `bits`.
@@ -106,11 +88,10 @@ impl Evaluator {
                 &self.key,
                 &mut self.multiplexer,
             );
-            self.counts.blind_rotations += batch.len() as u64;
 
             for (request, rotated) in zip(batch, &self.rotated) {
                 let depths = request.bits.iter().map(|bit| request.width - 1 - bit);
-                let convert = |depth| self.converter.convert(rotated, depth, &self.key);
+                let convert = |depth| self.converter.convert(rotated, u32::from(depth), &self.key);
                 selectors.push(depths.map(convert).collect());
             }
         }
@@ -128,42 +109,32 @@ impl Evaluator {
         switched
     }
 
-    /// The entry of `table` at the row that `selectors` spell, lowest first.
+    /// The phase that `table` gives to the row that `selectors` spell, lowest
+    /// first.
     ///
     /// The first log2 N selectors each rotate an accumulator, and any others
     /// choose it in a tree of CMUXes.
-    ///
-    /// # Panics
-    /// If `table` has not one entry for each row, or one is too wide for
-    /// `encoding`.
     pub fn vertical_packing(
         &mut self,
         selectors: &[&Selector],
-        table: &[u8],
-        encoding: Encoding,
+        table: impl Fn(usize) -> u64,
     ) -> Digit {
-        let parameters = self.key.parameters();
-        let (digit, external_products) = self.packer.look_up(
+        self.packer.look_up(
             selectors,
-            table,
-            encoding,
-            parameters,
+            &table,
+            self.key.parameters(),
             &mut self.multiplexer,
-        );
-        self.counts.external_products += external_products;
-        digit
+        )
     }
 
     /// Replaces `if_false` with `if_true` if the selector is set.
     pub fn cmux(&mut self, selector: &Selector, if_false: &mut Accumulator, if_true: &Accumulator) {
         self.multiplexer.cmux(selector, if_false, if_true);
-        self.counts.external_products += 1;
     }
 
     /// Applies [`Accumulator::rotated`] in place if the selector is set.
     pub fn rotate_if(&mut self, selector: &Selector, accumulator: &mut Accumulator, amount: i32) {
         self.multiplexer.rotate_if(selector, accumulator, amount);
-        self.counts.external_products += 1;
     }
 
     fn switch_batch(&mut self, batch: &[Bootstrap<'_>]) {
@@ -171,7 +142,7 @@ impl Evaluator {
         for &Bootstrap { width, bits, .. } in batch {
             let limit = parameters.max_bootstrap_width();
             assert!(
-                (1..=limit).contains(&width),
+                (1..=limit).contains(&width.into()),
                 "cannot bootstrap a digit of {width} bits"
             );
             assert!(
@@ -182,7 +153,7 @@ impl Evaluator {
         let digits = batch.iter().map(|request| request.digit);
         keyswitch(&mut self.switched, digits, &self.key, self.instructions);
         for (digit, request) in zip(&mut self.switched, batch) {
-            switch_modulus(digit, request.width, parameters);
+            switch_modulus(digit, request.width.into(), parameters);
         }
     }
 }

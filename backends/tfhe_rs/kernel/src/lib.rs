@@ -7,22 +7,23 @@
 //!
 //! ```
 //! use std::sync::Arc;
-//! use scytale_kernel::{Bootstrap, ClientKey, Encoding, Evaluator, Parameters};
+//! use scytale_kernel::{Bootstrap, ClientKey, Evaluator, Parameters, phase};
 //!
 //! let json = std::fs::read_to_string("../../../params/default.json")?;
 //! let client = ClientKey::generate(&Parameters::from_json(&json)?);
 //! let mut evaluator = Evaluator::new(Arc::new(client.server_key()));
 //!
-//! let two_bits = Encoding::canonical(2);
-//! let digit = client.encrypt(2, two_bits);
+//! let digit = client.encrypt(phase(1, 2));
 //! let bits = &evaluator.bootstrap(&[Bootstrap { digit: &digit, width: 2, bits: &[0, 1] }])[0];
-//! let successor = evaluator.vertical_packing(&[&bits[0], &bits[1]], &[1, 2, 3, 0], two_bits);
-//! assert_eq!(client.decrypt(&successor, two_bits), 3);
+//! let table = |row: usize| phase([5, 6, 7, 0][row], 3);
+//! let entry = evaluator.vertical_packing(&[&bits[0], &bits[1]], table);
+//! assert_eq!(client.decrypt(&entry, 3), phase(6, 3));
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
-//! The kernel neither tracks noise nor reads programs. Its callers have checked
-//! both, so operands that don't fit one another are a bug, and panic.
+//! The kernel works on phases, and knows nothing of programs, codes or noise
+//! budgets. Its callers have checked those, so operands that don't fit one
+//! another are a bug, and panic.
 
 mod algorithms;
 mod entities;
@@ -31,10 +32,9 @@ mod keys;
 mod math;
 mod parameters;
 
-pub use entities::{
-    Accumulator, Code, Digit, Encoding, EncodingError, Selector, SwitchedDigit, phase,
-};
-pub use evaluator::{Bootstrap, Counts, Evaluator};
+pub use entities::{Accumulator, Digit, Selector, SwitchedDigit};
+pub use evaluator::{Bootstrap, Evaluator};
 pub use keys::{ClientKey, SeededServerKey, ServerKey};
+pub use math::torus::phase;
 pub use math::vector::InstructionSet;
 pub use parameters::{Gadget, ParameterError, Parameters};

@@ -2,7 +2,7 @@
 
 use std::iter::zip;
 
-use crate::math::decomposition;
+use crate::math::{decomposition, torus};
 use crate::{Digit, InstructionSet, ServerKey, SwitchedDigit};
 
 /// Switches each of `digits` into the matching one of `outputs`. Every row of
@@ -21,7 +21,7 @@ pub(crate) fn keyswitch<'a>(
             "a digit of another parameter set"
         );
         output.data.fill(0);
-        *output.body_mut() = (decomposition::round_off(digit.body(), 32) >> 32) as u32;
+        *output.body_mut() = (torus::round_off(digit.body(), 32) >> 32) as u32;
     }
 
     let gadget = parameters.keyswitch();

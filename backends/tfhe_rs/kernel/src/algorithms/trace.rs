@@ -10,7 +10,7 @@ use std::iter::zip;
 use super::gadget_product::Multiplier;
 use crate::Parameters;
 use crate::keys::AutomorphismKey;
-use crate::math::{decomposition, polynomial};
+use crate::math::{polynomial, torus};
 
 /// The scratch space of traces.
 pub(super) struct Tracer {
@@ -70,7 +70,7 @@ impl Tracer {
         for (sum, (&high, &low)) in zip(accumulator, zip(high, low)) {
             // The exact high product has no low bits: they are the FFT's error.
             *sum = sum
-                .wrapping_add(decomposition::round_off(high, low_bits))
+                .wrapping_add(torus::round_off(high, low_bits))
                 .wrapping_add(low);
         }
     }

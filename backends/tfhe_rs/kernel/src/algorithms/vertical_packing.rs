@@ -1,7 +1,9 @@
-//! A look-up in a constant table, N rows to an accumulator.
+//! A look-up in a public table, N rows to an accumulator.
+
+use std::ops::Range;
 
 use super::cmux::Multiplexer;
-use crate::{Accumulator, Digit, Encoding, Parameters, Selector};
+use crate::{Accumulator, Digit, Parameters, Selector};
 
 /// The scratch space of look-ups.
 #[derive(Default)]
@@ -11,21 +13,17 @@ pub(crate) struct Packer {
 }
 
 impl Packer {
-    /// The entry of `table` at the row that `selectors` spell, and the number
-    /// of external products that it took.
+    /// The phase that `table` gives to the row that `selectors` spell.
     pub fn look_up(
         &mut self,
         selectors: &[&Selector],
-        table: &[u8],
-        encoding: Encoding,
+        table: &impl Fn(usize) -> u64,
         parameters: &Parameters,
         multiplexer: &mut Multiplexer,
-    ) -> (Digit, u64) {
+    ) -> Digit {
         assert!(
-            table.len().is_power_of_two() && table.len().ilog2() as usize == selectors.len(),
-            "{} selectors cannot index a table of {} rows",
-            selectors.len(),
-            table.len()
+            selectors.len() < usize::BITS as usize,
+            "a table has too many rows to count"
         );
         let rotations = selectors
             .len()
@@ -36,33 +34,36 @@ impl Packer {
                 .resize(choosing.len() + 1, Accumulator::zero(parameters));
         }
 
-        choose_block(&mut self.stack, choosing, table, encoding, multiplexer);
+        choose_block(
+            &mut self.stack,
+            choosing,
+            0..1 << selectors.len(),
+            table,
+            multiplexer,
+        );
         let block = &mut self.stack[0];
         for (bit, selector) in rotating.iter().enumerate() {
             multiplexer.rotate_if(selector, block, 1 << bit);
         }
-        (
-            block.extract(0),
-            rotations as u64 + (1 << choosing.len()) - 1,
-        )
+        block.extract(0)
     }
 }
 
-/// Leaves in `stack[0]` the block of `table` that `selectors` choose. The tree
-/// is walked depth first, so its memory grows only with its height.
+/// Leaves in `stack[0]` the block of `rows` that `selectors` choose. The tree is
+/// walked depth first, so its memory grows only with its height.
 fn choose_block(
     stack: &mut [Accumulator],
     selectors: &[&Selector],
-    table: &[u8],
-    encoding: Encoding,
+    rows: Range<usize>,
+    table: &impl Fn(usize) -> u64,
     multiplexer: &mut Multiplexer,
 ) {
     let Some((top, lower)) = selectors.split_last() else {
-        return stack[0].set_trivial(table.iter().map(|&value| encoding.phase(value)));
+        return stack[0].set_trivial(rows.map(table));
     };
-    let (first_half, second_half) = table.split_at(table.len() / 2);
-    choose_block(stack, lower, first_half, encoding, multiplexer);
+    let middle = rows.start.midpoint(rows.end);
+    choose_block(stack, lower, rows.start..middle, table, multiplexer);
     let (if_false, spare) = stack.split_at_mut(1);
-    choose_block(spare, lower, second_half, encoding, multiplexer);
+    choose_block(spare, lower, middle..rows.end, table, multiplexer);
     multiplexer.cmux(top, &mut if_false[0], &spare[0]);
 }

@@ -3,7 +3,7 @@ use crate::math::polynomial;
 
 /// An LWE ciphertext of a few bits, under the ring secret.
 ///
-/// A digit does not know its [`Encoding`](crate::Encoding). The program does.
+/// A digit holds a phase. Which value a phase stands for is the program's affair.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Digit {
     /// The mask, then the body.

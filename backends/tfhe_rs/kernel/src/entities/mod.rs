@@ -2,14 +2,12 @@
 
 mod accumulator;
 mod digit;
-mod encoding;
 mod gadget_matrix;
 mod selector;
 mod switched_digit;
 
 pub use accumulator::Accumulator;
 pub use digit::Digit;
-pub use encoding::{Code, Encoding, EncodingError, phase};
 pub(crate) use gadget_matrix::GadgetMatrix;
 pub use selector::Selector;
 pub use switched_digit::SwitchedDigit;

@@ -9,7 +9,8 @@ use zeroize::Zeroizing;
 
 use super::entropy::Entropy;
 use super::generation;
-use crate::{Digit, Encoding, Parameters, SeededServerKey, ServerKey};
+use crate::math::torus::round_off;
+use crate::{Digit, Parameters, SeededServerKey, ServerKey};
 
 /// The secret key. It is wiped when dropped, and is never printed or cloned.
 pub struct ClientKey {
@@ -66,15 +67,12 @@ impl ClientKey {
         generation::generate(self)
     }
 
-    /// A fresh digit of `value`.
-    ///
-    /// # Panics
-    /// If `value` is too wide for `encoding`.
-    pub fn encrypt(&self, value: u8, encoding: Encoding) -> Digit {
+    /// A fresh digit of the given [`phase`](crate::phase).
+    pub fn encrypt(&self, phase: u64) -> Digit {
         let mask_seed = self.entropy.draw();
         let ciphertext = allocate_and_encrypt_new_lwe_ciphertext(
             &LweSecretKey::from_container(&self.ring_secret[..]),
-            Plaintext(encoding.phase(value)),
+            Plaintext(phase),
             Gaussian::from_standard_dev(StandardDev(self.parameters.glwe_noise_std_dev()), 0.0),
             CiphertextModulus::new_native(),
             &mut EncryptionRandomGenerator::<DefaultRandomGenerator>::new(
@@ -87,9 +85,16 @@ impl ClientKey {
         }
     }
 
-    /// The value of a digit.
-    pub fn decrypt(&self, digit: &Digit, encoding: Encoding) -> u8 {
-        encoding.round(self.noisy_phase(digit))
+    /// The phase of a digit, rounded to a multiple of 2^-`scale`.
+    ///
+    /// # Panics
+    /// If `scale` is not from 1 to 63.
+    pub fn decrypt(&self, digit: &Digit, scale: u32) -> u64 {
+        assert!(
+            (1..u64::BITS).contains(&scale),
+            "cannot round to a scale of 2^{scale}"
+        );
+        round_off(self.noisy_phase(digit), u64::BITS - scale)
     }
 
     pub(super) fn noisy_phase(&self, digit: &Digit) -> u64 {

@@ -7,7 +7,8 @@ use tfhe::core_crypto::prelude::{
     decrypt_glwe_ciphertext,
 };
 
-use crate::{Accumulator, ClientKey, Digit, SwitchedDigit, phase};
+use crate::math::torus::{distance, phase};
+use crate::{Accumulator, ClientKey, Digit, SwitchedDigit};
 
 /// Noise is measured on the unit torus, from −½ to ½.
 ///
@@ -47,8 +48,4 @@ impl ClientKey {
         let landing = phase(amount.into(), scale).wrapping_add(half_step);
         distance(landing, expected.wrapping_add(phase(1, width + 1)))
     }
-}
-
-fn distance(actual: u64, expected: u64) -> f64 {
-    actual.wrapping_sub(expected) as i64 as f64 / 64f64.exp2()
 }

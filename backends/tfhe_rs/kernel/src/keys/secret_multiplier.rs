@@ -10,8 +10,8 @@ use std::iter::zip;
 use tfhe_fft::c64;
 use zeroize::{Zeroize, Zeroizing};
 
-use crate::math::decomposition::round_off;
 use crate::math::fourier::{Spectra, Transform, zero_spectra};
+use crate::math::torus::round_off;
 use crate::{ClientKey, InstructionSet};
 
 const LIMB_BITS: u32 = 32;

@@ -5,8 +5,8 @@ use tfhe::core_crypto::prelude::SeededLweKeyswitchKeyOwned;
 use super::seeded_list::{ListReader, SeededList};
 use super::server_key::{AutomorphismKey, trace_exponents};
 use crate::entities::GadgetMatrix;
-use crate::math::decomposition::round_off;
 use crate::math::fourier::Transform;
+use crate::math::torus::round_off;
 use crate::{Parameters, Selector, ServerKey};
 
 /// A [`ServerKey`] with seeds in place of its masks. Unlike the expanded key it

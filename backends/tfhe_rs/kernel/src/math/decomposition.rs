@@ -27,9 +27,3 @@ pub(crate) fn take_term(gadget: Gadget, rest: &mut i64) -> i64 {
     *rest = high + carry;
     low - (carry << base_log)
 }
-
-/// `value` rounded to a multiple of 2^`low_bits`.
-#[inline(always)]
-pub(crate) fn round_off(value: u64, low_bits: u32) -> u64 {
-    (value.wrapping_add(1 << (low_bits - 1)) >> low_bits) << low_bits
-}

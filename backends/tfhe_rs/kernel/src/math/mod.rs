@@ -3,4 +3,5 @@
 pub(crate) mod decomposition;
 pub(crate) mod fourier;
 pub(crate) mod polynomial;
+pub(crate) mod torus;
 pub(crate) mod vector;

@@ -113,7 +113,7 @@ impl Parameters {
     /// The widest digit whose values a blind rotation can tell apart at all.
     /// Noise usually sets a lower limit.
     pub fn max_bootstrap_width(&self) -> u32 {
-        (self.polynomial_size().ilog2() + 1 - self.theta()).min(crate::Encoding::MAX_SCALE)
+        self.polynomial_size().ilog2() + 1 - self.theta()
     }
 
     /// The number of 64-bit integers in a digit.

@@ -6,7 +6,6 @@ use tfhe::core_crypto::commons::noise_formulas::secure_noise::minimal_lwe_varian
 use tfhe::core_crypto::prelude::LweDimension;
 
 use super::file::{KIND, ParameterFile, VERSION};
-use crate::Encoding;
 
 /// Why a parameter set was refused.
 #[derive(Debug, thiserror::Error)]
@@ -76,7 +75,7 @@ pub(super) fn validate(file: &ParameterFile) -> Result<(), ParameterError> {
 
 fn check_dimensions(file: &ParameterFile) -> Result<(), ParameterError> {
     let size = file.polynomial_size;
-    require_within("digit_width", file.digit_width, 1..=Encoding::MAX_SCALE)?;
+    require_within("digit_width", file.digit_width, 1..=8)?;
     require_within("lwe_dimension", file.lwe_dimension, 1..=4096)?;
     require_within("glwe_dimension", file.glwe_dimension, 1..=8)?;
     require_within("polynomial_size", size, 256..=16384)?;

@@ -1,0 +1,153 @@
+//! Real encryption on this machine's cores, through `scytale-kernel`.
+
+use std::sync::Arc;
+
+use scytale_kernel::{Accumulator, ClientKey, Digit, Evaluator, Parameters, Selector, ServerKey};
+
+use super::{Accumulators, Backend, Bootstrap, Choice, Client, Extracted, Worker};
+use super::{walk_network, walk_table};
+use crate::Result;
+use crate::digit::Phase;
+use crate::network::{Network, Table};
+
+pub(crate) struct CpuClient(ClientKey);
+
+impl CpuClient {
+    pub(crate) fn generate(parameters: &Parameters) -> Result<Self> {
+        Ok(Self(ClientKey::generate(parameters)))
+    }
+}
+
+impl Client for CpuClient {
+    type Backend = CpuBackend;
+
+    fn backend(&self) -> Result<CpuBackend> {
+        Ok(CpuBackend(Arc::new(self.0.server_key())))
+    }
+
+    fn encrypt(&self, phases: &[Phase]) -> Result<Vec<Digit>> {
+        Ok(phases
+            .iter()
+            .map(|phase| self.0.encrypt(phase.to_torus()))
+            .collect())
+    }
+
+    fn decrypt(&self, digit: &Digit, scale: u8) -> Result<Phase> {
+        Ok(Phase::round(self.0.decrypt(digit, scale.into()), scale))
+    }
+}
+
+pub(crate) struct CpuBackend(Arc<ServerKey>);
+
+impl Backend for CpuBackend {
+    type Digit = Digit;
+    type Selector = Selector;
+
+    fn max_batch(&self) -> usize {
+        Evaluator::MAX_BATCH
+    }
+
+    fn worker(&self) -> impl Worker<Digit = Digit, Selector = Selector> {
+        CpuWorker(Evaluator::new(Arc::clone(&self.0)))
+    }
+}
+
+struct CpuWorker(Evaluator);
+
+impl Worker for CpuWorker {
+    type Digit = Digit;
+    type Selector = Selector;
+
+    fn bootstrap(&mut self, batch: &[Bootstrap<'_, Digit>]) -> Result<Vec<Vec<Selector>>> {
+        let requests: Vec<_> = batch
+            .iter()
+            .map(
+                |&Bootstrap { digit, width, bits }| scytale_kernel::Bootstrap {
+                    digit,
+                    width,
+                    bits,
+                },
+            )
+            .collect();
+        Ok(self.0.bootstrap(&requests))
+    }
+
+    fn linear(&mut self, terms: &[(i32, &Digit)], constant: Phase) -> Result<Digit> {
+        let mut sum = Digit::trivial(self.0.parameters(), constant.to_torus());
+        for &(weight, term) in terms {
+            sum.add_multiple(weight, term);
+        }
+        Ok(sum)
+    }
+
+    fn vertical_packing(
+        &mut self,
+        table: Table<'_>,
+        selectors: &[Choice<&Selector>],
+    ) -> Result<Extracted<Digit>> {
+        Ok(walk_table(self, table, selectors))
+    }
+
+    fn network(
+        &mut self,
+        network: Network<'_>,
+        selectors: &[Choice<&Selector>],
+        digits: &[&Digit],
+    ) -> Result<Extracted<Digit>> {
+        Ok(walk_network(self, network, selectors, digits))
+    }
+}
+
+impl Accumulators for CpuWorker {
+    type Digit = Digit;
+    type Selector = Selector;
+    type Accumulator = Accumulator;
+
+    fn polynomial_size(&self) -> usize {
+        self.0.parameters().polynomial_size()
+    }
+
+    fn polynomial(&mut self, coefficients: impl Iterator<Item = Phase>) -> Accumulator {
+        Accumulator::trivial(self.0.parameters(), coefficients.map(Phase::to_torus))
+    }
+
+    fn embed(&mut self, digit: &Digit) -> Accumulator {
+        Accumulator::embed(self.0.parameters(), digit)
+    }
+
+    fn cmux(
+        &mut self,
+        selector: &Selector,
+        mut if_false: Accumulator,
+        if_true: &Accumulator,
+    ) -> Accumulator {
+        self.0.cmux(selector, &mut if_false, if_true);
+        if_false
+    }
+
+    fn rotate(&mut self, accumulator: &Accumulator, amount: usize) -> Accumulator {
+        accumulator.rotated(amount as i32)
+    }
+
+    fn rotate_if(
+        &mut self,
+        selector: &Selector,
+        mut accumulator: Accumulator,
+        amount: usize,
+    ) -> Accumulator {
+        self.0.rotate_if(selector, &mut accumulator, amount as i32);
+        accumulator
+    }
+
+    fn combine(&mut self, terms: &[(i32, &Accumulator)]) -> Accumulator {
+        let mut sum = Accumulator::trivial(self.0.parameters(), []);
+        for &(weight, term) in terms {
+            sum.add_multiple(weight, term);
+        }
+        sum
+    }
+
+    fn extract(&mut self, accumulator: &Accumulator, coefficient: usize) -> Digit {
+        accumulator.extract(coefficient)
+    }
+}
