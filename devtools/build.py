@@ -77,7 +77,7 @@ def _build_compiler() -> None:
 
 
 def _build_runtime() -> None:
-    if cargo.call(["build", "--release", "--locked", "--workspace"], stdout=sys.stderr) != 0:
+    if cargo.call(["build", *cargo.EVERYTHING], stdout=sys.stderr) != 0:
         raise DevError("building the runtime failed")
 
 

@@ -21,6 +21,9 @@ TARGET = STATE / "cargo"
 RELEASE = TARGET / "release"
 SEED = CACHE / f"cargo-seed-{TOOLCHAIN.name}"
 
+# Cargo unifies features over the crates selected, so another selection may rebuild tfhe.
+EVERYTHING = ("--release", "--locked", "--workspace")
+
 _OWN_CRATES = "*scytale*"
 
 

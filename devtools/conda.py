@@ -42,7 +42,9 @@ async def solve(specs: list[str], downloads: Path) -> list[rattler.RepoDataRecor
         for name, version in OLDEST_SYSTEM.items()
     ]
     gateway = rattler.Gateway(cache_dir=downloads / "index")
-    return await rattler.solve(["conda-forge"], specs, gateway=gateway, virtual_packages=system)
+    return list(
+        await rattler.solve(["conda-forge"], specs, gateway=gateway, virtual_packages=system)
+    )
 
 
 async def pin(pins: Path, downloads: Path) -> None:

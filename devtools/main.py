@@ -3,22 +3,48 @@
 import os
 import sys
 from collections.abc import Callable, Mapping
+from pathlib import Path
 from typing import NoReturn
 
-from devtools import bazel, build, cargo, formatting, toolchain
-from devtools.paths import PACKAGE, PYTHON, ROOT
+from devtools import (
+    bazel,
+    bench,
+    build,
+    cargo,
+    checks,
+    clang_tidy,
+    demo,
+    formatting,
+    reference,
+    toolchain,
+)
+from devtools.paths import PACKAGE, ROOT
 from devtools.process import Command, DevError, say
 
 
 def _become(command: Command, env: Mapping[str, str]) -> NoReturn:
-    os.execvpe(command[0], list(command), env)
+    os.execvpe(command[0], list(map(str, command)), env)
+
+
+def _demo(_: list[str]) -> int:
+    """demo: set everything up, then compile an example and run it encrypted"""
+    return demo.main()
+
+
+def _test(arguments: list[str]) -> int:
+    """test [STEP...]: run every check, or those named"""
+    return checks.main(arguments)
+
+
+def _bench(arguments: list[str]) -> int:
+    """bench [NAME...]: time the benchmarks, encrypted"""
+    return bench.main(arguments)
 
 
 def _scytale(arguments: list[str]) -> int:
     """scytale ARGS...: build what is stale, then run the scytale command"""
     build.refresh_all()
-    # -P: a scytale.py in the user's folder must not stand in for the package.
-    _become([PYTHON, "-P", "-m", "scytale", *arguments], toolchain.environment())
+    _become([*toolchain.SCYTALE, *arguments], toolchain.environment())
 
 
 def _opt(arguments: list[str]) -> int:
@@ -35,7 +61,7 @@ def _translate(arguments: list[str]) -> int:
 
 def _bazel(arguments: list[str]) -> int:
     """bazel ARGS...: run Bazel"""
-    if not os.getcwd().startswith(str(ROOT)):
+    if not Path.cwd().is_relative_to(ROOT):
         os.chdir(ROOT)
     _become(bazel.command(arguments), bazel.environment())
 
@@ -43,6 +69,29 @@ def _bazel(arguments: list[str]) -> int:
 def _cargo(arguments: list[str]) -> int:
     """cargo ARGS...: run Cargo in the runtime's workspace"""
     return cargo.call(arguments)
+
+
+def _pytest(arguments: list[str]) -> int:
+    """pytest ARGS...: build what is stale, then run pytest"""
+    build.refresh_all()
+    _become(["pytest", *arguments], cargo.environment())
+
+
+def _tidy(arguments: list[str]) -> int:
+    """tidy [TARGETS...]: run clang-tidy on the sources of some Bazel targets"""
+    return 0 if clang_tidy.check(arguments or ["//..."]) else 1
+
+
+def _compdb(_: list[str]) -> int:
+    """compdb: write compile_commands.json, for clangd"""
+    clang_tidy.write_compile_commands()
+    return 0
+
+
+def _reference(_: list[str]) -> int:
+    """reference: generate docs/reference from TableGen"""
+    reference.write()
+    return 0
 
 
 def _exec(arguments: list[str]) -> int:
@@ -63,7 +112,23 @@ def _pin(_: list[str]) -> int:
 
 COMMANDS: dict[str, Callable[[list[str]], int]] = {
     command.__name__.lstrip("_"): command
-    for command in (_scytale, _opt, _translate, _format, _bazel, _cargo, _exec, _pin)
+    for command in (
+        _demo,
+        _test,
+        _bench,
+        _scytale,
+        _opt,
+        _translate,
+        _pytest,
+        _bazel,
+        _cargo,
+        _exec,
+        _format,
+        _tidy,
+        _compdb,
+        _reference,
+        _pin,
+    )
 }
 
 
@@ -80,6 +145,10 @@ def main(arguments: list[str]) -> int:
         if arguments:
             say(f"unknown command {arguments[0]!r}")
         print(_usage(), file=sys.stderr)
+        return 2
+    call = str(COMMANDS[arguments[0]].__doc__).partition(": ")[0]
+    if arguments[1:] and "..." not in call:
+        say(f"{call} takes no arguments")
         return 2
     try:
         if arguments[0] != "pin":

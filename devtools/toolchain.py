@@ -22,6 +22,9 @@ from devtools.paths import (
 )
 from devtools.process import DevError, exclusive, run, say
 
+# -P keeps a scytale.py in the working folder from standing in for the package.
+SCYTALE = (str(PYTHON), "-P", "-m", "scytale")
+
 RATTLER_VERSION = "0.30.0"
 INSTALLER = CACHE / f"rattler-{RATTLER_VERSION}"
 PIP_INSTALL = ("-m", "pip", "install", "--quiet", "--no-deps")

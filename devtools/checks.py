@@ -1,0 +1,79 @@
+"""`./dev test`: every check, or those named."""
+
+import argparse
+import subprocess
+import time
+from collections.abc import Callable
+from functools import partial
+
+from devtools import bazel, build, cargo, clang_tidy, formatting, reference, sources
+from devtools.paths import PYTHON, ROOT
+from devtools.process import Command, DevError, say
+
+
+def _succeeds(command: Command, env: dict[str, str]) -> bool:
+    return subprocess.call(command, cwd=ROOT, env=env, stdin=subprocess.DEVNULL) == 0
+
+
+def _python(*arguments: str) -> bool:
+    return _succeeds([PYTHON, "-m", *arguments], cargo.environment())
+
+
+def _bazel() -> bool:
+    return _succeeds(bazel.command(["test", "--keep_going", "//..."]), bazel.environment())
+
+
+def _cargo() -> bool:
+    return cargo.call(["test", *cargo.EVERYTHING, "--no-fail-fast", "--quiet"]) == 0
+
+
+def _clippy() -> bool:
+    return cargo.call(["clippy", *cargo.EVERYTHING, "--all-targets", "--", "-Dwarnings"]) == 0
+
+
+def _pytest() -> bool:
+    build.refresh_all()
+    return _python("pytest", "--quiet")
+
+
+# Quickest first, so that a slip shows early.
+STEPS: dict[str, Callable[[], bool]] = {
+    "clang-format": partial(formatting.clang_format, fix=False),
+    "buildifier": partial(formatting.buildifier, fix=False),
+    "rustfmt": partial(formatting.rustfmt, fix=False),
+    "ruff-format": partial(formatting.ruff_format, fix=False),
+    "ruff": lambda: _python("ruff", "check", *sources.matching(sources.PYTHON)),
+    "mypy": lambda: _python("mypy"),
+    "reference": reference.is_current,
+    "bazel": _bazel,
+    "cargo": _cargo,
+    "pytest": _pytest,
+    "clippy": _clippy,
+    "clang-tidy": clang_tidy.check,
+}
+
+
+def main(arguments: list[str]) -> int:
+    parser = argparse.ArgumentParser("./dev test", description=__doc__)
+    parser.add_argument("steps", metavar="STEP", nargs="*", help=", ".join(STEPS))
+    chosen = parser.parse_args(arguments).steps or list(STEPS)
+    for name in chosen:
+        if name not in STEPS:
+            parser.error(f"unknown step {name!r}; choose from {', '.join(STEPS)}")
+
+    outcomes = {name: _timed(name) for name in chosen}
+    print()
+    for name, (passed, seconds) in outcomes.items():
+        print(f"{'ok' if passed else 'FAILED':8}{name:14}{seconds:6.0f} s")
+    return 0 if all(passed for passed, _ in outcomes.values()) else 1
+
+
+def _timed(name: str) -> tuple[bool, float]:
+    print(f"\n=== {name}", flush=True)
+    start = time.monotonic()
+    try:
+        passed = STEPS[name]()
+    except DevError as error:
+        say(str(error))
+        passed = False
+    return passed, time.monotonic() - start

@@ -1,0 +1,5 @@
+import sys
+
+from scytale.cli import main
+
+sys.exit(main())

@@ -1,0 +1,71 @@
+"""The `scytale` command."""
+
+import os
+import signal
+import sys
+from collections.abc import Sequence
+from typing import NoReturn
+
+from scytale import __version__
+from scytale.cli import compile_command, info_command, run_command
+from scytale.cli.parser import Parser
+from scytale.errors import CompileError, ScytaleError, reporting
+
+_COMMANDS = {"compile": compile_command, "run": run_command, "info": info_command}
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Returns the exit status: 1 for an error, 2 for a wrong call, 130 when interrupted."""
+    if hasattr(sys, "set_int_max_str_digits"):
+        sys.set_int_max_str_digits(0)
+    for number in (signal.SIGTERM, signal.SIGHUP):
+        if signal.getsignal(number) == signal.SIG_DFL:
+            signal.signal(number, _terminate)
+    try:
+        _dispatch(list(sys.argv[1:] if arguments is None else arguments))
+        with reporting("stdout"):
+            sys.stdout.flush()
+    except CompileError as error:
+        return _fail(str(error))
+    except BrokenPipeError:
+        return _fail("")
+    except (ScytaleError, OSError) as error:
+        return _fail(f"scytale: error: {error}")
+    except MemoryError:
+        return _fail("scytale: error: out of memory")
+    except KeyboardInterrupt:
+        return _fail("scytale: interrupted", status=130)
+    except Exception as error:
+        return _fail(f"scytale: error: this is a bug in Scytale: {error!r}")
+    return 0
+
+
+def _dispatch(arguments: list[str]) -> None:
+    # Not argparse's subparsers, which cannot take values and options in any order.
+    summaries = "\n".join(f"  {name:9}{command.__doc__}" for name, command in _COMMANDS.items())
+    parser = Parser("scytale", "Compiles programs to run on encrypted data.")
+    parser.epilog = f"commands:\n{summaries}\n\nSee `scytale COMMAND --help`."
+    parser.add_argument("command", choices=_COMMANDS, metavar="COMMAND", help="see below")
+    parser.add_argument("--version", action="version", version=f"scytale {__version__}")
+    name = parser.parse_args(arguments[:1]).command
+
+    command = _COMMANDS[name]
+    parser = Parser(f"scytale {name}", command.__doc__)
+    command.add_arguments(parser)
+    command.execute(parser, parser.parse(arguments[1:]))
+
+
+def _terminate(number: int, _frame: object) -> NoReturn:
+    """Unwinds, so that tools are stopped and temporary files removed."""
+    sys.exit(128 + number)
+
+
+def _fail(message: str, status: int = 1) -> int:
+    if message:
+        print(message, file=sys.stderr)
+    try:
+        sys.stdout.flush()
+    except OSError:
+        # Python would try again on exit, and complain.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    return status

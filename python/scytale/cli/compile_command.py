@@ -1,0 +1,51 @@
+"""compile a source file"""
+
+import argparse
+from collections.abc import Callable
+from pathlib import Path
+
+from scytale import files
+from scytale.cli.parser import Parser, add_compile_options, compile_options
+from scytale.compiler import Module
+from scytale.crate import write_crate
+from scytale.frontends import read_source
+
+_SINGLE_FILES: dict[str, Callable[[Module], bytes]] = {
+    "program": lambda module: module.program().data,
+    "signature": lambda module: module.program().signature_file(),
+    "mlir": Module.mlir,
+}
+
+
+def add_arguments(parser: Parser) -> None:
+    parser.add_argument("source", metavar="SOURCE", type=Path, help="a .mlir file")
+    parser.add_argument(
+        "-o",
+        "--output",
+        metavar="FILE",
+        type=Path,
+        help="the file or, for rust, the folder to write; signature and mlir default to stdout",
+    )
+    parser.add_argument(
+        "--emit",
+        choices=("program", "signature", "rust", "mlir"),
+        default="program",
+        help="a program file (the default), its signature, a Rust crate, or the cggi dialect",
+    )
+    add_compile_options(parser)
+
+
+def execute(parser: Parser, given: argparse.Namespace) -> None:
+    output = given.output or files.STANDARD_STREAM
+    if given.emit == "rust" and output == files.STANDARD_STREAM:
+        parser.error("--emit rust needs -o FOLDER")
+    if given.emit == "program" and given.output is None:
+        parser.error("the program needs a file to go to: add -o FILE.scy")
+    parser.refuse_overwrite(output, given.source, given.params)
+    options = compile_options(parser, given)
+    source = read_source(given.source)
+    if given.emit == "rust":
+        write_crate(output, Module(source, options).rust())
+    else:
+        with files.output(output) as write:
+            write(_SINGLE_FILES[given.emit](Module(source, options)))

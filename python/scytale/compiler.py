@@ -1,0 +1,104 @@
+"""Compiles MLIR to the `cggi` dialect, and that to a program or to Rust."""
+
+import json
+import os
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal
+
+from scytale import files
+from scytale.errors import ScytaleError
+from scytale.frontends import Source, read_source
+from scytale.program import Program
+from scytale.tools import Scratch
+from scytale.values import Value
+
+_PARAMETERS_COPY = "scytale-parameters.json"
+_SHORT_DIAGNOSTICS = "--mlir-print-op-on-diagnostic=false"
+
+
+@dataclass(frozen=True)
+class CompileOptions:
+    """An option left as None takes the compiler's default.
+
+    `secret` and `bind` refer to an argument by its name or its position.
+    """
+
+    entry: str | None = None
+    secret: Sequence[str] = ()
+    bind: Mapping[str, Value] = field(default_factory=dict)
+    mapper: Literal["auto", "lut"] | None = None
+    lut_width: int | None = None
+    params: str | Path | None = None
+
+
+class Module:
+    """A compiled module, held as MLIR bytecode."""
+
+    def __init__(self, source: Source, options: CompileOptions) -> None:
+        # The program records only the file's name, so it is the same wherever it is compiled.
+        # LLVM reads a leading `-` or `@` as an option or a file of options.
+        name = re.sub("^(?=[-@])", "./", os.fsencode(source.path.name).decode(errors="replace"))
+        with Scratch() as scratch:
+            scratch.add(name, source.mlir, source.path)
+            pipeline = f"--mlir-to-cggi-cbs={_pipeline_options(options, scratch)}"
+            arguments = [name, pipeline, "--emit-bytecode", _SHORT_DIAGNOSTICS]
+            self._bytecode = scratch.run("scytale-opt", arguments)
+
+    def program_file(self) -> bytes:
+        return self._convert("scytale-translate", "--emit-program")
+
+    def program(self) -> Program:
+        return Program(self.program_file())
+
+    def rust(self) -> bytes:
+        return self._convert("scytale-translate", "--emit-tfhe-rust")
+
+    def mlir(self) -> bytes:
+        return self._convert("scytale-opt")
+
+    def _convert(self, tool: str, *arguments: str) -> bytes:
+        with Scratch() as scratch:
+            return scratch.run(tool, [*arguments, _SHORT_DIAGNOSTICS], self._bytecode)
+
+
+def compile_file(path: str | Path, options: CompileOptions | None = None) -> Program:
+    return Module(read_source(Path(path)), options or CompileOptions()).program()
+
+
+def _pipeline_options(options: CompileOptions, scratch: Scratch) -> str:
+    settings: list[tuple[str, object]] = [
+        ("entry", None if options.entry is None else _name(options.entry.removeprefix("@"))),
+        ("mapper", options.mapper),
+        ("lut-width", options.lut_width),
+        ("params", None if options.params is None else _parameters(options.params, scratch)),
+    ]
+    settings += [("secret", _argument(argument)) for argument in options.secret]
+    settings += [
+        ("bind", f"{_argument(argument)}={json.dumps(value, separators=(',', ':'))}")
+        for argument, value in options.bind.items()
+    ]
+    return " ".join(f"{key}={{{value}}}" for key, value in settings if value is not None)
+
+
+def _name(text: str, reserved: str = "") -> str:
+    """Checks that text can stand between braces in a pass option, which has no escapes."""
+    if not text.strip():
+        raise ScytaleError("a name cannot be empty")
+    for character in text:
+        if character in "{}\"'" + reserved or not character.isprintable():
+            raise ScytaleError(f"the name {text!r} cannot be used: it contains {character!r}")
+    return text
+
+
+def _argument(text: str) -> str:
+    return _name(text.removeprefix("%"), reserved=",=[]()")
+
+
+def _parameters(choice: str | Path, scratch: Scratch) -> str:
+    if isinstance(choice, str) and re.fullmatch(r"[\w-]*", choice) and not os.path.isfile(choice):
+        return _name(choice)
+    scratch.add(_PARAMETERS_COPY, files.read_text(Path(choice)), Path(choice))
+    return _PARAMETERS_COPY

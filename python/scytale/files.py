@@ -1,0 +1,63 @@
+"""Reading users' files as they were saved, and writing files whole or not at all."""
+
+import os
+import secrets
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from scytale.errors import ScytaleError, reporting
+
+STANDARD_STREAM = Path("-")
+
+
+def read_text(path: Path) -> str:
+    """UTF-8, with or without a byte-order mark, and with any line ends. `-` is stdin."""
+    stdin = path == STANDARD_STREAM
+    with (
+        reporting(path),
+        open(0 if stdin else path, encoding="utf-8-sig", closefd=not stdin) as file,
+    ):
+        try:
+            text = file.read()
+        except UnicodeDecodeError as error:
+            line = error.object.count(b"\n", 0, error.start) + 1
+            raise ScytaleError(f"line {line} is not UTF-8 text; save the file as UTF-8") from None
+    return text
+
+
+@contextmanager
+def output(path: Path) -> Iterator[Callable[[bytes], None]]:
+    """Yields a function that makes `path` hold the given bytes. `-` is stdout.
+
+    A path that cannot be written is reported on entry, before any slow work is lost to it.
+    """
+    if path == STANDARD_STREAM:
+        yield _write_stdout
+        return
+    with reporting(path):
+        # A device or a pipe is written to, never replaced.
+        in_place = path.exists() and not path.is_file()
+        target = Path(os.path.realpath(path))
+        partial = target.with_name(f".scytale-{secrets.token_hex(8)}") if not in_place else path
+        file = partial.open("wb" if in_place else "xb")
+
+    def write(data: bytes) -> None:
+        with reporting(path):
+            with file:
+                file.write(data)
+            if not in_place:
+                partial.replace(target)
+
+    try:
+        yield write
+    finally:
+        file.close()
+        if not in_place:
+            partial.unlink(missing_ok=True)
+
+
+def _write_stdout(data: bytes) -> None:
+    sys.stdout.flush()
+    sys.stdout.buffer.write(data)

@@ -1,0 +1,120 @@
+"""Runs scytale-opt and scytale-translate, and contains their failures."""
+
+import contextlib
+import os
+import re
+import resource
+import signal
+import subprocess
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from scytale import diagnostics
+from scytale.errors import CompileError, ScytaleError, reporting
+
+_TOOLS = Path(__file__).parent / "bin"
+_MEMORY_VARIABLE = "SCYTALE_COMPILER_MEMORY_MB"
+_DEFAULT_MEMORY_MB = 8192
+_OUT_OF_MEMORY = re.compile(
+    r"out of memory|Allocation failed|bad_alloc|MemoryError|failed to map segment"
+    r"|Cannot allocate memory|pthread_create failed"
+)
+
+
+class Scratch:
+    """A temporary folder in which the tools read, write and leave all their files."""
+
+    def __init__(self) -> None:
+        with reporting("creating a temporary folder"):
+            self._folder = TemporaryDirectory(prefix="scytale-")
+        self._user_paths: dict[str, str] = {}
+
+    def __enter__(self) -> "Scratch":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._folder.cleanup()
+
+    def add(self, name: str, text: str, original: Path) -> None:
+        """Puts in a copy of a user's file. Diagnostics will name the original."""
+        with reporting("writing a temporary file"):
+            Path(self._folder.name, name).write_text(text, encoding="utf-8")
+        self._user_paths[name] = str(original)
+
+    def run(self, tool: str, arguments: Sequence[str], stdin: bytes = b"") -> bytes:
+        """Returns the tool's output, and passes its warnings on to stderr."""
+        memory_mb = _memory_limit_mb()
+        with reporting(f"running {tool}"):
+            status, stdout, stderr = self._communicate(tool, arguments, stdin, memory_mb)
+        log = stderr.decode(errors="replace")
+        messages = diagnostics.tidy(log, self._user_paths)
+        if status == 0:
+            if messages:
+                print(messages, file=sys.stderr)
+            return stdout
+        refused = status == 1 and "error: " in log
+        if refused and not _OUT_OF_MEMORY.search(messages.partition("\n")[0]):
+            raise CompileError(messages)
+        raise ScytaleError(_describe_death(tool, status, log, memory_mb))
+
+    def _communicate(
+        self, tool: str, arguments: Sequence[str], stdin: bytes, memory_mb: int
+    ) -> tuple[int, bytes, bytes]:
+        defaults = {
+            "SCYTALE_PYTHON": sys.executable,
+            "SCYTALE_YOSYS_PLUGIN": str(_TOOLS / "scytale.so"),
+        }
+        overrides = {"TMPDIR": self._folder.name, "LLVM_DISABLE_SYMBOLIZATION": "1"}
+        with subprocess.Popen(
+            [_TOOLS / tool, *arguments],
+            cwd=self._folder.name,
+            env=defaults | os.environ | overrides,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            start_new_session=True,
+        ) as process:
+            try:
+                _limit(process.pid, memory_mb)
+                stdout, stderr = process.communicate(stdin)
+            finally:
+                # The whole group, so that Yosys and ABC do not outlive an interrupted run.
+                with contextlib.suppress(ProcessLookupError):
+                    os.killpg(process.pid, signal.SIGKILL)
+        return process.returncode, stdout, stderr
+
+
+def _memory_limit_mb() -> int:
+    chosen = os.environ.get(_MEMORY_VARIABLE)
+    if not chosen:
+        return _DEFAULT_MEMORY_MB
+    if not re.fullmatch("[1-9][0-9]{0,8}", chosen):
+        raise ScytaleError(f"{_MEMORY_VARIABLE} must be a number of megabytes, not {chosen!r}")
+    return int(chosen)
+
+
+def _limit(pid: int, memory_mb: int) -> None:
+    """Caps a process that has just started, and those that it will start."""
+    with contextlib.suppress(ProcessLookupError):
+        resource.prlimit(pid, resource.RLIMIT_CORE, (0, 0))
+        soft, hard = resource.getrlimit(resource.RLIMIT_DATA)
+        if soft == resource.RLIM_INFINITY or soft > memory_mb << 20:
+            resource.prlimit(pid, resource.RLIMIT_DATA, (memory_mb << 20, hard))
+
+
+def _describe_death(tool: str, status: int, log: str, memory_mb: int) -> str:
+    if _OUT_OF_MEMORY.search(log):
+        return (
+            f"the compiler ran out of memory (its limit is {memory_mb:,} MB); "
+            f"make the program smaller, or raise {_MEMORY_VARIABLE}"
+        )
+    if status == -signal.SIGKILL:
+        return "the compiler was killed, perhaps because the machine ran out of memory"
+    cause = signal.strsignal(-status) if status < 0 else f"exit status {status}"
+    first_line = log.partition("\n")[0]
+    detail = "" if not first_line or "PLEASE submit" in first_line else f": {first_line[:400]}"
+    return (
+        f"the compiler failed on this program, which is a bug in Scytale ({tool}: {cause}{detail})"
+    )
