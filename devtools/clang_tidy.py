@@ -8,11 +8,11 @@ from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
-from devtools import bazel
-from devtools.paths import CACHE, ROOT, TOOLCHAIN
+from devtools import bazel, toolchain
+from devtools.paths import CACHE, LINTER, ROOT
 from devtools.process import core_count, output_of, run, say
 
-_PASSED = CACHE / "clang-tidy"
+_PASSED = CACHE / f"passed-{LINTER.name}"
 _CONFIGURATION = ROOT / ".clang-tidy"
 
 
@@ -33,7 +33,7 @@ class Unit:
         included = set(shlex.split(rule.replace("\\\n", " "))[1:])
         digest = hashlib.sha256(_CONFIGURATION.read_bytes() + repr(self).encode())
         for name in sorted(included | {self.file}):
-            if not name.startswith(("/", "<")) and not name.endswith(".pch"):
+            if not name.startswith("/"):
                 digest.update(name.encode() + (bazel.EXECUTION_ROOT / name).read_bytes())
         return digest.hexdigest()
 
@@ -41,7 +41,7 @@ class Unit:
         verdict = _PASSED / self.key()
         if verdict.exists():
             return True
-        tidy = [str(TOOLCHAIN / "bin" / "clang-tidy"), "--quiet", f"--config-file={_CONFIGURATION}"]
+        tidy = [str(LINTER / "bin" / "clang-tidy"), "--quiet", f"--config-file={_CONFIGURATION}"]
         done = subprocess.run(
             [*tidy, self.file, "--", *self.flags],
             cwd=bazel.EXECUTION_ROOT,
@@ -59,6 +59,7 @@ class Unit:
 
 
 def check(patterns: Sequence[str] = ("//...",)) -> bool:
+    toolchain.set_up_linter()
     units = _units(patterns)
     say(f"clang-tidy on {len(units)} files, except those that have passed as they are")
     pool = ThreadPoolExecutor(core_count())
@@ -94,9 +95,11 @@ def _units(patterns: Sequence[str]) -> list[Unit]:
 def _unit(arguments: list[str]) -> Unit:
     compiler, *flags = arguments
     flags.remove("-MD")
+    # Without the precompiled header, a file that fails to include what it uses is caught.
     operands = {}
-    for option in ("-MF", "-o", "-c"):
-        position = flags.index(option)
-        operands[option] = flags[position + 1]
-        del flags[position : position + 2]
+    for option in ("-MF", "-o", "-c", "-include-pch"):
+        if option in flags:
+            position = flags.index(option)
+            operands[option] = flags[position + 1]
+            del flags[position : position + 2]
     return Unit(operands["-c"], compiler, tuple(flags))

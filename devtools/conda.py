@@ -6,7 +6,7 @@ from pathlib import Path
 
 import rattler
 
-REQUESTS = (
+_TOOLCHAIN = (
     "bazel=7.7.1",
     "buildifier",
     "clang=21.1.8",
@@ -24,6 +24,10 @@ REQUESTS = (
     "zlib",
     "zstd-static",
 )
+
+# By the name of the pins file. clang-tidy 22 skips system headers, which makes it five times
+# as fast on MLIR code, but it cannot be installed beside LLVM 21.
+REQUESTS = {"toolchain": _TOOLCHAIN, "linter": ("clang-tools=22", "clang-22")}
 
 # Solving for the oldest supported system gives pins that hold on every newer one.
 OLDEST_SYSTEM = {"__glibc": "2.28", "__linux": "4.18", "__unix": "0"}
@@ -48,7 +52,7 @@ async def solve(specs: list[str], downloads: Path) -> list[rattler.RepoDataRecor
 
 
 async def pin(pins: Path, downloads: Path) -> None:
-    records = await solve(list(REQUESTS), downloads)
+    records = await solve(list(REQUESTS[pins.stem]), downloads)
     lines = sorted(f"{r.name.normalized} {r.version} {r.build}\n" for r in records)
     pins.write_text(PINS_HEADER + "".join(lines))
 

@@ -19,11 +19,13 @@ ROOT = Path(__file__).resolve().parent.parent
 CARGO_WORKSPACE = ROOT / "backends" / "tfhe_rs"
 PACKAGE = ROOT / "python" / "scytale"
 TOOLCHAIN_PINS = ROOT / "devtools" / "toolchain.pins"
+LINTER_PINS = ROOT / "devtools" / "linter.pins"
 PYTHON_PINS = ROOT / "devtools" / "requirements.txt"
 
 CACHE = _cache()
 # Bazel does not track the toolchain's files, so new pins must mean a new path.
 TOOLCHAIN = CACHE / f"toolchain-{short_hash(TOOLCHAIN_PINS.read_bytes())}"
+LINTER = CACHE / f"linter-{short_hash(LINTER_PINS.read_bytes())}"
 VENV = CACHE / f"python-{short_hash(TOOLCHAIN_PINS.read_bytes() + PYTHON_PINS.read_bytes())}"
 PYTHON = VENV / "bin" / "python"
 

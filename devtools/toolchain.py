@@ -11,6 +11,8 @@ from pathlib import Path
 from devtools.paths import (
     CACHE,
     CHECKOUTS,
+    LINTER,
+    LINTER_PINS,
     PACKAGE,
     PYTHON,
     PYTHON_PINS,
@@ -38,8 +40,13 @@ def set_up() -> None:
     _create_once(STATE, _register_checkout)
 
 
+def set_up_linter() -> None:
+    _create_once(LINTER, lambda: _run_conda("install", LINTER_PINS, LINTER))
+
+
 def repin() -> None:
-    _run_conda("pin", "solving for the toolchain")
+    for pins in (TOOLCHAIN_PINS, LINTER_PINS):
+        _run_conda("pin", pins)
 
 
 def environment() -> dict[str, str]:
@@ -81,12 +88,12 @@ def _install_rattler() -> None:
     )
 
 
-def _run_conda(action: str, purpose: str, *arguments: Path) -> None:
+def _run_conda(action: str, pins: Path, *arguments: Path) -> None:
     _create_once(INSTALLER, _install_rattler)
     script = ROOT / "devtools" / "conda.py"
     run(
-        [sys.executable, script, action, TOOLCHAIN_PINS, CACHE / "downloads", *arguments],
-        purpose,
+        [sys.executable, script, action, pins, CACHE / "downloads", *arguments],
+        f"`{action}` of the {pins.stem}",
         env=os.environ | {"PYTHONPATH": str(INSTALLER / "lib")},
     )
 
@@ -95,7 +102,7 @@ def _install_toolchain() -> None:
     if (platform.system(), platform.machine()) != ("Linux", "x86_64"):
         raise DevError("the pinned toolchain is for Linux on x86-64")
     say(f"installing the toolchain (about 1 GB to fetch) into {TOOLCHAIN}")
-    _run_conda("install", "installing the toolchain", TOOLCHAIN)
+    _run_conda("install", TOOLCHAIN_PINS, TOOLCHAIN)
     # Cargo's build scripts look for these names, and the host need not have them.
     for name, tool in {"cc": "gcc", "c++": "g++"}.items():
         link = TOOLCHAIN / "bin" / name
