@@ -38,7 +38,7 @@ constexpr double infinity = std::numeric_limits<double>::infinity();
 double threshold(unsigned scale) { return std::exp2(-1.0 - scale); }
 
 double log2Failure(double exponent) {
-  return std::max(log2FailureFloor, std::log2(std::erfc(std::sqrt(exponent))));
+  return log2Bounded(std::erfc(std::sqrt(exponent)));
 }
 
 /// The greatest x up to `high` for which `holds`, which must be monotonic.
@@ -53,6 +53,10 @@ double bisect(double high, unsigned bits, Predicate holds) {
 }
 
 } // namespace
+
+double log2Bounded(double value) {
+  return std::clamp(std::log2(value), log2FailureFloor, 0.0);
+}
 
 /// The heavy part of an error, at its worst: `count` products of two Gaussians,
 /// each of the variance `peak`.

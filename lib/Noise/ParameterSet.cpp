@@ -71,6 +71,11 @@ Error checkGadgets(const Parameters &parameters) {
       return refuse("'{0}' has {1} levels of {2} bits, but must cover from 1 "
                     "to {3} bits in all",
                     key, gadget.levels, gadget.baseLog, modulusLog - 1);
+    constexpr unsigned most = 32;
+    if (gadget.levels > most || gadget.baseLog > most)
+      return refuse("'{0}' has {1} levels of {2} bits, but neither number may "
+                    "exceed {3}",
+                    key, gadget.levels, gadget.baseLog, most);
   }
   return Error::success();
 }
@@ -78,7 +83,7 @@ Error checkGadgets(const Parameters &parameters) {
 Error checkNoiseWidth(StringRef key, double stdDev, unsigned dimension,
                       unsigned modulusLog) {
   // A width copied from tfhe-rs may differ from ours in its last bits.
-  constexpr double tolerance = 1e-9;
+  constexpr double tolerance = 1e-13;
   double least = std::sqrt(minimalSecureVariance(dimension, modulusLog));
   if (stdDev >= least * (1 - tolerance))
     return Error::success();

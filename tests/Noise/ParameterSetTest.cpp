@@ -112,6 +112,7 @@ TEST(ParameterSet, RefusesValuesOutOfRange) {
             "'keyswitch' has 8 levels of 4 bits, but must cover from 1 to 31 "
             "bits in all");
   EXPECT_THAT(errorWith("selector", gadget(0, 8)), HasSubstr("0 levels"));
+  EXPECT_THAT(errorWith("trace", gadget(40, 1)), HasSubstr("exceed 32"));
   // The product wraps to 2 in 32 bits.
   EXPECT_THAT(errorWith("trace", gadget(2, 0x80000001)),
               HasSubstr("must cover from 1 to 63 bits"));

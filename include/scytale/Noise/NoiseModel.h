@@ -23,6 +23,9 @@ class ParameterSet;
 /// No probability is given as less than 2 to this, so that all are finite.
 constexpr double log2FailureFloor = -1000;
 
+/// The logarithm of a probability or a variance, held between that floor and 0.
+double log2Bounded(double value);
+
 /// A digit's `scale` is the number of bits of its phase that matter: it fails
 /// when its error passes 2^-(scale + 1).
 class NoiseModel {

@@ -1,0 +1,44 @@
+//===- NoiseAnalysis.h - The noise of a whole program -----------*- C++ -*-===//
+
+#ifndef SCYTALE_ANALYSIS_NOISEANALYSIS_H
+#define SCYTALE_ANALYSIS_NOISEANALYSIS_H
+
+#include "scytale/Noise/ParameterSet.h"
+
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/IR/BuiltinOps.h"
+#include "llvm/ADT/MapVector.h"
+
+#include <optional>
+
+namespace scytale {
+
+/// The attributes in which `--check-noise` records a `Prediction`.
+constexpr llvm::StringLiteral kLog2Failure = "cggi.log2_failure";
+constexpr llvm::StringLiteral kLog2Variance = "cggi.log2_variance";
+
+struct Prediction {
+  double log2Failure;
+  double log2Variance;
+};
+
+struct ProgramNoise {
+  /// The variance is that of the phase which the blind rotation sees.
+  llvm::MapVector<mlir::Operation *, Prediction> bootstraps;
+  /// Null if no function has `scytale.entry`.
+  mlir::func::FuncOp entry;
+  /// For each of the entry's secret results: that any digit decrypts wrongly,
+  /// and the effective variance of the noisiest.
+  llvm::SmallVector<std::optional<Prediction>> results;
+  /// The effective variance up to which the entry takes a digit as it is.
+  double argumentLog2Variance = 0;
+};
+
+/// Analyzes a module in `cggi` form. It emits an error for whatever does not
+/// fit the parameter set, or misses its failure target.
+mlir::FailureOr<ProgramNoise> analyzeNoise(mlir::ModuleOp module,
+                                           const noise::ParameterSet &set);
+
+} // namespace scytale
+
+#endif // SCYTALE_ANALYSIS_NOISEANALYSIS_H

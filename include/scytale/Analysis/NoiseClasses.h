@@ -1,0 +1,32 @@
+//===- NoiseClasses.h - The noise contract between circuits -----*- C++ -*-===//
+
+#ifndef SCYTALE_ANALYSIS_NOISECLASSES_H
+#define SCYTALE_ANALYSIS_NOISECLASSES_H
+
+#include "scytale/Noise/Noise.h"
+
+#include "mlir/IR/BuiltinOps.h"
+#include "llvm/ADT/DenseSet.h"
+
+namespace scytale {
+
+/// What each circuit may assume of the words it reads, and must ensure of those
+/// it makes. The mapper asks this of a `secret.generic`, and the noise check
+/// asks it of `cggi.split` and `cggi.join`, so the two agree.
+class NoiseClasses {
+public:
+  explicit NoiseClasses(mlir::ModuleOp module);
+
+  /// `Boundary` if another circuit can have made the word, else `Argument` if
+  /// it can be one of the entry's, else `Noiseless`.
+  noise::NoiseClass ofOperand(mlir::Value word) const;
+  /// `Boundary` if a circuit can read the word, else `Result`.
+  noise::NoiseClass ofResult(mlir::Value word) const;
+
+private:
+  llvm::DenseSet<mlir::Value> fromArgument, fromCircuit, toCircuit;
+};
+
+} // namespace scytale
+
+#endif // SCYTALE_ANALYSIS_NOISECLASSES_H

@@ -1,0 +1,59 @@
+//===- Passes.td - Passes on parameters and noise ----------*- tablegen -*-===//
+
+#ifndef SCYTALE_TRANSFORMS_NOISE_PASSES_TD
+#define SCYTALE_TRANSFORMS_NOISE_PASSES_TD
+
+include "mlir/Pass/PassBase.td"
+
+def AttachParameters : Pass<"attach-parameters", "::mlir::ModuleOp"> {
+  let summary = "Validate a parameter set and store it in the module";
+  let description = [{
+    Later passes read the set from the attribute `cggi.parameters`, which has
+    the fields of the set's file. An earlier set is replaced.
+
+    ```mlir
+    module attributes {cggi.parameters = {digit_width = 2, name = "two-bit-128", ...}}
+    ```
+  }];
+  let options = [
+    Option<"params", "params", "std::string", "\"default\"",
+           "The name of a shipped set, or the path of a file">
+  ];
+}
+
+def CheckNoise : Pass<"check-noise", "::mlir::ModuleOp"> {
+  let summary = "Predict failure rates, and refuse a miss of the target";
+  let description = [{
+    Gives each bootstrap and each secret result of the entry its
+    `cggi.log2_failure` and `cggi.log2_variance`, and each secret argument the
+    `cggi.log2_variance` that was assumed of it. It refuses:
+
+    - a bootstrap that fails more often than the parameter set's target;
+    - a result whose next bootstrap would;
+    - a word that is read again, in a later round, a callee or another circuit,
+      with more noise than its readers assume;
+    - a digit or a polynomial that does not fit the set.
+
+    ```mlir
+    %s = cggi.circuit_bootstrap %d
+        {cggi.log2_failure = -419.5 : f64, cggi.log2_variance = -13.7 : f64} : <1>
+    ```
+  }];
+  let statistics = [
+    Statistic<"numBootstraps", "bootstraps", "Bootstrap ops checked">
+  ];
+}
+
+def PrintProgramReport : Pass<"print-program-report", "::mlir::ModuleOp"> {
+  let summary = "Print the program's counts and failure rates as JSON";
+  let description = [{
+    Writes to standard output the report that a program file carries and
+    `scytale info --json` prints. The IR is left as it is.
+
+    ```json
+    {"blind_rotations": 8, "depth": 1, "external_products": 40, ...}
+    ```
+  }];
+}
+
+#endif // SCYTALE_TRANSFORMS_NOISE_PASSES_TD

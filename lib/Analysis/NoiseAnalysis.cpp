@@ -1,0 +1,266 @@
+//===- NoiseAnalysis.cpp - The noise of a whole program -------------------===//
+//
+// Inside a circuit this follows the noise op by op. Between circuits it relies
+// on an invariant, and checks it: a word that may be read again has at most the
+// `Boundary` noise. So no loop is iterated, and no call is inlined.
+//
+//===----------------------------------------------------------------------===//
+
+#include "scytale/Analysis/NoiseAnalysis.h"
+
+#include "ProgramLimits.h"
+
+#include "scytale/Analysis/NoiseClasses.h"
+#include "scytale/Analysis/WordFlow.h"
+#include "scytale/Dialect/CGGI/CGGIOps.h"
+#include "scytale/Noise/NoiseModel.h"
+#include "scytale/Noise/TrackedNoise.h"
+#include "scytale/Transforms/Frontend/Attributes.h"
+
+#include "mlir/IR/TypeUtilities.h"
+#include "llvm/ADT/TypeSwitch.h"
+#include "llvm/Support/FormatVariadic.h"
+
+#include <cmath>
+
+using namespace mlir;
+using namespace scytale::noise;
+
+namespace scytale {
+namespace {
+
+std::string powerOfTwo(double exponent) {
+  return llvm::formatv("2^{0:f2}", exponent);
+}
+
+/// What decrypting a word risks, as plain numbers rather than logarithms.
+struct WordRisk {
+  double failure = 0;
+  double variance = 0;
+};
+
+class NoisePropagator {
+public:
+  NoisePropagator(ModuleOp module, const ParameterSet &set)
+      : module(module), model(set), classes(module) {}
+
+  FailureOr<ProgramNoise> run();
+
+private:
+  void visit(Operation *op);
+  void visitBootstrap(Operation *op);
+  void visitJoin(cggi::JoinOp join);
+  TrackedNoise noiseOfNode(Operation *op);
+  TrackedNoise weightedSum(ArrayRef<int32_t> weights, ValueRange terms);
+  const TrackedNoise &noiseOf(Value value) const;
+  void release(ValueRange operands);
+  void addDigit(WordRisk &risk, const Noise &digit, unsigned width) const;
+  WordRisk riskOfArgument(Type type) const;
+  void predictResults();
+  InFlightDiagnostic refuse(Operation *op);
+
+  ModuleOp module;
+  NoiseModel model;
+  NoiseClasses classes;
+
+  struct Live {
+    TrackedNoise noise;
+    size_t readsLeft;
+  };
+  DenseMap<Value, Live> ciphertexts;
+  DenseMap<Value, SelectorNoise> selectors; ///< The secret ones.
+  DenseMap<Value, NoiseSource> sources;     ///< By bootstrapped digit.
+  DenseMap<Value, WordRisk> risks;          ///< By the word's origin.
+  ProgramNoise program;
+  bool refused = false;
+};
+
+FailureOr<ProgramNoise> NoisePropagator::run() {
+  // Digits and selectors are never block arguments, so one pass in program
+  // order sees each before its readers.
+  module.walk([&](Operation *op) {
+    visit(op);
+    release(op->getOperands());
+  });
+  if (refused)
+    return failure();
+
+  program.argumentLog2Variance =
+      std::log2(model.assumed(NoiseClass::Argument).variance);
+  for (auto function : module.getOps<func::FuncOp>()) {
+    if (!function->hasAttr(attributes::kEntry))
+      continue;
+    if (program.entry)
+      return function.emitOpError("is a second entry");
+    program.entry = function;
+    predictResults();
+  }
+  return std::move(program);
+}
+
+void NoisePropagator::visit(Operation *op) {
+  auto define = [&](Value value, TrackedNoise noise) {
+    ciphertexts[value] = {std::move(noise), value.getNumUses()};
+  };
+  TypeSwitch<Operation *>(op)
+      .Case([&](cggi::SplitOp split) {
+        Noise assumed = model.assumed(classes.ofOperand(split.getWord()));
+        for (Value digit : split.getDigits())
+          define(digit, TrackedNoise::input(assumed));
+      })
+      .Case([&](cggi::JoinOp join) { visitJoin(join); })
+      .Case<cggi::CircuitBootstrapOp, cggi::BatchedCircuitBootstrapOp>(
+          [&](Operation *bootstrap) { visitBootstrap(bootstrap); })
+      .Case([&](cggi::VerticalPackingOp table) {
+        TrackedNoise noise;
+        for (Value selector : table.getSelectors())
+          noise.rotateIf(selectors.lookup(selector));
+        define(table.getDigit(), std::move(noise));
+      })
+      .Case([&](cggi::LinearOp sum) {
+        define(sum.getDigit(), weightedSum(sum.getWeights(), sum.getDigits()));
+      })
+      .Case([&](cggi::ExtractOp extract) {
+        for (auto [digit, accumulator] : llvm::zip_equal(
+                 op->getParentOp()->getResults(), extract.getAccumulators()))
+          define(digit, noiseOf(accumulator));
+      })
+      .Default([&](Operation *) {
+        if (isa_and_nonnull<cggi::NetworkOp>(op->getParentOp()))
+          define(op->getResult(0), noiseOfNode(op));
+      });
+}
+
+TrackedNoise NoisePropagator::noiseOfNode(Operation *op) {
+  return TypeSwitch<Operation *, TrackedNoise>(op)
+      .Case<cggi::EmbedOp, cggi::RotateOp>(
+          [&](Operation *) { return noiseOf(op->getOperand(0)); })
+      .Case([&](cggi::CmuxOp cmux) {
+        return TrackedNoise::cmux(selectors.lookup(cmux.getSelector()),
+                                  noiseOf(cmux.getIfFalse()),
+                                  noiseOf(cmux.getIfTrue()));
+      })
+      .Case([&](cggi::RotateIfOp rotate) {
+        TrackedNoise noise = noiseOf(rotate.getAccumulator());
+        noise.rotateIf(selectors.lookup(rotate.getSelector()));
+        return noise;
+      })
+      .Case([&](cggi::CombineOp sum) {
+        return weightedSum(sum.getWeights(), sum.getAccumulators());
+      })
+      .Case([](cggi::PolynomialOp) { return TrackedNoise(); });
+}
+
+void NoisePropagator::visitBootstrap(Operation *op) {
+  Value digit = op->getOperand(0);
+  unsigned width = cast<cggi::DigitType>(digit.getType()).getWidth();
+  const Noise &noise = noiseOf(digit).bound();
+  double log2Failure = model.log2BootstrapFailure(noise, width);
+  program.bootstraps[op] = {
+      log2Failure, std::log2(noise.variance + model.switchingVariance())};
+  if (!model.fits(noise, width))
+    refuse(op) << "a bootstrap fails with probability "
+               << powerOfTwo(log2Failure) << ", above the target of "
+               << powerOfTwo(model.log2FailureTarget());
+
+  // Bootstrapping is deterministic, so a second one repeats the errors.
+  NoiseSource source = sources.try_emplace(digit, sources.size()).first->second;
+  for (auto [selector, bit] :
+       llvm::zip_equal(op->getResults(), cggi::getBootstrappedBits(op)))
+    selectors[selector] = {source, model.cmuxVariance(width, bit)};
+}
+
+void NoisePropagator::visitJoin(cggi::JoinOp join) {
+  NoiseClass required = classes.ofResult(join.getWord());
+  for (auto [position, digit] : llvm::enumerate(join.getDigits())) {
+    unsigned width = cast<cggi::DigitType>(digit.getType()).getWidth();
+    const Noise &noise = noiseOf(digit).bound();
+    addDigit(risks[join.getWord()], noise, width);
+    if (model.fits(noise, width, required))
+      continue;
+    InFlightDiagnostic error = refuse(join) << "digit " << position;
+    if (required == NoiseClass::Result)
+      error << " of a result would fail its next bootstrap with probability "
+            << powerOfTwo(model.log2BootstrapFailure(noise, width))
+            << ", above the target of "
+            << powerOfTwo(model.log2FailureTarget());
+    else
+      error << " of a word that is read again has the variance "
+            << powerOfTwo(std::log2(model.effectiveVariance(noise)))
+            << ", above the limit of "
+            << powerOfTwo(std::log2(model.assumed(required).variance));
+    return;
+  }
+}
+
+TrackedNoise NoisePropagator::weightedSum(ArrayRef<int32_t> weights,
+                                          ValueRange terms) {
+  TrackedNoise sum;
+  for (auto [weight, term] : llvm::zip_equal(weights, terms))
+    sum.add(weight, noiseOf(term));
+  return sum;
+}
+
+const TrackedNoise &NoisePropagator::noiseOf(Value value) const {
+  return ciphertexts.at(value).noise;
+}
+
+/// Dropping each value at its last read keeps memory to the program's width.
+void NoisePropagator::release(ValueRange operands) {
+  for (Value operand : operands)
+    if (auto live = ciphertexts.find(operand);
+        live != ciphertexts.end() && --live->second.readsLeft == 0)
+      ciphertexts.erase(live);
+}
+
+void NoisePropagator::addDigit(WordRisk &risk, const Noise &digit,
+                               unsigned width) const {
+  risk.failure += std::exp2(model.log2DecryptionFailure(digit, width));
+  risk.variance = std::max(risk.variance, model.effectiveVariance(digit));
+}
+
+WordRisk NoisePropagator::riskOfArgument(Type type) const {
+  WordRisk risk;
+  unsigned width = cast<cggi::WordType>(getElementTypeOrSelf(type)).getWidth();
+  for (unsigned low = 0; low < width; low += model.digitWidth())
+    addDigit(risk, model.assumed(NoiseClass::Argument),
+             std::min(model.digitWidth(), width - low));
+  return risk;
+}
+
+void NoisePropagator::predictResults() {
+  for (Value argument : program.entry.getArguments())
+    if (isEncrypted(argument.getType()))
+      risks[argument] = riskOfArgument(argument.getType());
+
+  WordFlow flow(module);
+  for (Value result : program.entry.front().getTerminator()->getOperands()) {
+    std::optional<Prediction> &prediction = program.results.emplace_back();
+    if (!isEncrypted(result.getType()))
+      continue;
+    WordRisk worst;
+    for (Value origin : flow.reaching({result})) {
+      WordRisk risk = risks.lookup(origin);
+      worst = {std::max(worst.failure, risk.failure),
+               std::max(worst.variance, risk.variance)};
+    }
+    if (auto tensor = dyn_cast<ShapedType>(result.getType()))
+      worst.failure *= static_cast<double>(tensor.getNumElements());
+    prediction = {log2Bounded(worst.failure), log2Bounded(worst.variance)};
+  }
+}
+
+InFlightDiagnostic NoisePropagator::refuse(Operation *op) {
+  refused = true;
+  return emitError(op->getLoc()) << "too much noise: ";
+}
+
+} // namespace
+
+FailureOr<ProgramNoise> analyzeNoise(ModuleOp module, const ParameterSet &set) {
+  if (failed(checkProgramLimits(module, *set)))
+    return failure();
+  return NoisePropagator(module, set).run();
+}
+
+} // namespace scytale

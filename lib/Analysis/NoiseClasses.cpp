@@ -1,0 +1,62 @@
+//===- NoiseClasses.cpp - The noise contract between circuits -------------===//
+
+#include "scytale/Analysis/NoiseClasses.h"
+
+#include "scytale/Analysis/WordFlow.h"
+#include "scytale/Dialect/CGGI/CGGIOps.h"
+#include "scytale/Transforms/Frontend/Attributes.h"
+
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+
+using namespace mlir;
+using scytale::noise::NoiseClass;
+
+namespace scytale {
+
+static void appendEncrypted(SmallVector<Value> &words, ValueRange values) {
+  llvm::copy_if(values, std::back_inserter(words),
+                [](Value value) { return isEncrypted(value.getType()); });
+}
+
+NoiseClasses::NoiseClasses(ModuleOp module) {
+  DenseSet<StringRef> called;
+  module.walk([&](func::CallOp call) { called.insert(call.getCallee()); });
+
+  SmallVector<Value> arguments, made, read;
+  for (auto function : module.getOps<func::FuncOp>()) {
+    bool isEntry = function->hasAttr(attributes::kEntry);
+    // Whoever calls this from outside the module may have circuits too.
+    bool isOpen = !isEntry && !called.contains(function.getName());
+    if (isEntry || isOpen)
+      appendEncrypted(isEntry ? arguments : made, function.getArguments());
+
+    function.walk<WalkOrder::PreOrder>([&](Operation *op) {
+      if (isOpen && isa<func::ReturnOp>(op))
+        appendEncrypted(read, op->getOperands());
+      if (op == function || onlyMovesValues(op))
+        return WalkResult::advance();
+      appendEncrypted(read, op->getOperands());
+      if (!isa<cggi::PublicWordOp>(op))
+        appendEncrypted(made, op->getResults());
+      return WalkResult::skip();
+    });
+  }
+
+  WordFlow flow(module);
+  fromArgument = flow.reachedFrom(std::move(arguments));
+  fromCircuit = flow.reachedFrom(std::move(made));
+  toCircuit = flow.reaching(std::move(read));
+}
+
+NoiseClass NoiseClasses::ofOperand(Value word) const {
+  if (fromCircuit.contains(word))
+    return NoiseClass::Boundary;
+  return fromArgument.contains(word) ? NoiseClass::Argument
+                                     : NoiseClass::Noiseless;
+}
+
+NoiseClass NoiseClasses::ofResult(Value word) const {
+  return toCircuit.contains(word) ? NoiseClass::Boundary : NoiseClass::Result;
+}
+
+} // namespace scytale

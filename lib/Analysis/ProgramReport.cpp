@@ -1,0 +1,125 @@
+//===- ProgramReport.cpp - A program's counts and failure rates -----------===//
+
+#include "scytale/Analysis/ProgramReport.h"
+
+#include "WorkCounter.h"
+
+#include "scytale/Analysis/NoiseAnalysis.h"
+#include "scytale/Analysis/Parameters.h"
+#include "scytale/Noise/NoiseModel.h"
+#include "scytale/Transforms/Frontend/Attributes.h"
+
+#include <cmath>
+#include <map>
+
+using namespace mlir;
+using namespace scytale::noise;
+namespace json = llvm::json;
+
+namespace scytale {
+namespace {
+
+using SourceLine = std::pair<StringRef, unsigned>;
+
+SourceLine lineOf(Location location) {
+  if (auto place = location->findInstanceOf<FileLineColLoc>())
+    return {place.getFilename(), place.getLine()};
+  return {"", 0};
+}
+
+json::Object describe(const Work &work, const CostModel &costs) {
+  return json::Object{{"blind_rotations", work.blindRotations},
+                      {"selectors", work.selectors},
+                      {"external_products", work.externalProducts},
+                      {"estimated_seconds", costs.seconds(work)}};
+}
+
+json::Object describe(SourceLine line, const Work &work,
+                      const CostModel &costs) {
+  json::Object object = describe(work, costs);
+  // A file's name need not be UTF-8.
+  StringRef file = line.first;
+  object["file"] = json::isUTF8(file) ? file.str() : json::fixUTF8(file);
+  object["line"] = line.second;
+  return object;
+}
+
+json::Array describeLines(const Tally &tally, const CostModel &costs) {
+  std::map<SourceLine, Work> byLine;
+  for (const auto &[location, work] : tally.workByLocation)
+    byLine[lineOf(location)] += work;
+  SmallVector<std::pair<SourceLine, Work>, 0> lines(byLine.begin(),
+                                                    byLine.end());
+  llvm::stable_sort(lines, [&](const auto &lhs, const auto &rhs) {
+    return costs.seconds(lhs.second) > costs.seconds(rhs.second);
+  });
+  json::Array array;
+  for (const auto &[line, work] : lines)
+    array.push_back(describe(line, work, costs));
+  return array;
+}
+
+json::Array describeLoops(const Tally &tally, const CostModel &costs) {
+  json::Array array;
+  for (const auto &[loop, round] : tally.runTimeLoops) {
+    json::Object object = describe(lineOf(loop->getLoc()), round.work, costs);
+    object["depth"] = round.depth;
+    object["log2_failure"] = log2Bounded(round.failure);
+    array.push_back(std::move(object));
+  }
+  return array;
+}
+
+void addFailures(json::Object &report, const ProgramNoise &program,
+                 double bootstrapFailures) {
+  double failure = bootstrapFailures;
+  json::Array results;
+  for (const std::optional<Prediction> &result : program.results) {
+    if (!result) {
+      results.push_back(nullptr);
+      continue;
+    }
+    failure += std::exp2(result->log2Failure);
+    results.push_back(json::Object{{"log2_failure", result->log2Failure},
+                                   {"log2_variance", result->log2Variance}});
+  }
+  double worstBootstrap = log2FailureFloor;
+  for (const auto &[op, prediction] : program.bootstraps)
+    worstBootstrap = std::max(worstBootstrap, prediction.log2Failure);
+
+  report["results"] = std::move(results);
+  report["log2_failure"] = log2Bounded(failure);
+  report["log2_failure_per_bootstrap"] = worstBootstrap;
+  report["argument_log2_variance"] = program.argumentLog2Variance;
+}
+
+} // namespace
+
+FailureOr<json::Object> buildProgramReport(ModuleOp module) {
+  FailureOr<ParameterSet> set = getParameters(module);
+  if (failed(set))
+    return failure();
+  FailureOr<ProgramNoise> program = analyzeNoise(module, *set);
+  if (failed(program))
+    return failure();
+  if (!program->entry)
+    return emitError(module.getLoc())
+           << "no function has the attribute " << attributes::kEntry;
+  CostModel costs(*set);
+  FailureOr<ProgramWork> counts = countProgram(*program, costs);
+  if (failed(counts))
+    return failure();
+
+  const Tally &tally = counts->tally;
+  json::Object report = describe(tally.work, costs);
+  report["params"] = (*set)->name;
+  report["log2_failure_target"] = (*set)->log2FailureTarget;
+  report["depth"] = counts->depth;
+  report["exact"] = tally.isExact;
+  report["by_line"] = describeLines(tally, costs);
+  report["run_time_loops"] = describeLoops(tally, costs);
+  addFailures(report, *program, tally.failure);
+  return report;
+}
+
+} // namespace scytale

@@ -1,0 +1,94 @@
+//===- WordFlow.cpp - Where encrypted words can go ------------------------===//
+
+#include "scytale/Analysis/WordFlow.h"
+
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "mlir/IR/TypeUtilities.h"
+
+using namespace mlir;
+
+namespace scytale {
+
+bool isEncrypted(Type type) {
+  return !getElementTypeOrSelf(type).isIntOrIndex();
+}
+
+static bool picksFromOperands(Operation *op) {
+  return isa<arith::SelectOp, tensor::FromElementsOp, tensor::SplatOp,
+             tensor::ExtractOp, tensor::InsertOp>(op);
+}
+
+bool onlyMovesValues(Operation *op) {
+  return picksFromOperands(op) ||
+         isa<func::CallOp, func::ReturnOp, scf::ForOp, scf::WhileOp, scf::IfOp,
+             scf::YieldOp, scf::ConditionOp>(op);
+}
+
+WordFlow::WordFlow(ModuleOp module) {
+  SymbolTable functions(module);
+  module.walk([&](Operation *op) { addMoves(op, functions); });
+}
+
+void WordFlow::connect(ValueRange from, ValueRange to) {
+  for (auto [source, target] : llvm::zip_equal(from, to)) {
+    if (!isEncrypted(source.getType()))
+      continue;
+    successors[source].push_back(target);
+    predecessors[target].push_back(source);
+  }
+}
+
+void WordFlow::addMoves(Operation *op, SymbolTable &functions) {
+  if (picksFromOperands(op)) {
+    for (Value operand : op->getOperands())
+      connect(operand, op->getResults());
+  } else if (auto branch = dyn_cast<scf::IfOp>(op)) {
+    if (branch.getNumResults() == 0)
+      return;
+    connect(branch.thenYield().getOperands(), branch.getResults());
+    connect(branch.elseYield().getOperands(), branch.getResults());
+  } else if (auto loop = dyn_cast<scf::ForOp>(op)) {
+    connect(loop.getInitArgs(), loop.getRegionIterArgs());
+    connect(loop.getYieldedValues(), loop.getRegionIterArgs());
+    connect(loop.getRegionIterArgs(), loop.getResults());
+  } else if (auto loop = dyn_cast<scf::WhileOp>(op)) {
+    connect(loop.getInits(), loop.getBeforeArguments());
+    connect(loop.getYieldOp().getOperands(), loop.getBeforeArguments());
+    connect(loop.getConditionOp().getArgs(), loop.getAfterArguments());
+    connect(loop.getConditionOp().getArgs(), loop.getResults());
+  } else if (auto call = dyn_cast<func::CallOp>(op)) {
+    auto callee = functions.lookup<func::FuncOp>(call.getCallee());
+    if (!callee || callee.isExternal())
+      return;
+    connect(call.getOperands(), callee.getArguments());
+    for (Block &block : callee.getBody())
+      if (auto exit = dyn_cast<func::ReturnOp>(block.back()))
+        connect(exit.getOperands(), call.getResults());
+  }
+}
+
+template <typename Edges>
+static DenseSet<Value> flood(const Edges &edges, SmallVector<Value> pending) {
+  DenseSet<Value> found;
+  while (!pending.empty()) {
+    Value value = pending.pop_back_val();
+    if (!found.insert(value).second)
+      continue;
+    if (auto next = edges.find(value); next != edges.end())
+      llvm::append_range(pending, next->second);
+  }
+  return found;
+}
+
+DenseSet<Value> WordFlow::reachedFrom(SmallVector<Value> sources) const {
+  return flood(successors, std::move(sources));
+}
+
+DenseSet<Value> WordFlow::reaching(SmallVector<Value> targets) const {
+  return flood(predecessors, std::move(targets));
+}
+
+} // namespace scytale

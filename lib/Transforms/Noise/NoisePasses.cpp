@@ -1,0 +1,87 @@
+//===- NoisePasses.cpp - Passes on parameters and noise -------------------===//
+
+#include "scytale/Analysis/NoiseAnalysis.h"
+#include "scytale/Analysis/Parameters.h"
+#include "scytale/Analysis/ProgramReport.h"
+#include "scytale/Analysis/WordFlow.h"
+#include "scytale/Transforms/Noise/Passes.h"
+
+#include "mlir/IR/Builders.h"
+#include "llvm/Support/FormatVariadic.h"
+
+using namespace mlir;
+
+namespace scytale {
+
+#define GEN_PASS_DEF_ATTACHPARAMETERS
+#define GEN_PASS_DEF_CHECKNOISE
+#define GEN_PASS_DEF_PRINTPROGRAMREPORT
+#include "scytale/Transforms/Noise/Passes.h.inc"
+
+namespace {
+
+struct AttachParametersPass : impl::AttachParametersBase<AttachParametersPass> {
+  using Base::Base;
+
+  void runOnOperation() override {
+    llvm::Expected<noise::ParameterSet> set = noise::ParameterSet::load(params);
+    if (!set) {
+      // The fault is not in the source, so no line of it is blamed.
+      emitError(UnknownLoc::get(&getContext())) << toString(set.takeError());
+      return signalPassFailure();
+    }
+    setParameters(getOperation(), *set);
+  }
+};
+
+struct CheckNoisePass : impl::CheckNoiseBase<CheckNoisePass> {
+  void runOnOperation() override {
+    FailureOr<noise::ParameterSet> set = getParameters(getOperation());
+    if (failed(set))
+      return signalPassFailure();
+    FailureOr<ProgramNoise> program = analyzeNoise(getOperation(), *set);
+    if (failed(program))
+      return signalPassFailure();
+
+    for (const auto &[bootstrap, prediction] : program->bootstraps) {
+      bootstrap->setAttr(kLog2Failure, number(prediction.log2Failure));
+      bootstrap->setAttr(kLog2Variance, number(prediction.log2Variance));
+    }
+    numBootstraps += program->bootstraps.size();
+    if (program->entry)
+      annotateEntry(*program);
+  }
+
+  void annotateEntry(const ProgramNoise &program) {
+    func::FuncOp entry = program.entry;
+    for (auto [index, type] : llvm::enumerate(entry.getArgumentTypes()))
+      if (isEncrypted(type))
+        entry.setArgAttr(index, kLog2Variance,
+                         number(program.argumentLog2Variance));
+    for (auto [index, result] : llvm::enumerate(program.results)) {
+      if (!result)
+        continue;
+      entry.setResultAttr(index, kLog2Failure, number(result->log2Failure));
+      entry.setResultAttr(index, kLog2Variance, number(result->log2Variance));
+    }
+  }
+
+  FloatAttr number(double value) {
+    return Builder(&getContext()).getF64FloatAttr(value);
+  }
+};
+
+struct PrintProgramReportPass
+    : impl::PrintProgramReportBase<PrintProgramReportPass> {
+  void runOnOperation() override {
+    FailureOr<llvm::json::Object> report = buildProgramReport(getOperation());
+    if (failed(report))
+      return signalPassFailure();
+    llvm::outs() << llvm::formatv("{0:2}\n",
+                                  llvm::json::Value(std::move(*report)));
+    markAllAnalysesPreserved();
+  }
+};
+
+} // namespace
+} // namespace scytale
