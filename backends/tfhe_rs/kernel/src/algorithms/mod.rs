@@ -14,3 +14,6 @@ pub(crate) mod modulus_switch;
 mod scheme_switch;
 mod trace;
 pub(crate) mod vertical_packing;
+
+#[cfg(test)]
+mod reference_tests;

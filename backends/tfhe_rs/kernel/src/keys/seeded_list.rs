@@ -93,3 +93,39 @@ impl<'a> ListReader<'a> {
         &self.ciphertexts
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Accumulator;
+
+    /// tfhe decrypts with exact integer products. A slip in ours, or in the
+    /// order of the masks, would be far louder than the noise.
+    #[test]
+    fn tfhe_decrypts_a_restored_list_to_its_messages_and_exactly_the_stated_noise() {
+        let json = include_str!("../../../../../params/default.json");
+        let parameters = Parameters::from_json(json).unwrap();
+        let key = ClientKey::insecure_from_seed(&parameters, 3);
+        let polynomial_size = parameters.polynomial_size();
+        let message: Vec<u64> = (0..polynomial_size as u64).collect();
+
+        let mut writer = ListWriter::new(&key, 32);
+        (0..32).for_each(|shift| writer.push(1 << (32 + shift), &message));
+        let list = writer.finish();
+
+        let mut reader = ListReader::new(&list, &parameters);
+        let mut noise = Vec::new();
+        for shift in 0..32 {
+            let restored = Accumulator {
+                data: reader.read(1).to_vec(),
+                polynomial_size,
+            };
+            let expected =
+                Accumulator::trivial(&parameters, message.iter().map(|m| m << (32 + shift)));
+            noise.extend(key.accumulator_noise(&restored, &expected));
+        }
+        let variance = noise.iter().map(|error| error * error).sum::<f64>() / noise.len() as f64;
+        let ratio = variance.sqrt() / parameters.glwe_noise_std_dev();
+        assert!((0.98..1.02).contains(&ratio), "{ratio}");
+    }
+}

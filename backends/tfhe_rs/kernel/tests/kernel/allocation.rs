@@ -1,0 +1,35 @@
+use allocation_counter::measure;
+use scytale_kernel::{Accumulator, Bootstrap};
+
+use crate::fixture::default_keys;
+
+#[test]
+fn a_warm_evaluator_allocates_only_its_results() {
+    let mut bench = default_keys().bench();
+    let [_, one] = bench.constants();
+    let digit = bench.encrypt(1, 2);
+    let mut accumulator = Accumulator::embed(&bench.parameters, &digit);
+    let other = accumulator.rotated(1);
+    let evaluator = &mut bench.evaluator;
+
+    let cmuxes = measure(|| {
+        evaluator.cmux(&one, &mut accumulator, &other);
+        evaluator.rotate_if(&one, &mut accumulator, 3);
+    });
+    assert_eq!(cmuxes.count_total, 0);
+
+    let mut look_up = || drop(evaluator.vertical_packing(&[&one; 13], |row| row as u64));
+    look_up();
+    assert_eq!(measure(look_up).count_total, 1);
+
+    // The list of lists, two lists, and four selectors.
+    let requests = [Bootstrap {
+        digit: &digit,
+        width: 2,
+        bits: &[0, 1],
+    }; 2];
+    assert_eq!(
+        measure(|| drop(evaluator.bootstrap(&requests))).count_total,
+        1 + 2 + 4
+    );
+}

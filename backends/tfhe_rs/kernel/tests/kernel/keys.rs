@@ -1,0 +1,82 @@
+use std::sync::Arc;
+
+use scytale_kernel::{ClientKey, Digit, Evaluator, phase};
+
+use crate::fixture::{Bench, default_keys, default_parameters, fix_fft_plans};
+
+#[test]
+fn every_eight_bit_phase_survives_encryption() {
+    let client = ClientKey::generate(&default_parameters());
+    for numerator in 0..256 {
+        let digit = client.encrypt(phase(numerator, 8));
+        assert_eq!(client.decrypt(&digit, 8), phase(numerator, 8));
+    }
+}
+
+#[test]
+fn generated_keys_masks_and_noise_never_repeat() {
+    let parameters = default_parameters();
+    let [client, stranger] = [(); 2].map(|()| ClientKey::generate(&parameters));
+    let digits = [(); 16].map(|()| client.encrypt(0));
+    assert_ne!(digits[0].as_slice()[0], digits[1].as_slice()[0]);
+    assert!(
+        digits
+            .iter()
+            .any(|digit| client.noise(digit, 0) != client.noise(&digits[0], 0))
+    );
+    assert!(digits.iter().any(|digit| stranger.decrypt(digit, 8) != 0));
+}
+
+#[test]
+fn fresh_digits_have_the_noise_that_security_needs() {
+    let Bench {
+        client, parameters, ..
+    } = default_keys().bench();
+    let squares: f64 = (0..2000)
+        .map(|_| client.noise(&client.encrypt(0), 0).powi(2))
+        .sum();
+    let ratio = (squares / 2000.0).sqrt() / parameters.glwe_noise_std_dev();
+    assert!((0.95..1.05).contains(&ratio), "{ratio}");
+}
+
+#[test]
+fn a_generated_server_key_is_small_when_seeded_and_works_when_expanded() {
+    fix_fft_plans();
+    let parameters = default_parameters();
+    let client = ClientKey::generate(&parameters);
+    let seeded = client.seeded_server_key();
+    assert!(
+        seeded.size_in_bytes() < 60_000_000,
+        "{} bytes",
+        seeded.size_in_bytes()
+    );
+
+    let evaluator = Evaluator::new(Arc::new(seeded.expand()));
+    let mut bench = Bench {
+        parameters,
+        client,
+        evaluator,
+    };
+    let constants = bench.constants();
+    assert_eq!(bench.read(&constants), 0b10);
+}
+
+#[test]
+fn a_client_key_prints_no_secret() {
+    let client = ClientKey::generate(&default_parameters());
+    let name = client.parameters().name();
+    assert_eq!(
+        format!("{client:?}"),
+        format!("ClientKey {{ parameters: {name:?}, .. }}")
+    );
+}
+
+#[test]
+fn a_stored_digit_must_have_the_length_of_its_set() {
+    let Bench {
+        client, parameters, ..
+    } = default_keys().bench();
+    let digit = client.encrypt(phase(1, 1));
+    assert!(Digit::from_vec(&parameters, digit.as_slice()[1..].to_vec()).is_none());
+    assert!(Digit::from_vec(&parameters, digit.as_slice().to_vec()) == Some(digit));
+}

@@ -1,0 +1,11 @@
+//! The kernel's public interface, with real encryption. The tests share one
+//! binary so that each parameter set's keys are made once.
+
+mod accumulators;
+mod allocation;
+mod bootstrap;
+mod fixture;
+mod keys;
+mod noise;
+mod parameters;
+mod tables;
