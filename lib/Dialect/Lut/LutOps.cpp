@@ -1,108 +1,124 @@
-//===- LutOps.cpp - The lut dialect ---------------------------------------===//
+//===- LutOps.cpp - Verifiers of the lut ops ------------------------------===//
 
 #include "scytale/Dialect/Lut/LutOps.h"
-
-#include "mlir/IR/Builders.h"
-#include "mlir/IR/OpImplementation.h"
-#include "llvm/ADT/StringExtras.h"
 
 using namespace mlir;
 using namespace scytale::lut;
 
-using ParsedOperands = ArrayRef<OpAsmParser::UnresolvedOperand>;
+static LogicalResult verifyOneForEachResult(Operation *op, size_t count,
+                                            StringRef noun) {
+  if (count == 0)
+    return op->emitOpError() << "needs at least one " << noun;
+  if (count != op->getNumResults())
+    return op->emitOpError() << "has " << count << ' ' << noun << "s for "
+                             << op->getNumResults() << " results";
+  return success();
+}
 
-static constexpr size_t maxTableInputs = 16;
+static LogicalResult verifyColumns(Operation *op, ArrayRef<Attribute> columns,
+                                   unsigned numRows) {
+  for (Attribute column : columns) {
+    unsigned length = cast<IntegerAttr>(column).getValue().getBitWidth();
+    if (length != numRows)
+      return op->emitOpError()
+             << "has a column of " << length << " rows, not " << numRows;
+  }
+  return verifyOneForEachResult(op, columns.size(), "column");
+}
 
-static LogicalResult
-verifyTableWidth(function_ref<InFlightDiagnostic()> emitError,
-                 size_t numInputs) {
-  if (numInputs <= maxTableInputs)
+static LogicalResult verifyTable(Operation *op, ArrayRef<Attribute> columns) {
+  if (op->getNumOperands() > maxTableInputs)
+    return op->emitOpError() << "has " << op->getNumOperands()
+                             << " inputs; the limit is " << maxTableInputs;
+  return verifyColumns(op, columns, 1U << op->getNumOperands());
+}
+
+static LogicalResult verifyTriples(Operation *op, ArrayRef<int32_t> numbers,
+                                   StringRef noun) {
+  if (numbers.size() % 3 == 0)
     return success();
-  return emitError() << "has " << numInputs << " inputs; the limit is "
-                     << maxTableInputs;
+  return op->emitOpError() << "has " << numbers.size() << " numbers for its "
+                           << noun << ", which take 3 each";
 }
 
-static ParseResult parseColumn(OpAsmParser &parser, ParsedOperands inputs,
-                               IntegerAttr &column) {
-  SMLoc loc = parser.getCurrentLocation();
-  auto emitError = [&] { return parser.emitError(loc); };
-  APInt bits;
-  if (failed(verifyTableWidth(emitError, inputs.size())) ||
-      parser.parseInteger(bits))
-    return failure();
-  unsigned numRows = 1U << inputs.size();
-  if (bits.isNegative() || bits.getActiveBits() > numRows)
-    return emitError() << "expected a column of at most " << numRows << " bits";
-  Builder &builder = parser.getBuilder();
-  column = builder.getIntegerAttr(builder.getIntegerType(numRows),
-                                  bits.zextOrTrunc(numRows));
+static LogicalResult verifyEdges(Operation *op, ArrayRef<int32_t> edges,
+                                 size_t lastNode) {
+  for (int32_t edge : edges)
+    if (edge < 0 || static_cast<size_t>(edge / 2) > lastNode)
+      return op->emitOpError()
+             << "has the edge " << edge << " where nodes 0 to " << lastNode
+             << " are defined";
   return success();
 }
 
-static void printColumn(OpAsmPrinter &printer, Operation * /*op*/,
-                        ValueRange /*inputs*/, IntegerAttr column) {
-  printer << "0x" << llvm::toString(column.getValue(), 16, /*Signed=*/false);
-}
-
-static ParseResult parseColumns(OpAsmParser &parser, ParsedOperands inputs,
-                                ArrayAttr &columns,
-                                SmallVectorImpl<Type> &outputs) {
-  SmallVector<Attribute> parsed;
-  if (parser.parseCommaSeparatedList(AsmParser::Delimiter::Square, [&] {
-        IntegerAttr column;
-        ParseResult result = parseColumn(parser, inputs, column);
-        parsed.push_back(column);
-        return result;
-      }))
+static LogicalResult verifyDecisions(Operation *op,
+                                     ArrayRef<int32_t> decisions) {
+  if (failed(verifyTriples(op, decisions, "decisions")))
     return failure();
-  columns = parser.getBuilder().getArrayAttr(parsed);
-  outputs.assign(parsed.size(), parser.getBuilder().getI1Type());
+  for (size_t first = 0; first < decisions.size(); first += 3) {
+    int32_t input = decisions[first];
+    if (input < 0 || static_cast<unsigned>(input) >= op->getNumOperands())
+      return op->emitOpError()
+             << "decides on input " << input << " of " << op->getNumOperands();
+    if (failed(verifyEdges(op, decisions.slice(first + 1, 2), first / 3)))
+      return failure();
+  }
   return success();
 }
 
-static void printColumns(OpAsmPrinter &printer, Operation *op,
-                         ValueRange inputs, ArrayAttr columns,
-                         TypeRange /*outputs*/) {
-  printer << '[';
-  llvm::interleaveComma(
-      columns.getAsRange<IntegerAttr>(), printer,
-      [&](IntegerAttr column) { printColumn(printer, op, inputs, column); });
-  printer << ']';
+LogicalResult TableOp::verify() {
+  return verifyTable(*this, {getColumnAttr()});
 }
-
-#include "scytale/Dialect/Lut/LutDialect.cpp.inc"
-
-#define GET_OP_CLASSES
-#include "scytale/Dialect/Lut/LutOps.cpp.inc"
-
-void LutDialect::initialize() {
-  addOperations<
-#define GET_OP_LIST
-#include "scytale/Dialect/Lut/LutOps.cpp.inc"
-      >();
-}
-
-static LogicalResult verifyColumn(Operation *op, const APInt &column) {
-  size_t numInputs = op->getNumOperands();
-  if (failed(verifyTableWidth([op] { return op->emitOpError(); }, numInputs)))
-    return failure();
-  if (column.getBitWidth() != 1U << numInputs)
-    return op->emitOpError()
-           << "has a column of " << column.getBitWidth() << " rows for "
-           << numInputs << " inputs, not " << (1U << numInputs);
-  return success();
-}
-
-LogicalResult TableOp::verify() { return verifyColumn(*this, getColumn()); }
 
 LogicalResult MultiTableOp::verify() {
-  if (getColumns().empty())
-    return emitOpError("needs at least one column");
-  if (getColumns().size() != getOutputs().size())
-    return emitOpError() << "has " << getColumns().size() << " columns for "
-                         << getOutputs().size() << " results";
-  for (const APInt &column : getColumns().getAsValueRange<IntegerAttr>())
-    if (failed(verifyColumn(*this, column)))
+  return verifyTable(*this, getColumns().getValue());
+}
+
+LogicalResult DiagramOp::verify() {
+  return failure(
+      failed(verifyDecisions(*this, getDecisions())) ||
+      failed(verifyEdges(*this, getRoots(), getDecisions().size() / 3)) ||
+      failed(verifyOneForEachResult(*this, getRoots().size(), "root")));
+}
+
+LogicalResult WeightedSumOp::verify() {
+  if (failed(verifyDecisions(*this, getDecisions())) ||
+      failed(verifyTriples(*this, getTerms(), "terms")) ||
+      failed(verifyOneForEachResult(*this, getColumns().size(), "column")))
+    return failure();
+
+  int64_t lowestRow = getOffset();
+  int64_t highestRow = lowestRow;
+  for (ArrayRef<int32_t> rest = getTerms(); !rest.empty();
+       rest = rest.drop_front(3)) {
+    (rest[0] < 0 ? lowestRow : highestRow) += rest[0];
+    if (failed(verifyEdges(*this, rest.slice(1, 2), getDecisions().size() / 3)))
       return failure();
+  }
+  unsigned numRows =
+      cast<IntegerAttr>(getColumns()[0]).getValue().getBitWidth();
+  if (lowestRow < 0 || highestRow >= numRows)
+    return emitOpError() << "reaches rows " << lowestRow << " to " << highestRow
+                         << " of columns that have " << numRows;
+  return verifyColumns(*this, getColumns().getValue(), numRows);
+}
+
+LogicalResult SelectOp::verify() {
+  size_t width = getOutputs().size();
+  size_t numBits = getChoices().size();
+  if (width == 0 || numBits % width != 0 || numBits / width < 2)
+    return emitOpError() << "has " << numBits << " bits to choose from, which "
+                         << "are not two or more words of " << width;
+  unsigned indexWidth = llvm::Log2_64_Ceil(numBits / width);
+  if (getIndex().size() != indexWidth)
+    return emitOpError() << "needs an index of " << indexWidth << " bits for "
+                         << numBits / width << " choices, not "
+                         << getIndex().size();
+  return success();
+}
+
+LogicalResult ParityOp::verify() {
+  if (getInputs().empty())
+    return emitOpError("needs at least one input");
   return success();
 }

@@ -14,4 +14,11 @@
 #define GET_OP_CLASSES
 #include "scytale/Dialect/Lut/LutOps.h.inc"
 
+namespace scytale::lut {
+
+/// A column has two to this power of rows at most.
+constexpr unsigned maxTableInputs = 16;
+
+} // namespace scytale::lut
+
 #endif // SCYTALE_DIALECT_LUT_LUTOPS_H
