@@ -1,0 +1,97 @@
+//===- Passes.cpp - Scytale's two synthesis flows -------------------------===//
+
+#include "ExpandCells.h"
+
+#include "kernel/yosys.h"
+
+#include <charconv>
+
+USING_YOSYS_NAMESPACE
+
+namespace {
+
+/// ABC maps to no wider table.
+constexpr int maxTableWidth = 12;
+
+/// Each table costs a bootstrap, so this maps for area. Yosys's own script maps
+/// for depth, and takes 1.7 times the bootstraps to sort five bytes.
+constexpr const char *abcScript = "+strash;dc2;dch,-f;if,-a;mfs2,-a";
+
+void runAll(RTLIL::Design *design,
+            std::initializer_list<std::string> commands) {
+  for (const std::string &command : commands)
+    Pass::call(design, command);
+}
+
+/// Leaves sums, selects, comparisons and single-bit gates. This is the coarse
+/// half of `synth`, less what only state and shared resources need.
+void elaborate(RTLIL::Design *design) {
+  // Yosys leaves a division by zero undefined, so its folders must not see a
+  // division. Constants reach the divisions' operands all the same.
+  runAll(design, {"opt_expr t:$div t:$mod %u %n", "opt_clean"});
+  for (RTLIL::Module *module : design->selected_unboxed_whole_modules())
+    scytale::expandDivisionsAndShifts(*module);
+  runAll(design, {"opt_expr -keepdc", "opt_merge", "opt_clean",
+                  "wreduce -keepdc", "opt_clean",
+                  // Unselected, comparisons would turn into adders.
+                  "alumacc t:$add t:$sub t:$neg t:$mul", "opt_clean"});
+}
+
+struct ElaboratePass : Pass {
+  ElaboratePass() : Pass("scytale_elaborate", "reduce to word-level cells") {}
+
+  void help() override {
+    log("\n    scytale_elaborate\n\n"
+        "Reduces a combinational design to the cells that write_scytale "
+        "takes:\n"
+        "sums of products, multiplexers, comparisons and single-bit "
+        "gates.\n\n");
+  }
+
+  void execute(std::vector<std::string> args, RTLIL::Design *design) override {
+    log_header(design, "Executing SCYTALE_ELABORATE pass.\n");
+    extra_args(args, 1, design, /*select=*/false);
+    elaborate(design);
+    runAll(design, {"simplemap t:$mux t:$bmux t:$eq t:$ne %u %u %u %n"});
+  }
+} elaboratePass;
+
+struct MapTablesPass : Pass {
+  MapTablesPass() : Pass("scytale_map_tables", "map to wide lookup tables") {}
+
+  void help() override {
+    log("\n    scytale_map_tables [-width <inputs>]\n\n"
+        "Maps a combinational design with ABC to $lut cells of at most that "
+        "many\n"
+        "inputs: 2 to %d, the default.\n\n",
+        maxTableWidth);
+  }
+
+  void execute(std::vector<std::string> args, RTLIL::Design *design) override {
+    log_header(design, "Executing SCYTALE_MAP_TABLES pass.\n");
+    int width = maxTableWidth;
+    size_t position = 1;
+    if (args.size() > 2 && args[1] == "-width") {
+      width = parseWidth(args[2]);
+      position = 3;
+    }
+    extra_args(args, position, design, /*select=*/false);
+
+    elaborate(design);
+    runAll(design,
+           {"techmap", "opt -fast -keepdc",
+            stringf("abc -lut %d -script %s", width, abcScript), "opt_clean"});
+  }
+
+  static int parseWidth(const std::string &text) {
+    int width = 0;
+    const char *end = text.data() + text.size();
+    if (std::from_chars(text.data(), end, width).ptr != end || width < 2 ||
+        width > maxTableWidth)
+      log_cmd_error("A table has 2 to %d inputs, not %s.\n", maxTableWidth,
+                    text.c_str());
+    return width;
+  }
+} mapTablesPass;
+
+} // namespace
