@@ -1,0 +1,15 @@
+load("//bazel:cc.bzl", "mlir_library")
+
+mlir_library(
+    name = "Target",
+    srcs = glob([
+        "*.cpp",
+        "*.h",
+    ]) + ["//include:scytale/Transforms/Frontend/Attributes.h"],
+    hdrs = ["//include:Target"],
+    deps = [
+        "//lib/Analysis",
+        "//lib/Dialect/CGGI",
+        "//lib/Noise",
+    ],
+)

@@ -1,0 +1,227 @@
+//===- Program.cpp - What both emitters read from a module ----------------===//
+
+#include "Program.h"
+
+#include "scytale/Analysis/Parameters.h"
+#include "scytale/Transforms/Frontend/Attributes.h"
+
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
+
+using namespace mlir;
+using namespace scytale;
+using namespace scytale::target;
+
+std::optional<Prediction> target::getPrediction(DictionaryAttr notes) {
+  if (!notes)
+    return std::nullopt;
+  auto failure = notes.getAs<FloatAttr>(kLog2Failure);
+  auto variance = notes.getAs<FloatAttr>(kLog2Variance);
+  if (!failure || !variance)
+    return std::nullopt;
+  return Prediction{failure.getValueAsDouble(), variance.getValueAsDouble()};
+}
+
+unsigned target::getScalarWidth(Type type) {
+  Type scalar = getElementTypeOrSelf(type);
+  if (auto word = dyn_cast<cggi::WordType>(scalar))
+    return word.getWidth();
+  return scalar.isIndex() ? IndexType::kInternalStorageBitWidth
+                          : scalar.getIntOrFloatBitWidth();
+}
+
+std::string target::getConstantBytes(TypedAttr constant) {
+  std::string bytes;
+  auto append = [&](const APInt &value) {
+    for (unsigned low = 0; low < value.getBitWidth(); low += 8)
+      bytes.push_back(static_cast<char>(value.extractBitsAsZExtValue(
+          std::min(8U, value.getBitWidth() - low), low)));
+  };
+  if (auto scalar = dyn_cast<IntegerAttr>(constant))
+    append(scalar.getValue());
+  else if (auto splat = dyn_cast<SplatElementsAttr>(constant))
+    append(splat.getSplatValue<APInt>());
+  else
+    llvm::for_each(cast<DenseIntElementsAttr>(constant), append);
+  return bytes;
+}
+
+StringRef target::getCastName(Operation *cast) {
+  if (!isa<arith::IndexCastOp>(cast))
+    return cast->getName().stripDialect();
+  bool narrows = getScalarWidth(cast->getResult(0).getType()) <
+                 getScalarWidth(cast->getOperand(0).getType());
+  return narrows ? "trunci" : "extsi";
+}
+
+bool target::isClearBinaryOp(Operation *op) {
+  return isa<arith::AddIOp, arith::SubIOp, arith::MulIOp, arith::DivUIOp,
+             arith::DivSIOp, arith::RemUIOp, arith::RemSIOp, arith::AndIOp,
+             arith::OrIOp, arith::XOrIOp, arith::ShLIOp, arith::ShRUIOp,
+             arith::ShRSIOp>(op);
+}
+
+NetworkLayout::NetworkLayout(cggi::NetworkOp network) {
+  unsigned numNodes = 0;
+  for (Operation &node : network.getBody()->without_terminator()) {
+    for (Value operand : node.getOperands()) {
+      SmallVector<Value> &inputs =
+          isa<cggi::SelectorType>(operand.getType()) ? selectors : digits;
+      if (positions.try_emplace(operand, inputs.size()).second)
+        inputs.push_back(operand);
+    }
+    positions[node.getResult(0)] = numNodes++;
+  }
+}
+
+//===----------------------------------------------------------------------===//
+// What the runtime has
+//===----------------------------------------------------------------------===//
+
+static bool isRuntimeScalar(Type type) {
+  return isa<cggi::WordType, IndexType>(type) ||
+         (type.isSignlessInteger() && type.getIntOrFloatBitWidth() > 0);
+}
+
+static bool isRuntimeType(Type type) {
+  if (auto array = dyn_cast<RankedTensorType>(type))
+    return array.getRank() == 1 && array.hasStaticShape() &&
+           isRuntimeScalar(array.getElementType());
+  return isRuntimeScalar(type) ||
+         isa<cggi::DigitType, cggi::SelectorType>(type);
+}
+
+static bool isRuntimeOp(Operation *op) {
+  if (auto constant = dyn_cast<arith::ConstantOp>(op))
+    return isa<IntegerAttr, DenseIntElementsAttr>(constant.getValue());
+  if (auto select = dyn_cast<arith::SelectOp>(op))
+    return select.getCondition().getType().isInteger(1);
+  if (isClearBinaryOp(op) || isa<arith::CmpIOp, arith::ExtUIOp, arith::ExtSIOp,
+                                 arith::TruncIOp, arith::IndexCastOp>(op))
+    return !isa<TensorType>(op->getResult(0).getType());
+  if (auto function = dyn_cast<func::FuncOp>(op))
+    return function.getBody().hasOneBlock() && isa<ModuleOp>(op->getParentOp());
+  return isa_and_present<cggi::CGGIDialect>(op->getDialect()) ||
+         isa<func::CallOp, func::ReturnOp, scf::ForOp, scf::IfOp, scf::WhileOp,
+             scf::ConditionOp, scf::YieldOp, tensor::FromElementsOp,
+             tensor::SplatOp, tensor::ExtractOp, tensor::InsertOp>(op);
+}
+
+static LogicalResult verifyRunnable(Operation *op) {
+  if (!isRuntimeOp(op))
+    return op->emitOpError("cannot be emitted; run --mlir-to-cggi-cbs first");
+  SmallVector<Type> types(op->getResultTypes());
+  for (Region &region : op->getRegions())
+    llvm::append_range(types, region.getArgumentTypes());
+  for (Type type : types)
+    if (!isRuntimeType(type))
+      return op->emitOpError()
+             << "has the type " << type << ", which cannot be "
+             << "emitted; run --mlir-to-cggi-cbs first";
+  if (isa<cggi::CircuitBootstrapOp, cggi::BatchedCircuitBootstrapOp>(op) &&
+      !getPrediction(op->getDiscardableAttrDictionary()))
+    return op->emitOpError(
+        "has no failure probability; run --check-noise first");
+  return success();
+}
+
+//===----------------------------------------------------------------------===//
+// The entry's signature
+//===----------------------------------------------------------------------===//
+
+static int64_t countElements(Type type) {
+  auto array = dyn_cast<RankedTensorType>(type);
+  return array ? array.getNumElements() : 1;
+}
+
+/// `type` is the port's in the IR: signless, flat, and a word if secret.
+static FailureOr<Port> readPort(func::FuncOp entry, Type type,
+                                DictionaryAttr notes, std::string name) {
+  Type scalar = getElementTypeOrSelf(type);
+  if (!isRuntimeScalar(scalar))
+    return entry.emitOpError() << "has " << type << " as " << name
+                               << ", which is neither an integer nor a word";
+  Port port = {std::move(name),
+               IntegerType::get(type.getContext(), getScalarWidth(type)),
+               {},
+               isa<cggi::WordType>(scalar),
+               getPrediction(notes)};
+  Type declared = type;
+  if (notes) {
+    if (auto sourceName = notes.getAs<StringAttr>(attributes::kName))
+      port.name = sourceName.str();
+    if (auto sourceType = notes.getAs<TypeAttr>(attributes::kType))
+      declared = sourceType.getValue();
+  }
+  if (declared != type) {
+    auto array = dyn_cast<RankedTensorType>(declared);
+    auto element =
+        dyn_cast<IntegerType>(array ? array.getElementType() : declared);
+    if (!element || element.getWidth() != port.element.getWidth() ||
+        (array && !array.hasStaticShape()) ||
+        countElements(declared) != countElements(type))
+      return entry.emitOpError()
+             << "declares " << port.name << " as " << declared << ", which "
+             << type << " cannot hold";
+    port.element = element;
+  }
+  if (auto array = dyn_cast<RankedTensorType>(declared))
+    port.shape.assign(array.getShape().begin(), array.getShape().end());
+  if (port.shape.empty() == isa<RankedTensorType>(type))
+    return entry.emitOpError() << "declares " << port.name << " as " << declared
+                               << ", but only ports with dimensions are arrays";
+  return port;
+}
+
+static LogicalResult readSignature(Program &program) {
+  func::FuncOp entry = program.entry;
+  for (auto [position, type] : llvm::enumerate(entry.getArgumentTypes())) {
+    FailureOr<Port> port = readPort(entry, type, entry.getArgAttrDict(position),
+                                    "arg" + std::to_string(position));
+    if (failed(port))
+      return failure();
+    program.arguments.push_back(std::move(*port));
+  }
+  for (auto [position, type] : llvm::enumerate(entry.getResultTypes())) {
+    FailureOr<Port> port =
+        readPort(entry, type, entry.getResultAttrDict(position),
+                 "result" + std::to_string(position));
+    if (failed(port))
+      return failure();
+    if (port->isSecret && !port->prediction)
+      return entry.emitOpError() << "has no failure probability for "
+                                 << port->name << "; run --check-noise first";
+    program.results.push_back(std::move(*port));
+  }
+  return success();
+}
+
+FailureOr<Program> Program::read(ModuleOp module) {
+  WalkResult walk = module.walk<WalkOrder::PreOrder>([&](Operation *op) {
+    if (op != module && failed(verifyRunnable(op)))
+      return WalkResult::interrupt();
+    return isa<cggi::NetworkOp>(op) ? WalkResult::skip()
+                                    : WalkResult::advance();
+  });
+  if (walk.wasInterrupted())
+    return failure();
+  FailureOr<noise::ParameterSet> parameters = getParameters(module);
+  if (failed(parameters))
+    return failure();
+
+  Program program = {std::move(*parameters), {}, {}, {}, {}};
+  llvm::append_range(program.functions, module.getOps<func::FuncOp>());
+  auto entries =
+      llvm::filter_to_vector(program.functions, [](func::FuncOp function) {
+        return function->hasAttr(attributes::kEntry);
+      });
+  if (entries.size() != 1)
+    return emitError(module.getLoc())
+           << "expected one function marked " << attributes::kEntry << ", not "
+           << entries.size();
+  program.entry = entries.front();
+  if (failed(readSignature(program)))
+    return failure();
+  return program;
+}

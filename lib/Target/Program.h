@@ -1,0 +1,70 @@
+//===- Program.h - What both emitters read from a module --------*- C++ -*-===//
+
+#ifndef SCYTALE_LIB_TARGET_PROGRAM_H
+#define SCYTALE_LIB_TARGET_PROGRAM_H
+
+#include "scytale/Analysis/NoiseAnalysis.h"
+#include "scytale/Dialect/CGGI/CGGIOps.h"
+#include "scytale/Noise/ParameterSet.h"
+
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+
+namespace scytale::target {
+
+/// What the noise check recorded on a bootstrap or a result.
+std::optional<Prediction> getPrediction(mlir::DictionaryAttr notes);
+
+/// An argument or a result of the entry, as its source declared it.
+struct Port {
+  std::string name;
+  mlir::IntegerType element;
+  llvm::SmallVector<int64_t> shape;
+  bool isSecret;
+  std::optional<Prediction> prediction;
+};
+
+/// A module that holds only ops and types that the runtime has, and whose noise
+/// has been checked.
+struct Program {
+  static mlir::FailureOr<Program> read(mlir::ModuleOp module);
+
+  noise::ParameterSet parameters;
+  std::vector<mlir::func::FuncOp> functions;
+  mlir::func::FuncOp entry;
+  std::vector<Port> arguments, results;
+};
+
+/// A network's inputs and nodes by position, as the runtime numbers them.
+class NetworkLayout {
+public:
+  explicit NetworkLayout(cggi::NetworkOp network);
+
+  /// Counts among the selectors, the digits or the nodes, by the value's type.
+  unsigned positionOf(mlir::Value value) const { return positions.at(value); }
+
+  llvm::SmallVector<mlir::Value> selectors, digits;
+
+private:
+  llvm::DenseMap<mlir::Value, unsigned> positions;
+};
+
+/// The bits of an integer, an index or a word, or of an array's element.
+unsigned getScalarWidth(mlir::Type type);
+
+/// A constant's elements, each in whole little-endian bytes. An array of equal
+/// elements gives just one.
+std::string getConstantBytes(mlir::TypedAttr constant);
+
+inline llvm::StringRef asBytes(llvm::ArrayRef<int8_t> table) {
+  return {reinterpret_cast<const char *>(table.data()), table.size()};
+}
+
+/// The runtime's name for a cast. It has no `index`, only a 64-bit integer.
+llvm::StringRef getCastName(mlir::Operation *cast);
+
+/// Whether the runtime knows this clear binary op by its `arith` name.
+bool isClearBinaryOp(mlir::Operation *op);
+
+} // namespace scytale::target
+
+#endif // SCYTALE_LIB_TARGET_PROGRAM_H

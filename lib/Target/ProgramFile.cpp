@@ -1,0 +1,323 @@
+//===- ProgramFile.cpp - A module as a program file -----------------------===//
+//
+// docs/program-file.md is the format's reference.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Program.h"
+
+#include "scytale/Analysis/ProgramReport.h"
+#include "scytale/Target/Emitters.h"
+
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/ADT/TypeSwitch.h"
+#include "llvm/BinaryFormat/MsgPackWriter.h"
+#include "llvm/Support/EndianStream.h"
+#include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/JSON.h"
+#include "llvm/Support/SHA256.h"
+
+using namespace mlir;
+using namespace scytale;
+using namespace scytale::target;
+
+static constexpr uint32_t formatVersion = 1;
+
+namespace {
+
+/// MessagePack, in the shapes that serde gives to tuples, lists and enums.
+class Encoder {
+public:
+  explicit Encoder(raw_ostream &out) : writer(out) {}
+
+  void beginArray(size_t size) { writer.writeArraySize(size); }
+
+  /// An enum's variant, whose fields come next.
+  void beginVariant(StringRef name) {
+    writer.writeMapSize(1);
+    writer.write(name);
+  }
+
+  template <typename... Fields>
+  void tuple(const Fields &...fields) {
+    beginArray(sizeof...(fields));
+    (write(fields), ...);
+  }
+
+  template <typename Field, typename... More>
+  void variant(StringRef name, const Field &field, const More &...more) {
+    beginVariant(name);
+    if constexpr (sizeof...(more) == 0)
+      write(field);
+    else
+      tuple(field, more...);
+  }
+
+  void write(bool value) { writer.write(value); }
+  void write(std::integral auto value) {
+    writer.write(static_cast<int64_t>(value));
+  }
+  void write(double value) { writer.write(value); }
+  void write(StringRef text) {
+    std::string valid =
+        llvm::json::isUTF8(text) ? text.str() : llvm::json::fixUTF8(text);
+    writer.write(StringRef(valid));
+  }
+  void write(ArrayRef<int8_t> bytes) { writeBytes(asBytes(bytes)); }
+  void writeBytes(StringRef bytes) {
+    writer.write(llvm::MemoryBufferRef(bytes, ""));
+  }
+
+  template <typename Item>
+  void write(ArrayRef<Item> items) {
+    beginArray(items.size());
+    for (const Item &item : items)
+      write(item);
+  }
+
+  void write(const std::optional<Prediction> &prediction) {
+    if (prediction)
+      tuple(prediction->log2Failure, prediction->log2Variance);
+    else
+      writer.writeNil();
+  }
+
+  void write(const Port &port) {
+    StringRef signedness = port.element.isSigned()     ? "signed"
+                           : port.element.isUnsigned() ? "unsigned"
+                                                       : "signless";
+    tuple(StringRef(port.name), port.element.getWidth(), signedness,
+          ArrayRef(port.shape), port.isSecret, port.prediction);
+  }
+
+  void write(Type type) {
+    if (isa<cggi::SelectorType>(type))
+      return write(StringRef("selector"));
+    if (auto digit = dyn_cast<cggi::DigitType>(type))
+      return variant("digit", digit.getWidth(), digit.getScale(),
+                     digit.getFolded());
+    bool isSecret = isa<cggi::WordType>(getElementTypeOrSelf(type));
+    if (auto array = dyn_cast<RankedTensorType>(type))
+      return variant(isSecret ? "words" : "ints", getScalarWidth(type),
+                     array.getNumElements());
+    variant(isSecret ? "word" : "int", getScalarWidth(type));
+  }
+
+private:
+  llvm::msgpack::Writer writer;
+};
+
+class ProgramWriter {
+public:
+  ProgramWriter(const Program &program, raw_ostream &out)
+      : program(program), encoder(out) {}
+
+  void write(StringRef report) {
+    for (func::FuncOp function : program.functions) {
+      functionNumbers.try_emplace(function.getName(), functionNumbers.size());
+      for (Value value : collectRegisters(function))
+        if (typeNumbers.try_emplace(value.getType(), types.size()).second)
+          types.push_back(value.getType());
+    }
+    StringRef entryName = func::FuncOp(program.entry).getName();
+
+    encoder.beginArray(6);
+    encoder.write(
+        StringRef(llvm::formatv("{0}", program.parameters.toJSON()).str()));
+    encoder.tuple(entryName, ArrayRef(program.arguments),
+                  ArrayRef(program.results));
+    encoder.write(report);
+    encoder.write(ArrayRef(types));
+    encoder.beginArray(program.functions.size());
+    for (func::FuncOp function : program.functions)
+      writeFunction(function);
+    encoder.write(functionNumbers.at(entryName));
+  }
+
+private:
+  /// Every value of the function but the accumulators.
+  static std::vector<Value> collectRegisters(func::FuncOp function) {
+    std::vector<Value> values;
+    function.walk<WalkOrder::PreOrder>([&](Operation *op) {
+      llvm::append_range(values, op->getResults());
+      for (Region &region : op->getRegions())
+        llvm::append_range(values, region.getArguments());
+      return isa<cggi::NetworkOp>(op) ? WalkResult::skip()
+                                      : WalkResult::advance();
+    });
+    return values;
+  }
+
+  void writeFunction(func::FuncOp function) {
+    registers.clear();
+    std::vector<size_t> registerTypes;
+    for (Value value : collectRegisters(function)) {
+      registers[value] = registerTypes.size();
+      registerTypes.push_back(typeNumbers.at(value.getType()));
+    }
+    encoder.beginArray(3);
+    encoder.write(function.getName());
+    encoder.write(ArrayRef(registerTypes));
+    writeBlock(function.getBody());
+  }
+
+  void writeBlock(Region &region) {
+    encoder.beginArray(3);
+    writeRegisters(region.getArguments());
+    if (region.empty()) {
+      encoder.beginArray(0);
+      return encoder.beginArray(0);
+    }
+    Block &block = region.front();
+    encoder.beginArray(block.getOperations().size() - 1);
+    for (Operation &op : block.without_terminator()) {
+      encoder.beginArray(3);
+      if (auto network = dyn_cast<cggi::NetworkOp>(op)) {
+        writeNetworkAndOperands(network);
+      } else {
+        writeOp(op);
+        writeRegisters(op.getOperands());
+      }
+      writeRegisters(op.getResults());
+    }
+    writeRegisters(block.getTerminator()->getOperands());
+  }
+
+  void writeRegisters(ValueRange values) {
+    encoder.beginArray(values.size());
+    for (Value value : values)
+      encoder.write(registers.at(value));
+  }
+
+  void writeOp(Operation &op) {
+    StringRef name = op.getName().stripDialect();
+    TypeSwitch<Operation &>(op)
+        .Case([&](arith::ConstantOp constant) {
+          encoder.beginVariant(name);
+          encoder.writeBytes(getConstantBytes(constant.getValue()));
+        })
+        .Case([&](arith::CmpIOp comparison) {
+          encoder.variant(name,
+                          stringifyCmpIPredicate(comparison.getPredicate()));
+        })
+        .Case([&](arith::IndexCastOp) { encoder.write(getCastName(&op)); })
+        .Case([&](func::CallOp call) {
+          encoder.variant(name, functionNumbers.at(call.getCallee()));
+        })
+        .Case([&](scf::ForOp loop) {
+          encoder.beginVariant(name);
+          writeBlock(loop.getRegion());
+        })
+        .Case<scf::IfOp, scf::WhileOp>([&](auto) {
+          encoder.beginVariant(name);
+          encoder.beginArray(2);
+          for (Region &region : op.getRegions())
+            writeBlock(region);
+        })
+        .Case([&](cggi::PublicSelectorOp selector) {
+          encoder.variant(name, selector.getBit());
+        })
+        .Case<cggi::CircuitBootstrapOp, cggi::BatchedCircuitBootstrapOp>(
+            [&](auto) {
+              encoder.variant("bootstrap",
+                              ArrayRef(cggi::getBootstrappedBits(&op)),
+                              getPrediction(op.getDiscardableAttrDictionary()));
+            })
+        .Case([&](cggi::VerticalPackingOp packing) {
+          encoder.variant(name, packing.getTable());
+        })
+        .Case([&](cggi::LinearOp linear) {
+          encoder.variant(name, linear.getWeights(), linear.getConstant());
+        })
+        .Default([&](Operation &) { encoder.write(name); });
+  }
+
+  void writeNetworkAndOperands(cggi::NetworkOp network) {
+    NetworkLayout layout(network);
+    Block &body = *network.getBody();
+    encoder.beginVariant("network");
+    encoder.beginArray(2);
+    encoder.beginArray(body.getOperations().size() - 1);
+    for (Operation &node : body.without_terminator())
+      writeNode(node, layout);
+    auto extract = cast<cggi::ExtractOp>(body.getTerminator());
+    encoder.beginArray(extract.getNumOperands());
+    for (auto [node, coefficient] :
+         llvm::zip_equal(extract.getAccumulators(), extract.getCoefficients()))
+      encoder.tuple(layout.positionOf(node), coefficient);
+    writeRegisters(
+        llvm::to_vector(llvm::concat<Value>(layout.selectors, layout.digits)));
+  }
+
+  void writeNode(Operation &node, const NetworkLayout &layout) {
+    StringRef name = node.getName().stripDialect();
+    auto operand = [&](unsigned position) {
+      return layout.positionOf(node.getOperand(position));
+    };
+    TypeSwitch<Operation &>(node)
+        .Case([&](cggi::PolynomialOp polynomial) {
+          encoder.variant(name, polynomial.getCoefficients(),
+                          polynomial.getScale());
+        })
+        .Case([&](cggi::EmbedOp) { encoder.variant(name, operand(0)); })
+        .Case([&](cggi::CmuxOp) {
+          encoder.variant(name, operand(0), operand(1), operand(2));
+        })
+        .Case([&](cggi::RotateOp rotate) {
+          encoder.variant(name, operand(0), rotate.getAmount());
+        })
+        .Case([&](cggi::RotateIfOp rotate) {
+          encoder.variant(name, operand(0), operand(1), rotate.getAmount());
+        })
+        .Case([&](cggi::CombineOp combine) {
+          encoder.beginVariant(name);
+          encoder.beginArray(combine.getNumOperands());
+          for (auto [position, weight] : llvm::enumerate(combine.getWeights()))
+            encoder.tuple(weight, operand(position));
+        });
+  }
+
+  const Program &program;
+  Encoder encoder;
+  std::vector<Type> types;
+  DenseMap<Type, size_t> typeNumbers;
+  DenseMap<StringRef, size_t> functionNumbers;
+  DenseMap<Value, size_t> registers; ///< Of the function being written.
+};
+
+} // namespace
+
+static void writeHeader(const noise::ParameterSet &parameters,
+                        StringRef payload, raw_ostream &out) {
+  std::string header;
+  llvm::raw_string_ostream fields(header);
+  llvm::support::endian::Writer numbers(fields, llvm::endianness::little);
+  fields << "SCYTALE" << '\0' << "PROG";
+  numbers.write(formatVersion);
+  fields << llvm::toStringRef(parameters.contentHash());
+  numbers.write<uint64_t>(payload.size());
+
+  llvm::SHA256 checksum;
+  checksum.update(header);
+  checksum.update(payload);
+  out << header << llvm::toStringRef(checksum.final());
+}
+
+LogicalResult scytale::emitProgram(ModuleOp module, raw_ostream &out) {
+  FailureOr<Program> program = Program::read(module);
+  if (failed(program))
+    return failure();
+  FailureOr<llvm::json::Object> report = buildProgramReport(module);
+  if (failed(report))
+    return failure();
+
+  std::string payload;
+  llvm::raw_string_ostream payloadStream(payload);
+  ProgramWriter(*program, payloadStream)
+      .write(llvm::formatv("{0}", llvm::json::Value(std::move(*report))).str());
+  writeHeader(program->parameters, payload, out);
+  out << payload;
+  return success();
+}

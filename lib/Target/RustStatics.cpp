@@ -1,0 +1,81 @@
+//===- RustStatics.cpp - Tables and networks as Rust data -----------------===//
+
+#include "RustStatics.h"
+
+#include "RustSyntax.h"
+
+#include "llvm/ADT/TypeSwitch.h"
+#include "llvm/Support/FormatVariadic.h"
+
+using namespace mlir;
+using namespace scytale;
+using namespace scytale::target;
+using llvm::formatv;
+
+std::string target::digitFormat(Type digit) {
+  auto type = cast<cggi::DigitType>(digit);
+  return formatv("{0}({1}, {2})", type.getFolded() ? "folded" : "binary",
+                 type.getWidth(), type.getScale());
+}
+
+static std::string printNode(Operation &node, const NetworkLayout &layout) {
+  std::string operands = commaSeparated(node.getOperands(), [&](Value operand) {
+    return std::to_string(layout.positionOf(operand));
+  });
+  std::string arguments =
+      TypeSwitch<Operation &, std::string>(node)
+          .Case([](cggi::PolynomialOp polynomial) {
+            return bytesLiteral(asBytes(polynomial.getCoefficients())) + ", " +
+                   std::to_string(polynomial.getScale());
+          })
+          .Case<cggi::RotateOp, cggi::RotateIfOp>([&](auto rotate) {
+            return operands + ", " + std::to_string(rotate.getAmount());
+          })
+          .Case([&](cggi::CombineOp combine) {
+            auto terms = llvm::zip_equal(combine.getWeights(),
+                                         combine.getAccumulators());
+            return "&[" +
+                   commaSeparated(terms,
+                                  [&](auto term) {
+                                    auto [weight, accumulator] = term;
+                                    return formatv(
+                                               "({0}, {1})", weight,
+                                               layout.positionOf(accumulator))
+                                        .str();
+                                  }) +
+                   "]";
+          })
+          .Default(operands);
+  return formatv("{0}({1})", node.getName().stripDialect(), arguments);
+}
+
+std::string RustStatics::addTable(cggi::VerticalPackingOp packing) {
+  return add("Table", formatv("    digit: {0},\n    rows: {1},\n",
+                              digitFormat(packing.getType()),
+                              bytesLiteral(asBytes(packing.getTable())))
+                          .str());
+}
+
+std::string RustStatics::addNetwork(cggi::NetworkOp network,
+                                    const NetworkLayout &layout) {
+  std::string fields = "    nodes: &[\n";
+  for (Operation &node : network.getBody()->without_terminator())
+    fields += "        " + printNode(node, layout) + ",\n";
+  fields += "    ],\n    outputs: &[\n";
+  auto extract = cast<cggi::ExtractOp>(network.getBody()->getTerminator());
+  for (auto [node, coefficient, type] :
+       llvm::zip_equal(extract.getAccumulators(), extract.getCoefficients(),
+                       network.getResultTypes()))
+    fields += formatv("        output({0}, {1}, {2}),\n",
+                      layout.positionOf(node), coefficient, digitFormat(type));
+  return add("Network", fields + "    ],\n");
+}
+
+std::string RustStatics::add(StringRef type, StringRef fields) {
+  auto [entry, isNew] = namesByFields.try_emplace(
+      fields, type.upper() + "_" + std::to_string(namesByFields.size()));
+  if (isNew)
+    text += formatv("\nstatic {0}: {1} = {1} {{\n{2}};\n", entry->second, type,
+                    fields);
+  return entry->second;
+}

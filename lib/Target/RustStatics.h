@@ -1,0 +1,33 @@
+//===- RustStatics.h - Tables and networks as Rust data ---------*- C++ -*-===//
+
+#ifndef SCYTALE_LIB_TARGET_RUSTSTATICS_H
+#define SCYTALE_LIB_TARGET_RUSTSTATICS_H
+
+#include "Program.h"
+
+#include "llvm/ADT/StringMap.h"
+
+namespace scytale::target {
+
+/// The runtime's expression for a digit's format.
+std::string digitFormat(mlir::Type digit);
+
+/// Collects the `static` items of a crate, each distinct one once.
+class RustStatics {
+public:
+  /// Each returns the item's name.
+  std::string addTable(cggi::VerticalPackingOp packing);
+  std::string addNetwork(cggi::NetworkOp network, const NetworkLayout &layout);
+
+  llvm::StringRef getText() const { return text; }
+
+private:
+  std::string add(llvm::StringRef type, llvm::StringRef fields);
+
+  llvm::StringMap<std::string> namesByFields;
+  std::string text;
+};
+
+} // namespace scytale::target
+
+#endif // SCYTALE_LIB_TARGET_RUSTSTATICS_H
