@@ -1,0 +1,13 @@
+load("//bazel:cc.bzl", "mlir_library")
+
+mlir_library(
+    name = "Pipeline",
+    srcs = ["Pipeline.cpp"],
+    hdrs = ["//include:Pipeline"],
+    deps = [
+        "//lib/Conversion",
+        "//lib/Transforms/Frontend",
+        "//lib/Transforms/Noise",
+        "//lib/Transforms/Sharing",
+    ],
+)

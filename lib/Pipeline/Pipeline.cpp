@@ -1,0 +1,71 @@
+//===- Pipeline.cpp - The whole way from source to cggi -------------------===//
+
+#include "scytale/Pipeline/Pipeline.h"
+
+#include "scytale/Conversion/Passes.h"
+#include "scytale/Transforms/Frontend/Passes.h"
+#include "scytale/Transforms/Noise/Passes.h"
+#include "scytale/Transforms/Sharing/Passes.h"
+
+#include "mlir/Pass/PassManager.h"
+#include "mlir/Pass/PassRegistry.h"
+#include "mlir/Transforms/Passes.h"
+
+using namespace mlir;
+using namespace scytale;
+namespace cl = llvm::cl;
+
+namespace {
+
+enum class Mapper : uint8_t { Auto, Lut };
+
+struct PipelineOptions : PassPipelineOptions<PipelineOptions> {
+  Option<std::string> entry{*this, "entry",
+                            cl::desc("The function to compile")};
+  ListOption<std::string> secret{
+      *this, "secret", cl::desc("More secret arguments, by name or position")};
+  ListOption<std::string> bind{
+      *this, "bind", cl::desc("Public arguments to fix, each as ARG=VALUE")};
+  Option<std::string> params{*this, "params",
+                             cl::desc("A parameter set's name or file"),
+                             cl::init("default")};
+  Option<Mapper> mapper{
+      *this, "mapper", cl::desc("How to map circuits"), cl::init(Mapper::Auto),
+      cl::values(clEnumValN(Mapper::Auto, "auto", "For the least run time"),
+                 clEnumValN(Mapper::Lut, "lut", "To tables, with ABC"))};
+  Option<unsigned> lutWidth{
+      *this, "lut-width",
+      cl::desc("The most inputs of a table, for mapper=lut"),
+      cl::init(YosysMapTablesOptions().width)};
+};
+
+} // namespace
+
+static void buildPipeline(OpPassManager &passes,
+                          const PipelineOptions &options) {
+  passes.addPass(createAttachParameters({options.params}));
+  buildFrontendPipeline(passes, {options.entry,
+                                 {options.secret.begin(), options.secret.end()},
+                                 {options.bind.begin(), options.bind.end()}});
+  passes.addPass(createYosysElaborate());
+  if (options.mapper == Mapper::Lut) {
+    passes.addPass(createYosysMapTables({.width = options.lutWidth}));
+    passes.addPass(createLutMergeTables());
+  } else {
+    passes.addPass(createMapForBootstraps());
+  }
+  passes.addPass(createLutToCGGI());
+  passes.addPass(createLoopInvariantCodeMotionPass());
+  passes.addPass(createCGGIShareBootstraps());
+  passes.addPass(createCheckNoise());
+}
+
+void scytale::registerAllPasses() {
+  registerFrontendPasses();
+  registerConversionPasses();
+  registerSharingPasses();
+  registerNoisePasses();
+  PassPipelineRegistration<PipelineOptions>(
+      "mlir-to-cggi-cbs", "Compile integer MLIR to circuit bootstrapping",
+      buildPipeline);
+}

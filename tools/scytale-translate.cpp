@@ -1,0 +1,27 @@
+//===- scytale-translate.cpp - Emits a compiled program -------------------===//
+
+#include "scytale/Dialect/CGGI/CGGIOps.h"
+#include "scytale/Target/Emitters.h"
+
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "mlir/Tools/mlir-translate/MlirTranslateMain.h"
+#include "mlir/Tools/mlir-translate/Translation.h"
+
+using namespace mlir;
+
+static void registerDialects(DialectRegistry &registry) {
+  registry.insert<arith::ArithDialect, func::FuncDialect, scf::SCFDialect,
+                  tensor::TensorDialect, scytale::cggi::CGGIDialect>();
+}
+
+int main(int argc, char **argv) {
+  TranslateFromMLIRRegistration program("emit-program", "Write a program file",
+                                        scytale::emitProgram, registerDialects);
+  TranslateFromMLIRRegistration rust("emit-tfhe-rust",
+                                     "Write the src/lib.rs of a Rust crate",
+                                     scytale::emitTfheRust, registerDialects);
+  return failed(mlirTranslateMain(argc, argv, "Scytale's translator")) ? 1 : 0;
+}
