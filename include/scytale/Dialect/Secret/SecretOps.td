@@ -77,7 +77,7 @@ def Secret_YieldOp : Secret_Op<"yield", [
     Pure, Terminator, HasParent<"GenericOp">]> {
   let summary = "Ends the body of a `secret.generic`";
   let arguments = (ins Variadic<AnyType>:$values);
-  let builders = [OpBuilder<(ins), [{}]>];
+  let builders = [OpBuilder<(ins), [{ }]>];
   let assemblyFormat = "($values^)? attr-dict (`:` type($values)^)?";
 }
 
