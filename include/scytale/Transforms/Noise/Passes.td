@@ -36,7 +36,7 @@ def CheckNoise : Pass<"check-noise", "::mlir::ModuleOp"> {
 
     ```mlir
     %s = cggi.circuit_bootstrap %d
-        {cggi.log2_failure = -419.5 : f64, cggi.log2_variance = -13.7 : f64} : <1>
+        {cggi.log2_failure = -398.3 : f64, cggi.log2_variance = -13.7 : f64} : <1>
     ```
   }];
   let statistics = [

@@ -1,0 +1,104 @@
+// RUN: scytale-opt %s --attach-parameters --print-program-report --split-input-file -o /dev/null | FileCheck %s
+
+// The whole report of a straight program. The table's public selector and the
+// CMUX under it cost nothing.
+
+// CHECK:      "argument_log2_variance": -16.52
+// CHECK-NEXT: "blind_rotations": 3,
+// CHECK-NEXT: "by_line": [
+// CHECK-NEXT:   {
+// CHECK-NEXT:     "blind_rotations": 2,
+// CHECK-NEXT:     "estimated_seconds": 0.049
+// CHECK-NEXT:     "external_products": 0,
+// CHECK-NEXT:     "file": "source.py",
+// CHECK-NEXT:     "line": 7,
+// CHECK-NEXT:     "selectors": 3
+// CHECK-NEXT:   },
+// CHECK-NEXT:   {
+// CHECK-NEXT:     "blind_rotations": 1,
+// CHECK-NEXT:     "estimated_seconds": 0.024
+// CHECK-NEXT:     "external_products": 3,
+// CHECK-NEXT:     "file": "source.py",
+// CHECK-NEXT:     "line": 3,
+// CHECK-NEXT:     "selectors": 1
+// CHECK-NEXT:   },
+// CHECK-NEXT:   {
+// CHECK-NEXT:     "blind_rotations": 0,
+// CHECK-NEXT:     "estimated_seconds": 4.3{{[0-9]*}}e-05
+// CHECK-NEXT:     "external_products": 2,
+// CHECK-NEXT:     "file": "",
+// CHECK-NEXT:     "line": 0,
+// CHECK-NEXT:     "selectors": 0
+// CHECK-NEXT:   }
+// CHECK-NEXT: ],
+// CHECK-NEXT: "depth": 2,
+// CHECK-NEXT: "estimated_seconds": 0.074
+// CHECK-NEXT: "exact": true,
+// CHECK-NEXT: "external_products": 5,
+// CHECK-NEXT: "log2_failure": -149.7
+// CHECK-NEXT: "log2_failure_per_bootstrap": -149.7
+// CHECK-NEXT: "log2_failure_target": -128,
+// CHECK-NEXT: "params": "two-bit-128",
+// CHECK-NEXT: "results": [
+// CHECK-NEXT:   {
+// CHECK-NEXT:     "log2_failure": -1000,
+// CHECK-NEXT:     "log2_variance": -24.13
+// CHECK-NEXT:   },
+// CHECK-NEXT:   null
+// CHECK-NEXT: ],
+// CHECK-NEXT: "run_time_loops": [],
+// CHECK-NEXT: "selectors": 4
+func.func @straight(%word: !cggi.word<3>, %clear: i8) -> (!cggi.word<1>, i8) attributes {scytale.entry} {
+  %d:2 = cggi.split %word : <3> -> !cggi.digit<2>, !cggi.digit<1>
+  %low:2 = cggi.batched_circuit_bootstrap %d#0 [0, 1] : <2> loc("source.py":7:1)
+  %high = cggi.circuit_bootstrap %d#1 : <1> loc("name"("source.py":7:20))
+  %public = cggi.public_selector %clear[0] : i8
+  %bit = cggi.vertical_packing(%low#0, %low#1, %high, %public)
+      [0, 1, 1, 0, 1, 0, 0, 1, 0, 0, 0, 0, 0, 0, 0, 0] : <1> loc("source.py":3:1)
+  %late = cggi.circuit_bootstrap %bit : <1> loc(callsite("source.py":3:9 at "source.py":20:1))
+  %digit = cggi.network -> !cggi.digit<1> {
+    %0 = cggi.polynomial [0, 1] scale 1
+    %1 = cggi.rotate_if %late, %0 by 1
+    %2 = cggi.rotate_if %public, %1 by 1
+    %3 = cggi.cmux %high, %0, %2
+    cggi.extract %3 at [0]
+  } loc(unknown)
+  %result = cggi.join %digit : !cggi.digit<1> -> <1>
+  return %result, %clear : !cggi.word<1>, i8
+}
+
+// -----
+
+// The executor skips the side of a public CMUX that is not chosen.
+
+// CHECK:      "exact": false,
+// CHECK-NEXT: "external_products": 1,
+func.func @public_choice(%word: !cggi.word<1>, %clear: i1) -> !cggi.word<1> attributes {scytale.entry} {
+  %bit = cggi.split %word : <1> -> !cggi.digit<1>
+  %secret = cggi.circuit_bootstrap %bit : <1>
+  %public = cggi.public_selector %clear[0] : i1
+  %digit = cggi.network -> !cggi.digit<1> {
+    %0 = cggi.polynomial [0, 1] scale 1
+    %1 = cggi.rotate_if %secret, %0 by 1
+    %2 = cggi.cmux %public, %0, %1
+    cggi.extract %2 at [0]
+  }
+  %result = cggi.join %digit : !cggi.digit<1> -> <1>
+  return %result : !cggi.word<1>
+}
+
+// -----
+
+// With no bootstrap, only decryption can fail: that of any of 1,024 elements.
+
+// CHECK:      "blind_rotations": 0,
+// CHECK-NEXT: "by_line": [],
+// CHECK-NEXT: "depth": 0,
+// CHECK:      "log2_failure": -2[[#ANY:]].
+// CHECK-NEXT: "log2_failure_per_bootstrap": -1000,
+// CHECK:          "log2_failure": -2[[#ANY]].
+// CHECK:          "log2_failure": -2[[#ANY + 10]].
+func.func @identity(%array: tensor<1024x!cggi.word<2>>, %word: !cggi.word<2>)
+    -> (tensor<1024x!cggi.word<2>>, !cggi.word<2>) attributes {scytale.entry} {
+  return %array, %word : tensor<1024x!cggi.word<2>>, !cggi.word<2>
+}
