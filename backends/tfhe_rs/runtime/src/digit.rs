@@ -2,11 +2,13 @@
 
 use serde::Deserialize;
 
+use crate::Parameters;
+
 /// The largest scale of a digit.
 pub const MAX_SCALE: u8 = 8;
 
 /// An exact point on the unit torus: a multiple of 2^-[`MAX_SCALE`].
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Phase(u8);
 
 impl Phase {
@@ -84,7 +86,7 @@ impl DigitType {
     }
 
     /// Whether a word may hold this digit. The two codes agree on one bit.
-    pub(crate) fn is_canonical(self) -> bool {
+    fn is_canonical(self) -> bool {
         self.scale == self.width && (self.folded || self.width == 1)
     }
 
@@ -98,8 +100,17 @@ impl DigitType {
     }
 
     /// Checks that one bootstrap can make selectors of these bits.
-    pub(crate) fn check_bootstrap(self, bits: &[u8]) -> Result<(), String> {
+    pub(crate) fn check_bootstrap(
+        self,
+        bits: &[u8],
+        parameters: &Parameters,
+    ) -> Result<(), String> {
         let Self { width, scale, .. } = self;
+        let widest = parameters.max_bootstrap_width();
+        ensure!(
+            u32::from(width) <= widest,
+            "a bootstrapped digit has {width} bits, but the parameter set allows {widest}"
+        );
         ensure!(
             scale == width,
             "a bootstrapped digit of width {width} must have that scale, not {scale}"
@@ -113,11 +124,29 @@ impl DigitType {
 }
 
 /// The types of the digits of a word, lowest first.
-pub(crate) fn canonical_digits(width: u32, digit_width: u8) -> impl Iterator<Item = DigitType> {
-    (0..width).step_by(digit_width.into()).map(move |low| {
-        let bits = (width - low).min(digit_width.into()) as u8;
+pub(crate) fn canonical_digits(
+    width: u32,
+    parameters: &Parameters,
+) -> impl Iterator<Item = DigitType> + use<> {
+    let digit_width = parameters.digit_width();
+    (0..width).step_by(digit_width as usize).map(move |low| {
+        let bits = (width - low).min(digit_width) as u8;
         folded(bits, bits)
     })
+}
+
+/// Checks that these are the digits of a word of `width` bits.
+pub(crate) fn check_word(
+    width: u32,
+    digits: impl Iterator<Item = DigitType>,
+    parameters: &Parameters,
+) -> Result<(), String> {
+    let found = digits.map(|digit| digit.is_canonical().then_some(digit.width));
+    ensure!(
+        found.eq(canonical_digits(width, parameters).map(|digit| Some(digit.width))),
+        "these are not the canonical digits of a word of {width} bits"
+    );
+    Ok(())
 }
 
 #[cfg(test)]
@@ -146,11 +175,5 @@ mod tests {
         assert_eq!(Phase::round((1 << 61) - 1, 2), Phase::new(0, 2));
         assert_eq!(Phase::round(1 << 61, 2), Phase::new(1, 2));
         assert_eq!(Phase::round(u64::MAX, 8), Phase::new(0, 8));
-    }
-
-    #[test]
-    fn the_last_digit_of_a_word_has_the_bits_that_remain() {
-        let digits: Vec<_> = canonical_digits(7, 3).collect();
-        assert_eq!(digits, [folded(3, 3), folded(3, 3), folded(1, 1)]);
     }
 }

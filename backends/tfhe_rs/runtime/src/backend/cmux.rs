@@ -88,8 +88,14 @@ pub fn walk_table<A: Accumulators>(
     }
     Extracted {
         digits: vec![engine.extract(&accumulator, 0)],
-        external_products: rotating.len() as u64 + (1 << choosing.len()) - 1,
+        external_products: table_cost(secret.len(), engine.polynomial_size()),
     }
+}
+
+/// The external products of a table on this many secret selectors.
+pub(super) fn table_cost(selectors: usize, polynomial_size: usize) -> u64 {
+    let rotating = selectors.min(polynomial_size.ilog2() as usize);
+    rotating as u64 + (1 << (selectors - rotating)) - 1
 }
 
 /// The CMUX tree, depth first so that one accumulator a level is alive.

@@ -6,11 +6,13 @@
 
 mod clear;
 mod cmux;
+mod cpu;
 mod erased;
 
+pub use clear::ClearClient;
 pub use cmux::{Accumulators, walk_network, walk_table};
 
-pub(crate) use clear::ClearClient;
+pub(crate) use cpu::CpuClient;
 pub(crate) use erased::{AnyBackend, AnyClient, AnyWorker, Handle};
 
 use crate::Result;

@@ -1,0 +1,266 @@
+//! The clear back end: the same tasks on exact phases, with no keys or noise.
+//!
+//! A phase has 16 bits here, of which a digit uses at most the top 8. Garbage
+//! has low bits set, so a circuit that depends on garbage, or on a wrong scale,
+//! is caught where a digit is rounded: at a bootstrap or a decryption.
+
+use std::num::Wrapping;
+use std::rc::Rc;
+
+use super::cmux::table_cost;
+use super::{Accumulators, Backend, Bootstrap, Choice, Client, Extracted, Worker, walk_network};
+use crate::digit::Phase;
+use crate::network::{Network, Table};
+use crate::{Error, Parameters, Result};
+
+/// A phase times 2^16.
+type Torus = Wrapping<u16>;
+
+/// The key of a simulation. It is also its own back end.
+#[derive(Clone, Copy, Debug)]
+pub struct ClearClient {
+    polynomial_size: usize,
+}
+
+impl ClearClient {
+    /// A simulation of this parameter set.
+    pub fn new(parameters: &Parameters) -> Self {
+        Self {
+            polynomial_size: parameters.polynomial_size(),
+        }
+    }
+}
+
+impl Client for ClearClient {
+    type Backend = Self;
+
+    fn backend(&self) -> Result<Self> {
+        Ok(*self)
+    }
+
+    fn encrypt(&self, phases: &[Phase]) -> Result<Vec<Torus>> {
+        Ok(phases.iter().copied().map(to_torus).collect())
+    }
+
+    fn decrypt(&self, digit: &Torus, scale: u8) -> Result<Phase> {
+        on_grid(*digit, scale, "decrypted")
+    }
+}
+
+impl Backend for ClearClient {
+    type Digit = Torus;
+    type Selector = bool;
+
+    fn max_batch(&self) -> usize {
+        16
+    }
+
+    /// A task takes less time than handing it to another thread.
+    fn default_threads(&self) -> usize {
+        1
+    }
+
+    fn worker(&self) -> impl Worker<Digit = Torus, Selector = bool> {
+        ClearWorker {
+            polynomial_size: self.polynomial_size,
+            garbage_seed: 0,
+        }
+    }
+}
+
+struct ClearWorker {
+    polynomial_size: usize,
+    garbage_seed: u32,
+}
+
+impl Worker for ClearWorker {
+    type Digit = Torus;
+    type Selector = bool;
+
+    fn bootstrap(&mut self, batch: &[Bootstrap<'_, Torus>]) -> Result<Vec<Vec<bool>>> {
+        let selectors = batch.iter().map(|job| {
+            let code = on_grid(*job.digit, job.width, "bootstrapped")?.numerator(job.width);
+            let (bit, top) = (|position: u8| code >> position & 1 == 1, job.width - 1);
+            let read = |&position: &u8| bit(position) ^ (position != top && bit(top));
+            Ok(job.bits.iter().map(read).collect())
+        });
+        selectors.collect()
+    }
+
+    fn linear(&mut self, terms: &[(i32, &Torus)], constant: Phase) -> Result<Torus> {
+        let terms = terms.iter().map(|&(w, digit)| Wrapping(w as u16) * digit);
+        Ok(terms.sum::<Torus>() + to_torus(constant))
+    }
+
+    fn vertical_packing(
+        &mut self,
+        table: Table<'_>,
+        selectors: &[Choice<&bool>],
+    ) -> Result<Extracted<Torus>> {
+        let (mut row, mut secret) = (0, 0);
+        for (position, &choice) in selectors.iter().enumerate() {
+            let (Choice::Public(bit) | Choice::Secret(&bit)) = choice;
+            row |= usize::from(bit) << position;
+            secret += usize::from(matches!(choice, Choice::Secret(_)));
+        }
+        Ok(Extracted {
+            digits: vec![to_torus(table.digit.encode(table.rows[row]))],
+            external_products: table_cost(secret, self.polynomial_size),
+        })
+    }
+
+    fn network(
+        &mut self,
+        network: Network<'_>,
+        selectors: &[Choice<&bool>],
+        digits: &[&Torus],
+    ) -> Result<Extracted<Torus>> {
+        Ok(walk_network(self, network, selectors, digits))
+    }
+}
+
+/// A polynomial times X^-`rotation`. Only the coefficients that are extracted
+/// or combined are ever worked out.
+#[derive(Clone)]
+struct ClearAccumulator {
+    polynomial: Polynomial,
+    /// Below 2N.
+    rotation: usize,
+}
+
+#[derive(Clone)]
+enum Polynomial {
+    /// The first coefficients. The rest are zero.
+    Listed(Rc<[Torus]>),
+    /// Coefficient 0, and the seed of the garbage in the others.
+    Embedded(Torus, u32),
+}
+
+impl ClearAccumulator {
+    fn new(polynomial: Polynomial) -> Self {
+        Self {
+            polynomial,
+            rotation: 0,
+        }
+    }
+
+    /// `size` is N, a power of two.
+    fn coefficient(&self, index: usize, size: usize) -> Torus {
+        let rotated = index + self.rotation;
+        let value = match (&self.polynomial, rotated & (size - 1)) {
+            (Polynomial::Listed(list), index) => list.get(index).copied().unwrap_or_default(),
+            (Polynomial::Embedded(digit, _), 0) => *digit,
+            (Polynomial::Embedded(_, seed), index) => garbage(*seed, index),
+        };
+        if rotated & size == 0 { value } else { -value }
+    }
+}
+
+impl Accumulators for ClearWorker {
+    type Digit = Torus;
+    type Selector = bool;
+    type Accumulator = ClearAccumulator;
+
+    fn polynomial_size(&self) -> usize {
+        self.polynomial_size
+    }
+
+    fn polynomial(&mut self, coefficients: impl Iterator<Item = Phase>) -> ClearAccumulator {
+        ClearAccumulator::new(Polynomial::Listed(coefficients.map(to_torus).collect()))
+    }
+
+    fn embed(&mut self, digit: &Torus) -> ClearAccumulator {
+        self.garbage_seed = self.garbage_seed.wrapping_add(1);
+        ClearAccumulator::new(Polynomial::Embedded(*digit, self.garbage_seed))
+    }
+
+    fn cmux(
+        &mut self,
+        selector: &bool,
+        if_false: ClearAccumulator,
+        if_true: &ClearAccumulator,
+    ) -> ClearAccumulator {
+        if *selector { if_true.clone() } else { if_false }
+    }
+
+    fn rotate(&mut self, accumulator: &ClearAccumulator, amount: usize) -> ClearAccumulator {
+        ClearAccumulator {
+            polynomial: accumulator.polynomial.clone(),
+            rotation: (accumulator.rotation + amount) % (2 * self.polynomial_size),
+        }
+    }
+
+    fn combine(&mut self, terms: &[(i32, &ClearAccumulator)]) -> ClearAccumulator {
+        let size = self.polynomial_size;
+        let mut sum = vec![Wrapping(0); size];
+        for &(weight, term) in terms {
+            for (index, total) in sum.iter_mut().enumerate() {
+                *total += Wrapping(weight as u16) * term.coefficient(index, size);
+            }
+        }
+        ClearAccumulator::new(Polynomial::Listed(sum.into()))
+    }
+
+    fn extract(&mut self, accumulator: &ClearAccumulator, coefficient: usize) -> Torus {
+        accumulator.coefficient(coefficient, self.polynomial_size)
+    }
+}
+
+fn to_torus(phase: Phase) -> Torus {
+    Wrapping((phase.to_torus() >> 48) as u16)
+}
+
+/// A scrambled odd number, which is on no digit's grid.
+fn garbage(seed: u32, index: usize) -> Torus {
+    const GOLDEN_RATIO: u32 = 0x9e37_79b9;
+    let mixed = (seed.wrapping_mul(GOLDEN_RATIO) ^ index as u32).wrapping_mul(GOLDEN_RATIO);
+    Wrapping((mixed >> 16) as u16 | 1)
+}
+
+fn on_grid(digit: Torus, scale: u8, how_used: &str) -> Result<Phase> {
+    let phase = Phase::round(u64::from(digit.0) << 48, scale);
+    if to_torus(phase) != digit {
+        return Err(Error::InvalidProgram(format!(
+            "a {how_used} digit has the phase {digit}/65536, which is not a multiple of 1/{}",
+            1u32 << scale
+        )));
+    }
+    Ok(phase)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::backend::walk_table;
+    use crate::digit::folded;
+
+    /// With N = 4, most of these tables need a tree.
+    #[test]
+    fn walking_a_table_agrees_with_indexing_it_for_every_mix_of_public_selectors() {
+        let mut worker = ClearWorker {
+            polynomial_size: 4,
+            garbage_seed: 0,
+        };
+        let rows: Vec<u8> = (0..32).map(|row| (row * 7 + 3) % 32).collect();
+        let table = Table {
+            digit: folded(5, 6),
+            rows: &rows,
+        };
+        for (row, public) in (0..32).flat_map(|row| (0..32u32).map(move |mask| (row, mask))) {
+            let bits: Vec<bool> = (0..5).map(|position| row >> position & 1 == 1).collect();
+            let choice = |(position, bit)| match public >> position & 1 {
+                0 => Choice::Secret(bit),
+                _ => Choice::Public(*bit),
+            };
+            let choices: Vec<Choice<&bool>> = bits.iter().enumerate().map(choice).collect();
+
+            let walked = walk_table(&mut worker, table, &choices);
+            let indexed = worker.vertical_packing(table, &choices).unwrap();
+            assert_eq!(walked.digits, [to_torus(table.digit.encode(rows[row]))]);
+            assert_eq!(walked.digits, indexed.digits);
+            let cost = [9, 5, 3, 2, 1, 0][public.count_ones() as usize];
+            assert_eq!(walked.external_products, cost);
+            assert_eq!(indexed.external_products, cost);
+        }
+    }
+}

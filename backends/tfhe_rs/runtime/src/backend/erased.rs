@@ -1,0 +1,134 @@
+//! Hides a back end's types, so that the executor and emitted code are compiled
+//! once and the back end is chosen at run time.
+
+use std::any::Any;
+use std::sync::Arc;
+
+use super::{Backend, Bootstrap, Choice, Client, Extracted, Worker};
+use crate::digit::Phase;
+use crate::network::{Network, Table};
+use crate::{Error, Result};
+
+/// A digit or a selector of some back end.
+pub(crate) type Handle = Arc<dyn Any + Send + Sync>;
+
+pub(crate) type AnyWorker<'a> = Box<dyn Worker<Digit = Handle, Selector = Handle> + 'a>;
+
+/// [`Backend`] on handles.
+pub(crate) trait AnyBackend: Send + Sync {
+    fn max_batch(&self) -> usize;
+    fn default_threads(&self) -> usize;
+    fn worker(&self) -> AnyWorker<'_>;
+}
+
+/// [`Client`] on handles.
+pub(crate) trait AnyClient: Send + Sync {
+    fn backend(&self) -> Result<Arc<dyn AnyBackend>>;
+    fn encrypt(&self, phases: &[Phase]) -> Result<Vec<Handle>>;
+    fn decrypt(&self, digit: &Handle, scale: u8) -> Result<Phase>;
+}
+
+impl<B: Backend> AnyBackend for B {
+    fn max_batch(&self) -> usize {
+        Backend::max_batch(self).max(1)
+    }
+
+    fn default_threads(&self) -> usize {
+        Backend::default_threads(self).max(1)
+    }
+
+    fn worker(&self) -> AnyWorker<'_> {
+        Box::new(Erased(Backend::worker(self)))
+    }
+}
+
+impl<C: Client> AnyClient for C {
+    fn backend(&self) -> Result<Arc<dyn AnyBackend>> {
+        Ok(Arc::new(Client::backend(self)?))
+    }
+
+    fn encrypt(&self, phases: &[Phase]) -> Result<Vec<Handle>> {
+        Client::encrypt(self, phases).map(hide)
+    }
+
+    fn decrypt(&self, digit: &Handle, scale: u8) -> Result<Phase> {
+        Client::decrypt(self, reveal(digit)?, scale)
+    }
+}
+
+struct Erased<W>(W);
+
+impl<W> Worker for Erased<W>
+where
+    W: Worker<Digit: Any + Send + Sync, Selector: Any + Send + Sync>,
+{
+    type Digit = Handle;
+    type Selector = Handle;
+
+    fn bootstrap(&mut self, batch: &[Bootstrap<'_, Handle>]) -> Result<Vec<Vec<Handle>>> {
+        let batch = batch.iter().map(|job| {
+            Ok(Bootstrap {
+                digit: reveal(job.digit)?,
+                width: job.width,
+                bits: job.bits,
+            })
+        });
+        let selectors = self.0.bootstrap(&batch.collect::<Result<Vec<_>>>()?)?;
+        Ok(selectors.into_iter().map(hide).collect())
+    }
+
+    fn linear(&mut self, terms: &[(i32, &Handle)], constant: Phase) -> Result<Handle> {
+        let terms = terms.iter().map(|&(weight, at)| Ok((weight, reveal(at)?)));
+        let terms = terms.collect::<Result<Vec<_>>>()?;
+        Ok(Arc::new(self.0.linear(&terms, constant)?))
+    }
+
+    fn vertical_packing(
+        &mut self,
+        table: Table<'_>,
+        selectors: &[Choice<&Handle>],
+    ) -> Result<Extracted<Handle>> {
+        let selectors = reveal_choices(selectors)?;
+        self.0
+            .vertical_packing(table, &selectors)
+            .map(hide_extracted)
+    }
+
+    fn network(
+        &mut self,
+        network: Network<'_>,
+        selectors: &[Choice<&Handle>],
+        digits: &[&Handle],
+    ) -> Result<Extracted<Handle>> {
+        let selectors = reveal_choices(selectors)?;
+        let digits = digits.iter().map(|digit| reveal(digit));
+        let digits = digits.collect::<Result<Vec<_>>>()?;
+        self.0
+            .network(network, &selectors, &digits)
+            .map(hide_extracted)
+    }
+}
+
+fn hide<T: Any + Send + Sync>(values: Vec<T>) -> Vec<Handle> {
+    let handles = values.into_iter().map(|value| Arc::new(value) as Handle);
+    handles.collect()
+}
+
+fn hide_extracted<T: Any + Send + Sync>(extracted: Extracted<T>) -> Extracted<Handle> {
+    Extracted {
+        digits: hide(extracted.digits),
+        external_products: extracted.external_products,
+    }
+}
+
+fn reveal<T: Any>(handle: &Handle) -> Result<&T> {
+    handle.downcast_ref().ok_or(Error::WrongKey)
+}
+
+fn reveal_choices<'a, T: Any>(choices: &[Choice<&'a Handle>]) -> Result<Vec<Choice<&'a T>>> {
+    let revealed = choices.iter().map(|choice| match *choice {
+        Choice::Public(bit) => Ok(Choice::Public(bit)),
+        Choice::Secret(handle) => reveal(handle).map(Choice::Secret),
+    });
+    revealed.collect()
+}

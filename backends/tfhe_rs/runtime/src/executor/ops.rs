@@ -1,0 +1,264 @@
+//! The `cggi` ops. Each checks its operands, and submits at most one task for
+//! each digit that it makes.
+
+use std::cell::Cell;
+use std::rc::Rc;
+
+use super::pool::{SELECTOR_SIZE, Submission};
+use super::scheduler::{Task, TaskId};
+use super::task::{BootstrapTask, LeveledTask, Slot, Work};
+use super::value::Deferred;
+use super::{Digit, Run, Selector, Word};
+use crate::backend::Choice;
+use crate::digit::{DigitType, Phase, canonical_digits};
+use crate::keys::split_int;
+use crate::network::{Network, Node, Output, Table};
+use crate::{Ciphertext, Error, Int, Result};
+
+/// Any prefix is the table that gives a digit back.
+static IDENTITY: [u8; 256] = {
+    let mut rows = [0; 256];
+    let mut row = 0;
+    while row < rows.len() {
+        rows[row] = row as u8;
+        row += 1;
+    }
+    rows
+};
+
+/// The ops as emitted code calls them.
+impl<'a> Run<'a> {
+    /// `cggi.split`.
+    pub fn split<const N: usize>(&self, word: &Word) -> [Digit; N] {
+        self.expect_results(word.digits().to_vec())
+    }
+
+    /// `cggi.join`.
+    pub fn join(&self, digits: &[&Digit]) -> Word {
+        let word = Word(digits.iter().copied().cloned().collect());
+        let types = digits.iter().map(|digit| digit.ty);
+        let parameters = self.key.parameters();
+        self.passes(crate::digit::check_word(word.width(), types, parameters));
+        word
+    }
+
+    /// `cggi.public_word`.
+    pub fn public_word(&self, value: &Int) -> Word {
+        let digits = split_int(value, self.key.parameters());
+        let digits = digits.map(|(ty, bits)| self.constant(ty.encode(bits), ty));
+        Word(digits.collect())
+    }
+
+    /// `cggi.public_selector`.
+    pub fn public_selector(&self, value: &Int, bit: u32) -> Selector {
+        Selector(Choice::Public(value.bit(bit)))
+    }
+
+    /// `cggi.circuit_bootstrap`.
+    pub fn circuit_bootstrap(&self, digit: &Digit) -> Selector {
+        let [selector] = self.batched_circuit_bootstrap(digit, [0]);
+        selector
+    }
+
+    /// `cggi.batched_circuit_bootstrap`.
+    pub fn batched_circuit_bootstrap<const N: usize>(
+        &self,
+        digit: &Digit,
+        bits: [u8; N],
+    ) -> [Selector; N] {
+        self.passes(digit.ty.check_bootstrap(&bits, self.key.parameters()));
+        self.expect_results(self.defer_bootstrap(digit, bits.to_vec()))
+    }
+
+    /// `cggi.vertical_packing`.
+    pub fn vertical_packing(&self, table: &Table<'a>, selectors: &[&Selector]) -> Digit {
+        if !self.passes(table.check(selectors.len())) {
+            return Digit::default();
+        }
+        self.submit_table(*table, selectors)
+    }
+
+    /// `cggi.linear`. Each term is a weight and a digit, and `ty` is the result's.
+    pub fn linear(&self, terms: &[(i32, &Digit)], constant: i32, ty: DigitType) -> Digit {
+        if !self.passes(ty.check()) {
+            return Digit::default();
+        }
+        let constant = Phase::new(constant, ty.scale);
+        if terms.is_empty() {
+            return self.constant(constant, ty);
+        }
+        let (weights, digits): (_, Vec<_>) = terms.iter().copied().unzip();
+        self.submit_single(Work::Linear { weights, constant }, &[], &digits, ty)
+    }
+
+    /// `cggi.network`.
+    pub fn network<const N: usize>(
+        &self,
+        network: &Network<'a>,
+        selectors: &[&Selector],
+        digits: &[&Digit],
+    ) -> [Digit; N] {
+        let polynomial_size = self.key.parameters().polynomial_size();
+        self.passes(network.check(selectors.len(), digits.len(), polynomial_size));
+        let outputs = network.outputs.to_vec();
+        self.expect_results(self.submit_network(network.nodes, outputs, selectors, digits))
+    }
+
+    /// Fails the run, so that no further task starts, unless a check passed.
+    fn passes(&self, check: Result<(), String>) -> bool {
+        check
+            .map_err(|reason| self.fail(Error::InvalidProgram(reason)))
+            .is_ok()
+    }
+
+    fn expect_results<T: Default, const N: usize>(&self, results: Vec<T>) -> [T; N] {
+        results.try_into().unwrap_or_else(|results: Vec<T>| {
+            let found = results.len();
+            self.passes(Err(format!("an op has {found} results, not {N}")));
+            std::array::from_fn(|_| T::default())
+        })
+    }
+}
+
+/// The ops on operands that have been checked, as a program file's are.
+impl<'a> Run<'a> {
+    pub(crate) fn defer_bootstrap(&self, digit: &Digit, bits: Vec<u8>) -> Vec<Selector> {
+        let slots = Slot::empty(bits.len());
+        let task = BootstrapTask {
+            digit: digit.slot.clone(),
+            width: digit.ty.width,
+            bits,
+            results: slots.clone(),
+        };
+        let deferred = Rc::new(Deferred {
+            waiting: Cell::new(Some((task, digit.producer))),
+            ..Deferred::default()
+        });
+        let promise = |slot| Selector(Choice::Secret((slot, Rc::clone(&deferred))));
+        slots.into_iter().map(promise).collect()
+    }
+
+    pub(crate) fn submit_table(&self, table: Table<'a>, selectors: &[&Selector]) -> Digit {
+        self.submit_single(Work::Table(table), selectors, &[], table.digit)
+    }
+
+    pub(crate) fn submit_network(
+        &self,
+        nodes: &'a [Node],
+        outputs: Vec<Output>,
+        selectors: &[&Selector],
+        digits: &[&Digit],
+    ) -> Vec<Digit> {
+        let types: Vec<_> = outputs.iter().map(|output| output.digit).collect();
+        self.submit_leveled(Work::Network(nodes, outputs), selectors, digits, &types)
+    }
+
+    /// Brings a ciphertext into the run.
+    pub(crate) fn import(&self, ciphertext: &Ciphertext) -> Result<Word> {
+        if ciphertext.key != self.key.id {
+            return Err(Error::WrongKey);
+        }
+        let types = canonical_digits(ciphertext.width, self.key.parameters());
+        let digits = ciphertext.digits.iter().zip(types).map(|(handle, ty)| {
+            let digit = Digit {
+                ty,
+                slot: Slot::filled(handle.clone()),
+                producer: None,
+            };
+            if ciphertext.fresh {
+                digit
+            } else {
+                self.refresh(&digit)
+            }
+        });
+        Ok(Word(digits.collect()))
+    }
+
+    /// Takes a word out of the run, once it has been computed.
+    pub(crate) fn export(&self, word: &Word) -> Result<Ciphertext> {
+        self.finish()?;
+        let handles = word.digits().iter().map(|digit| digit.slot.read().cloned());
+        Ok(Ciphertext {
+            key: self.key.id,
+            width: word.width(),
+            digits: handles.collect::<Result<_>>()?,
+            fresh: false,
+        })
+    }
+
+    /// The same canonical digit, with the noise of one CMUX a bit.
+    fn refresh(&self, digit: &Digit) -> Digit {
+        let selectors = self.defer_bootstrap(digit, (0..digit.ty.width).collect());
+        let table = Table {
+            digit: digit.ty,
+            rows: &IDENTITY[..1 << digit.ty.width],
+        };
+        self.submit_table(table, &selectors.iter().collect::<Vec<_>>())
+    }
+
+    /// Equal constants share one ciphertext, so a public table made secret
+    /// takes little memory.
+    fn constant(&self, constant: Phase, ty: DigitType) -> Digit {
+        let mut constants = self.constants.borrow_mut();
+        let digit = constants.entry(constant).or_insert_with(|| {
+            let weights = Vec::new();
+            self.submit_single(Work::Linear { weights, constant }, &[], &[], ty)
+        });
+        Digit {
+            ty,
+            ..digit.clone()
+        }
+    }
+
+    fn submit_single(
+        &self,
+        work: Work<'a>,
+        selectors: &[&Selector],
+        digits: &[&Digit],
+        ty: DigitType,
+    ) -> Digit {
+        self.submit_leveled(work, selectors, digits, &[ty])
+            .swap_remove(0)
+    }
+
+    fn submit_leveled(
+        &self,
+        work: Work<'a>,
+        selectors: &[&Selector],
+        digits: &[&Digit],
+        types: &[DigitType],
+    ) -> Vec<Digit> {
+        let mut needs = Vec::with_capacity(selectors.len() + digits.len());
+        needs.extend(digits.iter().filter_map(|digit| digit.producer));
+        let selectors = selectors.iter().map(|selector| match &selector.0 {
+            Choice::Public(bit) => Choice::Public(*bit),
+            Choice::Secret((slot, bootstrap)) => {
+                needs.extend(self.demand(bootstrap));
+                Choice::Secret(slot.clone())
+            }
+        });
+        let slots = Slot::empty(types.len());
+        let task = Task::Leveled(LeveledTask {
+            work,
+            selectors: selectors.collect(),
+            digits: digits.iter().map(|digit| digit.slot.clone()).collect(),
+            results: slots.clone(),
+        });
+        let size = types.len();
+        let producer = Some(self.submit(Submission { task, needs, size }));
+        let promise = |(slot, &ty)| Digit { ty, slot, producer };
+        slots.into_iter().zip(types).map(promise).collect()
+    }
+
+    /// Submits a bootstrap, unless an earlier reader has.
+    fn demand(&self, bootstrap: &Deferred) -> Option<TaskId> {
+        if let Some((task, producer)) = bootstrap.waiting.take() {
+            bootstrap.submitted.set(Some(self.submit(Submission {
+                size: SELECTOR_SIZE * task.results.len(),
+                task: Task::Bootstrap(task),
+                needs: Vec::from_iter(producer),
+            })));
+        }
+        bootstrap.submitted.get()
+    }
+}

@@ -1,0 +1,178 @@
+//! The threads' side of a run: the scheduler behind a lock.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
+use std::time::Instant;
+
+use super::Statistics;
+use super::scheduler::{self, Scheduler};
+use super::task::{BootstrapTask, LeveledTask, execute};
+use crate::backend::{AnyBackend, AnyWorker};
+use crate::{Error, Result};
+
+/// Memory is counted in digits. A selector is as large as about this many.
+pub(super) const SELECTOR_SIZE: usize = 9;
+
+pub(super) type Submission<'a> = scheduler::Submission<BootstrapTask, LeveledTask<'a>>;
+
+pub(super) struct Pool<'a> {
+    backend: &'a dyn AnyBackend,
+    /// The size at which the window is full.
+    pub capacity: usize,
+    state: Mutex<State<'a>>,
+    changed: Condvar,
+}
+
+struct State<'a> {
+    scheduler: Scheduler<BootstrapTask, LeveledTask<'a>>,
+    statistics: Statistics,
+    /// The first failure of a task, until the walking thread collects it.
+    failure: Option<Error>,
+    /// No more tasks may start.
+    closed: bool,
+    sleeping_threads: usize,
+    /// The window size that the walking thread sleeps until.
+    awaited_size: Option<usize>,
+}
+
+type Guard<'p, 'a> = MutexGuard<'p, State<'a>>;
+
+impl<'a> Pool<'a> {
+    pub fn new(backend: &'a dyn AnyBackend, threads: usize, lookahead: usize) -> Self {
+        Self {
+            backend,
+            capacity: lookahead.saturating_mul(SELECTOR_SIZE),
+            state: Mutex::new(State {
+                scheduler: Scheduler::new(threads, backend.max_batch()),
+                statistics: Statistics::default(),
+                failure: None,
+                closed: false,
+                sleeping_threads: 0,
+                awaited_size: None,
+            }),
+            changed: Condvar::new(),
+        }
+    }
+
+    pub fn statistics(&self) -> Statistics {
+        self.lock().statistics
+    }
+
+    pub fn take_failure(&self) -> Result<()> {
+        self.lock().failure.take().map_or(Ok(()), Err)
+    }
+
+    pub fn admit(&self, submissions: impl Iterator<Item = Submission<'a>>) {
+        self.lock().scheduler.admit(submissions);
+        self.changed.notify_all();
+    }
+
+    /// Ends every thread after its current task.
+    pub fn close(&self) {
+        self.lock().closed = true;
+        self.changed.notify_all();
+    }
+
+    /// Runs tasks until the pool is closed.
+    pub fn serve(&self) {
+        let mut worker = None;
+        let mut state = self.lock();
+        while !state.closed {
+            if state.scheduler.has_ready() {
+                state = self.run_next(state, &mut worker);
+            } else {
+                state.sleeping_threads += 1;
+                state = (self.changed.wait(state)).unwrap_or_else(PoisonError::into_inner);
+                state.sleeping_threads -= 1;
+            }
+        }
+    }
+
+    /// Runs tasks on the walking thread until the window has shrunk to `size`.
+    /// Returns false if the deadline came first.
+    pub fn help(
+        &self,
+        worker: &mut Option<AnyWorker<'a>>,
+        size: usize,
+        deadline: Instant,
+    ) -> Result<bool> {
+        let mut state = self.lock();
+        while !state.closed {
+            if state.scheduler.size() <= size {
+                // This thread may have been woken for work that it now leaves.
+                self.wake_for_work(&state);
+                return Ok(true);
+            }
+            let Some(patience) = deadline.checked_duration_since(Instant::now()) else {
+                self.wake_for_work(&state);
+                return Ok(false);
+            };
+            if state.scheduler.has_ready() {
+                state = self.run_next(state, worker);
+            } else {
+                state.sleeping_threads += 1;
+                state.awaited_size = Some(size);
+                let woken = self.changed.wait_timeout(state, patience);
+                (state, _) = woken.unwrap_or_else(PoisonError::into_inner);
+                state.awaited_size = None;
+                state.sleeping_threads -= 1;
+            }
+        }
+        Err(state.failure.take().unwrap_or(Error::Stopped))
+    }
+
+    /// Runs one batch, with the lock released meanwhile.
+    fn run_next<'p>(
+        &'p self,
+        mut state: Guard<'p, 'a>,
+        worker: &mut Option<AnyWorker<'a>>,
+    ) -> Guard<'p, 'a> {
+        let Some((ticket, batch)) = state.scheduler.take() else {
+            return state;
+        };
+        self.wake_for_work(&state);
+        drop(state);
+
+        // A panic must become a failure, or the other threads would wait for ever.
+        let outcome = catch_unwind(AssertUnwindSafe(|| {
+            execute(batch, worker.get_or_insert_with(|| self.backend.worker()))
+        }));
+
+        let mut state = self.lock();
+        match outcome.unwrap_or_else(|panic| Err(describe_panic(&*panic))) {
+            Ok(statistics) => {
+                state.statistics += statistics;
+                state.scheduler.complete(ticket);
+                if Some(state.scheduler.size()) <= state.awaited_size {
+                    self.changed.notify_all();
+                }
+            }
+            Err(error) => {
+                state.failure.get_or_insert(error);
+                state.closed = true;
+                self.changed.notify_all();
+            }
+        }
+        state
+    }
+
+    /// Wakes one thread, which in turn wakes the next if work remains.
+    fn wake_for_work(&self, state: &State<'a>) {
+        if state.sleeping_threads > 0 && state.scheduler.has_ready() {
+            self.changed.notify_one();
+        }
+    }
+
+    fn lock(&self) -> Guard<'_, 'a> {
+        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+fn describe_panic(panic: &(dyn std::any::Any + Send)) -> Error {
+    let message = panic.downcast_ref::<String>().map(String::as_str);
+    let message = message.or(panic.downcast_ref::<&str>().copied());
+    Error::Backend(format!(
+        "the back end panicked: {}",
+        message.unwrap_or("no message")
+    ))
+}

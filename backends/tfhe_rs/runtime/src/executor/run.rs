@@ -1,0 +1,194 @@
+//! The walking thread's side of a run: submission, control flow and failure.
+
+use std::cell::{Cell, RefCell};
+use std::collections::HashMap;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use super::pool::{Pool, Submission};
+use super::scheduler::TaskId;
+use super::{Digit, Monitor, Statistics};
+use crate::backend::AnyWorker;
+use crate::digit::Phase;
+use crate::{Array, Error, Int, Result, ServerKey};
+
+/// The time between calls of the monitor.
+const MONITOR_PERIOD: Duration = Duration::from_millis(100);
+
+/// How many steps of the walk pass between looks at the clock.
+const STEPS_PER_LOOK: u32 = 256;
+
+/// One call of [`Evaluator::run`](super::Evaluator::run), with a method for
+/// each op. Tables and networks must outlive it.
+///
+/// Ops return at once, and never return an error. After a failure they do
+/// nothing, every loop ends, and the error comes out where a result is taken.
+pub struct Run<'a> {
+    pub(super) key: &'a ServerKey,
+    /// The noiseless digits made so far. There are at most 256.
+    pub(super) constants: RefCell<HashMap<Phase, Digit>>,
+    pool: Arc<Pool<'a>>,
+    worker: RefCell<Option<AnyWorker<'a>>>,
+    /// Tasks that have an id, and are not yet in the window.
+    pending: RefCell<Vec<Submission<'a>>>,
+    pending_size: Cell<usize>,
+    next_id: Cell<TaskId>,
+    failure: Cell<Option<Error>>,
+    failed: Cell<bool>,
+    monitor: RefCell<Monitor<'a>>,
+    started: Instant,
+    next_report: Cell<Instant>,
+    steps: Cell<u32>,
+}
+
+impl<'a> Run<'a> {
+    pub(super) fn new(key: &'a ServerKey, pool: Arc<Pool<'a>>, monitor: Monitor<'a>) -> Self {
+        let started = Instant::now();
+        Self {
+            key,
+            constants: RefCell::default(),
+            pool,
+            worker: RefCell::default(),
+            pending: RefCell::default(),
+            pending_size: Cell::new(0),
+            next_id: Cell::new(0),
+            failure: Cell::new(None),
+            failed: Cell::new(false),
+            monitor: RefCell::new(monitor),
+            started,
+            next_report: Cell::new(started + MONITOR_PERIOD),
+            steps: Cell::new(0),
+        }
+    }
+
+    /// The counter of an `scf.for`. Bounds are signed, and it never wraps.
+    pub fn range(&self, lower: &Int, upper: &Int, step: &Int) -> impl Iterator<Item = Int> {
+        let (width, upper, step) = (lower.width(), upper.signed(), step.signed());
+        let mut counter = lower.signed();
+        if counter < upper && step <= 0.into() {
+            self.fail(Error::Trap(format!(
+                "a loop has the step {step}, which is not positive"
+            )));
+        }
+        std::iter::from_fn(move || {
+            (counter < upper && self.step()).then(|| {
+                let current = Int::from_signed(width, counter.clone());
+                counter += &step;
+                current
+            })
+        })
+    }
+
+    /// The condition of an `scf.if` or `scf.while`.
+    pub fn holds(&self, condition: &Int) -> bool {
+        self.step() && condition.bit(0)
+    }
+
+    /// `tensor.extract`.
+    pub fn extract<T: Clone + Default>(&self, array: &Array<T>, index: &Int) -> T {
+        array.get(index).cloned().unwrap_or_else(|| {
+            self.fail(out_of_range(index, array.len()));
+            T::default()
+        })
+    }
+
+    /// `tensor.insert`.
+    pub fn insert<T: Clone>(&self, element: &T, array: &Array<T>, index: &Int) -> Array<T> {
+        array.with(index, element.clone()).unwrap_or_else(|| {
+            self.fail(out_of_range(index, array.len()));
+            array.clone()
+        })
+    }
+
+    /// Counts a step of the walk, so that clear work can be interrupted too.
+    /// Returns false once the run has failed.
+    pub(crate) fn step(&self) -> bool {
+        self.steps.set((self.steps.get() + 1) % STEPS_PER_LOOK);
+        if self.steps.get() == 0 && Instant::now() >= self.next_report.get() {
+            self.report();
+        }
+        !self.failed.get()
+    }
+
+    /// The run's failure, if it has had one. Only the first call has the cause.
+    pub(crate) fn status(&self) -> Result<()> {
+        if self.failed.get() {
+            return Err(self.failure.take().unwrap_or(Error::Stopped));
+        }
+        Ok(())
+    }
+
+    /// Waits for every task so far.
+    pub(crate) fn finish(&self) -> Result<()> {
+        self.flush();
+        self.shrink_window(0);
+        self.status()
+    }
+
+    pub(super) fn fail(&self, error: Error) {
+        if !self.failed.replace(true) {
+            self.failure.set(Some(error));
+            self.pool.close();
+        }
+    }
+
+    pub(super) fn submit(&self, mut submission: Submission<'a>) -> TaskId {
+        if self.step() {
+            // The window is empty only if its size is zero.
+            submission.size = submission.size.max(1);
+            self.pending_size.update(|size| size + submission.size);
+            self.pending.borrow_mut().push(submission);
+            // Each admission visits the whole window. Admitting a fixed part of
+            // it keeps the cost of a task constant.
+            if self.pending_size.get() >= self.pool.capacity / 4 {
+                self.flush();
+            }
+        }
+        self.next_id.replace(self.next_id.get() + 1)
+    }
+
+    fn flush(&self) {
+        let size = self.pending_size.take();
+        if size > 0 {
+            self.shrink_window(self.pool.capacity.saturating_sub(size));
+            self.pool.admit(self.pending.borrow_mut().drain(..));
+        }
+    }
+
+    fn shrink_window(&self, size: usize) {
+        let worker = &mut *self.worker.borrow_mut();
+        while !self.failed.get() {
+            match self.pool.help(worker, size, self.next_report.get()) {
+                Ok(true) => return,
+                Ok(false) => self.report(),
+                Err(error) => self.fail(error),
+            }
+        }
+    }
+
+    fn report(&self) {
+        let progress = Statistics {
+            elapsed: self.started.elapsed(),
+            ..self.pool.statistics()
+        };
+        if let Err(error) = self.pool.take_failure() {
+            self.fail(error);
+        } else if !self.failed.get() && self.monitor.borrow_mut()(&progress).is_break() {
+            self.fail(Error::Stopped);
+        }
+        self.next_report.set(Instant::now() + MONITOR_PERIOD);
+    }
+}
+
+impl Drop for Run<'_> {
+    fn drop(&mut self) {
+        self.pool.close();
+    }
+}
+
+fn out_of_range(index: &Int, length: usize) -> Error {
+    Error::Trap(format!(
+        "the index {} is out of range for an array of {length}",
+        index.unsigned()
+    ))
+}

@@ -1,0 +1,125 @@
+//! Units of work, and how each is handed to a back end.
+
+use std::sync::{Arc, OnceLock};
+
+use super::Statistics;
+use super::scheduler::Batch;
+use crate::backend::{AnyWorker, Bootstrap, Choice, Handle};
+use crate::digit::Phase;
+use crate::network::{Network, Node, Output, Table};
+use crate::{Error, Result};
+
+/// Where one digit or selector is kept. Its producer and its readers share it.
+#[derive(Clone, Default)]
+pub(super) struct Slot(Arc<OnceLock<Handle>>);
+
+impl Slot {
+    pub fn filled(handle: Handle) -> Self {
+        Self(Arc::new(handle.into()))
+    }
+
+    /// `count` distinct empty slots.
+    pub fn empty(count: usize) -> Vec<Self> {
+        (0..count).map(|_| Self::default()).collect()
+    }
+
+    pub fn read(&self) -> Result<&Handle> {
+        let foreign = || Error::InvalidProgram("a value comes from another run".into());
+        self.0.get().ok_or_else(foreign)
+    }
+}
+
+/// One blind rotation.
+pub(super) struct BootstrapTask {
+    pub digit: Slot,
+    pub width: u8,
+    pub bits: Vec<u8>,
+    pub results: Vec<Slot>,
+}
+
+/// Work that needs no blind rotation.
+pub(super) struct LeveledTask<'a> {
+    pub work: Work<'a>,
+    pub selectors: Vec<Choice<Slot>>,
+    pub digits: Vec<Slot>,
+    pub results: Vec<Slot>,
+}
+
+pub(super) enum Work<'a> {
+    Linear { weights: Vec<i32>, constant: Phase },
+    Table(Table<'a>),
+    Network(&'a [Node], Vec<Output>),
+}
+
+/// Runs the tasks and then drops them, which frees the inputs that they were
+/// the last to read.
+pub(super) fn execute(
+    batch: Batch<BootstrapTask, LeveledTask<'_>>,
+    worker: &mut AnyWorker<'_>,
+) -> Result<Statistics> {
+    match batch {
+        Batch::Bootstraps(tasks) => execute_bootstraps(&tasks, worker),
+        Batch::Leveled(task) => execute_leveled(&task, worker),
+    }
+}
+
+fn execute_bootstraps(tasks: &[BootstrapTask], worker: &mut AnyWorker<'_>) -> Result<Statistics> {
+    let jobs = tasks.iter().map(|task| {
+        Ok(Bootstrap {
+            digit: task.digit.read()?,
+            width: task.width,
+            bits: &task.bits,
+        })
+    });
+    let mut selectors = worker
+        .bootstrap(&jobs.collect::<Result<Vec<_>>>()?)?
+        .into_iter();
+    for task in tasks {
+        fill(&task.results, selectors.next().unwrap_or_default())?;
+    }
+    Ok(Statistics {
+        blind_rotations: tasks.len() as u64,
+        batches: 1,
+        ..Statistics::default()
+    })
+}
+
+fn execute_leveled(task: &LeveledTask<'_>, worker: &mut AnyWorker<'_>) -> Result<Statistics> {
+    let selectors = task.selectors.iter().map(|choice| match choice {
+        Choice::Public(bit) => Ok(Choice::Public(*bit)),
+        Choice::Secret(slot) => slot.read().map(Choice::Secret),
+    });
+    let selectors = selectors.collect::<Result<Vec<_>>>()?;
+    let digits = task.digits.iter().map(Slot::read);
+    let digits = digits.collect::<Result<Vec<_>>>()?;
+
+    let extracted = match &task.work {
+        Work::Linear { weights, constant } => {
+            let terms: Vec<_> = weights.iter().copied().zip(digits).collect();
+            fill(&task.results, vec![worker.linear(&terms, *constant)?])?;
+            return Ok(Statistics::default());
+        }
+        Work::Table(table) => worker.vertical_packing(*table, &selectors)?,
+        Work::Network(nodes, outputs) => {
+            worker.network(Network { nodes, outputs }, &selectors, &digits)?
+        }
+    };
+    fill(&task.results, extracted.digits)?;
+    Ok(Statistics {
+        external_products: extracted.external_products,
+        ..Statistics::default()
+    })
+}
+
+fn fill(slots: &[Slot], handles: Vec<Handle>) -> Result<()> {
+    let (expected, found) = (slots.len(), handles.len());
+    if found != expected {
+        return Err(Error::Backend(format!(
+            "the back end gave {found} results for a task that has {expected}"
+        )));
+    }
+    for (slot, handle) in slots.iter().zip(handles) {
+        slot.0.get_or_init(|| handle);
+    }
+    Ok(())
+}

@@ -1,0 +1,67 @@
+//! Encrypted values as the walking thread sees them: promises.
+//!
+//! A promise points to the slot that its task will fill, and never to that task
+//! or its inputs. So a ciphertext is freed once the walk has dropped its promise
+//! and its last reader has run, and no drop recurses along a chain of values.
+
+use std::cell::Cell;
+use std::rc::Rc;
+
+use super::scheduler::TaskId;
+use super::task::{BootstrapTask, Slot};
+use crate::backend::Choice;
+use crate::digit::{DigitType, folded};
+
+/// A `!cggi.digit`, which may not have been computed yet.
+#[derive(Clone)]
+pub struct Digit {
+    pub(super) ty: DigitType,
+    pub(super) slot: Slot,
+    /// `None` for an argument's digit.
+    pub(super) producer: Option<TaskId>,
+}
+
+/// A `!cggi.selector`, which may not have been computed yet.
+#[derive(Clone)]
+pub struct Selector(pub(super) Choice<(Slot, Rc<Deferred>)>);
+
+/// A `!cggi.word`, which may not have been computed yet.
+#[derive(Clone, Default)]
+pub struct Word(pub(super) Rc<[Digit]>);
+
+/// A bootstrap, which is submitted only just before its first reader. Wherever
+/// the compiler put it, its selectors then take memory for the shortest time.
+#[derive(Default)]
+pub(super) struct Deferred {
+    /// The task and the producer of its digit, until it is submitted.
+    pub waiting: Cell<Option<(BootstrapTask, Option<TaskId>)>>,
+    pub submitted: Cell<Option<TaskId>>,
+}
+
+impl Word {
+    pub(crate) fn digits(&self) -> &[Digit] {
+        &self.0
+    }
+
+    pub(super) fn width(&self) -> u32 {
+        self.0.iter().map(|digit| u32::from(digit.ty.width)).sum()
+    }
+}
+
+/// What an op gives once the run has failed. It is never computed.
+impl Default for Digit {
+    fn default() -> Self {
+        Self {
+            ty: folded(1, 1),
+            slot: Slot::default(),
+            producer: None,
+        }
+    }
+}
+
+/// What an op gives once the run has failed.
+impl Default for Selector {
+    fn default() -> Self {
+        Self(Choice::Public(false))
+    }
+}

@@ -1,0 +1,47 @@
+//! Runs programs from the Scytale compiler, encrypted or simulated.
+//!
+//! A program reaches the one executor in two ways: as a [`Program`] file, which
+//! is interpreted, or as a Rust crate that calls the API in [`emitted`]. Either
+//! way a [`ClientKey`] encrypts the arguments, an [`Evaluator`] computes on the
+//! matching [`ServerKey`], and the client key decrypts the results.
+//!
+//! ```no_run
+//! use scytale_runtime::{ClientKey, Evaluator, Int, Program, Scalar};
+//!
+//! let program = Program::from_bytes(&std::fs::read("square.scy")?)?;
+//! let client = ClientKey::generate(program.parameters())?;
+//! let evaluator = Evaluator::new(&client.server_key()?);
+//!
+//! let x = Scalar::Secret(client.encrypt_int(&Int::new(8, 11))?);
+//! let results = program.call(&evaluator, vec![vec![x]])?;
+//! if let Scalar::Secret(square) = &results[0][0] {
+//!     assert_eq!(client.decrypt_int(square)?, Int::new(8, 121));
+//! }
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+#[macro_use]
+mod error;
+
+pub mod backend;
+pub mod digit;
+pub mod emitted;
+pub mod network;
+
+mod array;
+mod executor;
+mod header;
+mod int;
+mod keys;
+mod program;
+mod typed;
+
+pub use array::Array;
+pub use error::{Error, FileError, Result};
+pub use executor::{Evaluator, Statistics};
+pub use int::{Int, Predicate};
+pub use keys::{Ciphertext, ClientKey, ServerKey};
+pub use num_bigint::{BigInt, BigUint};
+pub use program::{Port, Prediction, Program, Row, Scalar, Signature, Signedness};
+pub use scytale_kernel::Parameters;
+pub use typed::{Decrypt, Encrypt, Encrypted, Integer, Operand, Signed, Unsigned};

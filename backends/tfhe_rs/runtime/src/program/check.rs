@@ -1,0 +1,193 @@
+//! Checks a program's structure, so that the interpreter can trust it: types,
+//! registers, scopes and the signature. `typing` has the rule of each op.
+
+use super::calls::check_calls;
+use super::format::{Block, Function, Instruction, MAX_BLOCK_DEPTH, Payload, Register, Type};
+use super::signature::Port;
+use super::typing::Typing;
+use crate::Parameters;
+use crate::int::MAX_WIDTH;
+
+const MAX_ARRAY_LENGTH: usize = 1 << 24;
+const MAX_ARRAY_BITS: u64 = 1 << 30;
+
+/// The types that a block, a function or an instruction takes and gives.
+#[derive(PartialEq)]
+pub(super) struct Shape {
+    pub inputs: Vec<Type>,
+    pub outputs: Vec<Type>,
+}
+
+pub(super) fn check_program(payload: &Payload, parameters: &Parameters) -> Result<(), String> {
+    payload.types.iter().try_for_each(|&ty| check_type(ty))?;
+
+    let within = |function: &Function, reason| format!("in '{}': {reason}", function.name);
+    let mut functions = Vec::with_capacity(payload.functions.len());
+    for function in &payload.functions {
+        functions.push(function_shape(payload, function).map_err(|why| within(function, why))?);
+    }
+    let typing = Typing {
+        parameters,
+        functions: &functions,
+    };
+    for function in &payload.functions {
+        let mut checker = FunctionChecker {
+            payload,
+            function,
+            typing: &typing,
+            states: vec![State::Unassigned; function.registers.len()],
+        };
+        let checked = checker.check_block(&function.body, 0);
+        checked.map_err(|why| within(function, why))?;
+    }
+    check_calls(&payload.functions)?;
+
+    let (index, count) = (payload.entry, functions.len());
+    let entry = functions.get(index);
+    let entry = entry.ok_or_else(|| format!("the entry is function {index} of {count}"))?;
+    let types = |ports: &[Port]| ports.iter().map(Port::register_type).collect();
+    let declared = Shape {
+        inputs: types(&payload.signature.arguments),
+        outputs: types(&payload.signature.results),
+    };
+    ensure!(
+        declared == *entry,
+        "the signature says {declared}, but the entry function is {entry}"
+    );
+    Ok(())
+}
+
+fn check_type(ty: Type) -> Result<(), String> {
+    let (width, length) = match ty {
+        Type::Selector => return Ok(()),
+        Type::Digit(digit) => return digit.check(),
+        Type::Int(width) | Type::Word(width) => (width, 1),
+        Type::Ints(width, length) | Type::Words(width, length) => (width, length),
+    };
+    ensure!(
+        (1..=MAX_WIDTH).contains(&width),
+        "an integer has 1 to {MAX_WIDTH} bits, not {width}"
+    );
+    ensure!(
+        length <= MAX_ARRAY_LENGTH && u64::from(width) * length as u64 <= MAX_ARRAY_BITS,
+        "an array of {ty} is past the limit of {MAX_ARRAY_LENGTH} elements or {MAX_ARRAY_BITS} bits"
+    );
+    Ok(())
+}
+
+fn function_shape(payload: &Payload, function: &Function) -> Result<Shape, String> {
+    let count = payload.types.len();
+    for &index in &function.registers {
+        ensure!(
+            (index as usize) < count,
+            "a register has type {index} of {count}"
+        );
+    }
+    Ok(Shape {
+        inputs: types_of(payload, function, &function.body.parameters)?,
+        outputs: types_of(payload, function, &function.body.yields)?,
+    })
+}
+
+fn types_of(
+    payload: &Payload,
+    function: &Function,
+    registers: &[Register],
+) -> Result<Vec<Type>, String> {
+    let count = function.registers.len();
+    let types = registers.iter().map(|&register| {
+        ensure!(
+            (register as usize) < count,
+            "there is no register {register} among {count}"
+        );
+        Ok(payload.type_of(function, register))
+    });
+    types.collect()
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum State {
+    Unassigned,
+    InScope,
+    OutOfScope,
+}
+
+struct FunctionChecker<'a> {
+    payload: &'a Payload,
+    function: &'a Function,
+    typing: &'a Typing<'a>,
+    states: Vec<State>,
+}
+
+impl FunctionChecker<'_> {
+    fn check_block(&mut self, block: &Block, depth: usize) -> Result<Shape, String> {
+        ensure!(
+            depth <= MAX_BLOCK_DEPTH,
+            "blocks nest more than {MAX_BLOCK_DEPTH} deep"
+        );
+        let inputs = self.assign(&block.parameters)?;
+        for (index, instruction) in block.instructions.iter().enumerate() {
+            let checked = self.check_instruction(instruction, depth);
+            checked.map_err(|why| match why.strip_prefix("instruction ") {
+                Some(nested) => format!("instruction {index}.{nested}"),
+                None => format!("instruction {index}: {why}"),
+            })?;
+        }
+        let outputs = self.read(&block.yields)?;
+
+        let results = block.instructions.iter().flat_map(|each| &each.results);
+        for &register in block.parameters.iter().chain(results) {
+            self.states[register as usize] = State::OutOfScope;
+        }
+        Ok(Shape { inputs, outputs })
+    }
+
+    fn check_instruction(&mut self, instruction: &Instruction, depth: usize) -> Result<(), String> {
+        let inputs = self.read(&instruction.operands)?;
+        let blocks = instruction.op.blocks().iter();
+        let blocks = blocks.map(|block| self.check_block(block, depth + 1));
+        let blocks = blocks.collect::<Result<Vec<_>, _>>()?;
+        let outputs = self.assign(&instruction.results)?;
+        self.typing
+            .check(&instruction.op, &Shape { inputs, outputs }, &blocks)
+    }
+
+    fn read(&self, registers: &[Register]) -> Result<Vec<Type>, String> {
+        let types = types_of(self.payload, self.function, registers)?;
+        for &register in registers {
+            ensure!(
+                self.states[register as usize] == State::InScope,
+                "register {register} is read where it has no value"
+            );
+        }
+        Ok(types)
+    }
+
+    fn assign(&mut self, registers: &[Register]) -> Result<Vec<Type>, String> {
+        let types = types_of(self.payload, self.function, registers)?;
+        for &register in registers {
+            let state = &mut self.states[register as usize];
+            ensure!(
+                *state == State::Unassigned,
+                "register {register} is assigned twice"
+            );
+            *state = State::InScope;
+        }
+        Ok(types)
+    }
+}
+
+impl std::fmt::Display for Shape {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "({}) -> ({})", list(&self.inputs), list(&self.outputs))
+    }
+}
+
+fn list(types: &[Type]) -> String {
+    const SHOWN: usize = 8;
+    let mut names: Vec<_> = types.iter().take(SHOWN).map(Type::to_string).collect();
+    if types.len() > SHOWN {
+        names.push(format!("and {} more", types.len() - SHOWN));
+    }
+    names.join(", ")
+}

@@ -1,0 +1,279 @@
+//! Walks a checked program, and makes the calls into the executor that an
+//! emitted crate would.
+
+use super::format::{
+    Block, Constant, Function, Instruction, Op, Payload, Register, Type, network_outputs,
+};
+use super::signature::{Port, Row, Scalar};
+use crate::digit::DigitType;
+use crate::executor::{Digit, Run, Selector, Word};
+use crate::network::Table;
+use crate::{Array, Int, Result};
+
+const CHECKED: &str = "the reader has checked every register's scope and type";
+
+#[derive(Clone)]
+enum Value {
+    Int(Int),
+    Word(Word),
+    Ints(Array<Int>),
+    Words(Array<Word>),
+    Digit(Digit),
+    Selector(Selector),
+}
+
+macro_rules! accessors {
+    ($($name:ident: $variant:ident),*) => {$(
+        fn $name(&self) -> &$variant {
+            match self {
+                Self::$variant(value) => value,
+                _ => unreachable!("{CHECKED}"),
+            }
+        }
+    )*};
+}
+
+impl Value {
+    accessors!(int: Int, word: Word, digit: Digit, selector: Selector);
+}
+
+/// Every row must match the signature.
+pub(super) fn call_rows<'a>(payload: &'a Payload, run: &Run<'a>, rows: &[Row]) -> Result<Vec<Row>> {
+    // All rows are walked before any result is awaited, so that they overlap.
+    let mut promised = Vec::with_capacity(rows.len());
+    for row in rows {
+        let ports = payload.signature.arguments.iter().zip(row);
+        let arguments = ports.map(|(port, elements)| import(run, port, elements));
+        let arguments = arguments.collect::<Result<_>>()?;
+        promised.push(call(payload, run, payload.entry, arguments)?);
+    }
+    let export_row = |values: Vec<Value>| values.iter().map(|value| export(run, value)).collect();
+    promised.into_iter().map(export_row).collect()
+}
+
+fn import(run: &Run, port: &Port, elements: &[Scalar]) -> Result<Value> {
+    let values = elements.iter().map(|element| match element {
+        Scalar::Public(int) => Ok(Value::Int(int.clone())),
+        Scalar::Secret(ciphertext) => run.import(ciphertext).map(Value::Word),
+    });
+    let mut values = values.collect::<Result<Vec<_>>>()?;
+    Ok(match port.register_type() {
+        Type::Int(_) | Type::Word(_) => values.swap_remove(0),
+        array => gather(array, values.iter()),
+    })
+}
+
+fn export(run: &Run, value: &Value) -> Result<Vec<Scalar>> {
+    let secret = |word| run.export(word).map(Scalar::Secret);
+    match value {
+        Value::Int(int) => Ok(vec![Scalar::Public(int.clone())]),
+        Value::Ints(ints) => Ok(ints.iter().cloned().map(Scalar::Public).collect()),
+        Value::Words(words) => words.iter().map(secret).collect(),
+        word => Ok(vec![secret(word.word())?]),
+    }
+}
+
+/// An array of this type from its elements.
+fn gather<'v>(array: Type, elements: impl Iterator<Item = &'v Value>) -> Value {
+    match array {
+        Type::Ints(..) => Value::Ints(elements.map(Value::int).cloned().collect()),
+        _ => Value::Words(elements.map(Value::word).cloned().collect()),
+    }
+}
+
+fn call<'a>(
+    payload: &'a Payload,
+    run: &Run<'a>,
+    callee: usize,
+    arguments: Vec<Value>,
+) -> Result<Vec<Value>> {
+    let function = &payload.functions[callee];
+    let mut activation = Activation {
+        payload,
+        run,
+        function,
+        registers: vec![None; function.registers.len()],
+    };
+    run.step();
+    activation.run_block(&function.body, arguments)
+}
+
+/// One call of one function.
+struct Activation<'a, 'r> {
+    payload: &'a Payload,
+    run: &'r Run<'a>,
+    function: &'a Function,
+    registers: Vec<Option<Value>>,
+}
+
+impl<'a> Activation<'a, '_> {
+    fn run_block(&mut self, block: &'a Block, arguments: Vec<Value>) -> Result<Vec<Value>> {
+        self.assign(&block.parameters, arguments);
+        for instruction in &block.instructions {
+            self.execute(instruction)?;
+            self.run.status()?;
+            self.free(&instruction.last_uses);
+        }
+        let yielded = self.values(&block.yields).cloned().collect();
+        self.free(&block.last_uses);
+        Ok(yielded)
+    }
+
+    fn execute(&mut self, instruction: &'a Instruction) -> Result<()> {
+        let operands = &instruction.operands[..];
+        let results = match &instruction.op {
+            Op::Call(callee) => {
+                let arguments = self.values(operands).cloned().collect();
+                // The callee alone then decides how long its arguments live.
+                self.free(&instruction.last_uses);
+                call(self.payload, self.run, *callee, arguments)?
+            }
+            Op::If(blocks) => {
+                let holds = self.run.holds(self.value(operands[0]).int());
+                self.run_block(&blocks[usize::from(!holds)], Vec::new())?
+            }
+            Op::For(body) => self.run_for(body, operands)?,
+            Op::While(blocks) => self.run_while(blocks, operands)?,
+            Op::Split | Op::Bootstrap(..) | Op::Network(..) => self.several_results(instruction),
+            _ => {
+                let result = self.one_result(instruction);
+                self.assign(&instruction.results, [result]);
+                return Ok(());
+            }
+        };
+        self.assign(&instruction.results, results);
+        Ok(())
+    }
+
+    fn run_for(&mut self, body: &'a Block, operands: &[Register]) -> Result<Vec<Value>> {
+        let [lower, upper, step] = [0, 1, 2].map(|at| self.value(operands[at]).int().clone());
+        let mut carried: Vec<_> = self.values(&operands[3..]).cloned().collect();
+        for counter in self.run.range(&lower, &upper, &step) {
+            carried.insert(0, Value::Int(counter));
+            carried = self.run_block(body, carried)?;
+        }
+        Ok(carried)
+    }
+
+    fn run_while(&mut self, blocks: &'a [Block; 2], operands: &[Register]) -> Result<Vec<Value>> {
+        let [before, after] = blocks;
+        let mut carried = self.values(operands).cloned().collect();
+        loop {
+            let mut forwarded = self.run_block(before, carried)?;
+            if !self.run.holds(forwarded.remove(0).int()) {
+                return Ok(forwarded);
+            }
+            carried = self.run_block(after, forwarded)?;
+        }
+    }
+
+    // Not inlined, to keep small the stack frames that nest.
+    #[inline(never)]
+    fn one_result(&self, instruction: &'a Instruction) -> Value {
+        let (run, operands) = (self.run, &instruction.operands[..]);
+        let operand = |position: usize| self.value(operands[position]);
+        let int = |position: usize| operand(position).int();
+        let digits = || self.values(operands).map(Value::digit);
+        let ty = self.payload.type_of(self.function, instruction.results[0]);
+
+        match (&instruction.op, ty) {
+            (Op::Constant(constant), _) => decode_constant(constant, ty),
+            (Op::Cmpi(predicate), _) => Value::Int(int(0).cmpi(*predicate, int(1))),
+            (Op::Extui, Type::Int(width)) => Value::Int(int(0).extui(width)),
+            (Op::Extsi, Type::Int(width)) => Value::Int(int(0).extsi(width)),
+            (Op::Trunci, Type::Int(width)) => Value::Int(int(0).trunci(width)),
+            (Op::Select, _) => int(0).select(operand(1), operand(2)),
+            (Op::FromElements, _) => gather(ty, self.values(operands)),
+            (Op::Splat, Type::Ints(_, length) | Type::Words(_, length)) => {
+                gather(ty, std::iter::repeat_n(operand(0), length))
+            }
+            (Op::Extract, _) => match operand(0) {
+                Value::Ints(array) => Value::Int(run.extract(array, int(1))),
+                Value::Words(array) => Value::Word(run.extract(array, int(1))),
+                _ => unreachable!("{CHECKED}"),
+            },
+            (Op::Insert, _) => match operand(1) {
+                Value::Ints(array) => Value::Ints(run.insert(int(0), array, int(2))),
+                Value::Words(array) => Value::Words(run.insert(operand(0).word(), array, int(2))),
+                _ => unreachable!("{CHECKED}"),
+            },
+            (Op::Join, _) => Value::Word(run.join(&digits().collect::<Vec<_>>())),
+            (Op::PublicWord, _) => Value::Word(run.public_word(int(0))),
+            (Op::PublicSelector(bit), _) => Value::Selector(run.public_selector(int(0), *bit)),
+            (Op::VerticalPacking(rows), Type::Digit(digit)) => {
+                let selectors: Vec<_> = self.values(operands).map(Value::selector).collect();
+                Value::Digit(run.submit_table(Table { digit, rows }, &selectors))
+            }
+            (Op::Linear(weights, constant), Type::Digit(digit)) => {
+                let terms: Vec<_> = weights.iter().copied().zip(digits()).collect();
+                Value::Digit(run.linear(&terms, *constant, digit))
+            }
+            (op, _) => Value::Int(op.arithmetic().expect(CHECKED)(int(0), int(1))),
+        }
+    }
+
+    #[inline(never)]
+    fn several_results(&self, instruction: &'a Instruction) -> Vec<Value> {
+        let operands = &instruction.operands[..];
+        let digits = match &instruction.op {
+            Op::Bootstrap(bits, _) => {
+                let digit = self.value(operands[0]).digit();
+                let selectors = self.run.defer_bootstrap(digit, bits.clone());
+                return selectors.into_iter().map(Value::Selector).collect();
+            }
+            Op::Network(nodes, extractions) => {
+                let (mut selectors, mut digits) = (Vec::new(), Vec::new());
+                for value in self.values(operands) {
+                    match value {
+                        Value::Selector(selector) => selectors.push(selector),
+                        digit => digits.push(digit.digit()),
+                    }
+                }
+                let outputs = network_outputs(extractions, self.digit_types(&instruction.results));
+                self.run.submit_network(nodes, outputs, &selectors, &digits)
+            }
+            _ => self.value(operands[0]).word().digits().to_vec(),
+        };
+        digits.into_iter().map(Value::Digit).collect()
+    }
+
+    fn digit_types(&self, registers: &[Register]) -> impl Iterator<Item = DigitType> {
+        let type_of = |&register| self.payload.type_of(self.function, register);
+        registers.iter().map(type_of).filter_map(Type::digit)
+    }
+
+    fn value(&self, register: Register) -> &Value {
+        self.registers[register as usize].as_ref().expect(CHECKED)
+    }
+
+    fn values(&self, registers: &[Register]) -> impl Iterator<Item = &Value> {
+        registers.iter().map(|&register| self.value(register))
+    }
+
+    fn assign(&mut self, registers: &[Register], values: impl IntoIterator<Item = Value>) {
+        for (&register, value) in registers.iter().zip(values) {
+            self.registers[register as usize] = Some(value);
+        }
+    }
+
+    fn free(&mut self, registers: &[Register]) {
+        for &register in registers {
+            self.registers[register as usize] = None;
+        }
+    }
+}
+
+fn decode_constant(constant: &Constant, ty: Type) -> Value {
+    let bytes = &constant.bytes;
+    match ty {
+        Type::Int(width) => Value::Int(Int::from_le_bytes(width, bytes)),
+        Type::Ints(width, length) => {
+            let decode = || match bytes.len() == width.div_ceil(8) as usize {
+                true => Array::splat(&Int::from_le_bytes(width, bytes), length),
+                false => Array::from_le_bytes(width, bytes),
+            };
+            Value::Ints(constant.array.get_or_init(decode).clone())
+        }
+        _ => unreachable!("{CHECKED}"),
+    }
+}

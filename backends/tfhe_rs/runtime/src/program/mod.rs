@@ -1,0 +1,101 @@
+//! Program files: reading, checking and running them.
+
+mod calls;
+mod check;
+mod format;
+mod interpreter;
+mod liveness;
+mod signature;
+mod typing;
+
+pub use signature::{Port, Prediction, Row, Scalar, Signature, Signedness};
+
+use std::ops::ControlFlow;
+
+use crate::{Error, Evaluator, Parameters, Result, Statistics, header};
+use format::{Block, Op, Payload};
+
+/// A compiled program that has passed every check.
+pub struct Program {
+    parameters: Parameters,
+    payload: Payload,
+}
+
+impl Program {
+    /// Reads the contents of a `.scy` file.
+    pub fn from_bytes(file: &[u8]) -> Result<Self> {
+        let contents = header::PROGRAM.open(file)?;
+        let mut payload = Payload::decode(contents.payload).map_err(Error::InvalidProgram)?;
+        let parameters = Parameters::from_json(&payload.parameters)?;
+        if parameters.content_hash() != contents.parameters_hash {
+            return Err(Error::InvalidProgram(
+                "its parameter set does not have the hash in its header".into(),
+            ));
+        }
+        check::check_program(&payload, &parameters).map_err(Error::InvalidProgram)?;
+        payload.functions.iter_mut().for_each(liveness::annotate);
+        Ok(Self {
+            parameters,
+            payload,
+        })
+    }
+
+    /// The parameter set that it was compiled for.
+    pub fn parameters(&self) -> &Parameters {
+        &self.parameters
+    }
+
+    /// What it takes and returns.
+    pub fn signature(&self) -> &Signature {
+        &self.payload.signature
+    }
+
+    /// The compiler's report, as JSON text.
+    pub fn report(&self) -> &str {
+        &self.payload.report
+    }
+
+    /// The compiler's prediction for each bootstrap, in the file's order.
+    pub fn predictions(&self) -> Vec<Prediction> {
+        fn collect(block: &Block, predictions: &mut Vec<Prediction>) {
+            for instruction in &block.instructions {
+                if let Op::Bootstrap(_, prediction) = instruction.op {
+                    predictions.push(prediction);
+                }
+                for nested in instruction.op.blocks() {
+                    collect(nested, predictions);
+                }
+            }
+        }
+        let mut predictions = Vec::new();
+        for function in &self.payload.functions {
+            collect(&function.body, &mut predictions);
+        }
+        predictions
+    }
+
+    /// Calls the program once.
+    pub fn call(&self, evaluator: &Evaluator, arguments: Row) -> Result<Row> {
+        let mut results = self.call_rows(evaluator, &[arguments], |_| ControlFlow::Continue(()))?;
+        Ok(results.swap_remove(0))
+    }
+
+    /// Calls the program once for each row. The calls share batches and threads.
+    ///
+    /// `monitor` gets the work done so far, on this thread and at most ten times
+    /// a second. If it breaks, the result is [`Error::Stopped`].
+    pub fn call_rows(
+        &self,
+        evaluator: &Evaluator,
+        rows: &[Row],
+        monitor: impl FnMut(&Statistics) -> ControlFlow<()>,
+    ) -> Result<Vec<Row>> {
+        for row in rows {
+            let checked = self.signature().check_arguments(row);
+            checked.map_err(Error::Argument)?;
+        }
+        evaluator.run_monitored(&self.parameters, Box::new(monitor), |run| {
+            interpreter::call_rows(&self.payload, run, rows)
+        })
+    }
+}

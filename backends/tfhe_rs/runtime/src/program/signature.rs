@@ -1,0 +1,128 @@
+//! What a program takes and returns.
+
+use serde::Deserialize;
+
+use super::format::Type;
+use crate::{Ciphertext, Int};
+
+/// A program's name, arguments and results, as its source declared them.
+#[derive(Clone, Debug, Deserialize)]
+#[non_exhaustive]
+pub struct Signature {
+    /// The entry function's name.
+    pub name: String,
+    /// The arguments, in order.
+    pub arguments: Vec<Port>,
+    /// The results, in order.
+    pub results: Vec<Port>,
+}
+
+/// One argument or result.
+#[derive(Clone, Debug, Deserialize)]
+#[non_exhaustive]
+pub struct Port {
+    /// Its name in the source, or one that the compiler made up.
+    pub name: String,
+    /// The number of bits in each element.
+    pub width: u32,
+    /// How the source reads those bits.
+    pub signedness: Signedness,
+    /// The dimensions. A scalar has none.
+    pub shape: Vec<usize>,
+    /// Whether it is encrypted.
+    pub secret: bool,
+    /// The noise of a secret result.
+    pub prediction: Option<Prediction>,
+}
+
+/// How the source reads an integer's bits.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Signedness {
+    /// Each op decides, as with MLIR's `iN`.
+    Signless,
+    /// Two's complement.
+    Signed,
+    /// Never negative.
+    Unsigned,
+}
+
+/// What the compiler's noise analysis says of a bootstrap or a result.
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+pub struct Prediction {
+    /// The log2 of the probability that it goes wrong.
+    pub log2_failure: f64,
+    /// The log2 of its noise's variance, on the unit torus.
+    pub log2_variance: f64,
+}
+
+/// One element of an argument or a result.
+#[derive(Clone, Debug)]
+pub enum Scalar {
+    /// In the clear.
+    Public(Int),
+    /// Encrypted.
+    Secret(Ciphertext),
+}
+
+/// The arguments or the results of one call: for each port, its elements in
+/// row-major order. A scalar has one.
+pub type Row = Vec<Vec<Scalar>>;
+
+impl Port {
+    /// The number of elements.
+    pub fn length(&self) -> usize {
+        let dimensions = self.shape.iter();
+        dimensions.fold(1, |length, &size| length.saturating_mul(size))
+    }
+
+    pub(super) fn register_type(&self) -> Type {
+        match (self.shape.is_empty(), self.secret) {
+            (true, false) => Type::Int(self.width),
+            (true, true) => Type::Word(self.width),
+            (false, false) => Type::Ints(self.width, self.length()),
+            (false, true) => Type::Words(self.width, self.length()),
+        }
+    }
+
+    fn check_argument(&self, elements: &[Scalar]) -> Result<(), String> {
+        let Self { name, width, .. } = self;
+        let (expected, found) = (self.length(), elements.len());
+        ensure!(
+            found == expected,
+            "the argument '{name}' has {expected} elements, but {found} were given"
+        );
+        for element in elements {
+            let (secret, found) = match element {
+                Scalar::Public(int) => (false, int.width()),
+                Scalar::Secret(ciphertext) => (true, ciphertext.width()),
+            };
+            ensure!(
+                secret == self.secret,
+                "the argument '{name}' is {}",
+                if self.secret {
+                    "secret, so it must be encrypted"
+                } else {
+                    "public, so it must not be encrypted"
+                }
+            );
+            ensure!(
+                found == *width,
+                "the argument '{name}' has {width} bits, but a value of {found} was given"
+            );
+        }
+        Ok(())
+    }
+}
+
+impl Signature {
+    pub(super) fn check_arguments(&self, row: &Row) -> Result<(), String> {
+        let (name, expected, found) = (&self.name, self.arguments.len(), row.len());
+        ensure!(
+            found == expected,
+            "'{name}' takes {expected} arguments, but {found} were given"
+        );
+        let mut arguments = self.arguments.iter().zip(row);
+        arguments.try_for_each(|(port, elements)| port.check_argument(elements))
+    }
+}

@@ -1,0 +1,156 @@
+//! The typing rule of each op.
+
+use super::check::Shape;
+use super::format::Type::{Digit, Int, Ints, Selector, Word};
+use super::format::{Op, Type, network_outputs};
+use crate::Parameters;
+use crate::digit::{DigitType, check_word};
+use crate::network::{Network, Table};
+
+pub(super) struct Typing<'a> {
+    pub parameters: &'a Parameters,
+    pub functions: &'a [Shape],
+}
+
+impl Typing<'_> {
+    /// Checks an op against the types of its registers and of its blocks.
+    pub fn check(&self, op: &Op, shape: &Shape, blocks: &[Shape]) -> Result<(), String> {
+        let (operands, results) = (&shape.inputs[..], &shape.outputs[..]);
+        let fits = match op {
+            Op::Call(index) => {
+                let count = self.functions.len();
+                let callee = self.functions.get(*index);
+                callee.ok_or_else(|| format!("it calls function {index} of {count}"))? == shape
+            }
+            Op::If(_) | Op::For(_) | Op::While(_) => control_fits(op, operands, results, blocks),
+            Op::Split
+            | Op::Join
+            | Op::PublicWord
+            | Op::PublicSelector(_)
+            | Op::Bootstrap(..)
+            | Op::VerticalPacking(_)
+            | Op::Linear(..)
+            | Op::Network(..) => self.encrypted_fits(op, operands, results)?,
+            _ => match *results {
+                [result] => clear_fits(op, operands, result)?,
+                _ => false,
+            },
+        };
+        let blocks = blocks.iter().map(|block| format!(", with a block {block}"));
+        ensure!(
+            fits,
+            "its op cannot have the type {shape}{}",
+            blocks.collect::<String>()
+        );
+        Ok(())
+    }
+
+    fn encrypted_fits(&self, op: &Op, operands: &[Type], results: &[Type]) -> Result<bool, String> {
+        let selectors = operands.iter().take_while(|&&ty| ty == Selector).count();
+        Ok(match (op, operands, results) {
+            (Op::Split, &[Word(width)], digits) | (Op::Join, digits, &[Word(width)]) => {
+                check_word(width, digit_types(digits), self.parameters)?;
+                all_digits(digits)
+            }
+            (Op::PublicWord, [Int(from)], [Word(to)]) => from == to,
+            (Op::PublicSelector(bit), [Int(width)], [Selector]) => {
+                ensure!(bit < width, "it reads bit {bit} of {width}");
+                true
+            }
+            (Op::Bootstrap(bits, _), [Digit(digit)], _) => {
+                digit.check_bootstrap(bits, self.parameters)?;
+                results.len() == bits.len() && results.iter().all(|&ty| ty == Selector)
+            }
+            (Op::VerticalPacking(rows), _, &[Digit(digit)]) if selectors == operands.len() => {
+                Table { digit, rows }.check(selectors)?;
+                true
+            }
+            (Op::Linear(weights, _), _, [Digit(_)]) => {
+                operands.len() == weights.len() && all_digits(operands)
+            }
+            (Op::Network(nodes, extractions), ..) => {
+                let digits = &operands[selectors..];
+                let outputs = &network_outputs(extractions, digit_types(results));
+                let polynomial_size = self.parameters.polynomial_size();
+                Network { nodes, outputs }.check(selectors, digits.len(), polynomial_size)?;
+                all_digits(digits) && all_digits(results) && results.len() == extractions.len()
+            }
+            _ => false,
+        })
+    }
+}
+
+fn clear_fits(op: &Op, operands: &[Type], result: Type) -> Result<bool, String> {
+    let element_of = |array: Type| array.array().map(|(element, _)| element);
+    Ok(match (op, operands, result) {
+        (Op::Constant(constant), [], Int(width)) => {
+            check_constant(&constant.bytes, width, 1)?;
+            true
+        }
+        (Op::Constant(constant), [], Ints(width, length)) => {
+            check_constant(&constant.bytes, width, length)?;
+            true
+        }
+        (Op::Cmpi(_), [Int(left), Int(right)], Int(1)) => left == right,
+        (Op::Extui | Op::Extsi, &[Int(from)], Int(to)) => from <= to,
+        (Op::Trunci, &[Int(from)], Int(to)) => from >= to,
+        (Op::Select, &[Int(1), if_true, if_false], _) => if_true == result && if_false == result,
+        (Op::FromElements, ..) => result.array().is_some_and(|(element, length)| {
+            operands.len() == length && operands.iter().all(|&ty| ty == element)
+        }),
+        (Op::Splat, &[element], _) => element_of(result) == Some(element),
+        (Op::Extract, &[array, Int(_)], _) => element_of(array) == Some(result),
+        (Op::Insert, &[element, array, Int(_)], _) => {
+            array == result && element_of(array) == Some(element)
+        }
+        (_, &[left, right], Int(_)) => {
+            op.arithmetic().is_some() && left == result && right == result
+        }
+        _ => false,
+    })
+}
+
+fn control_fits(op: &Op, operands: &[Type], results: &[Type], blocks: &[Shape]) -> bool {
+    match (op, operands, blocks) {
+        (Op::If(_), [Int(1)], _) => blocks
+            .iter()
+            .all(|block| block.inputs.is_empty() && block.outputs == results),
+        (Op::For(_), [counter @ Int(_), upper, step, initial @ ..], [body]) => {
+            upper == counter
+                && step == counter
+                && initial == results
+                && body.inputs.split_first() == Some((counter, results))
+                && body.outputs == results
+        }
+        (Op::While(_), _, [before, after]) => {
+            before.inputs == operands
+                && before.outputs.split_first() == Some((&Int(1), results))
+                && after.inputs == results
+                && after.outputs == operands
+        }
+        _ => false,
+    }
+}
+
+fn check_constant(bytes: &[u8], width: u32, length: usize) -> Result<(), String> {
+    let (stride, found) = (width.div_ceil(8) as usize, bytes.len());
+    ensure!(
+        found == stride || found == stride * length,
+        "a constant of {length} x i{width} cannot have {found} bytes"
+    );
+    let unused_bits = 8 * stride as u32 - width;
+    let mut top_bytes = bytes.iter().skip(stride - 1).step_by(stride);
+    ensure!(
+        top_bytes.all(|byte| byte.leading_zeros() >= unused_bits),
+        "a constant does not fit in {width} bits"
+    );
+    Ok(())
+}
+
+fn all_digits(types: &[Type]) -> bool {
+    digit_types(types).count() == types.len()
+}
+
+fn digit_types(types: &[Type]) -> impl Iterator<Item = DigitType> {
+    types.iter().filter_map(|ty| ty.digit())
+}
