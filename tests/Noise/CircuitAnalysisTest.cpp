@@ -153,9 +153,9 @@ TEST_F(CircuitAnalysis, RepeatedWorkRepeatsItsErrors) {
 }
 
 TEST_F(CircuitAnalysis, InputsMayBeOneCiphertext) {
-  std::vector<LinearStep::Term> terms;
-  for (int count = 0; count < 3; ++count)
-    terms.push_back({1, input(NoiseClass::Argument, 1)});
+  std::vector<LinearStep::Term> terms(3);
+  for (LinearStep::Term &term : terms)
+    term = {1, input(NoiseClass::Argument, 1)};
   DigitId three = linear(terms, 1);
   DigitId four = linear({{1, three}, {1, input(NoiseClass::Argument, 1)}}, 1);
   bootstrapLowBit(three);
@@ -166,9 +166,9 @@ TEST_F(CircuitAnalysis, InputsMayBeOneCiphertext) {
 
 TEST_F(CircuitAnalysis, ASelectPassesOnOneInput) {
   std::vector<SelectorId> index = secretBits(10);
-  std::vector<AccumulatorId> level;
-  for (int word = 0; word < 1024; ++word)
-    level.push_back(node(EmbedNode{input()}));
+  std::vector<AccumulatorId> level(1024);
+  for (AccumulatorId &word : level)
+    word = node(EmbedNode{input()});
   for (SelectorId bit : index) {
     std::vector<AccumulatorId> next;
     for (size_t low = 0; low < level.size(); low += 2)
@@ -251,10 +251,10 @@ TEST_F(CircuitAnalysis, HandlesADeepWideDiagram) {
   std::vector<AccumulatorId> states(100);
   std::ranges::generate(states, [&] { return constant(); });
   for (SelectorId bit : secretBits(2000)) {
-    std::vector<AccumulatorId> next;
+    std::vector<AccumulatorId> next(states.size());
     for (size_t state = 0; state < states.size(); ++state)
-      next.push_back(node(
-          CmuxNode{bit, states[state], states[(state + 1) % states.size()]}));
+      next[state] = node(
+          CmuxNode{bit, states[state], states[(state + 1) % states.size()]});
     states = next;
   }
   DigitId digit = endNetwork(states.front(), 1);
