@@ -6,6 +6,7 @@ of another's third-party crates, which never change. That way tfhe is built once
 """
 
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -23,8 +24,6 @@ SEED = CACHE / f"cargo-seed-{TOOLCHAIN.name}"
 
 # Cargo unifies features over the crates selected, so another selection may rebuild tfhe.
 EVERYTHING = ("--release", "--locked", "--workspace")
-
-_OWN_CRATES = "*scytale*"
 
 
 def environment() -> dict[str, str]:
@@ -57,29 +56,33 @@ def _save_seed() -> None:
 
 
 def _third_party_units(profile: Path) -> set[str]:
-    units = (profile / ".fingerprint").glob("*")
-    return {unit.name for unit in units if not unit.match(_OWN_CRATES)}
+    """Cargo's names for what it built of the registry's crates, each `CRATE-HASH`."""
+    lock = (CARGO_WORKSPACE / "Cargo.lock").read_text()
+    crates = set(re.findall(r'name = "(.*)"\nversion = .*\nsource = ', lock))
+    units = (unit.name for unit in (profile / ".fingerprint").glob("*"))
+    return {unit for unit in units if unit.rpartition("-")[0] in crates}
 
 
 def _snapshot(source: Path, destination: Path) -> None:
     partial = destination.with_name(destination.name + ".partial")
     shutil.rmtree(partial, ignore_errors=True)
+    # A unit's files are all named NAME-HASH or NAME-HASH.EXTENSION.
+    hashes = {unit.rpartition("-")[2] for unit in _third_party_units(source)}
     # Fingerprints go first: a unit that finishes meanwhile is then rebuilt, never half copied.
     for part in (".fingerprint", "build", "deps"):
-        if (source / part).exists():
-            shutil.copytree(
-                source / part,
-                partial / part,
-                ignore=shutil.ignore_patterns(_OWN_CRATES, "*.o", "rmeta*", "rustc??????"),
-                copy_function=_link_or_copy,
-            )
+        (partial / part).mkdir(parents=True)
+        for entry in (source / part).glob("*"):
+            if entry.stem.rpartition("-")[2] in hashes:
+                _copy(entry, partial / part / entry.name)
     shutil.rmtree(destination, ignore_errors=True)
     partial.rename(destination)
 
 
-def _link_or_copy(source: str, destination: str) -> None:
-    # rustc replaces a library whole, whereas Cargo rewrites its small files in place.
-    if source.endswith((".rlib", ".rmeta")):
+def _copy(source: Path, destination: Path) -> None:
+    if source.is_dir():
+        shutil.copytree(source, destination)
+    elif source.suffix in (".rlib", ".rmeta"):
+        # rustc replaces a library whole, whereas Cargo rewrites its small files in place.
         os.link(source, destination)
     else:
         shutil.copy2(source, destination)

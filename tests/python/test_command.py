@@ -82,7 +82,8 @@ def test_narrow_tables_cost_more_rotations(shell):
 
 def test_info_charges_rotations_to_source_lines(shell):
     source = """\
-func.func @f(%a: i16 {secret.secret}, %b: i16 {secret.secret}, %c: i2 {secret.secret}) -> (i16, i2) {
+func.func @f(%a: i16 {secret.secret}, %b: i16 {secret.secret},
+             %c: i2 {secret.secret}) -> (i16, i2) {
   %product = arith.muli %a, %b : i16
   %square = arith.muli %c, %c : i2
   return %product, %square : i16, i2
@@ -93,7 +94,7 @@ func.func @f(%a: i16 {secret.secret}, %b: i16 {secret.secret}, %c: i2 {secret.se
         "f(a: secret i16, b: secret i16, c: secret i2) -> (secret i16, secret i2)\n"
     )
     costliest = printed.partition("where\n")[2].splitlines()[0]
-    assert costliest.endswith(" f.mlir:2")
+    assert costliest.endswith(" f.mlir:3")
 
 
 @pytest.mark.parametrize("name", ["a b,c={d} 'e\".mlir", "./-o.mlir", "@x.mlir", "naïve $(x).MLIR"])
