@@ -15,12 +15,15 @@ from pathlib import Path
 from typing import TextIO
 
 from devtools import toolchain
-from devtools.paths import CACHE, CARGO_WORKSPACE, STATE, TOOLCHAIN
+from devtools.paths import CACHE, CARGO_WORKSPACE, STATE, TOOLCHAIN, short_hash
 from devtools.process import exclusive
 
 TARGET = STATE / "cargo"
 RELEASE = TARGET / "release"
-SEED = CACHE / f"cargo-seed-{TOOLCHAIN.name}"
+SEEDS = CACHE / f"cargo-seeds-{TOOLCHAIN.name}"
+
+_SEEDS_KEPT = 4
+_LOCK_FILE = CARGO_WORKSPACE / "Cargo.lock"
 
 # Cargo unifies features over the crates selected, so another selection may rebuild tfhe.
 EVERYTHING = ("--release", "--locked", "--workspace")
@@ -42,22 +45,36 @@ def call(arguments: Sequence[str], stdout: TextIO = sys.stdout) -> int:
     return status
 
 
+def _seed() -> Path:
+    return SEEDS / short_hash(_LOCK_FILE.read_bytes())
+
+
+def _seeds_by_age() -> list[Path]:
+    seeds = (seed for seed in SEEDS.glob("*") if not seed.suffix)
+    return sorted(seeds, key=lambda seed: seed.stat().st_mtime)
+
+
 def _plant_seed() -> None:
     if not RELEASE.exists():
-        with exclusive(SEED):
-            if SEED.exists() and not RELEASE.exists():
-                _snapshot(SEED, RELEASE)
+        with exclusive(SEEDS):
+            # A seed for other versions still has most of the crates.
+            candidates = [_seed()] if _seed().exists() else _seeds_by_age()
+            if candidates and not RELEASE.exists():
+                _snapshot(candidates[-1], RELEASE)
 
 
 def _save_seed() -> None:
-    if _third_party_units(RELEASE) - _third_party_units(SEED):
-        with exclusive(SEED):
-            _snapshot(RELEASE, SEED)
+    # A seed is replaced whole, so that its crates were built against each other.
+    if _third_party_units(RELEASE) > _third_party_units(_seed()):
+        with exclusive(SEEDS):
+            _snapshot(RELEASE, _seed())
+            for old in _seeds_by_age()[:-_SEEDS_KEPT]:
+                shutil.rmtree(old)
 
 
 def _third_party_units(profile: Path) -> set[str]:
     """Cargo's names for what it built of the registry's crates, each `CRATE-HASH`."""
-    lock = (CARGO_WORKSPACE / "Cargo.lock").read_text()
+    lock = _LOCK_FILE.read_text()
     crates = set(re.findall(r'name = "(.*)"\nversion = .*\nsource = ', lock))
     units = (unit.name for unit in (profile / ".fingerprint").glob("*"))
     return {unit for unit in units if unit.rpartition("-")[0] in crates}

@@ -50,7 +50,7 @@ def test_seed_carries_third_party_crates_and_none_of_ours(tmp_path, monkeypatch)
     for name in theirs + ours:
         (first / name).parent.mkdir(parents=True, exist_ok=True)
         (first / name).touch()
-    monkeypatch.setattr(cargo, "SEED", tmp_path / "seed")
+    monkeypatch.setattr(cargo, "SEEDS", tmp_path / "seeds")
     monkeypatch.setattr(cargo, "RELEASE", first)
     cargo._save_seed()
     monkeypatch.setattr(cargo, "RELEASE", second)
