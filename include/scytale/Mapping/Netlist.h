@@ -47,8 +47,8 @@ struct SelectCell {
   std::vector<Word> choices;
 };
 
-using Netlist = Network<
-    std::variant<AndCell, XorCell, CompareCell, SumCell, SelectCell>>;
+using Netlist =
+    Network<std::variant<AndCell, XorCell, CompareCell, SumCell, SelectCell>>;
 
 } // namespace scytale::mapping
 

@@ -1,0 +1,140 @@
+//===- Cones.cpp - What lies below a form's outputs -----------------------===//
+
+#include "lib/Mapping/Lowering/Cones.h"
+
+#include "lib/Mapping/Lowering/Plan.h"
+
+#include "llvm/ADT/DenseMap.h"
+#include "llvm/ADT/DenseSet.h"
+#include "llvm/ADT/STLExtras.h"
+
+#include <algorithm>
+#include <set>
+
+using llvm::APInt;
+
+namespace scytale::mapping {
+
+constexpr size_t maxCountedNodes = 4096;
+
+APInt tabulate(Signal signal, llvm::ArrayRef<WireId> support) {
+  APInt column(1U << support.size(), 0);
+  if (!signal.isConstant()) {
+    unsigned stride =
+        1U << (llvm::find(support, signal.wire()) - support.begin());
+    column = APInt::getSplat(column.getBitWidth(),
+                             APInt::getHighBitsSet(2 * stride, stride));
+  }
+  return signal.isInverted() ? ~column : column;
+}
+
+APInt tabulate(const TableForm &table, unsigned column,
+               llvm::ArrayRef<WireId> support) {
+  auto positionsWhere = [&](auto holds) {
+    unsigned positions = 0;
+    for (auto [position, input] : llvm::enumerate(table.inputs))
+      positions |= holds(input) ? 1U << position : 0;
+    return positions;
+  };
+  std::vector<unsigned> rows{
+      positionsWhere([](Signal input) { return input.isInverted(); })};
+  for (WireId wire : support) {
+    unsigned flipped =
+        positionsWhere([&](Signal input) { return input.wire() == wire; });
+    for (size_t row = 0, half = rows.size(); row < half; ++row)
+      rows.push_back(rows[row] ^ flipped);
+  }
+  APInt result(rows.size(), 0);
+  for (auto [row, tableRow] : llvm::enumerate(rows))
+    result.setBitVal(row, table.columns[column][tableRow]);
+  return result;
+}
+
+APInt tabulate(const Diagram &diagram, Edge root,
+               llvm::ArrayRef<WireId> support) {
+  llvm::DenseMap<uint32_t, APInt> columns{{0, tabulate(Signal(), support)}};
+  auto columnOf = [&](auto &self, Edge edge) -> APInt {
+    if (!columns.contains(edge.node())) {
+      const Diagram::Decision &decision = diagram[edge];
+      APInt taken = tabulate(diagram.inputs[decision.input], support);
+      APInt column = (self(self, decision.ifFalse) & ~taken) |
+                     (self(self, decision.ifTrue) & taken);
+      columns.try_emplace(edge.node(), std::move(column));
+    }
+    const APInt &column = columns.at(edge.node());
+    return edge.isInverted() ? ~column : column;
+  };
+  return columnOf(columnOf, root);
+}
+
+Cone::Cone(const Diagram &diagram, Edge root) {
+  llvm::SmallVector<WireId> wires;
+  llvm::DenseSet<uint32_t> seen{0};
+  llvm::SmallVector<Edge> pending{root};
+  while (!pending.empty() && size < maxCountedNodes) {
+    Edge edge = pending.pop_back_val();
+    if (!seen.insert(edge.node()).second)
+      continue;
+    ++size;
+    pending.append({diagram[edge].ifFalse, diagram[edge].ifTrue});
+    WireId wire = diagram.inputs[diagram[edge].input].wire();
+    if (wire != 0 && wires.size() <= maxJointTableInputs &&
+        !llvm::is_contained(wires, wire))
+      wires.push_back(wire);
+  }
+  if (size < maxCountedNodes && wires.size() <= maxJointTableInputs)
+    support = std::move(wires);
+}
+
+JointWalk::JointWalk(const Diagram &diagram) : diagram(diagram), heights{0} {
+  for (const Diagram::Decision &decision : diagram.decisions)
+    heights.push_back(1 + std::max(heights[decision.ifFalse.node()],
+                                   heights[decision.ifTrue.node()]));
+}
+
+uint32_t JointWalk::nextInput(llvm::ArrayRef<uint32_t> nodes,
+                              Order order) const {
+  std::pair<uint32_t, uint32_t> best;
+  for (uint32_t node : nodes)
+    best = std::max(best, {order == Order::TallestFirst ? heights[node] : 0,
+                           diagram[Edge(node)].input});
+  return best.second;
+}
+
+size_t JointWalk::countStates(llvm::ArrayRef<uint32_t> nodes, Order order,
+                              size_t limit) const {
+  using State = llvm::SmallVector<uint32_t, 4>;
+  std::set<State> seen;
+  llvm::SmallVector<State> pending{State(nodes)};
+  while (!pending.empty() && seen.size() < limit) {
+    State state = pending.pop_back_val();
+    llvm::erase(state, 0);
+    llvm::sort(state);
+    state.erase(llvm::unique(state), state.end());
+    if (state.size() < 2 || !seen.insert(state).second)
+      continue;
+    uint32_t input = nextInput(state, order);
+    for (bool value : {false, true}) {
+      pending.push_back(state);
+      for (uint32_t &node : pending.back())
+        if (const auto &decision = diagram[Edge(node)]; decision.input == input)
+          node = (value ? decision.ifTrue : decision.ifFalse).node();
+    }
+  }
+  return seen.size();
+}
+
+std::optional<JointWalk::Order>
+JointWalk::bestOrder(llvm::ArrayRef<uint32_t> nodes, size_t limit) const {
+  std::optional<Order> best;
+  for (Order order : {Order::LastInputFirst, Order::TallestFirst}) {
+    size_t states = countStates(nodes, order, limit);
+    if (states < limit) {
+      limit = states;
+      best = order;
+    }
+  }
+  return best;
+}
+
+} // namespace scytale::mapping

@@ -1,0 +1,146 @@
+//===- Refreshing.cpp - Digits that are quiet enough ----------------------===//
+//
+// The part of `DigitBuilder` that looks at noise. Each digit is first built in
+// the cheapest way. If that is too noisy, its bits are bootstrapped and it is
+// rebuilt from their selectors. A narrower digit takes far more noise, so bits
+// that cannot be bootstrapped together can still be bootstrapped apart.
+//
+//===----------------------------------------------------------------------===//
+
+#include "lib/Mapping/Lowering/DigitBuilder.h"
+
+#include "llvm/ADT/STLExtras.h"
+
+using scytale::noise::NoiseClass;
+
+namespace scytale::mapping {
+
+bool DigitBuilder::fits(Digit digit, NoiseClass noiseClass) {
+  return model.fits(graph.noiseOf(digit.value), digit.width, noiseClass);
+}
+
+Digit DigitBuilder::digitOf(llvm::ArrayRef<Signal> bits,
+                            NoiseClass noiseClass) {
+  Digit digit{build(DigitFunction::ofBits(bits)),
+              static_cast<unsigned>(bits.size())};
+  if (fits(digit, noiseClass))
+    return digit;
+  digit.value = refresh(bits);
+  failed |= !fits(digit, noiseClass);
+  return digit;
+}
+
+Value DigitBuilder::refresh(llvm::ArrayRef<Signal> bits) {
+  DigitFunction function = DigitFunction::ofBits(bits);
+  llvm::SmallVector<WireId> wires;
+  std::vector<Phase> rows;
+  for (Atom atom : function.atoms())
+    wires.push_back(atom.id);
+  for (unsigned row = 0; row < 1U << wires.size(); ++row)
+    rows.push_back(function[row]);
+  bootstrap(wires);
+  return lookUp(wires, rows);
+}
+
+void DigitBuilder::bootstrap(llvm::ArrayRef<WireId> wires) {
+  llvm::SmallVector<Signal, DigitFunction::maxAtoms> waiting;
+  for (WireId id : wires) {
+    if (selectors.canBranchOn(id))
+      continue;
+    const Plan::Wire &wire = plan[id];
+    if (!wire.isData()) {
+      waiting.emplace_back(id);
+      continue;
+    }
+    Word bits;
+    for (unsigned bit = 0; bit < wire.digitWidth; ++bit)
+      bits.emplace_back(wire.digitStart + bit);
+    addBootstrap(bits, dataDigit(wire.digitStart));
+  }
+
+  for (llvm::ArrayRef<Signal> rest = waiting; !rest.empty();) {
+    llvm::ArrayRef<Signal> bits = rest.take_front(model.digitWidth());
+    Value digit = build(DigitFunction::ofBits(bits));
+    while (bits.size() > 1 && !fits({digit, static_cast<unsigned>(bits.size())},
+                                    NoiseClass::Result)) {
+      bits = bits.drop_back();
+      digit = build(DigitFunction::ofBits(bits));
+    }
+    addBootstrap(bits, digit);
+    rest = rest.drop_front(bits.size());
+  }
+}
+
+void DigitBuilder::addBootstrap(llvm::ArrayRef<Signal> bits, Value value) {
+  Digit digit{value, static_cast<unsigned>(bits.size())};
+  failed |= !fits(digit, NoiseClass::Result);
+  SelectorId selector =
+      graph.addBootstrap(digit, plan.sourceOf(bits.front().wire()));
+  for (Signal bit : bits)
+    selectors.set(bit.wire(), selector++);
+}
+
+Value DigitBuilder::dataDigit(WireId digitStart) {
+  if (dataDigits.contains(digitStart))
+    return dataDigits.at(digitStart);
+  const Plan::Wire &wire = plan[digitStart];
+  Value digit;
+  if (wire.isInput)
+    digit = graph.addInputDigit({wire.owner, wire.bit / model.digitWidth(),
+                                 contract.inputs[wire.owner]});
+  else if (plan.formOf<SelectForm>(digitStart) != nullptr)
+    digit = buildSelect(digitStart);
+  else
+    digit = buildParity(digitStart);
+  return dataDigits[digitStart] = digit;
+}
+
+Value DigitBuilder::buildSelect(WireId digitStart) {
+  const Word &index = plan.formOf<SelectForm>(digitStart)->index;
+  unsigned width = plan[digitStart].digitWidth;
+  std::vector<Word> choices = plan.operandsOfDigit(digitStart);
+  std::vector<Value> leaves;
+  leaves.reserve(choices.size());
+  for (const Word &choice : choices)
+    leaves.push_back(build(DigitFunction::ofBits(choice)));
+
+  auto tree = [&](auto &self, size_t first, size_t height) -> Value {
+    if (height == 0 || first + 1 >= leaves.size())
+      return leaves[std::min(first, leaves.size() - 1)];
+    Value ifFalse = self(self, first, height - 1);
+    Value ifTrue = self(self, first + (size_t{1} << (height - 1)), height - 1);
+    return choose(index[height - 1], ifFalse, ifTrue);
+  };
+  Value digit = tree(tree, 0, index.size());
+  if (fits({digit, width}, NoiseClass::Result))
+    return digit;
+
+  for (auto [leaf, choice] : llvm::zip_equal(leaves, choices))
+    if (!model.fits(model.afterPath(graph.noiseOf(leaf), index.size()), width))
+      leaf = refresh(choice);
+  return tree(tree, 0, index.size());
+}
+
+Value DigitBuilder::buildParity(WireId wire) {
+  const Word &inputs = plan.formOf<ParityForm>(wire)->inputs;
+  std::vector<Value> terms;
+  std::vector<std::pair<double, size_t>> noisiestLast;
+  for (auto [position, input] : llvm::enumerate(inputs)) {
+    terms.push_back(selectors.canBranchOn(input.wire())
+                        ? refresh(input)
+                        : build(DigitFunction::ofBits(input)));
+    noisiestLast.emplace_back(graph.noiseOf(terms.back()).variance, position);
+  }
+  llvm::sort(noisiestLast);
+
+  Value sum = graph.addParity(terms);
+  for (auto [variance, position] : llvm::reverse(noisiestLast)) {
+    if (fits({sum, 1}, NoiseClass::Result))
+      break;
+    terms[position] = refresh(inputs[position]);
+    sum = graph.addParity(terms);
+  }
+  return sum;
+}
+
+} // namespace scytale::mapping

@@ -1,0 +1,48 @@
+//===- Selectors.cpp - Branching on wires ---------------------------------===//
+
+#include "lib/Mapping/Lowering/Selectors.h"
+
+#include "llvm/ADT/STLExtras.h"
+
+namespace scytale::mapping {
+
+/// Enough for any table of twelve inputs. Larger public logic is bootstrapped,
+/// since each reader would copy it.
+constexpr size_t maxPublicNodes = 1024;
+
+Selectors::Selectors(const LutNetwork &network, ValueGraph &graph)
+    : selectors(network.numWires), publicLogic(network.numWires) {
+  for (auto [index, input] : llvm::enumerate(network.inputs)) {
+    for (unsigned bit = 0; bit < input.width && !input.isSecret; ++bit) {
+      variableSelectors.push_back(graph.addPublicSelector(index, bit));
+      selectors[input.firstWire + bit] = variableSelectors.back();
+      publicLogic[input.firstWire + bit] = diagrams.addVariable(
+          /*isPublic=*/true, /*rank=*/uint64_t{bit} << 32 | index);
+    }
+  }
+  for (const LutNetwork::Cell &cell : network.cells)
+    if (const auto *table = std::get_if<TableForm>(&cell.function))
+      addPublicTable(*table, cell.firstWire);
+}
+
+void Selectors::addPublicTable(const TableForm &table, WireId firstWire) {
+  llvm::SmallVector<Edge> inputs;
+  for (Signal input : table.inputs) {
+    if (!input.isConstant() && !isPublic(input.wire()))
+      return;
+    inputs.push_back(publicLogic[input.wire()] ^ input.isInverted());
+  }
+  for (auto [bit, column] : llvm::enumerate(table.columns)) {
+    for (Composition how : {Composition::Merge, Composition::Chain}) {
+      diagrams.beginAttempt(8 * maxPublicNodes);
+      Edge root = diagrams.fromTable(column, inputs, how);
+      if (!diagrams.hasFailed() && diagrams.size(root) <= maxPublicNodes) {
+        publicLogic[firstWire + bit] = root;
+        break;
+      }
+      diagrams.undoAttempt();
+    }
+  }
+}
+
+} // namespace scytale::mapping

@@ -1,0 +1,100 @@
+//===- Walks.cpp - A weighted sum as rotations ----------------------------===//
+//
+// Neighbouring terms with the same `rhs` are a row of a long multiplication. A
+// copy of the accumulator is rotated under each `lhs`, and `rhs` then chooses
+// between the copy and the original.
+//
+//===----------------------------------------------------------------------===//
+
+#include "lib/Mapping/Lowering/Walks.h"
+
+#include "lib/Mapping/Lowering/Selectors.h"
+
+namespace scytale::mapping {
+namespace {
+
+class WalkBuilder {
+public:
+  WalkBuilder(const Diagram &diagram, const Selectors &selectors,
+              llvm::function_ref<void(WireId)> prepare)
+      : diagram(diagram), selectors(selectors), prepare(prepare) {}
+
+  std::vector<NetworkStep::Node>
+  run(llvm::ArrayRef<WeightedSumForm::Term> terms) {
+    AccumulatorId current = add(PolynomialNode{});
+    while (!terms.empty()) {
+      Edge rhs = terms.front().rhs;
+      AccumulatorId copy = current;
+      for (; !terms.empty() && terms.front().rhs == rhs; terms.consume_front())
+        copy = rotateUnder(terms.front().lhs, copy, terms.front().weight);
+      current = choose(rhs, current, copy);
+    }
+    if (current + 1 != nodes.size())
+      add(RotateNode{current, 0});
+    return std::move(nodes);
+  }
+
+private:
+  AccumulatorId add(NetworkStep::Node node) {
+    nodes.push_back(std::move(node));
+    return nodes.size() - 1;
+  }
+
+  Signal testedBy(Edge edge) {
+    Signal signal = diagram.inputs[diagram[edge].input];
+    if (!signal.isConstant())
+      prepare(signal.wire());
+    return signal;
+  }
+
+  AccumulatorId choose(Edge root, AccumulatorId ifFalse, AccumulatorId ifTrue) {
+    llvm::DenseMap<uint32_t, AccumulatorId> copies{{0, ifFalse}, {1, ifTrue}};
+    auto cmux = [&](SelectorId selector, AccumulatorId low,
+                    AccumulatorId high) {
+      return add(CmuxNode{selector, low, high});
+    };
+    auto copy = [&](auto &self, Edge edge) -> AccumulatorId {
+      if (copies.contains(edge.code()))
+        return copies.at(edge.code());
+      AccumulatorId low = self(self, diagram[edge].ifFalse ^ edge.isInverted());
+      AccumulatorId high = self(self, diagram[edge].ifTrue ^ edge.isInverted());
+      return copies[edge.code()] =
+                 selectors.choose(testedBy(edge), low, high, cmux);
+    };
+    return copy(copy, root);
+  }
+
+  /// The selector that equals the edge, if there is one.
+  std::optional<SelectorId> selectorFor(Edge edge) {
+    if (edge.isConstant())
+      return std::nullopt;
+    Signal signal = testedBy(edge);
+    Edge isSet = Edge::constant(signal.isInverted() == edge.isInverted());
+    if (diagram[edge].ifTrue != isSet || diagram[edge].ifFalse != !isSet)
+      return std::nullopt;
+    return selectors[signal.wire()];
+  }
+
+  AccumulatorId rotateUnder(Edge condition, AccumulatorId accumulator,
+                            int32_t amount) {
+    if (std::optional<SelectorId> selector = selectorFor(condition))
+      return add(RotateIfNode{*selector, accumulator, amount});
+    return choose(condition, accumulator, add(RotateNode{accumulator, amount}));
+  }
+
+  const Diagram &diagram;
+  const Selectors &selectors;
+  llvm::function_ref<void(WireId)> prepare;
+  std::vector<NetworkStep::Node> nodes;
+};
+
+} // namespace
+
+ValueGraph::Walk walkTerms(const WeightedSumForm &sum,
+                           const Selectors &selectors,
+                           llvm::function_ref<void(WireId)> prepare) {
+  return {WalkBuilder(sum.diagram, selectors, prepare).run(sum.terms),
+          sum.offset};
+}
+
+} // namespace scytale::mapping

@@ -1,0 +1,209 @@
+//===- Checks.cpp - Equivalence and noise checks for tests ----------------===//
+
+#include "tests/Mapping/Checks.h"
+
+#include "scytale/Mapping/Lowering.h"
+#include "scytale/Mapping/Simulation.h"
+#include "scytale/Noise/CircuitAnalysis.h"
+
+#include "llvm/ADT/StringExtras.h"
+
+#include <gtest/gtest.h>
+
+using llvm::APInt;
+using scytale::noise::NoiseClass;
+
+namespace scytale::mapping {
+namespace {
+
+constexpr unsigned maxExhaustiveBits = 10;
+constexpr unsigned numSampledVectors = 48;
+
+using Values = std::vector<APInt>;
+
+/// Words that are equal or nearly so make comparisons and carries run long.
+APInt sampleValue(Random &random, unsigned width, const Values &earlier) {
+  switch (random.below(8)) {
+  case 0:
+    return APInt::getLowBitsSet(width, random.between(0, width));
+  case 1:
+    return random.oneIn(2) ? APInt::getAllOnes(width) : APInt::getZero(width);
+  case 2:
+    return random.bits(width).lshr(random.below(width));
+  case 3:
+  case 4:
+    if (!earlier.empty()) {
+      APInt value = earlier[random.below(earlier.size())].zextOrTrunc(width);
+      if (random.oneIn(2))
+        value.flipBit(random.below(width));
+      return random.oneIn(4) ? ~value : value;
+    }
+    [[fallthrough]];
+  default:
+    return random.bits(width);
+  }
+}
+
+std::vector<Values> testVectors(llvm::ArrayRef<LutNetwork::Input> inputs) {
+  unsigned totalBits = 0;
+  for (const LutNetwork::Input &input : inputs)
+    totalBits += input.width;
+  bool isExhaustive = totalBits <= maxExhaustiveBits;
+
+  Random random(totalBits);
+  std::vector<Values> vectors(isExhaustive ? 1U << totalBits
+                                           : numSampledVectors);
+  for (auto [index, values] : llvm::enumerate(vectors)) {
+    uint64_t unusedBits = index;
+    for (const LutNetwork::Input &input : inputs) {
+      if (isExhaustive) {
+        values.push_back(APInt(64, unusedBits).trunc(input.width));
+        unusedBits >>= input.width;
+      } else if (index == 0) {
+        values.push_back(APInt::getAllOnes(input.width));
+      } else {
+        values.push_back(sampleValue(random, input.width, values));
+      }
+    }
+  }
+  return vectors;
+}
+
+std::string print(const Values &values) {
+  std::string text;
+  for (const APInt &value : values)
+    text += " " + llvm::toString(value, 16, /*Signed=*/false);
+  return text;
+}
+
+template <typename Function>
+NoiseContract contractFor(const Network<Function> &network,
+                          const Setting &setting) {
+  NoiseContract contract;
+  for (const auto &input : network.inputs)
+    contract.inputs.push_back(input.isSecret ? setting.inputs
+                                             : NoiseClass::Noiseless);
+  contract.outputs.assign(network.outputs.size(), setting.outputs);
+  return contract;
+}
+
+} // namespace
+
+Setting::Setting(llvm::StringRef shippedSet)
+    : parameters(llvm::cantFail(noise::ParameterSet::load(shippedSet))) {}
+
+Setting Setting::oneBitDigits() {
+  Setting setting;
+  noise::Parameters parameters = *setting.parameters;
+  parameters.digitWidth = 1;
+  setting.parameters = llvm::cantFail(noise::ParameterSet::create(parameters));
+  return setting;
+}
+
+Setting Setting::threeBitDigits() {
+  Setting setting;
+  noise::Parameters parameters = *setting.parameters;
+  parameters.digitWidth = 3;
+  parameters.lweDimension = 800;
+  parameters.glweDimension = 1;
+  parameters.polynomialSize = 2048;
+  parameters.lweNoiseStdDev = 6.39e-6;
+  parameters.keyswitch = {5, 3};
+  setting.parameters = llvm::cantFail(noise::ParameterSet::create(parameters));
+  return setting;
+}
+
+Setting Setting::forSeed(unsigned seed) {
+  static const std::array settings = {Setting(), Setting("paper-1"),
+                                      Setting("paper-2"), oneBitDigits(),
+                                      threeBitDigits()};
+  Setting setting = settings[seed % settings.size()];
+  seed /= settings.size();
+  if (seed % 2 == 1)
+    setting.inputs = NoiseClass::Boundary;
+  if (seed % 3 == 1)
+    setting.outputs = NoiseClass::Boundary;
+  return setting;
+}
+
+noise::Work checkLowering(const LutNetwork &network, const Setting &setting) {
+  NoiseContract contract = contractFor(network, setting);
+  llvm::Expected<Circuit> circuit =
+      lower(network, setting.parameters, contract);
+  if (!circuit) {
+    ADD_FAILURE() << llvm::toString(circuit.takeError());
+    return {};
+  }
+
+  for (const Values &inputs : testVectors(network.inputs)) {
+    llvm::Expected<Values> outputs =
+        simulate(*circuit, inputs, setting.parameters->polynomialSize);
+    std::string actual =
+        outputs ? print(*outputs) : llvm::toString(outputs.takeError());
+    if (std::string expected = print(simulate(network, inputs));
+        actual != expected) {
+      ADD_FAILURE() << "on" << print(inputs) << " the circuit gives" << actual
+                    << " and its network" << expected;
+      break;
+    }
+  }
+
+  noise::NoiseModel model(setting.parameters);
+  EXPECT_EQ(analyzeCircuit(*circuit, model, contract.inputs, contract.outputs)
+                .tooNoisy.size(),
+            0U);
+  return countWork(*circuit, noise::CostModel(setting.parameters));
+}
+
+APInt Random::bits(unsigned width) {
+  llvm::SmallVector<uint64_t> words((width + 63) / 64);
+  for (uint64_t &word : words)
+    word = engine();
+  return {width, words};
+}
+
+const Word &Random::recent(llvm::ArrayRef<Word> words) {
+  if (!oneIn(3))
+    words = words.take_back(6);
+  return words[below(words.size())];
+}
+
+Signal Random::signal(llvm::ArrayRef<Word> words) {
+  if (oneIn(24))
+    return Signal::constant(oneIn(2));
+  const Word &word = recent(words);
+  Signal bit = word[below(word.size())];
+  return bit ^ oneIn(3);
+}
+
+Word Random::word(llvm::ArrayRef<Word> words, unsigned width) {
+  Word word;
+  switch (below(12)) {
+  case 0:
+    while (word.size() < width)
+      word.push_back(signal(words));
+    return word;
+  case 1:
+    while (word.size() < width)
+      word.push_back(Signal::constant(oneIn(2)));
+    return word;
+  case 2:
+    word.resize(between(1, 3));
+    llvm::append_range(word, recent(words));
+    break;
+  case 3:
+    word = recent(words);
+    word.erase(word.begin(), word.begin() + below(word.size()));
+    break;
+  case 4:
+    for (Signal bit : recent(words))
+      word.push_back(!bit);
+    break;
+  default:
+    word = recent(words);
+  }
+  word.resize(width, oneIn(2) ? Signal(word.back()) : Signal());
+  return word;
+}
+
+} // namespace scytale::mapping

@@ -1,0 +1,63 @@
+//===- Checks.h - Equivalence and noise checks for tests --------*- C++ -*-===//
+
+#ifndef SCYTALE_TESTS_MAPPING_CHECKS_H
+#define SCYTALE_TESTS_MAPPING_CHECKS_H
+
+#include "scytale/Mapping/LutNetwork.h"
+#include "scytale/Mapping/Netlist.h"
+#include "scytale/Noise/CostModel.h"
+#include "scytale/Noise/Noise.h"
+#include "scytale/Noise/ParameterSet.h"
+
+#include "llvm/ADT/ArrayRef.h"
+
+#include <random>
+
+namespace scytale::mapping {
+
+/// The parameters and the noise classes that a test compiles for.
+struct Setting {
+  explicit Setting(llvm::StringRef shippedSet = "default");
+  /// The default set, with digits of one bit.
+  static Setting oneBitDigits();
+  /// Three-bit digits, with polynomials and selectors to match.
+  static Setting threeBitDigits();
+  /// Each of these sets, with each class, as `seed` runs on.
+  static Setting forSeed(unsigned seed);
+
+  noise::ParameterSet parameters;
+  noise::NoiseClass inputs = noise::NoiseClass::Argument;
+  noise::NoiseClass outputs = noise::NoiseClass::Result;
+};
+
+/// Lowers the network, and expects a circuit that is equivalent and within its
+/// noise limits. Equivalence is exhaustive up to ten input bits, and otherwise
+/// on corner and random values.
+noise::Work checkLowering(const LutNetwork &network,
+                          const Setting &setting = Setting());
+
+class Random {
+public:
+  explicit Random(unsigned seed) : engine(seed) {}
+
+  unsigned below(size_t limit) { return engine() % limit; }
+  unsigned between(unsigned low, unsigned high) {
+    return low + below(high - low + 1);
+  }
+  bool oneIn(unsigned cases) { return below(cases) == 0; }
+  llvm::APInt bits(unsigned width);
+
+  /// Mostly a bit of a recent word, and sometimes inverted or constant.
+  Signal signal(llvm::ArrayRef<Word> words);
+  /// Mostly a recent word that is shifted, cut or extended to `width`.
+  Word word(llvm::ArrayRef<Word> words, unsigned width);
+
+private:
+  const Word &recent(llvm::ArrayRef<Word> words);
+
+  std::mt19937_64 engine;
+};
+
+} // namespace scytale::mapping
+
+#endif // SCYTALE_TESTS_MAPPING_CHECKS_H
