@@ -1,0 +1,83 @@
+//! Program files, from their bytes to their results.
+
+mod builder;
+mod clear_ops;
+mod control_flow;
+mod encrypted_ops;
+mod reader;
+mod scheduling;
+mod spy;
+
+use scytale_runtime::{
+    ClientKey, Evaluator, Int, Parameters, Port, Program, Result, Row, Scalar, Statistics,
+};
+
+const PARAMETERS: &str = include_str!("../../../../../params/default.json");
+
+fn parameters() -> Parameters {
+    Parameters::from_json(PARAMETERS).unwrap()
+}
+
+/// Both sides of a deployment, for integers of up to 64 bits.
+struct Bench {
+    client: ClientKey,
+    evaluator: Evaluator,
+}
+
+impl Bench {
+    fn new(client: ClientKey, threads: usize) -> Self {
+        let evaluator = Evaluator::new(&client.server_key().unwrap());
+        let evaluator = evaluator.with_threads(threads).unwrap();
+        Self { client, evaluator }
+    }
+
+    fn simulated() -> Self {
+        Self::new(ClientKey::simulated(&parameters()).unwrap(), 1)
+    }
+
+    fn encode(&self, program: &Program, arguments: &[&[u64]]) -> Row {
+        let scalar = |port: &Port, value: u64| match Int::new(port.width, value) {
+            int if port.secret => Scalar::Secret(self.client.encrypt_int(&int).unwrap()),
+            int => Scalar::Public(int),
+        };
+        let ports = program.signature().arguments.iter().zip(arguments);
+        ports
+            .map(|(port, values)| values.iter().map(|&value| scalar(port, value)).collect())
+            .collect()
+    }
+
+    /// Every element of every result, in one list.
+    fn decode(&self, results: Row) -> Result<Vec<u64>> {
+        let ints = results.into_iter().flatten().map(|scalar| match scalar {
+            Scalar::Public(int) => Ok(int),
+            Scalar::Secret(ciphertext) => self.client.decrypt_int(&ciphertext),
+        });
+        ints.map(|int| Ok(int?.unsigned().try_into().unwrap()))
+            .collect()
+    }
+
+    fn call(&self, program: &Program, arguments: &[&[u64]]) -> Result<Vec<u64>> {
+        self.decode(program.call(&self.evaluator, self.encode(program, arguments))?)
+    }
+
+    /// The blind rotations and external products so far.
+    fn counts(&self) -> (u64, u64) {
+        let Statistics {
+            blind_rotations,
+            external_products,
+            ..
+        } = self.evaluator.statistics();
+        (blind_rotations, external_products)
+    }
+}
+
+#[track_caller]
+fn assert_fails<T>(outcome: Result<T>, message: &str) {
+    let Err(error) = outcome else {
+        panic!("expected an error with '{message}'");
+    };
+    assert!(
+        error.to_string().contains(message),
+        "expected '{message}' in: {error}"
+    );
+}

@@ -1,0 +1,146 @@
+//! The clear back end, wrapped to count what the executor does with it.
+
+use std::collections::HashSet;
+use std::num::Wrapping;
+use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
+use std::sync::{Arc, Mutex};
+use std::thread::{self, ThreadId};
+
+use scytale_runtime::backend::{
+    Backend, Bootstrap, Choice, ClearClient, Client, Extracted, Worker,
+};
+use scytale_runtime::digit::Phase;
+use scytale_runtime::network::{Network, Table};
+use scytale_runtime::{ClientKey, Result};
+
+use crate::{Bench, parameters};
+
+type Digit = Wrapping<u16>;
+
+/// Runs before each batch of bootstraps, with the number of earlier batches.
+type Hook = dyn Fn(usize) -> Result<()> + Send + Sync;
+
+#[derive(Default)]
+pub struct Log {
+    pub live_selectors: AtomicUsize,
+    pub peak_selectors: AtomicUsize,
+    pub batch_widths: Mutex<Vec<usize>>,
+    pub threads: Mutex<HashSet<ThreadId>>,
+}
+
+/// A bench on this back end, and its log.
+pub fn spy(
+    threads: usize,
+    hook: impl Fn(usize) -> Result<()> + Send + Sync + 'static,
+) -> (Bench, Arc<Log>) {
+    let log = Arc::<Log>::default();
+    let spy = Spy {
+        inner: ClearClient::new(&parameters()),
+        log: Arc::clone(&log),
+        hook: Arc::new(hook),
+    };
+    let client = ClientKey::new(&parameters(), spy).unwrap();
+    (Bench::new(client, threads), log)
+}
+
+#[derive(Clone)]
+struct Spy<T> {
+    inner: T,
+    log: Arc<Log>,
+    hook: Arc<Hook>,
+}
+
+struct CountedSelector(bool, Arc<Log>);
+
+impl Drop for CountedSelector {
+    fn drop(&mut self) {
+        self.1.live_selectors.fetch_sub(1, SeqCst);
+    }
+}
+
+impl Client for Spy<ClearClient> {
+    type Backend = Self;
+
+    fn backend(&self) -> Result<Self> {
+        Ok(self.clone())
+    }
+
+    fn encrypt(&self, phases: &[Phase]) -> Result<Vec<Digit>> {
+        self.inner.encrypt(phases)
+    }
+
+    fn decrypt(&self, digit: &Digit, scale: u8) -> Result<Phase> {
+        self.inner.decrypt(digit, scale)
+    }
+}
+
+impl Backend for Spy<ClearClient> {
+    type Digit = Digit;
+    type Selector = CountedSelector;
+
+    fn max_batch(&self) -> usize {
+        8
+    }
+
+    fn worker(&self) -> impl Worker<Digit = Digit, Selector = CountedSelector> {
+        let thread = thread::current().id();
+        self.log.threads.lock().unwrap().insert(thread);
+        Spy {
+            inner: self.inner.worker(),
+            log: Arc::clone(&self.log),
+            hook: Arc::clone(&self.hook),
+        }
+    }
+}
+
+impl<W: Worker<Digit = Digit, Selector = bool>> Worker for Spy<W> {
+    type Digit = Digit;
+    type Selector = CountedSelector;
+
+    fn bootstrap(&mut self, batch: &[Bootstrap<'_, Digit>]) -> Result<Vec<Vec<CountedSelector>>> {
+        let mut widths = self.log.batch_widths.lock().unwrap();
+        let earlier = widths.len();
+        widths.push(batch.len());
+        drop(widths);
+        (self.hook)(earlier)?;
+
+        let count = |bit| {
+            let live = self.log.live_selectors.fetch_add(1, SeqCst) + 1;
+            self.log.peak_selectors.fetch_max(live, SeqCst);
+            CountedSelector(bit, Arc::clone(&self.log))
+        };
+        let jobs = self.inner.bootstrap(batch)?.into_iter();
+        Ok(jobs
+            .map(|bits| bits.into_iter().map(count).collect())
+            .collect())
+    }
+
+    fn linear(&mut self, terms: &[(i32, &Digit)], constant: Phase) -> Result<Digit> {
+        self.inner.linear(terms, constant)
+    }
+
+    fn vertical_packing(
+        &mut self,
+        table: Table<'_>,
+        selectors: &[Choice<&CountedSelector>],
+    ) -> Result<Extracted<Digit>> {
+        self.inner.vertical_packing(table, &bits(selectors))
+    }
+
+    fn network(
+        &mut self,
+        network: Network<'_>,
+        selectors: &[Choice<&CountedSelector>],
+        digits: &[&Digit],
+    ) -> Result<Extracted<Digit>> {
+        self.inner.network(network, &bits(selectors), digits)
+    }
+}
+
+fn bits<'a>(selectors: &[Choice<&'a CountedSelector>]) -> Vec<Choice<&'a bool>> {
+    let bit = |choice: &Choice<&'a CountedSelector>| match *choice {
+        Choice::Public(bit) => Choice::Public(bit),
+        Choice::Secret(selector) => Choice::Secret(&selector.0),
+    };
+    selectors.iter().map(bit).collect()
+}
