@@ -43,7 +43,8 @@ pub struct Ciphertext {
 impl ClientKey {
     /// A new key for the CPU back end, from the operating system's randomness.
     pub fn generate(parameters: &Parameters) -> Result<Self> {
-        Self::new(parameters, CpuClient::generate(parameters)?)
+        let key = scytale_kernel::ClientKey::generate(parameters);
+        Self::new(parameters, CpuClient::from(key))
     }
 
     /// A stand-in that hides nothing. Programs then run on the clear back end:

@@ -7,7 +7,7 @@
 use std::num::Wrapping;
 use std::rc::Rc;
 
-use super::cmux::table_cost;
+use super::table::table_cost;
 use super::{Accumulators, Backend, Bootstrap, Choice, Client, Extracted, Worker, walk_network};
 use crate::digit::Phase;
 use crate::network::{Network, Table};
@@ -226,41 +226,4 @@ fn on_grid(digit: Torus, scale: u8, how_used: &str) -> Result<Phase> {
         )));
     }
     Ok(phase)
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::backend::walk_table;
-    use crate::digit::folded;
-
-    /// With N = 4, most of these tables need a tree.
-    #[test]
-    fn walking_a_table_agrees_with_indexing_it_for_every_mix_of_public_selectors() {
-        let mut worker = ClearWorker {
-            polynomial_size: 4,
-            garbage_seed: 0,
-        };
-        let rows: Vec<u8> = (0..32).map(|row| (row * 7 + 3) % 32).collect();
-        let table = Table {
-            digit: folded(5, 6),
-            rows: &rows,
-        };
-        for (row, public) in (0..32).flat_map(|row| (0..32u32).map(move |mask| (row, mask))) {
-            let bits: Vec<bool> = (0..5).map(|position| row >> position & 1 == 1).collect();
-            let choice = |(position, bit)| match public >> position & 1 {
-                0 => Choice::Secret(bit),
-                _ => Choice::Public(*bit),
-            };
-            let choices: Vec<Choice<&bool>> = bits.iter().enumerate().map(choice).collect();
-
-            let walked = walk_table(&mut worker, table, &choices);
-            let indexed = worker.vertical_packing(table, &choices).unwrap();
-            assert_eq!(walked.digits, [to_torus(table.digit.encode(rows[row]))]);
-            assert_eq!(walked.digits, indexed.digits);
-            let cost = [9, 5, 3, 2, 1, 0][public.count_ones() as usize];
-            assert_eq!(walked.external_products, cost);
-            assert_eq!(indexed.external_products, cost);
-        }
-    }
 }

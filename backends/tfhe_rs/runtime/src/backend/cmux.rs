@@ -1,15 +1,15 @@
-//! Tables and networks for a back end that works on one accumulator at a time.
+//! Networks for a back end that works on one accumulator at a time.
 //!
-//! The walks take public branches in the clear, skip what no output needs, and
-//! free each accumulator at its last use.
+//! The walk takes public branches in the clear, skips what no output needs, and
+//! frees each accumulator at its last use.
 
 use std::rc::Rc;
 
 use super::{Choice, Extracted};
 use crate::digit::Phase;
-use crate::network::{Network, Node, Table};
+use crate::network::{Network, Node};
 
-/// The arithmetic on accumulators that [`walk_table`] and [`walk_network`] need.
+/// The arithmetic on accumulators that [`walk_network`] needs.
 pub trait Accumulators {
     /// An LWE ciphertext.
     type Digit;
@@ -54,65 +54,6 @@ pub trait Accumulators {
 
     /// One coefficient, below N, as a digit.
     fn extract(&mut self, accumulator: &Self::Accumulator, coefficient: usize) -> Self::Digit;
-}
-
-/// Vertical packing: the low secret selectors rotate an accumulator, and any
-/// past log2 N choose it in a tree.
-pub fn walk_table<A: Accumulators>(
-    engine: &mut A,
-    table: Table<'_>,
-    selectors: &[Choice<&A::Selector>],
-) -> Extracted<A::Digit> {
-    let mut first_row = 0;
-    let mut secret = Vec::with_capacity(selectors.len());
-    for (position, choice) in selectors.iter().enumerate() {
-        match *choice {
-            Choice::Public(bit) => first_row |= usize::from(bit) << position,
-            Choice::Secret(selector) => secret.push((selector, 1 << position)),
-        }
-    }
-    let (rotating, choosing) =
-        secret.split_at(secret.len().min(engine.polynomial_size().ilog2() as usize));
-
-    // Where each coefficient's row lies, relative to its accumulator's first.
-    let mut offsets = vec![0];
-    for &(_, stride) in rotating {
-        let half = offsets.len();
-        offsets.extend_from_within(..);
-        offsets[half..].iter_mut().for_each(|row| *row += stride);
-    }
-
-    let mut accumulator = choose(engine, table, &offsets, choosing, first_row);
-    for (position, &(selector, _)) in rotating.iter().enumerate() {
-        accumulator = engine.rotate_if(selector, accumulator, 1 << position);
-    }
-    Extracted {
-        digits: vec![engine.extract(&accumulator, 0)],
-        external_products: table_cost(secret.len(), engine.polynomial_size()),
-    }
-}
-
-/// The external products of a table on this many secret selectors.
-pub(super) fn table_cost(selectors: usize, polynomial_size: usize) -> u64 {
-    let rotating = selectors.min(polynomial_size.ilog2() as usize);
-    rotating as u64 + (1 << (selectors - rotating)) - 1
-}
-
-/// The CMUX tree, depth first so that one accumulator a level is alive.
-fn choose<A: Accumulators>(
-    engine: &mut A,
-    table: Table<'_>,
-    offsets: &[usize],
-    selectors: &[(&A::Selector, usize)],
-    first_row: usize,
-) -> A::Accumulator {
-    let Some((&(selector, stride), lower)) = selectors.split_last() else {
-        let values = offsets.iter().map(|offset| table.rows[first_row + offset]);
-        return engine.polynomial(values.map(|value| table.digit.encode(value)));
-    };
-    let if_false = choose(engine, table, offsets, lower, first_row);
-    let if_true = choose(engine, table, offsets, lower, first_row + stride);
-    engine.cmux(selector, if_false, &if_true)
 }
 
 /// Evaluates the nodes that the outputs need, in order.

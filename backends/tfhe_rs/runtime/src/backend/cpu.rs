@@ -2,19 +2,21 @@
 
 use std::sync::Arc;
 
-use scytale_kernel::{Accumulator, ClientKey, Digit, Evaluator, Parameters, Selector, ServerKey};
+use scytale_kernel::{Accumulator, ClientKey, Digit, Evaluator, Selector, ServerKey};
 
 use super::{Accumulators, Backend, Bootstrap, Choice, Client, Extracted, Worker};
-use super::{walk_network, walk_table};
+use super::{NarrowedTable, walk_network};
 use crate::Result;
 use crate::digit::Phase;
 use crate::network::{Network, Table};
 
-pub(crate) struct CpuClient(ClientKey);
+/// The secret key of the CPU back end.
+#[derive(Debug)]
+pub struct CpuClient(ClientKey);
 
-impl CpuClient {
-    pub(crate) fn generate(parameters: &Parameters) -> Result<Self> {
-        Ok(Self(ClientKey::generate(parameters)))
+impl From<ClientKey> for CpuClient {
+    fn from(key: ClientKey) -> Self {
+        Self(key)
     }
 }
 
@@ -37,7 +39,9 @@ impl Client for CpuClient {
     }
 }
 
-pub(crate) struct CpuBackend(Arc<ServerKey>);
+/// A server key in this machine's memory.
+#[derive(Debug)]
+pub struct CpuBackend(Arc<ServerKey>);
 
 impl Backend for CpuBackend {
     type Digit = Digit;
@@ -61,13 +65,11 @@ impl Worker for CpuWorker {
     fn bootstrap(&mut self, batch: &[Bootstrap<'_, Digit>]) -> Result<Vec<Vec<Selector>>> {
         let requests: Vec<_> = batch
             .iter()
-            .map(
-                |&Bootstrap { digit, width, bits }| scytale_kernel::Bootstrap {
-                    digit,
-                    width,
-                    bits,
-                },
-            )
+            .map(|job| scytale_kernel::Bootstrap {
+                digit: job.digit,
+                width: job.width,
+                bits: job.bits,
+            })
             .collect();
         Ok(self.0.bootstrap(&requests))
     }
@@ -85,7 +87,14 @@ impl Worker for CpuWorker {
         table: Table<'_>,
         selectors: &[Choice<&Selector>],
     ) -> Result<Extracted<Digit>> {
-        Ok(walk_table(self, table, selectors))
+        let table = NarrowedTable::new(table, selectors);
+        let digit = self
+            .0
+            .vertical_packing(table.selectors(), |row| table.entry(row).to_torus());
+        Ok(Extracted {
+            digits: vec![digit],
+            external_products: table.external_products(self.polynomial_size()),
+        })
     }
 
     fn network(

@@ -71,6 +71,7 @@ where
                 digit: reveal(job.digit)?,
                 width: job.width,
                 bits: job.bits,
+                prediction: job.prediction,
             })
         });
         let selectors = self.0.bootstrap(&batch.collect::<Result<Vec<_>>>()?)?;

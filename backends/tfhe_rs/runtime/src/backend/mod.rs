@@ -8,16 +8,18 @@ mod clear;
 mod cmux;
 mod cpu;
 mod erased;
+mod table;
 
 pub use clear::ClearClient;
-pub use cmux::{Accumulators, walk_network, walk_table};
+pub use cmux::{Accumulators, walk_network};
+pub use cpu::{CpuBackend, CpuClient};
+pub use table::NarrowedTable;
 
-pub(crate) use cpu::CpuClient;
 pub(crate) use erased::{AnyBackend, AnyClient, AnyWorker, Handle};
 
-use crate::Result;
 use crate::digit::Phase;
 use crate::network::{Network, Table};
+use crate::{Prediction, Result};
 
 /// A server key, with the device that computes on it. All threads share it.
 pub trait Backend: Send + Sync + 'static {
@@ -54,7 +56,7 @@ pub trait Worker {
     /// The weighted sum of the terms, which may be none, plus a constant.
     fn linear(&mut self, terms: &[(i32, &Self::Digit)], constant: Phase) -> Result<Self::Digit>;
 
-    /// Looks up the row that the selectors spell. See [`walk_table`].
+    /// Looks up the row that the selectors spell. See [`NarrowedTable`].
     fn vertical_packing(
         &mut self,
         table: Table<'_>,
@@ -95,6 +97,8 @@ pub struct Bootstrap<'a, D> {
     /// The bits to make selectors of, in ascending order. The top one gives
     /// the phase's top bit, and each other gives its bit XOR the top bit.
     pub bits: &'a [u8],
+    /// The noise that the compiler expects of the digit, if a program file says.
+    pub prediction: Option<Prediction>,
 }
 
 /// What a CMUX reads.

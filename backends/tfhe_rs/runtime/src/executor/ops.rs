@@ -13,7 +13,7 @@ use crate::backend::Choice;
 use crate::digit::{DigitType, Phase, canonical_digits};
 use crate::keys::split_int;
 use crate::network::{Network, Node, Output, Table};
-use crate::{Ciphertext, Error, Int, Result};
+use crate::{Ciphertext, Error, Int, Prediction, Result};
 
 /// Any prefix is the table that gives a digit back.
 static IDENTITY: [u8; 256] = {
@@ -67,7 +67,7 @@ impl<'a> Run<'a> {
         bits: [u8; N],
     ) -> [Selector; N] {
         self.passes(digit.ty.check_bootstrap(&bits, self.key.parameters()));
-        self.expect_results(self.defer_bootstrap(digit, bits.to_vec()))
+        self.expect_results(self.defer_bootstrap(digit, bits.to_vec(), None))
     }
 
     /// `cggi.vertical_packing`.
@@ -122,9 +122,15 @@ impl<'a> Run<'a> {
 
 /// The ops on operands that have been checked, as a program file's are.
 impl<'a> Run<'a> {
-    pub(crate) fn defer_bootstrap(&self, digit: &Digit, bits: Vec<u8>) -> Vec<Selector> {
+    pub(crate) fn defer_bootstrap(
+        &self,
+        digit: &Digit,
+        bits: Vec<u8>,
+        prediction: Option<Prediction>,
+    ) -> Vec<Selector> {
         let slots = Slot::empty(bits.len());
         let task = BootstrapTask {
+            prediction,
             digit: digit.slot.clone(),
             width: digit.ty.width,
             bits,
@@ -188,7 +194,7 @@ impl<'a> Run<'a> {
 
     /// The same canonical digit, with the noise of one CMUX a bit.
     fn refresh(&self, digit: &Digit) -> Digit {
-        let selectors = self.defer_bootstrap(digit, (0..digit.ty.width).collect());
+        let selectors = self.defer_bootstrap(digit, (0..digit.ty.width).collect(), None);
         let table = Table {
             digit: digit.ty,
             rows: &IDENTITY[..1 << digit.ty.width],

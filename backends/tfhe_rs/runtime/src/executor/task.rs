@@ -7,7 +7,7 @@ use super::scheduler::Batch;
 use crate::backend::{AnyWorker, Bootstrap, Choice, Handle};
 use crate::digit::Phase;
 use crate::network::{Network, Node, Output, Table};
-use crate::{Error, Result};
+use crate::{Error, Prediction, Result};
 
 /// Where one digit or selector is kept. Its producer and its readers share it.
 #[derive(Clone, Default)]
@@ -34,6 +34,7 @@ pub(super) struct BootstrapTask {
     pub digit: Slot,
     pub width: u8,
     pub bits: Vec<u8>,
+    pub prediction: Option<Prediction>,
     pub results: Vec<Slot>,
 }
 
@@ -69,6 +70,7 @@ fn execute_bootstraps(tasks: &[BootstrapTask], worker: &mut AnyWorker<'_>) -> Re
             digit: task.digit.read()?,
             width: task.width,
             bits: &task.bits,
+            prediction: task.prediction,
         })
     });
     let mut selectors = worker

@@ -216,9 +216,11 @@ impl<'a> Activation<'a, '_> {
     fn several_results(&self, instruction: &'a Instruction) -> Vec<Value> {
         let operands = &instruction.operands[..];
         let digits = match &instruction.op {
-            Op::Bootstrap(bits, _) => {
+            Op::Bootstrap(bits, prediction) => {
                 let digit = self.value(operands[0]).digit();
-                let selectors = self.run.defer_bootstrap(digit, bits.clone());
+                let selectors = self
+                    .run
+                    .defer_bootstrap(digit, bits.clone(), Some(*prediction));
                 return selectors.into_iter().map(Value::Selector).collect();
             }
             Op::Network(nodes, extractions) => {
