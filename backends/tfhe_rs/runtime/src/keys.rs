@@ -44,7 +44,7 @@ impl ClientKey {
     /// A new key for the CPU back end, from the operating system's randomness.
     pub fn generate(parameters: &Parameters) -> Result<Self> {
         let key = scytale_kernel::ClientKey::generate(parameters);
-        Self::new(parameters, CpuClient::from(key))
+        Self::new(parameters, CpuClient(key))
     }
 
     /// A stand-in that hides nothing. Programs then run on the clear back end:

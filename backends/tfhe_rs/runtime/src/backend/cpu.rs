@@ -10,15 +10,7 @@ use crate::Result;
 use crate::digit::Phase;
 use crate::network::{Network, Table};
 
-/// The secret key of the CPU back end.
-#[derive(Debug)]
-pub struct CpuClient(ClientKey);
-
-impl From<ClientKey> for CpuClient {
-    fn from(key: ClientKey) -> Self {
-        Self(key)
-    }
-}
+pub(crate) struct CpuClient(pub ClientKey);
 
 impl Client for CpuClient {
     type Backend = CpuBackend;
@@ -39,9 +31,7 @@ impl Client for CpuClient {
     }
 }
 
-/// A server key in this machine's memory.
-#[derive(Debug)]
-pub struct CpuBackend(Arc<ServerKey>);
+pub(crate) struct CpuBackend(Arc<ServerKey>);
 
 impl Backend for CpuBackend {
     type Digit = Digit;
@@ -56,7 +46,14 @@ impl Backend for CpuBackend {
     }
 }
 
-struct CpuWorker(Evaluator);
+/// Runs tasks on a kernel evaluator.
+pub struct CpuWorker(Evaluator);
+
+impl From<Evaluator> for CpuWorker {
+    fn from(evaluator: Evaluator) -> Self {
+        Self(evaluator)
+    }
+}
 
 impl Worker for CpuWorker {
     type Digit = Digit;

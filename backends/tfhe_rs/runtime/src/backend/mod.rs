@@ -12,9 +12,10 @@ mod table;
 
 pub use clear::ClearClient;
 pub use cmux::{Accumulators, walk_network};
-pub use cpu::{CpuBackend, CpuClient};
+pub use cpu::CpuWorker;
 pub use table::NarrowedTable;
 
+pub(crate) use cpu::CpuClient;
 pub(crate) use erased::{AnyBackend, AnyClient, AnyWorker, Handle};
 
 use crate::digit::Phase;
