@@ -1,0 +1,150 @@
+//===- CheckSource.cpp - Refuses what no encrypted program can do ---------===//
+
+#include "lib/Transforms/Frontend/Symbolic/Limits.h"
+#include "scytale/Dialect/Secret/SecretOps.h"
+#include "scytale/Transforms/Frontend/Attributes.h"
+#include "scytale/Transforms/Frontend/Passes.h"
+
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/IR/BuiltinOps.h"
+#include "mlir/IR/TypeUtilities.h"
+
+namespace scytale {
+#define GEN_PASS_DEF_CHECKSOURCE
+#include "scytale/Transforms/Frontend/Passes.h.inc"
+} // namespace scytale
+
+using namespace mlir;
+using namespace scytale;
+using namespace scytale::frontend;
+
+static LogicalResult checkShape(ShapedType type, Location loc) {
+  if (!type.hasStaticShape())
+    return emitError(loc) << "dynamic shapes are not supported, but this is "
+                          << type
+                          << "; give every dimension its largest size, and "
+                             "pass the length in use as an argument";
+  uint64_t count = 1;
+  for (int64_t size : type.getShape())
+    count =
+        llvm::SaturatingMultiply<uint64_t>(count, std::max<int64_t>(size, 1));
+  if (count > limits::kElements)
+    return emitError(loc) << type << " is too large: the limit is "
+                          << limits::kElements
+                          << " elements; process the data in pieces";
+  return success();
+}
+
+static LogicalResult checkType(Type written, Location loc) {
+  Type type = secret::getClearType(written);
+  Type element = getElementTypeOrSelf(type);
+  if (isa<FloatType, ComplexType>(element))
+    return emitError(loc) << "floating point is not supported, but this is "
+                          << type
+                          << "; use integers, scaled to fixed point or "
+                             "quantized";
+  if (!element.isIntOrIndex() ||
+      !isa<IntegerType, IndexType, TensorType, BaseMemRefType>(type))
+    return emitError(loc) << "the type " << written
+                          << " is not supported; use integers, and tensors or "
+                             "memrefs of them";
+  if (auto integer = dyn_cast<IntegerType>(element))
+    if (integer.getWidth() == 0 || integer.getWidth() > limits::kWidth)
+      return emitError(loc)
+             << integer << " is not supported: the limit is 1 to "
+             << limits::kWidth << " bits; split a wider value into words";
+  auto shaped = dyn_cast<ShapedType>(type);
+  return shaped ? checkShape(shaped, loc) : success();
+}
+
+static LogicalResult checkTypes(Operation *op) {
+  for (Region &region : op->getRegions())
+    for (Block &block : region)
+      for (BlockArgument argument : block.getArguments())
+        if (failed(checkType(argument.getType(), argument.getLoc())))
+          return failure();
+  for (Type type : op->getResultTypes())
+    if (failed(checkType(type, op->getLoc())))
+      return failure();
+  return success();
+}
+
+static LogicalResult checkSignature(func::FuncOp entry) {
+  for (ArrayRef<Type> types :
+       {entry.getArgumentTypes(), entry.getResultTypes()}) {
+    for (Type type : types) {
+      if (failed(checkType(type, entry.getLoc())))
+        return failure();
+      auto shaped = dyn_cast<ShapedType>(secret::getClearType(type));
+      if (shaped && shaped.getNumElements() == 0)
+        return emitError(entry.getLoc())
+               << type << " has no elements; leave it out of the signature";
+    }
+  }
+  return success();
+}
+
+namespace {
+
+class CallChecker {
+public:
+  explicit CallChecker(ModuleOp module) : symbols(module) {}
+  LogicalResult check(func::FuncOp function);
+
+private:
+  LogicalResult check(func::CallOp call);
+
+  SymbolTable symbols;
+  DenseSet<Operation *> running, checked;
+};
+
+struct CheckSourcePass : scytale::impl::CheckSourceBase<CheckSourcePass> {
+  void runOnOperation() override;
+};
+
+} // namespace
+
+LogicalResult CallChecker::check(func::CallOp call) {
+  auto callee = symbols.lookup<func::FuncOp>(call.getCallee());
+  if (!callee || callee.isExternal())
+    return emitError(call.getLoc())
+           << "@" << call.getCallee()
+           << " has no body; define it in the same module";
+  if (running.contains(callee))
+    return emitError(call.getLoc())
+           << "recursion is not supported, but @" << call.getCallee()
+           << " is called from within itself; write it as a loop with a bound";
+  if (running.size() >= limits::kNesting)
+    return emitError(call.getLoc())
+           << "calls nest more than " << limits::kNesting
+           << " deep here, which is the limit";
+  return check(callee);
+}
+
+LogicalResult CallChecker::check(func::FuncOp function) {
+  if (!checked.insert(function).second)
+    return success();
+  running.insert(function);
+  WalkResult result = function.walk(
+      [&](func::CallOp call) -> WalkResult { return check(call); });
+  running.erase(function);
+  return failure(result.wasInterrupted());
+}
+
+void CheckSourcePass::runOnOperation() {
+  ModuleOp module = getOperation();
+  CallChecker calls(module);
+  WalkResult result =
+      module.walk<WalkOrder::PreOrder>([&](Operation *op) -> WalkResult {
+        if (failed(checkTypes(op)))
+          return failure();
+        auto function = dyn_cast<func::FuncOp>(op);
+        if (!function || !function->hasAttr(attributes::kEntry))
+          return success();
+        return failure(failed(checkSignature(function)) ||
+                       failed(calls.check(function)));
+      });
+  if (result.wasInterrupted())
+    signalPassFailure();
+  markAllAnalysesPreserved();
+}

@@ -1,0 +1,187 @@
+//===- Branches.cpp - Conditional work ------------------------------------===//
+
+#include "lib/Transforms/Frontend/Evaluation/Branches.h"
+
+#include "lib/Transforms/Frontend/Evaluation/Slots.h"
+
+#include "mlir/Dialect/SCF/IR/SCF.h"
+
+#include <set>
+
+using namespace mlir;
+using namespace scytale;
+using namespace scytale::frontend;
+
+/// A branch ends a circuit. For up to this many gates, doing both sides costs
+/// fewer bootstraps than that does.
+constexpr uint64_t kGatesNotWorthSkipping = 64;
+
+namespace {
+
+/// What one side returns and writes.
+struct Outcome {
+  Data data;
+  Memory::Changes changes;
+};
+
+} // namespace
+
+static FailureOr<Outcome> runAside(Evaluator &evaluator, Side side) {
+  Memory::Transaction transaction(evaluator.memory);
+  FailureOr<Data> data = side();
+  if (failed(data))
+    return failure();
+  return Outcome{std::move(*data), transaction.rollBack()};
+}
+
+/// Appends to the data of both sides each buffer that either has written.
+static std::set<BufferId> appendBuffers(const Memory &memory, Outcome &whenTrue,
+                                        Outcome &whenFalse) {
+  std::set<BufferId> written;
+  for (Outcome *side : {&whenTrue, &whenFalse})
+    for (const auto &[id, contents] : side->changes)
+      written.insert(id);
+  for (Outcome *side : {&whenTrue, &whenFalse})
+    for (BufferId id : written)
+      side->data.push_back(memory.after(side->changes, id));
+  return written;
+}
+
+/// Moves the buffers at the end of `data` back into memory.
+static Data storeBuffers(Memory &memory, const std::set<BufferId> &written,
+                         Data data) {
+  for (BufferId id : llvm::reverse(written))
+    memory.update(id, std::get<Array>(data.pop_back_val()));
+  return data;
+}
+
+static Data selectEach(Evaluator &evaluator, Term *condition,
+                       const Data &whenTrue, const Data &whenFalse) {
+  Data merged;
+  for (auto [ifTrue, ifFalse] : llvm::zip(whenTrue, whenFalse))
+    merged.push_back(evaluator.select(condition, ifTrue, ifFalse));
+  return merged;
+}
+
+static Data buildIf(Evaluator &evaluator, Term *condition,
+                    std::array<Scope *, 2> sides, const Data &whenTrue,
+                    const Data &whenFalse) {
+  Graph &graph = evaluator.graph;
+  SmallVector<Slots> slots(whenTrue.size(), Slots(evaluator.arrays));
+  for (auto [each, ifTrue, ifFalse] : llvm::zip(slots, whenTrue, whenFalse))
+    each.cover(ifTrue, ifFalse);
+  for (auto [side, data] :
+       llvm::zip(sides, std::array{&whenTrue, &whenFalse})) {
+    auto inside = graph.enter(side);
+    for (auto [each, datum] : llvm::zip(slots, *data))
+      each.gather(datum, side->yields);
+  }
+  SmallVector<Term *> results =
+      graph.addResults(graph.addControl(Kind::If, condition, sides));
+  ArrayRef<Term *> rest = results;
+  Data merged;
+  for (auto [each, datum] : llvm::zip(slots, whenTrue))
+    merged.push_back(each.scatter(datum, rest));
+  return merged;
+}
+
+static bool choosesMemRef(const Data &whenTrue, const Data &whenFalse) {
+  return !llvm::equal(
+      whenTrue, whenFalse, [](const auto &lhs, const auto &rhs) {
+        return !std::holds_alternative<Reference>(lhs) || isSame(lhs, rhs);
+      });
+}
+
+FailureOr<Data> frontend::branch(Evaluator &evaluator, Operation *op,
+                                 Term *condition, Side ifTrue, Side ifFalse) {
+  if (condition->isConstant())
+    return condition->isZero() ? ifFalse() : ifTrue();
+
+  Graph &graph = evaluator.graph;
+  Tally before = graph.tally;
+  std::array<Scope *, 2> sides = {};
+  auto runSide = [&](Scope *&scope, Side side) {
+    if (condition->secret)
+      return runAside(evaluator, side);
+    scope = graph.addScope(Scope::Role::Branch);
+    auto inside = graph.enter(scope);
+    return runAside(evaluator, side);
+  };
+  FailureOr<Outcome> whenTrue = runSide(sides[0], ifTrue);
+  if (failed(whenTrue))
+    return failure();
+  FailureOr<Outcome> whenFalse = runSide(sides[1], ifFalse);
+  if (failed(whenFalse))
+    return failure();
+  std::set<BufferId> written =
+      appendBuffers(evaluator.memory, *whenTrue, *whenFalse);
+
+  if (!condition->secret) {
+    bool isCheap = graph.tally.costlyTerms == before.costlyTerms &&
+                   graph.tally.gates <= before.gates + kGatesNotWorthSkipping;
+    if (!isCheap && !choosesMemRef(whenTrue->data, whenFalse->data))
+      return storeBuffers(evaluator.memory, written,
+                          buildIf(evaluator, condition, sides, whenTrue->data,
+                                  whenFalse->data));
+    if (graph.tally.openLoops != before.openLoops)
+      return evaluator.refuse(
+          op, "a branch that holds a run-time loop cannot also choose between "
+              "memrefs; copy into one buffer on both sides");
+    for (Scope *side : sides)
+      side->dissolved = true;
+  }
+  return storeBuffers(
+      evaluator.memory, written,
+      selectEach(evaluator, condition, whenTrue->data, whenFalse->data));
+}
+
+FailureOr<Data> frontend::speculate(Evaluator &evaluator, Term *condition,
+                                    Side side) {
+  FailureOr<Outcome> outcome = runAside(evaluator, side);
+  if (failed(outcome))
+    return failure();
+  Memory &memory = evaluator.memory;
+  for (const auto &[id, contents] : outcome->changes)
+    memory.update(
+        id, evaluator.arrays.select(condition, contents, memory[id].contents));
+  return std::move(outcome->data);
+}
+
+/// Tests the cases by halves, so that a long switch does not nest deeply.
+static FailureOr<Data> runCases(Evaluator &evaluator, scf::IndexSwitchOp op,
+                                Term *value, size_t begin, size_t end) {
+  MutableArrayRef<Region> regions = op.getCaseRegions();
+  if (end - begin == 1)
+    return evaluator.run(
+        begin < regions.size() ? regions[begin] : op.getDefaultRegion(), {});
+  size_t middle = (begin + end) / 2;
+  Arithmetic &math = evaluator.math;
+  Term *isInFirstHalf = evaluator.graph.constant(1, 0);
+  for (int64_t label : op.getCases().slice(begin, middle - begin))
+    isInFirstHalf = math.either(
+        isInFirstHalf, math.equal(value, evaluator.graph.index(label)));
+  return branch(
+      evaluator, op, isInFirstHalf,
+      [&] { return runCases(evaluator, op, value, begin, middle); },
+      [&] { return runCases(evaluator, op, value, middle, end); });
+}
+
+void frontend::addBranchRules(Evaluator &evaluator) {
+  evaluator.addRule<scf::IfOp>([&](scf::IfOp op) {
+    return branch(
+        evaluator, op, evaluator.getScalar(op.getCondition()),
+        [&] { return evaluator.run(op.getThenRegion(), {}); },
+        [&]() -> FailureOr<Data> {
+          if (op.getElseRegion().empty())
+            return Data();
+          return evaluator.run(op.getElseRegion(), {});
+        });
+  });
+  evaluator.addRule<scf::IndexSwitchOp>([&](scf::IndexSwitchOp op) {
+    return runCases(evaluator, op, evaluator.getScalar(op.getArg()), 0,
+                    op.getNumCases() + 1);
+  });
+  evaluator.addRule<scf::ExecuteRegionOp>([&](scf::ExecuteRegionOp op) {
+    return evaluator.run(op.getRegion(), {});
+  });
+}

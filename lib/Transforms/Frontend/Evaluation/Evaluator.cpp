@@ -1,0 +1,156 @@
+//===- Evaluator.cpp - Interprets source ops on unknown values ------------===//
+
+#include "lib/Transforms/Frontend/Evaluation/Evaluator.h"
+
+#include "lib/Transforms/Frontend/Symbolic/Limits.h"
+#include "scytale/Dialect/Secret/SecretOps.h"
+
+#include "mlir/IR/TypeUtilities.h"
+
+using namespace mlir;
+using namespace scytale;
+using namespace scytale::frontend;
+
+unsigned frontend::getWidth(Type type) {
+  Type element = getElementTypeOrSelf(secret::getClearType(type));
+  return element.isIndex() ? kIndexWidth : element.getIntOrFloatBitWidth();
+}
+
+ArrayRef<int64_t> frontend::getShape(Type type) {
+  auto shaped = dyn_cast<ShapedType>(secret::getClearType(type));
+  return shaped ? shaped.getShape() : ArrayRef<int64_t>();
+}
+
+int64_t frontend::getNumElements(Type type) {
+  return ShapedType::getNumElements(getShape(type));
+}
+
+Evaluator::Evaluator(ModuleOp module)
+    : module(module), graph(module.getLoc()) {}
+
+LogicalResult Evaluator::refuse(Operation *op, const Twine &message) {
+  refusal = {op->getLoc(), message.str()};
+  return failure();
+}
+
+LogicalResult Evaluator::checkLimits(Operation *op) {
+  if (!graph.isExhausted())
+    return success();
+  return refuse(
+      op, "the program is too large: unrolling it passes the limit of " +
+              Twine(limits::kSteps) + " steps or " + Twine(limits::kTerms) +
+              " values; put repeated work in loops or functions, or split the "
+              "program");
+}
+
+FailureOr<Data> Evaluator::run(Region &region, ArrayRef<Datum> arguments) {
+  Operation *owner = region.getParentOp();
+  if (!region.hasOneBlock())
+    return refuse(owner, "these `cf` branches cannot be made into loops and "
+                         "conditionals; write them with `scf`");
+  llvm::SaveAndRestore nested(nesting, nesting + 1);
+  if (nesting > limits::kNesting)
+    return refuse(owner, "regions and calls nest more than " +
+                             Twine(limits::kNesting) +
+                             " deep here, which is the limit");
+  llvm::SaveAndRestore location(graph.loc);
+
+  Block &block = region.front();
+  for (auto [argument, datum] : llvm::zip(block.getArguments(), arguments))
+    environment[argument] = datum;
+  for (Operation &op : block) {
+    ++graph.steps;
+    if (failed(checkLimits(&op)))
+      return failure();
+    if (&op == &block.back())
+      break;
+
+    auto rule = rules.find(op.getName().getTypeID());
+    if (rule == rules.end())
+      return refuse(&op, "'" + op.getName().getStringRef() +
+                             "' is not supported; write it with the integer "
+                             "ops of arith, math, scf, affine, tensor, memref "
+                             "or linalg");
+    graph.loc = op.getLoc();
+    FailureOr<Data> results = rule->second(&op);
+    if (failed(results))
+      return failure();
+    for (auto [result, datum] : llvm::zip(op.getResults(), *results))
+      environment[result] = std::move(datum);
+  }
+  return get(block.back().getOperands());
+}
+
+Data Evaluator::get(ValueRange values) const {
+  Data data;
+  for (Value value : values)
+    data.push_back(environment.at(value));
+  return data;
+}
+
+Term *Evaluator::getScalar(Value value) const {
+  return std::get<Term *>(environment.at(value));
+}
+
+SmallVector<Term *> Evaluator::getScalars(ValueRange values) const {
+  return llvm::map_to_vector(values,
+                             [&](Value value) { return getScalar(value); });
+}
+
+const Array &Evaluator::getArray(Value value) const {
+  return std::get<Array>(environment.at(value));
+}
+
+const Reference &Evaluator::getReference(Value value) const {
+  return std::get<Reference>(environment.at(value));
+}
+
+Reference Evaluator::allocate(Type type, Buffer buffer) {
+  return {View{graph.constant(1, 1), memory.allocate(std::move(buffer)),
+               Layout::rowMajor(getShape(type))}};
+}
+
+Array Evaluator::load(const Reference &reference, Type type) {
+  ArrayRef<int64_t> shape = getShape(type);
+  std::optional<Array> chosen;
+  for (const View &view : reference) {
+    Array array = memory[view.buffer].contents;
+    if (view.layout != Layout::rowMajor(shape) ||
+        array.size() != getNumElements(type))
+      array = gather(arrays, array, view.layout, shape);
+    chosen = chosen ? arrays.select(view.guard, array, *chosen) : array;
+  }
+  return chosen.value_or(
+      arrays.splat(graph.undefined(getWidth(type)), getNumElements(type)));
+}
+
+Datum Evaluator::select(Term *condition, const Datum &ifTrue,
+                        const Datum &ifFalse) {
+  if (const auto *scalar = std::get_if<Term *>(&ifTrue))
+    return math.select(condition, *scalar, std::get<Term *>(ifFalse));
+  if (const auto *array = std::get_if<Array>(&ifTrue))
+    return arrays.select(condition, *array, std::get<Array>(ifFalse));
+
+  const auto &whenTrue = std::get<Reference>(ifTrue);
+  const auto &whenFalse = std::get<Reference>(ifFalse);
+  // A memref with no views is poison.
+  if (whenTrue == whenFalse || whenTrue.empty() || whenFalse.empty())
+    return whenTrue.empty() ? whenFalse : whenTrue;
+  Reference merged;
+  auto addViews = [&](const Reference &side, Term *taken) {
+    for (View view : side) {
+      view.guard = math.both(taken, view.guard);
+      auto same = llvm::find_if(merged, [&](const View &other) {
+        return other.buffer == view.buffer && other.layout == view.layout;
+      });
+      graph.steps += merged.size();
+      if (same != merged.end())
+        same->guard = math.either(same->guard, view.guard);
+      else if (!view.guard->isZero())
+        merged.push_back(std::move(view));
+    }
+  };
+  addViews(whenTrue, condition);
+  addViews(whenFalse, math.invert(condition));
+  return merged;
+}

@@ -1,0 +1,116 @@
+//===- Evaluator.h - Interprets source ops on unknown values ----*- C++ -*-===//
+//
+// An online partial evaluator: what is constant is computed, and the rest
+// becomes terms of a graph. Each op has a rule. This class holds the state
+// that the rules share.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef SCYTALE_TRANSFORMS_FRONTEND_EVALUATION_EVALUATOR_H
+#define SCYTALE_TRANSFORMS_FRONTEND_EVALUATION_EVALUATOR_H
+
+#include "lib/Transforms/Frontend/Evaluation/Memory.h"
+
+#include "mlir/IR/BuiltinOps.h"
+
+#include <functional>
+#include <variant>
+
+namespace scytale::frontend {
+
+using mlir::FailureOr;
+
+/// What is known of an SSA value: a scalar, a tensor or a memref.
+using Datum = std::variant<Term *, Array, Reference>;
+using Data = SmallVector<Datum, 2>;
+
+/// The width of an integer or an index, or of the elements of an array.
+unsigned getWidth(mlir::Type type);
+/// The shape of an array, or none for a scalar.
+ArrayRef<int64_t> getShape(mlir::Type type);
+int64_t getNumElements(mlir::Type type);
+
+/// Why evaluation failed. It is reported only if no other way succeeds.
+struct Refusal {
+  mlir::Location loc;
+  std::string message;
+};
+
+class Evaluator {
+public:
+  explicit Evaluator(mlir::ModuleOp module);
+
+  /// Gives `OpT` its meaning. The rule takes the op, and returns its one
+  /// result, all its results, or nothing; and may fail.
+  template <typename OpT, typename Rule>
+  void addRule(Rule rule) {
+    rules[mlir::TypeID::get<OpT>()] =
+        [rule](mlir::Operation *op) -> FailureOr<Data> {
+      using Result = decltype(rule(OpT()));
+      if constexpr (std::is_void_v<Result>) {
+        rule(mlir::cast<OpT>(op));
+        return Data();
+      } else if constexpr (std::is_convertible_v<Result, Datum>) {
+        return Data{rule(mlir::cast<OpT>(op))};
+      } else {
+        return rule(mlir::cast<OpT>(op));
+      }
+    };
+  }
+  /// One rule for several ops, which takes a plain `Operation *`.
+  template <typename... OpTs, typename Rule>
+  void addRules(Rule rule) {
+    (addRule<OpTs>([rule](OpTs op) { return rule(op.getOperation()); }), ...);
+  }
+
+  /// Runs a region of one block, and returns its terminator's operands.
+  FailureOr<Data> run(mlir::Region &region, ArrayRef<Datum> arguments);
+
+  Data get(mlir::ValueRange values) const;
+  Term *getScalar(mlir::Value value) const;
+  SmallVector<Term *> getScalars(mlir::ValueRange values) const;
+  const Array &getArray(mlir::Value value) const;
+  const Reference &getReference(mlir::Value value) const;
+
+  /// A memref for a new row-major buffer.
+  Reference allocate(mlir::Type type, Buffer buffer);
+  /// The elements of a memref, in row-major order.
+  Array load(const Reference &reference, mlir::Type type);
+  /// `ifTrue` or `ifFalse`, with no branch.
+  Datum select(Term *condition, const Datum &ifTrue, const Datum &ifFalse);
+
+  mlir::LogicalResult refuse(mlir::Operation *op, const llvm::Twine &message);
+  /// Past the limits, long operations on arrays stop short and give nonsense,
+  /// so this must pass before any result is trusted.
+  mlir::LogicalResult checkLimits(mlir::Operation *op);
+
+  mlir::ModuleOp module;
+  Graph graph;
+  Arithmetic math{graph};
+  Arrays arrays{graph, math};
+  Memory memory;
+  /// The buffers of the globals that are not constant.
+  SmallVector<BufferId> mutableGlobals;
+  std::optional<Refusal> refusal;
+
+private:
+  llvm::DenseMap<mlir::TypeID,
+                 std::function<FailureOr<Data>(mlir::Operation *)>>
+      rules;
+  /// No function runs inside itself, so one table serves them all.
+  llvm::DenseMap<mlir::Value, Datum> environment;
+  unsigned nesting = 0;
+};
+
+void addScalarRules(Evaluator &evaluator);
+void addHeirRules(Evaluator &evaluator);
+void addTensorRules(Evaluator &evaluator);
+/// Also allocates the module's globals.
+mlir::LogicalResult addMemRefRules(Evaluator &evaluator);
+void addBranchRules(Evaluator &evaluator);
+void addLoopRules(Evaluator &evaluator);
+void addCallRules(Evaluator &evaluator);
+
+} // namespace scytale::frontend
+
+#endif // SCYTALE_TRANSFORMS_FRONTEND_EVALUATION_EVALUATOR_H

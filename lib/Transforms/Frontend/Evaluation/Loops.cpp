@@ -1,0 +1,287 @@
+//===- Loops.cpp - The rules for scf.for and scf.while --------------------===//
+
+#include "lib/Transforms/Frontend/Evaluation/Branches.h"
+#include "lib/Transforms/Frontend/Evaluation/Rolling.h"
+#include "lib/Transforms/Frontend/Symbolic/RoundCount.h"
+#include "scytale/Transforms/Frontend/Attributes.h"
+
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+
+using namespace mlir;
+using namespace scytale;
+using namespace scytale::frontend;
+
+/// A secret bound needs no `max_iter` if it cannot ask for more rounds than
+/// this. Beyond that, running every possible round is seldom what was meant.
+constexpr uint64_t kMostImpliedRounds = 100;
+
+using Bound = std::optional<uint64_t>;
+
+/// The `max_iter` of a loop, or else of its function, since a loop made of `cf`
+/// branches has no op to carry one.
+static FailureOr<Bound> getMaxIter(Evaluator &evaluator, Operation *loop) {
+  Operation *function = loop->getParentOfType<func::FuncOp>();
+  for (Operation *op : {loop, function}) {
+    Attribute attribute = op->getAttr(attributes::kMaxIter);
+    if (!attribute)
+      continue;
+    auto bound = dyn_cast<IntegerAttr>(attribute);
+    if (!bound ||
+        (bound.getValue().isNegative() && !bound.getType().isUnsignedInteger()))
+      return evaluator.refuse(op, "'max_iter' must be an integer, 0 or more");
+    return Bound(bound.getValue().getLimitedValue(INT64_MAX));
+  }
+  return Bound();
+}
+
+//===----------------------------------------------------------------------===//
+// scf.for
+//===----------------------------------------------------------------------===//
+
+/// The number of rounds, as an index. It is 0 unless the step is positive.
+static Term *countForRounds(Evaluator &evaluator, Term *lower, Term *upper,
+                            Term *step) {
+  Arithmetic &math = evaluator.math;
+  Term *zero = math.constantLike(lower, 0);
+  Term *one = math.constantLike(lower, 1);
+  Term *distance = math.sub(math.max(Sign::Signed, upper, lower), lower);
+  Term *rounds = distance;
+  if (!step->isOne()) {
+    Term *isUneven =
+        math.invert(math.equal(math.binary(Kind::RemU, distance, step), zero));
+    rounds = math.add(math.binary(Kind::DivU, distance, step),
+                      math.select(isUneven, one, zero));
+    rounds = math.select(math.less(Sign::Signed, zero, step), rounds, zero);
+  }
+  // The emitted loop compares as signed, and no run lasts this long anyway.
+  if (rounds->width >= kIndexWidth)
+    rounds =
+        math.min(Sign::Unsigned, rounds, math.constantLike(rounds, INT64_MAX));
+  return math.resize(Sign::Unsigned, rounds, kIndexWidth);
+}
+
+/// The most rounds of a loop with a secret bound.
+static FailureOr<uint64_t> boundForRounds(Evaluator &evaluator, scf::ForOp op,
+                                          Term *rounds) {
+  FailureOr<Bound> stated = getMaxIter(evaluator, op);
+  if (failed(stated))
+    return failure();
+  Bound bound = *stated;
+  // HEIR states the least lower and the greatest upper bound instead.
+  auto lower = op->getAttrOfType<IntegerAttr>("lower");
+  auto upper = op->getAttrOfType<IntegerAttr>("upper");
+  if (lower && upper && !op->hasAttr(attributes::kMaxIter)) {
+    Graph &graph = evaluator.graph;
+    Term *widest = countForRounds(
+        evaluator, graph.constant(lower.getValue().sextOrTrunc(kIndexWidth)),
+        graph.constant(upper.getValue().sextOrTrunc(kIndexWidth)),
+        evaluator.math.resize(Sign::Signed, evaluator.getScalar(op.getStep()),
+                              kIndexWidth));
+    if (!widest->isConstant())
+      return evaluator.refuse(op, "'lower' and 'upper' need a constant step; "
+                                  "state {max_iter = N} instead");
+    bound = widest->getValue().getZExtValue();
+  }
+
+  uint64_t possible = rounds->range.getUnsignedMax().getZExtValue();
+  if (!bound && possible > kMostImpliedRounds)
+    return evaluator.refuse(
+        op, "this loop's bound is secret, so the loop needs a public limit: "
+            "add {max_iter = N}, the most rounds that it can make");
+  return std::min(possible, bound.value_or(possible));
+}
+
+static FailureOr<Data> runFor(Evaluator &evaluator, scf::ForOp op) {
+  Arithmetic &math = evaluator.math;
+  Term *lower = evaluator.getScalar(op.getLowerBound());
+  Term *step = evaluator.getScalar(op.getStep());
+  Term *rounds = countForRounds(evaluator, lower,
+                                evaluator.getScalar(op.getUpperBound()), step);
+  Data initial = evaluator.get(op.getInitArgs());
+  auto round = [&](const Data &state, Term *number) {
+    Term *offset =
+        math.mul(math.resize(Sign::Unsigned, number, step->width), step);
+    Data arguments{math.add(lower, offset)};
+    arguments.append(state);
+    return evaluator.run(op.getRegion(), arguments);
+  };
+
+  if (rounds->isConstant())
+    return repeat(evaluator, op, rounds->getValue().getZExtValue(), initial,
+                  round);
+  if (!rounds->secret) {
+    FailureOr<RolledLoop> loop =
+        RolledLoop::trace(evaluator, op, initial, rounds, round);
+    if (failed(loop))
+      return failure();
+    return loop->finish();
+  }
+
+  FailureOr<uint64_t> most = boundForRounds(evaluator, op, rounds);
+  if (failed(most))
+    return failure();
+  return repeat(evaluator, op, *most, initial,
+                [&](const Data &state, Term *number) {
+                  return branch(
+                      evaluator, op, math.less(Sign::Unsigned, number, rounds),
+                      [&] { return round(state, number); },
+                      [&]() -> FailureOr<Data> { return state; });
+                });
+}
+
+//===----------------------------------------------------------------------===//
+// scf.while
+//===----------------------------------------------------------------------===//
+
+namespace {
+
+/// Treats a while loop as a test and then rounds of a body and a test. Its
+/// state is what the last test gave: the condition, and the values passed on.
+class WhileLoop {
+public:
+  WhileLoop(Evaluator &evaluator, scf::WhileOp op)
+      : evaluator(evaluator), op(op) {}
+
+  /// Returns the state at the exit.
+  FailureOr<Data> run();
+
+private:
+  static Term *getCondition(const Data &state) {
+    return std::get<Term *>(state.front());
+  }
+  FailureOr<Data> step(const Data &state);
+  FailureOr<Data> unrollWhileKnown(const Data &start);
+  FailureOr<Data> runBounded(const Data &start, uint64_t rounds);
+  FailureOr<Data> stepUnlessStopped(const Data &state);
+
+  Evaluator &evaluator;
+  scf::WhileOp op;
+  uint64_t numUnrolled = 0;
+};
+
+} // namespace
+
+FailureOr<Data> WhileLoop::step(const Data &state) {
+  FailureOr<Data> arguments =
+      evaluator.run(op.getAfter(), ArrayRef(state).drop_front());
+  if (failed(arguments))
+    return failure();
+  return evaluator.run(op.getBefore(), *arguments);
+}
+
+/// Makes the rounds that are sure to happen; or none, if they are too many.
+FailureOr<Data> WhileLoop::unrollWhileKnown(const Data &start) {
+  UnrollMeter meter(evaluator.graph);
+  Memory::Transaction transaction(evaluator.memory);
+  FailureOr<Data> state = start;
+  while (succeeded(state) && getCondition(*state)->isOne()) {
+    if (op->hasAttr(attributes::kUnroll) ||
+        (numUnrolled > 0 && !meter.canAfford(numUnrolled, numUnrolled + 1))) {
+      meter.discard();
+      numUnrolled = 0;
+      return start;
+    }
+    state = step(*state);
+    ++numUnrolled;
+  }
+  transaction.commit();
+  return state;
+}
+
+/// A round of a loop with a secret exit. The state is that of the loop, then
+/// the values that it would return. Public values in the first part run on past
+/// the exit, so that a counter stays public and can index arrays cheaply.
+FailureOr<Data> WhileLoop::stepUnlessStopped(const Data &state) {
+  size_t numValues = op.getNumResults();
+  Data running(ArrayRef(state).drop_back(numValues));
+  Term *isActive = getCondition(running);
+  auto advance = [&] { return step(running); };
+  FailureOr<Data> next =
+      isActive->secret ? speculate(evaluator, isActive, advance)
+                       : branch(evaluator, op, isActive, advance,
+                                [&]() -> FailureOr<Data> { return running; });
+  if (failed(next))
+    return failure();
+
+  next->front() = evaluator.math.both(isActive, getCondition(*next));
+  for (size_t i : llvm::seq<size_t>(1, numValues + 1)) {
+    Datum result = evaluator.select(isActive, (*next)[i], state[numValues + i]);
+    const auto *scalar = std::get_if<Term *>(&(*next)[i]);
+    if (!scalar || (*scalar)->secret)
+      (*next)[i] = result;
+    next->push_back(std::move(result));
+  }
+  return next;
+}
+
+FailureOr<Data> WhileLoop::runBounded(const Data &start, uint64_t rounds) {
+  Data state = start;
+  state.append(std::next(start.begin()), start.end());
+  FailureOr<Data> last = repeat(
+      evaluator, op, rounds, state,
+      [&](const Data &before, Term *) { return stepUnlessStopped(before); },
+      /*stopsEarly=*/true);
+  if (succeeded(last))
+    last->erase(last->begin() + 1, last->begin() + start.size());
+  return last;
+}
+
+FailureOr<Data> WhileLoop::run() {
+  FailureOr<Data> state =
+      evaluator.run(op.getBefore(), evaluator.get(op.getInits()));
+  if (succeeded(state))
+    state = unrollWhileKnown(*state);
+  if (failed(state) || getCondition(*state)->isZero())
+    return state;
+
+  FailureOr<Bound> maxIter = getMaxIter(evaluator, op);
+  if (failed(maxIter))
+    return failure();
+  Bound bound = *maxIter;
+  if (bound)
+    *bound -= std::min(*bound, numUnrolled);
+
+  UnrollMeter meter(evaluator.graph);
+  auto round = [&](const Data &before, Term *) { return step(before); };
+  FailureOr<RolledLoop> loop =
+      RolledLoop::trace(evaluator, op, *state, nullptr, round);
+  if (failed(loop)) {
+    if (!bound || !getCondition(*state)->secret)
+      return failure();
+    meter.discard();
+    return runBounded(*state, *bound);
+  }
+
+  const Scope &body = loop->getBody();
+  if (body.yields.front()->isOne() && getCondition(*state)->isOne())
+    return evaluator.refuse(op, "this loop never ends");
+  std::optional<RoundCount> count =
+      countRounds(evaluator.graph, body, loop->getInitialValues());
+  bool isExact = count && count->isExact;
+  if (!isExact && !body.parameters.front()->secret)
+    return loop->finish();
+
+  meter.discard();
+  if (isExact)
+    return repeat(evaluator, op, count->most, *state, round);
+  if (count)
+    bound = std::min(count->most, bound.value_or(count->most));
+  if (!bound)
+    return evaluator.refuse(
+        op, "this loop's exit depends on a secret, so the loop needs a public "
+            "limit: add `attributes {max_iter = N}`, the most rounds that it "
+            "can make, to the scf.while or to its function");
+  return runBounded(*state, *bound);
+}
+
+void frontend::addLoopRules(Evaluator &evaluator) {
+  evaluator.addRule<scf::ForOp>(
+      [&](scf::ForOp op) { return runFor(evaluator, op); });
+  evaluator.addRule<scf::WhileOp>([&](scf::WhileOp op) {
+    FailureOr<Data> state = WhileLoop(evaluator, op).run();
+    if (succeeded(state))
+      state->erase(state->begin());
+    return state;
+  });
+}

@@ -1,0 +1,106 @@
+//===- Memory.cpp - Buffers, and the memrefs that point at them -----------===//
+
+#include "lib/Transforms/Frontend/Evaluation/Memory.h"
+
+using namespace scytale::frontend;
+
+Layout Layout::rowMajor(ArrayRef<int64_t> shape) {
+  Layout layout;
+  layout.strides.resize(shape.size());
+  int64_t stride = 1;
+  for (size_t dimension : llvm::reverse(llvm::seq(shape.size()))) {
+    layout.strides[dimension] = stride;
+    stride *= shape[dimension];
+  }
+  return layout;
+}
+
+Address Layout::locate(ArrayRef<int64_t> shape,
+                       ArrayRef<Term *> indices) const {
+  Address address = origin;
+  for (auto [index, extent, stride] : llvm::zip(indices, shape, strides))
+    address.advance(index, extent, stride);
+  return address;
+}
+
+static void visitElements(Address &address, ArrayRef<int64_t> shape,
+                          ArrayRef<int64_t> strides,
+                          llvm::function_ref<void(const Address &)> visit) {
+  if (shape.empty())
+    return visit(address);
+  int64_t start = address.offset;
+  for (int64_t i = 0; i < shape.front(); ++i) {
+    address.offset = start + i * strides.front();
+    visitElements(address, shape.drop_front(), strides.drop_front(), visit);
+  }
+  address.offset = start;
+}
+
+void Layout::forEachElement(
+    ArrayRef<int64_t> shape,
+    llvm::function_ref<void(const Address &)> visit) const {
+  Address address = origin;
+  visitElements(address, shape, strides, visit);
+}
+
+Array scytale::frontend::gather(Arrays &arrays, const Array &source,
+                                const Layout &layout, ArrayRef<int64_t> shape) {
+  SmallVector<Term *> elements;
+  Array readable = arrays.prepare(source, layout.origin);
+  layout.forEachElement(shape, [&](const Address &address) {
+    elements.push_back(arrays.read(readable, address));
+  });
+  return elements.empty() ? arrays.splat(arrays.get(source, 0), 0)
+                          : arrays.list(elements);
+}
+
+Array scytale::frontend::scatter(Arrays &arrays, Array target,
+                                 const Layout &layout, ArrayRef<int64_t> shape,
+                                 const Array &elements) {
+  uint32_t position = 0;
+  layout.forEachElement(shape, [&](const Address &address) {
+    target = arrays.write(target, address, arrays.get(elements, position++));
+  });
+  return target;
+}
+
+Memory::Transaction::Transaction(Memory &memory)
+    : memory(memory), outer(memory.innermost),
+      numOlderBuffers(memory.buffers.size()) {
+  memory.innermost = this;
+}
+
+Memory::Changes Memory::Transaction::rollBack() {
+  if (!std::exchange(isOpen, false))
+    return {};
+  memory.innermost = outer;
+  for (auto &[id, contents] : originals)
+    std::swap(contents, memory.buffers[id].contents);
+  return std::move(originals);
+}
+
+void Memory::Transaction::commit() {
+  for (auto &[id, contents] : rollBack())
+    memory.update(id, contents);
+}
+
+BufferId Memory::allocate(Buffer buffer) {
+  buffers.push_back(std::move(buffer));
+  return buffers.size() - 1;
+}
+
+void Memory::update(BufferId id, Array contents) {
+  if (innermost && id < innermost->numOlderBuffers)
+    innermost->originals.try_emplace(id, buffers[id].contents);
+  buffers[id].contents = std::move(contents);
+}
+
+void Memory::write(BufferId id, Array contents) {
+  buffers[id].wasWritten = true;
+  update(id, std::move(contents));
+}
+
+const Array &Memory::after(const Changes &changes, BufferId id) const {
+  auto changed = changes.find(id);
+  return changed == changes.end() ? buffers[id].contents : changed->second;
+}

@@ -1,0 +1,96 @@
+//===- Memory.h - Buffers, and the memrefs that point at them ---*- C++ -*-===//
+
+#ifndef SCYTALE_TRANSFORMS_FRONTEND_EVALUATION_MEMORY_H
+#define SCYTALE_TRANSFORMS_FRONTEND_EVALUATION_MEMORY_H
+
+#include "lib/Transforms/Frontend/Symbolic/Arrays.h"
+
+#include <map>
+#include <vector>
+
+namespace scytale::frontend {
+
+using BufferId = uint32_t;
+
+/// Where the elements of a shaped value lie in a flat array.
+struct Layout {
+  Address origin;
+  SmallVector<int64_t, 4> strides;
+
+  static Layout rowMajor(ArrayRef<int64_t> shape);
+  Address locate(ArrayRef<int64_t> shape, ArrayRef<Term *> indices) const;
+  /// Calls `visit` with the address of each element, in row-major order.
+  void forEachElement(ArrayRef<int64_t> shape,
+                      llvm::function_ref<void(const Address &)> visit) const;
+  bool operator==(const Layout &) const = default;
+};
+
+/// The elements that `layout` picks out of `source`, in row-major order.
+Array gather(Arrays &arrays, const Array &source, const Layout &layout,
+             ArrayRef<int64_t> shape);
+/// The reverse: `target` with `elements` written where `layout` says.
+Array scatter(Arrays &arrays, Array target, const Layout &layout,
+              ArrayRef<int64_t> shape, const Array &elements);
+
+/// A window on a buffer, which a memref is when `guard` is true.
+struct View {
+  Term *guard;
+  BufferId buffer;
+  Layout layout;
+  bool operator==(const View &) const = default;
+};
+
+/// A memref. It has several views once a branch has chosen between memrefs;
+/// exactly one guard is then true.
+using Reference = std::vector<View>;
+
+struct Buffer {
+  Array contents;
+  bool isConstant = false;
+  /// Whether the program sees it only through a layout of the caller's.
+  bool hasOpaqueLayout = false;
+  bool wasWritten = false;
+};
+
+class Memory {
+public:
+  using Changes = std::map<BufferId, Array>;
+
+  /// Records the writes to older buffers, and undoes them unless committed.
+  /// Transactions nest, and end innermost first.
+  class Transaction {
+  public:
+    explicit Transaction(Memory &memory);
+    ~Transaction() { rollBack(); }
+    Transaction(const Transaction &) = delete;
+    Transaction &operator=(const Transaction &) = delete;
+
+    /// Restores the buffers that were written, and returns what they held.
+    Changes rollBack();
+    void commit();
+
+  private:
+    friend Memory;
+    Memory &memory;
+    Transaction *outer;
+    size_t numOlderBuffers;
+    Changes originals;
+    bool isOpen = true;
+  };
+
+  BufferId allocate(Buffer buffer);
+  const Buffer &operator[](BufferId id) const { return buffers[id]; }
+  void update(BufferId id, Array contents);
+  /// An update by the program itself.
+  void write(BufferId id, Array contents);
+  /// What a buffer holds after `changes`.
+  const Array &after(const Changes &changes, BufferId id) const;
+
+private:
+  std::deque<Buffer> buffers;
+  Transaction *innermost = nullptr;
+};
+
+} // namespace scytale::frontend
+
+#endif // SCYTALE_TRANSFORMS_FRONTEND_EVALUATION_MEMORY_H

@@ -1,0 +1,99 @@
+//===- Arrays.h - Builds reads and writes of arrays -------------*- C++ -*-===//
+
+#ifndef SCYTALE_TRANSFORMS_FRONTEND_SYMBOLIC_ARRAYS_H
+#define SCYTALE_TRANSFORMS_FRONTEND_SYMBOLIC_ARRAYS_H
+
+#include "lib/Transforms/Frontend/Symbolic/Arithmetic.h"
+
+#include "llvm/ADT/ImmutableMap.h"
+
+#include <optional>
+
+namespace scytale::frontend {
+
+/// The contents of a tensor or a buffer, flat and immutable. Writes to constant
+/// positions only go into `overlay`, so an array exists at run time only if a
+/// run-time position, a rolled loop or the caller needs it.
+struct Array {
+  Term *base;
+  llvm::ImmutableMap<uint32_t, Term *> overlay{nullptr};
+
+  uint32_t size() const { return base->length; }
+  bool isSecret() const;
+  /// Whether both are known, without a look at the elements, to be equal.
+  bool isSameAs(const Array &other) const {
+    return base == other.base && overlay.getRootWithoutRetain() ==
+                                     other.overlay.getRootWithoutRetain();
+  }
+};
+
+/// A position: `offset`, plus `index * stride` for each axis.
+struct Address {
+  /// An index that is not constant. Out of range, it wraps at the next power
+  /// of two, and is then clamped to `extent - 1`.
+  struct Axis {
+    Term *index;
+    int64_t extent, stride;
+    bool operator==(const Axis &) const = default;
+  };
+
+  int64_t offset = 0;
+  SmallVector<Axis, 2> axes;
+  /// Whether some dimension has no elements, so that there is nothing here.
+  bool isVoid = false;
+
+  void advance(Term *index, int64_t extent, int64_t stride);
+  bool operator==(const Address &) const = default;
+};
+
+class Arrays {
+public:
+  Arrays(Graph &graph, Arithmetic &math) : graph(graph), math(math) {}
+
+  /// An array has one element at least: an empty one is never read.
+  Array splat(Term *element, int64_t size);
+  Array list(ArrayRef<Term *> elements);
+
+  Term *get(const Array &array, uint32_t position);
+  Array set(const Array &array, uint32_t position, Term *element);
+  Term *read(const Array &array, const Address &address);
+  Array write(Array array, const Address &address, Term *element);
+
+  Array select(Term *condition, const Array &ifTrue, const Array &ifFalse);
+
+  /// The whole array as one term.
+  Term *materialize(const Array &array);
+
+  /// The same array, in the form that is quickest to read around `origin`.
+  Array prepare(const Array &array, const Address &origin);
+
+  /// The positions at which two arrays with one base differ.
+  SmallVector<uint32_t> diffOverlays(const Array &lhs, const Array &rhs);
+
+private:
+  /// An address as a public position, and the secret indices left to add.
+  struct Split {
+    Term *position;
+    SmallVector<Address::Axis, 2> secretAxes;
+  };
+  Split split(const Address &address);
+
+  Term *extract(Term *array, Term *position);
+  Term *insert(Term *array, Term *position, Term *element);
+  bool areDistinct(Term *lhs, Term *rhs);
+  Term *readSecretly(ArrayRef<Address::Axis> axes, int64_t offset,
+                     llvm::function_ref<Term *(int64_t)> load);
+  void writeSecretly(ArrayRef<Address::Axis> axes, int64_t offset, Term *hit,
+                     llvm::function_ref<void(int64_t, Term *)> storeIf);
+  std::optional<Array> selectWrites(Term *condition, Term *ifTrue,
+                                    Term *ifFalse);
+
+  Graph &graph;
+  Arithmetic &math;
+  llvm::ImmutableMap<uint32_t, Term *>::Factory overlays{
+      /*canonicalize=*/false};
+};
+
+} // namespace scytale::frontend
+
+#endif // SCYTALE_TRANSFORMS_FRONTEND_SYMBOLIC_ARRAYS_H

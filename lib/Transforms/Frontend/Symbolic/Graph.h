@@ -1,0 +1,209 @@
+//===- Graph.h - What is left to compute at run time ------------*- C++ -*-===//
+//
+// The partial evaluator records run-time work as a graph of pure, numbered
+// terms, not as IR. A term that no result reaches is never emitted, so trying
+// a loop or a call one way and then another needs no undoing.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef SCYTALE_TRANSFORMS_FRONTEND_SYMBOLIC_GRAPH_H
+#define SCYTALE_TRANSFORMS_FRONTEND_SYMBOLIC_GRAPH_H
+
+#include "mlir/IR/Location.h"
+#include "llvm/ADT/DenseMap.h"
+#include "llvm/ADT/SmallVector.h"
+#include "llvm/IR/ConstantRange.h"
+#include "llvm/Support/Allocator.h"
+#include "llvm/Support/SaveAndRestore.h"
+
+#include <array>
+#include <deque>
+
+namespace scytale::frontend {
+
+using llvm::APInt;
+using llvm::ArrayRef;
+using llvm::ConstantRange;
+using llvm::SmallVector;
+
+/// The width of `index`, and of every position and round number.
+constexpr unsigned kIndexWidth = 64;
+
+enum class Kind : uint8_t {
+  Constant,
+  Parameter, ///< Of a function or a loop; `slot` says which.
+  Counter,   ///< The number of the round, in a counted loop.
+  Result,    ///< (control); `slot` says which.
+
+  // The core ops of circuit form.
+  Add,
+  Sub,
+  Mul,
+  DivU,
+  DivS,
+  RemU,
+  RemS,
+  And,
+  Or,
+  Xor,
+  Shl,
+  ShrU,
+  ShrS,
+  Equal,
+  LessU,
+  LessS,
+  Select, ///< (condition, if true, if false)
+  ExtendU,
+  ExtendS,
+  Truncate,
+
+  // On secrets only.
+  Bit,    ///< (word); `slot` says which.
+  Pack,   ///< (bits, lowest first)
+  Choose, ///< (index, choices...)
+
+  // Arrays. Positions are public and in range.
+  Splat,    ///< (element)
+  Elements, ///< (elements...)
+  Insert,   ///< (array, position, element)
+  Extract,  ///< (array, position)
+
+  // Control, which is always public.
+  For,   ///< (initial values..., number of rounds)
+  While, ///< (initial values...); runs while the first carried value is true.
+  If,    ///< (condition)
+  Call,  ///< (arguments...)
+};
+
+struct TermType {
+  unsigned width = 0;
+  /// The number of elements, or 0 for a scalar.
+  uint32_t length = 0;
+  bool secret = false;
+};
+
+struct Scope;
+
+struct Term : TermType {
+  Kind kind;
+  /// A constant that stands for poison, so that a merge may ignore it.
+  bool undefined = false;
+  /// Terms are numbered after their operands and after their bodies.
+  uint32_t id;
+  uint32_t slot;
+  ArrayRef<Term *> operands;
+  /// Where it is computed. Constants and arrays of them have no scope.
+  Scope *scope = nullptr;
+  /// Of control: the loop's body, the callee, or the two sides.
+  std::array<Scope *, 2> bodies = {};
+  mlir::Location loc;
+  /// Holds the value, or every element.
+  ConstantRange range;
+
+  bool isArray() const { return length != 0; }
+  bool isConstant() const { return kind == Kind::Constant; }
+  const APInt &getValue() const { return range.getLower(); }
+  bool isZero() const { return isConstant() && getValue().isZero(); }
+  bool isOne() const { return isConstant() && getValue().isOne(); }
+  bool isAllOnes() const { return isConstant() && getValue().isAllOnes(); }
+};
+
+/// The body of a function or a loop, or one side of a public branch.
+struct Scope {
+  enum class Role : uint8_t { Function, Loop, Branch };
+
+  Role role;
+  Scope *parent;
+  unsigned depth;
+  /// Set on a side of a branch that runs unconditionally after all.
+  bool dissolved = false;
+  llvm::StringRef name;
+  Term *counter = nullptr;
+  SmallVector<Term *> parameters;
+  SmallVector<Term *> yields;
+
+  /// The scope that this one's terms end up in.
+  Scope *resolve() { return dissolved ? parent->resolve() : this; }
+};
+
+/// Running totals, by which the evaluator weighs one way against another.
+struct Tally {
+  /// Estimated gates, public work included.
+  uint64_t gates = 0;
+  uint64_t secretTerms = 0;
+  /// Control, and products and quotients of secrets: worth branching around.
+  uint64_t costlyTerms = 0;
+  /// Loops whose length is known only at run time: unsafe to speculate.
+  uint64_t openLoops = 0;
+  uint64_t arrayReads = 0;
+};
+
+class Graph {
+public:
+  explicit Graph(mlir::Location loc) : loc(loc) {}
+
+  Term *constant(const APInt &value);
+  Term *constant(unsigned width, uint64_t value);
+  Term *index(int64_t value) { return constant(kIndexWidth, value); }
+  Term *undefined(unsigned width);
+
+  /// The one visible term with this kind and these operands, unsimplified. It
+  /// is placed outside every loop that it does not depend on.
+  Term *get(Kind kind, ArrayRef<Term *> operands, unsigned width,
+            uint32_t length = 0, uint32_t slot = 0);
+
+  /// A scope under the current one; or with no parent, for a function.
+  Scope *addScope(Scope::Role role);
+  [[nodiscard]] llvm::SaveAndRestore<Scope *> enter(Scope *scope) {
+    return {current, scope};
+  }
+  Term *addParameter(Scope *scope, TermType type);
+  Term *addCounter(Scope *scope, const APInt &mostRounds);
+  Term *addControl(Kind kind, ArrayRef<Term *> operands,
+                   std::array<Scope *, 2> bodies);
+  /// One term for each value that the bodies of `control` yield.
+  SmallVector<Term *> addResults(Term *control);
+
+  size_t getNumTerms() const { return terms.size(); }
+  /// Whether `percent` of the limit on time or on memory is used up.
+  bool hasUsed(unsigned percent) const;
+  bool isExhausted() const { return hasUsed(100); }
+
+  /// Where new terms come from in the source.
+  mlir::Location loc;
+  /// Whoever drops some work puts this back to what it was.
+  Tally tally;
+  /// Counts toward `limits::kSteps`, and never goes back.
+  uint64_t steps = 0;
+
+private:
+  struct Key {
+    Kind kind;
+    unsigned width;
+    uint32_t length, slot;
+    ArrayRef<Term *> operands;
+  };
+  struct KeyInfo {
+    static Key getEmptyKey() { return {Kind::Constant, 0}; }
+    static Key getTombstoneKey() { return {Kind::Constant, 1}; }
+    static unsigned getHashValue(const Key &key);
+    static bool isEqual(const Key &lhs, const Key &rhs);
+  };
+
+  Term *add(Kind kind, TermType type, ArrayRef<Term *> operands, uint32_t slot,
+            ConstantRange range);
+  Scope *findHome(Kind kind, ArrayRef<Term *> operands) const;
+  bool isVisible(const Term *term) const;
+
+  Scope *current = nullptr;
+  std::deque<Term> terms;
+  std::deque<Scope> scopes;
+  llvm::BumpPtrAllocator operandLists;
+  llvm::DenseMap<Key, Term *, KeyInfo> numbered;
+  llvm::DenseMap<APInt, Term *> constants;
+  llvm::DenseMap<unsigned, Term *> undefinedByWidth;
+};
+
+} // namespace scytale::frontend
+
+#endif // SCYTALE_TRANSFORMS_FRONTEND_SYMBOLIC_GRAPH_H

@@ -1,0 +1,86 @@
+//===- Liveness.cpp - The terms that a program's results need -------------===//
+
+#include "lib/Transforms/Frontend/Symbolic/Liveness.h"
+
+#include "lib/Transforms/Frontend/Symbolic/Semantics.h"
+
+using namespace scytale::frontend;
+
+Liveness::Liveness(Scope *entry, size_t numTerms) : live(numTerms) {
+  functions.insert(entry);
+  for (Term *parameter : entry->parameters)
+    mark(parameter);
+  for (uint32_t slot : llvm::seq(entry->yields.size()))
+    markYield(entry, slot);
+  // Visiting appends to `reached`.
+  size_t numVisited = 0;
+  while (numVisited < reached.size())
+    visit(reached[numVisited++]);
+
+  for (Term *term : reached)
+    if (term->scope)
+      schedule[term->scope->resolve()].push_back(term);
+  for (auto &[scope, terms] : schedule)
+    llvm::sort(terms, [](Term *lhs, Term *rhs) { return lhs->id < rhs->id; });
+}
+
+void Liveness::mark(Term *term) {
+  if (live[term->id])
+    return;
+  live.set(term->id);
+  reached.push_back(term);
+}
+
+void Liveness::markYield(Scope *scope, uint32_t slot) {
+  yieldSlots[scope].insert(slot);
+  mark(scope->yields[slot]);
+}
+
+void Liveness::visit(Term *term) {
+  if (term->kind == Kind::Parameter) {
+    for (Term *owner : owners.lookup(term->scope))
+      mark(owner->operands[term->slot]);
+    if (term->scope->role == Scope::Role::Loop)
+      markYield(term->scope, term->slot);
+    return;
+  }
+
+  if (term->kind == Kind::Result) {
+    Term *control = term->operands[0];
+    mark(control);
+    for (Scope *body : control->bodies) {
+      if (body && body->role == Scope::Role::Loop)
+        mark(body->parameters[term->slot]);
+      else if (body)
+        markYield(body, term->slot);
+    }
+    return;
+  }
+
+  if (!isControl(term->kind) || term->kind == Kind::If) {
+    for (Term *operand : term->operands)
+      mark(operand);
+    return;
+  }
+
+  Scope *body = term->bodies[0];
+  owners[body].push_back(term);
+  if (term->kind == Kind::Call)
+    functions.insert(body);
+  else
+    mark(term->kind == Kind::For ? term->operands.back() : body->parameters[0]);
+  for (Term *parameter : body->parameters)
+    if (isLive(parameter))
+      mark(term->operands[parameter->slot]);
+}
+
+ArrayRef<Term *> Liveness::getTerms(const Scope *scope) const {
+  auto found = schedule.find(scope);
+  if (found == schedule.end())
+    return {};
+  return found->second;
+}
+
+SmallVector<uint32_t> Liveness::getYieldSlots(const Scope *scope) const {
+  return llvm::to_vector(yieldSlots.lookup(scope));
+}

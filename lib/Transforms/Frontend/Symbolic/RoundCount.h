@@ -1,0 +1,25 @@
+//===- RoundCount.h - How long a while loop can run -------------*- C++ -*-===//
+
+#ifndef SCYTALE_TRANSFORMS_FRONTEND_SYMBOLIC_ROUNDCOUNT_H
+#define SCYTALE_TRANSFORMS_FRONTEND_SYMBOLIC_ROUNDCOUNT_H
+
+#include "lib/Transforms/Frontend/Symbolic/Graph.h"
+
+#include <optional>
+
+namespace scytale::frontend {
+
+struct RoundCount {
+  uint64_t most;
+  /// Whether the loop can never stop sooner.
+  bool isExact;
+};
+
+/// Runs just the constants of a loop whose first carried value is its
+/// condition, until they alone make that false, if they soon do.
+std::optional<RoundCount> countRounds(Graph &graph, const Scope &body,
+                                      ArrayRef<Term *> initial);
+
+} // namespace scytale::frontend
+
+#endif // SCYTALE_TRANSFORMS_FRONTEND_SYMBOLIC_ROUNDCOUNT_H

@@ -1,0 +1,216 @@
+//===- Semantics.cpp - The value, range and cost of each term -------------===//
+
+#include "lib/Transforms/Frontend/Symbolic/Semantics.h"
+
+#include "llvm/Support/ErrorHandling.h"
+
+using namespace scytale;
+using namespace scytale::frontend;
+
+APInt frontend::foldBinary(Kind kind, const APInt &lhs, const APInt &rhs) {
+  switch (kind) {
+  case Kind::Add:
+    return lhs + rhs;
+  case Kind::Sub:
+    return lhs - rhs;
+  case Kind::Mul:
+    return lhs * rhs;
+  case Kind::DivU:
+    return rhs.isZero() ? ~rhs : lhs.udiv(rhs);
+  case Kind::DivS:
+    return rhs.isZero() ? ~rhs : lhs.sdiv(rhs);
+  case Kind::RemU:
+    return rhs.isZero() ? lhs : lhs.urem(rhs);
+  case Kind::RemS:
+    return rhs.isZero() ? lhs : lhs.srem(rhs);
+  case Kind::And:
+    return lhs & rhs;
+  case Kind::Or:
+    return lhs | rhs;
+  case Kind::Xor:
+    return lhs ^ rhs;
+  // These overloads cap the amount at the width.
+  case Kind::Shl:
+    return lhs.shl(rhs);
+  case Kind::ShrU:
+    return lhs.lshr(rhs);
+  case Kind::ShrS:
+    return lhs.ashr(rhs);
+  case Kind::Equal:
+    return APInt(1, lhs == rhs);
+  case Kind::LessU:
+    return APInt(1, lhs.ult(rhs));
+  case Kind::LessS:
+    return APInt(1, lhs.slt(rhs));
+  default:
+    llvm_unreachable("not a binary op");
+  }
+}
+
+APInt frontend::foldCast(Kind kind, const APInt &value, unsigned width) {
+  return kind == Kind::ExtendS ? value.sext(width) : value.zextOrTrunc(width);
+}
+
+static ConstantRange decide(bool always, bool never) {
+  if (always || never)
+    return APInt(1, always);
+  return ConstantRange::getFull(1);
+}
+
+/// LLVM's ranges leave out what LLVM leaves undefined, so they serve only where
+/// the operands rule that out.
+static ConstantRange inferBinaryRange(Kind kind, const ConstantRange &lhs,
+                                      const ConstantRange &rhs) {
+  unsigned width = lhs.getBitWidth();
+  APInt zero = APInt::getZero(width);
+  ConstantRange any = ConstantRange::getFull(width);
+  auto atMostLhs = [&] {
+    return ConstantRange::getNonEmpty(zero, lhs.getUnsignedMax() + 1);
+  };
+  auto dividesSigned = [&] {
+    return !rhs.contains(zero) && !rhs.contains(~zero);
+  };
+  auto shiftsWithin = [&] { return rhs.getUnsignedMax().ult(width); };
+  switch (kind) {
+  case Kind::Add:
+    return lhs.add(rhs);
+  case Kind::Sub:
+    return lhs.sub(rhs);
+  case Kind::Mul:
+    return lhs.multiply(rhs);
+  case Kind::DivU:
+    return rhs.contains(zero) ? any : lhs.udiv(rhs);
+  case Kind::DivS:
+    return dividesSigned() ? lhs.sdiv(rhs) : any;
+  case Kind::RemU:
+    return rhs.contains(zero) ? atMostLhs() : lhs.urem(rhs);
+  case Kind::RemS:
+    return dividesSigned() ? lhs.srem(rhs) : any;
+  case Kind::And:
+    return lhs.binaryAnd(rhs);
+  case Kind::Or:
+    return lhs.binaryOr(rhs);
+  case Kind::Xor:
+    return lhs.binaryXor(rhs);
+  case Kind::Shl:
+    return shiftsWithin() ? lhs.shl(rhs) : any;
+  case Kind::ShrU:
+    return shiftsWithin() ? lhs.lshr(rhs) : atMostLhs();
+  case Kind::ShrS:
+    return shiftsWithin() ? lhs.ashr(rhs) : any;
+  case Kind::Equal:
+    return decide(false, lhs.intersectWith(rhs).isEmptySet());
+  case Kind::LessU:
+    return decide(lhs.getUnsignedMax().ult(rhs.getUnsignedMin()),
+                  lhs.getUnsignedMin().uge(rhs.getUnsignedMax()));
+  case Kind::LessS:
+    return decide(lhs.getSignedMax().slt(rhs.getSignedMin()),
+                  lhs.getSignedMin().sge(rhs.getSignedMax()));
+  default:
+    llvm_unreachable("not a binary op");
+  }
+}
+
+static ConstantRange unite(ArrayRef<Term *> terms) {
+  ConstantRange range = terms.front()->range;
+  for (Term *term : terms.drop_front())
+    if (!range.contains(term->range))
+      range = range.unionWith(term->range);
+  return range;
+}
+
+ConstantRange frontend::inferRange(Kind kind, ArrayRef<Term *> operands,
+                                   unsigned width) {
+  const ConstantRange &first = operands.front()->range;
+  if (isBinary(kind))
+    return inferBinaryRange(kind, first, operands[1]->range);
+  switch (kind) {
+  case Kind::ExtendU:
+    return first.zeroExtend(width);
+  case Kind::ExtendS:
+    return first.signExtend(width);
+  case Kind::Truncate:
+    return first.truncate(width);
+  case Kind::Select:
+  case Kind::Choose:
+    return unite(operands.drop_front());
+  case Kind::Splat:
+  case Kind::Elements:
+    return unite(operands);
+  case Kind::Insert:
+    return unite({operands[0], operands[2]});
+  case Kind::Extract:
+    return first;
+  default:
+    return ConstantRange::getFull(width);
+  }
+}
+
+/// The bits of a value that are more than its extension.
+static uint64_t countBits(const Term *term) {
+  return std::max(1U, std::min(term->range.getActiveBits(),
+                               term->range.getMinSignedBits()));
+}
+
+uint64_t frontend::estimateGates(const Term &term) {
+  constexpr uint64_t kClearOp = 2;
+  constexpr uint64_t kControl = 16;
+  ArrayRef<Term *> operands = term.operands;
+  if (isControl(term.kind))
+    return kControl + kClearOp * operands.size();
+  if (term.kind == Kind::Elements)
+    return term.scope ? operands.size() : 0;
+  if (operands.empty())
+    return 0;
+  if (!term.secret || term.isArray())
+    return kClearOp;
+
+  uint64_t first = countBits(operands.front());
+  uint64_t last = countBits(operands.back());
+  bool byConstant = operands.back()->isConstant();
+  switch (term.kind) {
+  case Kind::Add:
+  case Kind::Sub:
+    // In a long sum, each addend costs only its own bits.
+    return byConstant ? first : std::min(first, last);
+  case Kind::Mul:
+    return first + (byConstant ? 0 : first * last / 4);
+  case Kind::DivU:
+  case Kind::DivS:
+  case Kind::RemU:
+  case Kind::RemS:
+    return first * last;
+  case Kind::And:
+  case Kind::Or:
+  case Kind::Xor:
+    return byConstant ? 1 : std::max(first, last);
+  case Kind::Equal:
+  case Kind::LessU:
+  case Kind::LessS:
+    return std::max(first, last);
+  case Kind::Shl:
+  case Kind::ShrU:
+  case Kind::ShrS:
+    return byConstant ? 1 : term.width * llvm::Log2_32_Ceil(term.width);
+  case Kind::Select:
+    return countBits(&term);
+  case Kind::Choose: {
+    // A table of constants packs many entries to a word.
+    bool isTable = llvm::all_of(operands.drop_front(),
+                                [](Term *term) { return term->isConstant(); });
+    return operands.size() * countBits(&term) / (isTable ? 16 : 2) + 1;
+  }
+  case Kind::Extract:
+    return kClearOp;
+  default:
+    return 1;
+  }
+}
+
+bool frontend::isCostly(const Term &term) {
+  if (term.kind == Kind::Mul)
+    return llvm::all_of(term.operands, [](Term *factor) {
+      return factor->secret && countBits(factor) > 1;
+    });
+  return term.secret && term.kind >= Kind::DivU && term.kind <= Kind::RemS;
+}

@@ -1,0 +1,37 @@
+//===- Semantics.h - The value, range and cost of each term -----*- C++ -*-===//
+
+#ifndef SCYTALE_TRANSFORMS_FRONTEND_SYMBOLIC_SEMANTICS_H
+#define SCYTALE_TRANSFORMS_FRONTEND_SYMBOLIC_SEMANTICS_H
+
+#include "lib/Transforms/Frontend/Symbolic/Graph.h"
+
+namespace scytale::frontend {
+
+/// Whether `kind` is a core op of two operands, the comparisons included.
+inline bool isBinary(Kind kind) {
+  return kind >= Kind::Add && kind <= Kind::LessS;
+}
+
+inline bool isCast(Kind kind) {
+  return kind >= Kind::ExtendU && kind <= Kind::Truncate;
+}
+
+inline bool isControl(Kind kind) { return kind >= Kind::For; }
+
+/// The value of a binary op, which is defined for all operands.
+APInt foldBinary(Kind kind, const APInt &lhs, const APInt &rhs);
+
+APInt foldCast(Kind kind, const APInt &value, unsigned width);
+
+/// A range that holds every value of such a term.
+ConstantRange inferRange(Kind kind, ArrayRef<Term *> operands, unsigned width);
+
+/// Roughly how much a term adds to the time to compile and to the file.
+uint64_t estimateGates(const Term &term);
+
+/// Whether a term multiplies or divides secrets.
+bool isCostly(const Term &term);
+
+} // namespace scytale::frontend
+
+#endif // SCYTALE_TRANSFORMS_FRONTEND_SYMBOLIC_SEMANTICS_H
