@@ -41,8 +41,7 @@ scytale::findCircuits(ModuleOp module) {
 }
 
 void scytale::eraseUnusedOps(Block &body) {
-  for (Operation &op :
-       llvm::make_early_inc_range(llvm::reverse(body.without_terminator())))
-    if (op.use_empty())
+  for (Operation &op : llvm::make_early_inc_range(llvm::reverse(body)))
+    if (&op != body.getTerminator() && op.use_empty())
       op.erase();
 }
