@@ -30,6 +30,8 @@ SCYTALE = (str(PYTHON), "-P", "-m", "scytale")
 RATTLER_VERSION = "0.30.0"
 INSTALLER = CACHE / f"rattler-{RATTLER_VERSION}"
 PIP_INSTALL = ("-m", "pip", "install", "--quiet", "--no-deps")
+# These are meant for the host's Python. Ours takes half a second to start without bytecode.
+_HOST_ONLY = ("PYTHONHOME", "PYTHONDONTWRITEBYTECODE")
 _QUIET_PIP = {"PIP_DISABLE_PIP_VERSION_CHECK": "1", "PIP_ROOT_USER_ACTION": "ignore"}
 
 
@@ -52,7 +54,7 @@ def repin() -> None:
 def environment() -> dict[str, str]:
     """The environment of every command that `./dev` starts."""
     folders = [PACKAGE / "bin", VENV / "bin", TOOLCHAIN / "bin", TOOLCHAIN / "libexec" / "llvm"]
-    inherited = {name: value for name, value in os.environ.items() if name != "PYTHONHOME"}
+    inherited = {name: value for name, value in os.environ.items() if name not in _HOST_ONLY}
     return inherited | {
         "PATH": os.pathsep.join([*map(str, folders), os.environ.get("PATH", os.defpath)]),
         "PYTHONPATH": str(PACKAGE.parent),
