@@ -30,6 +30,12 @@ std::string Identifiers::claim(StringRef name) {
 }
 
 std::string scytale::target::stringLiteral(StringRef text) {
+  auto isPlain = [](char character) {
+    return isPrint(character) || character == '\n';
+  };
+  if (all_of(text, isPlain) && !text.contains("\"#"))
+    return ("r#\"" + text + "\"#").str();
+
   std::wstring characters;
   if (!ConvertUTF8toWide(text, characters))
     characters.assign(text.bytes_begin(), text.bytes_end());

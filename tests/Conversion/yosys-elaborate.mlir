@@ -45,7 +45,7 @@ func.func @selects_stay_whole(%x: !byte, %y: !byte, %i: !secret.secret<i2>) -> !
 }
 
 // CHECK-LABEL: @division_by_zero
-// CHECK: ^body(%[[A:.*]]: i8 loc
+// CHECK: ^bb0(%[[A:.*]]: i8 loc
 // CHECK-NEXT: %[[ONES:.*]] = arith.constant -1 : i8
 // CHECK-NEXT: secret.yield %[[ONES]], %[[A]]
 func.func @division_by_zero(%x: !byte) -> (!byte, !byte) {

@@ -1,7 +1,7 @@
 // RUN: scytale-opt %s --attach-parameters --check-noise | scytale-translate --emit-tfhe-rust \
 // RUN:   | FileCheck %s --implicit-check-not='panic!'
 
-// CHECK:      pub fn f______panic_______(
+// CHECK:      pub fn f______panic________(
 // CHECK-NEXT:     evaluator: &Evaluator,
 // CHECK-NEXT:     fn_: &bool,
 // CHECK-NEXT:     rt_2: &i16,

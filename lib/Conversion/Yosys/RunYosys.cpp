@@ -45,10 +45,13 @@ static Error writeFile(const std::string &path, StringRef text) {
   return error ? createFileError(path, error) : Error::success();
 }
 
-/// Both Yosys and Python put the cause of a failure last.
-static std::string readLastLine(const std::string &path) {
-  auto log = MemoryBuffer::getFile(path);
+/// Yosys marks the cause of a failure, and Python puts it last.
+static std::string readCause(const std::string &logPath) {
+  constexpr StringLiteral mark = "ERROR: ";
+  auto log = MemoryBuffer::getFile(logPath);
   StringRef text = log ? (*log)->getBuffer().rtrim() : "";
+  if (text.contains(mark))
+    return text.rsplit(mark).second.split('\n').first.str();
   return text.substr(text.rfind('\n') + 1).str();
 }
 
@@ -87,7 +90,7 @@ Expected<std::unique_ptr<MemoryBuffer>> scytale::runYosys(StringRef rtlil,
     return createStringError("Yosys did not finish: " + reason);
   if (status > 0)
     return createStringError("Yosys failed with status " + Twine(status) +
-                             ": " + readLastLine(log));
+                             ": " + readCause(log));
   auto result = MemoryBuffer::getFile(inFolder("out.mlir"));
   if (!result)
     return createStringError("Yosys left no netlist: " +

@@ -10,8 +10,6 @@ using namespace scytale::netlist;
 
 static ParseResult parseBitTypes(OpAsmParser &parser, Type word,
                                  SmallVectorImpl<Type> &bits) {
-  if (!word.isSignlessInteger())
-    return parser.emitError(parser.getNameLoc(), "expected a signless integer");
   bits.assign(word.getIntOrFloatBitWidth(), parser.getBuilder().getI1Type());
   return success();
 }

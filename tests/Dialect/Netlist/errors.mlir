@@ -9,7 +9,7 @@ func.func @f(%x: i2) {
 // -----
 
 func.func @f(%x: f32) {
-  // expected-error @+1 {{expected a signless integer}}
+  // expected-error @+1 {{expected builtin.integer}}
   %0 = netlist.unpack %x : f32
   return
 }
