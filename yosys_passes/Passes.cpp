@@ -1,5 +1,6 @@
 //===- Passes.cpp - Scytale's two synthesis flows -------------------------===//
 
+#include "Drivers.h"
 #include "ExpandCells.h"
 
 #include "kernel/yosys.h"
@@ -35,6 +36,35 @@ void elaborate(RTLIL::Design *design) {
                   "wreduce -keepdc", "opt_clean",
                   // Unselected, comparisons would turn into adders.
                   "alumacc t:$add t:$sub t:$neg t:$mul", "opt_clean"});
+}
+
+/// Each output bit of a module, with the `src` of the cell that drives it.
+using OutputSources = std::vector<std::pair<SigBit, std::string>>;
+
+OutputSources findOutputSources(RTLIL::Module &module) {
+  scytale::Drivers drivers(module);
+  OutputSources sources;
+  for (SigBit bit : scytale::outputBits(module))
+    if (Cell *driver = drivers.of(bit))
+      sources.emplace_back(bit, driver->get_src_attribute());
+  return sources;
+}
+
+/// ABC keeps no `src`, so each table takes that of the first output it feeds.
+void attributeTables(RTLIL::Module &module, const OutputSources &sources) {
+  scytale::Drivers drivers(module);
+  pool<Cell *> seen;
+  for (const auto &[output, src] : sources) {
+    std::vector<SigBit> stack = {output};
+    while (!stack.empty()) {
+      Cell *table = drivers.of(stack.back());
+      stack.pop_back();
+      if (table == nullptr || !seen.insert(table).second)
+        continue;
+      table->set_src_attribute(src);
+      std::ranges::copy(scytale::inputBits(*table), std::back_inserter(stack));
+    }
+  }
 }
 
 struct ElaboratePass : Pass {
@@ -78,9 +108,14 @@ struct MapTablesPass : Pass {
     extra_args(args, position, design, /*select=*/false);
 
     elaborate(design);
+    dict<RTLIL::Module *, OutputSources> sources;
+    for (RTLIL::Module *module : design->selected_unboxed_whole_modules())
+      sources[module] = findOutputSources(*module);
     runAll(design,
            {"techmap", "opt -fast -keepdc",
             stringf("abc -lut %d -script %s", width, abcScript), "opt_clean"});
+    for (const auto &[module, outputSources] : sources)
+      attributeTables(*module, outputSources);
   }
 
   static int parseWidth(const std::string &text) {

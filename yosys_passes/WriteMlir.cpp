@@ -5,9 +5,13 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Drivers.h"
+
 #include "kernel/macc.h"
 #include "kernel/sigtools.h"
 #include "kernel/yosys.h"
+
+#include <ranges>
 
 USING_YOSYS_NAMESPACE
 
@@ -45,24 +49,15 @@ std::string stringLiteral(const std::string &text) {
 
 /// The cells that the outputs depend on, each after those that it reads.
 /// Yosys's TopoSort recurses, which a long chain of gates would overflow.
-std::vector<Cell *> sortLiveCells(RTLIL::Module &module, const SigMap &sigMap) {
-  dict<SigBit, Cell *> drivers;
-  for (Cell *cell : module.cells())
-    for (const auto &[port, word] : cell->connections())
-      if (cell->output(port))
-        for (SigBit bit : sigMap(word))
-          drivers[bit] = cell;
-
+std::vector<Cell *> sortLiveCells(RTLIL::Module &module) {
+  scytale::Drivers drivers(module);
   std::vector<std::pair<Cell *, bool>> stack; // With: are its inputs done?
-  auto pushDrivers = [&](const SigSpec &word) {
-    SigSpec bits = sigMap(word);
-    for (int bit = bits.size() - 1; bit >= 0; --bit)
-      if (Cell *driver = drivers.at(bits[bit], nullptr))
+  auto pushDrivers = [&](const std::vector<SigBit> &bits) {
+    for (SigBit bit : std::views::reverse(bits))
+      if (Cell *driver = drivers.of(bit))
         stack.emplace_back(driver, false);
   };
-  for (auto port = module.ports.rbegin(); port != module.ports.rend(); ++port)
-    if (module.wire(*port)->port_output)
-      pushDrivers(module.wire(*port));
+  pushDrivers(scytale::outputBits(module));
 
   std::vector<Cell *> order;
   dict<Cell *, bool> isDone;
@@ -74,9 +69,7 @@ std::vector<Cell *> sortLiveCells(RTLIL::Module &module, const SigMap &sigMap) {
       order.push_back(cell);
     } else if (isDone.emplace(cell, false).second) {
       stack.emplace_back(cell, true);
-      for (const auto &[port, word] : cell->connections())
-        if (cell->input(port))
-          pushDrivers(word);
+      pushDrivers(scytale::inputBits(*cell));
     } else if (!isDone.at(cell)) {
       log_error("A combinational loop runs through %s.\n", log_id(cell));
     }
@@ -104,7 +97,7 @@ public:
     for (size_t position = 0; position < inputs.size(); ++position)
       bind(inputs[position], "%in" + std::to_string(position));
 
-    for (Cell *cell : sortLiveCells(module, sigMap)) {
+    for (Cell *cell : sortLiveCells(module)) {
       src = cell->get_src_attribute();
       bind(cell->getPort(ID::Y), writeCell(*cell));
     }

@@ -36,7 +36,7 @@ def YosysMapTables : Pass<"yosys-map-tables", "::mlir::ModuleOp"> {
   let description = [{
     The Scytale paper's mapping: Yosys breaks the netlist into gates, and ABC
     covers them with few tables. ABC keeps no source locations, so each table
-    gets its circuit's.
+    gets that of the first result that it feeds.
 
     ```mlir
     %both = arith.andi %a, %b : i1
