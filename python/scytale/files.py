@@ -14,17 +14,13 @@ STANDARD_STREAM = Path("-")
 
 def read_text(path: Path) -> str:
     """UTF-8, with or without a byte-order mark, and with any line ends. `-` is stdin."""
-    stdin = path == STANDARD_STREAM
-    with (
-        reporting(path),
-        open(0 if stdin else path, encoding="utf-8-sig", closefd=not stdin) as file,
-    ):
-        try:
-            text = file.read()
-        except UnicodeDecodeError as error:
-            line = error.object.count(b"\n", 0, error.start) + 1
-            raise ScytaleError(f"line {line} is not UTF-8 text; save the file as UTF-8") from None
-    return text
+    source = 0 if path == STANDARD_STREAM else path
+    try:
+        with reporting(path), open(source, encoding="utf-8-sig", closefd=source != 0) as file:
+            return file.read()
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise ScytaleError(f"{path}:{line}: this is not UTF-8; save the file as UTF-8") from None
 
 
 @contextmanager

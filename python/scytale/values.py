@@ -38,7 +38,10 @@ def parse_value(text: str) -> Value:
 
 def read_rows(path: Path) -> Iterator[tuple[str, list[Value]]]:
     """Reads JSON Lines of arguments. Yields each row after its `FILE:LINE`."""
-    for number, line in enumerate(files.read_text(path).split("\n"), start=1):
+    text = files.read_text(path)
+    if not text.strip():
+        raise ScytaleError(f"{path}: the file is empty; give one JSON array of arguments a line")
+    for number, line in enumerate(text.split("\n"), start=1):
         if not line.strip():
             continue
         where = f"{path}:{number}"

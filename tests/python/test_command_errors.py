@@ -97,7 +97,8 @@ def test_bad_values(shell, subtract_program, values, cause):
         ("[1, 2]\n\n[1, 999]\n", "calls:3: 999 is out of range for argument b"),
         ("[1, 2]\n[1]\n", "calls:2: expected 2 values"),
         ("1, 2\n", "calls:1: expected a JSON array of arguments"),
-        ("[1, 2]\n".encode("utf-16"), "calls: line 1 is not UTF-8"),
+        ("[1, 2]\n".encode("utf-16"), "calls:1: this is not UTF-8"),
+        ("\r\n", "calls: the file is empty"),
     ],
 )
 def test_bad_inputs_are_found_before_any_result(shell, subtract_program, contents, cause):

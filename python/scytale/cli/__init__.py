@@ -9,7 +9,7 @@ from typing import NoReturn
 from scytale import __version__
 from scytale.cli import compile_command, info_command, run_command
 from scytale.cli.parser import Parser
-from scytale.errors import CompileError, ScytaleError, reporting
+from scytale.errors import CompileError, ScytaleError
 
 _COMMANDS = {"compile": compile_command, "run": run_command, "info": info_command}
 
@@ -23,14 +23,15 @@ def main(arguments: Sequence[str] | None = None) -> int:
             signal.signal(number, _terminate)
     try:
         _dispatch(list(sys.argv[1:] if arguments is None else arguments))
-        with reporting("stdout"):
-            sys.stdout.flush()
+        sys.stdout.flush()
     except CompileError as error:
         return _fail(str(error))
     except BrokenPipeError:
         return _fail("")
-    except (ScytaleError, OSError) as error:
+    except ScytaleError as error:
         return _fail(f"scytale: error: {error}")
+    except OSError as error:
+        return _fail(f"scytale: error: {error.filename or 'stdout'}: {error.strerror}")
     except MemoryError:
         return _fail("scytale: error: out of memory")
     except KeyboardInterrupt:
