@@ -77,6 +77,15 @@ def _pytest(arguments: list[str]) -> int:
     _become(["pytest", *arguments], cargo.environment())
 
 
+def _fuzz(arguments: list[str]) -> int:
+    """fuzz ARGS...: compare random programs with upstream MLIR's execution"""
+    build.refresh_all()
+    search_path = os.pathsep.join([str(PACKAGE.parent), str(ROOT / "tests" / "python")])
+    _become(
+        ["python", "-m", "fuzz", *arguments], {**toolchain.environment(), "PYTHONPATH": search_path}
+    )
+
+
 def _tidy(arguments: list[str]) -> int:
     """tidy [TARGETS...]: run clang-tidy on the sources of some Bazel targets"""
     return 0 if clang_tidy.check(arguments or ["//..."]) else 1
@@ -120,6 +129,7 @@ COMMANDS: dict[str, Callable[[list[str]], int]] = {
         _opt,
         _translate,
         _pytest,
+        _fuzz,
         _bazel,
         _cargo,
         _exec,

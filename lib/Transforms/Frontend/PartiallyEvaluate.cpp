@@ -23,16 +23,30 @@ using namespace mlir;
 using namespace scytale;
 using namespace scytale::frontend;
 
-/// A type as the program's signature gives it: its shape and signedness.
+/// A type as the program's signature gives it: its shape and signedness. An
+/// array of rank 0 is a scalar there.
 static NamedAttribute describeType(Type type) {
   MLIRContext *context = type.getContext();
   Type clear = secret::getClearType(type);
   Type element = getElementTypeOrSelf(clear);
   if (element.isIndex())
     element = IntegerType::get(context, kIndexWidth, IntegerType::Signed);
-  if (isa<ShapedType>(clear))
+  if (!getShape(clear).empty())
     element = RankedTensorType::get(getShape(clear), element);
   return {attributes::kType, TypeAttr::get(element)};
+}
+
+/// A scalar or an array as one term, with no more bits computed than matter.
+static Term *toResult(Evaluator &evaluator, const Datum &datum, bool isScalar) {
+  Arrays &arrays = evaluator.arrays;
+  auto narrow = [&](Term *term) { return evaluator.math.narrow(term); };
+  const auto *array = std::get_if<Array>(&datum);
+  if (isScalar)
+    return narrow(array ? arrays.get(*array, 0) : std::get<Term *>(datum));
+  Term *whole = arrays.materialize(*array);
+  if (whole->kind != Kind::Elements)
+    return whole;
+  return arrays.list(llvm::map_to_vector(whole->operands, narrow)).base;
 }
 
 namespace {
@@ -92,7 +106,7 @@ FailureOr<Datum> EntryEvaluator::addArgument(BlockArgument argument) {
       return failure();
     term = isArray ? value->base : evaluator.arrays.get(*value, 0);
   } else {
-    auto length = static_cast<uint32_t>(isArray ? getNumElements(type) : 0);
+    auto length = static_cast<uint32_t>(getShape(type).empty() ? 0 : getNumElements(type));
     term = evaluator.graph.addParameter(
         scope, {getWidth(type), length, isSecretArgument(argument)});
     NamedAttrList attrs;
@@ -102,6 +116,8 @@ FailureOr<Datum> EntryEvaluator::addArgument(BlockArgument argument) {
     argumentAttrs.push_back(attrs.getDictionary(entry.getContext()));
   }
 
+  if (isArray && !term->isArray())
+    term = evaluator.arrays.splat(term, 1).base;
   if (auto memref = dyn_cast<MemRefType>(type))
     return Datum(evaluator.allocate(
         type, {.contents = {term},
@@ -111,21 +127,10 @@ FailureOr<Datum> EntryEvaluator::addArgument(BlockArgument argument) {
 
 void EntryEvaluator::addResult(const Datum &datum, Type type,
                                bool isMarkedSecret) {
-  Arrays &arrays = evaluator.arrays;
-  Term *term = nullptr;
-  if (const auto *scalar = std::get_if<Term *>(&datum))
-    term = evaluator.math.narrow(*scalar);
-  else if (const auto *array = std::get_if<Array>(&datum))
-    term = arrays.materialize(*array);
-  else
-    term = arrays.materialize(evaluator.load(std::get<Reference>(datum), type));
-  if (term->kind == Kind::Elements)
-    term =
-        arrays
-            .list(llvm::map_to_vector(
-                term->operands,
-                [&](Term *element) { return evaluator.math.narrow(element); }))
-            .base;
+  const auto *reference = std::get_if<Reference>(&datum);
+  Term *term = toResult(evaluator,
+                        reference ? evaluator.load(*reference, type) : datum,
+                        getShape(type).empty());
   scope->yields.push_back(term);
   secretResults.push_back(isMarkedSecret);
   resultAttrs.push_back(

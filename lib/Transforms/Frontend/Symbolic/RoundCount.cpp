@@ -33,17 +33,28 @@ private:
 
 } // namespace
 
-static bool isInterpreted(Kind kind) {
-  return isBinary(kind) || isCast(kind) || kind == Kind::Select;
+/// The operands of a term that can be interpreted; the result of a branch has
+/// those of a select. Any other term has none.
+static SmallVector<Term *, 3> getInputs(const Term *term) {
+  if (isBinary(term->kind) || isCast(term->kind) || term->kind == Kind::Select)
+    return {term->operands.begin(), term->operands.end()};
+  if (term->kind != Kind::Result || term->operands[0]->kind != Kind::If)
+    return {};
+  const Term *branch = term->operands[0];
+  return {branch->operands[0], branch->bodies[0]->yields[term->slot],
+          branch->bodies[1]->yields[term->slot]};
 }
 
 Known ConstantInterpreter::evaluate(const Term *term) const {
-  Known first = lookup(term->operands[0]);
+  SmallVector<Term *, 3> inputs = getInputs(term);
+  Known first = lookup(inputs[0]);
   if (isCast(term->kind))
     return first ? Known(foldCast(term->kind, *first, term->width)) : Known();
-  Known second = lookup(term->operands[1]);
-  if (term->kind == Kind::Select) {
-    Known third = lookup(term->operands[2]);
+  Known second = lookup(inputs[1]);
+  if (!isBinary(term->kind)) {
+    Known third = lookup(inputs[2]);
+    if (inputs[1]->undefined || inputs[2]->undefined)
+      return inputs[1]->undefined ? third : second;
     if (first)
       return first->isZero() ? third : second;
     return second == third ? second : Known();
@@ -61,8 +72,10 @@ Known ConstantInterpreter::evaluate(const Term *term) const {
 static SmallVector<Term *> sliceCondition(const Scope &body) {
   llvm::SetVector<Term *> slice;
   auto visit = [&](Term *term) {
-    if (term->scope && term->scope->resolve() == &body && !term->isArray() &&
-        (term->kind == Kind::Parameter || isInterpreted(term->kind)))
+    // The body's terms are those made since its first parameter, apart from
+    // some that were hoisted, which it does no harm to interpret.
+    if (term->id >= body.parameters[0]->id && !term->isArray() &&
+        (term->kind == Kind::Parameter || !getInputs(term).empty()))
       slice.insert(term);
   };
   visit(body.parameters[0]);
@@ -72,7 +85,7 @@ static SmallVector<Term *> sliceCondition(const Scope &body) {
     Term *term = slice[numVisited++];
     if (term->kind == Kind::Parameter)
       visit(body.yields[term->slot]);
-    llvm::for_each(term->operands, visit);
+    llvm::for_each(getInputs(term), visit);
   }
   auto terms = llvm::to_vector(slice);
   llvm::sort(terms, [](Term *lhs, Term *rhs) { return lhs->id < rhs->id; });
