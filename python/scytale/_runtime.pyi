@@ -10,6 +10,17 @@ Every slow call releases the GIL.
 from collections.abc import Callable, Sequence
 from typing import Literal, final
 
+__all__ = [
+    "Ciphertext",
+    "ClientKey",
+    "Error",
+    "Evaluator",
+    "Parameters",
+    "Port",
+    "Program",
+    "ServerKey",
+]
+
 class Error(Exception):
     """A bad file, key or value, or a failure while running."""
 
@@ -90,7 +101,7 @@ class ClientKey:
 class Evaluator:
     """Runs programs on a server key. Its counts add up over all its calls."""
 
-    def __init__(self, key: ServerKey, threads: int | None = None) -> None:
+    def __new__(cls, key: ServerKey, threads: int | None = None) -> Evaluator:
         """`threads` defaults to every core, and to one for a simulation."""
 
     def evaluate(

@@ -4,21 +4,7 @@
 //! is interpreted, or as a Rust crate that calls the API in [`emitted`]. Either
 //! way a [`ClientKey`] encrypts the arguments, an [`Evaluator`] computes on the
 //! matching [`ServerKey`], and the client key decrypts the results.
-//!
-//! ```no_run
-//! use scytale_runtime::{ClientKey, Evaluator, Int, Program, Scalar};
-//!
-//! let program = Program::from_bytes(&std::fs::read("square.scy")?)?;
-//! let client = ClientKey::generate(program.parameters())?;
-//! let evaluator = Evaluator::new(&client.server_key()?);
-//!
-//! let x = Scalar::Secret(client.encrypt_int(&Int::new(8, 11))?);
-//! let results = program.call(&evaluator, vec![vec![x]])?;
-//! if let Scalar::Secret(square) = &results[0][0] {
-//!     assert_eq!(client.decrypt_int(square)?, Int::new(8, 121));
-//! }
-//! # Ok::<(), Box<dyn std::error::Error>>(())
-//! ```
+//! docs/runtime.md has an example, and explains the executor.
 
 #[macro_use]
 mod error;
@@ -45,3 +31,7 @@ pub use num_bigint::{BigInt, BigUint};
 pub use program::{Port, Prediction, Program, Row, Scalar, Signature, Signedness};
 pub use scytale_kernel::Parameters;
 pub use typed::{Decrypt, Encrypt, Encrypted, Integer, Operand, Signed, Unsigned};
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../../docs/runtime.md")]
+struct Manual;

@@ -13,7 +13,7 @@ pub use signature::{Port, Prediction, Row, Scalar, Signature, Signedness};
 use std::ops::ControlFlow;
 
 use crate::{Error, Evaluator, Parameters, Result, Statistics, header};
-use format::{Block, Op, Payload};
+use format::Payload;
 
 /// A compiled program that has passed every check.
 pub struct Program {
@@ -53,25 +53,6 @@ impl Program {
     /// The compiler's report, as JSON text.
     pub fn report(&self) -> &str {
         &self.payload.report
-    }
-
-    /// The compiler's prediction for each bootstrap, in the file's order.
-    pub fn predictions(&self) -> Vec<Prediction> {
-        fn collect(block: &Block, predictions: &mut Vec<Prediction>) {
-            for instruction in &block.instructions {
-                if let Op::Bootstrap(_, prediction) = instruction.op {
-                    predictions.push(prediction);
-                }
-                for nested in instruction.op.blocks() {
-                    collect(nested, predictions);
-                }
-            }
-        }
-        let mut predictions = Vec::new();
-        for function in &self.payload.functions {
-            collect(&function.body, &mut predictions);
-        }
-        predictions
     }
 
     /// Calls the program once.

@@ -60,8 +60,6 @@ fn the_sample_is_sound() {
     assert_eq!((result.width, &result.shape[..]), (2, &[2][..]));
     assert!(result.secret && result.signedness == Signedness::Signless);
     assert_eq!(program.report(), "{}");
-    assert_eq!(program.predictions().len(), 2);
-    assert_eq!(program.predictions()[0].log2_failure, -140.0);
     let results = Bench::simulated().call(&program, &[&[3], &[3]]);
     assert_eq!(results.unwrap(), [2, 3]);
 }
