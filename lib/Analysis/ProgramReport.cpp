@@ -71,8 +71,11 @@ json::Array describeLoops(const Tally &tally, const CostModel &costs) {
 }
 
 void addFailures(json::Object &report, const ProgramNoise &program,
-                 double bootstrapFailures) {
-  double failure = bootstrapFailures;
+                 const Tally &tally) {
+  // Leaving the loops out would make the whole look safer than its parts.
+  double failure = tally.failure;
+  for (const auto &[loop, round] : tally.runTimeLoops)
+    failure += round.failure;
   json::Array results;
   for (const std::optional<Prediction> &result : program.results) {
     if (!result) {
@@ -83,13 +86,10 @@ void addFailures(json::Object &report, const ProgramNoise &program,
     results.push_back(json::Object{{"log2_failure", result->log2Failure},
                                    {"log2_variance", result->log2Variance}});
   }
-  double worstBootstrap = log2FailureFloor;
-  for (const auto &[op, prediction] : program.bootstraps)
-    worstBootstrap = std::max(worstBootstrap, prediction.log2Failure);
 
   report["results"] = std::move(results);
   report["log2_failure"] = log2Bounded(failure);
-  report["log2_failure_per_bootstrap"] = worstBootstrap;
+  report["log2_failure_per_bootstrap"] = log2Bounded(tally.worstFailure);
   report["argument_log2_variance"] = program.argumentLog2Variance;
 }
 
@@ -118,7 +118,7 @@ FailureOr<json::Object> buildProgramReport(ModuleOp module) {
   report["exact"] = tally.isExact;
   report["by_line"] = describeLines(tally, costs);
   report["run_time_loops"] = describeLoops(tally, costs);
-  addFailures(report, *program, tally.failure);
+  addFailures(report, *program, tally);
   return report;
 }
 

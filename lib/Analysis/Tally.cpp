@@ -21,6 +21,11 @@ void Tally::record(mlir::Location location, const Work &more) {
   workByLocation[location] += more;
 }
 
+void Tally::recordFailure(double probability) {
+  failure += probability;
+  worstFailure = std::max(worstFailure, probability);
+}
+
 void Tally::recordRunTimeLoop(mlir::Operation *loop,
                               const RunTimeRound &round) {
   RunTimeRound &worst = runTimeLoops[loop];
@@ -52,6 +57,7 @@ void Tally::addEither(const Tally &lhs, const Tally &rhs,
 void Tally::addRemarks(const Tally &part) {
   for (const auto &[loop, round] : part.runTimeLoops)
     recordRunTimeLoop(loop, round);
+  worstFailure = std::max(worstFailure, part.worstFailure);
   isExact = isExact && part.isExact;
   varies = varies || part.varies;
 }

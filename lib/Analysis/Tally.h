@@ -24,12 +24,15 @@ struct Tally {
   double failure = 0;
   /// These are in none of the above.
   llvm::MapVector<mlir::Operation *, RunTimeRound> runTimeLoops;
+  /// The greatest failure probability of a bootstrap, in those loops too.
+  double worstFailure = 0;
   /// Whether every run does just this work, whatever its public arguments.
   bool isExact = true;
   /// Whether a `Varying` value steers any of it.
   bool varies = false;
 
   void record(mlir::Location location, const noise::Work &more);
+  void recordFailure(double probability);
   void recordRunTimeLoop(mlir::Operation *loop, const RunTimeRound &round);
   void add(const Tally &part, uint64_t times = 1);
   /// Adds each count at its worse, and the lines of the slower alternative.

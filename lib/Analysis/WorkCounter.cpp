@@ -163,7 +163,7 @@ void WorkCounter::visitPlainOp(Operation *op, Tally &tally) {
       bootstrap != program.bootstraps.end()) {
     tally.record(op->getLoc(),
                  {.blindRotations = 1, .selectors = op->getNumResults()});
-    tally.failure += std::exp2(bootstrap->second.log2Failure);
+    tally.recordFailure(std::exp2(bootstrap->second.log2Failure));
     depth.raiseTo(Depth(depth), 1);
   } else if (isa<cggi::VerticalPackingOp>(op)) {
     tally.record(op->getLoc(),

@@ -154,8 +154,9 @@ func.func @branch(%word: !bit, %flag: i1) -> !bit attributes {scytale.entry} {
 
 // -----
 
-// The totals leave the loop out, and its depth leaves out what came before.
-// CHECK: @run_time_for rotations=2 depth=2 {{.*}} bound [(3, 2)]
+// The counts leave the loop out, and its depth leaves out what came before. The
+// failure rate has one round of it: five bootstraps in all.
+// CHECK: @run_time_for rotations=2 depth=2 failure=worst+2 bound [(3, 2)]
 func.func @run_time_for(%word: !bit, %count: i32) -> !bit attributes {scytale.entry} {
   %one = arith.constant 1 : i32
   %first = call @refresh(%word) : (!bit) -> !bit
