@@ -12,31 +12,37 @@ using llvm::SmallVector;
 
 namespace scytale {
 
+/// Squaring a loop's matrix takes the cube of this.
+constexpr size_t mostUnknowns = 64;
+
 std::vector<Depth> Depth::unknowns(Unknown first, size_t count) {
   std::vector<Depth> depths(count);
-  for (Depth &depth : depths)
-    depth.terms.emplace_back(first++, 0);
+  for (auto [index, depth] : llvm::enumerate(depths))
+    depth.terms.emplace_back(first + std::min(index, mostUnknowns - 1), 0);
   return depths;
 }
 
 std::vector<Depth> Depth::substitute(ArrayRef<Depth> forms, Unknown first,
                                      ArrayRef<Depth> values) {
+  std::vector<Depth> replacements = values.take_front(mostUnknowns).vec();
+  for (const Depth &value : values.drop_front(replacements.size()))
+    replacements.back().raiseTo(value);
   auto isReplaced = [&](const Term &term) {
-    return term.first >= first && term.first - first < values.size();
+    return term.first >= first && term.first - first < replacements.size();
   };
   std::vector<Depth> results = forms.vec();
   for (auto [result, form] : llvm::zip_equal(results, forms)) {
     llvm::erase_if(result.terms, isReplaced);
     for (const Term &term : llvm::make_filter_range(form.terms, isReplaced))
-      result.raiseTo(values[term.first - first], term.second);
+      result.raiseTo(replacements[term.first - first], term.second);
   }
   return results;
 }
 
 std::vector<Depth> Depth::repeat(std::vector<Depth> round, Unknown first,
                                  uint64_t times, std::vector<Depth> initial) {
-  // Squaring costs as much as one application for each carried value.
-  for (; times > 2 * round.size(); times /= 2) {
+  // Squaring costs as much as one application for each unknown.
+  for (; times > 2 * std::min(round.size(), mostUnknowns); times /= 2) {
     if (times % 2 != 0)
       initial = substitute(round, first, initial);
     round = substitute(round, first, round);

@@ -21,6 +21,7 @@ public:
   using Unknown = uint64_t;
 
   /// The depths that are just the unknowns `first`, `first` + 1 and so on.
+  /// In a long list the last ones share an unknown, which is their greatest.
   static std::vector<Depth> unknowns(Unknown first, size_t count);
 
   /// Replaces those unknowns in each of `forms` by `values`.

@@ -1,5 +1,9 @@
 // RUN: %python %S/Inputs/summarize.py %s | FileCheck %s
 
+// RUN: %python %S/Inputs/wide_loop.py > %t.mlir
+// RUN: %python %S/Inputs/summarize.py %t.mlir | FileCheck %s --check-prefix=WIDE
+// WIDE: @wide rotations=1000000000 depth=1000000 failure=worst+30 exact []
+
 // Each line ends in the rotations and depth of a round of each run-time loop.
 
 // 2^50 rounds could never be followed one by one.
