@@ -89,6 +89,7 @@ public:
       (wire->port_input ? inputs : outputs).emplace_back(wire);
     }
     std::vector<std::string> arguments;
+    arguments.reserve(inputs.size());
     for (const SigSpec &input : inputs)
       arguments.push_back("%in" + std::to_string(arguments.size()) + ": " +
                           typeOf(input));
