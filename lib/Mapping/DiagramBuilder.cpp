@@ -175,6 +175,21 @@ Edge DiagramBuilder::fromTable(const llvm::APInt &column,
   return ifThenElse(inputs.back(), high, low, how);
 }
 
+Edge DiagramBuilder::fromDiagram(const Diagram &diagram, Edge root,
+                                 llvm::ArrayRef<Edge> inputs, Composition how) {
+  llvm::DenseMap<uint32_t, Edge> copies{{0, Edge()}};
+  auto copy = [&](auto &self, Edge edge) -> Edge {
+    if (!copies.contains(edge.node())) {
+      Edge low = self(self, diagram[edge].ifFalse);
+      Edge high = self(self, diagram[edge].ifTrue);
+      copies[edge.node()] =
+          ifThenElse(inputs[diagram[edge].input], high, low, how);
+    }
+    return copies.at(edge.node()) ^ edge.isInverted();
+  };
+  return copy(copy, root);
+}
+
 /// Returns whether the walk sees this node for the first time.
 bool DiagramBuilder::mark(Edge edge) {
   return !edge.isConstant() &&
@@ -196,14 +211,24 @@ void DiagramBuilder::forEachNode(llvm::ArrayRef<Edge> roots,
     walk(walk, root);
 }
 
-size_t DiagramBuilder::size(llvm::ArrayRef<Edge> roots, size_t limit) {
+llvm::SmallVector<VariableId> DiagramBuilder::supportOf(Edge root) {
+  llvm::SmallVector<VariableId> support;
+  forEachNode(root,
+              [&](Edge edge) { support.push_back((*this)[edge].variable); });
+  llvm::sort(support);
+  support.erase(llvm::unique(support), support.end());
+  return support;
+}
+
+size_t DiagramBuilder::countFrom(size_t firstNode, llvm::ArrayRef<Edge> roots,
+                                 size_t limit) {
   marks.resize(std::max(marks.size(), nodes.size()));
   ++currentMark;
   size_t count = 0;
   llvm::SmallVector<Edge, 32> pending(roots);
   while (!pending.empty() && count < limit) {
     Edge edge = pending.pop_back_val();
-    if (!mark(edge))
+    if (edge.node() < firstNode || !mark(edge))
       continue;
     ++count;
     pending.append({(*this)[edge].ifFalse, (*this)[edge].ifTrue});

@@ -14,6 +14,7 @@
 
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/STLFunctionalExtras.h"
+#include "llvm/ADT/SmallVector.h"
 
 #include <cstdint>
 #include <vector>
@@ -62,7 +63,10 @@ public:
   uint64_t rank(VariableId variable) const { return variables[variable].rank; }
 
   const Node &operator[](Edge edge) const { return nodes[edge.node()]; }
+  size_t numNodes() const { return nodes.size(); }
   bool isLiteral(Edge edge) const { return (*this)[edge].height == 1; }
+  /// Whether it is more than a constant or a literal.
+  bool isCompound(Edge edge) const { return (*this)[edge].height > 1; }
 
   /// Starts a piece of work that may make `budget` nodes.
   void beginAttempt(size_t budget);
@@ -70,18 +74,29 @@ public:
   /// returned means nothing.
   bool hasFailed() const { return failed; }
   size_t nodesInAttempt() const { return nodes.size() - attemptStart; }
+  /// Those of them that are below the roots.
+  size_t nodesInAttempt(llvm::ArrayRef<Edge> roots) {
+    return countFrom(attemptStart, roots, SIZE_MAX);
+  }
   void undoAttempt();
 
   Edge ifThenElse(Edge condition, Edge ifTrue, Edge ifFalse, Composition how);
   /// The function that `column` tabulates, the first of `inputs` lowest.
   Edge fromTable(const llvm::APInt &column, llvm::ArrayRef<Edge> inputs,
                  Composition how);
+  /// The function at `root`, with `inputs` in place of the diagram's own.
+  Edge fromDiagram(const Diagram &diagram, Edge root,
+                   llvm::ArrayRef<Edge> inputs, Composition how);
 
   /// Calls `visit` on the nodes below the roots, children first.
   void forEachNode(llvm::ArrayRef<Edge> roots,
                    llvm::function_ref<void(Edge)> visit);
   /// The number of nodes below the roots, or `limit` if that is less.
-  size_t size(llvm::ArrayRef<Edge> roots, size_t limit = SIZE_MAX);
+  size_t size(llvm::ArrayRef<Edge> roots, size_t limit = SIZE_MAX) {
+    return countFrom(1, roots, limit);
+  }
+  /// The variables below the root, ascending.
+  llvm::SmallVector<VariableId> supportOf(Edge root);
 
   /// Copies what is below the roots, and points them into the copy. Its inputs
   /// rise in rank.
@@ -104,6 +119,7 @@ private:
   uint32_t &bucketOf(const Node &node);
   void grow();
   bool mark(Edge edge);
+  size_t countFrom(size_t firstNode, llvm::ArrayRef<Edge> roots, size_t limit);
 
   std::vector<Variable> variables;
   std::vector<Node> nodes;

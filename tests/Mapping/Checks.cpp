@@ -139,7 +139,7 @@ noise::Work checkLowering(const LutNetwork &network, const Setting &setting) {
     llvm::Expected<Values> outputs =
         simulate(*circuit, inputs, setting.parameters->polynomialSize);
     std::string actual =
-        outputs ? print(*outputs) : llvm::toString(outputs.takeError());
+        outputs ? print(*outputs) : " " + llvm::toString(outputs.takeError());
     if (std::string expected = print(simulate(network, inputs));
         actual != expected) {
       ADD_FAILURE() << "on" << print(inputs) << " the circuit gives" << actual
@@ -153,6 +153,29 @@ noise::Work checkLowering(const LutNetwork &network, const Setting &setting) {
                 .tooNoisy.size(),
             0U);
   return countWork(*circuit, noise::CostModel(setting.parameters));
+}
+
+noise::Work checkMapping(const Netlist &netlist, const Setting &setting,
+                         unsigned effort) {
+  MapperStatistics statistics;
+  llvm::Expected<LutNetwork> network =
+      mapForBootstraps(netlist, setting.parameters,
+                       contractFor(netlist, setting), {effort}, &statistics);
+  if (!network) {
+    ADD_FAILURE() << llvm::toString(network.takeError());
+    return {};
+  }
+  for (const Values &inputs : testVectors(network->inputs)) {
+    std::string expected = print(simulate(netlist, inputs));
+    if (std::string actual = print(simulate(*network, inputs));
+        actual != expected) {
+      ADD_FAILURE() << "on" << print(inputs) << " the network gives" << actual
+                    << " and its netlist" << expected;
+      break;
+    }
+  }
+  EXPECT_EQ(checkLowering(*network, setting), statistics.work);
+  return statistics.work;
 }
 
 APInt Random::bits(unsigned width) {

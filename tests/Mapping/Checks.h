@@ -4,6 +4,7 @@
 #define SCYTALE_TESTS_MAPPING_CHECKS_H
 
 #include "scytale/Mapping/LutNetwork.h"
+#include "scytale/Mapping/Mapper.h"
 #include "scytale/Mapping/Netlist.h"
 #include "scytale/Noise/CostModel.h"
 #include "scytale/Noise/Noise.h"
@@ -35,6 +36,11 @@ struct Setting {
 /// on corner and random values.
 noise::Work checkLowering(const LutNetwork &network,
                           const Setting &setting = Setting());
+
+/// Maps the netlist, expects an equivalent network, and checks its lowering.
+noise::Work checkMapping(const Netlist &netlist,
+                         const Setting &setting = Setting(),
+                         unsigned effort = MapperOptions().effort);
 
 class Random {
 public:

@@ -55,11 +55,12 @@ private:
     return circuit.digits.size() - 1;
   }
 
-  /// A node that is no canonical digit may have any phase of a full digit.
+  /// Holds any phase that a node can have.
+  DigitFormat fullFormat() const { return {tau, tau, /*folded=*/false}; }
+
   DigitFormat formatOf(uint32_t node) const {
     unsigned width = canonicalWidths.lookup(node);
-    return width != 0 ? DigitFormat::canonical(width)
-                      : DigitFormat{tau, tau, /*folded=*/false};
+    return width != 0 ? DigitFormat::canonical(width) : fullFormat();
   }
 
   DigitId defineDigit(uint32_t node) {
@@ -92,9 +93,21 @@ private:
         return operand;
       step.terms.push_back({negated ? -1 : 1, operand});
     }
-    DigitId result = step.digit = addDigit(format);
-    circuit.steps.push_back({std::move(step), graph.nodes[node].source});
+    SourceId source = graph.nodes[node].source;
+    if (toPhase(step.constant, digit.width) != offset) {
+      // The constant is finer than this digit's scale can express.
+      step.constant = toNumerator(offset, tau);
+      DigitId fine = emitLinear(std::move(step), fullFormat(), source);
+      step = {{{1, fine}}, 0, 0};
+    }
+    DigitId result = emitLinear(std::move(step), format, source);
     return linearDigits[key] = result;
+  }
+
+  DigitId emitLinear(LinearStep step, DigitFormat format, SourceId source) {
+    DigitId result = step.digit = addDigit(format);
+    circuit.steps.push_back({std::move(step), source});
+    return result;
   }
 
   llvm::ArrayRef<DigitId> split(unsigned input) {

@@ -21,23 +21,30 @@ Selectors::Selectors(const LutNetwork &network, ValueGraph &graph)
     }
   }
   for (const LutNetwork::Cell &cell : network.cells)
-    if (const auto *table = std::get_if<TableForm>(&cell.function))
-      addPublicTable(*table, cell.firstWire);
+    addPublicLogic(cell);
 }
 
-void Selectors::addPublicTable(const TableForm &table, WireId firstWire) {
+void Selectors::addPublicLogic(const LutNetwork::Cell &cell) {
+  const auto *table = std::get_if<TableForm>(&cell.function);
+  const auto *form = std::get_if<DiagramForm>(&cell.function);
+  if (table == nullptr && form == nullptr)
+    return;
   llvm::SmallVector<Edge> inputs;
-  for (Signal input : table.inputs) {
+  for (Signal input : table != nullptr ? table->inputs : form->diagram.inputs) {
     if (!input.isConstant() && !isPublic(input.wire()))
       return;
     inputs.push_back(publicLogic[input.wire()] ^ input.isInverted());
   }
-  for (auto [bit, column] : llvm::enumerate(table.columns)) {
+
+  for (unsigned bit = 0; bit < cell.width; ++bit) {
     for (Composition how : {Composition::Merge, Composition::Chain}) {
       diagrams.beginAttempt(8 * maxPublicNodes);
-      Edge root = diagrams.fromTable(column, inputs, how);
+      Edge root = table != nullptr
+                      ? diagrams.fromTable(table->columns[bit], inputs, how)
+                      : diagrams.fromDiagram(form->diagram, form->roots[bit],
+                                             inputs, how);
       if (!diagrams.hasFailed() && diagrams.size(root) <= maxPublicNodes) {
-        publicLogic[firstWire + bit] = root;
+        publicLogic[cell.firstWire + bit] = root;
         break;
       }
       diagrams.undoAttempt();

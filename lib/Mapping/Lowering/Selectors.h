@@ -14,8 +14,8 @@
 namespace scytale::mapping {
 
 /// The wires that CMUXes can branch on so far. A public input has a selector
-/// from the start. A table of public bits needs none: it is a diagram of clear
-/// branches, copied wherever it is tested.
+/// from the start. A table or diagram of public bits needs none: it becomes
+/// clear branches, copied wherever it is tested.
 class Selectors {
 public:
   Selectors(const LutNetwork &network, ValueGraph &graph);
@@ -54,7 +54,7 @@ public:
   }
 
 private:
-  void addPublicTable(const TableForm &table, WireId firstWire);
+  void addPublicLogic(const LutNetwork::Cell &cell);
 
   std::vector<std::optional<SelectorId>> selectors;
   DiagramBuilder diagrams;

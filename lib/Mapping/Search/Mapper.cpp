@@ -1,16 +1,125 @@
 //===- Mapper.cpp - Mapping for the fewest bootstraps ---------------------===//
+//
+// One strategy is a single greedy pass over the netlist. Several are tried, and
+// each is judged by what its lowering really runs.
+//
+//===----------------------------------------------------------------------===//
 
 #include "scytale/Mapping/Mapper.h"
 
-namespace scytale::mapping {
+#include "lib/Mapping/Search/Context.h"
+#include "scytale/Noise/CircuitAnalysis.h"
 
-llvm::Expected<LutNetwork> mapForBootstraps(const Netlist &,
-                                            const noise::ParameterSet &,
-                                            const NoiseContract &,
-                                            const MapperOptions &,
-                                            MapperStatistics *) {
-  return llvm::createStringError(
-      "the optimizing mapper is not written yet; use mapper=lut");
+#include "llvm/ADT/STLExtras.h"
+
+#include <array>
+#include <queue>
+
+namespace scytale::mapping {
+namespace {
+
+/// The most promising first.
+constexpr std::array<Strategy, 4> strategies = {
+    {{0.25, false}, {0.06, false}, {0.7, true}, {0.12, true}}};
+/// Collapses next to nothing, for parameters that leave little room.
+constexpr Strategy lastResort{0, true};
+
+/// No further strategy starts once this many diagram nodes and CMUXes have been
+/// made, which takes a few seconds.
+constexpr size_t maxEffortInNodes = 3'000'000;
+
+/// Maps each cell once its operands are mapped. Gates that cannot be mapped
+/// wait until nothing else can, so that one cut serves them all.
+void mapCells(Context &context) {
+  const Usage &usage = context.usage;
+  std::priority_queue<uint32_t, std::vector<uint32_t>, std::greater<>> ready;
+  std::vector<uint32_t> waitingFor(usage.cells.size());
+  for (uint32_t cell : usage.order) {
+    waitingFor[cell] =
+        llvm::count_if(usage.cells[cell].operands, [&](WireId wire) {
+          return usage.drivers[wire] != Usage::noCell;
+        });
+    if (waitingFor[cell] == 0)
+      ready.push(usage.cells[cell].priority);
+  }
+
+  std::vector<uint32_t> blocked;
+  while (!ready.empty() || !blocked.empty()) {
+    if (ready.empty()) {
+      cutBehind(blocked, context);
+      for (uint32_t gate : std::exchange(blocked, {}))
+        ready.push(usage.cells[gate].priority);
+    }
+    uint32_t index = usage.order[ready.top()];
+    ready.pop();
+    if (!usage.isGate(index)) {
+      mapWordCell(index, context);
+    } else if (!tryMapGate(index, context)) {
+      blocked.push_back(index);
+      continue;
+    }
+    context.isMapped[index] = true;
+    const Netlist::Cell &cell = context.netlist.cells[index];
+    for (unsigned bit = 0; bit < cell.width; ++bit)
+      for (uint32_t reader : usage.wires[cell.firstWire + bit].readers)
+        if (--waitingFor[reader] == 0)
+          ready.push(usage.cells[reader].priority);
+  }
+}
+
+/// Also adds the number of nodes that it made to `effort`.
+LutNetwork mapWith(const Netlist &netlist, const Usage &usage, Budget budget,
+                   size_t &effort) {
+  Context context(netlist, usage, budget);
+  mapCells(context);
+  std::vector<Word> outputs;
+  for (const Word &output : netlist.outputs) {
+    Word &word = outputs.emplace_back();
+    for (Edge edge : context.wires.edgesOf(output))
+      word.push_back(context.draft.signalOf(edge));
+  }
+  effort += context.draft.diagrams.numNodes();
+  return context.draft.finish(std::move(outputs));
+}
+
+} // namespace
+
+llvm::Expected<LutNetwork>
+mapForBootstraps(const Netlist &netlist, const noise::ParameterSet &parameters,
+                 const NoiseContract &contract, const MapperOptions &options,
+                 MapperStatistics *statistics) {
+  Usage usage(netlist, parameters->digitWidth);
+  noise::CostModel costs(parameters);
+  std::optional<LutNetwork> best;
+  MapperStatistics found;
+  size_t effort = 0;
+
+  auto attempt = [&](Strategy strategy) -> llvm::Error {
+    ++found.attempts;
+    LutNetwork network =
+        mapWith(netlist, usage, Budget(parameters, contract, strategy), effort);
+    llvm::Expected<Circuit> circuit = lower(network, parameters, contract);
+    if (!circuit)
+      return circuit.takeError();
+    noise::Work work = countWork(*circuit, costs);
+    effort += work.externalProducts;
+    if (!best || costs.seconds(work) < costs.seconds(found.work)) {
+      best = std::move(network);
+      found.work = work;
+    }
+    return llvm::Error::success();
+  };
+
+  for (Strategy strategy :
+       llvm::ArrayRef(strategies).take_front(options.effort))
+    if (!best || effort < maxEffortInNodes)
+      llvm::consumeError(attempt(strategy));
+  if (!best)
+    if (llvm::Error error = attempt(lastResort))
+      return error;
+  if (statistics != nullptr)
+    *statistics = found;
+  return std::move(*best);
 }
 
 } // namespace scytale::mapping

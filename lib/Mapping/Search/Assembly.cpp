@@ -1,0 +1,187 @@
+//===- Assembly.cpp - From the draft to the mapped network ----------------===//
+
+#include "lib/Mapping/Search/Assembly.h"
+
+#include "lib/Mapping/Overloaded.h"
+
+#include "llvm/ADT/DenseMap.h"
+#include "llvm/ADT/IntEqClasses.h"
+#include "llvm/ADT/MapVector.h"
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/Sequence.h"
+
+#include <algorithm>
+
+namespace scytale::mapping {
+namespace {
+
+template <typename Visit>
+void forEachInput(Form &form, Visit visit) {
+  match(
+      form,
+      [&](DiagramForm &form) { llvm::for_each(form.diagram.inputs, visit); },
+      [&](WeightedSumForm &sum) { llvm::for_each(sum.diagram.inputs, visit); },
+      [&](SelectForm &select) {
+        llvm::for_each(select.index, visit);
+        for (Word &choice : select.choices)
+          llvm::for_each(choice, visit);
+      },
+      [&](auto &other) { llvm::for_each(other.inputs, visit); });
+}
+
+class Assembler {
+public:
+  Assembler(LutNetwork draft, DiagramBuilder &diagrams)
+      : draft(std::move(draft)), diagrams(diagrams),
+        renamed(this->draft.numWires) {}
+
+  LutNetwork run() {
+    for (const LutNetwork::Input &input : draft.inputs)
+      llvm::copy(result.addInput(input.width, input.isSecret, input.source),
+                 renamed.begin() + input.firstWire);
+    for (const std::vector<uint32_t> &level : sortIntoLevels(findLive())) {
+      std::vector<uint32_t> roots;
+      for (uint32_t cell : level) {
+        if (rootOf(cell))
+          roots.push_back(cell);
+        else
+          copyCell(draft.cells[cell]);
+      }
+      gatherDiagrams(roots);
+    }
+    result.outputs = std::move(draft.outputs);
+    for (Word &output : result.outputs)
+      for (Signal &bit : output)
+        bit = rename(bit);
+    return std::move(result);
+  }
+
+private:
+  std::optional<Edge> rootOf(uint32_t cell) const {
+    const auto *form = std::get_if<DiagramForm>(&draft.cells[cell].function);
+    return form != nullptr ? std::optional(form->roots.front()) : std::nullopt;
+  }
+
+  Signal rename(Signal signal) const {
+    return renamed[signal.wire()] ^ signal.isInverted();
+  }
+
+  /// Ascending.
+  std::vector<uint32_t> findLive() {
+    std::vector<bool> isWireLive(draft.numWires);
+    std::vector<bool> isNodeLive(diagrams.numNodes());
+    auto keep = [&](Signal signal) { isWireLive[signal.wire()] = true; };
+    auto keepNodes = [&](auto &self, Edge edge) -> void {
+      if (edge.isConstant() || isNodeLive[edge.node()])
+        return;
+      isNodeLive[edge.node()] = isWireLive[diagrams[edge].variable] = true;
+      self(self, diagrams[edge].ifFalse);
+      self(self, diagrams[edge].ifTrue);
+    };
+    for (const Word &output : draft.outputs)
+      llvm::for_each(output, keep);
+
+    std::vector<uint32_t> live;
+    for (uint32_t index = draft.cells.size(); index-- > 0;) {
+      LutNetwork::Cell &cell = draft.cells[index];
+      if (llvm::none_of(llvm::seq(cell.firstWire, cell.firstWire + cell.width),
+                        [&](WireId wire) { return isWireLive[wire]; }))
+        continue;
+      live.push_back(index);
+      forEachInput(cell.function, keep);
+      keepNodes(keepNodes, rootOf(index).value_or(Edge()));
+    }
+    std::ranges::reverse(live);
+    return live;
+  }
+
+  /// No cell reads another of its own level, so any of them can be joined.
+  std::vector<std::vector<uint32_t>>
+  sortIntoLevels(llvm::ArrayRef<uint32_t> cells) {
+    constexpr uint32_t unknown = UINT32_MAX;
+    std::vector<uint32_t> wireLevels(draft.numWires);
+    std::vector<uint32_t> nodeLevels(diagrams.numNodes(), unknown);
+    nodeLevels[0] = 0;
+    auto levelOf = [&](auto &self, Edge edge) -> uint32_t {
+      const DiagramBuilder::Node &node = diagrams[edge];
+      if (nodeLevels[edge.node()] == unknown)
+        nodeLevels[edge.node()] =
+            std::max({wireLevels[node.variable], self(self, node.ifFalse),
+                      self(self, node.ifTrue)});
+      return nodeLevels[edge.node()];
+    };
+
+    std::vector<std::vector<uint32_t>> levels;
+    for (uint32_t index : cells) {
+      LutNetwork::Cell &cell = draft.cells[index];
+      uint32_t level = levelOf(levelOf, rootOf(index).value_or(Edge()));
+      forEachInput(cell.function, [&](Signal input) {
+        level = std::max(level, wireLevels[input.wire()]);
+      });
+      std::fill_n(wireLevels.begin() + cell.firstWire, cell.width, level + 1);
+      levels.resize(std::max<size_t>(levels.size(), level + 1));
+      levels[level].push_back(index);
+    }
+    return levels;
+  }
+
+  void copyCell(LutNetwork::Cell &cell) {
+    forEachInput(cell.function, [&](Signal &input) { input = rename(input); });
+    llvm::copy(
+        result.addCell(std::move(cell.function), cell.width, cell.source),
+        renamed.begin() + cell.firstWire);
+  }
+
+  /// Roots are related if they share a node, or follow each other with the same
+  /// source, as the bits of a word do.
+  void gatherDiagrams(llvm::ArrayRef<uint32_t> cells) {
+    llvm::IntEqClasses related(cells.size());
+    llvm::DenseMap<uint32_t, unsigned> owners;
+    auto claim = [&](auto &self, Edge edge, unsigned owner) -> void {
+      if (!diagrams.isCompound(edge))
+        return;
+      if (auto [entry, isNew] = owners.try_emplace(edge.node(), owner);
+          !isNew) {
+        related.join(entry->second, owner);
+        return;
+      }
+      self(self, diagrams[edge].ifFalse, owner);
+      self(self, diagrams[edge].ifTrue, owner);
+    };
+    for (auto [index, cell] : llvm::enumerate(cells)) {
+      claim(claim, *rootOf(cell), index);
+      if (index > 0 &&
+          draft.cells[cell].source == draft.cells[cells[index - 1]].source)
+        related.join(index - 1, index);
+    }
+
+    related.compress();
+    std::vector<std::vector<uint32_t>> groups(related.getNumClasses());
+    for (auto [index, cell] : llvm::enumerate(cells))
+      groups[related[index]].push_back(cell);
+    for (const std::vector<uint32_t> &group : groups) {
+      DiagramForm form;
+      for (uint32_t cell : group)
+        form.roots.push_back(*rootOf(cell));
+      form.diagram = diagrams.extract(
+          form.roots, [&](VariableId variable) { return renamed[variable]; });
+      Word outputs = result.addCell(std::move(form), group.size(),
+                                    draft.cells[group.back()].source);
+      for (auto [cell, output] : llvm::zip_equal(group, outputs))
+        renamed[draft.cells[cell].firstWire] = output;
+    }
+  }
+
+  LutNetwork draft;
+  DiagramBuilder &diagrams;
+  LutNetwork result;
+  Word renamed; ///< By the draft's wire.
+};
+
+} // namespace
+
+LutNetwork assemble(LutNetwork draft, DiagramBuilder &diagrams) {
+  return Assembler(std::move(draft), diagrams).run();
+}
+
+} // namespace scytale::mapping

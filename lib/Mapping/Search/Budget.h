@@ -1,0 +1,76 @@
+//===- Budget.h - What the search may spend ---------------------*- C++ -*-===//
+
+#ifndef SCYTALE_LIB_MAPPING_SEARCH_BUDGET_H
+#define SCYTALE_LIB_MAPPING_SEARCH_BUDGET_H
+
+#include "scytale/Mapping/Lowering.h"
+#include "scytale/Noise/NoiseModel.h"
+
+#include "llvm/ADT/DenseMap.h"
+
+#include <tuple>
+
+namespace scytale::mapping {
+
+struct Strategy {
+  /// The share of a bootstrap's cost that one cell may spend on CMUXes to avoid
+  /// it. Its readers inherit the larger diagram, so less than all is often
+  /// best.
+  double boldness;
+  /// Prefer long paths in narrow digits to short paths in full ones.
+  bool favorsDepth;
+};
+
+/// The CMUXes that one ciphertext passes through.
+struct Path {
+  unsigned length = 0;
+  unsigned uses = 1; ///< The most of them that have one selector.
+};
+
+/// Time, in CMUXes, and noise, in the length of paths.
+class Budget {
+public:
+  Budget(const noise::ParameterSet &parameters, const NoiseContract &contract,
+         Strategy strategy);
+
+  /// The longest path to a digit of `width` bits.
+  unsigned
+  longestPath(unsigned uses, unsigned width,
+              noise::NoiseClass noiseClass = noise::NoiseClass::Result);
+  bool allows(Path path, unsigned width,
+              noise::NoiseClass noiseClass = noise::NoiseClass::Result) {
+    return path.length <= longestPath(path.uses, width, noiseClass);
+  }
+  /// The widest digit that can be bootstrapped after the path, or 0.
+  unsigned widestDigit(Path path);
+
+  /// The CMUXes that a cell may spend to leave so many bits without selectors.
+  size_t allowance(size_t numBits) const {
+    return static_cast<size_t>(boldness * bitCost * numBits);
+  }
+
+  unsigned digitWidth;
+  unsigned polynomialSize;
+  double boldness;
+  double rotationCost;
+  /// The cost of one selector from a full digit.
+  double bitCost;
+  /// The strictest class among the outputs.
+  noise::NoiseClass outputClass = noise::NoiseClass::Result;
+  /// Diagrams stay quiet enough for digits of this many bits.
+  unsigned packingWidth;
+  /// The widest digit that allows paths of a useful length for sums.
+  unsigned summingWidth;
+  /// How many one-bit input digits a parity can add up.
+  unsigned maxInputsInParity = 0;
+
+private:
+  unsigned widestFor(unsigned length);
+
+  noise::NoiseModel model;
+  llvm::DenseMap<std::tuple<unsigned, unsigned, unsigned>, unsigned> longest;
+};
+
+} // namespace scytale::mapping
+
+#endif // SCYTALE_LIB_MAPPING_SEARCH_BUDGET_H

@@ -1,0 +1,135 @@
+//===- Collapse.cpp - A word-level cell on its operands' diagrams ---------===//
+
+#include "lib/Mapping/Search/Collapse.h"
+
+#include "llvm/ADT/DenseSet.h"
+#include "llvm/ADT/STLExtras.h"
+
+#include <algorithm>
+#include <optional>
+
+namespace scytale::mapping {
+namespace {
+
+/// Merging makes more nodes on the way than it keeps.
+constexpr size_t scratchFactor = 3;
+/// An ordered diagram serves later readers better, so it may be larger.
+constexpr size_t mergePreference = 2;
+constexpr size_t unlimitedNodes = size_t{1} << 30;
+
+class Collapser {
+public:
+  Collapser(const WordCell &cell, Draft &draft, Budget &budget)
+      : cell(cell), draft(draft), diagrams(draft.diagrams), budget(budget) {}
+
+  Edges run() {
+    for (;;) {
+      cell.place();
+      Edges heaviest = heaviestOperand();
+      if (buildWithin(cell.plainSize + budget.allowance(heaviest.size())))
+        return std::move(results);
+      if (heaviest.empty())
+        break;
+      for (Edge edge : heaviest)
+        draft.cut(edge);
+    }
+    diagrams.beginAttempt(unlimitedNodes);
+    results = cell.build(Composition::Chain);
+    assert(!diagrams.hasFailed() && "the cell is too tall on variables");
+    return std::move(results);
+  }
+
+private:
+  /// The diagrams of the operand that has the most nodes for each bootstrap.
+  /// Public logic is the last resort.
+  Edges heaviestOperand() {
+    Edges heaviest;
+    std::pair<bool, double> greatest;
+    for (const Edges &operand : cell.operands) {
+      Edges secret, clear;
+      for (Edge edge : operand)
+        if (edge = draft.current(edge); diagrams.isCompound(edge))
+          (diagrams[edge].depth > 0 ? secret : clear).emplace_back(edge.node());
+      Edges &compound = secret.empty() ? clear : secret;
+      if (compound.empty())
+        continue;
+      // In the word's order, which is the order of packing.
+      llvm::DenseSet<uint32_t> seen;
+      llvm::erase_if(compound, [&](Edge edge) {
+        return !seen.insert(edge.node()).second;
+      });
+      std::pair weight(!secret.empty(),
+                       static_cast<double>(diagrams.size(compound)) /
+                           compound.size());
+      if (weight > greatest) {
+        greatest = weight;
+        heaviest = std::move(compound);
+      }
+    }
+    return heaviest;
+  }
+
+  bool buildWithin(size_t limit) {
+    std::optional<size_t> merged = attempt(Composition::Merge, limit);
+    if (merged && *merged <= cell.plainSize)
+      return true;
+    if (!merged)
+      return attempt(Composition::Chain, limit).has_value();
+    diagrams.undoAttempt();
+    return attempt(Composition::Chain, *merged / mergePreference) ||
+           attempt(Composition::Merge, limit);
+  }
+
+  /// Returns the number of new nodes, or else undoes the work.
+  std::optional<size_t> attempt(Composition how, size_t limit) {
+    diagrams.beginAttempt(scratchFactor * limit);
+    results = cell.build(how);
+    if (!diagrams.hasFailed() && isQuiet(how))
+      if (size_t size = diagrams.nodesInAttempt(results); size <= limit)
+        return size;
+    diagrams.undoAttempt();
+    return std::nullopt;
+  }
+
+  bool isQuiet(Composition how) {
+    Path path;
+    for (Edge result : results) {
+      path.length = std::max(path.length, draft.pathOf(result).length);
+      path.uses = std::max(path.uses, draft.pathOf(result).uses);
+    }
+    auto [width, noiseClass] = cell.destination;
+    if (budget.allows(path, width, noiseClass))
+      return true;
+    // A chain breaks the order at every link, without repeating a variable.
+    return how == Composition::Chain &&
+           budget.allows({path.length}, width, noiseClass) &&
+           budget.allows({path.length, mostUses(cell.tests, draft)}, width,
+                         noiseClass);
+  }
+
+  const WordCell &cell;
+  Draft &draft;
+  DiagramBuilder &diagrams;
+  Budget &budget;
+  Edges results;
+};
+
+} // namespace
+
+Edges collapse(const WordCell &cell, Draft &draft, Budget &budget) {
+  return Collapser(cell, draft, budget).run();
+}
+
+unsigned mostUses(llvm::ArrayRef<Edge> edges, Draft &draft) {
+  llvm::DenseMap<VariableId, unsigned> uses;
+  unsigned most = 1;
+  for (Edge edge : edges) {
+    edge = draft.current(edge);
+    if (Path path = draft.pathOf(edge); path.length > 0)
+      for (VariableId variable : draft.diagrams.supportOf(edge))
+        most = std::max(most, uses[variable] += path.uses);
+  }
+  return most;
+}
+
+} // namespace scytale::mapping

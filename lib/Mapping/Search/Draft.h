@@ -1,0 +1,93 @@
+//===- Draft.h - The mapped network while it grows --------------*- C++ -*-===//
+//
+// The search holds each bit as a diagram. The diagrams' variables are the wires
+// of the mapped network: inputs, outputs of forms, and the diagrams that were
+// *cut*, which is to say chosen for a bootstrap.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef SCYTALE_LIB_MAPPING_SEARCH_DRAFT_H
+#define SCYTALE_LIB_MAPPING_SEARCH_DRAFT_H
+
+#include "lib/Mapping/DiagramBuilder.h"
+#include "lib/Mapping/Search/Budget.h"
+#include "scytale/Mapping/LutNetwork.h"
+
+#include "llvm/ADT/DenseMap.h"
+
+#include <vector>
+
+namespace scytale::mapping {
+
+/// The bits of an integer as diagrams, lowest first.
+using Edges = std::vector<Edge>;
+
+class Draft {
+public:
+  Draft();
+
+  /// Where the forms and diagrams from now on come from. Returns the last.
+  SourceId setSource(SourceId source) {
+    return std::exchange(currentSource, source);
+  }
+  /// Records the source of a diagram that may be cut later.
+  void claim(Edge edge);
+
+  /// These return the literals of the new wires.
+  Edges addInput(unsigned width, bool isSecret, SourceId source);
+  Edges addForm(Form form, unsigned width);
+  bool isInput(Edge literal) const;
+  /// Whether it is a secret variable that no diagram has tested so far.
+  bool isFresh(Edge edge) const;
+
+  /// The wire that carries a diagram's value, for a form or an output to read.
+  Signal signalOf(Edge edge);
+  /// Returns the literal that readers use in place of the diagram from now on.
+  Edge cut(Edge edge);
+  /// That literal if the diagram has been cut, and otherwise the diagram.
+  Edge current(Edge edge) const;
+
+  /// A variable takes its place in the order when it is first combined. Bits
+  /// that meet become neighbours, with higher positions nearer the root, so
+  /// that all bits of a sum share their carries.
+  void placeTogether(llvm::ArrayRef<Edge> edges, unsigned position);
+  /// The same, where nothing but the bits themselves suggests a position.
+  void placeTogether(llvm::ArrayRef<Edge> edges);
+  /// A variable that steers whole words goes above all others.
+  void placeOnTop(Edge edge);
+
+  Path pathOf(Edge edge) const {
+    return {diagrams[edge].depth, diagrams[edge].runs};
+  }
+
+  /// The network, without what the outputs do not need.
+  LutNetwork finish(std::vector<Word> outputs);
+
+  DiagramBuilder diagrams;
+
+private:
+  struct Variable {
+    Edge literal;
+    unsigned position;
+    bool isPlaced = false;
+    bool isOnTop = false;
+    bool isInput = false;
+    bool isCut = false;
+  };
+
+  Edges addVariables(unsigned count, bool isPublic);
+  void place(VariableId id, unsigned position);
+  std::optional<unsigned> positionOf(Edge edge) const;
+
+  /// Each `DiagramForm` here is a single root in `diagrams`.
+  LutNetwork network;
+  std::vector<Variable> variables;
+  llvm::DenseMap<uint32_t, VariableId> names; ///< By node.
+  llvm::DenseMap<uint32_t, SourceId> sources; ///< By node.
+  SourceId currentSource = 0;
+  uint32_t numPlaced = 0;
+};
+
+} // namespace scytale::mapping
+
+#endif // SCYTALE_LIB_MAPPING_SEARCH_DRAFT_H

@@ -1,0 +1,184 @@
+//===- Gates.cpp - ANDs and XORs ------------------------------------------===//
+//
+// A gate joins its operands' diagrams if that adds few nodes. An XOR has a
+// second way, which is to leave them apart and add their digits. An AND cannot
+// read such a parity, and waits for a cut.
+//
+//===----------------------------------------------------------------------===//
+
+#include "lib/Mapping/Search/Context.h"
+
+#include "llvm/ADT/STLExtras.h"
+
+#include <algorithm>
+#include <bit>
+
+namespace scytale::mapping {
+namespace {
+
+/// A function of so few variables ends as one lookup, whatever its diagram's
+/// size. Those of a table of ten inputs stay under the second limit.
+constexpr int maxTableInputs = 10;
+constexpr size_t maxTableNodes = 300;
+/// A gate that adds no more than this is taken without a second thought.
+constexpr size_t fewNodes = 8;
+/// A wire that so many gates test steers a word.
+constexpr size_t steeringFanout = 12;
+constexpr size_t maxParityTerms = 128;
+
+class GateMapper {
+public:
+  explicit GateMapper(Context &context)
+      : usage(context.usage), budget(context.budget), draft(context.draft),
+        diagrams(draft.diagrams), wires(context.wires) {}
+
+  std::optional<Parity> map(const AndCell &gate) {
+    for (Signal operand : {gate.lhs, gate.rhs})
+      prepareSteering(operand);
+    Parity lhs = wires[gate.lhs];
+    Parity rhs = wires[gate.rhs];
+    if (lhs.terms.empty())
+      std::swap(lhs, rhs);
+    if (rhs.terms.empty())
+      return rhs.inverted ? lhs : rhs;
+    if (!lhs.asEdge() || !rhs.asEdge())
+      return std::nullopt;
+    return join(*lhs.asEdge(), *rhs.asEdge(), /*isXor=*/false);
+  }
+
+  std::optional<Parity> map(const XorCell &gate) {
+    Parity lhs = wires[gate.lhs];
+    Parity rhs = wires[gate.rhs];
+    Parity sum = lhs ^ rhs;
+    if (sum.asEdge())
+      return sum;
+    limitUntestedInputs(sum);
+    std::optional<Edge> left = lhs.asEdge();
+    std::optional<Edge> right = rhs.asEdge();
+    bool canAdd = isQuiet(sum);
+    if (left && right && !(canAdd && prefersAdding(*left, *right)))
+      if (std::optional<Parity> joined = join(*left, *right, /*isXor=*/true))
+        return joined;
+    return canAdd ? std::optional(sum) : std::nullopt;
+  }
+
+private:
+  int countVariables(Edge lhs, Edge rhs) const {
+    return std::popcount(diagrams[lhs].support | diagrams[rhs].support);
+  }
+
+  /// Every reader would copy the diagram, so a large one is cut at once.
+  void prepareSteering(Signal signal) {
+    size_t fanout = usage.wires[signal.wire()].readers.size();
+    std::optional<Edge> edge = wires[signal].asEdge();
+    if (fanout < steeringFanout || !edge)
+      return;
+    size_t limit = budget.rotationCost / fanout;
+    if (draft.pathOf(*edge).length > 0 &&
+        countVariables(*edge, *edge) > maxTableInputs &&
+        diagrams.size(*edge, limit) == limit)
+      edge = draft.cut(*edge);
+    draft.placeOnTop(*edge);
+  }
+
+  /// An input's noise is assumed to be high, so few can be added as they are.
+  void limitUntestedInputs(const Parity &sum) {
+    auto isUntestedInput = [&](Edge term) {
+      return wires.isUntested(term) && draft.isInput(term);
+    };
+    if (llvm::count_if(sum.terms, isUntestedInput) > budget.maxInputsInParity)
+      for (Edge term : sum.terms)
+        if (isUntestedInput(term))
+          wires.markTested(term);
+  }
+
+  bool isQuiet(const Parity &sum) {
+    // Terms that share a selector add amplitudes, not variances.
+    constexpr unsigned sharing = 2;
+    Path path;
+    for (Edge term : sum.terms) {
+      path.length += sharing * draft.pathOf(term).length;
+      path.uses = std::max(path.uses, sharing * draft.pathOf(term).uses);
+    }
+    return sum.terms.size() <= maxParityTerms && budget.allows(path, 1);
+  }
+
+  /// Joining would bootstrap a digit that needs none, or turn a lookup into a
+  /// large diagram.
+  bool prefersAdding(Edge lhs, Edge rhs) {
+    auto isLookup = [&](Edge edge) {
+      int variables = countVariables(edge, edge);
+      size_t limit = 2 * variables + fewNodes;
+      return variables <= maxTableInputs && diagrams.size(edge, limit) == limit;
+    };
+    return wires.isUntested(lhs) || wires.isUntested(rhs) ||
+           (countVariables(lhs, rhs) > maxTableInputs &&
+            (isLookup(lhs) || isLookup(rhs)));
+  }
+
+  std::optional<Parity> join(Edge lhs, Edge rhs, bool isXor) {
+    draft.placeTogether({lhs, rhs});
+    bool isTable = countVariables(lhs, rhs) <= maxTableInputs;
+    size_t limit = fewNodes + budget.allowance(1) / 2;
+
+    auto attempt = [&](Composition how,
+                       size_t maxNodes) -> std::optional<Edge> {
+      diagrams.beginAttempt(maxNodes);
+      Edge result = diagrams.ifThenElse(lhs, isXor ? !rhs : rhs,
+                                        isXor ? rhs : Edge(), how);
+      if (!diagrams.hasFailed() && isQuiet(result))
+        return result;
+      diagrams.undoAttempt();
+      return std::nullopt;
+    };
+    std::optional<Edge> result =
+        attempt(Composition::Merge, isTable ? maxTableNodes : fewNodes);
+    if (!result) {
+      size_t copied = diagrams.size(lhs, limit + 1);
+      if (size_t other = diagrams.size(rhs, copied); other < copied) {
+        std::swap(lhs, rhs);
+        copied = other;
+      }
+      // An ordered diagram serves later readers better, so it may be larger.
+      result =
+          attempt(Composition::Merge, std::min(limit, 3 * copied + fewNodes));
+      if (!result && copied <= limit)
+        result = attempt(Composition::Chain, limit);
+    }
+    if (!result)
+      return std::nullopt;
+    wires.markTested(lhs);
+    wires.markTested(rhs);
+    return Parity(*result);
+  }
+
+  /// Leaves room for another diagram in the same digit.
+  bool isQuiet(Edge edge) {
+    Path path = draft.pathOf(edge);
+    return (path.uses <= 1 && path.length <= maxTableInputs) ||
+           budget.allows({2 * path.length, path.uses}, budget.packingWidth);
+  }
+
+  const Usage &usage;
+  Budget &budget;
+  Draft &draft;
+  DiagramBuilder &diagrams;
+  Wires &wires;
+};
+
+} // namespace
+
+bool tryMapGate(uint32_t index, Context &context) {
+  const Netlist::Cell &cell = context.netlist.cells[index];
+  context.draft.setSource(cell.source);
+  GateMapper mapper(context);
+  const auto *andGate = std::get_if<AndCell>(&cell.function);
+  std::optional<Parity> value =
+      andGate != nullptr ? mapper.map(*andGate)
+                         : mapper.map(std::get<XorCell>(cell.function));
+  if (value)
+    context.wires.set(cell.firstWire, std::move(*value));
+  return value.has_value();
+}
+
+} // namespace scytale::mapping

@@ -1,0 +1,341 @@
+//===- WeightedSums.cpp - Sums of products as table lookups ---------------===//
+//
+// A few neighbouring columns and the carry into them make a total that indexes
+// a table. The table gives their bits of the result and the next carry, and
+// only that carry is bootstrapped. A shortest path over the columns chooses the
+// groups. A column that is too tall for any group is first counted in pieces.
+//
+//===----------------------------------------------------------------------===//
+
+#include "lib/Mapping/Search/WeightedSums.h"
+
+#include "lib/Mapping/Search/Collapse.h"
+
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/Support/MathExtras.h"
+
+#include <algorithm>
+#include <bit>
+#include <map>
+
+using llvm::APInt;
+
+namespace scytale::mapping {
+namespace {
+
+/// Entries with the same bits merged into one weight.
+struct Total {
+  void add(const BitHeap::Entry &entry, int64_t weight) {
+    base += entry.complemented ? weight : 0;
+    weights[{entry.rhs, entry.lhs}] += entry.complemented ? -weight : weight;
+  }
+
+  /// The least and the greatest value.
+  std::pair<int64_t, int64_t> range() const {
+    std::pair range(base, base);
+    for (auto [edges, weight] : weights)
+      (weight < 0 ? range.first : range.second) += weight;
+    return range;
+  }
+
+  int64_t base = 0;
+  /// By `rhs` first, which brings the terms of a row together.
+  std::map<std::pair<Edge, Edge>, int64_t> weights;
+};
+
+/// A total as it is walked.
+struct Shape {
+  int64_t min, max;
+  Path path;
+  double products;
+};
+
+class Adder {
+public:
+  Adder(BitHeap heap, noise::NoiseClass noiseClass, Draft &draft,
+        Budget &budget)
+      : heap(std::move(heap)), noiseClass(noiseClass), draft(draft),
+        budget(budget), tau(budget.digitWidth),
+        maxColumns(llvm::Log2_32(budget.polynomialSize)) {}
+
+  struct Route {
+    double cost = 0;
+    std::vector<unsigned> ends; ///< Of the groups.
+  };
+
+  /// The cheapest groups from `start`, as far up as any reach.
+  Route findRoute(unsigned start, bool assumesVariables) {
+    struct Arrival {
+      double cost;
+      std::pair<unsigned, unsigned> from;
+    };
+    // By column and by the number of carry bits.
+    std::map<std::pair<unsigned, unsigned>, Arrival> best{{{start, 0}, {}}};
+    unsigned top = heap.width();
+    while (top > start && heap.columns[top - 1].empty())
+      --top;
+
+    for (auto state = best.begin(); state != best.end(); ++state) {
+      auto [low, carryBits] = state->first;
+      for (unsigned end = low; end < heap.width();) {
+        // Past the last entry, more columns cost nothing.
+        end = end + tau >= top ? heap.width() : end + tau;
+        if (std::min(end, top) > low + maxColumns)
+          break;
+        auto step = price(low, end, carryBits, assumesVariables);
+        if (!step)
+          break;
+        Arrival arrival{state->second.cost + step->first, state->first};
+        Arrival &known =
+            best.try_emplace({end, step->second}, arrival).first->second;
+        if (arrival.cost < known.cost)
+          known = arrival;
+      }
+    }
+
+    auto last = std::min_element(
+        best.lower_bound({best.rbegin()->first.first, 0}), best.end(),
+        [](auto &lhs, auto &rhs) { return lhs.second.cost < rhs.second.cost; });
+    Route route{last->second.cost, {}};
+    for (auto at = last->first; at.first != start; at = best.at(at).from)
+      route.ends.push_back(at.first);
+    std::ranges::reverse(route.ends);
+    shapes.clear();
+    return route;
+  }
+
+  Edges run() {
+    Edges sum;
+    while (sum.size() < heap.width()) {
+      unsigned low = sum.size();
+      std::vector<unsigned> ends = findRoute(low, false).ends;
+      if (ends.empty() && countTallestColumn(low))
+        continue;
+      // If even this is too noisy, the lowering says so.
+      if (ends.empty())
+        ends = {low + 1};
+      for (unsigned end : ends)
+        llvm::append_range(sum, addGroup(sum.size(), end));
+    }
+    return sum;
+  }
+
+private:
+  Total totalOf(unsigned low, unsigned end) const {
+    Total total;
+    for (unsigned column = low; column < end; ++column)
+      for (const BitHeap::Entry &entry : heap.columns[column])
+        total.add(entry, int64_t{1} << (column - low));
+    return total;
+  }
+
+  Shape shapeOf(const Total &total, bool assumesVariables) {
+    Edges tests;
+    std::optional<Edge> row;
+    for (auto [edges, weight] : total.weights) {
+      if (std::exchange(row, edges.first) != edges.first)
+        tests.push_back(edges.first);
+      tests.push_back(edges.second);
+    }
+    auto [min, max] = total.range();
+    Shape shape{min, max, {}, 0};
+    llvm::DenseMap<uint32_t, unsigned> uses;
+    for (Edge edge : tests) {
+      unsigned length = draft.pathOf(edge).length;
+      if (length == 0)
+        continue;
+      shape.path.length += assumesVariables ? 1 : length;
+      shape.path.uses = std::max(shape.path.uses, ++uses[edge.node()]);
+      shape.products += assumesVariables ? 1 : draft.diagrams.size(edge);
+    }
+    if (!assumesVariables && llvm::any_of(tests, [&](Edge edge) {
+          return draft.diagrams.isCompound(edge);
+        }))
+      shape.path.uses = mostUses(tests, draft);
+    return shape;
+  }
+
+  /// The cost of one group and the bits of its carry, if the group is possible.
+  std::optional<std::pair<double, unsigned>>
+  price(unsigned low, unsigned end, unsigned carryIn, bool assumesVariables) {
+    for (unsigned column = low; column < std::min(end, low + maxColumns);
+         ++column)
+      if (heap.columns[column].size() >= budget.polynomialSize)
+        return std::nullopt;
+    if (!shapes.contains({low, end}))
+      shapes[{low, end}] = shapeOf(totalOf(low, end), assumesVariables);
+    Shape shape = shapes.at({low, end});
+    shape.max += (1 << carryIn) - 1;
+    shape.path.length += carryIn;
+    int64_t rows = shape.max - shape.min + 1;
+    unsigned width = budget.widestDigit(shape.path);
+    if (rows > budget.polynomialSize || width == 0)
+      return std::nullopt;
+
+    unsigned resultBits = std::min(end - low, maxColumns + 1);
+    unsigned carryOut = carryBitsOf(low, end, shape.max);
+    uint64_t rotations = llvm::divideCeil(carryOut, width);
+    uint64_t tables = rotations + llvm::divideCeil(resultBits, width);
+    if (!budget.allows(shape.path, tau, noiseClass))
+      rotations = tables;
+    uint64_t walks = llvm::divideCeil(tables, budget.polynomialSize / rows);
+    return std::pair(rotations * budget.rotationCost +
+                         walks * (shape.products + carryIn),
+                     carryOut);
+  }
+
+  unsigned carryBitsOf(unsigned low, unsigned end, int64_t maxTotal) const {
+    if (end == heap.width())
+      return 0;
+    uint64_t max =
+        maxTotal + heap.constant.extractBitsAsZExtValue(end - low, low);
+    return std::min<unsigned>(std::bit_width(max >> (end - low)),
+                              heap.width() - end);
+  }
+
+  /// The bits of `constant` + `total`, as many as the constant has.
+  Edges lookUp(const Total &total, const APInt &constant) {
+    auto [min, max] = total.range();
+    unsigned rows = max - min + 1;
+    std::vector<APInt> columns(constant.getBitWidth(), APInt(rows, 0));
+    for (unsigned row = 0; row < rows; ++row) {
+      APInt value = constant + static_cast<uint64_t>(min + row);
+      for (auto [bit, column] : llvm::enumerate(columns))
+        column.setBitVal(row, value[bit]);
+    }
+
+    // Constant bits and copies of the sign need no column.
+    WeightedSumForm form;
+    std::vector<std::optional<size_t>> outputs;
+    for (const APInt &column : columns) {
+      bool varies = !column.isZero() && !column.isAllOnes();
+      if (varies && (form.columns.empty() || form.columns.back() != column))
+        form.columns.push_back(column);
+      outputs.push_back(varies ? std::optional(form.columns.size() - 1)
+                               : std::nullopt);
+    }
+
+    Edges edges;
+    for (auto [pair, weight] : total.weights)
+      edges.insert(edges.end(), {pair.second, pair.first});
+    form.diagram = draft.diagrams.extract(
+        edges, [](VariableId variable) { return Signal(variable); });
+    for (auto [index, term] : llvm::enumerate(total.weights))
+      form.terms.push_back({static_cast<int32_t>(term.second), edges[2 * index],
+                            edges[2 * index + 1]});
+    form.offset = total.base - min;
+
+    unsigned width = form.columns.size();
+    Edges literals =
+        width > 0 ? draft.addForm(std::move(form), width) : Edges();
+    Edges bits;
+    for (auto [output, column] : llvm::zip_equal(outputs, columns))
+      bits.push_back(output ? literals[*output] : Edge::constant(column[0]));
+    return bits;
+  }
+
+  void addToHeap(unsigned column, llvm::ArrayRef<Edge> bits) {
+    for (Edge bit : bits) {
+      if (bit != Edge::constant(false))
+        heap.columns[column].push_back({bit});
+      ++column;
+    }
+  }
+
+  Edges addGroup(unsigned low, unsigned end) {
+    Total total = totalOf(low, end);
+    unsigned width = end - low;
+    unsigned carryBits = carryBitsOf(low, end, total.range().second);
+    Edges bits = lookUp(
+        total, heap.constant.extractBits(width, low).zext(width + carryBits));
+    addToHeap(end, llvm::ArrayRef(bits).drop_front(width));
+    bits.resize(width);
+    return bits;
+  }
+
+  /// Replaces entries of a column in the digit from `low` with their count.
+  bool countTallestColumn(unsigned low) {
+    unsigned tallest = low;
+    for (unsigned column = low; column < std::min(low + tau, heap.width());
+         ++column)
+      if (heap.columns[column].size() > heap.columns[tallest].size())
+        tallest = column;
+    std::vector<BitHeap::Entry> &entries = heap.columns[tallest];
+    constexpr size_t fewestThatShrink = 3;
+    if (entries.size() < fewestThatShrink)
+      return false;
+
+    size_t count = std::min<size_t>(entries.size(), budget.polynomialSize - 1);
+    Total total;
+    for (;; count = std::max(count * 3 / 4, fewestThatShrink)) {
+      total = {};
+      for (const BitHeap::Entry &entry :
+           llvm::ArrayRef(entries).take_front(count))
+        total.add(entry, 1);
+      if (count == fewestThatShrink ||
+          budget.allows(shapeOf(total, false).path, budget.summingWidth))
+        break;
+    }
+    entries.erase(entries.begin(), entries.begin() + count);
+    unsigned width =
+        std::min<unsigned>(std::bit_width(count), heap.width() - tallest);
+    addToHeap(tallest, lookUp(total, APInt(width, 0)));
+    return true;
+  }
+
+  BitHeap heap;
+  noise::NoiseClass noiseClass;
+  Draft &draft;
+  Budget &budget;
+  unsigned tau;
+  unsigned maxColumns;
+  llvm::DenseMap<std::pair<unsigned, unsigned>, Shape> shapes;
+};
+
+} // namespace
+
+void cutCostlyEntries(const BitHeap &heap, Draft &draft, Budget &budget) {
+  llvm::MapVector<uint32_t, unsigned> uses;
+  for (const std::vector<BitHeap::Entry> &column : heap.columns)
+    for (const BitHeap::Entry &entry : column)
+      for (Edge edge : {entry.lhs, entry.rhs})
+        if (draft.diagrams.isCompound(edge))
+          ++uses[edge.node()];
+
+  // Each use copies the diagram into a few walks, and spends a share of a
+  // group's noise. A group that runs out of it costs a few more carry digits.
+  constexpr double copiesPerUse = 3;
+  constexpr double rotationsPerGroup = 4;
+  constexpr unsigned fewestEntriesInGroup = 4;
+  unsigned longest = std::max(budget.longestPath(1, budget.summingWidth), 1U);
+  for (auto [node, count] : uses) {
+    Path path = draft.pathOf(Edge(node));
+    if (path.length == 0)
+      continue;
+    double cost =
+        copiesPerUse * draft.diagrams.size(Edge(node), budget.bitCost) +
+        rotationsPerGroup * budget.rotationCost * path.length / longest;
+    if (count * cost > std::min<double>(budget.bitCost, budget.allowance(4)) ||
+        !budget.allows({fewestEntriesInGroup * path.length,
+                        fewestEntriesInGroup * path.uses},
+                       budget.summingWidth))
+      draft.cut(Edge(node));
+  }
+}
+
+std::optional<double> estimateWeightedSums(const BitHeap &heap,
+                                           noise::NoiseClass noiseClass,
+                                           Draft &draft, Budget &budget) {
+  Adder::Route route = Adder(heap, noiseClass, draft, budget)
+                           .findRoute(0, /*assumesVariables=*/true);
+  if (route.ends.empty() || route.ends.back() != heap.width())
+    return std::nullopt;
+  return route.cost;
+}
+
+Edges addAsWeightedSums(BitHeap heap, noise::NoiseClass noiseClass,
+                        Draft &draft, Budget &budget) {
+  return Adder(std::move(heap), noiseClass, draft, budget).run();
+}
+
+} // namespace scytale::mapping

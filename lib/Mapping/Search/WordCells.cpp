@@ -1,0 +1,224 @@
+//===- WordCells.cpp - Comparisons, sums and selects ----------------------===//
+//
+// Chooses between the forms that each kind of cell can take.
+//
+//===----------------------------------------------------------------------===//
+
+#include "lib/Mapping/Search/CarryChains.h"
+#include "lib/Mapping/Search/Collapse.h"
+#include "lib/Mapping/Search/Context.h"
+#include "lib/Mapping/Search/WeightedSums.h"
+
+#include "llvm/ADT/STLExtras.h"
+
+#include <algorithm>
+
+namespace scytale::mapping {
+namespace {
+
+/// A larger constant table stays a table, as no reader could afford its
+/// diagram.
+constexpr size_t maxIndexBitsInDiagram = 8;
+
+class WordCellMapper {
+public:
+  WordCellMapper(uint32_t index, Context &context)
+      : index(index), cell(context.netlist.cells[index]), usage(context.usage),
+        width(usage.cells[index].liveWidth), budget(context.budget),
+        draft(context.draft), wires(context.wires) {}
+
+  Edges run() {
+    if (const auto *compare = std::get_if<CompareCell>(&cell.function))
+      return {mapCompare(*compare)};
+    if (const auto *select = std::get_if<SelectCell>(&cell.function))
+      return mapSelect(*select);
+    return mapSum();
+  }
+
+private:
+  Destination destination() const {
+    bool leavesCircuit = usage.feedsOutput(index) || !usage.feedsLogic(index);
+    return {std::min(budget.packingWidth, width),
+            leavesCircuit ? budget.outputClass : noise::NoiseClass::Result};
+  }
+
+  Edge mapCompare(const CompareCell &compare) {
+    Edges lhs = wires.edgesOf(compare.lhs);
+    Edges rhs = wires.edgesOf(compare.rhs);
+    return compare.kind == CompareCell::Kind::Equal
+               ? compareEqual(lhs, rhs, draft, budget)
+               : compareLess(lhs, rhs, draft, budget);
+  }
+
+  Edges mapSum() {
+    const std::vector<Product> &products = usage.sums.at(index);
+    std::vector<Edges> operands;
+    for (const Product &product : products) {
+      operands.push_back(wires.edgesOf(product.lhs.bits));
+      operands.push_back(wires.edgesOf(product.rhs.bits));
+    }
+    auto buildHeap = [&] {
+      BitHeapBuilder builder(width, draft);
+      for (auto [position, product] : llvm::enumerate(products))
+        builder.add(product.scale,
+                    {operands[2 * position], product.lhs.isSigned},
+                    {operands[2 * position + 1], product.rhs.isSigned});
+      return builder.finish();
+    };
+
+    BitHeap heap = buildHeap();
+    if (prefersDiagrams(heap))
+      return addAsDiagrams(heap, 0, operands, destination(), draft, budget);
+    cutCostlyEntries(heap, draft, budget);
+    return addAsWeightedSums(buildHeap(), destination().noiseClass, draft,
+                             budget);
+  }
+
+  bool prefersDiagrams(const BitHeap &heap) {
+    std::optional<double> asDiagrams =
+        estimateDiagrams(heap, destination(), budget);
+    if (!asDiagrams)
+      return false;
+    // A low heap passes lone bits through and takes any operands in its stride.
+    size_t numEntries = 0;
+    size_t usedColumns = 0;
+    for (const std::vector<BitHeap::Entry> &column : heap.columns) {
+      numEntries += column.size();
+      usedColumns += column.empty() ? 0 : 1;
+    }
+    if (numEntries <= 2 * usedColumns + 1)
+      return true;
+    std::optional<double> asWeightedSums =
+        estimateWeightedSums(heap, destination().noiseClass, draft, budget);
+    // Readers may collapse a diagram, but must bootstrap a table's outputs.
+    size_t saved = usage.feedsLogic(index) ? budget.allowance(usedColumns) : 0;
+    return !asWeightedSums || *asDiagrams < *asWeightedSums + saved;
+  }
+
+  Edges mapSelect(const SelectCell &select) {
+    Edges selector = wires.edgesOf(select.index);
+    std::vector<Edges> choices;
+    bool isTable = true;
+    for (const Word &choice : select.choices) {
+      Edges &edges = choices.emplace_back(width);
+      for (unsigned bit = 0; bit < width; ++bit) {
+        if (usage.wires[cell.firstWire + bit].isLive)
+          edges[bit] = wires.edgeOf(choice[bit]);
+        isTable &= edges[bit].isConstant();
+      }
+    }
+    if (isTable && selector.size() > maxIndexBitsInDiagram)
+      return lookUp(selector, choices);
+    if (usage.cells[index].movesDigits && !isTable)
+      return moveDigits(selector, choices);
+    return selectAsDiagrams(selector, std::move(choices), isTable);
+  }
+
+  Word cutAll(const Edges &edges) {
+    Word word;
+    for (Edge edge : edges)
+      word.push_back(draft.signalOf(
+          draft.pathOf(edge).length > 0 ? draft.cut(edge) : edge));
+    return word;
+  }
+
+  Edges lookUp(const Edges &selector, llvm::ArrayRef<Edges> choices) {
+    TableForm table{cutAll(selector), {}};
+    size_t rows = size_t{1} << selector.size();
+    for (unsigned bit = 0; bit < width; ++bit) {
+      llvm::APInt &column = table.columns.emplace_back(rows, 0);
+      for (size_t row = 0; row < rows; ++row)
+        column.setBitVal(
+            row, choices[std::min(row, choices.size() - 1)][bit].isInverted());
+    }
+    Edges bits = draft.addForm(std::move(table), width);
+    keepCommonBits(choices, /*runLength=*/1, bits);
+    return bits;
+  }
+
+  Edges moveDigits(const Edges &selector, llvm::ArrayRef<Edges> choices) {
+    SelectForm form{cutAll(selector), {}};
+    for (const Edges &choice : choices) {
+      Word &word = form.choices.emplace_back();
+      for (Edge edge : choice)
+        word.push_back(draft.signalOf(edge));
+    }
+    Edges bits = draft.addForm(std::move(form), width);
+    keepCommonBits(choices, budget.digitWidth, bits);
+    return bits;
+  }
+
+  /// Runs of bits that are the same in every choice bypass the form.
+  void keepCommonBits(llvm::ArrayRef<Edges> choices, unsigned runLength,
+                      Edges &bits) const {
+    for (unsigned start = 0; start < width; start += runLength) {
+      auto runOf = [&](const Edges &choice) {
+        return llvm::ArrayRef(choice).drop_front(start).take_front(runLength);
+      };
+      if (llvm::all_equal(llvm::map_range(choices, runOf)))
+        llvm::copy(runOf(choices.front()), bits.begin() + start);
+    }
+  }
+
+  Edges selectAsDiagrams(const Edges &selector, std::vector<Edges> operands,
+                         bool isTable) {
+    size_t numChoices = operands.size();
+    operands.push_back(selector);
+    // A path takes one bit of one choice. The noisiest stands for them all.
+    Edges tests = selector;
+    tests.emplace_back();
+    for (const Edges &choice : llvm::drop_end(operands))
+      for (Edge edge : choice)
+        if (draft.pathOf(edge).uses > draft.pathOf(tests.back()).uses)
+          tests.back() = edge;
+
+    auto place = [&] {
+      for (Edge edge : selector)
+        draft.placeOnTop(draft.current(edge));
+      for (unsigned bit = 0; bit < width && !isTable; ++bit) {
+        Edges column;
+        for (const Edges &choice : llvm::drop_end(operands))
+          column.push_back(draft.current(choice[bit]));
+        draft.placeTogether(column, bit);
+      }
+    };
+    auto build = [&](Composition how) {
+      auto tree = [&](auto &self, unsigned bit, size_t first,
+                      size_t height) -> Edge {
+        if (height == 0 || first + 1 >= numChoices)
+          return draft.current(operands[std::min(first, numChoices - 1)][bit]);
+        Edge ifFalse = self(self, bit, first, height - 1);
+        Edge ifTrue =
+            self(self, bit, first + (size_t{1} << (height - 1)), height - 1);
+        return draft.diagrams.ifThenElse(draft.current(selector[height - 1]),
+                                         ifTrue, ifFalse, how);
+      };
+      Edges bits;
+      for (unsigned bit = 0; bit < width; ++bit)
+        bits.push_back(tree(tree, bit, 0, selector.size()));
+      return bits;
+    };
+    // On variables, a table is a lookup and its nodes cost nothing.
+    size_t plainSize = width * (isTable ? 2 : 2 * numChoices);
+    return collapse({operands, tests, plainSize, destination(), place, build},
+                    draft, budget);
+  }
+
+  uint32_t index;
+  const Netlist::Cell &cell;
+  const Usage &usage;
+  unsigned width;
+  Budget &budget;
+  Draft &draft;
+  Wires &wires;
+};
+
+} // namespace
+
+void mapWordCell(uint32_t index, Context &context) {
+  const Netlist::Cell &cell = context.netlist.cells[index];
+  context.draft.setSource(cell.source);
+  context.wires.set(cell.firstWire, WordCellMapper(index, context).run());
+}
+
+} // namespace scytale::mapping

@@ -1,0 +1,303 @@
+//===- QualityTest.cpp - The counts that the mapper reaches ---------------===//
+
+#include "tests/Mapping/Checks.h"
+#include "tests/Mapping/Design.h"
+
+#include "llvm/ADT/STLExtras.h"
+
+#include <gtest/gtest.h>
+
+namespace scytale::mapping {
+namespace {
+
+void expectCounts(const Netlist &netlist, uint64_t rotations, uint64_t products,
+                  const Setting &setting = Setting()) {
+  noise::Work work = checkMapping(netlist, setting);
+  EXPECT_EQ(std::pair(work.blindRotations, work.externalProducts),
+            std::pair(rotations, products));
+}
+
+std::vector<Word> secrets(Design &design, unsigned count, unsigned width) {
+  std::vector<Word> words;
+  while (words.size() < count)
+    words.push_back(design.secret(width));
+  return words;
+}
+
+Design multiplier(unsigned width) {
+  Design design;
+  std::vector<Word> x = secrets(design, 2, width);
+  design.outputs = {design.multiply(x[0], x[1])};
+  return design;
+}
+
+TEST(Quality, Multiply) {
+  expectCounts(multiplier(8), 9, 50);
+  expectCounts(multiplier(16), 19, 602);
+  expectCounts(multiplier(32), 45, 1791);
+  expectCounts(multiplier(64), 101, 10978);
+  expectCounts(multiplier(32), 59, 1976, Setting("paper-1"));
+}
+
+Design adder(unsigned width) {
+  Design design;
+  std::vector<Word> x = secrets(design, 2, width);
+  design.outputs = {design.add(x[0], x[1])};
+  return design;
+}
+
+TEST(Quality, Add) {
+  expectCounts(adder(64), 64, 532);
+  expectCounts(adder(64), 47, 562, Setting("paper-1"));
+  expectCounts(adder(2048), 2052, 17396);
+}
+
+Design sorter(unsigned count, unsigned width) {
+  Design design;
+  std::vector<Word> x = secrets(design, count, width);
+  for (unsigned end = count; end > 1; --end)
+    for (unsigned index = 1; index < end; ++index)
+      design.compareAndSwap(x[index - 1], x[index]);
+  design.outputs = x;
+  return design;
+}
+
+TEST(Quality, Sort) {
+  expectCounts(sorter(2, 64), 65, 255);
+  expectCounts(sorter(5, 16), 47, 3511);
+  expectCounts(sorter(5, 8), 22, 1766, Setting("paper-1"));
+}
+
+TEST(Quality, ReadAtASecretIndex) {
+  Design design;
+  std::vector<Word> table = secrets(design, 500, 32);
+  design.outputs = {design.select(design.secret(9), table)};
+  expectCounts(design, 5, 8016);
+
+  // Only the word that was read is bootstrapped.
+  design.outputs = {design.add(design.outputs[0], constantWord(12345, 32))};
+  expectCounts(design, 21, 8120);
+}
+
+TEST(Quality, ConstantTable) {
+  Design design;
+  Random random(1);
+  std::vector<Word> table;
+  while (table.size() < 4096)
+    table.push_back(constantWord(random.below(256), 8));
+  design.outputs = {design.select(design.secret(12), table)};
+  expectCounts(design, 6, 52);
+}
+
+Word countOnes(Design &design, const Word &word) {
+  Word count = constantWord(0, word.size());
+  for (Signal bit : word)
+    count = design.add(count, {bit});
+  return count;
+}
+
+TEST(Quality, PopulationCount) {
+  Design design;
+  std::vector<Word> x = secrets(design, 2, 64);
+  design.outputs = {countOnes(design, x[0])};
+  expectCounts(design, 32, 64);
+
+  // The XORs are not bootstrapped, and neither is a count that is only
+  // compared.
+  Word distance = countOnes(design, design.xorOf(x[0], x[1]));
+  design.outputs = {{design.less(distance, constantWord(20, 64))}};
+  expectCounts(design, 67, 197);
+}
+
+TEST(Quality, Divide) {
+  Design design;
+  std::vector<Word> x = secrets(design, 2, 32);
+  Word quotient(32);
+  Word remainder;
+  for (unsigned bit = 32; bit-- > 0;) {
+    remainder.insert(remainder.begin(), x[0][bit]);
+    quotient[bit] = !design.less(zeroExtended(remainder, 32), x[1]);
+    Word difference = design.add(remainder, slice(x[1], 0, remainder.size()),
+                                 /*subtracts=*/true);
+    remainder = design.select({quotient[bit]}, {remainder, difference});
+  }
+  design.outputs = {quotient};
+  expectCounts(design, 139, 44711);
+}
+
+TEST(Quality, DotProduct) {
+  enum class Weights : uint8_t { Secret, Public, Constant };
+  auto dotProduct = [](unsigned length, Weights weights) {
+    Design design;
+    Random random(1);
+    Word sum = constantWord(0, 32);
+    for (const Word &x : secrets(design, length, 8)) {
+      Word weight = weights == Weights::Constant
+                        ? constantWord(random.below(256), 8)
+                        : design.addInput(8, weights == Weights::Secret);
+      Word product =
+          design.multiply(signExtended(x, 16), signExtended(weight, 16));
+      sum = design.add(sum, signExtended(product, 32));
+    }
+    design.outputs = {sum};
+    return design;
+  };
+  expectCounts(dotProduct(16, Weights::Secret), 146, 5053);
+  expectCounts(dotProduct(16, Weights::Public), 82, 1629);
+  expectCounts(dotProduct(16, Weights::Constant), 63, 788);
+  expectCounts(dotProduct(784, Weights::Constant), 3234, 86053);
+}
+
+TEST(Quality, Auction) {
+  Design design;
+  std::vector<Word> bids = secrets(design, 32, 16);
+  Word best = bids[0];
+  Word winner = constantWord(0, 16);
+  for (unsigned bidder = 1; bidder < bids.size(); ++bidder) {
+    Signal wins = !design.less(bids[bidder], best);
+    best = design.select({wins}, {best, bids[bidder]});
+    winner = design.select({wins}, {winner, constantWord(bidder, 16)});
+  }
+  design.outputs = {best, winner};
+  expectCounts(design, 287, 22827);
+}
+
+TEST(Quality, Membership) {
+  Design design;
+  Word wanted = design.secret(32);
+  Signal isFound;
+  for (const Word &word : secrets(design, 100, 32))
+    isFound = design.orOf(isFound, design.equal(word, wanted));
+  design.outputs = {{isFound}};
+  expectCounts(design, 1630, 9739);
+}
+
+TEST(Quality, BarrelShifter) {
+  Design design;
+  Word word = design.secret(64);
+  for (auto [stage, bit] : llvm::enumerate(design.secret(6)))
+    word = design.select({bit}, {word, rotatedRight(word, 1 << stage)});
+  design.outputs = {word};
+  expectCounts(design, 35, 256);
+  expectCounts(design, 24, 640, Setting::threeBitDigits());
+}
+
+TEST(Quality, AddersOfGates) {
+  Design design;
+  std::vector<Word> x = secrets(design, 3, 64);
+  design.outputs = {design.addWithGates(x[0], x[1])};
+  expectCounts(design, 64, 532);
+  design.outputs = {design.addWithGates(design.outputs[0], x[2])};
+  expectCounts(design, 98, 1807);
+}
+
+TEST(Quality, MultiplierOfGates) {
+  Design design;
+  std::vector<Word> x = secrets(design, 2, 16);
+  Word sum(16);
+  for (unsigned row = 0; row < 16; ++row) {
+    Word addend(row);
+    while (addend.size() < 16)
+      addend.push_back(design.andOf(x[0][addend.size() - row], x[1][row]));
+    sum = design.addWithGates(sum, addend);
+  }
+  design.outputs = {sum};
+  expectCounts(design, 66, 4766);
+}
+
+/// Doubles in the AES field.
+Word timesX(Design &design, const Word &byte) {
+  Word result = rotatedRight(byte, 7);
+  for (unsigned bit : {1, 3, 4})
+    result[bit] = design.xorOf(result[bit], byte[7]);
+  return result;
+}
+
+/// An S-box of gates: products in the AES field, with XORs at both ends.
+Word gateSBox(Design &design, const Word &byte) {
+  auto times = [&](Word lhs, const Word &rhs) {
+    Word product(8);
+    for (Signal bit : rhs) {
+      for (unsigned position = 0; position < 8; ++position)
+        product[position] =
+            design.xorOf(product[position], design.andOf(lhs[position], bit));
+      lhs = timesX(design, lhs);
+    }
+    return product;
+  };
+  Word mixed = design.xorOf(byte, rotatedRight(timesX(design, byte), 3));
+  Word product = times(mixed, timesX(design, timesX(design, byte)));
+  return design.xorOf(times(product, mixed), product);
+}
+
+/// Rounds in the shape of AES, on one column and with secret round keys.
+Design cipher(unsigned rounds, bool hasGateSBoxes) {
+  Design design;
+  Random random(1);
+  std::vector<Word> table;
+  while (table.size() < 256)
+    table.push_back(constantWord(random.below(256), 8));
+  std::vector<Word> state = secrets(design, 4, 8);
+  for (unsigned round = 0; round < rounds; ++round) {
+    std::vector<Word> boxed;
+    for (const Word &byte : state)
+      boxed.push_back(hasGateSBoxes ? gateSBox(design, byte)
+                                    : design.select(byte, table));
+    for (unsigned row = 0; row < 4; ++row) {
+      Word byte =
+          timesX(design, design.xorOf(boxed[row], boxed[(row + 1) % 4]));
+      for (unsigned other = 1; other < 4; ++other)
+        byte = design.xorOf(byte, boxed[(row + other) % 4]);
+      state[row] = design.xorOf(byte, design.secret(8));
+    }
+  }
+  design.outputs = state;
+  return design;
+}
+
+TEST(Quality, BootstrapsOnlyTheInputsOfSBoxes) {
+  expectCounts(cipher(10, false), 320, 2560, Setting::oneBitDigits());
+  expectCounts(cipher(10, true), 388, 6954, Setting::oneBitDigits());
+  expectCounts(cipher(10, false), 496, 2912);
+  expectCounts(cipher(10, true), 330, 61033);
+}
+
+/// Keccak's permutation without its round constants.
+Design sponge(unsigned rounds, unsigned laneWidth) {
+  Design design;
+  std::vector<Word> lanes = secrets(design, 25, laneWidth);
+  for (unsigned round = 0; round < rounds; ++round) {
+    std::vector<Word> parities(lanes.begin(), lanes.begin() + 5);
+    for (unsigned lane = 5; lane < 25; ++lane)
+      parities[lane % 5] = design.xorOf(parities[lane % 5], lanes[lane]);
+    std::vector<Word> moved(25);
+    for (unsigned x = 0; x < 5; ++x) {
+      Word effect =
+          design.xorOf(parities[(x + 4) % 5],
+                       rotatedRight(parities[(x + 1) % 5], laneWidth - 1));
+      for (unsigned y = 0; y < 5; ++y)
+        moved[y + 5 * ((2 * x + 3 * y) % 5)] =
+            rotatedRight(design.xorOf(lanes[x + 5 * y], effect),
+                         (x + 5 * y) * (x + 5 * y + 1) / 2);
+    }
+    for (unsigned lane = 0; lane < 25; ++lane) {
+      auto neighbour = [&](unsigned distance) -> const Word & {
+        return moved[lane - lane % 5 + (lane + distance) % 5];
+      };
+      for (unsigned bit = 0; bit < laneWidth; ++bit)
+        lanes[lane][bit] =
+            design.xorOf(moved[lane][bit],
+                         design.andOf(!neighbour(1)[bit], neighbour(2)[bit]));
+    }
+  }
+  design.outputs = lanes;
+  return design;
+}
+
+TEST(Quality, BootstrapsAStateAtMostOnceARound) {
+  expectCounts(sponge(6, 16), 2395, 90459, Setting::oneBitDigits());
+  expectCounts(sponge(6, 16), 1400, 64164);
+}
+
+} // namespace
+} // namespace scytale::mapping
