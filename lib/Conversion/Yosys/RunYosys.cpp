@@ -13,8 +13,9 @@ using namespace llvm;
 
 /// pyosys has no executable. Yosys and ABC split their commands on spaces and
 /// semicolons, so the driver works in the scratch folder, where files have
-/// fixed names.
-static constexpr StringLiteral driver = R"(import os, sys
+/// fixed names. Yosys recurses along chains of cells, so it gets a large stack.
+static constexpr StringLiteral driver = R"(import os, sys, threading
+from concurrent.futures import ThreadPoolExecutor
 folder, plugin, command = sys.argv[1:]
 plugin = os.path.abspath(plugin)
 os.chdir(folder)
@@ -22,8 +23,10 @@ os.environ["TMPDIR"] = "."
 os.symlink(plugin, "plugin.so")
 from pyosys import libyosys as yosys
 design = yosys.Design()
-for line in ("plugin -i ./plugin.so", "read_rtlil in.il", command, "write_scytale out.mlir"):
-    yosys.run_pass(line, design)
+threading.stack_size(256 << 20)
+with ThreadPoolExecutor(1) as thread:
+    for line in ("plugin -i ./plugin.so", "read_rtlil in.il", command, "write_scytale out.mlir"):
+        thread.submit(yosys.run_pass, line, design).result()
 )";
 
 static Expected<std::string> requireVariable(StringRef name) {
