@@ -5,6 +5,7 @@ import math
 import subprocess
 
 import pytest
+
 from conftest import ROOT
 
 # Many result digits for few bootstraps. None is a copy of an argument's, which would be louder.
