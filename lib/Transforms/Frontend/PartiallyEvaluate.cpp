@@ -106,7 +106,8 @@ FailureOr<Datum> EntryEvaluator::addArgument(BlockArgument argument) {
       return failure();
     term = isArray ? value->base : evaluator.arrays.get(*value, 0);
   } else {
-    auto length = static_cast<uint32_t>(getShape(type).empty() ? 0 : getNumElements(type));
+    auto length = static_cast<uint32_t>(
+        getShape(type).empty() ? 0 : getNumElements(type));
     term = evaluator.graph.addParameter(
         scope, {getWidth(type), length, isSecretArgument(argument)});
     NamedAttrList attrs;
@@ -128,9 +129,9 @@ FailureOr<Datum> EntryEvaluator::addArgument(BlockArgument argument) {
 void EntryEvaluator::addResult(const Datum &datum, Type type,
                                bool isMarkedSecret) {
   const auto *reference = std::get_if<Reference>(&datum);
-  Term *term = toResult(evaluator,
-                        reference ? evaluator.load(*reference, type) : datum,
-                        getShape(type).empty());
+  Term *term =
+      toResult(evaluator, reference ? load(evaluator, *reference, type) : datum,
+               getShape(type).empty());
   scope->yields.push_back(term);
   secretResults.push_back(isMarkedSecret);
   resultAttrs.push_back(

@@ -36,6 +36,11 @@ LogicalResult Evaluator::refuse(Operation *op, const Twine &message) {
 LogicalResult Evaluator::checkLimits(Operation *op) {
   if (!graph.isExhausted())
     return success();
+  if (graph.hasTooManyChoices)
+    return refuse(op, "the array is too large for a secret index, which must "
+                      "touch all of it: the limit is " +
+                          Twine(limits::kChoices) +
+                          " elements; split it, and choose the part publicly");
   return refuse(
       op, "the program is too large: unrolling it passes the limit of " +
               Twine(limits::kSteps) + " steps or " + Twine(limits::kTerms) +
@@ -58,13 +63,12 @@ FailureOr<Data> Evaluator::run(Region &region, ArrayRef<Datum> arguments) {
   Block &block = region.front();
   for (auto [argument, datum] : llvm::zip(block.getArguments(), arguments))
     environment[argument] = datum;
-  for (Operation &op : block) {
+  // A loop's body may hold nothing but its terminator.
+  ++graph.steps;
+  if (failed(checkLimits(owner)))
+    return failure();
+  for (Operation &op : llvm::drop_end(block)) {
     ++graph.steps;
-    if (failed(checkLimits(&op)))
-      return failure();
-    if (&op == &block.back())
-      break;
-
     auto rule = rules.find(op.getName().getTypeID());
     if (rule == rules.end())
       return refuse(&op, "'" + op.getName().getStringRef() +
@@ -73,7 +77,7 @@ FailureOr<Data> Evaluator::run(Region &region, ArrayRef<Datum> arguments) {
                              "or linalg");
     graph.loc = op.getLoc();
     FailureOr<Data> results = rule->second(&op);
-    if (failed(results))
+    if (failed(results) || failed(checkLimits(&op)))
       return failure();
     for (auto [result, datum] : llvm::zip(op.getResults(), *results))
       environment[result] = std::move(datum);
@@ -108,20 +112,6 @@ const Reference &Evaluator::getReference(Value value) const {
 Reference Evaluator::allocate(Type type, Buffer buffer) {
   return {View{graph.constant(1, 1), memory.allocate(std::move(buffer)),
                Layout::rowMajor(getShape(type))}};
-}
-
-Array Evaluator::load(const Reference &reference, Type type) {
-  ArrayRef<int64_t> shape = getShape(type);
-  std::optional<Array> chosen;
-  for (const View &view : reference) {
-    Array array = memory[view.buffer].contents;
-    if (view.layout != Layout::rowMajor(shape) ||
-        array.size() != getNumElements(type))
-      array = gather(arrays, array, view.layout, shape);
-    chosen = chosen ? arrays.select(view.guard, array, *chosen) : array;
-  }
-  return chosen.value_or(
-      arrays.splat(graph.undefined(getWidth(type)), getNumElements(type)));
 }
 
 Datum Evaluator::select(Term *condition, const Datum &ifTrue,

@@ -74,8 +74,6 @@ public:
 
   /// A memref for a new row-major buffer.
   Reference allocate(mlir::Type type, Buffer buffer);
-  /// The elements of a memref, in row-major order.
-  Array load(const Reference &reference, mlir::Type type);
   /// `ifTrue` or `ifFalse`, with no branch.
   Datum select(Term *condition, const Datum &ifTrue, const Datum &ifFalse);
 

@@ -5,7 +5,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "lib/Transforms/Frontend/Evaluation/Evaluator.h"
+#include "lib/Transforms/Frontend/Evaluation/Shaped.h"
 
 #include "scytale/Dialect/Comb/CombOps.h"
 #include "scytale/Dialect/Secret/SecretOps.h"
@@ -18,7 +18,7 @@ static Datum regroupBits(Evaluator &evaluator, secret::CastOp op) {
   Type from = op.getInput().getType();
   Datum input = evaluator.get(op.getInput()).front();
   if (const auto *reference = std::get_if<Reference>(&input))
-    input = evaluator.load(*reference, from);
+    input = load(evaluator, *reference, from);
   else if (const auto *scalar = std::get_if<Term *>(&input))
     input = evaluator.arrays.splat(*scalar, 1);
 

@@ -65,17 +65,14 @@ static FailureOr<Data> storeElement(Evaluator &evaluator, Operation *op,
 static FailureOr<Data> storeAll(Evaluator &evaluator, Operation *op,
                                 Value memref, const Array &elements) {
   ArrayRef<int64_t> shape = getShape(memref.getType());
-  return modify(
-      evaluator, op, memref, [&](const Array &contents, const Layout &layout) {
-        if (layout == Layout::rowMajor(shape) &&
-            contents.size() == getNumElements(memref.getType()))
-          return elements;
-        return scatter(evaluator.arrays, contents, layout, shape, elements);
-      });
+  return modify(evaluator, op, memref,
+                [&](const Array &contents, const Layout &layout) {
+                  return scatter(evaluator, contents, layout, shape, elements);
+                });
 }
 
 static Array loadAll(Evaluator &evaluator, Value memref) {
-  return evaluator.load(evaluator.getReference(memref), memref.getType());
+  return load(evaluator, evaluator.getReference(memref), memref.getType());
 }
 
 static void addAccessRules(Evaluator &evaluator) {
@@ -240,8 +237,7 @@ static void addAllocationRules(Evaluator &evaluator) {
     int64_t kept = std::min(getNumElements(op.getSource().getType()),
                             getNumElements(op.getType()));
     return allocateFor(evaluator, op,
-                       scatter(evaluator.arrays,
-                               makeZeros(evaluator, op.getType()),
+                       scatter(evaluator, makeZeros(evaluator, op.getType()),
                                Layout::rowMajor(kept), kept,
                                loadAll(evaluator, op.getSource())));
   });

@@ -23,47 +23,6 @@ Address Layout::locate(ArrayRef<int64_t> shape,
   return address;
 }
 
-static void visitElements(Address &address, ArrayRef<int64_t> shape,
-                          ArrayRef<int64_t> strides,
-                          llvm::function_ref<void(const Address &)> visit) {
-  if (shape.empty())
-    return visit(address);
-  int64_t start = address.offset;
-  for (int64_t i = 0; i < shape.front(); ++i) {
-    address.offset = start + i * strides.front();
-    visitElements(address, shape.drop_front(), strides.drop_front(), visit);
-  }
-  address.offset = start;
-}
-
-void Layout::forEachElement(
-    ArrayRef<int64_t> shape,
-    llvm::function_ref<void(const Address &)> visit) const {
-  Address address = origin;
-  visitElements(address, shape, strides, visit);
-}
-
-Array scytale::frontend::gather(Arrays &arrays, const Array &source,
-                                const Layout &layout, ArrayRef<int64_t> shape) {
-  SmallVector<Term *> elements;
-  Array readable = arrays.prepare(source, layout.origin);
-  layout.forEachElement(shape, [&](const Address &address) {
-    elements.push_back(arrays.read(readable, address));
-  });
-  return elements.empty() ? arrays.splat(arrays.get(source, 0), 0)
-                          : arrays.list(elements);
-}
-
-Array scytale::frontend::scatter(Arrays &arrays, Array target,
-                                 const Layout &layout, ArrayRef<int64_t> shape,
-                                 const Array &elements) {
-  uint32_t position = 0;
-  layout.forEachElement(shape, [&](const Address &address) {
-    target = arrays.write(target, address, arrays.get(elements, position++));
-  });
-  return target;
-}
-
 Memory::Transaction::Transaction(Memory &memory)
     : memory(memory), outer(memory.innermost),
       numOlderBuffers(memory.buffers.size()) {

@@ -19,18 +19,8 @@ struct Layout {
 
   static Layout rowMajor(ArrayRef<int64_t> shape);
   Address locate(ArrayRef<int64_t> shape, ArrayRef<Term *> indices) const;
-  /// Calls `visit` with the address of each element, in row-major order.
-  void forEachElement(ArrayRef<int64_t> shape,
-                      llvm::function_ref<void(const Address &)> visit) const;
   bool operator==(const Layout &) const = default;
 };
-
-/// The elements that `layout` picks out of `source`, in row-major order.
-Array gather(Arrays &arrays, const Array &source, const Layout &layout,
-             ArrayRef<int64_t> shape);
-/// The reverse: `target` with `elements` written where `layout` says.
-Array scatter(Arrays &arrays, Array target, const Layout &layout,
-              ArrayRef<int64_t> shape, const Array &elements);
 
 /// A window on a buffer, which a memref is when `guard` is true.
 struct View {

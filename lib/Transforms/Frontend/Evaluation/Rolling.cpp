@@ -20,7 +20,10 @@ constexpr uint64_t kUnrolledGates = 32'000;
 /// The same for a loop of many rounds that reads no array. It has no data for
 /// unrolling to specialize on, so groups of rounds do as well.
 constexpr uint64_t kIteratedGates = 4'000;
-/// Once a program has this many gates, its further loops get the lower budget.
+/// The same for a loop that reads secrets which a rolled loop around it leaves
+/// alone. Unrolled, it has them bootstrapped once, and not in each outer round.
+constexpr uint64_t kReusingGates = 64'000;
+/// Once a program has this many gates, its further loops get the least.
 constexpr uint64_t kLargeProgramGates = 200'000;
 /// The steps that one loop may take to unroll; and near the limits.
 constexpr uint64_t kUnrolledSteps = 4'000'000;
@@ -32,11 +35,13 @@ constexpr uint64_t kGroupRounds = 64;
 constexpr unsigned kDetailedGuesses = 6;
 
 bool UnrollMeter::canAfford(uint64_t done, uint64_t total) const {
-  bool isWorthMore =
-      total <= kGroupRounds || graph.tally.arrayReads != start.arrayReads;
-  uint64_t gates = isWorthMore && start.gates < kLargeProgramGates
-                       ? kUnrolledGates
-                       : kIteratedGates;
+  const Tally &now = graph.tally;
+  uint64_t gates = kIteratedGates;
+  if (now.invariantReads != start.invariantReads)
+    gates = kReusingGates;
+  else if (start.gates < kLargeProgramGates &&
+           (total <= kGroupRounds || now.arrayReads != start.arrayReads))
+    gates = kUnrolledGates;
   uint64_t steps = graph.hasUsed(50) ? kUnrolledStepsWhenShort : kUnrolledSteps;
   auto fits = [&](uint64_t spent, uint64_t budget) {
     return llvm::SaturatingMultiply(spent, total) / done <= budget;

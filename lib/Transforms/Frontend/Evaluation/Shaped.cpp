@@ -2,6 +2,7 @@
 
 #include "lib/Transforms/Frontend/Evaluation/Shaped.h"
 
+#include "lib/Transforms/Frontend/Evaluation/Rolling.h"
 #include "lib/Transforms/Frontend/Symbolic/Limits.h"
 
 #include "mlir/IR/AsmState.h"
@@ -109,6 +110,68 @@ FailureOr<Layout> frontend::slice(Evaluator &evaluator,
                           numPlaces, stride);
   }
   return sliced;
+}
+
+/// Copies by a loop for each dimension, so that a large copy stays rolled.
+static Array copy(Evaluator &evaluator, ArrayRef<int64_t> shape,
+                  const Array &source, const Layout &from, const Array &target,
+                  const Layout &to) {
+  Arrays &arrays = evaluator.arrays;
+  if (shape.empty())
+    return arrays.write(target, to.origin, arrays.read(source, from.origin));
+  auto copyPart = [&](const Data &state, Term *index) -> FailureOr<Data> {
+    if (evaluator.graph.isExhausted())
+      return failure();
+    auto getPart = [&](const Layout &layout) {
+      return Layout{layout.locate(shape.front(), index),
+                    {std::next(layout.strides.begin()), layout.strides.end()}};
+    };
+    return Data{copy(evaluator, shape.drop_front(), source, getPart(from),
+                     std::get<Array>(state.front()), getPart(to))};
+  };
+  // Only the limits can make this fail, and the next op reports those.
+  FailureOr<Data> copied =
+      repeat(evaluator, evaluator.module, shape.front(), {target}, copyPart);
+  return succeeded(copied) ? std::get<Array>(copied->front()) : target;
+}
+
+static bool isWhole(const Array &array, const Layout &layout,
+                    ArrayRef<int64_t> shape) {
+  return layout == Layout::rowMajor(shape) &&
+         array.size() == ShapedType::getNumElements(shape);
+}
+
+Array frontend::gather(Evaluator &evaluator, const Array &source,
+                       const Layout &layout, ArrayRef<int64_t> shape) {
+  if (isWhole(source, layout, shape))
+    return source;
+  Array blank =
+      evaluator.arrays.splat(evaluator.graph.constant(source.base->width, 0),
+                             ShapedType::getNumElements(shape));
+  return copy(evaluator, shape, evaluator.arrays.prepare(source, layout.origin),
+              layout, blank, Layout::rowMajor(shape));
+}
+
+Array frontend::scatter(Evaluator &evaluator, const Array &target,
+                        const Layout &layout, ArrayRef<int64_t> shape,
+                        const Array &elements) {
+  if (isWhole(target, layout, shape))
+    return elements;
+  return copy(evaluator, shape, elements, Layout::rowMajor(shape), target,
+              layout);
+}
+
+Array frontend::load(Evaluator &evaluator, const Reference &reference,
+                     Type type) {
+  Array chosen = evaluator.arrays.splat(
+      evaluator.graph.undefined(getWidth(type)), getNumElements(type));
+  for (const View &view : reference)
+    chosen = evaluator.arrays.select(
+        view.guard,
+        gather(evaluator, evaluator.memory[view.buffer].contents, view.layout,
+               getShape(type)),
+        chosen);
+  return chosen;
 }
 
 Term *frontend::getDimension(Evaluator &evaluator, Operation *op) {

@@ -28,6 +28,15 @@ FailureOr<Layout> slice(Evaluator &evaluator,
                         ArrayRef<int64_t> shape, const Layout &layout,
                         const llvm::SmallBitVector &dropped);
 
+/// The elements that `layout` picks out of `source`, in row-major order.
+Array gather(Evaluator &evaluator, const Array &source, const Layout &layout,
+             ArrayRef<int64_t> shape);
+/// The reverse: `target` with `elements` written where `layout` says.
+Array scatter(Evaluator &evaluator, const Array &target, const Layout &layout,
+              ArrayRef<int64_t> shape, const Array &elements);
+/// The elements of a memref of `type`, in row-major order.
+Array load(Evaluator &evaluator, const Reference &reference, mlir::Type type);
+
 /// The size of the dimension that the second operand of `op` names.
 Term *getDimension(Evaluator &evaluator, mlir::Operation *op);
 

@@ -81,7 +81,7 @@ static void addSliceRules(Evaluator &evaluator) {
         FailureOr<Layout> layout = sliceTensor(evaluator, op, op.getSource());
         if (failed(layout))
           return failure();
-        return Data{gather(evaluator.arrays, evaluator.getArray(op.getSource()),
+        return Data{gather(evaluator, evaluator.getArray(op.getSource()),
                            *layout, op.getType().getShape())};
       });
   evaluator.addRule<tensor::InsertSliceOp>(
@@ -89,7 +89,7 @@ static void addSliceRules(Evaluator &evaluator) {
         FailureOr<Layout> layout = sliceTensor(evaluator, op, op.getDest());
         if (failed(layout))
           return failure();
-        return Data{scatter(evaluator.arrays, evaluator.getArray(op.getDest()),
+        return Data{scatter(evaluator, evaluator.getArray(op.getDest()),
                             *layout, op.getSourceType().getShape(),
                             evaluator.getArray(op.getSource()))};
       });

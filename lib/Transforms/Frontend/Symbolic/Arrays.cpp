@@ -2,6 +2,8 @@
 
 #include "lib/Transforms/Frontend/Symbolic/Arrays.h"
 
+#include "lib/Transforms/Frontend/Symbolic/Limits.h"
+
 #include "llvm/ADT/SetVector.h"
 
 using namespace scytale::frontend;
@@ -154,9 +156,17 @@ Arrays::Split Arrays::split(const Address &address) {
   return result;
 }
 
+bool Arrays::canVisit(ArrayRef<Address::Axis> axes) {
+  uint64_t reached = 1;
+  for (const Address::Axis &axis : axes)
+    reached = llvm::SaturatingMultiply<uint64_t>(reached, axis.extent);
+  graph.hasTooManyChoices |= reached > limits::kChoices;
+  return !graph.isExhausted();
+}
+
 Term *Arrays::readSecretly(ArrayRef<Address::Axis> axes, int64_t offset,
                            llvm::function_ref<Term *(int64_t)> load) {
-  if (axes.empty() || graph.isExhausted())
+  if (axes.empty())
     return load(offset);
 
   // Several axes make one select, with each inner one padded to a power of two,
@@ -201,11 +211,19 @@ Term *Arrays::readSecretly(ArrayRef<Address::Axis> axes, int64_t offset,
 Term *Arrays::read(const Array &array, const Address &address) {
   if (address.isVoid || graph.isExhausted())
     return graph.constant(array.base->width, 0);
+  Term *element = address.axes.empty() ? get(array, address.offset)
+                                       : search(array, address);
   ++graph.tally.arrayReads;
-  if (address.axes.empty())
-    return get(array, address.offset);
+  graph.tally.invariantReads +=
+      element->secret && graph.isLoopInvariant(element);
+  return element;
+}
+
+Term *Arrays::search(const Array &array, const Address &address) {
 
   auto [position, secretAxes] = split(address);
+  if (!canVisit(secretAxes))
+    return graph.constant(array.base->width, 0);
   if (position->isConstant())
     return readSecretly(secretAxes, position->getValue().getSExtValue(),
                         [&](int64_t offset) { return get(array, offset); });
@@ -221,7 +239,7 @@ void Arrays::writeSecretly(ArrayRef<Address::Axis> axes, int64_t offset,
   if (axes.empty())
     return storeIf(offset, hit);
   auto [index, extent, stride] = axes.front();
-  for (int64_t i = 0; i < extent && !graph.isExhausted(); ++i) {
+  for (int64_t i = 0; i < extent; ++i) {
     Term *here = math.constantLike(index, i);
     Term *matches = i + 1 < extent || llvm::isPowerOf2_64(extent)
                         ? math.equal(index, here)
@@ -238,6 +256,8 @@ Array Arrays::write(Array array, const Address &address, Term *element) {
     return set(array, address.offset, element);
 
   auto [start, secretAxes] = split(address);
+  if (!canVisit(secretAxes))
+    return array;
   if (!start->isConstant())
     array = {materialize(array)};
   auto storeIf = [&](int64_t offset, Term *hit) {

@@ -81,6 +81,10 @@ private:
   Term *extract(Term *array, Term *position);
   Term *insert(Term *array, Term *position, Term *element);
   bool areDistinct(Term *lhs, Term *rhs);
+  /// Reads at an address that is not constant.
+  Term *search(const Array &array, const Address &address);
+  /// Whether the limits allow visiting all that secret indices can reach.
+  bool canVisit(ArrayRef<Address::Axis> axes);
   Term *readSecretly(ArrayRef<Address::Axis> axes, int64_t offset,
                      llvm::function_ref<Term *(int64_t)> load);
   void writeSecretly(ArrayRef<Address::Axis> axes, int64_t offset, Term *hit,

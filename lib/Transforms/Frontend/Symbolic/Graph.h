@@ -136,6 +136,8 @@ struct Tally {
   /// Loops whose length is known only at run time: unsafe to speculate.
   uint64_t openLoops = 0;
   uint64_t arrayReads = 0;
+  /// Those that give the same secret in every round of a rolled loop.
+  uint64_t invariantReads = 0;
 };
 
 class Graph {
@@ -164,10 +166,16 @@ public:
   /// One term for each value that the bodies of `control` yield.
   SmallVector<Term *> addResults(Term *control);
 
+  /// Whether `term` is computed before the rolled loop that is being evaluated.
+  bool isLoopInvariant(const Term *term) const {
+    return current->role == Scope::Role::Loop && term->scope &&
+           term->scope->resolve() != current;
+  }
+
   size_t getNumTerms() const { return terms.size(); }
   /// Whether `percent` of the limit on time or on memory is used up.
   bool hasUsed(unsigned percent) const;
-  bool isExhausted() const { return hasUsed(100); }
+  bool isExhausted() const { return hasTooManyChoices || hasUsed(100); }
 
   /// Where new terms come from in the source.
   mlir::Location loc;
@@ -175,6 +183,8 @@ public:
   Tally tally;
   /// Counts toward `limits::kSteps`, and never goes back.
   uint64_t steps = 0;
+  /// Whether an access has passed `limits::kChoices`.
+  bool hasTooManyChoices = false;
 
 private:
   struct Key {

@@ -16,14 +16,16 @@ namespace scytale::frontend::limits {
 constexpr unsigned kWidth = 4096;
 /// Elements in a tensor or memref.
 constexpr int64_t kElements = int64_t{1} << 22;
+/// Elements that one access at secret indices can reach.
+constexpr uint64_t kChoices = uint64_t{1} << 18;
 /// Regions and calls inside one another.
 constexpr unsigned kNesting = 200;
 /// Estimated gates in the program, with what stays rolled counted once.
 constexpr uint64_t kGates = 2'000'000;
 /// Distinct values made while unrolling, which bounds the memory taken.
-constexpr uint64_t kTerms = 4'000'000;
+constexpr uint64_t kTerms = 3'000'000;
 /// Ops interpreted and elements moved while unrolling, which bounds the time.
-constexpr uint64_t kSteps = 40'000'000;
+constexpr uint64_t kSteps = 30'000'000;
 
 } // namespace scytale::frontend::limits
 
