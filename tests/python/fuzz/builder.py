@@ -290,7 +290,8 @@ class Builder:
         elements = [self.scalar(type.element) for _ in range(type.size)]
         return self.temporary(f"tensor.from_elements {listed(elements)} : {type}", type)
 
-    def any_tensor(self, least_rank=0, widest=256):
+    def any_tensor(self, least_rank=0, widest=64):
+        """No wider than 64 bits: upstream corrupts the heap with buffers of i65."""
         def fits(type):
             return len(type.shape) >= least_rank and type.size <= 12 and type.width <= widest
 

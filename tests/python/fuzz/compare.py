@@ -16,11 +16,11 @@ MAPPERS = ("auto", "lut")
 @dataclass(frozen=True)
 class Difference:
     seeds: tuple[int, ...]
-    mapper: str
+    culprit: str
     detail: str
 
     def __str__(self):
-        return f"seed {listed(self.seeds)}, mapper {self.mapper}: {self.detail}"
+        return f"seed {listed(self.seeds)}, {self.culprit}: {self.detail}"
 
 
 def join(programs):
@@ -82,10 +82,16 @@ def isolate(programs, expected, mapper):
     half = len(programs) // 2
     parts = [slice(half), slice(half, None)] if half else []
     smaller = [each for part in parts for each in isolate(programs[part], expected[part], mapper)]
-    return smaller or [Difference(tuple(each.seed for each in programs), mapper, detail)]
+    seeds = tuple(each.seed for each in programs)
+    return smaller or [Difference(seeds, f"--mapper {mapper}", detail)]
 
 
 def compare(seeds, mappers=MAPPERS):
     programs = [generate(seed) for seed in seeds]
-    expected = oracle.execute(programs)
+    try:
+        expected = oracle.execute(programs)
+    except oracle.UpstreamError as error:
+        if len(seeds) == 1:
+            return [Difference(tuple(seeds), "upstream MLIR", str(error))]
+        return [each for seed in seeds for each in compare([seed], mappers)]
     return [each for mapper in mappers for each in isolate(programs, expected, mapper)]

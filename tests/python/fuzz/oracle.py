@@ -96,10 +96,17 @@ def printer(count):
     return "\n".join([*lines, "return }"])
 
 
+class UpstreamError(Exception):
+    pass
+
+
 def run_tool(command, text):
-    done = subprocess.run(command, input=text, capture_output=True, text=True)
+    try:
+        done = subprocess.run(command, input=text, capture_output=True, text=True, timeout=120)
+    except subprocess.TimeoutExpired as error:
+        raise UpstreamError(f"{command[0]} did not end") from error
     if done.returncode:
-        raise RuntimeError(f"{command[0]} ended with {done.returncode}: {done.stderr[:2000]}")
+        raise UpstreamError(f"{command[0]} ended with {done.returncode}: {done.stderr[:500]}")
     return done.stdout
 
 
