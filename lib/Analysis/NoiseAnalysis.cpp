@@ -216,7 +216,11 @@ void NoisePropagator::release(ValueRange operands) {
 void NoisePropagator::addDigit(WordRisk &risk, const Noise &digit,
                                unsigned width) const {
   risk.failure += std::exp2(model.log2DecryptionFailure(digit, width));
-  risk.variance = std::max(risk.variance, model.effectiveVariance(digit));
+  // A narrow digit can be bootstrapped with tails that no effective variance
+  // covers. It is then no worse than a Gaussian that fills its budget.
+  double variance =
+      std::min(model.effectiveVariance(digit), model.budget(width));
+  risk.variance = std::max(risk.variance, variance);
 }
 
 WordRisk NoisePropagator::riskOfArgument(Type type) const {

@@ -82,8 +82,7 @@ NoiseModel::NoiseModel(const ParameterSet &set)
           [&](double exponent) { return log2Failure(exponent) > log2Target; })),
       targetTilt(2 * targetExponent / threshold(tau)),
       switching(std::exp2(keyMargin) *
-                (keyswitchVariance(*set) + modulusSwitchVariance(*set))),
-      budget(threshold(tau) / targetTilt - switching) {
+                (keyswitchVariance(*set) + modulusSwitchVariance(*set))) {
   double levels = set->selector.levels;
   for (unsigned belowTop = 0; belowTop < tau; ++belowTop) {
     ProductVariance product = externalProductVariance(*set, belowTop);
@@ -104,14 +103,18 @@ NoiseModel::NoiseModel(const ParameterSet &set)
   }
 }
 
+double NoiseModel::budget(unsigned scale) const {
+  return threshold(scale) * threshold(scale) / (2 * targetExponent) - switching;
+}
+
 Noise NoiseModel::assumed(NoiseClass noiseClass) const {
   switch (noiseClass) {
   case NoiseClass::Noiseless:
     return {};
   case NoiseClass::Argument:
-    return {.variance = argumentShare * budget, .inputWeight = 1};
+    return {.variance = argumentShare * budget(tau), .inputWeight = 1};
   case NoiseClass::Boundary:
-    return {.variance = boundaryShare * budget, .inputWeight = 1};
+    return {.variance = boundaryShare * budget(tau), .inputWeight = 1};
   case NoiseClass::Result:
     break;
   }

@@ -38,6 +38,9 @@ public:
   /// What the keyswitch and the modulus switch add before a blind rotation.
   double switchingVariance() const { return switching; }
 
+  /// The most Gaussian variance that a digit can have before its bootstrap.
+  double budget(unsigned scale) const;
+
   /// The noise of a digit of which only the class is known. Nothing may be
   /// assumed of a `Result`, which no circuit reads.
   Noise assumed(NoiseClass noiseClass) const;
@@ -80,8 +83,6 @@ private:
   /// Where the cumulant bound is tightest for a full digit at the target.
   double targetTilt;
   double switching;
-  /// The variance left to a full digit once it has been switched.
-  double budget;
   /// By the distance of the selector's bit from the top of its digit.
   std::vector<double> cmuxVariances;
   /// The shares of a source's variance that rest on few scalars, and on the

@@ -99,3 +99,19 @@ func.func @classes(%array: tensor<4x!cggi.word<1>>, %flag: i1, %count: i32)
   %updated = tensor.insert %last into %array[%index] : tensor<4x!cggi.word<1>>
   return %last, %updated : !cggi.word<1>, tensor<4x!cggi.word<1>>
 }
+
+// -----
+
+// These tails would break a two-bit digit, so the bound is all that a one-bit
+// digit may have.
+
+// CHECK-LABEL: func.func @heavy_tails
+// CHECK-SAME:    -> (!cggi.word<1> {{.*}}log2_variance = -11.70
+func.func @heavy_tails(%word: !cggi.word<1>) -> !cggi.word<1> attributes {scytale.entry} {
+  %digit = cggi.split %word : <1> -> !cggi.digit<1>
+  %selector = cggi.circuit_bootstrap %digit : <1>
+  %bit = cggi.vertical_packing(%selector) [0, 1] : <1>
+  %scaled = cggi.linear [31](%bit) + 0 : (!cggi.digit<1>) -> !cggi.digit<1>
+  %result = cggi.join %scaled : !cggi.digit<1> -> <1>
+  return %result : !cggi.word<1>
+}
