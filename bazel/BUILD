@@ -3,7 +3,10 @@ load(":precompiled_header.bzl", "precompiled_header")
 
 package(default_visibility = ["//visibility:public"])
 
-exports_files(["run_lit.sh"])
+exports_files([
+    "old_libstdcxx.cpp",
+    "run_lit.sh",
+])
 
 # Stands in for the coverage tool, which Bazel would download.
 filegroup(

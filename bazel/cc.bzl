@@ -37,10 +37,11 @@ def mlir_binary(name, deps = [], **attributes):
         **attributes
     )
 
-def yosys_plugin(name, deps = [], **attributes):
+def yosys_plugin(name, srcs, deps = [], **attributes):
     """A shared library for Yosys's `plugin -i`."""
     native.cc_binary(
         name = name,
+        srcs = srcs + ["//bazel:old_libstdcxx.cpp"],
         copts = ["-O1"],
         deps = deps + ["@toolchain//:yosys"],
         linkshared = True,

@@ -41,6 +41,16 @@ def _bench(arguments: list[str]) -> int:
     return bench.main(arguments)
 
 
+def _wheel(arguments: list[str]) -> int:
+    """wheel [FOLDER]: build the wheel, by default into dist/"""
+    if len(arguments) > 1 or any(argument.startswith("-") for argument in arguments):
+        say("usage: ./dev wheel [FOLDER]")
+        return 2
+    folder = Path(arguments[0]).resolve() if arguments else ROOT / "dist"
+    os.chdir(ROOT)
+    _become(["hatchling", "build", "-t", "wheel", "-d", folder], toolchain.environment())
+
+
 def _scytale(arguments: list[str]) -> int:
     """scytale ARGS...: build what is stale, then run the scytale command"""
     build.refresh_all()
@@ -125,6 +135,7 @@ COMMANDS: dict[str, Callable[[list[str]], int]] = {
         _demo,
         _test,
         _bench,
+        _wheel,
         _scytale,
         _opt,
         _translate,
@@ -157,7 +168,7 @@ def main(arguments: list[str]) -> int:
         print(_usage(), file=sys.stderr)
         return 2
     call = str(COMMANDS[arguments[0]].__doc__).partition(": ")[0]
-    if arguments[1:] and "..." not in call:
+    if arguments[1:] and " " not in call:
         say(f"{call} takes no arguments")
         return 2
     try:

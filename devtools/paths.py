@@ -28,6 +28,8 @@ TOOLCHAIN = CACHE / f"toolchain-{short_hash(TOOLCHAIN_PINS.read_bytes())}"
 LINTER = CACHE / f"linter-{short_hash(LINTER_PINS.read_bytes())}"
 VENV = CACHE / f"python-{short_hash(TOOLCHAIN_PINS.read_bytes() + PYTHON_PINS.read_bytes())}"
 PYTHON = VENV / "bin" / "python"
+# The pinned packages as they were fetched, so that tests can install them offline.
+WHEELS = VENV / "wheels"
 
 CHECKOUTS = CACHE / "checkouts"
 # Build state that no other checkout may touch.

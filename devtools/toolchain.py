@@ -3,9 +3,11 @@
 import importlib.util
 import os
 import platform
+import shlex
 import shutil
 import sys
 from collections.abc import Callable
+from importlib import metadata
 from pathlib import Path
 
 from devtools.paths import (
@@ -21,17 +23,19 @@ from devtools.paths import (
     TOOLCHAIN,
     TOOLCHAIN_PINS,
     VENV,
+    WHEELS,
 )
-from devtools.process import DevError, exclusive, run, say
+from devtools.process import Command, DevError, exclusive, run, say
 
 # -P keeps a scytale.py in the working folder from standing in for the package.
 SCYTALE = (str(PYTHON), "-P", "-m", "scytale")
 
-RATTLER_VERSION = "0.30.0"
-INSTALLER = CACHE / f"rattler-{RATTLER_VERSION}"
-PIP_INSTALL = ("-m", "pip", "install", "--quiet", "--no-deps")
+_RATTLER_VERSION = "0.30.0"
+RATTLER = f"py-rattler=={_RATTLER_VERSION}"
+INSTALLER = CACHE / f"rattler-{_RATTLER_VERSION}"
 # These are meant for the host's Python. Ours takes half a second to start without bytecode.
 _HOST_ONLY = ("PYTHONHOME", "PYTHONDONTWRITEBYTECODE")
+_COMPLETE = ".complete"
 _QUIET_PIP = {"PIP_DISABLE_PIP_VERSION_CHECK": "1", "PIP_ROOT_USER_ACTION": "ignore"}
 
 
@@ -40,6 +44,10 @@ def set_up() -> None:
     _create_once(TOOLCHAIN, _install_toolchain)
     _create_once(VENV, _install_python_packages)
     _create_once(STATE, _register_checkout)
+
+
+def is_installed() -> bool:
+    return (TOOLCHAIN / _COMPLETE).exists()
 
 
 def set_up_linter() -> None:
@@ -65,7 +73,7 @@ def environment() -> dict[str, str]:
 
 def _create_once(folder: Path, create: Callable[[], None]) -> None:
     # These folders record their own paths, so they cannot be built aside and renamed.
-    complete = folder / ".complete"
+    complete = folder / _COMPLETE
     if complete.exists():
         return
     with exclusive(folder):
@@ -82,22 +90,23 @@ def _install_rattler() -> None:
             raise DevError(f"{python} has neither pip nor ensurepip; install one of them")
         run([python, "-m", "venv", INSTALLER / "pip"], "creating an environment with pip")
         python = INSTALLER / "pip" / "bin" / "python"
-    package = f"py-rattler=={RATTLER_VERSION}"
-    run(
-        [python, *PIP_INSTALL, "--target", INSTALLER / "lib", package],
-        f"installing {package}",
-        os.environ | _QUIET_PIP,
-    )
+    command: Command = [python, "-m", "pip", "--quiet", "install", "--target", INSTALLER / "lib"]
+    run([*command, RATTLER], f"installing {RATTLER}", os.environ | _QUIET_PIP)
+
+
+def _has_rattler() -> bool:
+    """True in the environment where pip builds the wheel."""
+    return any(d.version == _RATTLER_VERSION for d in metadata.distributions(name="py-rattler"))
 
 
 def _run_conda(action: str, pins: Path, *arguments: Path) -> None:
-    _create_once(INSTALLER, _install_rattler)
+    env = dict(os.environ)
+    if not _has_rattler():
+        _create_once(INSTALLER, _install_rattler)
+        env["PYTHONPATH"] = str(INSTALLER / "lib")
     script = ROOT / "devtools" / "conda.py"
-    run(
-        [sys.executable, script, action, pins, CACHE / "downloads", *arguments],
-        f"`{action}` of the {pins.stem}",
-        env=os.environ | {"PYTHONPATH": str(INSTALLER / "lib")},
-    )
+    command: Command = [sys.executable, script, action, pins, CACHE / "downloads", *arguments]
+    run(command, f"`{action}` of the {pins.stem}", env)
 
 
 def _install_toolchain() -> None:
@@ -105,18 +114,29 @@ def _install_toolchain() -> None:
         raise DevError("the pinned toolchain is for Linux on x86-64")
     say(f"installing the toolchain (about 1 GB to fetch) into {TOOLCHAIN}")
     _run_conda("install", TOOLCHAIN_PINS, TOOLCHAIN)
-    # Cargo's build scripts look for these names, and the host need not have them.
-    for name, tool in {"cc": "gcc", "c++": "g++"}.items():
-        link = TOOLCHAIN / "bin" / name
-        link.unlink(missing_ok=True)
-        link.symlink_to(f"x86_64-conda-linux-gnu-{tool}")
 
 
 def _install_python_packages() -> None:
     say(f"installing Python packages into {VENV}")
     env = environment() | _QUIET_PIP
+    pip: Command = [PYTHON, "-m", "pip", "--quiet"]
+    pins: Command = ["--no-deps", "-r", PYTHON_PINS]
     run([TOOLCHAIN / "bin" / "python", "-m", "venv", VENV], "creating an environment", env)
-    run([PYTHON, *PIP_INSTALL, "-r", PYTHON_PINS], "installing Python packages", env)
+    run([*pip, "download", "--dest", WHEELS, *pins], "fetching Python packages", env)
+    run([*pip, "install", "--no-index", "-f", WHEELS, *pins], "installing Python packages", env)
+    _write_linker(VENV / "bin" / "cc")
+
+
+def _write_linker(script: Path) -> None:
+    """Rust links with `cc`. The host may have none, and conda-forge's adds an RPATH."""
+    command = [
+        str(TOOLCHAIN / "bin" / "clang"),
+        "--no-default-config",
+        f"--sysroot={TOOLCHAIN / 'x86_64-conda-linux-gnu' / 'sysroot'}",
+        f"--gcc-toolchain={TOOLCHAIN}",
+    ]
+    script.write_text(f'#!/bin/sh\nexec {shlex.join(command)} "$@"\n')
+    script.chmod(0o755)
 
 
 def _register_checkout() -> None:

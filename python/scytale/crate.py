@@ -7,7 +7,7 @@ from pathlib import Path
 from scytale import files
 from scytale.errors import ScytaleError, reporting
 
-_RUNTIME_WORKSPACE = Path(__file__).resolve().parents[2] / "backends" / "tfhe_rs"
+_RUNTIME_WORKSPACE = Path(__file__).with_name("rust").resolve()
 _MARK = "# Written by `scytale compile --emit rust`, which replaces this file and src/lib.rs.\n"
 _MANIFEST = """{mark}
 [package]

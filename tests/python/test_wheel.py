@@ -1,0 +1,103 @@
+"""The wheel works by itself, in a fresh environment outside the checkout."""
+
+import json
+import re
+import subprocess
+import sys
+import zipfile
+from pathlib import Path
+
+import pytest
+
+from conftest import ROOT
+from devtools.paths import WHEELS
+
+# The newest symbols that manylinux_2_28 promises, and the libraries.
+NEWEST = {"GLIBC": (2, 28), "GLIBCXX": (3, 4, 24), "CXXABI": (1, 3, 11), "GCC": (7, 0, 0)}
+LIBRARIES = {
+    "ld-linux-x86-64",
+    "libc",
+    "libdl",
+    "libgcc_s",
+    "libm",
+    "libpthread",
+    "librt",
+    "libstdc++",
+}
+
+
+@pytest.fixture(scope="module")
+def wheel(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("dist")
+    subprocess.run([ROOT / "dev", "wheel", folder], check=True)
+    (built,) = folder.iterdir()
+    return built
+
+
+@pytest.fixture(scope="module")
+def user(wheel, tmp_path_factory):
+    """Runs a command as someone who has the wheel installed and no other tool."""
+    home = tmp_path_factory.mktemp("home")
+    venv = home / "my env"
+    subprocess.run([sys.executable, "-m", "venv", venv], check=True, env={})
+
+    def run(*command):
+        env = {"PATH": str(venv / "bin")}
+        return subprocess.check_output(command, cwd=home, env=env, text=True)
+
+    run("python", "-m", "pip", "install", "--no-index", "--no-compile", "-f", WHEELS, wheel)
+    run.home = home
+    return run
+
+
+def test_binaries_need_only_what_the_tag_promises(wheel, tmp_path):
+    assert wheel.name.endswith("-cp310-abi3-manylinux_2_28_x86_64.whl")
+    with zipfile.ZipFile(wheel) as archive:
+        names = [name for name in archive.namelist() if archive.read(name)[:4] == b"\x7fELF"]
+        archive.extractall(tmp_path, names)
+    assert len(names) == 4
+    for name in names:
+        command = ["llvm-readelf", "--dynamic", "--version-info", tmp_path / name]
+        dump = subprocess.check_output(command, text=True)
+        assert not re.search("RPATH|RUNPATH", dump), name
+        assert set(re.findall(r"Shared library: \[(.*?)\.so", dump)) <= LIBRARIES, name
+        versions = re.findall(r"Name: ([A-Z]+)_([\d.]+)", dump)
+        assert versions
+        for family, version in versions:
+            assert tuple(map(int, version.split("."))) <= NEWEST[family], (name, family)
+
+
+@pytest.mark.parametrize("options", [[], ["--mapper", "lut", "--params", "paper-1"]])
+def test_command_runs_encrypted(user, options):
+    source = ROOT / "benchmarks" / "multiply_8.mlir"
+    assert user("scytale", "run", source, "6", "-7", *options) == "-42\n"
+
+
+def test_package_is_typed_and_has_the_parameter_sets(user):
+    package = Path(user("python", "-c", "import scytale; print(scytale.__path__[0])").strip())
+    assert package.is_relative_to(user.home)
+    assert (package / "py.typed").exists()
+    for shipped in (ROOT / "params").glob("*.json"):
+        assert (package / "params" / shipped.name).read_bytes() == shipped.read_bytes()
+
+
+def test_emitted_crate_finds_the_runtime_in_the_package(user):
+    user("scytale", "compile", ROOT / "examples" / "auction.mlir", "--emit", "rust", "-o", "crate")
+    command = [
+        "cargo",
+        "metadata",
+        "--offline",
+        "--format-version=1",
+        "--filter-platform=host-tuple",
+    ]
+    packages = json.loads(subprocess.check_output(command, cwd=user.home / "crate"))["packages"]
+    ours = [Path(p["manifest_path"]).parent for p in packages if p["name"].startswith("scytale-")]
+    assert sorted(crate.name for crate in ours) == ["kernel", "runtime"]
+    for crate in ours:
+        original = ROOT / "backends" / "tfhe_rs" / crate.name
+        assert crate.is_relative_to(user.home)
+        assert sources(crate) == sources(original)
+
+
+def sources(crate):
+    return {file.relative_to(crate) for file in (crate / "src").rglob("*")}
