@@ -1,8 +1,10 @@
-"""The parts of `./dev` that decide what to do again."""
+"""The commands of `./dev`, and the parts that decide what to do again."""
 
 import os
+import subprocess
 
 import pytest
+from conftest import ROOT
 
 from devtools import build, cargo, toolchain
 
@@ -57,3 +59,23 @@ def test_seed_carries_third_party_crates_and_none_of_ours(tmp_path, monkeypatch)
     cargo._plant_seed()
     planted = sorted(str(path.relative_to(second)) for path in second.rglob("*") if path.is_file())
     assert planted == theirs
+
+
+def dev(*arguments):
+    return subprocess.check_output([ROOT / "dev", *arguments], text=True, cwd="/")
+
+
+def test_demo():
+    assert "Bidder 1 wins and pays 750." in dev("demo")
+
+
+def test_bench_prints_a_row_of_figures():
+    name, *figures = dev("bench", "multiply_8").splitlines()[-1].split()
+    assert name == "multiply_8"
+    assert len(figures) == 7
+    assert all(float(figure.replace(",", "")) >= 0 for figure in figures)
+    assert 50 < int(figures[-1]) < 1000
+
+
+def test_opt_prints_only_the_tools_output():
+    assert dev("opt", ROOT / "examples" / "auction.mlir").startswith("module {\n")

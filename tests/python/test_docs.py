@@ -1,40 +1,85 @@
-"""The console sessions in the README and the docs are true."""
+"""The snippets and links of the README and the docs are true.
 
+docs/development.md says what is done with each kind of snippet.
+"""
+
+import os
 import re
 import shlex
+import subprocess
+import textwrap
 
 import pytest
+from conftest import COMMAND, ROOT
 
-from conftest import ROOT
+from devtools.main import COMMANDS
 
-PROMPT = "$ ./dev scytale "
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md")), *ROOT.glob("examples/**/*.md")]
+SNIPPET = re.compile(r"(?ms)^ *```(\w*)(?: file=(\S+))?\n(.*?)^ *```$")
+# Those of cli.md are run by test_crate.py, and the rest by Cargo, as doctests.
+RUST_SOURCES = "".join(file.read_text() for file in ROOT.glob("backends/tfhe_rs/*/src/lib.rs"))
 
-
-@pytest.mark.parametrize(
-    "page", [page for page in PAGES if PROMPT in page.read_text()], ids=lambda page: page.name
-)
-def test_sessions(shell, page):
-    """`...` stands for any text."""
-    for folder in ("benchmarks", "examples"):
-        (shell.folder / folder).symlink_to(ROOT / folder)
-    steps = re.findall(rf"(?ms)^{re.escape(PROMPT)}(.*?)\n(.*?)(?=^\$ |^```)", page.read_text())
-    assert steps
-    for command, shown in steps:
-        done = shell.run(*shlex.split(command))
-        pattern = ".*".join(map(re.escape, shown.split("...")))
-        assert re.fullmatch(pattern, done.stdout + done.stderr, re.DOTALL), (command, done)
+each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+class Reader:
+    """Follows one page from top to bottom, in an empty folder beside the checkout's samples."""
+
+    def __init__(self, page, folder):
+        self.page = page
+        self.folder = folder
+        self.variables = {"__name__": "__main__"}
+        self.scripts = 0
+
+    def console(self, session):
+        steps = re.findall(r"(?ms)^\$ (.*?(?<!\\))\n(.*?)(?=^\$ |\Z)", session)
+        assert session.startswith("$ ")
+        for command, shown in steps:
+            script = f'scytale() {{ {shlex.join(COMMAND)} "$@"; }}\n{command}'
+            done = subprocess.run(
+                ["bash", "-c", script], stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
+            )
+            pattern = ".*".join(map(re.escape, shown.split("...")))
+            assert re.fullmatch(pattern, done.stdout, re.DOTALL), f"$ {command}\n{done.stdout}"
+            assert (done.returncode != 0) == ("error: " in shown), command
+
+    def python(self, code):
+        # The Python frontend reads a function's source from its file.
+        self.scripts += 1
+        script = self.folder / f"snippet_{self.scripts}.py"
+        script.write_text(code)
+        exec(compile(code, script, "exec"), self.variables)
+
+    def mlir(self, module):
+        subprocess.run(["scytale-opt", "-o", os.devnull], input=module, text=True, check=True)
+
+    def rust(self, _):
+        assert self.page.name == "cli.md" or f'/docs/{self.page.name}")]' in RUST_SOURCES
+
+    def sh(self, script):
+        """These install or test the project, so a test cannot run them."""
+        for line in script.splitlines():
+            assert not re.match(r"(\./dev )?scytale ", line), "show it in a console snippet"
+            assert set(re.findall(r"\./dev (\w+)", line)) <= COMMANDS.keys()
+
+
+@each_page
+def test_snippets(page, tmp_path, monkeypatch):
+    for name in ("benchmarks", "dev", "examples", "params"):
+        (tmp_path / name).symlink_to(ROOT / name)
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.syspath_prepend(tmp_path)
+    reader = Reader(page, tmp_path)
+    for language, file, indented in SNIPPET.findall(page.read_text()):
+        text = textwrap.dedent(indented)
+        if file:
+            (tmp_path / file).write_text(text)
+        elif language not in ("", "json", "text"):
+            getattr(reader, language)(text)
+
+
+@each_page
 def test_links(page):
     prose = re.sub(r"(?s)```.*?```|`[^`]*`", "", page.read_text())
     targets = re.findall(r"\]\((?!https?:)([^)#]+)", prose)
     assert [target for target in targets if not (page.parent / target).exists()] == []
-
-
-def test_python_example(monkeypatch):
-    monkeypatch.chdir(ROOT)
-    (example,) = re.findall(r"(?s)```python\n(.*?)```", (ROOT / "docs" / "cli.md").read_text())
-    assert "assert" in example
-    exec(example, {})
