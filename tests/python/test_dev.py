@@ -4,8 +4,8 @@ import os
 import subprocess
 
 import pytest
-from conftest import ROOT
 
+from conftest import ROOT
 from devtools import build, cargo, toolchain
 
 

@@ -10,8 +10,8 @@ import subprocess
 import textwrap
 
 import pytest
-from conftest import COMMAND, ROOT
 
+from conftest import COMMAND, ROOT
 from devtools.main import COMMANDS
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md")), *ROOT.glob("examples/**/*.md")]
