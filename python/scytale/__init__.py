@@ -1,10 +1,45 @@
 """Scytale, an optimizing compiler for TFHE."""
 
+import importlib
+import re
+from typing import TYPE_CHECKING, Any
+
 from scytale.compiler import CompileOptions, compile_file
 from scytale.errors import CompileError, ScytaleError
 from scytale.program import Program
 from scytale.runner import Runner
 
+if TYPE_CHECKING:
+    from scytale.from_python.bounds import max_iter
+    from scytale.from_python.function import CompiledFunction, compile
+    from scytale.from_python.types import Bool, Int, Secret, Tensor, UInt
+
+    I8: Any
+    I16: Any
+    I32: Any
+    I64: Any
+    U8: Any
+    U16: Any
+    U32: Any
+    U64: Any
+
 __version__ = "0.1.0"
 
 __all__ = ["CompileError", "CompileOptions", "Program", "Runner", "ScytaleError", "compile_file"]
+__all__ += ["Bool", "CompiledFunction", "Int", "Secret", "Tensor", "UInt", "compile", "max_iter"]
+__all__ += ["I8", "I16", "I32", "I64", "U8", "U16", "U32", "U64"]
+
+_PYTHON_FRONTEND = {
+    **dict.fromkeys(("Bool", "Int", "Secret", "Tensor", "UInt"), "types"),
+    **dict.fromkeys(("CompiledFunction", "compile"), "function"),
+    "max_iter": "bounds",
+}
+
+
+def __getattr__(name: str) -> Any:
+    """Loads the Python frontend, and NumPy, only when asked. `U12` and `I5` name any width."""
+    if width := re.fullmatch("([IU])([1-9][0-9]*)", name):
+        return __getattr__("Int" if width[1] == "I" else "UInt")[int(width[2])]
+    if name not in _PYTHON_FRONTEND:
+        raise AttributeError(f"module 'scytale' has no attribute {name!r}")
+    return getattr(importlib.import_module(f"scytale.from_python.{_PYTHON_FRONTEND[name]}"), name)

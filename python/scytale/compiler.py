@@ -9,13 +9,14 @@ from pathlib import Path
 from typing import Literal
 
 from scytale import files
-from scytale.errors import ScytaleError
+from scytale.errors import CompileError, ScytaleError
 from scytale.frontends import Source, read_source
 from scytale.program import Program
 from scytale.tools import Scratch
 from scytale.values import Value
 
 _PARAMETERS_COPY = "scytale-parameters.json"
+_GENERATED_MLIR = "scytale-generated.mlir"
 _SHORT_DIAGNOSTICS = "--mlir-print-op-on-diagnostic=false"
 
 
@@ -42,10 +43,16 @@ class Module:
         # LLVM reads a leading `-` or `@` as an option or a file of options.
         name = re.sub("^(?=[-@])", "./", os.fsencode(source.path.name).decode(errors="replace"))
         with Scratch() as scratch:
+            for copy, (original, text) in source.originals.items():
+                scratch.add(copy, text, original)
+            name = _GENERATED_MLIR if source.originals else name
             scratch.add(name, source.mlir, source.path)
             pipeline = f"--mlir-to-cggi-cbs={_pipeline_options(options, scratch)}"
             arguments = [name, pipeline, "--emit-bytecode", _SHORT_DIAGNOSTICS]
-            self._bytecode = scratch.run("scytale-opt", arguments)
+            try:
+                self._bytecode = scratch.run("scytale-opt", arguments)
+            except CompileError as error:
+                raise CompileError(source.reword(str(error))) from None
 
     def program_file(self) -> bytes:
         return self._convert("scytale-translate", "--emit-program")
@@ -65,7 +72,8 @@ class Module:
 
 
 def compile_file(path: str | Path, options: CompileOptions | None = None) -> Program:
-    return Module(read_source(Path(path)), options or CompileOptions()).program()
+    options = options or CompileOptions()
+    return Module(read_source(Path(path), options.entry), options).program()
 
 
 def _pipeline_options(options: CompileOptions, scratch: Scratch) -> str:

@@ -86,6 +86,12 @@ class Scratch:
         return process.returncode, stdout, stderr
 
 
+def identity() -> list[tuple[str, int, int]]:
+    """Changes whenever the tools do."""
+    statuses = {tool.name: tool.stat() for tool in sorted(_TOOLS.glob("*"))}
+    return [(name, status.st_size, status.st_mtime_ns) for name, status in statuses.items()]
+
+
 def _memory_limit_mb() -> int:
     chosen = os.environ.get(_MEMORY_VARIABLE)
     if not chosen:

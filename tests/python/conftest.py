@@ -54,6 +54,13 @@ class Shell:
         return done.stderr
 
 
+@pytest.fixture(scope="session", autouse=True)
+def _private_program_cache(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("SCYTALE_PROGRAM_CACHE", str(tmp_path_factory.mktemp("programs")))
+        yield
+
+
 @pytest.fixture
 def shell(tmp_path):
     return Shell(tmp_path)

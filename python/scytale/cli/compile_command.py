@@ -18,7 +18,7 @@ _SINGLE_FILES: dict[str, Callable[[Module], bytes]] = {
 
 
 def add_arguments(parser: Parser) -> None:
-    parser.add_argument("source", metavar="SOURCE", type=Path, help="a .mlir file")
+    parser.add_argument("source", metavar="SOURCE", type=Path, help="a .mlir or .py file")
     parser.add_argument(
         "-o",
         "--output",
@@ -43,7 +43,7 @@ def execute(parser: Parser, given: argparse.Namespace) -> None:
         parser.error("the program needs a file to go to: add -o FILE.scy")
     parser.refuse_overwrite(output, given.source, given.params)
     options = compile_options(parser, given)
-    source = read_source(given.source)
+    source = read_source(given.source, options.entry)
     if given.emit == "rust":
         write_crate(output, Module(source, options).rust())
     else:

@@ -1,0 +1,61 @@
+"""Keeps compiled programs on disk, under a hash of all that they were made from."""
+
+import contextlib
+import hashlib
+import os
+from pathlib import Path
+
+from scytale import files, tools
+from scytale.compiler import CompileOptions, Module
+from scytale.errors import ScytaleError
+from scytale.frontends import Source
+from scytale.program import Program
+
+_FOLDER_VARIABLE = "SCYTALE_PROGRAM_CACHE"
+_MAX_BYTES = 512 << 20
+
+
+def compile_source(source: Source, options: CompileOptions) -> Program:
+    """A cache that is damaged or cannot be written only costs time."""
+    folder = _folder()
+    if folder is None:
+        return Module(source, options).program()
+    path = folder / f"{_key(source, options)}.scy"
+    with contextlib.suppress(ScytaleError):
+        program = Program.load(path)
+        with contextlib.suppress(OSError):
+            path.touch()
+        return program
+    program = Module(source, options).program()
+    with contextlib.suppress(ScytaleError, OSError):
+        # A program holds its constants, which may be a model's weights.
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        with files.output(path) as write:
+            write(program.data)
+        _trim(folder)
+    return program
+
+
+def _folder() -> Path | None:
+    chosen = os.environ.get(_FOLDER_VARIABLE)
+    if chosen:
+        return None if chosen == "off" else Path(chosen)
+    caches = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
+    return Path(caches, "scytale", "programs")
+
+
+def _key(source: Source, options: CompileOptions) -> str:
+    is_file = options.params is not None and os.path.isfile(options.params)
+    parameters = files.read_text(Path(str(options.params))) if is_file else None
+    inputs = (source.mlir, options, parameters, tools.identity())
+    return hashlib.sha256(repr(inputs).encode()).hexdigest()
+
+
+def _trim(folder: Path) -> None:
+    """Drops the programs that were used longest ago."""
+    entries = [(path.stat(), path) for path in folder.glob(f"{'[0-9a-f]' * 64}.scy")]
+    total = 0
+    for status, path in sorted(entries, key=lambda entry: -entry[0].st_mtime):
+        total += status.st_size
+        if total > _MAX_BYTES:
+            path.unlink()

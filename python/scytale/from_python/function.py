@@ -1,0 +1,224 @@
+"""`@scytale.compile`, and the function that it makes."""
+
+import contextvars
+import functools
+import inspect
+import operator
+import sys
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any, Literal, overload
+
+import numpy as np
+
+from scytale.compiler import CompileOptions
+from scytale.errors import ScytaleError
+from scytale.from_python import annotations, cache, lowering
+from scytale.from_python.annotations import Declaration, Declared, Parameter
+from scytale.from_python.bounds import Bounded
+from scytale.from_python.lowering import Lowered
+from scytale.from_python.odd_widths import OddWidth, exact
+from scytale.from_python.refusal import Refusal
+from scytale.frontends import Source
+from scytale.program import Program
+from scytale.runner import Runner
+from scytale.signature import Port
+from scytale.values import Value
+
+_in_original = contextvars.ContextVar("in_original", default=False)
+_runners: dict[tuple[bytes, bool], Runner] = {}
+
+
+class CompiledFunction(Bounded):
+    """A function that runs on encrypted data. It compiles when it is first needed.
+
+    Arguments are ints, nested lists or NumPy arrays. Results are ints, bools and NumPy arrays.
+    """
+
+    def __init__(
+        self,
+        function: Callable[..., Any],
+        options: CompileOptions,
+        max_iter: int | None,
+        scope: Mapping[str, Any],
+    ) -> None:
+        super().__init__(function, max_iter)
+        self._options = options
+        self._scope = scope
+        self._lowered: Lowered | None = None
+        self._program: tuple[Lowered, Program] | None = None
+
+    def __repr__(self) -> str:
+        return f"<compiled function {self.function.__qualname__}>"
+
+    def __call__(self, /, *arguments: Any, **named: Any) -> Any:
+        """Encrypts, evaluates and decrypts. The keys are made once in a process."""
+        if _in_original.get():
+            return self._run_as_helper(*arguments, **named)
+        return self._run([self._check_arguments(arguments, named)], simulate=False)[0]
+
+    def simulate(self, /, *arguments: Any, **named: Any) -> Any:
+        """Runs the compiled circuit in the clear."""
+        return self._run([self._check_arguments(arguments, named)], simulate=True)[0]
+
+    def map(self, calls: Iterable[Sequence[Any]], *, simulate: bool = False) -> list[Any]:
+        """Makes many calls, each given as its arguments. They share the cores."""
+        return self._run([self._check_arguments(call, {}) for call in calls], simulate=simulate)
+
+    def original(self, /, *arguments: Any, **named: Any) -> Any:
+        """Runs the Python function, on values of the annotated types."""
+        values = self._check_arguments(arguments, named)
+        token = _in_original.set(True)
+        try:
+            with lowering.as_circuits_compute():
+                return _plain(self._run_in_python(values))
+        finally:
+            _in_original.reset(token)
+
+    @property
+    def program(self) -> Program:
+        """The compiled program. It follows the constants and helpers that the function reads."""
+        lowered = self._lower()
+        if self._program is None or self._program[0] is not lowered:
+            self._program = lowered, cache.compile_source(lowered.source, self._options)
+        return self._program[1]
+
+    @property
+    def mlir(self) -> str:
+        """What the compiler is given."""
+        return self._lower().source.mlir
+
+    def source(self, name: str) -> Source:
+        """The function as the compiler's input, under a name."""
+        return self._lower_as(name).source
+
+    @functools.cached_property
+    def declaration(self) -> Declaration:
+        try:
+            return annotations.read(self.function, self._scope)
+        except Refusal as refusal:
+            raise refusal.as_error(self.location) from None
+
+    def _lower(self) -> Lowered:
+        if self._lowered is None or not self._lowered.outside.is_unchanged():
+            self._lowered = self._lower_as(self.function.__name__)
+        return self._lowered
+
+    def _lower_as(self, name: str) -> Lowered:
+        try:
+            return lowering.lower(self, self.declaration, name)
+        except Refusal as refusal:
+            raise refusal.as_error(self.location) from None
+
+    def _bind(self, arguments: Sequence[Any], named: Mapping[str, Any]) -> inspect.BoundArguments:
+        try:
+            bound = inspect.signature(self.function, follow_wrapped=False).bind(*arguments, **named)
+        except TypeError as error:
+            raise TypeError(f"{self.function.__name__}(): {error}") from None
+        bound.apply_defaults()
+        return bound
+
+    def _check_arguments(self, arguments: Sequence[Any], named: Mapping[str, Any]) -> list[Value]:
+        parameters, given = self.declaration.parameters, self._bind(arguments, named).arguments
+        values = [_as_value(given[parameter.name]) for parameter in parameters]
+        for parameter, value in zip(parameters, values, strict=True):
+            _port(parameter).flatten(value)
+        return values
+
+    def _run(self, calls: list[list[Value]], *, simulate: bool) -> list[Any]:
+        program = self.program
+        assert self._lowered is not None
+        key = (program.parameters.content_hash, simulate)
+        if key not in _runners:
+            _runners[key] = Runner(program.parameters, simulate=simulate)
+        results = _runners[key].map(program, calls)
+        return [_plain(_nest(self._lowered.result, iter(values))) for values in results]
+
+    def _run_as_helper(self, /, *arguments: Any, **named: Any) -> Any:
+        return self._run_in_python(list(self._bind(arguments, named).arguments.values()))
+
+    def _run_in_python(self, values: Sequence[Any]) -> Any:
+        pairs = zip(self.declaration.parameters, values, strict=True)
+        bound = inspect.signature(self.function, follow_wrapped=False).bind_partial()
+        bound.arguments.update({parameter.name: parameter.type(x) for parameter, x in pairs})
+        return _convert(self.declaration.result, self.checked(*bound.args, **bound.kwargs))
+
+
+def _as_value(given: Any) -> Any:
+    if isinstance(given, np.ndarray | np.generic | OddWidth):
+        return given.tolist()
+    if isinstance(given, list | tuple | range | bytes | bytearray):
+        return [_as_value(item) for item in given]
+    return operator.index(given) if hasattr(given, "__index__") else given
+
+
+def _port(parameter: Parameter) -> Port:
+    element, shape = annotations.parts(parameter.type)
+    signedness: Literal["signed", "unsigned"] = "signed" if element.signed else "unsigned"
+    return Port(parameter.name, element.width, signedness, shape, parameter.secret)
+
+
+def _nest(declared: Declared, values: Iterator[Value]) -> Any:
+    if isinstance(declared, tuple):
+        return tuple(_nest(item, values) for item in declared)
+    return declared(next(values))
+
+
+def _convert(declared: "Declared | None", value: Any) -> Any:
+    if declared is None:
+        return value
+    if isinstance(declared, tuple):
+        if not isinstance(value, tuple) or len(value) != len(declared):
+            raise ScytaleError(f"the function should return a tuple of {len(declared)}")
+        return tuple(map(_convert, declared, value))
+    if exact(value).shape != annotations.parts(declared)[1]:
+        raise ScytaleError(f"the function should return {declared}")
+    return declared(value)
+
+
+def _plain(value: Any) -> Any:
+    """A result as users get it: a Python int or bool, or a NumPy array."""
+    if isinstance(value, tuple):
+        return tuple(map(_plain, value))
+    if isinstance(value, list):
+        return np.array(exact(value).tolist())
+    if isinstance(value, np.ndarray | np.generic | OddWidth):
+        return np.array(value) if value.shape else value.item()
+    return value
+
+
+Decorator = Callable[[Callable[..., Any]], CompiledFunction]
+
+
+@overload
+def compile(function: Callable[..., Any], /) -> CompiledFunction: ...
+@overload
+def compile(
+    *,
+    max_iter: int | None = None,
+    mapper: Literal["auto", "lut"] | None = None,
+    lut_width: int | None = None,
+    params: str | Path | None = None,
+) -> Decorator: ...
+def compile(
+    function: Callable[..., Any] | None = None,
+    /,
+    *,
+    max_iter: int | None = None,
+    mapper: Literal["auto", "lut"] | None = None,
+    lut_width: int | None = None,
+    params: str | Path | None = None,
+) -> CompiledFunction | Decorator:
+    """Compiles an annotated function. `max_iter` is the most rounds of any `while` in it."""
+    options = CompileOptions(mapper=mapper, lut_width=lut_width, params=params)
+    # Annotations that are strings may name the locals of the code that defines the function.
+    caller = sys._getframe(1)
+    scope = {} if caller.f_locals is caller.f_globals else dict(caller.f_locals)
+
+    def decorate(function: Callable[..., Any]) -> CompiledFunction:
+        if isinstance(function, Bounded):
+            rounds = function.max_iter if max_iter is None else max_iter
+            return CompiledFunction(function.function, options, rounds, scope)
+        return CompiledFunction(function, options, max_iter, scope)
+
+    return decorate if function is None else decorate(function)

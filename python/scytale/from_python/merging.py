@@ -1,0 +1,331 @@
+"""Joins the states of paths that meet.
+
+A *form* is what several values have in common. Its *leaves* are the parts in which they differ,
+and these become the results of an `scf.if` or the values that a loop carries.
+"""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import TypeAlias
+
+from scytale.from_python import arrays, constants, scalars
+from scytale.from_python.builder import Lines, spell
+from scytale.from_python.context import Context
+from scytale.from_python.kinds import Kind
+from scytale.from_python.odd_widths import type_of
+from scytale.from_python.refusal import Refusal
+from scytale.from_python.symbols import (
+    ABSENT,
+    CONSTANT_ROOT,
+    Array,
+    Block,
+    Cell,
+    Key,
+    List,
+    Path,
+    Rounds,
+    Scalar,
+    State,
+    Unusable,
+    Value,
+    Variable,
+)
+from scytale.from_python.types import BOOL, IntegerType
+
+UNSET = Unusable("has no value on some path that leads here")
+
+
+@dataclass(frozen=True, eq=False)
+class Fixed:
+    value: Value
+    state: State
+
+
+@dataclass(frozen=True)
+class Number:
+    kind: Kind
+    type: IntegerType
+    """What it travels in."""
+
+
+@dataclass(frozen=True)
+class Elements:
+    type: IntegerType
+    shape: tuple[int, ...]
+
+
+@dataclass(frozen=True)
+class Items:
+    forms: tuple[Form, ...]
+
+
+@dataclass(frozen=True)
+class Boxed:
+    """A list or an array that is a different one on different paths."""
+
+    inner: Items | Elements
+    roots: frozenset[int] = field(default_factory=frozenset)
+
+
+Form: TypeAlias = Fixed | Number | Elements | Items | Boxed | Unusable
+
+
+def same(a: Value, b: Value) -> bool:
+    if a is b:
+        return True
+    if type(a) is not type(b):
+        return False
+    if isinstance(a, tuple):
+        return len(a) == len(b) and all(map(same, a, b))
+    if scalars.is_scalar(a) and scalars.is_scalar(b) and not isinstance(a, Scalar):
+        return type_of(a) == type_of(b) and int(a) == int(b)
+    return isinstance(a, Scalar | Array | Unusable | str | float | range) and a == b
+
+
+def _open(form: Form) -> Form:
+    """Looks one level into a fixed value."""
+    if not isinstance(form, Fixed):
+        return form
+    value, state = form.value, form.state
+    if isinstance(value, Unusable):
+        return value
+    if scalars.is_scalar(value):
+        kind = scalars.kind_of(value)
+        return Number(kind, kind.carrier)
+    if isinstance(value, Block):
+        return Elements(value.type, value.shape)
+    if isinstance(value, tuple | list):
+        items = Items(tuple(Fixed(item, state) for item in value))
+        return items if isinstance(value, tuple) else Boxed(items, frozenset([CONSTANT_ROOT]))
+    if isinstance(value, List | Array):
+        cell = value if isinstance(value, List) else value.buffer
+        inner = _open(Fixed(Context.peek(cell, state), state))
+        if not isinstance(inner, Items | Elements):
+            return inner
+        if isinstance(value, Array):
+            inner = Elements(value.type, value.shape)
+        return Boxed(inner, cell.roots)
+    if arrays.is_array(value) and (element := type_of(value)):
+        return Boxed(Elements(element, value.shape), frozenset([CONSTANT_ROOT]))
+    return Unusable("is a range that differs between paths") if isinstance(value, Rounds) else form
+
+
+def _loosen(form: Form) -> Form:
+    """Makes a leaf of everything that can be one."""
+    match form := _open(form):
+        case Items(forms):
+            return Items(tuple(map(_loosen, forms)))
+        case Boxed(Items(forms), roots):
+            return Boxed(Items(tuple(map(_loosen, forms))), roots)
+    return form
+
+
+def join(first: Form, second: Form) -> Form:
+    if isinstance(first, Fixed) and isinstance(second, Fixed) and same(first.value, second.value):
+        return first
+    a, b = _open(first), _open(second)
+    match a, b:
+        case _ if a is ABSENT or b is ABSENT:
+            return _loosen(b if a is ABSENT else a)
+        case (Unusable() as unusable, _) | (_, Unusable() as unusable):
+            return unusable
+        case Number(x), Number(y):
+            return Number(x | y, (x | y).carrier)
+        case Elements(), Elements() if a == b:
+            return a
+        case Items(xs), Items(ys) if len(xs) == len(ys):
+            forms = tuple(map(join, xs, ys))
+            return next((form for form in forms if isinstance(form, Unusable)), Items(forms))
+        case Boxed(x, these), Boxed(y, those):
+            inner = join(x, y)
+            return Boxed(inner, these | those) if isinstance(inner, Items | Elements) else inner
+    return Unusable(f"is {_describe(a)} on one path and {_describe(b)} on another")
+
+
+def _describe(form: Form) -> str:
+    match form:
+        case Number(kind):
+            return str(kind)
+        case Elements(type, shape) | Boxed(Elements(type, shape)):
+            return f"a Tensor[{list(shape)}, {type}]"
+        case Items(forms) | Boxed(Items(forms)):
+            return f"{len(forms)} values"
+        case Fixed(value):
+            return constants.describe(value)
+    return "unusable"
+
+
+def leaf_types(form: Form) -> list[tuple[IntegerType, tuple[int, ...]]]:
+    match form:
+        case Number(_, type):
+            return [(type, ())]
+        case Elements(type, shape) if 0 not in shape:
+            return [(type, shape)]
+        case Items(forms):
+            return [leaf for item in forms for leaf in leaf_types(item)]
+        case Boxed(inner):
+            return leaf_types(inner)
+    return []
+
+
+def spell_leaves(forms: Sequence[Form]) -> list[str]:
+    return [spell(*leaf) for leaf in leaf_types(Items(tuple(forms)))]
+
+
+def flatten(cx: Context, form: Form, value: Value) -> list[str]:
+    """The leaves of a value in the current state."""
+    if value is ABSENT:
+        return [cx.builder.zero(*leaf) for leaf in leaf_types(form)]
+    match form:
+        case Number(_, type):
+            return [scalars.raw(cx, value, type)]
+        case Elements(_, shape) if 0 not in shape:
+            block = (
+                value if isinstance(value, Block) else arrays.contents(cx, arrays.view(cx, value))
+            )
+            return [arrays.tensor(cx, block)]
+        case Items(forms):
+            return [x for pair in zip(forms, value, strict=True) for x in flatten(cx, *pair)]
+        case Boxed(inner):
+            return flatten(cx, inner, cx.load(value) if isinstance(value, List) else value)
+    return []
+
+
+def rebuild(cx: Context, form: Form, leaves: Iterator[str]) -> Value:
+    """The value with these leaves, in the current state."""
+    match form:
+        case Fixed(value):
+            return value
+        case Number(kind, type):
+            return scalars.scalar(cx, next(leaves), type, kind)
+        case Elements(type, shape):
+            return (
+                arrays.pack(cx, shape, type, []) if 0 in shape else Block(type, shape, next(leaves))
+            )
+        case Items(forms):
+            return tuple(rebuild(cx, item, leaves) for item in forms)
+        case Boxed(Items() as inner, roots):
+            return cx.new_list(rebuild(cx, inner, leaves), roots)
+        case Boxed(inner, roots):
+            return arrays.allocate(cx, rebuild(cx, inner, leaves), roots)
+    return form
+
+
+def _select(cx: Context, condition: str, sides: Sequence[tuple[State, Lines]]) -> None:
+    """Makes the current state that of the first side if the condition holds, else the second's."""
+    (first, _), (second, _) = sides
+    merged = State({}, first.path)
+    forms: dict[Key, Form] = {}
+    for key, value in (second.slots | first.slots).items():
+        if key not in first.slots or key not in second.slots:
+            if not isinstance(key, Cell):
+                merged.slots[key] = UNSET
+        elif value is second.slots[key]:
+            merged.slots[key] = value
+        else:
+            forms[key] = join(Fixed(value, first), Fixed(second.slots[key], second))
+    types = spell_leaves(list(forms.values()))
+    for state, lines in sides:
+        cx.state = state
+        with cx.builder.region(lines):
+            names = [x for key, form in forms.items() for x in flatten(cx, form, state.slots[key])]
+            cx.builder.terminate("scf.yield", names, types)
+    results = iter(cx.builder.branch(condition, [lines for _, lines in sides], types))
+    cx.state = merged
+    for key, form in forms.items():
+        value, a, b = rebuild(cx, form, results), first.slots[key], second.slots[key]
+        if isinstance(value, Scalar) and isinstance(a, Scalar) and isinstance(b, Scalar):
+            drift = {
+                origin: a.drift[origin] | b.drift[origin] for origin in a.drift & b.drift.keys()
+            }
+            value = Scalar(value.name, value.kind, drift)
+        merged.slots[key] = value
+
+
+def branch(
+    cx: Context, test: bool | Scalar, if_true: Callable[[], Value], if_false: Callable[[], Value]
+) -> Value:
+    """Runs two sides that both come back, and joins their values and their effects."""
+    if not isinstance(test, Scalar):
+        return if_true() if test else if_false()
+    before, result = cx.state, cx.hidden_variable()
+    sides = []
+    for side in (if_true, if_false):
+        cx.state = before.fork()
+        with cx.builder.region() as lines:
+            value = side()
+        cx.state.slots[result] = value
+        sides.append((cx.state, lines))
+    _select(cx, test.name, sides)
+    cx.state.path = before.path
+    return cx.state.slots.pop(result)
+
+
+def holds(cx: Context, path: Path) -> str:
+    """The i1 that says whether a path is the one taken."""
+    names = [name if truth else scalars.negate(cx, name) for name, truth in path]
+    return functools.reduce(
+        lambda a, b: scalars.op(cx, "andi", BOOL, a, b), names or [cx.builder.constant(1, BOOL)]
+    )
+
+
+def merge(cx: Context, states: Sequence[State]) -> None:
+    """Makes the current state whichever of these is taken.
+
+    Going backwards turns a run of early exits into a chain of selects on their own conditions.
+    """
+    states = sorted(states, key=lambda state: len(state.path))
+    cx.state = states[-1]
+    for state in reversed(states[:-1]):
+        later = cx.state
+        pairs = zip(state.path, later.path, strict=False)
+        shortest = min(len(state.path), len(later.path))
+        shared = next((n for n, (a, b) in enumerate(pairs) if a != b), shortest)
+        path, mine, theirs = state.path[:shared], state.path[shared:], later.path[shared:]
+        are_opposite = bool(mine and theirs) and mine[0][0] == theirs[0][0]
+        _select(cx, holds(cx, mine[:1] if are_opposite else mine), [(state, []), (later, [])])
+        if not (are_opposite and len(mine) == len(theirs) == 1):
+            path += ((scalars.op(cx, "ori", BOOL, holds(cx, mine), holds(cx, theirs)), True),)
+        cx.state.path = path
+
+
+def choose(cx: Context, index: Scalar, choices: Sequence[Value]) -> Value:
+    """`choices[index]`, with one look-up for each leaf."""
+    forms: list[Form] = [Fixed(choice, cx.state) for choice in choices]
+    form = functools.reduce(join, forms)
+    if isinstance(form, Number) and not any(isinstance(x, Scalar) for x in choices):
+        type = form.kind.span.narrowest
+        table = arrays.pack(cx, (len(choices),), type, choices)
+        return scalars.scalar(cx, arrays.extract(cx, table, (index,)), type, form.kind)
+    columns = zip(*(flatten(cx, form, choice) for choice in choices), strict=True)
+    chosen = []
+    for (type, shape), column in zip(leaf_types(form), columns, strict=True):
+        if shape:
+            name = column[-1]
+            for number, other in enumerate(column[:-1]):
+                hit = scalars.condition(cx, scalars.compare(cx, "equal", index, number))
+                name = cx.builder.emit(
+                    f"arith.select {hit}, {other}, {name} : {spell(type, shape)}"
+                )
+        else:
+            size = (len(column),)
+            name = cx.builder.emit(
+                f"tensor.from_elements {', '.join(column)} : {spell(type, size)}"
+            )
+            name = arrays.extract(cx, Block(type, size, name), (index,))
+        chosen.append(name)
+    return rebuild(cx, form, iter(chosen))
+
+
+def result_of(cx: Context) -> Variable:
+    """Where the current call keeps what it returns."""
+    return Variable(cx.frame, "<result>")
+
+
+def usable(value: Value, subject: str) -> Value:
+    if isinstance(value, Unusable):
+        raise Refusal(f"{subject} {value.reason}")
+    return value

@@ -1,0 +1,30 @@
+"""Random functions are refused or agree. SCYTALE_PYTHON_SEEDS=START:STOP tries other seeds."""
+
+import os
+import runpy
+
+import pytest
+import random_functions
+from agreement import assert_agrees
+
+from scytale import CompileError
+
+SEEDS = range(*map(int, os.environ.get("SCYTALE_PYTHON_SEEDS", "0:12").split(":")))
+# What Python raises for on its own ints, where a circuit has to give some value.
+PYTHON_ONLY = (ZeroDivisionError, ValueError)
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_agrees(seed, tmp_path):
+    for attempt in range(50):
+        path = tmp_path / f"attempt_{attempt}.py"
+        path.write_text(source := random_functions.write(f"{seed} {attempt}"))
+        function = runpy.run_path(str(path))["generated"]
+        try:
+            assert function.mlir
+        except CompileError:
+            continue
+        print(source)
+        if assert_agrees(function, calls=40, seed=seed, may_raise=PYTHON_ONLY):
+            return
+    pytest.fail("every function was refused")
