@@ -26,43 +26,16 @@ public:
       : network(network), digits(digits), selectors(selectors), size(size) {}
 
   Coefficient read(AccumulatorId id, int64_t position) const {
-    position = ((position % (2 * size)) + 2 * size) % (2 * size);
-    if (position >= size)
-      return add(0, -1, read(id, position - size));
-    auto readEarlier = [&](AccumulatorId operand, int64_t amount) {
-      return operand < id ? read(operand, position + amount) : std::nullopt;
-    };
-    return match(
-        network.nodes[id],
-        [&](const PolynomialNode &node) -> Coefficient {
-          if (position >= std::ssize(node.coefficients))
-            return 0;
-          return toPhase(node.coefficients[position], node.scale);
-        },
-        [&](const EmbedNode &node) {
-          return position == 0 ? digits[node.digit] : std::nullopt;
-        },
-        [&](const CmuxNode &node) -> Coefficient {
-          std::optional<bool> taken = selectors[node.selector];
-          if (!taken)
-            return std::nullopt;
-          return readEarlier(*taken ? node.ifTrue : node.ifFalse, 0);
-        },
-        [&](const RotateNode &node) {
-          return readEarlier(node.accumulator, node.amount);
-        },
-        [&](const RotateIfNode &node) -> Coefficient {
-          std::optional<bool> taken = selectors[node.selector];
-          if (!taken)
-            return std::nullopt;
-          return readEarlier(node.accumulator, *taken ? node.amount : 0);
-        },
-        [&](const CombineNode &node) {
-          Coefficient sum = 0;
-          for (auto [weight, accumulator] : node.terms)
-            sum = add(sum, weight, readEarlier(accumulator, 0));
-          return sum;
-        });
+    Coefficient sum = 0;
+    for (llvm::SmallVector<Term> pending{{id, position, 1}};
+         sum && !pending.empty();) {
+      Term term = pending.pop_back_val();
+      term.position = (term.position % (2 * size) + 2 * size) % (2 * size);
+      if (term.position >= size)
+        term = {term.id, term.position - size, -term.weight};
+      sum = add(sum, term.weight, expand(term, pending));
+    }
+    return sum;
   }
 
   static Coefficient add(Coefficient sum, int32_t weight, Coefficient term) {
@@ -72,6 +45,51 @@ public:
   }
 
 private:
+  /// A multiple of one coefficient of one node.
+  struct Term {
+    AccumulatorId id;
+    int64_t position;
+    int32_t weight;
+  };
+
+  /// Returns a leaf's coefficient. Any other node gives zero, and adds the
+  /// terms that it is made of.
+  Coefficient expand(Term term, llvm::SmallVectorImpl<Term> &terms) const {
+    auto follow = [&](AccumulatorId operand, int64_t amount,
+                      int32_t weight = 1) -> Coefficient {
+      terms.push_back({operand, term.position + amount,
+                       static_cast<Phase>(term.weight * weight)});
+      return operand < term.id ? Coefficient(0) : std::nullopt;
+    };
+    return match(
+        network.nodes[term.id],
+        [&](const PolynomialNode &node) -> Coefficient {
+          if (term.position >= std::ssize(node.coefficients))
+            return 0;
+          return toPhase(node.coefficients[term.position], node.scale);
+        },
+        [&](const EmbedNode &node) {
+          return term.position == 0 ? digits[node.digit] : std::nullopt;
+        },
+        [&](const CmuxNode &node) {
+          return follow(*selectors[node.selector] ? node.ifTrue : node.ifFalse,
+                        0);
+        },
+        [&](const RotateNode &node) {
+          return follow(node.accumulator, node.amount);
+        },
+        [&](const RotateIfNode &node) {
+          return follow(node.accumulator,
+                        *selectors[node.selector] ? node.amount : 0);
+        },
+        [&](const CombineNode &node) {
+          Coefficient sum = 0;
+          for (auto [weight, accumulator] : node.terms)
+            sum = add(sum, 1, follow(accumulator, 0, weight));
+          return sum;
+        });
+  }
+
   const NetworkStep &network;
   llvm::ArrayRef<Coefficient> digits;
   llvm::ArrayRef<std::optional<bool>> selectors;

@@ -40,7 +40,7 @@ void DiagramBuilder::beginAttempt(size_t budget) {
   cacheSlotsInAttempt.clear();
   attemptStart = nodes.size();
   nodeBudget = budget;
-  stepsLeft = stepsPerNode * budget + maxHeight;
+  stepLimit = steps + stepsPerNode * budget + maxHeight;
   failed = false;
 }
 
@@ -142,7 +142,7 @@ Edge DiagramBuilder::ifThenElse(Edge condition, Edge ifTrue, Edge ifFalse,
       entry.condition == condition && entry.ifTrue == ifTrue &&
       entry.ifFalse == ifFalse && entry.how == how)
     return entry.result ^ inverted;
-  failed = failed || stepsLeft-- == 0;
+  failed = failed || ++steps > stepLimit;
   if (failed)
     return {};
 
@@ -211,9 +211,10 @@ void DiagramBuilder::forEachNode(llvm::ArrayRef<Edge> roots,
     walk(walk, root);
 }
 
-llvm::SmallVector<VariableId> DiagramBuilder::supportOf(Edge root) {
+llvm::SmallVector<VariableId>
+DiagramBuilder::supportOf(llvm::ArrayRef<Edge> roots) {
   llvm::SmallVector<VariableId> support;
-  forEachNode(root,
+  forEachNode(roots,
               [&](Edge edge) { support.push_back((*this)[edge].variable); });
   llvm::sort(support);
   support.erase(llvm::unique(support), support.end());

@@ -63,6 +63,7 @@ public:
   uint64_t rank(VariableId variable) const { return variables[variable].rank; }
 
   const Node &operator[](Edge edge) const { return nodes[edge.node()]; }
+  size_t numSteps() const { return steps; }
   size_t numNodes() const { return nodes.size(); }
   bool isLiteral(Edge edge) const { return (*this)[edge].height == 1; }
   /// Whether it is more than a constant or a literal.
@@ -95,8 +96,8 @@ public:
   size_t size(llvm::ArrayRef<Edge> roots, size_t limit = SIZE_MAX) {
     return countFrom(1, roots, limit);
   }
-  /// The variables below the root, ascending.
-  llvm::SmallVector<VariableId> supportOf(Edge root);
+  /// The variables below the roots, ascending.
+  llvm::SmallVector<VariableId> supportOf(llvm::ArrayRef<Edge> roots);
 
   /// Copies what is below the roots, and points them into the copy. Its inputs
   /// rise in rank.
@@ -130,7 +131,8 @@ private:
 
   size_t attemptStart = 1;
   size_t nodeBudget = 0;
-  size_t stepsLeft = 0;
+  size_t steps = 0;
+  size_t stepLimit = 0;
   bool failed = false;
 
   std::vector<uint32_t> marks;

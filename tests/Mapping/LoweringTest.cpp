@@ -112,6 +112,17 @@ TEST(Lowering, RefreshesALongChainOfSelects) {
   EXPECT_LE(refreshes, 4U);
 }
 
+TEST(Lowering, SelectsFromSelectorsToKeepALoopInvariant) {
+  LutNetwork network;
+  Word x = network.addInput(2, true);
+  Word y = network.addInput(2, true);
+  Word condition = addTable(network, {x[0], x[1], y[0], y[1]}, 1);
+  network.outputs = {network.addCell(SelectForm{condition, {x, y}}, 2)};
+  Setting setting;
+  setting.inputs = setting.outputs = NoiseClass::Boundary;
+  EXPECT_EQ(checkLowering(network, setting).blindRotations, 3U);
+}
+
 TEST(Lowering, RefreshesOnlyAsManyTermsAsAParityNeeds) {
   auto rotationsFor = [](unsigned numInputs) {
     LutNetwork network;

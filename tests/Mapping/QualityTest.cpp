@@ -106,7 +106,7 @@ TEST(Quality, PopulationCount) {
   // compared.
   Word distance = countOnes(design, design.xorOf(x[0], x[1]));
   design.outputs = {{design.less(distance, constantWord(20, 64))}};
-  expectCounts(design, 67, 197);
+  expectCounts(design, 64, 192);
 }
 
 TEST(Quality, Divide) {
@@ -122,7 +122,7 @@ TEST(Quality, Divide) {
     remainder = design.select({quotient[bit]}, {remainder, difference});
   }
   design.outputs = {quotient};
-  expectCounts(design, 139, 44711);
+  expectCounts(design, 137, 44437);
 }
 
 TEST(Quality, DotProduct) {
@@ -146,6 +146,26 @@ TEST(Quality, DotProduct) {
   expectCounts(dotProduct(16, Weights::Public), 82, 1629);
   expectCounts(dotProduct(16, Weights::Constant), 63, 788);
   expectCounts(dotProduct(784, Weights::Constant), 3234, 86053);
+}
+
+TEST(Quality, FlattensARecurrence) {
+  Design design;
+  std::vector<Word> x = secrets(design, 2, 32);
+  for (unsigned step = 0; step < 40; ++step)
+    x = {x[1], design.add(x[0], x[1])};
+  design.outputs = {x[1]};
+  expectCounts(design, 43, 698);
+}
+
+TEST(Quality, DeepArithmeticOnFewBitsIsOneTable) {
+  Design design;
+  std::vector<Word> x = secrets(design, 2, 6);
+  for (unsigned step = 0; step < 4; ++step) {
+    x[0] = design.add(design.multiply(x[0], x[1]), rotatedRight(x[1], 1));
+    design.compareAndSwap(x[0], x[1]);
+  }
+  design.outputs = x;
+  expectCounts(design, 6, 78);
 }
 
 TEST(Quality, Auction) {
@@ -188,7 +208,7 @@ TEST(Quality, AddersOfGates) {
   design.outputs = {design.addWithGates(x[0], x[1])};
   expectCounts(design, 64, 532);
   design.outputs = {design.addWithGates(design.outputs[0], x[2])};
-  expectCounts(design, 98, 1807);
+  expectCounts(design, 96, 1789);
 }
 
 TEST(Quality, MultiplierOfGates) {
@@ -202,7 +222,7 @@ TEST(Quality, MultiplierOfGates) {
     sum = design.addWithGates(sum, addend);
   }
   design.outputs = {sum};
-  expectCounts(design, 66, 4766);
+  expectCounts(design, 58, 6596);
 }
 
 /// Doubles in the AES field.
@@ -257,7 +277,7 @@ Design cipher(unsigned rounds, bool hasGateSBoxes) {
 
 TEST(Quality, BootstrapsOnlyTheInputsOfSBoxes) {
   expectCounts(cipher(10, false), 320, 2560, Setting::oneBitDigits());
-  expectCounts(cipher(10, true), 388, 6954, Setting::oneBitDigits());
+  expectCounts(cipher(10, true), 388, 7384, Setting::oneBitDigits());
   expectCounts(cipher(10, false), 496, 2912);
   expectCounts(cipher(10, true), 330, 61033);
 }
@@ -295,8 +315,8 @@ Design sponge(unsigned rounds, unsigned laneWidth) {
 }
 
 TEST(Quality, BootstrapsAStateAtMostOnceARound) {
-  expectCounts(sponge(6, 16), 2395, 90459, Setting::oneBitDigits());
-  expectCounts(sponge(6, 16), 1400, 64164);
+  expectCounts(sponge(6, 16), 2485, 71686, Setting::oneBitDigits());
+  expectCounts(sponge(6, 16), 1417, 127574);
 }
 
 } // namespace

@@ -2,70 +2,17 @@
 
 #include "lib/Mapping/Lowering/Cones.h"
 
-#include "lib/Mapping/Lowering/Plan.h"
+#include "lib/Mapping/TruthTables.h"
 
-#include "llvm/ADT/DenseMap.h"
 #include "llvm/ADT/DenseSet.h"
 #include "llvm/ADT/STLExtras.h"
 
 #include <algorithm>
 #include <set>
 
-using llvm::APInt;
-
 namespace scytale::mapping {
 
 constexpr size_t maxCountedNodes = 4096;
-
-APInt tabulate(Signal signal, llvm::ArrayRef<WireId> support) {
-  APInt column(1U << support.size(), 0);
-  if (!signal.isConstant()) {
-    unsigned stride =
-        1U << (llvm::find(support, signal.wire()) - support.begin());
-    column = APInt::getSplat(column.getBitWidth(),
-                             APInt::getHighBitsSet(2 * stride, stride));
-  }
-  return signal.isInverted() ? ~column : column;
-}
-
-APInt tabulate(const TableForm &table, unsigned column,
-               llvm::ArrayRef<WireId> support) {
-  auto positionsWhere = [&](auto holds) {
-    unsigned positions = 0;
-    for (auto [position, input] : llvm::enumerate(table.inputs))
-      positions |= holds(input) ? 1U << position : 0;
-    return positions;
-  };
-  std::vector<unsigned> rows{
-      positionsWhere([](Signal input) { return input.isInverted(); })};
-  for (WireId wire : support) {
-    unsigned flipped =
-        positionsWhere([&](Signal input) { return input.wire() == wire; });
-    for (size_t row = 0, half = rows.size(); row < half; ++row)
-      rows.push_back(rows[row] ^ flipped);
-  }
-  APInt result(rows.size(), 0);
-  for (auto [row, tableRow] : llvm::enumerate(rows))
-    result.setBitVal(row, table.columns[column][tableRow]);
-  return result;
-}
-
-APInt tabulate(const Diagram &diagram, Edge root,
-               llvm::ArrayRef<WireId> support) {
-  llvm::DenseMap<uint32_t, APInt> columns{{0, tabulate(Signal(), support)}};
-  auto columnOf = [&](auto &self, Edge edge) -> APInt {
-    if (!columns.contains(edge.node())) {
-      const Diagram::Decision &decision = diagram[edge];
-      APInt taken = tabulate(diagram.inputs[decision.input], support);
-      APInt column = (self(self, decision.ifFalse) & ~taken) |
-                     (self(self, decision.ifTrue) & taken);
-      columns.try_emplace(edge.node(), std::move(column));
-    }
-    const APInt &column = columns.at(edge.node());
-    return edge.isInverted() ? ~column : column;
-  };
-  return columnOf(columnOf, root);
-}
 
 Cone::Cone(const Diagram &diagram, Edge root) {
   llvm::SmallVector<WireId> wires;
@@ -78,11 +25,11 @@ Cone::Cone(const Diagram &diagram, Edge root) {
     ++size;
     pending.append({diagram[edge].ifFalse, diagram[edge].ifTrue});
     WireId wire = diagram.inputs[diagram[edge].input].wire();
-    if (wire != 0 && wires.size() <= maxJointTableInputs &&
+    if (wire != 0 && wires.size() <= maxTableInputs &&
         !llvm::is_contained(wires, wire))
       wires.push_back(wire);
   }
-  if (size < maxCountedNodes && wires.size() <= maxJointTableInputs)
+  if (size < maxCountedNodes && wires.size() <= maxTableInputs)
     support = std::move(wires);
 }
 

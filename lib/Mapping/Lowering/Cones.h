@@ -13,13 +13,6 @@
 
 namespace scytale::mapping {
 
-/// Truth tables over the wires of `support`, which ascend, the first lowest.
-llvm::APInt tabulate(Signal signal, llvm::ArrayRef<WireId> support);
-llvm::APInt tabulate(const TableForm &table, unsigned column,
-                     llvm::ArrayRef<WireId> support);
-llvm::APInt tabulate(const Diagram &diagram, Edge root,
-                     llvm::ArrayRef<WireId> support);
-
 /// The nodes below one root of a diagram.
 struct Cone {
   Cone(const Diagram &diagram, Edge root);

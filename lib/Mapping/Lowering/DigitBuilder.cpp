@@ -11,6 +11,7 @@
 #include "lib/Mapping/Lowering/DigitBuilder.h"
 
 #include "lib/Mapping/Lowering/Walks.h"
+#include "lib/Mapping/TruthTables.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/SaveAndRestore.h"
@@ -19,6 +20,10 @@ using llvm::APInt;
 
 namespace scytale::mapping {
 namespace {
+
+/// Nodes are shared mostly between neighbouring digits, and a small table is
+/// much faster.
+constexpr size_t maxRememberedNodes = 1 << 16;
 
 /// The function's phase on each row of its atoms' columns.
 std::vector<Phase> phasesByRow(const DigitFunction &function,
@@ -47,13 +52,14 @@ Value DigitBuilder::build(const DigitFunction &function) {
   bool negated = -key < key;
   if (negated)
     key = -key;
+  bool isOfWires = function.atoms().front().isWire();
+  Memo &built = isOfWires ? builtFromWires : builtFromNodes;
   if (auto entry = built.find(key); entry != built.end())
     return (negated ? -entry->second : entry->second) + offset;
 
-  Value value = function.atoms().front().isWire() ? buildFromWires(function)
-                                                  : branchOnNodes(function);
+  Value value = isOfWires ? buildFromWires(function) : branchOnNodes(function);
   Value atZero = value + static_cast<Phase>(-offset);
-  built.emplace(key, negated ? -atZero : atZero);
+  built.try_emplace(key, negated ? -atZero : atZero);
   return value;
 }
 
@@ -135,7 +141,7 @@ std::optional<Value> DigitBuilder::lookUp(const DigitFunction &function) {
   }
   llvm::sort(inputs);
   inputs.erase(llvm::unique(inputs), inputs.end());
-  if (!isOneTable && inputs.size() > maxJointTableInputs)
+  if (!isOneTable && inputs.size() > maxTableInputs)
     return std::nullopt;
   // A table is not worth its size in the program for a few CMUXes.
   if (hasDiagrams && nodes <= inputs.size() + (size_t{1} << inputs.size()) / 64)
@@ -210,7 +216,10 @@ Value DigitBuilder::enterDiagram(const DigitFunction &function,
       jointWalks.try_emplace(cell, form.diagram).first->second;
   std::optional<JointWalk::Order> together = walk.bestOrder(roots, limit);
 
-  llvm::SaveAndRestore restoreOrder(order, together.value_or(order));
+  if (!order && builtFromNodes.size() > maxRememberedNodes)
+    builtFromNodes.clear();
+  llvm::SaveAndRestore<std::optional<JointWalk::Order>> restoreOrder(
+      order, together.value_or(JointWalk::Order::LastInputFirst));
   return build(function.substitute([&](Atom atom) {
     bool enters = together ? isSibling(atom) : atom.id == smallest;
     return enters ? literalOf(cell, rootOf(atom)) : Literal{atom};
@@ -225,7 +234,7 @@ Value DigitBuilder::branchOnNodes(const DigitFunction &function) {
   for (Atom atom : function.atoms())
     if (!atom.isWire())
       nodes.push_back(atom.id);
-  uint32_t input = jointWalks.at(cell).nextInput(nodes, order);
+  uint32_t input = jointWalks.at(cell).nextInput(nodes, *order);
 
   auto branch = [&](bool value) {
     return build(function.substitute([&](Atom atom) {

@@ -10,6 +10,8 @@
 #include "lib/Mapping/Lowering/ValueGraph.h"
 #include "scytale/Mapping/Lowering.h"
 
+#include "llvm/ADT/STLExtras.h"
+
 #include <optional>
 #include <unordered_map>
 
@@ -21,7 +23,10 @@ public:
                const NoiseContract &contract, const noise::NoiseModel &model,
                Selectors &selectors, ValueGraph &graph)
       : network(network), plan(plan), contract(contract), model(model),
-        selectors(selectors), graph(graph) {}
+        selectors(selectors), graph(graph),
+        hasStrictOutputs(llvm::any_of(contract.outputs, [](auto output) {
+          return output != noise::NoiseClass::Result;
+        })) {}
 
   /// The canonical digit of these bits, refreshed if the class needs that.
   Digit digitOf(llvm::ArrayRef<Signal> bits, noise::NoiseClass noiseClass);
@@ -51,6 +56,7 @@ private:
   // Refreshing.cpp: everything that depends on noise.
   bool fits(Digit digit, noise::NoiseClass noiseClass);
   Value refresh(llvm::ArrayRef<Signal> bits);
+  bool isBootstrappedAnyway(llvm::ArrayRef<Signal> bits) const;
   Value buildSelect(WireId digitStart);
   Value buildParity(WireId wire);
   void addBootstrap(llvm::ArrayRef<Signal> bits, Value digit);
@@ -61,15 +67,17 @@ private:
   const noise::NoiseModel &model;
   Selectors &selectors;
   ValueGraph &graph;
+  bool hasStrictOutputs;
 
   /// Functions that differ by sign or by a constant share an entry.
-  std::unordered_map<DigitFunction, Value, DigitFunction::Hash> built;
+  using Memo = llvm::DenseMap<DigitFunction, Value, DigitFunction::KeyInfo>;
+  Memo builtFromWires, builtFromNodes;
   llvm::DenseMap<WireId, Value> dataDigits;
   llvm::DenseMap<uint32_t, uint32_t> walks; ///< By cell.
   std::unordered_map<WireId, Cone> cones;
   std::unordered_map<uint32_t, JointWalk> jointWalks; ///< By cell.
-  /// For the diagram that is being followed.
-  JointWalk::Order order = JointWalk::Order::LastInputFirst;
+  /// For the diagram that is being followed, if any.
+  std::optional<JointWalk::Order> order;
   bool failed = false;
 };
 

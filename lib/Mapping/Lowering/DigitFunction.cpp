@@ -90,7 +90,7 @@ DigitFunction::fromDigit(WireId first, unsigned width) const {
   return std::nullopt;
 }
 
-size_t DigitFunction::Hash::operator()(const DigitFunction &function) const {
+unsigned DigitFunction::KeyInfo::getHashValue(const DigitFunction &function) {
   llvm::hash_code hash = llvm::hash_combine_range(function.phases);
   for (Atom atom : function.atoms())
     hash = llvm::hash_combine(hash, atom.cell, atom.id);

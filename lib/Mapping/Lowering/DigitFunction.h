@@ -68,11 +68,18 @@ public:
   /// The digit is the canonical one of `width` wires from `first`.
   std::optional<Affine> fromDigit(WireId first, unsigned width) const;
 
-  struct Hash {
-    size_t operator()(const DigitFunction &function) const;
+  /// For `llvm::DenseMap`. A constant function is never a key.
+  struct KeyInfo {
+    static DigitFunction getEmptyKey() { return DigitFunction(0); }
+    static DigitFunction getTombstoneKey() { return DigitFunction(1); }
+    static unsigned getHashValue(const DigitFunction &function);
+    static bool isEqual(const DigitFunction &lhs, const DigitFunction &rhs) {
+      return lhs == rhs;
+    }
   };
 
 private:
+  explicit DigitFunction(Phase constant) : phases{constant} {}
   DigitFunction(llvm::ArrayRef<Literal> literals, const Phases &table);
   bool dependsOn(unsigned position) const;
 

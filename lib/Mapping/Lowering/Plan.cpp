@@ -11,6 +11,7 @@
 #include "lib/Mapping/Lowering/DigitFunction.h"
 #include "lib/Mapping/Lowering/Selectors.h"
 #include "lib/Mapping/Overloaded.h"
+#include "lib/Mapping/TruthTables.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/Sequence.h"
@@ -19,15 +20,6 @@
 
 namespace scytale::mapping {
 namespace {
-
-bool dependsOn(const llvm::APInt &column, unsigned position) {
-  unsigned stride = 1U << position;
-  for (unsigned block = 0; block < column.getBitWidth(); block += 2 * stride)
-    for (unsigned row = block; row < block + stride; ++row)
-      if (column[row] != column[row + stride])
-        return true;
-  return false;
-}
 
 template <typename Container>
 void sortUnique(Container &container) {
@@ -51,15 +43,6 @@ void collectInputs(const Diagram &diagram, std::vector<Edge> roots,
 }
 
 } // namespace
-
-llvm::SmallVector<WireId> supportOf(const TableForm &table, unsigned column) {
-  llvm::SmallVector<WireId> support;
-  for (auto [position, input] : llvm::enumerate(table.inputs))
-    if (!input.isConstant() && dependsOn(table.columns[column], position))
-      support.push_back(input.wire());
-  sortUnique(support);
-  return support;
-}
 
 llvm::SmallVector<llvm::ArrayRef<Signal>> digitsOf(const Word &word,
                                                    unsigned width) {
@@ -250,7 +233,7 @@ void Plan::planDigit(llvm::ArrayRef<Signal> bits) {
     sortUnique(inputs);
     bool joinsFirst = table != nullptr &&
                       formOf<TableForm>(ranked.front()) != nullptr &&
-                      inputs.size() <= maxJointTableInputs;
+                      inputs.size() <= maxTableInputs;
     if (joinsFirst || wires[wire].owner == wires[ranked.front()].owner)
       jointInputs = std::move(inputs);
     else

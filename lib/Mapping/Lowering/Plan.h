@@ -15,13 +15,6 @@ namespace scytale::mapping {
 
 class Selectors;
 
-/// Outputs of different forms are looked up in one table while it has no more
-/// inputs than this.
-constexpr unsigned maxJointTableInputs = 12;
-
-/// The wires that a column depends on, ascending.
-llvm::SmallVector<WireId> supportOf(const TableForm &table, unsigned column);
-
 /// `word` cut into digits of `width` bits. The last has those that remain.
 llvm::SmallVector<llvm::ArrayRef<Signal>> digitsOf(const Word &word,
                                                    unsigned width);

@@ -95,14 +95,28 @@ Value DigitBuilder::dataDigit(WireId digitStart) {
   return dataDigits[digitStart] = digit;
 }
 
+bool DigitBuilder::isBootstrappedAnyway(llvm::ArrayRef<Signal> bits) const {
+  return llvm::all_of(bits, [&](Signal bit) {
+    const Plan::Wire &wire = plan[bit.wire()];
+    for (unsigned part = 0; part < wire.digitWidth; ++part)
+      if (plan[wire.digitStart + part].needsSelector)
+        return true;
+    return bit.isConstant() || selectors.canBranchOn(bit.wire());
+  });
+}
+
 Value DigitBuilder::buildSelect(WireId digitStart) {
   const Word &index = plan.formOf<SelectForm>(digitStart)->index;
   unsigned width = plan[digitStart].digitWidth;
   std::vector<Word> choices = plan.operandsOfDigit(digitStart);
   std::vector<Value> leaves;
   leaves.reserve(choices.size());
+  // A digit that is moved keeps its noise, and so may miss a class that it had.
+  // Selectors that are made anyway give it afresh for a CMUX a bit.
   for (const Word &choice : choices)
-    leaves.push_back(build(DigitFunction::ofBits(choice)));
+    leaves.push_back(hasStrictOutputs && isBootstrappedAnyway(choice)
+                         ? refresh(choice)
+                         : build(DigitFunction::ofBits(choice)));
 
   auto tree = [&](auto &self, size_t first, size_t height) -> Value {
     if (height == 0 || first + 1 >= leaves.size())
@@ -126,7 +140,7 @@ Value DigitBuilder::buildParity(WireId wire) {
   std::vector<Value> terms;
   std::vector<std::pair<double, size_t>> noisiestLast;
   for (auto [position, input] : llvm::enumerate(inputs)) {
-    terms.push_back(selectors.canBranchOn(input.wire())
+    terms.push_back(isBootstrappedAnyway(input)
                         ? refresh(input)
                         : build(DigitFunction::ofBits(input)));
     noisiestLast.emplace_back(graph.noiseOf(terms.back()).variance, position);

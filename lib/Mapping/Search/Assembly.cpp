@@ -39,13 +39,15 @@ public:
     for (const LutNetwork::Input &input : draft.inputs)
       llvm::copy(result.addInput(input.width, input.isSecret, input.source),
                  renamed.begin() + input.firstWire);
-    for (const std::vector<uint32_t> &level : sortIntoLevels(findLive())) {
+    std::vector<uint32_t> cells = findLive();
+    fuseIntoSums(cells);
+    for (const std::vector<uint32_t> &level : sortIntoLevels(cells)) {
       std::vector<uint32_t> roots;
       for (uint32_t cell : level) {
         if (rootOf(cell))
           roots.push_back(cell);
         else
-          copyCell(draft.cells[cell]);
+          copyCell(cell);
       }
       gatherDiagrams(roots);
     }
@@ -95,6 +97,73 @@ private:
     return live;
   }
 
+  /// If all that reads a weighted sum is diagrams of its outputs alone, they
+  /// become further columns of its table, and the sum needs no bootstrap.
+  void fuseIntoSums(std::vector<uint32_t> &cells) {
+    constexpr uint32_t noSum = UINT32_MAX;
+    std::vector<uint32_t> sumOf(draft.numWires, noSum);
+    std::vector<bool> hasOtherReaders(draft.cells.size());
+    auto keepApart = [&](WireId wire) {
+      if (sumOf[wire] != noSum)
+        hasOtherReaders[sumOf[wire]] = true;
+    };
+    std::vector<Edge> otherRoots;
+    for (uint32_t index : cells) {
+      LutNetwork::Cell &cell = draft.cells[index];
+      if (std::holds_alternative<WeightedSumForm>(cell.function))
+        std::fill_n(sumOf.begin() + cell.firstWire, cell.width, index);
+      forEachInput(cell.function,
+                   [&](Signal input) { keepApart(input.wire()); });
+      std::optional<Edge> root = rootOf(index);
+      if (!root)
+        continue;
+      uint32_t sum = sumOf[diagrams[*root].variable];
+      if (sum != noSum &&
+          llvm::all_of(diagrams.supportOf(*root),
+                       [&](WireId wire) { return sumOf[wire] == sum; }))
+        fused[sum].push_back(index);
+      else
+        otherRoots.push_back(*root);
+    }
+    llvm::for_each(diagrams.supportOf(otherRoots), keepApart);
+
+    std::vector<bool> isFused(draft.cells.size());
+    for (auto &[sum, roots] : fused) {
+      if (hasOtherReaders[sum])
+        roots.clear();
+      for (uint32_t root : roots) {
+        addColumn(draft.cells[sum], *rootOf(root));
+        isFused[root] = true;
+      }
+    }
+    llvm::erase_if(cells, [&](uint32_t cell) { return isFused[cell]; });
+  }
+
+  void addColumn(LutNetwork::Cell &cell, Edge root) {
+    auto &columns = std::get<WeightedSumForm>(cell.function).columns;
+    llvm::APInt column(columns.front().getBitWidth(), 0);
+    for (unsigned row = 0; row < column.getBitWidth(); ++row) {
+      Edge edge = root;
+      while (!edge.isConstant()) {
+        const DiagramBuilder::Node &node = diagrams[edge];
+        bool taken = columns[node.variable - cell.firstWire][row];
+        edge = (taken ? node.ifTrue : node.ifFalse) ^ edge.isInverted();
+      }
+      column.setBitVal(row, edge.isInverted());
+    }
+    columns.push_back(std::move(column));
+  }
+
+  /// The draft's wires that a cell drives.
+  llvm::SmallVector<WireId> wiresOf(uint32_t index) const {
+    const LutNetwork::Cell &cell = draft.cells[index];
+    auto wires =
+        llvm::to_vector(llvm::seq(cell.firstWire, cell.firstWire + cell.width));
+    for (uint32_t root : fused.lookup(index))
+      wires.push_back(draft.cells[root].firstWire);
+    return wires;
+  }
+
   /// No cell reads another of its own level, so any of them can be joined.
   std::vector<std::vector<uint32_t>>
   sortIntoLevels(llvm::ArrayRef<uint32_t> cells) {
@@ -118,18 +187,22 @@ private:
       forEachInput(cell.function, [&](Signal input) {
         level = std::max(level, wireLevels[input.wire()]);
       });
-      std::fill_n(wireLevels.begin() + cell.firstWire, cell.width, level + 1);
+      for (WireId wire : wiresOf(index))
+        wireLevels[wire] = level + 1;
       levels.resize(std::max<size_t>(levels.size(), level + 1));
       levels[level].push_back(index);
     }
     return levels;
   }
 
-  void copyCell(LutNetwork::Cell &cell) {
+  void copyCell(uint32_t index) {
+    LutNetwork::Cell &cell = draft.cells[index];
     forEachInput(cell.function, [&](Signal &input) { input = rename(input); });
-    llvm::copy(
-        result.addCell(std::move(cell.function), cell.width, cell.source),
-        renamed.begin() + cell.firstWire);
+    llvm::SmallVector<WireId> wires = wiresOf(index);
+    Word outputs =
+        result.addCell(std::move(cell.function), wires.size(), cell.source);
+    for (auto [wire, output] : llvm::zip_equal(wires, outputs))
+      renamed[wire] = output;
   }
 
   /// Roots are related if they share a node, or follow each other with the same
@@ -176,6 +249,8 @@ private:
   DiagramBuilder &diagrams;
   LutNetwork result;
   Word renamed; ///< By the draft's wire.
+  /// By weighted sum, the diagrams that became its last columns.
+  llvm::MapVector<uint32_t, std::vector<uint32_t>> fused;
 };
 
 } // namespace

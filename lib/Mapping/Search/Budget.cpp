@@ -19,7 +19,7 @@ Budget::Budget(const noise::ParameterSet &parameters,
                const NoiseContract &contract, Strategy strategy)
     : digitWidth(parameters->digitWidth),
       polynomialSize(parameters->polynomialSize), boldness(strategy.boldness),
-      model(parameters) {
+      tableInputs(strategy.tableInputs), model(parameters) {
   noise::CostModel costs(parameters);
   rotationCost = costs.rotationSeconds() / costs.externalProductSeconds();
   bitCost = rotationCost / digitWidth +

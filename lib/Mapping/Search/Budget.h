@@ -17,6 +17,8 @@ struct Strategy {
   /// it. Its readers inherit the larger diagram, so less than all is often
   /// best.
   double boldness;
+  /// A gate on so few variables is collapsed whatever its size.
+  unsigned tableInputs;
   /// Prefer long paths in narrow digits to short paths in full ones.
   bool favorsDepth;
 };
@@ -52,6 +54,7 @@ public:
   unsigned digitWidth;
   unsigned polynomialSize;
   double boldness;
+  unsigned tableInputs;
   double rotationCost;
   /// The cost of one selector from a full digit.
   double bitCost;

@@ -40,8 +40,8 @@ public:
   }
 
 private:
-  /// The diagrams of the operand that has the most nodes for each bootstrap.
-  /// Public logic is the last resort.
+  /// The diagrams of the operand whose cut saves its readers the most nodes for
+  /// each bootstrap. Public logic is the last resort.
   Edges heaviestOperand() {
     Edges heaviest;
     std::pair<bool, double> greatest;
@@ -58,9 +58,12 @@ private:
       llvm::erase_if(compound, [&](Edge edge) {
         return !seen.insert(edge.node()).second;
       });
+      double readers = 0;
+      for (Edge edge : compound)
+        readers += draft.numReadersOf(edge);
+      readers /= compound.size();
       std::pair weight(!secret.empty(),
-                       static_cast<double>(diagrams.size(compound)) /
-                           compound.size());
+                       readers * diagrams.size(compound) / compound.size());
       if (weight > greatest) {
         greatest = weight;
         heaviest = std::move(compound);

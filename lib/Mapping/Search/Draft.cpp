@@ -12,9 +12,12 @@ constexpr unsigned topPosition = UINT32_MAX;
 
 Draft::Draft() { addVariables(1, /*isPublic=*/true); }
 
-void Draft::claim(Edge edge) {
-  if (diagrams.isCompound(edge))
-    sources.try_emplace(edge.node(), currentSource);
+void Draft::claim(Edge edge, unsigned numReaders) {
+  if (!diagrams.isCompound(edge))
+    return;
+  Claim &claim =
+      claims.try_emplace(edge.node(), Claim{currentSource}).first->second;
+  claim.numReaders = std::max(claim.numReaders, numReaders);
 }
 
 Edges Draft::addVariables(unsigned count, bool isPublic) {
@@ -55,7 +58,7 @@ Signal Draft::signalOf(Edge edge) {
   auto [name, isNew] = names.try_emplace(edge.node(), variables.size());
   if (isNew) {
     network.addCell(DiagramForm{{}, {Edge(edge.node())}}, 1,
-                    sources.lookup_or(edge.node(), currentSource));
+                    claims.lookup_or(edge.node(), Claim{currentSource}).source);
     addVariables(1, /*isPublic=*/false);
     variables.back().position = positionOf(edge).value_or(0);
   }

@@ -30,12 +30,19 @@ public:
   SourceId setSource(SourceId source) {
     return std::exchange(currentSource, source);
   }
-  /// Records the source of a diagram that may be cut later.
-  void claim(Edge edge);
+  /// Records the source of a diagram that may be cut later, and how many cells
+  /// read it.
+  void claim(Edge edge, unsigned numReaders);
+  unsigned numReadersOf(Edge edge) const {
+    return claims.lookup(edge.node()).numReaders;
+  }
 
   /// These return the literals of the new wires.
   Edges addInput(unsigned width, bool isSecret, SourceId source);
   Edges addForm(Form form, unsigned width);
+  Edge literalOf(VariableId variable) const {
+    return variables[variable].literal;
+  }
   bool isInput(Edge literal) const;
   /// Whether it is a secret variable that no diagram has tested so far.
   bool isFresh(Edge edge) const;
@@ -75,6 +82,11 @@ private:
     bool isCut = false;
   };
 
+  struct Claim {
+    SourceId source = 0;
+    unsigned numReaders = 1;
+  };
+
   Edges addVariables(unsigned count, bool isPublic);
   void place(VariableId id, unsigned position);
   std::optional<unsigned> positionOf(Edge edge) const;
@@ -83,7 +95,7 @@ private:
   LutNetwork network;
   std::vector<Variable> variables;
   llvm::DenseMap<uint32_t, VariableId> names; ///< By node.
-  llvm::DenseMap<uint32_t, SourceId> sources; ///< By node.
+  llvm::DenseMap<uint32_t, Claim> claims;     ///< By node.
   SourceId currentSource = 0;
   uint32_t numPlaced = 0;
 };

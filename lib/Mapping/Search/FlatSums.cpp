@@ -11,6 +11,11 @@ using llvm::APInt;
 namespace scytale::mapping {
 namespace {
 
+/// The most addends that are copied into each of several readers.
+constexpr size_t maxShortSum = 4;
+
+Factor one() { return {{Signal::constant(true)}}; }
+
 std::optional<APInt> constantOf(const Word &word, unsigned width) {
   APInt value(width, 0);
   for (auto [position, bit] : llvm::enumerate(word)) {
@@ -34,11 +39,32 @@ Factor factorOf(Word word, unsigned width) {
 } // namespace
 
 FlatSums::FlatSums(const Netlist &netlist, llvm::ArrayRef<uint32_t> drivers,
-                   llvm::ArrayRef<std::optional<uint32_t>> soleReaders)
-    : netlist(netlist), drivers(drivers), soleReaders(soleReaders) {
+                   llvm::ArrayRef<Readers> readers)
+    : netlist(netlist), drivers(drivers), readers(readers) {
   for (auto [index, cell] : llvm::enumerate(netlist.cells))
     if (std::holds_alternative<SumCell>(cell.function))
       sums.try_emplace(index, describe(index));
+}
+
+void FlatSums::ExactSum::add(Product product) {
+  if (product.scale.isZero())
+    return;
+  // Merging keeps a recurrence on a few words short, however long it runs.
+  for (Product &other :
+       llvm::MutableArrayRef(products).take_front(maxShortSum)) {
+    if (other.lhs == product.lhs && other.rhs == product.rhs) {
+      other.scale += product.scale;
+      return;
+    }
+  }
+  products.push_back(std::move(product));
+}
+
+bool FlatSums::ExactSum::isShort() const {
+  return absorbed.empty() && products.size() <= maxShortSum &&
+         llvm::all_of(products, [](const Product &product) {
+           return product.rhs == one();
+         });
 }
 
 FlatSums::ExactSum FlatSums::describe(uint32_t cell) const {
@@ -51,15 +77,18 @@ FlatSums::ExactSum FlatSums::describe(uint32_t cell) const {
     if (constantOf(term.lhs, width))
       std::swap(term.lhs, term.rhs);
     APInt scale = term.subtracted ? APInt::getAllOnes(width) : APInt(width, 1);
-    Factor rhs{{Signal::constant(true)}};
+    Factor rhs = one();
     if (std::optional<APInt> constant = constantOf(term.rhs, width)) {
       scale *= *constant;
       absorb(cell, term.lhs, scale, sum);
+      if (std::optional<APInt> addend = constantOf(term.lhs, width)) {
+        sum.add({scale * *addend, one(), one()});
+        continue;
+      }
     } else {
       rhs = factorOf(std::move(term.rhs), width);
     }
-    sum.products.push_back(
-        {scale, factorOf(std::move(term.lhs), width), std::move(rhs)});
+    sum.add({scale, factorOf(std::move(term.lhs), width), std::move(rhs)});
   }
   sum.range = rangeOf(sum, width);
   return sum;
@@ -71,7 +100,11 @@ void FlatSums::absorb(uint32_t cell, Word &addend, const APInt &scale,
   unsigned width = scale.getBitWidth();
   for (unsigned start = 0; start < addend.size(); ++start) {
     uint32_t inner = drivers[addend[start].wire()];
-    if (inner >= cell || soleReaders[inner] != cell || !sums.contains(inner))
+    if (inner >= cell || readers[inner] == Readers::Others ||
+        !sums.contains(inner))
+      continue;
+    const ExactSum &innerSum = sums.at(inner);
+    if (readers[inner] == Readers::Sums && !innerSum.isShort())
       continue;
     const Netlist::Cell &innerCell = netlist.cells[inner];
     unsigned length = 0;
@@ -82,7 +115,7 @@ void FlatSums::absorb(uint32_t cell, Word &addend, const APInt &scale,
       continue;
 
     unsigned end = start + length;
-    const std::optional<Range> &range = sums.at(inner).range;
+    const std::optional<Range> &range = innerSum.range;
     bool wrapsAlike = end + scale.countr_zero() >= width;
     bool fitsUnsigned = range && range->min.isNonNegative() &&
                         range->max.getActiveBits() <= length;
@@ -94,7 +127,15 @@ void FlatSums::absorb(uint32_t cell, Word &addend, const APInt &scale,
       continue;
     std::fill(addend.begin() + start,
               fitsSigned ? addend.end() : addend.begin() + end, Signal());
-    sum.absorbed.try_emplace(inner, width, 0).first->second += scale << start;
+    if (!innerSum.isShort()) {
+      sum.absorbed.try_emplace(inner, width, 0).first->second += scale << start;
+      continue;
+    }
+    for (Product product : innerSum.products) {
+      product.scale = product.scale.sextOrTrunc(width) * (scale << start);
+      product.lhs.bits.resize(std::min<size_t>(product.lhs.bits.size(), width));
+      sum.add(std::move(product));
+    }
   }
 }
 

@@ -18,6 +18,8 @@ namespace scytale::mapping {
 struct Factor {
   Word bits;
   bool isSigned = false; ///< Whether the top bit's weight is negative.
+
+  bool operator==(const Factor &) const = default;
 };
 
 /// `scale` * `lhs` * `rhs`, modulo two to the width of `scale`.
@@ -26,14 +28,17 @@ struct Product {
   Factor lhs, rhs;
 };
 
-/// Absorbs each sum that only another sum reads, whether shifted, scaled or
-/// extended. Extending is sound where value ranges rule out an overflow.
+/// Who reads a cell's outputs.
+enum class Readers : uint8_t { OneSum, Sums, Others };
+
+/// Absorbs a sum into the one sum that reads it, and a short sum into several,
+/// whether it is shifted, scaled or extended. Extending is sound where value
+/// ranges rule out an overflow.
 class FlatSums {
 public:
-  /// `soleReaders` has, for each cell, the one cell that reads it, if it has
-  /// just one and is no output.
+  /// `drivers` is by wire, and `readers` by cell.
   FlatSums(const Netlist &netlist, llvm::ArrayRef<uint32_t> drivers,
-           llvm::ArrayRef<std::optional<uint32_t>> soleReaders);
+           llvm::ArrayRef<Readers> readers);
 
   /// The lowest `width` outputs of a sum cell.
   std::vector<Product> expand(uint32_t cell, unsigned width) const;
@@ -49,6 +54,9 @@ private:
     llvm::MapVector<uint32_t, llvm::APInt>
         absorbed; ///< Cells and their scales.
     std::optional<Range> range;
+
+    void add(Product product);
+    bool isShort() const;
   };
 
   ExactSum describe(uint32_t cell) const;
@@ -58,7 +66,7 @@ private:
 
   const Netlist &netlist;
   llvm::ArrayRef<uint32_t> drivers;
-  llvm::ArrayRef<std::optional<uint32_t>> soleReaders;
+  llvm::ArrayRef<Readers> readers;
   llvm::DenseMap<uint32_t, ExactSum> sums;
 };
 

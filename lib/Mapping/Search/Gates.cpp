@@ -7,6 +7,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "lib/Mapping/Search/Context.h"
+#include "lib/Mapping/TruthTables.h"
 
 #include "llvm/ADT/STLExtras.h"
 
@@ -16,10 +17,9 @@
 namespace scytale::mapping {
 namespace {
 
-/// A function of so few variables ends as one lookup, whatever its diagram's
-/// size. Those of a table of ten inputs stay under the second limit.
-constexpr int maxTableInputs = 10;
-constexpr size_t maxTableNodes = 300;
+/// No ordered diagram of `maxTableInputs` variables is larger. It ends as one
+/// lookup, so its nodes cost nothing.
+constexpr size_t maxTableNodes = 800;
 /// A gate that adds no more than this is taken without a second thought.
 constexpr size_t fewNodes = 8;
 /// A wire that so many gates test steers a word.
@@ -63,7 +63,7 @@ public:
   }
 
 private:
-  int countVariables(Edge lhs, Edge rhs) const {
+  unsigned countVariables(Edge lhs, Edge rhs) const {
     return std::popcount(diagrams[lhs].support | diagrams[rhs].support);
   }
 
@@ -75,7 +75,7 @@ private:
       return;
     size_t limit = budget.rotationCost / fanout;
     if (draft.pathOf(*edge).length > 0 &&
-        countVariables(*edge, *edge) > maxTableInputs &&
+        countVariables(*edge, *edge) > budget.tableInputs &&
         diagrams.size(*edge, limit) == limit)
       edge = draft.cut(*edge);
     draft.placeOnTop(*edge);
@@ -107,18 +107,19 @@ private:
   /// large diagram.
   bool prefersAdding(Edge lhs, Edge rhs) {
     auto isLookup = [&](Edge edge) {
-      int variables = countVariables(edge, edge);
+      unsigned variables = countVariables(edge, edge);
       size_t limit = 2 * variables + fewNodes;
-      return variables <= maxTableInputs && diagrams.size(edge, limit) == limit;
+      return variables <= budget.tableInputs &&
+             diagrams.size(edge, limit) == limit;
     };
     return wires.isUntested(lhs) || wires.isUntested(rhs) ||
-           (countVariables(lhs, rhs) > maxTableInputs &&
+           (countVariables(lhs, rhs) > budget.tableInputs &&
             (isLookup(lhs) || isLookup(rhs)));
   }
 
   std::optional<Parity> join(Edge lhs, Edge rhs, bool isXor) {
     draft.placeTogether({lhs, rhs});
-    bool isTable = countVariables(lhs, rhs) <= maxTableInputs;
+    bool isTable = countVariables(lhs, rhs) <= budget.tableInputs;
     size_t limit = fewNodes + budget.allowance(1) / 2;
 
     auto attempt = [&](Composition how,

@@ -20,13 +20,14 @@ namespace {
 
 /// The most promising first.
 constexpr std::array<Strategy, 4> strategies = {
-    {{0.25, false}, {0.06, false}, {0.7, true}, {0.12, true}}};
+    {{0.2, 10, false}, {0.06, 8, false}, {0.7, 12, true}, {0.12, 12, true}}};
 /// Collapses next to nothing, for parameters that leave little room.
-constexpr Strategy lastResort{0, true};
+constexpr Strategy lastResort{0, 4, true};
 
-/// No further strategy starts once this many diagram nodes and CMUXes have been
-/// made, which takes a few seconds.
-constexpr size_t maxEffortInNodes = 3'000'000;
+/// Effort is counted in steps of the diagram builder, so that a program maps
+/// alike on every machine. No further strategy starts after about a second.
+constexpr size_t maxEffort = 5'000'000;
+constexpr size_t effortPerProduct = 24;
 
 /// Maps each cell once its operands are mapped. Gates that cannot be mapped
 /// wait until nothing else can, so that one cut serves them all.
@@ -67,7 +68,7 @@ void mapCells(Context &context) {
   }
 }
 
-/// Also adds the number of nodes that it made to `effort`.
+/// Also adds to `effort`.
 LutNetwork mapWith(const Netlist &netlist, const Usage &usage, Budget budget,
                    size_t &effort) {
   Context context(netlist, usage, budget);
@@ -78,7 +79,7 @@ LutNetwork mapWith(const Netlist &netlist, const Usage &usage, Budget budget,
     for (Edge edge : context.wires.edgesOf(output))
       word.push_back(context.draft.signalOf(edge));
   }
-  effort += context.draft.diagrams.numNodes();
+  effort += context.draft.diagrams.numSteps();
   return context.draft.finish(std::move(outputs));
 }
 
@@ -102,7 +103,7 @@ mapForBootstraps(const Netlist &netlist, const noise::ParameterSet &parameters,
     if (!circuit)
       return circuit.takeError();
     noise::Work work = countWork(*circuit, costs);
-    effort += work.externalProducts;
+    effort += effortPerProduct * work.externalProducts;
     if (!best || costs.seconds(work) < costs.seconds(found.work)) {
       best = std::move(network);
       found.work = work;
@@ -112,7 +113,7 @@ mapForBootstraps(const Netlist &netlist, const noise::ParameterSet &parameters,
 
   for (Strategy strategy :
        llvm::ArrayRef(strategies).take_front(options.effort))
-    if (!best || effort < maxEffortInNodes)
+    if (!best || effort < maxEffort)
       llvm::consumeError(attempt(strategy));
   if (!best)
     if (llvm::Error error = attempt(lastResort))

@@ -57,8 +57,8 @@ Usage::Usage(const Netlist &netlist, unsigned digitWidth)
     testMisaligned(output);
   }
 
-  std::vector<std::optional<uint32_t>> soleReaders = findSoleReaders();
-  FlatSums flatSums(netlist, drivers, soleReaders);
+  std::vector<Readers> readers = classifyReaders();
+  FlatSums flatSums(netlist, drivers, readers);
   for (uint32_t cell = cells.size(); cell-- > 0;)
     findOperands(cell, flatSums);
   chooseSelectRoles();
@@ -84,20 +84,23 @@ bool Usage::isGate(uint32_t cell) const {
           std::holds_alternative<XorCell>(netlist.cells[cell].function));
 }
 
-std::vector<std::optional<uint32_t>> Usage::findSoleReaders() const {
-  std::vector<std::optional<uint32_t>> readers(cells.size());
-  std::vector<bool> isRead(cells.size());
-  auto read = [&](Signal signal, std::optional<uint32_t> reader) {
+std::vector<Readers> Usage::classifyReaders() const {
+  std::vector<Readers> readers(cells.size(), Readers::OneSum);
+  std::vector<uint32_t> lastReader(cells.size(), noCell);
+  auto read = [&](Signal signal, uint32_t reader) {
     uint32_t driver = drivers[signal.wire()];
     if (driver == noCell)
       return;
-    bool isSole = !isRead[driver] || readers[driver] == reader;
-    readers[driver] = isSole ? reader : std::nullopt;
-    isRead[driver] = true;
+    if (reader == noCell ||
+        !std::holds_alternative<SumCell>(netlist.cells[reader].function))
+      readers[driver] = Readers::Others;
+    else if (lastReader[driver] != noCell && lastReader[driver] != reader)
+      readers[driver] = std::max(readers[driver], Readers::Sums);
+    lastReader[driver] = reader;
   };
   for (const Word &output : netlist.outputs)
     for (Signal bit : output)
-      read(bit, std::nullopt);
+      read(bit, noCell);
   for (uint32_t cell = 0; cell < cells.size(); ++cell)
     forEachOperand(netlist.cells[cell], [&](Signal bit) { read(bit, cell); });
   return readers;
@@ -186,7 +189,8 @@ void Usage::chooseSelectRoles() {
   for (auto [index, cell] : llvm::enumerate(netlist.cells)) {
     bool isDiagram = true;
     if (const auto *select = std::get_if<SelectCell>(&cell.function))
-      isDiagram = !isWide(*select) && unpaidChoices(index) == 0;
+      isDiagram = cells[index].hasFreeChoices =
+          !isWide(*select) && unpaidChoices(index) == 0;
     else if (sums.contains(index))
       isDiagram = llvm::none_of(sums.at(index), isMultiplier);
     std::fill_n(isFree.begin() + cell.firstWire, cell.width, isDiagram);

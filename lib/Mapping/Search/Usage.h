@@ -36,6 +36,8 @@ public:
     uint32_t priority = 0;
     /// A select that is to move digits rather than join diagrams.
     bool movesDigits = false;
+    /// A select whose choices can be diagrams at no cost in bootstraps.
+    bool hasFreeChoices = false;
   };
 
   Usage(const Netlist &netlist, unsigned digitWidth);
@@ -54,7 +56,7 @@ public:
   llvm::DenseMap<uint32_t, std::vector<Product>> sums; ///< By live cell.
 
 private:
-  std::vector<std::optional<uint32_t>> findSoleReaders() const;
+  std::vector<Readers> classifyReaders() const;
   void findOperands(uint32_t cell, const FlatSums &flatSums);
   void testMisaligned(const Word &word);
   void chooseSelectRoles();

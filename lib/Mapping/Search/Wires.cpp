@@ -37,7 +37,7 @@ Wires::Wires(const Netlist &netlist, const Usage &usage, Draft &draft,
 
 void Wires::set(WireId wire, Parity value) {
   if (std::optional<Edge> edge = value.asEdge())
-    draft.claim(*edge);
+    draft.claim(*edge, usage.wires[wire].readers.size());
   values[wire] = std::move(value);
 }
 

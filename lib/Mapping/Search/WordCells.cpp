@@ -7,6 +7,7 @@
 #include "lib/Mapping/Search/CarryChains.h"
 #include "lib/Mapping/Search/Collapse.h"
 #include "lib/Mapping/Search/Context.h"
+#include "lib/Mapping/Search/SmallDomain.h"
 #include "lib/Mapping/Search/WeightedSums.h"
 
 #include "llvm/ADT/STLExtras.h"
@@ -45,6 +46,8 @@ private:
   Edge mapCompare(const CompareCell &compare) {
     Edges lhs = wires.edgesOf(compare.lhs);
     Edges rhs = wires.edgesOf(compare.rhs);
+    if (auto domain = SmallDomain::of({lhs, rhs}, draft))
+      return domain->compare(compare.kind, lhs, rhs);
     return compare.kind == CompareCell::Kind::Equal
                ? compareEqual(lhs, rhs, draft, budget)
                : compareLess(lhs, rhs, draft, budget);
@@ -67,6 +70,8 @@ private:
     };
 
     BitHeap heap = buildHeap();
+    if (auto domain = SmallDomain::of(operands, draft))
+      return domain->add(heap);
     if (prefersDiagrams(heap))
       return addAsDiagrams(heap, 0, operands, destination(), draft, budget);
     cutCostlyEntries(heap, draft, budget);
@@ -109,9 +114,26 @@ private:
     }
     if (isTable && selector.size() > maxIndexBitsInDiagram)
       return lookUp(selector, choices);
-    if (usage.cells[index].movesDigits && !isTable)
+    // Moving digits takes selectors for the index. If the choices have theirs
+    // anyway, copying the index's diagrams may be cheaper than cutting them.
+    const Usage::Cell &facts = usage.cells[index];
+    size_t numCompound = llvm::count_if(
+        selector, [&](Edge edge) { return draft.diagrams.isCompound(edge); });
+    bool mustMove = facts.movesDigits && !isTable &&
+                    (numCompound == 0 || !facts.hasFreeChoices);
+    if (mustMove)
       return moveDigits(selector, choices);
-    return selectAsDiagrams(selector, std::move(choices), isTable);
+
+    std::vector<Edges> operands = choices;
+    operands.push_back(selector);
+    for (Edge edge : selector)
+      draft.placeOnTop(edge);
+    if (auto domain = SmallDomain::of(operands, draft))
+      return domain->select(selector, choices);
+    if (facts.movesDigits && !isTable &&
+        width * draft.diagrams.size(selector) > budget.allowance(numCompound))
+      return moveDigits(selector, choices);
+    return selectAsDiagrams(operands, isTable);
   }
 
   Word cutAll(const Edges &edges) {
@@ -160,10 +182,10 @@ private:
     }
   }
 
-  Edges selectAsDiagrams(const Edges &selector, std::vector<Edges> operands,
-                         bool isTable) {
-    size_t numChoices = operands.size();
-    operands.push_back(selector);
+  /// The operands are the choices and then the index.
+  Edges selectAsDiagrams(llvm::ArrayRef<Edges> operands, bool isTable) {
+    const Edges &selector = operands.back();
+    size_t numChoices = operands.size() - 1;
     // A path takes one bit of one choice. The noisiest stands for them all.
     Edges tests = selector;
     tests.emplace_back();
