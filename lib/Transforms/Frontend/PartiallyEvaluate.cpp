@@ -12,6 +12,7 @@
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "mlir/IR/AttrTypeSubElements.h"
 #include "mlir/IR/TypeUtilities.h"
 
 namespace scytale {
@@ -47,6 +48,21 @@ static Term *toResult(Evaluator &evaluator, const Datum &datum, bool isScalar) {
   if (whole->kind != Kind::Elements)
     return whole;
   return arrays.list(llvm::map_to_vector(whole->operands, narrow)).base;
+}
+
+/// Later tools do not know the dialects of a source's exporter. Those can now be
+/// left only in the module's attributes and in locations.
+static void dropForeignAttributes(ModuleOp module) {
+  module->setDiscardableAttrs(llvm::filter_to_vector(
+      module->getDiscardableAttrs(), [](NamedAttribute attribute) {
+        return attribute.getName().strref().starts_with("cggi.");
+      }));
+  AttrTypeReplacer replacer;
+  replacer.addReplacement([](FusedLoc fused) -> Attribute {
+    return FusedLoc::get(fused.getContext(), fused.getLocations());
+  });
+  replacer.recursivelyReplaceElementsIn(module, /*replaceAttrs=*/false,
+                                        /*replaceLocs=*/true);
 }
 
 namespace {
@@ -202,6 +218,7 @@ LogicalResult EntryEvaluator::emit() {
   emitted->setAttr(attributes::kEntry, UnitAttr::get(loc.getContext()));
   emitted.setAllArgAttrs(argumentAttrs);
   emitted.setAllResultAttrs(resultAttrs);
+  dropForeignAttributes(evaluator.module);
   return success();
 }
 

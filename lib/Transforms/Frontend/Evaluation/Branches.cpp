@@ -63,9 +63,20 @@ static Data selectEach(Evaluator &evaluator, Term *condition,
   return merged;
 }
 
+/// Poison may as well be the constant that the other side gives. That keeps the
+/// counter of a loop made of `cf` branches known.
+static void adoptConstants(Data &side, const Data &otherSide) {
+  for (auto [datum, other] : llvm::zip(side, otherSide))
+    if (const auto *scalar = std::get_if<Term *>(&datum))
+      if ((*scalar)->undefined && std::get<Term *>(other)->isConstant())
+        datum = other;
+}
+
 static Data buildIf(Evaluator &evaluator, Term *condition,
-                    std::array<Scope *, 2> sides, const Data &whenTrue,
-                    const Data &whenFalse) {
+                    std::array<Scope *, 2> sides, Data &whenTrue,
+                    Data &whenFalse) {
+  adoptConstants(whenTrue, whenFalse);
+  adoptConstants(whenFalse, whenTrue);
   Graph &graph = evaluator.graph;
   SmallVector<Slots> slots(whenTrue.size(), Slots(evaluator.arrays));
   for (auto [each, ifTrue, ifFalse] : llvm::zip(slots, whenTrue, whenFalse))

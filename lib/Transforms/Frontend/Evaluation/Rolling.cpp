@@ -28,19 +28,19 @@ constexpr uint64_t kLargeProgramGates = 200'000;
 /// The steps that one loop may take to unroll; and near the limits.
 constexpr uint64_t kUnrolledSteps = 4'000'000;
 constexpr uint64_t kUnrolledStepsWhenShort = 10'000;
-/// The most gates and rounds in the body of a rolled loop.
+/// The most gates and rounds in the body of a rolled loop. One that reads no
+/// array gets half: it has no long sums, which suffer most from being cut.
 constexpr uint64_t kGroupGates = 2'000;
 constexpr uint64_t kGroupRounds = 64;
 /// After this many guesses at what a loop carries, arrays are carried whole.
 constexpr unsigned kDetailedGuesses = 6;
 
 bool UnrollMeter::canAfford(uint64_t done, uint64_t total) const {
-  const Tally &now = graph.tally;
   uint64_t gates = kIteratedGates;
-  if (now.invariantReads != start.invariantReads)
+  if (graph.tally.invariantReads != start.invariantReads)
     gates = kReusingGates;
   else if (start.gates < kLargeProgramGates &&
-           (total <= kGroupRounds || now.arrayReads != start.arrayReads))
+           (total <= kGroupRounds || readArrays()))
     gates = kUnrolledGates;
   uint64_t steps = graph.hasUsed(50) ? kUnrolledStepsWhenShort : kUnrolledSteps;
   auto fits = [&](uint64_t spent, uint64_t budget) {
@@ -286,8 +286,9 @@ FailureOr<Data> Repetition::run(const Data &state) {
   bool turnsSecret = !llvm::equal(state, current, [](auto &lhs, auto &rhs) {
     return isSecret(lhs) == isSecret(rhs);
   });
-  uint64_t most =
-      std::min(kGroupRounds, kGroupGates * done / (meter.getGates() + 1));
+  uint64_t most = std::min(kGroupRounds, kGroupGates * done / (meter.getGates() + 1));
+  if (!meter.readArrays())
+    most /= 2;
   Grouping grouping{0, 1};
   if (meter.sawSecrets() && most > 1)
     grouping = chooseGrouping(count, most, turnsSecret);

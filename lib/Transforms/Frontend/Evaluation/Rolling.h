@@ -23,6 +23,7 @@ public:
   bool sawSecrets() const {
     return graph.tally.secretTerms != start.secretTerms;
   }
+  bool readArrays() const { return graph.tally.arrayReads != start.arrayReads; }
   /// Forgets the cost of the rounds, which will not be used.
   void discard() { graph.tally = start; }
 

@@ -1,0 +1,218 @@
+"""MLIR that the random programs leave out, and the faults that they have found."""
+
+import json
+import random
+import re
+from pathlib import Path
+
+import pytest
+
+from fuzz import oracle
+from fuzz.builder import Type, draw_bits
+from fuzz.compare import MAPPERS, describe
+from fuzz.program import VECTORS, Argument, Program
+from scytale import CompileOptions, Runner, compile_file
+
+PROGRAMS = sorted((Path(__file__).parent / "programs").glob("*.mlir"))
+TYPE = r"(?:(tensor|memref)<((?:\d+x)*))?i(\d+)>?( \{secret)?"
+
+
+def read_program(path):
+    """Gives the function that is named after its file some inputs."""
+    text, rng = path.read_text(), random.Random(path.stem)
+    declared, returned = re.search(rf"@{path.stem}\((.*)\) -> (.*) {{", text).groups()
+
+    def parse(types):
+        for container, shape, width, secret in re.findall(TYPE, types):
+            yield Type(int(width), tuple(map(int, shape.split("x")[:-1])), container), bool(secret)
+
+    def draw(type):
+        return [[draw_bits(rng, type.width) for _ in range(type.size)] for _ in range(VECTORS)]
+
+    arguments = [Argument(type, secret, "", False, draw(type)) for type, secret in parse(declared)]
+    return Program(0, path.stem, arguments, [type for type, _ in parse(returned)], text, text)
+
+
+@pytest.mark.parametrize("path", PROGRAMS, ids=lambda path: path.stem)
+def test_agrees_with_upstream(path):
+    programs = [read_program(path)]
+    expected = oracle.execute(programs)
+    assert [describe(programs, expected, mapper) for mapper in MAPPERS] == [None, None]
+
+
+@pytest.fixture
+def compile_text(tmp_path):
+    def compile_text(text, **options):
+        (tmp_path / "source.mlir").write_text(text)
+        return compile_file(tmp_path / "source.mlir", CompileOptions(**options))
+
+    return compile_text
+
+
+def simulate(program, *arguments):
+    return Runner(program.parameters, simulate=True).call(program, *arguments, unsigned=True)
+
+
+# Upstream cannot execute the next few, so their results are worked out here.
+
+
+def test_gather_and_scatter(compile_text):
+    program = compile_text("""
+      func.func @main(%table: tensor<3x2xi8>, %rows: tensor<2x1xi2> {secret.secret})
+          -> (tensor<2x2xi8>, tensor<3x2xi8>) {
+        %picked = tensor.gather %table[%rows] gather_dims([0])
+            : (tensor<3x2xi8>, tensor<2x1xi2>) -> tensor<2x2xi8>
+        %new = arith.constant dense<[[[10, 11]], [[20, 21]]]> : tensor<2x1x2xi8>
+        %placed = tensor.scatter %new into %table[%rows] scatter_dims([0]) unique
+            : (tensor<2x1x2xi8>, tensor<3x2xi8>, tensor<2x1xi2>) -> tensor<3x2xi8>
+        return %picked, %placed : tensor<2x2xi8>, tensor<3x2xi8>
+      }""")
+    assert simulate(program, [[1, 2], [3, 4], [5, 6]], [[2], [0]]) == [
+        [[5, 6], [1, 2]],
+        [[20, 21], [3, 4], [10, 11]],
+    ]
+
+
+def test_pack_and_unpack(compile_text):
+    program = compile_text("""
+      func.func @main(%x: tensor<3x3xi8> {secret.secret}) -> (tensor<2x3x2xi8>, tensor<3x3xi8>) {
+        %filler = arith.constant 99 : i8
+        %blank = tensor.empty() : tensor<2x3x2xi8>
+        %packed = linalg.pack %x padding_value(%filler : i8) outer_dims_perm = [1, 0]
+            inner_dims_pos = [1] inner_tiles = [2] into %blank : tensor<3x3xi8> -> tensor<2x3x2xi8>
+        %plain = tensor.empty() : tensor<3x3xi8>
+        %back = linalg.unpack %packed outer_dims_perm = [1, 0]
+            inner_dims_pos = [1] inner_tiles = [2] into %plain : tensor<2x3x2xi8> -> tensor<3x3xi8>
+        return %packed, %back : tensor<2x3x2xi8>, tensor<3x3xi8>
+      }""")
+    x = [[1, 2, 3], [4, 5, 6], [7, 8, 9]]
+    assert simulate(program, x) == [[[[1, 2], [4, 5], [7, 8]], [[3, 99], [6, 99], [9, 99]]], x]
+
+
+def test_buffers_start_afresh_and_empty_arrays_vanish(compile_text):
+    program = compile_text("""
+      memref.global "private" @calls : memref<i8> = dense<40>
+      func.func @main(%x: memref<2xi8> {secret.secret}) -> (i8, tensor<3xi8>) {
+        %calls = memref.get_global @calls : memref<i8>
+        %two = arith.constant 2 : i8
+        %before = memref.generic_atomic_rmw %calls[] : memref<i8> {
+        ^bb0(%old: i8):
+          %new = arith.addi %old, %two : i8
+          memref.atomic_yield %new : i8
+        }
+        %after = memref.load %calls[] : memref<i8>
+        %copy = bufferization.clone %x : memref<2xi8> to memref<2xi8>
+        %longer = memref.realloc %copy : memref<2xi8> to memref<3xi8>
+        %t = bufferization.to_tensor %longer : memref<3xi8> to tensor<3xi8>
+        %none = tensor.extract_slice %t[1] [0] [1] : tensor<3xi8> to tensor<0xi8>
+        %joined = tensor.concat dim(0) %none, %t : (tensor<0xi8>, tensor<3xi8>) -> tensor<3xi8>
+        return %after, %joined : i8, tensor<3xi8>
+      }""")
+    assert simulate(program, [7, 8]) == simulate(program, [7, 8]) == [42, [7, 8, 0]]
+
+
+def test_wide_elements(compile_text):
+    program = compile_text("""
+      func.func @main(%x: tensor<3xi300> {secret.secret}, %i: i2 {secret.secret}) -> i300 {
+        %at = arith.index_castui %i : i2 to index
+        %picked = tensor.extract %x[%at] : tensor<3xi300>
+        %one = arith.constant 1 : i300
+        %next = arith.addi %picked, %one : i300
+        return %next : i300
+      }""")
+    values = [2**299 - 1, 2**64 - 1, 2**300 - 1]
+    assert [simulate(program, values, i) for i in range(4)] == [[2**299], [2**64], [0], [0]]
+
+
+def test_undefined_results_under_encryption(compile_text, encrypted):
+    program = compile_text("""
+      func.func @main(%x: i4 {secret.secret}, %zero: i4 {secret.secret}) -> (i4, i4, i4, i4, i4) {
+        %quotient = arith.divsi %x, %zero : i4
+        %remainder = arith.remui %x, %zero : i4
+        %emptied = arith.shli %x, %x : i4
+        %filled = arith.shrsi %x, %x : i4
+        %table = arith.constant dense<[1, 2, 3]> : tensor<3xi4>
+        %at = arith.index_cast %x : i4 to index
+        %last = tensor.extract %table[%at] : tensor<3xi4>
+        return %quotient, %remainder, %emptied, %filled, %last : i4, i4, i4, i4, i4
+      }""")
+    assert encrypted(program).call(program, -5, 0) == [-1, -5, 0, -1, 3]
+
+
+def test_max_iter_cuts_a_loop_short(compile_text):
+    program = compile_text("""
+      func.func @main(%x: i4 {secret.secret}) -> i4 attributes {max_iter = 3} {
+        %one = arith.constant 1 : i4
+        cf.br ^test(%x : i4)
+      ^test(%a: i4):
+        %more = arith.cmpi ugt, %a, %one : i4
+        %half = arith.shrui %a, %one : i4
+        cf.cond_br %more, ^test(%half : i4), ^done
+      ^done:
+        return %a : i4
+      }""")
+    assert [simulate(program, x) for x in (0, 1, 3, 15)] == [[0], [1], [1], [1]]
+    counting = compile_text("""
+      func.func @main(%n: i4 {secret.secret}) -> i4 {
+        %zero = arith.constant 0 : i4
+        %one = arith.constant 1 : i4
+        %count = scf.while (%i = %zero) : (i4) -> i4 {
+          %more = arith.cmpi ult, %i, %n : i4
+          scf.condition(%more) %i : i4
+        } do {
+        ^bb0(%i: i4):
+          %next = arith.addi %i, %one : i4
+          scf.yield %next : i4
+        } attributes {max_iter = 5}
+        return %count : i4
+      }""")
+    assert [simulate(counting, n) for n in (0, 4, 5, 6, 15)] == [[0], [4], [5], [5], [5]]
+
+
+def test_foreign_attributes(shell):
+    source = """
+      module @model attributes {tf.versions = {producer = 1}, ml.target = #ml.device<"cpu">} {
+        func.func @serve(%x: tensor<2xi8, #ml.layout<row>> {secret.secret, ml.role = #ml.input})
+            -> (i8 {ml.role = #ml.output}) attributes {ml.kind = !ml.graph} {
+          %c1 = arith.constant 1 : index
+          %a = tensor.extract %x[%c1] : tensor<2xi8, #ml.layout<row>>
+          %b = arith.addi %a, %a {ml.op = #ml.add} : i8 loc(fused<#ml.scope<"dense">>["m.py":3:1])
+          return %b : i8
+        }
+      }"""
+    assert shell.succeeds("run", shell.write("model.mlir", source), "[1,21]", "--simulate") == "42\n"
+
+
+def iterate(rounds, attributes=""):
+    return f"""
+      func.func @main(%key: i16 {{secret.secret}}) -> i16 {{
+        %three = arith.constant 3 : i16
+        %r = affine.for %i = 0 to {rounds} iter_args(%a = %three) -> i16 {{
+          %shifted = arith.shrui %a, %three : i16
+          %mixed = arith.xori %shifted, %key : i16
+          %next = arith.addi %mixed, %a : i16
+          affine.yield %next : i16
+        }} {attributes}
+        return %r : i16
+      }}"""
+
+
+def test_a_long_loop_stays_small(shell):
+    sizes = []
+    for rounds in (100_000, 1000):
+        shell.succeeds("compile", shell.write("loop.mlir", iterate(rounds)), "-o", "loop.scy")
+        sizes.append((shell.folder / "loop.scy").stat().st_size)
+    assert sizes[0] < 1.2 * sizes[1]
+
+    expected = 3
+    for _ in range(1000):
+        expected = (((expected >> 3) ^ 12345) + expected) % 2**16
+    assert shell.succeeds("run", "loop.scy", 12345, "--simulate", "--unsigned") == f"{expected}\n"
+
+
+def test_rolling_costs_few_bootstraps(shell):
+    def count(attributes):
+        shell.succeeds("compile", shell.write("loop.mlir", iterate(130, attributes)), "-o", "l.scy")
+        return json.loads(shell.succeeds("info", "l.scy", "--json"))["blind_rotations"]
+
+    assert count("") <= 1.05 * count("{scytale.unroll = 130}")
