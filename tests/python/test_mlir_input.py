@@ -180,19 +180,21 @@ def test_foreign_attributes(shell):
           return %b : i8
         }
       }"""
-    assert shell.succeeds("run", shell.write("model.mlir", source), "[1,21]", "--simulate") == "42\n"
+    assert (
+        shell.succeeds("run", shell.write("model.mlir", source), "[1,21]", "--simulate") == "42\n"
+    )
 
 
-def iterate(rounds, attributes=""):
+def iterate(rounds):
     return f"""
-      func.func @main(%key: i16 {{secret.secret}}) -> i16 {{
+      func.func @main(%start: i16 {{secret.secret}}, %key: i16 {{secret.secret}}) -> i16 {{
         %three = arith.constant 3 : i16
-        %r = affine.for %i = 0 to {rounds} iter_args(%a = %three) -> i16 {{
+        %r = affine.for %i = 0 to {rounds} iter_args(%a = %start) -> i16 {{
           %shifted = arith.shrui %a, %three : i16
           %mixed = arith.xori %shifted, %key : i16
           %next = arith.addi %mixed, %a : i16
           affine.yield %next : i16
-        }} {attributes}
+        }}
         return %r : i16
       }}"""
 
@@ -207,12 +209,14 @@ def test_a_long_loop_stays_small(shell):
     expected = 3
     for _ in range(1000):
         expected = (((expected >> 3) ^ 12345) + expected) % 2**16
-    assert shell.succeeds("run", "loop.scy", 12345, "--simulate", "--unsigned") == f"{expected}\n"
+    assert (
+        shell.succeeds("run", "loop.scy", 3, 12345, "--simulate", "--unsigned") == f"{expected}\n"
+    )
 
 
 def test_rolling_costs_few_bootstraps(shell):
-    def count(attributes):
-        shell.succeeds("compile", shell.write("loop.mlir", iterate(130, attributes)), "-o", "l.scy")
-        return json.loads(shell.succeeds("info", "l.scy", "--json"))["blind_rotations"]
+    def count_per_round(rounds):
+        shell.succeeds("compile", shell.write("loop.mlir", iterate(rounds)), "-o", "loop.scy")
+        return json.loads(shell.succeeds("info", "loop.scy", "--json"))["blind_rotations"] / rounds
 
-    assert count("") <= 1.05 * count("{scytale.unroll = 130}")
+    assert count_per_round(100_000) <= 1.05 * count_per_round(50)

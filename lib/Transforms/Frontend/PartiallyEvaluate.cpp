@@ -50,8 +50,8 @@ static Term *toResult(Evaluator &evaluator, const Datum &datum, bool isScalar) {
   return arrays.list(llvm::map_to_vector(whole->operands, narrow)).base;
 }
 
-/// Later tools do not know the dialects of a source's exporter. Those can now be
-/// left only in the module's attributes and in locations.
+/// Later tools do not know the dialects of a source's exporter. Those can now
+/// be left only in the module's attributes and in locations.
 static void dropForeignAttributes(ModuleOp module) {
   module->setDiscardableAttrs(llvm::filter_to_vector(
       module->getDiscardableAttrs(), [](NamedAttribute attribute) {

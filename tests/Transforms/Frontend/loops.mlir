@@ -16,14 +16,14 @@ func.func @matrix_product(%a: tensor<3x4xi32> {secret.secret}, %b: tensor<4x5xi3
 // -----
 
 // The carried value turns secret, so the first rounds come before the loop:
-// 5 + 2,857 · 35 = 100,000. What is the same in each round is hoisted.
+// 3 + 5,263 · 19 = 100,000. What is the same in each round is hoisted.
 // CHECK-LABEL: @long_loop
 // CHECK: secret.generic
 // CHECK: arith.muli
-// CHECK: scf.for %{{.*}} = %c0_i64 to %c2857_i64 step %c1_i64 iter_args(%{{.*}}) -> (!secret.secret<i8>)
+// CHECK: scf.for %{{.*}} = %c0_i64 to %c5263_i64 step %c1_i64 iter_args(%{{.*}}) -> (!secret.secret<i8>)
 // CHECK-NEXT: secret.generic
 // CHECK-NOT: arith.muli
-// CHECK-COUNT-35: arith.xori
+// CHECK-COUNT-19: arith.xori
 // CHECK-NOT: arith.xori
 func.func @long_loop(%x: i8 {secret.secret}) -> i8 {
   %one = arith.constant 1 : i8

@@ -236,7 +236,9 @@ def select_memref(b):
     first = any_memref(b)
     second = b.pick(lambda value: value.type == first.type and value is not first)
     if second:
-        b.offer(b.select(b.condition(), first, second)).writable = first.writable and second.writable
+        b.offer(b.select(b.condition(), first, second)).writable = (
+            first.writable and second.writable
+        )
 
 
 STATEMENTS = {

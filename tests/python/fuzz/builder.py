@@ -194,7 +194,9 @@ class Builder:
         return Type(self.rng.choice([w for w in self.widths if w <= widest] or [widest]))
 
     def shape(self):
-        return self.rng.choice([(), (1,), (2,), (3,), (4,), (5,), (2, 2), (2, 3), (3, 2), (2, 1, 3)])
+        return self.rng.choice(
+            [(), (1,), (2,), (3,), (4,), (5,), (2, 2), (2, 3), (3, 2), (2, 1, 3)]
+        )
 
     def constant(self, type, bits=None):
         bits = draw_bits(self.rng, type.width) if bits is None else bits
@@ -292,6 +294,7 @@ class Builder:
 
     def any_tensor(self, least_rank=0, widest=64):
         """No wider than 64 bits: upstream corrupts the heap with buffers of i65."""
+
         def fits(type):
             return len(type.shape) >= least_rank and type.size <= 12 and type.width <= widest
 

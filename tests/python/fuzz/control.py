@@ -259,7 +259,9 @@ def call(b):
             b.line(f"return {typed([detach(b, value) for value in body(b, types)])}")
     for _ in range(b.rng.randint(1, 3)):
         arguments = [b.value(each.type) for each in parameters] + buffers
-        text = f"func.call {name}({listed(arguments)}) : ({types_of(arguments)}) -> ({listed(types)})"
+        text = (
+            f"func.call {name}({listed(arguments)}) : ({types_of(arguments)}) -> ({listed(types)})"
+        )
         offer_all(b, begin(b, types, text))
 
 

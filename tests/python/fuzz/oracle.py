@@ -42,10 +42,14 @@ def drive(program):
     def pass_in(number, argument):
         type, symbol = argument.type, f"@{program.name}_input{number}"
         table = type.memref(VECTORS, type.size)
-        values = argument.vectors if not type.is_index else [[argument.value(v)] for v in range(VECTORS)]
+        values = (
+            argument.vectors if not type.is_index else [[argument.value(v)] for v in range(VECTORS)]
+        )
         tables.append(f'memref.global "private" constant {symbol} : {table} = dense<{values}>')
         rows = define(f"memref.get_global {symbol} : {table}")
-        elements = [define(f"memref.load {rows}[%vector, %c{i}] : {table}") for i in range(type.size)]
+        elements = [
+            define(f"memref.load {rows}[%vector, %c{i}] : {table}") for i in range(type.size)
+        ]
         if type.container == "tensor":
             return define(f"tensor.from_elements {listed(elements)} : {type}")
         if not type.container:
@@ -68,7 +72,9 @@ def drive(program):
     arguments = list(itertools.starmap(pass_in, enumerate(program.arguments)))
     results = [next(names) for _ in program.returned]
     signature = f"({listed(a.type for a in program.arguments)}) -> ({listed(program.returned)})"
-    lines.append(f"{listed(results)} = func.call @{program.name}({listed(arguments)}) : {signature}")
+    lines.append(
+        f"{listed(results)} = func.call @{program.name}({listed(arguments)}) : {signature}"
+    )
     results += [v for v, a in zip(arguments, program.arguments, strict=True) if a.is_written]
     for value, type in zip(results, program.returned + program.written, strict=True):
         print_out(value, type)

@@ -191,15 +191,17 @@ private:
 /// Prefers large groups, and writes out about `most` rounds in all whatever the
 /// count, so that the program's size does not depend on it.
 static Grouping chooseGrouping(uint64_t count, uint64_t most, bool peelsFirst) {
-  Grouping best{peelsFirst, 1};
-  for (uint64_t size = std::min(most, count / 2); size > 1; --size) {
-    uint64_t peeled = peelsFirst + (count - peelsFirst) % size;
-    if (peeled + size > most || peeled + size <= best.peeled + best.size)
-      continue;
-    best = {peeled, size};
-    if (10 * (peeled + size) >= 9 * most)
-      break;
-  }
+  most = std::max<uint64_t>(1, std::min(most, count / 2));
+  auto miss = [&](Grouping grouping) {
+    return llvm::AbsoluteDifference(grouping.peeled + grouping.size, most);
+  };
+  auto withSize = [&](uint64_t size) {
+    return Grouping{peelsFirst + (count - peelsFirst) % size, size};
+  };
+  Grouping best = withSize(most);
+  for (uint64_t size = most; 2 * size > most && 10 * miss(best) > most; --size)
+    if (miss(withSize(size)) < miss(best))
+      best = withSize(size);
   return best;
 }
 
@@ -286,7 +288,8 @@ FailureOr<Data> Repetition::run(const Data &state) {
   bool turnsSecret = !llvm::equal(state, current, [](auto &lhs, auto &rhs) {
     return isSecret(lhs) == isSecret(rhs);
   });
-  uint64_t most = std::min(kGroupRounds, kGroupGates * done / (meter.getGates() + 1));
+  uint64_t most =
+      std::min(kGroupRounds, kGroupGates * done / (meter.getGates() + 1));
   if (!meter.readArrays())
     most /= 2;
   Grouping grouping{0, 1};
