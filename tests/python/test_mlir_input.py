@@ -124,6 +124,19 @@ def test_wide_elements(compile_text):
     assert [simulate(program, values, i) for i in range(4)] == [[2**299], [2**64], [0], [0]]
 
 
+def test_a_wide_switch_compares_every_bit(compile_text):
+    program = compile_text("""
+      func.func @main(%x: i128 {secret.secret}) -> i2 {
+        %0 = arith.constant 0 : i2
+        %1 = arith.constant 1 : i2
+        %2 = arith.constant 2 : i2
+        cf.switch %x : i128, [default: ^done(%0 : i2), 5: ^done(%1 : i2), 9: ^done(%2 : i2)]
+      ^done(%result: i2):
+        return %result : i2
+      }""")
+    assert [simulate(program, x) for x in (5, 9, 6, 2**64 + 5)] == [[1], [2], [0], [0]]
+
+
 def test_undefined_results_under_encryption(compile_text, encrypted):
     program = compile_text("""
       func.func @main(%x: i4 {secret.secret}, %zero: i4 {secret.secret}) -> (i4, i4, i4, i4, i4) {

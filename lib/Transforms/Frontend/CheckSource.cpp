@@ -138,6 +138,11 @@ void CheckSourcePass::runOnOperation() {
       module.walk<WalkOrder::PreOrder>([&](Operation *op) -> WalkResult {
         if (failed(checkTypes(op)))
           return failure();
+        if (!op->isRegistered())
+          return emitError(op->getLoc())
+                 << "'" << op->getName()
+                 << "' is of a dialect that is not supported; lower it to "
+                    "linalg, arith and scf first";
         auto function = dyn_cast<func::FuncOp>(op);
         if (!function || !function->hasAttr(attributes::kEntry))
           return success();

@@ -12,6 +12,7 @@
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Affine/Transforms/Transforms.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
@@ -33,14 +34,19 @@ static Values concatenate(ValueRange first, ValueRange second) {
 }
 
 /// Upstream's pattern would drop the loop's attributes.
-static Values lowerAffineFor(LoopBuilder &builder, affine::AffineForOp op) {
+static LogicalResult lowerAffineFor(LoopBuilder &builder,
+                                    affine::AffineForOp op) {
   Value lower = lowerAffineLowerBound(op, builder);
   Value upper = lowerAffineUpperBound(op, builder);
-  return builder.loop(lower, upper, builder.index(op.getStepAsInt()),
-                      op.getInits(), [&](ValueRange index, ValueRange carried) {
-                        return builder.inlineBody(*op.getBody(),
-                                                  concatenate(index, carried));
-                      });
+  if (!lower || !upper)
+    return failure();
+  Values results = builder.loop(
+      lower, upper, builder.index(op.getStepAsInt()), op.getInits(),
+      [&](ValueRange index, ValueRange carried) {
+        return builder.inlineBody(*op.getBody(), concatenate(index, carried));
+      });
+  builder.replaceOp(op, results);
+  return success();
 }
 
 static Values lowerParallel(LoopBuilder &builder, scf::ParallelOp op) {
@@ -92,14 +98,40 @@ static Values lowerAtomic(LoopBuilder &builder, memref::AtomicRMWOp op) {
   return {old};
 }
 
+/// Lifting a switch to `scf` keeps only 64 bits of its operand, so a wider one
+/// must switch on the number of the matching case.
+static void narrowSwitch(LoopBuilder &builder, cf::SwitchOp op) {
+  DenseIntElementsAttr labels = op.getCaseValuesAttr();
+  if (!labels || op.getFlag().getType().getWidth() <= 64)
+    return;
+  auto constant = [&](const APInt &value) -> Value {
+    return arith::ConstantOp::create(
+        builder, builder.loc,
+        builder.getIntegerAttr(builder.getIntegerType(value.getBitWidth()),
+                               value));
+  };
+  SmallVector<int32_t> numbers;
+  Value matching = constant(APInt(32, labels.size()));
+  for (auto [number, label] : llvm::enumerate(labels)) {
+    Value matches =
+        arith::CmpIOp::create(builder, builder.loc, arith::CmpIPredicate::eq,
+                              op.getFlag(), constant(label));
+    matching = arith::SelectOp::create(builder, builder.loc, matches,
+                                       constant(APInt(32, number)), matching);
+    numbers.push_back(number);
+  }
+  op.getFlagMutable().assign(matching);
+  op.setCaseValuesAttr(builder.getI32VectorAttr(numbers));
+}
+
 static LogicalResult lowerAffineOps(ModuleOp module) {
   WalkResult walked = module.walk([](Operation *op) -> WalkResult {
     LoopBuilder builder(op);
     if (auto loop = dyn_cast<affine::AffineForOp>(op))
-      builder.replaceOp(op, lowerAffineFor(builder, loop));
-    else if (auto split = dyn_cast<affine::AffineDelinearizeIndexOp>(op))
+      return lowerAffineFor(builder, loop);
+    if (auto split = dyn_cast<affine::AffineDelinearizeIndexOp>(op))
       return affine::lowerAffineDelinearizeIndexOp(builder, split);
-    else if (auto join = dyn_cast<affine::AffineLinearizeIndexOp>(op))
+    if (auto join = dyn_cast<affine::AffineLinearizeIndexOp>(op))
       return affine::lowerAffineLinearizeIndexOp(builder, join);
     return success();
   });
@@ -123,6 +155,8 @@ static void lowerOp(Operation *op) {
     builder.replaceOp(op, lowerForall(builder, forall));
   else if (auto atomic = dyn_cast<memref::AtomicRMWOp>(op))
     builder.replaceOp(op, lowerAtomic(builder, atomic));
+  else if (auto jump = dyn_cast<cf::SwitchOp>(op))
+    narrowSwitch(builder, jump);
   else if (!lowerLinalgOp(op))
     lowerTensorOp(op);
 }
@@ -135,6 +169,9 @@ struct LowerToLoopsPass : scytale::impl::LowerToLoopsBase<LowerToLoopsPass> {
     // Lifting `cf` to `scf`, which comes next, refuses these.
     IRRewriter rewriter(&getContext());
     (void)eraseUnreachableBlocks(rewriter, module->getRegions());
+    // Each leaves work for the other: `linalg` gives `affine.apply`, and
+    // `affine.parallel` gives `scf.parallel`.
+    module.getBody()->walk(lowerOp);
     if (failed(lowerAffineOps(module)))
       return signalPassFailure();
     module.getBody()->walk(lowerOp);

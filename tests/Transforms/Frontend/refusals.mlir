@@ -56,9 +56,25 @@ func.func @main() {
 // -----
 
 func.func @main(%x: i8) -> i8 {
-  // expected-error @+1 {{'tosa.add' is not supported}}
+  // expected-error @+1 {{'tosa.add' is of a dialect that is not supported}}
   %0 = "tosa.add"(%x, %x) : (i8, i8) -> i8
   return %0 : i8
+}
+
+// -----
+
+func.func @main(%x: memref<4xi8>) -> index {
+  // expected-error @+1 {{'memref.extract_aligned_pointer_as_index' is not supported}}
+  %0 = memref.extract_aligned_pointer_as_index %x : memref<4xi8> -> index
+  return %0 : index
+}
+
+// -----
+
+func.func @main(%n: index) {
+  // expected-error @+1 {{modulo by non-positive value is not supported}}
+  affine.for %i = 0 to affine_map<()[n] -> (n mod 0)>()[%n] {}
+  return
 }
 
 // -----

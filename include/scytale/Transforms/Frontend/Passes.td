@@ -33,9 +33,10 @@ def SelectEntry : Pass<"select-entry", "::mlir::ModuleOp"> {
 def CheckSource : Pass<"check-source", "::mlir::ModuleOp"> {
   let summary = "Refuse what no encrypted program can do";
   let description = [{
-    Reports floats, dynamic shapes, recursion, calls to functions without a
-    body, and types past the size limits, each with what to write instead. It
-    runs before any lowering, so that the errors speak of the user's own ops.
+    Reports floats, dynamic shapes, recursion, unknown dialects, calls to
+    functions without a body, and types past the size limits, each with what to
+    write instead. It runs before any lowering, so that the errors speak of the
+    user's own ops.
   }];
 }
 

@@ -71,10 +71,10 @@ FailureOr<Data> Evaluator::run(Region &region, ArrayRef<Datum> arguments) {
     ++graph.steps;
     auto rule = rules.find(op.getName().getTypeID());
     if (rule == rules.end())
-      return refuse(&op, "'" + op.getName().getStringRef() +
-                             "' is not supported; write it with the integer "
-                             "ops of arith, math, scf, affine, tensor, memref "
-                             "or linalg");
+      return refuse(
+          &op,
+          "'" + op.getName().getStringRef() +
+              "' is not supported; docs/mlir-input.md lists the ops that are");
     graph.loc = op.getLoc();
     FailureOr<Data> results = rule->second(&op);
     if (failed(results) || failed(checkLimits(&op)))

@@ -6,7 +6,7 @@
 
 #include "lib/Transforms/Frontend/Lowering/LoopBuilder.h"
 
-#include "mlir/Dialect/Affine/Utils.h"
+#include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/Utils/IndexingUtils.h"
@@ -33,9 +33,10 @@ static Values buildPoint(LoopBuilder &builder, linalg::LinalgOp op,
   Location loc = builder.loc;
   auto locate = [&](OpOperand &operand) {
     Values indices;
-    for (AffineExpr result : op.getMatchingIndexingMap(&operand).getResults())
-      indices.push_back(
-          affine::expandAffineExpr(builder, loc, result, point, {}));
+    AffineMap map = op.getMatchingIndexingMap(&operand);
+    for (unsigned result : llvm::seq(map.getNumResults()))
+      indices.push_back(affine::AffineApplyOp::create(
+          builder, loc, map.getSubMap(result), point));
     return indices;
   };
   auto getCurrent = [&](OpOperand &operand) -> Value {
