@@ -32,9 +32,9 @@ mod keys;
 mod math;
 mod parameters;
 
-pub use entities::{Accumulator, Digit, Selector, SwitchedDigit};
+pub use entities::{Accumulator, Digit, Selector, StoredDigit, SwitchedDigit};
 pub use evaluator::{Bootstrap, Evaluator};
-pub use keys::{ClientKey, SeededServerKey, ServerKey};
+pub use keys::{ClientKey, PublicKey, SeededList, SeededSelector, SeededServerKey, ServerKey};
 pub use math::torus::phase;
 pub use math::vector::InstructionSet;
 pub use parameters::{Gadget, ParameterError, Parameters};

@@ -11,6 +11,7 @@ pub(crate) mod conversion;
 mod gadget_product;
 pub(crate) mod keyswitch;
 pub(crate) mod modulus_switch;
+mod packing;
 mod scheme_switch;
 mod trace;
 pub(crate) mod vertical_packing;

@@ -1,5 +1,6 @@
 use std::fmt;
 
+use tfhe::core_crypto::commons::math::random::Seed;
 use tfhe::core_crypto::prelude::{
     CiphertextModulus, DefaultRandomGenerator, EncryptionRandomGenerator, Gaussian, LweCiphertext,
     LweSecretKey, Plaintext, StandardDev, allocate_and_encrypt_new_lwe_ciphertext,
@@ -10,7 +11,7 @@ use zeroize::Zeroizing;
 use super::entropy::Entropy;
 use super::generation;
 use crate::math::torus::round_off;
-use crate::{Digit, Parameters, SeededServerKey, ServerKey};
+use crate::{Digit, Parameters, SeededServerKey, ServerKey, StoredDigit};
 
 /// The secret key. It is wiped when dropped, and is never printed or cloned.
 pub struct ClientKey {
@@ -52,6 +53,26 @@ impl ClientKey {
         }
     }
 
+    /// The inverse of [`Self::secret_bits`], if `bits` are the set's number of
+    /// zeros and ones.
+    pub fn from_secret_bits(parameters: &Parameters, bits: &[u8]) -> Option<Self> {
+        let (ring, small) = bits.split_at_checked(parameters.mask_len())?;
+        let fits = small.len() == parameters.lwe_dimension() && bits.iter().all(|&bit| bit <= 1);
+        fits.then(|| Self {
+            parameters: parameters.clone(),
+            ring_secret: Zeroizing::new(ring.iter().map(|&bit| bit.into()).collect()),
+            small_secret: Zeroizing::new(small.iter().map(|&bit| bit.into()).collect()),
+            entropy: Entropy::System,
+        })
+    }
+
+    /// **The secret itself**, one byte a bit: the ring secret, then the small one.
+    pub fn secret_bits(&self) -> Zeroizing<Vec<u8>> {
+        let ring = self.ring_secret.iter().map(|&bit| bit as u8);
+        let small = self.small_secret.iter().map(|&bit| bit as u8);
+        Zeroizing::new(ring.chain(small).collect())
+    }
+
     /// The set that this key belongs to.
     pub fn parameters(&self) -> &Parameters {
         &self.parameters
@@ -69,7 +90,19 @@ impl ClientKey {
 
     /// A fresh digit of the given [`phase`](crate::phase).
     pub fn encrypt(&self, phase: u64) -> Digit {
-        let mask_seed = self.entropy.draw();
+        self.encrypt_with_mask(phase, self.entropy.draw())
+    }
+
+    /// A fresh digit with a seed in place of its mask.
+    pub fn encrypt_seeded(&self, phase: u64) -> StoredDigit {
+        let seed = self.entropy.draw();
+        StoredDigit::Seeded {
+            seed: seed.0,
+            body: self.encrypt_with_mask(phase, seed).body(),
+        }
+    }
+
+    fn encrypt_with_mask(&self, phase: u64, mask_seed: Seed) -> Digit {
         let ciphertext = allocate_and_encrypt_new_lwe_ciphertext(
             &LweSecretKey::from_container(&self.ring_secret[..]),
             Plaintext(phase),

@@ -7,7 +7,12 @@ use tfhe::core_crypto::commons::math::random::{RandomGenerator, Seed};
 use tfhe::core_crypto::prelude::{DefaultRandomGenerator, Seeder};
 
 /// tfhe's AES counter mode, which stretches a seed.
-pub(super) type Generator = RandomGenerator<DefaultRandomGenerator>;
+pub(crate) type Generator = RandomGenerator<DefaultRandomGenerator>;
+
+/// The stream of masks that a public seed stands for. Files depend on it.
+pub(crate) fn mask_generator(seed: u128) -> Generator {
+    Generator::new(Seed(seed))
+}
 
 pub(super) enum Entropy {
     /// Every seed is asked of the operating system. With no state in between,

@@ -1,9 +1,10 @@
 //! What each part of a server key encrypts. The ciphertexts of a part come in
 //! the order of its [`GadgetMatrix`](crate::entities::GadgetMatrix)es.
 
+use tfhe::core_crypto::commons::math::random::Seed;
 use tfhe::core_crypto::prelude::{
     CiphertextModulus, DecompositionBaseLog, DecompositionLevelCount, Gaussian, LweSecretKey,
-    SeededLweKeyswitchKeyOwned, StandardDev, allocate_and_generate_new_seeded_lwe_keyswitch_key,
+    LweSize, SeededLweKeyswitchKeyOwned, StandardDev, generate_seeded_lwe_keyswitch_key,
 };
 use zeroize::Zeroizing;
 
@@ -11,7 +12,7 @@ use super::secret_multiplier::SecretMultiplier;
 use super::seeded_list::{ListWriter, SeededList};
 use super::server_key::trace_exponents;
 use crate::math::polynomial;
-use crate::{ClientKey, SeededServerKey};
+use crate::{ClientKey, Parameters, SeededServerKey};
 
 pub(super) fn generate(key: &ClientKey) -> SeededServerKey {
     SeededServerKey {
@@ -24,36 +25,44 @@ pub(super) fn generate(key: &ClientKey) -> SeededServerKey {
 }
 
 /// Each bit of the ring secret, under the small one.
-fn keyswitch_key(key: &ClientKey) -> SeededLweKeyswitchKeyOwned<u32> {
+fn keyswitch_key(key: &ClientKey) -> SeededList<u32> {
     let parameters = key.parameters();
-    allocate_and_generate_new_seeded_lwe_keyswitch_key(
+    let mask_seed = key.entropy.draw().0;
+    let bodies = vec![0; parameters.mask_len() * parameters.keyswitch().levels];
+    let mut list = as_keyswitch_key(SeededList { mask_seed, bodies }, parameters);
+    generate_seeded_lwe_keyswitch_key(
         &LweSecretKey::from_container(&key.ring_secret[..]),
         &LweSecretKey::from_container(&key.small_secret[..]),
+        &mut list,
+        Gaussian::from_standard_dev(StandardDev(parameters.lwe_noise_std_dev()), 0.0),
+        &mut &key.entropy,
+    );
+    let bodies = list.into_container();
+    SeededList { mask_seed, bodies }
+}
+
+pub(super) fn as_keyswitch_key(
+    list: SeededList<u32>,
+    parameters: &Parameters,
+) -> SeededLweKeyswitchKeyOwned<u32> {
+    SeededLweKeyswitchKeyOwned::from_container(
+        list.bodies,
         DecompositionBaseLog(parameters.keyswitch().base_log as usize),
         DecompositionLevelCount(parameters.keyswitch().levels),
-        Gaussian::from_standard_dev(StandardDev(parameters.lwe_noise_std_dev()), 0.0),
+        LweSize(parameters.lwe_dimension() + 1),
+        Seed(list.mask_seed).into(),
         CiphertextModulus::new_native(),
-        &mut &key.entropy,
     )
 }
 
-/// A selector of each bit s of the small secret: rows of −s·Sᵢ, then of s.
+/// A selector of each bit of the small secret.
 fn bootstrap_key(key: &ClientKey) -> SeededList {
     let parameters = key.parameters();
-    let (size, gadget) = (parameters.polynomial_size(), parameters.bootstrap());
-    let mut one = vec![0; size];
-    one[0] = 1;
-
+    let gadget = parameters.bootstrap();
     let rows = gadget.levels * (parameters.glwe_dimension() + 1);
     let mut list = ListWriter::new(key, parameters.lwe_dimension() * rows);
     for &bit in key.small_secret.iter() {
-        for weight in gadget.weights() {
-            let factor = weight * u64::from(bit);
-            for secret in key.ring_secret.chunks_exact(size) {
-                list.push(factor.wrapping_neg(), secret);
-            }
-            list.push(factor, &one);
-        }
+        list.push_selector(key, gadget, bit.into());
     }
     list.finish()
 }

@@ -2,16 +2,17 @@
 
 use std::slice::ChunksExact;
 
-use tfhe::core_crypto::commons::math::random::Seed;
-
-use super::entropy::Generator;
+use super::entropy::{Generator, mask_generator};
 use super::secret_multiplier::SecretMultiplier;
-use crate::{ClientKey, Parameters};
+use crate::{ClientKey, Gadget, Parameters};
 
+/// Ciphertexts with one seed in place of all their masks.
 #[derive(Clone)]
-pub(super) struct SeededList {
-    mask_seed: Seed,
-    pub bodies: Vec<u64>,
+pub struct SeededList<T = u64> {
+    /// The key of the AES counter mode that draws the masks, in order.
+    pub mask_seed: u128,
+    /// The bodies, end to end.
+    pub bodies: Vec<T>,
 }
 
 /// Encrypts polynomials under the ring secret, onto the end of a new list.
@@ -29,11 +30,11 @@ impl ListWriter {
     /// Starts a list that has room for `count` ciphertexts.
     pub fn new(key: &ClientKey, count: usize) -> Self {
         let parameters = key.parameters();
-        let mask_seed = key.entropy.draw();
+        let mask_seed = key.entropy.draw().0;
         let bodies = Vec::with_capacity(count * parameters.polynomial_size());
         Self {
             list: SeededList { mask_seed, bodies },
-            masks: Generator::new(mask_seed),
+            masks: mask_generator(mask_seed),
             noise: key.entropy.generator(),
             std_dev: parameters.glwe_noise_std_dev(),
             mask: vec![0; parameters.mask_len()],
@@ -57,6 +58,20 @@ impl ListWriter {
         self.multiplier.add_product(body, &self.mask);
     }
 
+    /// Appends a GGSW ciphertext: for each level, rows of −bit·Sᵢ, then of bit.
+    pub fn push_selector(&mut self, key: &ClientKey, gadget: Gadget, bit: u64) {
+        let size = key.parameters().polynomial_size();
+        let mut one = vec![0; size];
+        one[0] = 1;
+        for weight in gadget.weights() {
+            let factor = weight * bit;
+            for secret in key.ring_secret.chunks_exact(size) {
+                self.push(factor.wrapping_neg(), secret);
+            }
+            self.push(factor, &one);
+        }
+    }
+
     pub fn finish(self) -> SeededList {
         self.list
     }
@@ -73,7 +88,7 @@ pub(super) struct ListReader<'a> {
 impl<'a> ListReader<'a> {
     pub fn new(list: &'a SeededList, parameters: &Parameters) -> Self {
         Self {
-            masks: Generator::new(list.mask_seed),
+            masks: mask_generator(list.mask_seed),
             bodies: list.bodies.chunks_exact(parameters.polynomial_size()),
             mask_len: parameters.mask_len(),
             ciphertexts: Vec::new(),

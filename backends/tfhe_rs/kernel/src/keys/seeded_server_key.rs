@@ -1,26 +1,60 @@
 use std::fmt;
 
-use tfhe::core_crypto::prelude::SeededLweKeyswitchKeyOwned;
-
+use super::generation::as_keyswitch_key;
 use super::seeded_list::{ListReader, SeededList};
 use super::server_key::{AutomorphismKey, trace_exponents};
 use crate::entities::GadgetMatrix;
 use crate::math::fourier::Transform;
 use crate::math::torus::round_off;
-use crate::{Parameters, Selector, ServerKey};
+use crate::{Gadget, Parameters, Selector, ServerKey};
 
 /// A [`ServerKey`] with seeds in place of its masks. Unlike the expanded key it
 /// is exact, and means the same in every process: it is the form to send.
 #[derive(Clone)]
 pub struct SeededServerKey {
     pub(super) parameters: Parameters,
-    pub(super) keyswitch: SeededLweKeyswitchKeyOwned<u32>,
+    pub(super) keyswitch: SeededList<u32>,
     pub(super) bootstrap: SeededList,
     pub(super) trace: SeededList,
     pub(super) scheme_switch: SeededList,
 }
 
 impl SeededServerKey {
+    /// The inverse of [`Self::parts`], if each list has the set's length.
+    pub fn from_parts(
+        parameters: &Parameters,
+        keyswitch: SeededList<u32>,
+        [bootstrap, trace, scheme_switch]: [SeededList; 3],
+    ) -> Option<Self> {
+        let (k, size) = (parameters.glwe_dimension(), parameters.polynomial_size());
+        let holds = |list: &SeededList, gadget: Gadget, rows: usize| {
+            list.bodies.len() == gadget.levels * rows * size
+        };
+        let fits = keyswitch.bodies.len() == parameters.keyswitch().levels * k * size
+            && holds(
+                &bootstrap,
+                parameters.bootstrap(),
+                parameters.lwe_dimension() * (k + 1),
+            )
+            && holds(&trace, parameters.trace(), size.ilog2() as usize * k)
+            && holds(&scheme_switch, parameters.scheme_switch(), k * k);
+        fits.then(|| Self {
+            parameters: parameters.clone(),
+            keyswitch,
+            bootstrap,
+            trace,
+            scheme_switch,
+        })
+    }
+
+    /// The keyswitch key, then the bootstrap, trace and scheme switch keys.
+    pub fn parts(&self) -> (&SeededList<u32>, [&SeededList; 3]) {
+        (
+            &self.keyswitch,
+            [&self.bootstrap, &self.trace, &self.scheme_switch],
+        )
+    }
+
     /// The set that this key belongs to.
     pub fn parameters(&self) -> &Parameters {
         &self.parameters
@@ -30,7 +64,7 @@ impl SeededServerKey {
     pub fn size_in_bytes(&self) -> usize {
         let lists = [&self.bootstrap, &self.trace, &self.scheme_switch];
         let ring_bytes: usize = lists.iter().map(|list| size_of_val(&list.bodies[..])).sum();
-        ring_bytes + size_of_val(self.keyswitch.as_ref())
+        ring_bytes + size_of_val(&self.keyswitch.bodies[..])
     }
 
     /// Restores the masks, and moves the key to the Fourier domain.
@@ -38,9 +72,7 @@ impl SeededServerKey {
         let mut transform = Transform::new(self.parameters.polynomial_size());
         ServerKey {
             parameters: self.parameters.clone(),
-            keyswitch: self
-                .keyswitch
-                .clone()
+            keyswitch: as_keyswitch_key(self.keyswitch.clone(), &self.parameters)
                 .decompress_into_lwe_keyswitch_key()
                 .into_container(),
             bootstrap: self.expand_bootstrap(&mut transform),

@@ -2,6 +2,7 @@
 
 mod file;
 mod gadget;
+mod transport_noise;
 mod validation;
 
 use std::sync::Arc;
@@ -21,6 +22,11 @@ impl Parameters {
     /// Reads the text of a parameter file.
     pub fn from_json(text: &str) -> Result<Self, ParameterError> {
         Self::validated(serde_json::from_str(text)?)
+    }
+
+    /// Text that [`Self::from_json`] reads back.
+    pub fn to_json(&self) -> String {
+        serde_json::to_string(self).expect("a set has only names and finite numbers")
     }
 
     fn validated(file: ParameterFile) -> Result<Self, ParameterError> {
@@ -122,7 +128,7 @@ impl Parameters {
     }
 
     /// kN, the length of the mask of a digit and of an accumulator.
-    pub(crate) fn mask_len(&self) -> usize {
+    pub fn mask_len(&self) -> usize {
         self.glwe_dimension() * self.polynomial_size()
     }
 

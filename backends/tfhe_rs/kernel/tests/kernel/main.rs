@@ -9,3 +9,4 @@ mod keys;
 mod noise;
 mod parameters;
 mod tables;
+mod transport;

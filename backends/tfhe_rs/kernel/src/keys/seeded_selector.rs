@@ -1,0 +1,50 @@
+//! Selectors that the key's owner encrypts, so that a server need not bootstrap.
+
+use super::seeded_list::{ListReader, ListWriter, SeededList};
+use crate::entities::GadgetMatrix;
+use crate::math::fourier::Transform;
+use crate::{ClientKey, Parameters, Selector};
+
+/// A fresh [`Selector`] with a seed in place of its masks.
+///
+/// Each row has the noise of one encryption. A bootstrap's rows sum thousands of
+/// those, so this can stand in for a bootstrap's selector anywhere.
+#[derive(Clone)]
+pub struct SeededSelector(SeededList);
+
+impl ClientKey {
+    /// A fresh selector of `bit`.
+    pub fn encrypt_selector(&self, bit: bool) -> SeededSelector {
+        let mut list = ListWriter::new(self, ciphertext_count(self.parameters()));
+        list.push_selector(self, self.parameters().selector(), bit.into());
+        SeededSelector(list.finish())
+    }
+}
+
+impl SeededSelector {
+    /// The inverse of [`Self::as_list`], if `list` has the set's length.
+    pub fn from_list(parameters: &Parameters, list: SeededList) -> Option<Self> {
+        let len = ciphertext_count(parameters) * parameters.polynomial_size();
+        (list.bodies.len() == len).then_some(Self(list))
+    }
+
+    /// Its rows, level by level.
+    pub fn as_list(&self) -> &SeededList {
+        &self.0
+    }
+
+    /// Restores the masks, and moves the selector to the Fourier domain.
+    pub fn expand(&self, parameters: &Parameters) -> Selector {
+        let matrix = GadgetMatrix::new(
+            parameters.selector(),
+            parameters.glwe_dimension() + 1,
+            ListReader::new(&self.0, parameters).read(ciphertext_count(parameters)),
+            &mut Transform::new(parameters.polynomial_size()),
+        );
+        Selector { matrix }
+    }
+}
+
+fn ciphertext_count(parameters: &Parameters) -> usize {
+    parameters.selector().levels * (parameters.glwe_dimension() + 1)
+}
