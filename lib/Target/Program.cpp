@@ -181,6 +181,11 @@ static LogicalResult readSignature(Program &program) {
                                     "arg" + std::to_string(position));
     if (failed(port))
       return failure();
+    // At the noise that an argument is assumed to have, it meets the target.
+    if (auto assumed =
+            entry.getArgAttrOfType<FloatAttr>(position, kLog2Variance))
+      port->prediction = Prediction{program.parameters->log2FailureTarget,
+                                    assumed.getValueAsDouble()};
     program.arguments.push_back(std::move(*port));
   }
   for (auto [position, type] : llvm::enumerate(entry.getResultTypes())) {

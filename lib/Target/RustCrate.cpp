@@ -32,6 +32,17 @@ static std::string printPortType(const Port &port) {
   return type;
 }
 
+/// The call that brings `value` into a run or out of it, as `role` says. A
+/// secret port's call has the bound on its noise.
+static std::string printCrossing(StringRef role, StringRef value,
+                                 const Port &port) {
+  if (!port.prediction)
+    return formatv("rt.{0}({1})?", role, value);
+  // Seventeen digits give the very same double back.
+  return formatv("rt.secret_{0}({1}, {2:e16})?", role, value,
+                 port.prediction->log2Variance);
+}
+
 static void printTypedFunction(const Program &program, StringRef untypedName,
                                raw_ostream &out) {
   Identifiers scope;
@@ -45,13 +56,14 @@ static void printTypedFunction(const Program &program, StringRef untypedName,
   for (const Port &port : program.arguments) {
     std::string argument = scope.claim(port.name);
     out << "    " << argument << ": &" << printPortType(port) << ",\n";
-    arguments += ", &rt.argument(" + argument + ")?";
+    arguments += ", &" + printCrossing("argument", argument, port);
   }
   std::string results =
       tuple(llvm::seq(program.results.size()), [&](size_t position) {
-        return program.results.size() == 1
-                   ? "rt.result(&results)?"
-                   : formatv("rt.result(&results.{0})?", position).str();
+        std::string value = "&results";
+        if (program.results.size() > 1)
+          value += "." + std::to_string(position);
+        return printCrossing("result", value, program.results[position]);
       });
   out << ") -> Result<" << tuple(program.results, printPortType) << "> {\n"
       << "    evaluator.run(PARAMETERS, |rt| {\n"

@@ -79,8 +79,9 @@ static LogicalResult verifyDigitsOfWord(Operation *op, TypeRange digits,
     numBits += digit.getWidth();
   }
   if (numBits != word.getWidth())
-    return op->emitOpError() << "has digits of " << numBits
-                             << " bits in all for a word of " << word.getWidth();
+    return op->emitOpError()
+           << "has digits of " << numBits << " bits in all for a word of "
+           << word.getWidth();
   return success();
 }
 
@@ -165,7 +166,8 @@ LogicalResult NetworkOp::verifyRegions() {
   if (getBody()->empty() || !isa<ExtractOp>(getBody()->back()))
     return emitOpError("must end in cggi.extract");
   for (Operation &op : getBody()->without_terminator())
-    if (!isa<PolynomialOp, EmbedOp, CmuxOp, RotateOp, RotateIfOp, CombineOp>(op))
+    if (!isa<PolynomialOp, EmbedOp, CmuxOp, RotateOp, RotateIfOp, CombineOp>(
+            op))
       return op.emitOpError("is in a cggi.network, but makes no accumulator");
   for (Operation &op : *getBody())
     for (Value operand : op.getOperands())

@@ -11,7 +11,7 @@ use crate::{Error, to_python};
 
 /// One element of an argument or a result.
 #[derive(IntoPyObject)]
-enum Element {
+pub enum Element {
     Secret(Ciphertext),
     Public(BigInt),
 }
@@ -23,8 +23,8 @@ pub struct Evaluator(runtime::Evaluator);
 impl Evaluator {
     #[new]
     #[pyo3(signature = (key, threads = None))]
-    fn new(key: &ServerKey, threads: Option<BigInt>) -> PyResult<Self> {
-        let evaluator = runtime::Evaluator::new(&key.0);
+    fn new(py: Python<'_>, key: &ServerKey, threads: Option<BigInt>) -> PyResult<Self> {
+        let evaluator = py.detach(|| runtime::Evaluator::new(&key.0));
         let Some(threads) = threads else {
             return Ok(Self(evaluator));
         };
@@ -66,6 +66,7 @@ impl Evaluator {
             return Err(interruption);
         }
         let results = results.map_err(to_python)?;
+        let export_row = |row: Row| row.into_iter().map(export_elements).collect();
         Ok(results.into_iter().map(export_row).collect())
     }
 
@@ -100,7 +101,7 @@ fn import_row(signature: &Signature, row: &[Vec<Bound<'_, PyAny>>]) -> PyResult<
     Ok(arguments)
 }
 
-fn import_scalar(port: &Port, element: &Bound<'_, PyAny>) -> PyResult<Scalar> {
+pub fn import_scalar(port: &Port, element: &Bound<'_, PyAny>) -> PyResult<Scalar> {
     if let Ok(ciphertext) = element.cast::<Ciphertext>() {
         return Ok(Scalar::Secret(ciphertext.get().0.clone()));
     }
@@ -109,13 +110,10 @@ fn import_scalar(port: &Port, element: &Bound<'_, PyAny>) -> PyResult<Scalar> {
         .map_err(|error| Error::new_err(format!("in the argument '{}', {error}", port.name)))
 }
 
-fn export_row(row: Row) -> Vec<Vec<Element>> {
+pub fn export_elements(elements: Vec<Scalar>) -> Vec<Element> {
     let export = |scalar| match scalar {
         Scalar::Public(int) => Element::Public(int.unsigned().clone().into()),
         Scalar::Secret(ciphertext) => Element::Secret(Ciphertext(ciphertext)),
     };
-    let ports = row.into_iter();
-    ports
-        .map(|elements| elements.into_iter().map(export).collect())
-        .collect()
+    elements.into_iter().map(export).collect()
 }

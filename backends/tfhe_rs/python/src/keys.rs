@@ -1,8 +1,10 @@
 //! Keys and ciphertexts.
 
 use pyo3::prelude::*;
-use scytale_runtime::{self as runtime, BigInt, BigUint, Int};
+use pyo3::types::PyBytes;
+use scytale_runtime::{self as runtime, BigInt, BigUint, Encryptor, Int};
 
+use crate::files::persistent_methods;
 use crate::program::Parameters;
 use crate::to_python;
 
@@ -20,19 +22,80 @@ impl Ciphertext {
         self.0.width()
     }
 
+    #[getter]
+    fn identity(&self) -> KeyIdentity {
+        KeyIdentity(self.0.identity().clone())
+    }
+
+    #[getter]
+    fn log2_variance(&self) -> f64 {
+        self.0.log2_variance()
+    }
+
+    #[getter]
+    fn has_selectors(&self) -> bool {
+        self.0.has_selectors()
+    }
+
     fn __repr__(&self) -> String {
         format!("<Ciphertext of {} bits>", self.0.width())
     }
 }
 
 #[pyclass(frozen, module = "scytale._runtime")]
+pub struct KeyIdentity(pub runtime::KeyIdentity);
+
+#[pymethods]
+impl KeyIdentity {
+    #[getter]
+    fn id<'py>(&self, py: Python<'py>) -> Bound<'py, PyBytes> {
+        PyBytes::new(py, &self.0.id())
+    }
+
+    #[getter]
+    fn parameters(&self) -> Parameters {
+        Parameters(self.0.parameters().clone())
+    }
+
+    fn check_owns(&self, found: &Self) -> PyResult<()> {
+        self.0.check_owns(&found.0).map_err(to_python)
+    }
+
+    fn check_serves(&self, parameters: &Parameters) -> PyResult<()> {
+        self.0.check_serves(&parameters.0).map_err(to_python)
+    }
+}
+
+#[pyclass(frozen, module = "scytale._runtime")]
 pub struct ServerKey(pub runtime::ServerKey);
+
+persistent_methods!(ServerKey {
+    #[getter]
+    fn identity(&self) -> KeyIdentity {
+        KeyIdentity(self.0.identity().clone())
+    }
+});
+
+#[pyclass(frozen, module = "scytale._runtime")]
+pub struct PublicKey(runtime::PublicKey);
+
+persistent_methods!(PublicKey {
+    #[getter]
+    fn identity(&self) -> KeyIdentity {
+        KeyIdentity(self.0.identity().clone())
+    }
+
+    fn encrypt(&self, py: Python<'_>, values: Vec<BigInt>, width: u32) -> PyResult<Vec<Ciphertext>> {
+        // So many integers fill their shared masks, whatever their width.
+        let chunk = self.0.identity().parameters().mask_len();
+        encrypt(py, &self.0, &values, width, chunk)
+    }
+});
 
 #[pyclass(frozen, module = "scytale._runtime")]
 pub struct ClientKey(runtime::ClientKey);
 
-#[pymethods]
-impl ClientKey {
+persistent_methods!(ClientKey {
     #[staticmethod]
     fn generate(py: Python<'_>, parameters: &Parameters) -> PyResult<Self> {
         let key = py.detach(|| runtime::ClientKey::generate(&parameters.0));
@@ -45,41 +108,60 @@ impl ClientKey {
         key.map(Self).map_err(to_python)
     }
 
+    #[getter]
+    fn identity(&self) -> KeyIdentity {
+        KeyIdentity(self.0.identity().clone())
+    }
+
     fn server_key(&self, py: Python<'_>) -> PyResult<ServerKey> {
         let key = py.detach(|| self.0.server_key());
         key.map(ServerKey).map_err(to_python)
     }
 
-    fn encrypt(
-        &self,
-        py: Python<'_>,
-        values: Vec<BigInt>,
-        width: u32,
-    ) -> PyResult<Vec<Ciphertext>> {
-        map_detached(py, &values, |value| {
-            let int = Int::exact(width, value.clone())?;
-            self.0.encrypt_int(&int).map(Ciphertext)
-        })
+    fn public_key(&self, py: Python<'_>) -> PyResult<PublicKey> {
+        let key = py.detach(|| self.0.public_key());
+        key.map(PublicKey).map_err(to_python)
+    }
+
+    fn encrypt(&self, py: Python<'_>, values: Vec<BigInt>, width: u32) -> PyResult<Vec<Ciphertext>> {
+        encrypt(py, &self.0, &values, width, CHUNK)
+    }
+
+    fn encrypt_selectors(&self, py: Python<'_>, values: Vec<BigInt>, width: u32) -> PyResult<Vec<Ciphertext>> {
+        encrypt(py, &self.0.with_selectors(), &values, width, 1)
     }
 
     fn decrypt(&self, py: Python<'_>, values: Vec<Ciphertext>) -> PyResult<Vec<BigUint>> {
-        map_detached(py, &values, |value| {
-            Ok(self.0.decrypt_int(&value.0)?.unsigned().clone())
-        })
+        let decrypt = |value: &Ciphertext| Ok(self.0.decrypt_int(&value.0)?.unsigned().clone());
+        map_detached(py, &values, CHUNK, |values| values.iter().map(decrypt).collect())
     }
+});
+
+fn encrypt(
+    py: Python<'_>,
+    key: &(impl Encryptor + Sync),
+    values: &[BigInt],
+    width: u32,
+    chunk: usize,
+) -> PyResult<Vec<Ciphertext>> {
+    map_detached(py, values, chunk, |values| {
+        let ints = values.iter().map(|value| Int::exact(width, value.clone()));
+        let ciphertexts = key.encrypt_ints(&ints.collect::<runtime::Result<Vec<_>>>()?)?;
+        Ok(ciphertexts.into_iter().map(Ciphertext).collect())
+    })
 }
 
-/// Applies `work` to each item with the GIL released, and stops on Ctrl-C.
+/// Applies `work` to each chunk of items with the GIL released, and stops on Ctrl-C.
 fn map_detached<T: Sync, U: Send>(
     py: Python<'_>,
     items: &[T],
-    work: impl Fn(&T) -> runtime::Result<U> + Sync,
+    chunk: usize,
+    work: impl Fn(&[T]) -> runtime::Result<Vec<U>> + Sync,
 ) -> PyResult<Vec<U>> {
     let mut results = Vec::with_capacity(items.len());
-    for chunk in items.chunks(CHUNK) {
+    for chunk in items.chunks(chunk) {
         py.check_signals()?;
-        let done = py.detach(|| chunk.iter().map(&work).collect::<runtime::Result<Vec<_>>>());
-        results.extend(done.map_err(to_python)?);
+        results.extend(py.detach(|| work(chunk)).map_err(to_python)?);
     }
     Ok(results)
 }

@@ -1,10 +1,12 @@
 //! The Python module `scytale._runtime`. `python/scytale/_runtime.pyi` documents it.
 
+mod bundle;
 mod evaluator;
+mod files;
 mod keys;
 mod program;
 
-use pyo3::exceptions::PyException;
+use pyo3::exceptions::{PyException, PyOSError};
 use pyo3::prelude::*;
 
 pyo3::create_exception!(
@@ -15,7 +17,15 @@ pyo3::create_exception!(
 );
 
 fn to_python(error: impl Into<scytale_runtime::Error>) -> PyErr {
-    Error::new_err(error.into().to_string())
+    let error = error.into();
+    let message = error.to_string();
+    match error {
+        scytale_runtime::Error::Io(cause) => {
+            let without_number = message.split(" (os error").next().unwrap_or_default();
+            PyOSError::new_err((cause.raw_os_error(), without_number.to_owned()))
+        }
+        _ => Error::new_err(message),
+    }
 }
 
 #[pymodule]
@@ -23,9 +33,13 @@ mod _runtime {
     #[pymodule_export]
     use crate::Error;
     #[pymodule_export]
+    use crate::bundle::{Bundle, Interface, Part};
+    #[pymodule_export]
     use crate::evaluator::Evaluator;
     #[pymodule_export]
-    use crate::keys::{Ciphertext, ClientKey, ServerKey};
+    use crate::files::{file_kind, read_program_file};
+    #[pymodule_export]
+    use crate::keys::{Ciphertext, ClientKey, KeyIdentity, PublicKey, ServerKey};
     #[pymodule_export]
     use crate::program::{Parameters, Port, Program};
 }

@@ -4,7 +4,8 @@ use pyo3::prelude::*;
 use pyo3::types::PyBytes;
 use scytale_runtime::{self as runtime, Signedness};
 
-use crate::to_python;
+use crate::bundle::Interface;
+use crate::{Error, to_python};
 
 #[pyclass(frozen, module = "scytale._runtime")]
 pub struct Parameters(pub runtime::Parameters);
@@ -28,28 +29,59 @@ impl Parameters {
     }
 }
 
-#[pyclass(frozen, get_all, module = "scytale._runtime")]
-pub struct Port {
-    name: String,
-    width: u32,
-    signedness: &'static str,
-    shape: Vec<usize>,
-    secret: bool,
-}
+const SIGNEDNESSES: [(&str, Signedness); 3] = [
+    ("signless", Signedness::Signless),
+    ("signed", Signedness::Signed),
+    ("unsigned", Signedness::Unsigned),
+];
 
-impl From<&runtime::Port> for Port {
-    fn from(port: &runtime::Port) -> Self {
-        Self {
-            name: port.name.clone(),
-            width: port.width,
-            signedness: match port.signedness {
-                Signedness::Signless => "signless",
-                Signedness::Signed => "signed",
-                Signedness::Unsigned => "unsigned",
-            },
-            shape: port.shape.clone(),
-            secret: port.secret,
-        }
+#[pyclass(frozen, module = "scytale._runtime")]
+pub struct Port(pub runtime::Port);
+
+#[pymethods]
+impl Port {
+    #[new]
+    fn new(
+        name: &str,
+        width: u32,
+        signedness: &str,
+        shape: Vec<usize>,
+        secret: bool,
+    ) -> PyResult<Self> {
+        let known = SIGNEDNESSES
+            .into_iter()
+            .find(|&(word, _)| word == signedness);
+        let unknown = || Error::new_err(format!("there is no signedness {signedness:?}"));
+        let (_, signedness) = known.ok_or_else(unknown)?;
+        Ok(Self(runtime::Port::new(
+            name, width, signedness, &shape, secret,
+        )))
+    }
+
+    #[getter]
+    fn name(&self) -> &str {
+        &self.0.name
+    }
+
+    #[getter]
+    fn width(&self) -> u32 {
+        self.0.width
+    }
+
+    #[getter]
+    fn signedness(&self) -> Option<&'static str> {
+        let mut known = SIGNEDNESSES.into_iter();
+        known.find_map(|(word, signedness)| (signedness == self.0.signedness).then_some(word))
+    }
+
+    #[getter]
+    fn shape(&self) -> Vec<usize> {
+        self.0.shape.clone()
+    }
+
+    #[getter]
+    fn secret(&self) -> bool {
+        self.0.secret
     }
 }
 
@@ -72,18 +104,23 @@ impl Program {
     #[getter]
     fn arguments(&self) -> Vec<Port> {
         let ports = &self.0.signature().arguments;
-        ports.iter().map(Port::from).collect()
+        ports.iter().cloned().map(Port).collect()
     }
 
     #[getter]
     fn results(&self) -> Vec<Port> {
         let ports = &self.0.signature().results;
-        ports.iter().map(Port::from).collect()
+        ports.iter().cloned().map(Port).collect()
     }
 
     #[getter]
     fn parameters(&self) -> Parameters {
         Parameters(self.0.parameters().clone())
+    }
+
+    #[getter]
+    fn interface(&self) -> Interface {
+        Interface(self.0.interface())
     }
 
     #[getter]

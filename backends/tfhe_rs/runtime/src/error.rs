@@ -2,6 +2,8 @@
 
 use scytale_kernel::ParameterError;
 
+use crate::{FileKind, KeyIdentity};
+
 /// Returns a formatted `String` as the error unless a condition holds.
 macro_rules! ensure {
     ($condition:expr, $($message:tt)+) => {
@@ -21,6 +23,20 @@ pub enum Error {
     /// A file is not a whole and sound one of the expected kind.
     #[error(transparent)]
     File(#[from] FileError),
+    /// A file has a sound header and checksum, but breaks a rule of its format.
+    #[error("invalid {kind} file: {reason}")]
+    InvalidFile {
+        /// The kind of file.
+        kind: FileKind,
+        /// The rule that it breaks.
+        reason: String,
+    },
+    /// A file could not be read or written.
+    #[error(transparent)]
+    Io(#[from] std::io::Error),
+    /// Saving would have replaced a key, or put a key in another file's place.
+    #[error("the file exists; a key is overwritten, or overwrites, only on request")]
+    WouldOverwrite,
     /// A parameter set is broken.
     #[error(transparent)]
     Parameters(#[from] ParameterError),
@@ -39,8 +55,13 @@ pub enum Error {
         key: String,
     },
     /// A ciphertext met a key that it was not encrypted under.
-    #[error("the ciphertext belongs to another key")]
-    WrongKey,
+    #[error("the ciphertext belongs to another key: {found}, not {expected}")]
+    WrongKey {
+        /// The key that was given.
+        expected: KeyIdentity,
+        /// The ciphertext's key.
+        found: KeyIdentity,
+    },
     /// An argument or an option has a bad value.
     #[error("{0}")]
     Argument(String),
@@ -71,19 +92,30 @@ pub enum FileError {
         found: u64,
     },
     /// The file goes on past its payload.
-    #[error("the file is damaged: it has {0} bytes too many")]
+    #[error("the file is oversized: it has {0} bytes too many")]
     Oversized(u64),
+    /// The payload is longer than any of its kind may be.
+    #[error("the file is oversized: it holds {found} bytes, but its kind allows {limit}")]
+    TooLarge {
+        /// The payload's length.
+        found: u64,
+        /// The longest payload of its kind.
+        limit: u64,
+    },
     /// The checksum is wrong.
     #[error("the file is damaged: its checksum does not match")]
     Damaged,
     /// The file holds something else.
-    #[error("expected a {expected} file, but this Scytale file has the kind '{found}'")]
+    #[error("expected a {expected} file, but this is a {found} file")]
     WrongKind {
-        /// The kind that was asked for, in words.
-        expected: &'static str,
-        /// The tag in the header.
-        found: String,
+        /// The kind that was asked for.
+        expected: FileKind,
+        /// The kind in the header.
+        found: FileKind,
     },
+    /// The header has a tag that this release does not know.
+    #[error("the file has the kind '{0}', which only a newer Scytale can read")]
+    UnknownKind(String),
     /// Another release wrote the file.
     #[error(
         "the file has format version {found}, and this Scytale reads version {supported}: {}",

@@ -4,7 +4,8 @@
 //! is interpreted, or as a Rust crate that calls the API in [`emitted`]. Either
 //! way a [`ClientKey`] encrypts the arguments, an [`Evaluator`] computes on the
 //! matching [`ServerKey`], and the client key decrypts the results.
-//! docs/runtime.md has an example, and explains the executor.
+//! Between machines, keys and [`Bundle`]s of ciphertexts travel as files: see
+//! [`Persist`]. docs/runtime.md has an example, and explains the executor.
 
 #[macro_use]
 mod error;
@@ -15,18 +16,24 @@ pub mod emitted;
 pub mod network;
 
 mod array;
+mod bundle;
+mod ciphertext;
 mod executor;
-mod header;
+mod file;
 mod int;
+mod join;
 mod keys;
 mod program;
 mod typed;
 
 pub use array::Array;
+pub use bundle::{Bundle, Interface, Part, Role};
+pub use ciphertext::Ciphertext;
 pub use error::{Error, FileError, Result};
 pub use executor::{Evaluator, Statistics};
+pub use file::{FileBytes, FileKind, Persist};
 pub use int::{Int, Predicate};
-pub use keys::{Ciphertext, ClientKey, ServerKey};
+pub use keys::{ClientKey, Encryptor, KeyIdentity, PublicKey, ServerKey, WithSelectors};
 pub use num_bigint::{BigInt, BigUint};
 pub use program::{Port, Prediction, Program, Row, Scalar, Signature, Signedness};
 pub use scytale_kernel::Parameters;
@@ -35,3 +42,7 @@ pub use typed::{Decrypt, Encrypt, Encrypted, Integer, Operand, Signed, Unsigned}
 #[cfg(doctest)]
 #[doc = include_str!("../../../../docs/runtime.md")]
 struct Manual;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../../docs/client-server.md")]
+struct TwoSides;

@@ -5,7 +5,9 @@ use std::marker::PhantomData;
 use num_bigint::{BigInt, Sign};
 
 use crate::executor::{Run, Word};
-use crate::{Array, Ciphertext, ClientKey, Error, Int, Result};
+use crate::{
+    Array, Ciphertext, ClientKey, Encryptor, Error, Int, PublicKey, Result, WithSelectors,
+};
 
 /// A Rust type for an integer of a fixed width.
 pub trait Integer: Sized {
@@ -134,7 +136,7 @@ pub trait Encrypt {
     type Output;
 
     /// See [`ClientKey::encrypt`].
-    fn encrypt(&self, key: &ClientKey) -> Result<Self::Output>;
+    fn encrypt(&self, key: &dyn Encryptor) -> Result<Self::Output>;
 }
 
 /// An encrypted integer, or an array of them with any number of dimensions.
@@ -158,11 +160,27 @@ impl ClientKey {
     }
 }
 
+impl PublicKey {
+    /// Encrypts an integer, or each one in an array.
+    pub fn encrypt<T: Encrypt>(&self, value: &T) -> Result<T::Output> {
+        value.encrypt(self)
+    }
+}
+
+impl WithSelectors<'_> {
+    /// Encrypts an integer, or each one in an array.
+    pub fn encrypt<T: Encrypt>(&self, value: &T) -> Result<T::Output> {
+        value.encrypt(self)
+    }
+}
+
 impl<T: Integer> Encrypt for T {
     type Output = Encrypted<T>;
 
-    fn encrypt(&self, key: &ClientKey) -> Result<Encrypted<T>> {
-        key.encrypt_int(&self.to_int())?.try_into()
+    fn encrypt(&self, key: &dyn Encryptor) -> Result<Encrypted<T>> {
+        key.encrypt_ints(&[self.to_int()])?
+            .swap_remove(0)
+            .try_into()
     }
 }
 
@@ -177,7 +195,7 @@ impl<T: Integer> Decrypt for Encrypted<T> {
 impl<T: Encrypt, const N: usize> Encrypt for [T; N] {
     type Output = [T::Output; N];
 
-    fn encrypt(&self, key: &ClientKey) -> Result<Self::Output> {
+    fn encrypt(&self, key: &dyn Encryptor) -> Result<Self::Output> {
         try_array(|index| self[index].encrypt(key))
     }
 }
@@ -200,11 +218,18 @@ pub trait Operand: Sized {
     /// The number of integers.
     const LENGTH: usize;
 
-    /// Appends the integers in row-major order.
-    fn import(&self, run: &Run, elements: &mut Vec<Self::Element>) -> Result<()>;
+    /// Appends the integers in row-major order. `noise` is the log2 of the
+    /// variance that the program assumes, if that is known.
+    fn import(
+        &self,
+        run: &Run,
+        noise: Option<f64>,
+        elements: &mut Vec<Self::Element>,
+    ) -> Result<()>;
 
-    /// Rebuilds a value from its [`Self::LENGTH`] integers.
-    fn export(run: &Run, elements: &[Self::Element]) -> Result<Self>;
+    /// Rebuilds a value from its [`Self::LENGTH`] integers. `noise` is the log2
+    /// of the variance that the compiler predicts, if that is known.
+    fn export(run: &Run, noise: Option<f64>, elements: &[Self::Element]) -> Result<Self>;
 }
 
 impl<T: Integer> Operand for T {
@@ -212,12 +237,12 @@ impl<T: Integer> Operand for T {
     type Value = Int;
     const LENGTH: usize = 1;
 
-    fn import(&self, _: &Run, elements: &mut Vec<Int>) -> Result<()> {
+    fn import(&self, _: &Run, _: Option<f64>, elements: &mut Vec<Int>) -> Result<()> {
         elements.push(self.to_int());
         Ok(())
     }
 
-    fn export(_: &Run, elements: &[Int]) -> Result<Self> {
+    fn export(_: &Run, _: Option<f64>, elements: &[Int]) -> Result<Self> {
         Ok(Self::from_int(&elements[0]))
     }
 }
@@ -227,13 +252,13 @@ impl<T: Integer> Operand for Encrypted<T> {
     type Value = Word;
     const LENGTH: usize = 1;
 
-    fn import(&self, run: &Run, elements: &mut Vec<Word>) -> Result<()> {
-        elements.push(run.import(&self.0)?);
+    fn import(&self, run: &Run, noise: Option<f64>, elements: &mut Vec<Word>) -> Result<()> {
+        elements.push(run.import(&self.0, noise)?);
         Ok(())
     }
 
-    fn export(run: &Run, elements: &[Word]) -> Result<Self> {
-        run.export(&elements[0])?.try_into()
+    fn export(run: &Run, noise: Option<f64>, elements: &[Word]) -> Result<Self> {
+        run.export(&elements[0], noise)?.try_into()
     }
 }
 
@@ -242,12 +267,13 @@ impl<T: Operand<Element: Clone>, const N: usize> Operand for [T; N] {
     type Value = Array<T::Element>;
     const LENGTH: usize = N * T::LENGTH;
 
-    fn import(&self, run: &Run, elements: &mut Vec<T::Element>) -> Result<()> {
-        self.iter().try_for_each(|row| row.import(run, elements))
+    fn import(&self, run: &Run, noise: Option<f64>, elements: &mut Vec<T::Element>) -> Result<()> {
+        self.iter()
+            .try_for_each(|row| row.import(run, noise, elements))
     }
 
-    fn export(run: &Run, elements: &[T::Element]) -> Result<Self> {
-        try_array(|index| T::export(run, &elements[index * T::LENGTH..][..T::LENGTH]))
+    fn export(run: &Run, noise: Option<f64>, elements: &[T::Element]) -> Result<Self> {
+        try_array(|index| T::export(run, noise, &elements[index * T::LENGTH..][..T::LENGTH]))
     }
 }
 
@@ -281,15 +307,39 @@ impl<E: Clone> Flat<E> for Array<E> {
 }
 
 impl Run<'_> {
-    /// Brings an argument into the run.
+    /// Brings an argument into the run. A secret one is refreshed unless it is
+    /// straight from encryption.
     pub fn argument<T: Operand>(&self, argument: &T) -> Result<T::Value> {
+        self.import_operand(argument, None)
+    }
+
+    /// Brings in a secret argument, and refreshes what is noisier than assumed.
+    pub fn secret_argument<T: Operand>(
+        &self,
+        argument: &T,
+        log2_variance: f64,
+    ) -> Result<T::Value> {
+        self.import_operand(argument, Some(log2_variance))
+    }
+
+    /// Takes a result out of the run, once it has been computed. A secret one
+    /// has no useful noise bound, so any program will refresh it.
+    pub fn result<T: Operand>(&self, value: &T::Value) -> Result<T> {
+        self.export_operand(value, None)
+    }
+
+    /// Takes out a secret result, with the compiler's bound on its noise.
+    pub fn secret_result<T: Operand>(&self, value: &T::Value, log2_variance: f64) -> Result<T> {
+        self.export_operand(value, Some(log2_variance))
+    }
+
+    fn import_operand<T: Operand>(&self, argument: &T, noise: Option<f64>) -> Result<T::Value> {
         let mut elements = Vec::with_capacity(T::LENGTH);
-        argument.import(self, &mut elements)?;
+        argument.import(self, noise, &mut elements)?;
         Ok(T::Value::from_list(elements))
     }
 
-    /// Takes a result out of the run, once it has been computed.
-    pub fn result<T: Operand>(&self, value: &T::Value) -> Result<T> {
+    fn export_operand<T: Operand>(&self, value: &T::Value, noise: Option<f64>) -> Result<T> {
         self.finish()?;
         let elements = value.to_list();
         let (expected, found) = (T::LENGTH, elements.len());
@@ -298,7 +348,7 @@ impl Run<'_> {
                 "a result has {found} elements, but its type has {expected}"
             )));
         }
-        T::export(self, &elements)
+        T::export(self, noise, &elements)
     }
 }
 

@@ -2,36 +2,15 @@
 
 use std::sync::Arc;
 
-use scytale_kernel::{Accumulator, ClientKey, Digit, Evaluator, Selector, ServerKey};
+use scytale_kernel::{Accumulator, Digit, Evaluator, Selector, ServerKey};
 
-use super::{Accumulators, Backend, Bootstrap, Choice, Client, Extracted, Worker};
+use super::{Accumulators, Backend, Bootstrap, Choice, Extracted, Worker};
 use super::{NarrowedTable, walk_network};
 use crate::Result;
 use crate::digit::Phase;
 use crate::network::{Network, Table};
 
-pub(crate) struct CpuClient(pub ClientKey);
-
-impl Client for CpuClient {
-    type Backend = CpuBackend;
-
-    fn backend(&self) -> Result<CpuBackend> {
-        Ok(CpuBackend(Arc::new(self.0.server_key())))
-    }
-
-    fn encrypt(&self, phases: &[Phase]) -> Result<Vec<Digit>> {
-        Ok(phases
-            .iter()
-            .map(|phase| self.0.encrypt(phase.to_torus()))
-            .collect())
-    }
-
-    fn decrypt(&self, digit: &Digit, scale: u8) -> Result<Phase> {
-        Ok(Phase::round(self.0.decrypt(digit, scale.into()), scale))
-    }
-}
-
-pub(crate) struct CpuBackend(Arc<ServerKey>);
+pub(crate) struct CpuBackend(pub Arc<ServerKey>);
 
 impl Backend for CpuBackend {
     type Digit = Digit;

@@ -123,7 +123,8 @@ fn hide_extracted<T: Any + Send + Sync>(extracted: Extracted<T>) -> Extracted<Ha
 }
 
 fn reveal<T: Any>(handle: &Handle) -> Result<&T> {
-    handle.downcast_ref().ok_or(Error::WrongKey)
+    let foreign = || Error::Backend("a ciphertext belongs to another back end".into());
+    handle.downcast_ref().ok_or_else(foreign)
 }
 
 fn reveal_choices<'a, T: Any>(choices: &[Choice<&'a Handle>]) -> Result<Vec<Choice<&'a T>>> {

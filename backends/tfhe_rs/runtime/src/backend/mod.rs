@@ -15,7 +15,7 @@ pub use cmux::{Accumulators, walk_network};
 pub use cpu::CpuWorker;
 pub use table::NarrowedTable;
 
-pub(crate) use cpu::CpuClient;
+pub(crate) use cpu::CpuBackend;
 pub(crate) use erased::{AnyBackend, AnyClient, AnyWorker, Handle};
 
 use crate::digit::Phase;
@@ -73,7 +73,7 @@ pub trait Worker {
     ) -> Result<Extracted<Self::Digit>>;
 }
 
-/// The secret key that goes with a back end.
+/// The secret key of a back end that does not compute on the kernel's ciphertexts.
 pub trait Client: Send + Sync + 'static {
     /// What computes on this key's ciphertexts.
     type Backend: Backend;

@@ -7,6 +7,7 @@
 //! `pool` run them. The walking thread is one of those: it works whenever the
 //! window is full.
 
+mod boundary;
 mod frame;
 mod ops;
 mod pool;
@@ -24,6 +25,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::thread;
 use std::time::{Duration, Instant};
 
+use crate::keys::ReadyKey;
 use crate::{Error, Parameters, Result, ServerKey};
 use pool::Pool;
 
@@ -57,18 +59,20 @@ impl std::ops::AddAssign for Statistics {
 
 /// Runs programs on a server key. Several threads may use one at once.
 pub struct Evaluator {
-    key: ServerKey,
+    key: ReadyKey,
     threads: usize,
     lookahead: Option<usize>,
     statistics: Mutex<Statistics>,
 }
 
 impl Evaluator {
-    /// An evaluator on every core, or on one for a simulation.
+    /// An evaluator on every core, or on one for a simulation. The first of a
+    /// key expands it, which takes about a second.
     pub fn new(key: &ServerKey) -> Self {
+        let key = key.ready();
         Self {
-            key: key.clone(),
             threads: key.backend.default_threads(),
+            key,
             lookahead: None,
             statistics: Mutex::default(),
         }
@@ -123,12 +127,7 @@ impl Evaluator {
         monitor: Monitor<'a>,
         walk: impl FnOnce(&Run<'a>) -> Result<T>,
     ) -> Result<T> {
-        if parameters.content_hash() != self.key.parameters().content_hash() {
-            return Err(Error::WrongParameters {
-                program: parameters.name().into(),
-                key: self.key.parameters().name().into(),
-            });
-        }
+        self.key.identity.check_serves(parameters)?;
         let start = Instant::now();
         let lookahead = self.lookahead.unwrap_or(1536 + 256 * self.threads);
         let pool = Arc::new(Pool::new(&*self.key.backend, self.threads, lookahead));

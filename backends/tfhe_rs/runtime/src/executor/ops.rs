@@ -10,21 +10,10 @@ use super::task::{BootstrapTask, LeveledTask, Slot, Work};
 use super::value::Deferred;
 use super::{Digit, Run, Selector, Word};
 use crate::backend::Choice;
-use crate::digit::{DigitType, Phase, canonical_digits};
+use crate::digit::{DigitType, Phase};
 use crate::keys::split_int;
 use crate::network::{Network, Node, Output, Table};
-use crate::{Ciphertext, Error, Int, Prediction, Result};
-
-/// Any prefix is the table that gives a digit back.
-static IDENTITY: [u8; 256] = {
-    let mut rows = [0; 256];
-    let mut row = 0;
-    while row < rows.len() {
-        rows[row] = row as u8;
-        row += 1;
-    }
-    rows
-};
+use crate::{Error, Int, Prediction, Result};
 
 /// The ops as emitted code calls them.
 impl<'a> Run<'a> {
@@ -66,7 +55,9 @@ impl<'a> Run<'a> {
         digit: &Digit,
         bits: [u8; N],
     ) -> [Selector; N] {
-        self.passes(digit.ty.check_bootstrap(&bits, self.key.parameters()));
+        if !self.passes(digit.ty.check_bootstrap(&bits, self.key.parameters())) {
+            return std::array::from_fn(|_| Selector::default());
+        }
         self.expect_results(self.defer_bootstrap(digit, bits.to_vec(), None))
     }
 
@@ -128,6 +119,15 @@ impl<'a> Run<'a> {
         bits: Vec<u8>,
         prediction: Option<Prediction>,
     ) -> Vec<Selector> {
+        if let Some(sent) = &digit.sent_selectors {
+            let ready = |bit| {
+                Selector(Choice::Secret((
+                    sent[usize::from(bit)].clone(),
+                    Rc::default(),
+                )))
+            };
+            return bits.into_iter().map(ready).collect();
+        }
         let slots = Slot::empty(bits.len());
         let task = BootstrapTask {
             prediction,
@@ -157,49 +157,6 @@ impl<'a> Run<'a> {
     ) -> Vec<Digit> {
         let types: Vec<_> = outputs.iter().map(|output| output.digit).collect();
         self.submit_leveled(Work::Network(nodes, outputs), selectors, digits, &types)
-    }
-
-    /// Brings a ciphertext into the run.
-    pub(crate) fn import(&self, ciphertext: &Ciphertext) -> Result<Word> {
-        if ciphertext.key != self.key.id {
-            return Err(Error::WrongKey);
-        }
-        let types = canonical_digits(ciphertext.width, self.key.parameters());
-        let digits = ciphertext.digits.iter().zip(types).map(|(handle, ty)| {
-            let digit = Digit {
-                ty,
-                slot: Slot::filled(handle.clone()),
-                producer: None,
-            };
-            if ciphertext.fresh {
-                digit
-            } else {
-                self.refresh(&digit)
-            }
-        });
-        Ok(Word(digits.collect()))
-    }
-
-    /// Takes a word out of the run, once it has been computed.
-    pub(crate) fn export(&self, word: &Word) -> Result<Ciphertext> {
-        self.finish()?;
-        let handles = word.digits().iter().map(|digit| digit.slot.read().cloned());
-        Ok(Ciphertext {
-            key: self.key.id,
-            width: word.width(),
-            digits: handles.collect::<Result<_>>()?,
-            fresh: false,
-        })
-    }
-
-    /// The same canonical digit, with the noise of one CMUX a bit.
-    fn refresh(&self, digit: &Digit) -> Digit {
-        let selectors = self.defer_bootstrap(digit, (0..digit.ty.width).collect(), None);
-        let table = Table {
-            digit: digit.ty,
-            rows: &IDENTITY[..1 << digit.ty.width],
-        };
-        self.submit_table(table, &selectors.iter().collect::<Vec<_>>())
     }
 
     /// Equal constants share one ciphertext, so a public table made secret
@@ -252,7 +209,12 @@ impl<'a> Run<'a> {
         });
         let size = types.len();
         let producer = Some(self.submit(Submission { task, needs, size }));
-        let promise = |(slot, &ty)| Digit { ty, slot, producer };
+        let promise = |(slot, &ty)| Digit {
+            ty,
+            slot,
+            producer,
+            sent_selectors: None,
+        };
         slots.into_iter().zip(types).map(promise).collect()
     }
 

@@ -10,7 +10,8 @@ use super::scheduler::TaskId;
 use super::{Digit, Monitor, Statistics};
 use crate::backend::AnyWorker;
 use crate::digit::Phase;
-use crate::{Array, Error, Int, Result, ServerKey};
+use crate::keys::ReadyKey;
+use crate::{Array, Error, Int, Result};
 
 /// The time between calls of the monitor.
 const MONITOR_PERIOD: Duration = Duration::from_millis(100);
@@ -24,7 +25,7 @@ const STEPS_PER_LOOK: u32 = 256;
 /// Ops return at once, and never return an error. After a failure they do
 /// nothing, every loop ends, and the error comes out where a result is taken.
 pub struct Run<'a> {
-    pub(super) key: &'a ServerKey,
+    pub(super) key: &'a ReadyKey,
     /// The noiseless digits made so far. There are at most 256.
     pub(super) constants: RefCell<HashMap<Phase, Digit>>,
     pool: Arc<Pool<'a>>,
@@ -42,7 +43,7 @@ pub struct Run<'a> {
 }
 
 impl<'a> Run<'a> {
-    pub(super) fn new(key: &'a ServerKey, pool: Arc<Pool<'a>>, monitor: Monitor<'a>) -> Self {
+    pub(super) fn new(key: &'a ReadyKey, pool: Arc<Pool<'a>>, monitor: Monitor<'a>) -> Self {
         let started = Instant::now();
         Self {
             key,

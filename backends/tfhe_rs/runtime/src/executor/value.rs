@@ -19,6 +19,8 @@ pub struct Digit {
     pub(super) slot: Slot,
     /// `None` for an argument's digit.
     pub(super) producer: Option<TaskId>,
+    /// The selector of each bit, if the key's owner sent them with an argument.
+    pub(super) sent_selectors: Option<Rc<[Slot]>>,
 }
 
 /// A `!cggi.selector`, which may not have been computed yet.
@@ -55,6 +57,7 @@ impl Default for Digit {
             ty: folded(1, 1),
             slot: Slot::default(),
             producer: None,
+            sent_selectors: None,
         }
     }
 }

@@ -57,7 +57,7 @@ pub(super) fn check_program(payload: &Payload, parameters: &Parameters) -> Resul
     Ok(())
 }
 
-fn check_type(ty: Type) -> Result<(), String> {
+pub(super) fn check_type(ty: Type) -> Result<(), String> {
     let (width, length) = match ty {
         Type::Selector => return Ok(()),
         Type::Digit(digit) => return digit.check(),

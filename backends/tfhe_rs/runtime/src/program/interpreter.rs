@@ -47,14 +47,21 @@ pub(super) fn call_rows<'a>(payload: &'a Payload, run: &Run<'a>, rows: &[Row]) -
         let arguments = arguments.collect::<Result<_>>()?;
         promised.push(call(payload, run, payload.entry, arguments)?);
     }
-    let export_row = |values: Vec<Value>| values.iter().map(|value| export(run, value)).collect();
+    let export_row = |values: Vec<Value>| {
+        let ports = payload.signature.results.iter().zip(&values);
+        ports
+            .map(|(port, value)| export(run, port, value))
+            .collect()
+    };
     promised.into_iter().map(export_row).collect()
 }
 
 fn import(run: &Run, port: &Port, elements: &[Scalar]) -> Result<Value> {
     let values = elements.iter().map(|element| match element {
         Scalar::Public(int) => Ok(Value::Int(int.clone())),
-        Scalar::Secret(ciphertext) => run.import(ciphertext).map(Value::Word),
+        Scalar::Secret(ciphertext) => run
+            .import(ciphertext, port.log2_variance())
+            .map(Value::Word),
     });
     let mut values = values.collect::<Result<Vec<_>>>()?;
     Ok(match port.register_type() {
@@ -63,8 +70,8 @@ fn import(run: &Run, port: &Port, elements: &[Scalar]) -> Result<Value> {
     })
 }
 
-fn export(run: &Run, value: &Value) -> Result<Vec<Scalar>> {
-    let secret = |word| run.export(word).map(Scalar::Secret);
+fn export(run: &Run, port: &Port, value: &Value) -> Result<Vec<Scalar>> {
+    let secret = |word| run.export(word, port.log2_variance()).map(Scalar::Secret);
     match value {
         Value::Int(int) => Ok(vec![Scalar::Public(int.clone())]),
         Value::Ints(ints) => Ok(ints.iter().cloned().map(Scalar::Public).collect()),

@@ -11,8 +11,9 @@ mod typing;
 pub use signature::{Port, Prediction, Row, Scalar, Signature, Signedness};
 
 use std::ops::ControlFlow;
+use std::path::Path;
 
-use crate::{Error, Evaluator, Parameters, Result, Statistics, header};
+use crate::{Error, Evaluator, FileKind, Interface, Parameters, Result, Statistics};
 use format::Payload;
 
 /// A compiled program that has passed every check.
@@ -24,10 +25,10 @@ pub struct Program {
 impl Program {
     /// Reads the contents of a `.scy` file.
     pub fn from_bytes(file: &[u8]) -> Result<Self> {
-        let contents = header::PROGRAM.open(file)?;
-        let mut payload = Payload::decode(contents.payload).map_err(Error::InvalidProgram)?;
+        let (header, payload) = FileKind::Program.open(file)?;
+        let mut payload = Payload::decode(payload).map_err(Error::InvalidProgram)?;
         let parameters = Parameters::from_json(&payload.parameters)?;
-        if parameters.content_hash() != contents.parameters_hash {
+        if parameters.content_hash() != header.parameters_hash() {
             return Err(Error::InvalidProgram(
                 "its parameter set does not have the hash in its header".into(),
             ));
@@ -38,6 +39,30 @@ impl Program {
             parameters,
             payload,
         })
+    }
+
+    /// Reads a `.scy` file. One that is not sound is refused before it is in memory.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self> {
+        Self::from_bytes(&FileKind::Program.read(path)?)
+    }
+
+    /// What a client needs to know. It leaves out the noise predictions, which
+    /// would say something of the body.
+    pub fn interface(&self) -> Interface {
+        let strip = |ports: &[Port]| ports.iter().map(Port::without_prediction).collect();
+        let Signature {
+            name,
+            arguments,
+            results,
+        } = self.signature();
+        Interface {
+            parameters: self.parameters.clone(),
+            signature: Signature {
+                name: name.clone(),
+                arguments: strip(arguments),
+                results: strip(results),
+            },
+        }
     }
 
     /// The parameter set that it was compiled for.

@@ -1,12 +1,16 @@
 //! What a program takes and returns.
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
+use super::check::check_type;
 use super::format::Type;
 use crate::{Ciphertext, Int};
 
+/// The most dimensions that NumPy allows.
+const MAX_RANK: usize = 64;
+
 /// A program's name, arguments and results, as its source declared them.
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Signature {
     /// The entry function's name.
@@ -18,7 +22,7 @@ pub struct Signature {
 }
 
 /// One argument or result.
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Port {
     /// Its name in the source, or one that the compiler made up.
@@ -31,12 +35,12 @@ pub struct Port {
     pub shape: Vec<usize>,
     /// Whether it is encrypted.
     pub secret: bool,
-    /// The noise of a secret result.
+    /// The noise of a secret result, or the most that a secret argument may have.
     pub prediction: Option<Prediction>,
 }
 
 /// How the source reads an integer's bits.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Signedness {
     /// Each op decides, as with MLIR's `iN`.
@@ -48,7 +52,7 @@ pub enum Signedness {
 }
 
 /// What the compiler's noise analysis says of a bootstrap or a result.
-#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Prediction {
     /// The log2 of the probability that it goes wrong.
     pub log2_failure: f64,
@@ -70,10 +74,54 @@ pub enum Scalar {
 pub type Row = Vec<Vec<Scalar>>;
 
 impl Port {
+    /// A port with no prediction.
+    pub fn new(
+        name: &str,
+        width: u32,
+        signedness: Signedness,
+        shape: &[usize],
+        secret: bool,
+    ) -> Self {
+        Self {
+            name: name.into(),
+            width,
+            signedness,
+            shape: shape.into(),
+            secret,
+            prediction: None,
+        }
+    }
+
     /// The number of elements.
     pub fn length(&self) -> usize {
         let dimensions = self.shape.iter();
         dimensions.fold(1, |length, &size| length.saturating_mul(size))
+    }
+
+    pub(crate) fn without_prediction(&self) -> Self {
+        Self {
+            prediction: None,
+            ..self.clone()
+        }
+    }
+
+    pub(super) fn log2_variance(&self) -> Option<f64> {
+        self.prediction.map(|prediction| prediction.log2_variance)
+    }
+
+    /// Checks a port from outside a program against a program's limits.
+    pub(crate) fn check_size(&self) -> Result<(), String> {
+        let rank = self.shape.len();
+        ensure!(
+            rank <= MAX_RANK,
+            "an array has {rank} dimensions, past the limit of {MAX_RANK}"
+        );
+        // An empty array still has rows, which a reader may list.
+        let sizes = self.shape.iter().map(|&size| size.max(1));
+        check_type(Type::Words(
+            self.width,
+            sizes.fold(1, usize::saturating_mul),
+        ))
     }
 
     pub(super) fn register_type(&self) -> Type {
@@ -85,7 +133,7 @@ impl Port {
         }
     }
 
-    fn check_argument(&self, elements: &[Scalar]) -> Result<(), String> {
+    pub(crate) fn check_argument(&self, elements: &[Scalar]) -> Result<(), String> {
         let Self { name, width, .. } = self;
         let (expected, found) = (self.length(), elements.len());
         ensure!(

@@ -102,9 +102,12 @@ fn a_value_out_of_range_is_refused() {
 fn another_key_or_parameter_set_is_refused() -> Result<()> {
     let ((client, _), (stranger, evaluator)) = (simulation(), simulation());
     let votes = client.encrypt(&crumbs([0; 4]))?;
-    assert!(matches!(stranger.decrypt(&votes), Err(Error::WrongKey)));
+    assert!(matches!(
+        stranger.decrypt(&votes),
+        Err(Error::WrongKey { .. })
+    ));
     let outcome = tally(&evaluator, &votes, &1, &false);
-    assert!(matches!(outcome, Err(Error::WrongKey)));
+    assert!(matches!(outcome, Err(Error::WrongKey { .. })));
 
     let paper = include_str!("../../../../../params/paper-1.json");
     let outcome = evaluator.run(paper, |_| Ok(()));

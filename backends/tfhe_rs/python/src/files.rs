@@ -1,0 +1,59 @@
+//! Files of every kind.
+
+use std::path::PathBuf;
+
+use pyo3::prelude::*;
+use pyo3::types::PyBytes;
+use scytale_runtime::FileKind;
+
+use crate::to_python;
+
+/// `#[pymethods]` for a wrapper of something that is `Persist`, with that trait's
+/// methods added. `load` and `save` keep the file's bytes out of Python, which
+/// could not wipe them.
+macro_rules! persistent_methods {
+    ($class:ident { $($methods:tt)* }) => {
+        #[pymethods]
+        impl $class {
+            #[staticmethod]
+            fn from_bytes(py: Python<'_>, data: &[u8]) -> PyResult<Self> {
+                let value = py.detach(|| runtime::Persist::from_bytes(data));
+                value.map(Self).map_err(to_python)
+            }
+
+            #[staticmethod]
+            fn load(py: Python<'_>, path: std::path::PathBuf) -> PyResult<Self> {
+                let value = py.detach(|| runtime::Persist::load(path));
+                value.map(Self).map_err(to_python)
+            }
+
+            fn to_bytes<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, pyo3::types::PyBytes>> {
+                let bytes = py.detach(|| runtime::Persist::to_bytes(&self.0));
+                Ok(pyo3::types::PyBytes::new(py, &bytes.map_err(to_python)?))
+            }
+
+            fn save(&self, py: Python<'_>, path: std::path::PathBuf, overwrite: bool) -> PyResult<()> {
+                let saved = py.detach(|| match overwrite {
+                    true => runtime::Persist::save_over(&self.0, path),
+                    false => runtime::Persist::save(&self.0, path),
+                });
+                saved.map_err(to_python)
+            }
+
+            $($methods)*
+        }
+    };
+}
+
+pub(crate) use persistent_methods;
+
+#[pyfunction]
+pub fn file_kind(path: PathBuf) -> Option<(String, u32)> {
+    FileKind::of_file(path).map(|kind| (kind.to_string(), kind.version()))
+}
+
+#[pyfunction]
+pub fn read_program_file(py: Python<'_>, path: PathBuf) -> PyResult<Bound<'_, PyBytes>> {
+    let bytes = py.detach(|| FileKind::Program.read(path));
+    Ok(PyBytes::new(py, &bytes.map_err(to_python)?))
+}

@@ -1,0 +1,129 @@
+//! What the payloads share: MessagePack, the parameter set and the key's identity.
+
+use std::io::{self, Write};
+
+use rmp_serde::decode::Error as DecodeError;
+use serde::{Deserialize, Serialize};
+use serde_bytes::ByteArray;
+
+use super::FileBytes;
+use super::header::{FileKind, HEADER_BYTES, Header};
+use crate::{Error, KeyIdentity, Parameters, Result};
+
+const MAX_DEPTH: usize = 16;
+/// The decoder's messages can quote the file.
+const MAX_MESSAGE_CHARS: usize = 200;
+
+impl FileKind {
+    /// The file whose payload is `[parameters, contents]`.
+    pub(super) fn encode(
+        self,
+        parameters: &Parameters,
+        contents: &impl Serialize,
+    ) -> Result<FileBytes> {
+        self.encode_payload(parameters, &(parameters.to_json(), contents))
+    }
+
+    /// The file whose payload is `[parameters, key, contents]`.
+    pub(super) fn encode_keyed(
+        self,
+        key: &KeyIdentity,
+        contents: &impl Serialize,
+    ) -> Result<FileBytes> {
+        let payload = (
+            key.parameters().to_json(),
+            ByteArray::new(key.id()),
+            contents,
+        );
+        self.encode_payload(key.parameters(), &payload)
+    }
+
+    pub(super) fn decode<'a, T: Deserialize<'a>>(self, file: &'a [u8]) -> Result<(Parameters, T)> {
+        let (header, (parameters, contents)) = self.decode_payload(file)?;
+        Ok((self.read_parameters(&header, parameters)?, contents))
+    }
+
+    pub(super) fn decode_keyed<'a, T: Deserialize<'a>>(
+        self,
+        file: &'a [u8],
+    ) -> Result<(KeyIdentity, T)> {
+        let (header, (parameters, id, contents)) =
+            self.decode_payload::<(_, ByteArray<16>, T)>(file)?;
+        let parameters = self.read_parameters(&header, parameters)?;
+        Ok((KeyIdentity::new(id.into_array(), &parameters), contents))
+    }
+
+    /// The error for a sound file that breaks a rule of its format.
+    pub(super) fn invalid(self, reason: impl ToString) -> Error {
+        Error::InvalidFile {
+            kind: self,
+            reason: reason.to_string().chars().take(MAX_MESSAGE_CHARS).collect(),
+        }
+    }
+
+    fn encode_payload(
+        self,
+        parameters: &Parameters,
+        payload: &impl Serialize,
+    ) -> Result<FileBytes> {
+        // A buffer that grew would leave copies of a secret key behind.
+        let mut size = ByteCount(HEADER_BYTES);
+        rmp_serde::encode::write(&mut size, payload).map_err(|error| self.invalid(error))?;
+        let mut file = FileBytes::new(Vec::with_capacity(size.0));
+        file.resize(HEADER_BYTES, 0);
+        rmp_serde::encode::write(&mut *file, payload).map_err(|error| self.invalid(error))?;
+        self.seal(&parameters.content_hash(), &mut file)?;
+        Ok(file)
+    }
+
+    fn decode_payload<'a, T: Deserialize<'a>>(self, file: &'a [u8]) -> Result<(Header, T)> {
+        let (header, payload) = self.open(file)?;
+        let mut decoder = rmp_serde::Deserializer::from_read_ref(payload);
+        decoder.set_max_depth(MAX_DEPTH);
+        let value = T::deserialize(&mut decoder).map_err(|error| self.invalid(error))?;
+        match bool::deserialize(&mut decoder) {
+            Err(DecodeError::InvalidMarkerRead(_)) => Ok((header, value)),
+            _ => Err(self.invalid("bytes follow the end of its contents")),
+        }
+    }
+
+    fn read_parameters(self, header: &Header, json: &str) -> Result<Parameters> {
+        let parameters = Parameters::from_json(json).map_err(|error| self.invalid(error))?;
+        if parameters.content_hash() != header.parameters_hash() {
+            return Err(self.invalid("its parameter set does not have the hash in its header"));
+        }
+        Ok(parameters)
+    }
+}
+
+struct ByteCount(usize);
+
+impl Write for ByteCount {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.0 += bytes.len();
+        Ok(bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+/// Integers as little-endian bytes, given their type's `to_le_bytes`.
+pub(super) fn to_bytes<T: Copy, const N: usize>(
+    integers: &[T],
+    each: impl Fn(T) -> [u8; N],
+) -> Vec<u8> {
+    let arrays: Vec<_> = integers.iter().copied().map(each).collect();
+    arrays.into_flattened()
+}
+
+/// The inverse of [`to_bytes`], if no byte is left over.
+pub(super) fn from_bytes<T, const N: usize>(
+    bytes: &[u8],
+    each: impl Fn([u8; N]) -> T,
+) -> Option<Vec<T>> {
+    let (arrays, rest) = bytes.as_chunks();
+    rest.is_empty()
+        .then(|| arrays.iter().copied().map(each).collect())
+}

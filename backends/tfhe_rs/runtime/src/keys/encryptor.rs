@@ -1,0 +1,50 @@
+use crate::ciphertext::Carried;
+use crate::digit::{DigitType, canonical_digits};
+use crate::{Ciphertext, Int, KeyIdentity, Parameters, Result};
+
+/// A way to encrypt: a [`ClientKey`](crate::ClientKey), a
+/// [`PublicKey`](crate::PublicKey), or a client key
+/// [with selectors](crate::ClientKey::with_selectors).
+pub trait Encryptor {
+    /// The key that the ciphertexts will belong to.
+    fn identity(&self) -> &KeyIdentity;
+
+    /// Encrypts integers of any widths.
+    fn encrypt_ints(&self, values: &[Int]) -> Result<Vec<Ciphertext>>;
+}
+
+/// The type and value of each canonical digit of an integer, lowest first.
+pub(crate) fn split_int(
+    value: &Int,
+    parameters: &Parameters,
+) -> impl Iterator<Item = (DigitType, u8)> {
+    let mut positions = 0..;
+    canonical_digits(value.width(), parameters).map(move |digit| {
+        let bits = (0..digit.width).zip(&mut positions);
+        let bits = bits.map(|(to, from)| u8::from(value.bit(from)) << to);
+        (digit, bits.sum())
+    })
+}
+
+/// Hands all the digits of `values` to `encrypt` at once, which must leave them
+/// with no more noise than `variance`.
+pub(super) fn encrypt_digits(
+    key: &KeyIdentity,
+    values: &[Int],
+    variance: f64,
+    encrypt: impl FnOnce(&[(DigitType, u8)]) -> Result<Vec<Carried>>,
+) -> Result<Vec<Ciphertext>> {
+    let parameters = key.parameters();
+    let digits = values.iter().flat_map(|value| split_int(value, parameters));
+    let mut digits = encrypt(&digits.collect::<Vec<_>>())?.into_iter();
+    let ciphertext = |value: &Int| {
+        let count = value.width().div_ceil(parameters.digit_width());
+        Ciphertext {
+            key: key.clone(),
+            width: value.width(),
+            digits: digits.by_ref().take(count as usize).collect(),
+            log2_variance: variance.log2(),
+        }
+    };
+    Ok(values.iter().map(ciphertext).collect())
+}

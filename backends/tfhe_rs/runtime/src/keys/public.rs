@@ -1,0 +1,37 @@
+use scytale_kernel as kernel;
+
+use super::encryptor::encrypt_digits;
+use crate::ciphertext::Carried;
+use crate::{Ciphertext, Encryptor, Int, KeyIdentity, Result};
+
+/// Lets anyone encrypt for a client key. It cannot decrypt, and a clone is free.
+///
+/// The integers of one call of [`Encryptor::encrypt_ints`] share their masks, so
+/// many at once take far less room than one at a time.
+#[derive(Clone)]
+pub struct PublicKey {
+    pub(crate) identity: KeyIdentity,
+    pub(crate) key: kernel::PublicKey,
+}
+
+impl PublicKey {
+    /// The identity of its client key.
+    pub fn identity(&self) -> &KeyIdentity {
+        &self.identity
+    }
+}
+
+impl Encryptor for PublicKey {
+    fn identity(&self) -> &KeyIdentity {
+        &self.identity
+    }
+
+    fn encrypt_ints(&self, values: &[Int]) -> Result<Vec<Ciphertext>> {
+        let variance = self.identity.parameters().public_key_variance();
+        encrypt_digits(&self.identity, values, variance, |digits| {
+            let phases = digits.iter().map(|&(ty, bits)| ty.encode(bits).to_torus());
+            let digits = self.key.encrypt(&phases.collect::<Vec<_>>());
+            Ok(digits.into_iter().map(Carried::from).collect())
+        })
+    }
+}

@@ -1,0 +1,122 @@
+use std::sync::{Arc, OnceLock};
+
+use scytale_kernel::{self as kernel, SeededServerKey};
+
+use super::needs_real_keys;
+use crate::backend::{AnyBackend, CpuBackend};
+use crate::ciphertext::Carried;
+use crate::{Ciphertext, Error, KeyIdentity, Parameters, Result};
+
+/// All that evaluation needs. It cannot decrypt, and a clone is free.
+#[derive(Clone)]
+pub struct ServerKey {
+    identity: KeyIdentity,
+    material: Material,
+}
+
+#[derive(Clone)]
+enum Material {
+    Kernel(Arc<KernelKey>),
+    Other(Arc<dyn AnyBackend>),
+}
+
+/// A key as it is stored. It is expanded once, when it is first computed with.
+pub(crate) struct KernelKey {
+    pub seeded: SeededServerKey,
+    expanded: OnceLock<Arc<kernel::ServerKey>>,
+}
+
+impl KernelKey {
+    fn expanded(&self) -> &Arc<kernel::ServerKey> {
+        self.expanded.get_or_init(|| Arc::new(self.seeded.expand()))
+    }
+}
+
+/// The part of a server key that an evaluator keeps.
+pub(crate) struct ReadyKey {
+    pub identity: KeyIdentity,
+    pub backend: Arc<dyn AnyBackend>,
+}
+
+impl ReadyKey {
+    pub fn parameters(&self) -> &Parameters {
+        self.identity.parameters()
+    }
+}
+
+impl ServerKey {
+    pub(crate) fn from_kernel(identity: KeyIdentity, seeded: SeededServerKey) -> Self {
+        let expanded = OnceLock::new();
+        let material = Material::Kernel(Arc::new(KernelKey { seeded, expanded }));
+        Self { identity, material }
+    }
+
+    pub(super) fn from_backend(identity: KeyIdentity, backend: Arc<dyn AnyBackend>) -> Self {
+        Self {
+            identity,
+            material: Material::Other(backend),
+        }
+    }
+
+    pub(crate) fn kernel_key(&self) -> Result<&KernelKey> {
+        match &self.material {
+            Material::Kernel(key) => Ok(key),
+            Material::Other(_) => Err(needs_real_keys()),
+        }
+    }
+
+    pub(crate) fn ready(&self) -> ReadyKey {
+        ReadyKey {
+            identity: self.identity.clone(),
+            backend: match &self.material {
+                Material::Kernel(key) => Arc::new(CpuBackend(Arc::clone(key.expanded()))),
+                Material::Other(backend) => Arc::clone(backend),
+            },
+        }
+    }
+
+    /// The identity of its client key.
+    pub fn identity(&self) -> &KeyIdentity {
+        &self.identity
+    }
+
+    /// The key's parameter set.
+    pub fn parameters(&self) -> &Parameters {
+        self.identity.parameters()
+    }
+
+    /// The same values in far less room, if they are stored together. They still
+    /// decrypt, and are still valid arguments. Their noise bounds rise by a
+    /// negligible amount; a set on which it would be more gets an error.
+    pub fn compress(&self, ciphertexts: &[Ciphertext]) -> Result<Vec<Ciphertext>> {
+        let parameters = self.parameters();
+        for ciphertext in ciphertexts {
+            self.identity.check_owns(&ciphertext.key)?;
+        }
+        let digits: Vec<_> = ciphertexts.iter().flat_map(|each| &*each.digits).collect();
+        let size = parameters.polynomial_size();
+        let added = parameters.packing_variance(digits.len().min(size));
+        if added > parameters.negligible_variance() {
+            return Err(Error::Argument(format!(
+                "the trace of the parameter set '{}' is too noisy to compress results",
+                parameters.name()
+            )));
+        }
+
+        let key = self.kernel_key()?.expanded();
+        let mut packed = Vec::with_capacity(digits.len());
+        for batch in digits.chunks(size) {
+            let batch = batch
+                .iter()
+                .map(|digit| Ok(digit.stored()?.expand(parameters)));
+            packed.extend(key.pack(&batch.collect::<Result<Vec<_>>>()?));
+        }
+        let mut packed = packed.into_iter().map(Carried::from);
+        let compressed = |original: &Ciphertext| Ciphertext {
+            digits: packed.by_ref().take(original.digits.len()).collect(),
+            log2_variance: (original.log2_variance.exp2() + added).log2().min(0.0),
+            ..original.clone()
+        };
+        Ok(ciphertexts.iter().map(compressed).collect())
+    }
+}
