@@ -4,8 +4,11 @@ import importlib
 import re
 from typing import TYPE_CHECKING, Any
 
+from scytale.ciphertexts import Ciphertexts, Encrypted
 from scytale.compiler import CompileOptions, compile_file
 from scytale.errors import CompileError, ScytaleError
+from scytale.interface import Interface
+from scytale.keys import ClientKey, PublicKey, ServerKey
 from scytale.program import Program
 from scytale.runner import Runner
 
@@ -26,6 +29,7 @@ if TYPE_CHECKING:
 __version__ = "0.1.0"
 
 __all__ = ["CompileError", "CompileOptions", "Program", "Runner", "ScytaleError", "compile_file"]
+__all__ += ["Ciphertexts", "ClientKey", "Encrypted", "Interface", "PublicKey", "ServerKey"]
 __all__ += ["Bool", "CompiledFunction", "Int", "Secret", "Tensor", "UInt", "compile", "max_iter"]
 __all__ += ["I8", "I16", "I32", "I64", "U8", "U16", "U32", "U64"]
 

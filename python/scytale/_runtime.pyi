@@ -8,18 +8,32 @@ Every slow call releases the GIL.
 """
 
 from collections.abc import Callable, Sequence
+from pathlib import Path
 from typing import Literal, final
 
 __all__ = [
+    "Bundle",
     "Ciphertext",
     "ClientKey",
     "Error",
     "Evaluator",
+    "Interface",
+    "KeyIdentity",
     "Parameters",
+    "Part",
     "Port",
     "Program",
+    "PublicKey",
     "ServerKey",
+    "file_kind",
+    "read_program_file",
 ]
+
+def file_kind(path: str | Path) -> tuple[str, int] | None:
+    """The kind that a regular file claims to be, and the version of it that can be read."""
+
+def read_program_file(path: str | Path) -> bytes:
+    """Refuses a file that is not sound before it is in memory, as every `load` does."""
 
 class Error(Exception):
     """A bad file, key or value, or a failure while running."""
@@ -39,6 +53,9 @@ class Parameters:
 class Port:
     """One argument or result of a program."""
 
+    def __new__(
+        cls, name: str, width: int, signedness: str, shape: Sequence[int], secret: bool
+    ) -> Port: ...
     @property
     def name(self) -> str: ...
     @property
@@ -67,6 +84,8 @@ class Program:
     @property
     def parameters(self) -> Parameters: ...
     @property
+    def interface(self) -> Interface: ...
+    @property
     def report(self) -> str:
         """The compiler's report, as JSON text."""
 
@@ -76,10 +95,110 @@ class Ciphertext:
 
     @property
     def width(self) -> int: ...
+    @property
+    def identity(self) -> KeyIdentity: ...
+    @property
+    def log2_variance(self) -> float:
+        """A bound on its noise. A program that assumes less refreshes it first."""
+
+    @property
+    def has_selectors(self) -> bool: ...
+
+@final
+class KeyIdentity:
+    """What a client key shares with its other keys and its ciphertexts."""
+
+    @property
+    def id(self) -> bytes: ...
+    @property
+    def parameters(self) -> Parameters: ...
+    def check_owns(self, found: KeyIdentity) -> None: ...
+    def check_serves(self, parameters: Parameters) -> None: ...
+
+@final
+class Part:
+    """An argument or a result, or with an `index` a piece of one, whose type is `port`."""
+
+    def __new__(
+        cls, port: Port, index: Sequence[int], elements: Sequence[int | Ciphertext]
+    ) -> Part: ...
+    @property
+    def port(self) -> Port: ...
+    @property
+    def index(self) -> list[int]: ...
+    @property
+    def elements(self) -> list[int | Ciphertext]: ...
+
+@final
+class Bundle:
+    """The contents of a ciphertext file."""
+
+    def __new__(
+        cls, identity: KeyIdentity, parts: Sequence[Part], *, holds_results: bool
+    ) -> Bundle: ...
+    @staticmethod
+    def from_bytes(data: bytes) -> Bundle: ...
+    @staticmethod
+    def load(path: str | Path) -> Bundle: ...
+    def to_bytes(self) -> bytes: ...
+    def save(self, path: str | Path, overwrite: bool) -> None: ...
+    @property
+    def identity(self) -> KeyIdentity: ...
+    @property
+    def holds_results(self) -> bool: ...
+    @property
+    def parts(self) -> list[Part]: ...
+    def compressed(self, key: ServerKey) -> Bundle: ...
+
+@final
+class Interface:
+    """The contents of a signature file."""
+
+    @staticmethod
+    def from_bytes(data: bytes) -> Interface: ...
+    @staticmethod
+    def load(path: str | Path) -> Interface: ...
+    def to_bytes(self) -> bytes: ...
+    def save(self, path: str | Path, overwrite: bool) -> None: ...
+    @property
+    def name(self) -> str: ...
+    @property
+    def arguments(self) -> list[Port]: ...
+    @property
+    def results(self) -> list[Port]: ...
+    @property
+    def parameters(self) -> Parameters: ...
+    def join(
+        self, bundles: Sequence[tuple[str, Bundle]], own: Sequence[Part]
+    ) -> list[list[int | Ciphertext]]:
+        """One call's arguments, from the server's own parts and from named bundles."""
 
 @final
 class ServerKey:
     """All that evaluation needs. It cannot decrypt."""
+
+    @staticmethod
+    def from_bytes(data: bytes) -> ServerKey: ...
+    @staticmethod
+    def load(path: str | Path) -> ServerKey: ...
+    def to_bytes(self) -> bytes: ...
+    def save(self, path: str | Path, overwrite: bool) -> None: ...
+    @property
+    def identity(self) -> KeyIdentity: ...
+
+@final
+class PublicKey:
+    """Lets anyone encrypt for a client key."""
+
+    @staticmethod
+    def from_bytes(data: bytes) -> PublicKey: ...
+    @staticmethod
+    def load(path: str | Path) -> PublicKey: ...
+    def to_bytes(self) -> bytes: ...
+    def save(self, path: str | Path, overwrite: bool) -> None: ...
+    @property
+    def identity(self) -> KeyIdentity: ...
+    def encrypt(self, values: Sequence[int], width: int) -> list[Ciphertext]: ...
 
 @final
 class ClientKey:
@@ -95,6 +214,16 @@ class ClientKey:
         """Makes a server key. This takes seconds, so keep it."""
 
     def encrypt(self, values: Sequence[int], width: int) -> list[Ciphertext]: ...
+    def encrypt_selectors(self, values: Sequence[int], width: int) -> list[Ciphertext]: ...
+    def public_key(self) -> PublicKey: ...
+    @staticmethod
+    def from_bytes(data: bytes) -> ClientKey: ...
+    @staticmethod
+    def load(path: str | Path) -> ClientKey: ...
+    def to_bytes(self) -> bytes: ...
+    def save(self, path: str | Path, overwrite: bool) -> None: ...
+    @property
+    def identity(self) -> KeyIdentity: ...
     def decrypt(self, values: Sequence[Ciphertext]) -> list[int]: ...
 
 @final

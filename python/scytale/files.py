@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from scytale import _runtime
 from scytale.errors import ScytaleError, reporting
 
 STANDARD_STREAM = Path("-")
@@ -23,6 +24,12 @@ def read_text(path: Path) -> str:
         raise ScytaleError(f"{path}:{line}: this is not UTF-8; save the file as UTF-8") from None
 
 
+def kind_of(path: str | Path) -> str | None:
+    """The kind of Scytale file that a file claims to be, such as "server key"."""
+    claim = _runtime.file_kind(path)
+    return claim[0] if claim else None
+
+
 @contextmanager
 def output(path: Path) -> Iterator[Callable[[bytes], None]]:
     """Yields a function that makes `path` hold the given bytes. `-` is stdout.
@@ -33,6 +40,8 @@ def output(path: Path) -> Iterator[Callable[[bytes], None]]:
         yield _write_stdout
         return
     with reporting(path):
+        if (kind := kind_of(path)) and kind.endswith(" key"):
+            raise ScytaleError(f"this is a {kind}, which no other output may overwrite")
         # A device or a pipe is written to, never replaced.
         in_place = path.exists() and not path.is_file()
         target = Path(os.path.realpath(path))
@@ -43,6 +52,9 @@ def output(path: Path) -> Iterator[Callable[[bytes], None]]:
         with reporting(path):
             with file:
                 file.write(data)
+                if not in_place:
+                    file.flush()
+                    os.fsync(file.fileno())
             if not in_place:
                 partial.replace(target)
 

@@ -5,6 +5,7 @@ from typing import cast
 
 from scytale import _runtime
 from scytale.errors import reporting
+from scytale.keys import describe_work
 from scytale.program import Program
 from scytale.signature import Port
 from scytale.values import Value
@@ -56,12 +57,7 @@ class Runner:
 
     def report(self) -> dict[str, float]:
         """What all calls so far took, without keys, encryption and decryption."""
-        return {
-            "evaluate_seconds": self._evaluator.evaluate_seconds,
-            "blind_rotations": self._evaluator.blind_rotations,
-            "external_products": self._evaluator.external_products,
-            "threads": self._evaluator.threads,
-        }
+        return describe_work(self._evaluator)
 
     def _evaluate(
         self,

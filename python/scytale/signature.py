@@ -1,15 +1,19 @@
 """What a program takes and returns, and the conversion of values to and from it."""
 
+import itertools
 import math
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Literal
+from typing import Any, Literal
 
+from scytale import _runtime
 from scytale.errors import ScytaleError, abridge, count
 from scytale.values import Value
 
 _TYPE_PREFIXES = {"signless": "i", "signed": "si", "unsigned": "ui"}
+_PIECE = re.compile(r"\s*%?([^\[\]]*?)\s*((?:\[\s*[0-9]{1,18}\s*\]\s*)*)")
 
 
 @dataclass(frozen=True)
@@ -21,6 +25,21 @@ class Port:
     signedness: Literal["signless", "signed", "unsigned"]
     shape: tuple[int, ...]
     secret: bool
+
+    @classmethod
+    def from_runtime(cls, port: _runtime.Port) -> "Port":
+        return cls(port.name, port.width, port.signedness, tuple(port.shape), port.secret)
+
+    def to_runtime(self) -> _runtime.Port:
+        return _runtime.Port(self.name, self.width, self.signedness, self.shape, self.secret)
+
+    def piece(self, index: Sequence[int]) -> "Port":
+        """The type of what these leading indices select."""
+        return replace(self, shape=self.shape[len(index) :])
+
+    @property
+    def reads_signed(self) -> bool:
+        return self.signedness == "signed" or (self.signedness == "signless" and self.width > 1)
 
     @property
     def element_type(self) -> str:
@@ -50,10 +69,16 @@ class Port:
         """
         return list(self._elements(value, self.shape, self.name, spelling))
 
+    def flatten_piece(
+        self, index: Sequence[int], value: Value, spelling: str | None = None
+    ) -> list[int]:
+        """As `flatten`, for what these leading indices select."""
+        shape = self.shape[len(index) :]
+        return list(self._elements(value, shape, label(self.name, index), spelling))
+
     def nest(self, patterns: Sequence[int], *, unsigned: bool = False) -> Value:
         """Turns row-major bit patterns into a value of this shape."""
-        signed = self.signedness == "signed" or (self.signedness == "signless" and self.width > 1)
-        sign_bit = 1 << (self.width - 1) if signed and not unsigned else 0
+        sign_bit = 1 << (self.width - 1) if self.reads_signed and not unsigned else 0
         elements = ((pattern ^ sign_bit) - sign_bit for pattern in patterns)
 
         def take(shape: tuple[int, ...]) -> Value:
@@ -97,6 +122,33 @@ class Signature:
             f"{self.name}({arguments}) -> {results if len(self.results) == 1 else f'({results})'}"
         )
 
+    def secrets(self) -> "Signature":
+        """The same, with only the secret arguments."""
+        return replace(self, arguments=tuple(port for port in self.arguments if port.secret))
+
+    def find(self, text: str) -> tuple[Port, tuple[int, ...]]:
+        """The argument and the indices that `bids`, `bids[3]` or, by position, `0[3]` names."""
+        ports = {str(position): port for position, port in enumerate(self.arguments)}
+        ports |= {port.name: port for port in self.arguments}
+        if text in ports:
+            return ports[text], ()
+        found = _PIECE.fullmatch(text)
+        if not found or found[1] not in ports:
+            names = abridge(", ".join(port.name for port in self.arguments), 400) or "none"
+            raise ScytaleError(f"{self.name} has no argument {abridge(text)!r}; it has {names}")
+        port, index = ports[found[1]], tuple(map(int, re.findall("[0-9]+", found[2])))
+        if len(index) > len(port.shape) or any(map(int.__ge__, index, port.shape)):
+            piece = abridge(label(port.name, index))
+            raise ScytaleError(f"there is no {piece}: {port.name} is {port.describe_type()}")
+        return port, index
+
+    def name_values(self, values: Sequence[Any], named: Mapping[str, Any]) -> list[tuple[str, Any]]:
+        """A Python call's values, each after its name. They need not be all."""
+        if len(values) > len(self.arguments):
+            self.check_count(len(values))
+        names = (port.name for port in self.arguments)
+        return [*zip(names, values, strict=False), *named.items()]
+
     def check_count(self, given: int) -> None:
         if given != len(self.arguments):
             expected = count(len(self.arguments), "value")
@@ -108,6 +160,19 @@ class Signature:
         """Checks one call's arguments, and returns each one's elements."""
         self.check_count(len(values))
         return [port.flatten(value) for port, value in zip(self.arguments, values, strict=True)]
+
+
+def label(name: str, index: Sequence[int]) -> str:
+    """Spells a piece of an argument, such as `bids[3]`."""
+    return name + "".join(f"[{position}]" for position in index)
+
+
+def check_disjoint(pieces: Iterable[tuple[str, tuple[int, ...]]]) -> None:
+    """Refuses pieces that share an element. Each is a name and leading indices."""
+    # In sorted order, a piece comes straight before those that it contains.
+    for (name, index), (next_name, next_index) in itertools.pairwise(sorted(pieces)):
+        if name == next_name and next_index[: len(index)] == index:
+            raise ScytaleError(f"{label(name, next_index)} is given twice")
 
 
 def _quote(value: object) -> str:

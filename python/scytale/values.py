@@ -2,12 +2,9 @@
 
 import json
 import re
-from collections.abc import Iterator
-from pathlib import Path
 from typing import TypeAlias
 
-from scytale import files
-from scytale.errors import ScytaleError, abridge, reporting
+from scytale.errors import ScytaleError, abridge
 
 Value: TypeAlias = "int | list[Value]"
 
@@ -22,8 +19,8 @@ def parse_value(text: str) -> Value:
     text = text.strip()
     if _TOO_MANY_DIGITS.search(text):
         raise ScytaleError(f"{abridge(text)!r} has too many digits")
-    if text in ("true", "false"):
-        return int(text == "true")
+    if text.lower() in ("true", "false"):
+        return int(text.lower() == "true")
     if not text.startswith("["):
         return _parse_integer(text)
     try:
@@ -34,22 +31,6 @@ def parse_value(text: str) -> Value:
         raise ScytaleError(f"{abridge(text)!r} is not a JSON list: {error.msg.lower()}") from None
     except RecursionError:
         raise ScytaleError(f"{abridge(text)!r} is nested too deeply") from None
-
-
-def read_rows(path: Path) -> Iterator[tuple[str, list[Value]]]:
-    """Reads JSON Lines of arguments. Yields each row after its `FILE:LINE`."""
-    text = files.read_text(path)
-    if not text.strip():
-        raise ScytaleError(f"{path}: the file is empty; give one JSON array of arguments a line")
-    for number, line in enumerate(text.split("\n"), start=1):
-        if not line.strip():
-            continue
-        where = f"{path}:{number}"
-        with reporting(where):
-            row = parse_value(line) if line.lstrip().startswith("[") else None
-            if not isinstance(row, list):
-                raise ScytaleError(f"expected a JSON array of arguments, not {abridge(line)!r}")
-        yield where, row
 
 
 def _parse_integer(text: str) -> int:

@@ -7,6 +7,7 @@ import stat
 import pytest
 
 from conftest import ROOT, SUBTRACT
+from scytale import Interface
 
 SCORE = ROOT / "examples" / "score.mlir"
 
@@ -56,13 +57,14 @@ def test_bind_removes_arguments(shell):
 
 def test_signature_shows_the_ports_and_no_constant(shell):
     options = ["--emit", "signature", "--secret", "threshold", "--bind", "weights=[1,2,3,4]"]
-    signature = json.loads(shell.succeeds("compile", SCORE, *options))
+    shell.succeeds("compile", SCORE, *options, "-o", "score.sig")
+    signature = json.loads(shell.succeeds("info", "score.sig", "--json"))
     assert signature.pop("arguments") == [
         {"name": "features", "width": 8, "signedness": "signless", "shape": [4], "secret": True},
         {"name": "threshold", "width": 20, "signedness": "signless", "shape": [], "secret": True},
     ]
     assert [port["width"] for port in signature.pop("results")] == [20, 1]
-    assert signature.keys() == {"kind", "version", "name", "params", "params_hash"}
+    assert signature.keys() == {"kind", "version", "bytes", "name", "params", "params_hash"}
 
 
 def test_emitted_mlir_is_the_cggi_dialect(shell):
@@ -130,7 +132,7 @@ def test_output_goes_through_links_and_pipes(shell, subtract_program):
 
     pipe = shell.folder / "pipe"
     os.mkfifo(pipe)
-    with open(os.open(pipe, os.O_RDONLY | os.O_NONBLOCK)) as reader:
+    with open(os.open(pipe, os.O_RDONLY | os.O_NONBLOCK), "rb") as reader:
         shell.succeeds("compile", source, "--emit", "signature", "-o", "pipe")
-        assert json.load(reader)["name"] == "subtract"
+        assert Interface.from_bytes(reader.read()).signature.name == "subtract"
     assert stat.S_ISFIFO(pipe.stat().st_mode)

@@ -6,7 +6,7 @@ import pytest
 
 from scytale import ScytaleError
 from scytale.signature import Port
-from scytale.values import parse_value, read_rows
+from scytale.values import parse_value
 
 
 def port(width=8, signedness="signless", shape=()):
@@ -91,9 +91,3 @@ def test_results_are_nested_and_signed():
     assert port(signedness="signed", shape=(4,)).nest(patterns, unsigned=True) == patterns
     assert port(signedness="unsigned").nest([255]) == 255
     assert port(width=1).nest([1]) == 1
-
-
-def test_rows_are_read_as_people_save_them(tmp_path):
-    path = tmp_path / "rows.jsonl"
-    path.write_bytes(b"\xef\xbb\xbf[1, [2]]\r\n\r\n \t\r\n  [3, [4]] ")
-    assert list(read_rows(path)) == [(f"{path}:1", [1, [2]]), (f"{path}:4", [3, [4]])]

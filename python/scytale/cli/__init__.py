@@ -7,11 +7,27 @@ from collections.abc import Sequence
 from typing import NoReturn
 
 from scytale import __version__
-from scytale.cli import compile_command, info_command, run_command
+from scytale.cli import (
+    compile_command,
+    decrypt_command,
+    encrypt_command,
+    eval_command,
+    info_command,
+    keygen_command,
+    run_command,
+)
 from scytale.cli.parser import Parser
 from scytale.errors import CompileError, ScytaleError
 
-_COMMANDS = {"compile": compile_command, "run": run_command, "info": info_command}
+_COMMANDS = {
+    "compile": compile_command,
+    "run": run_command,
+    "info": info_command,
+    "keygen": keygen_command,
+    "encrypt": encrypt_command,
+    "eval": eval_command,
+    "decrypt": decrypt_command,
+}
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

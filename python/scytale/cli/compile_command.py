@@ -12,7 +12,7 @@ from scytale.frontends import read_source
 
 _SINGLE_FILES: dict[str, Callable[[Module], bytes]] = {
     "program": lambda module: module.program().data,
-    "signature": lambda module: module.program().signature_file(),
+    "signature": lambda module: module.program().interface.to_bytes(),
     "mlir": Module.mlir,
 }
 
@@ -24,7 +24,7 @@ def add_arguments(parser: Parser) -> None:
         "--output",
         metavar="FILE",
         type=Path,
-        help="the file or, for rust, the folder to write; signature and mlir default to stdout",
+        help="the file or, for rust, the folder to write; mlir defaults to stdout",
     )
     parser.add_argument(
         "--emit",
@@ -41,6 +41,8 @@ def execute(parser: Parser, given: argparse.Namespace) -> None:
         parser.error("--emit rust needs -o FOLDER")
     if given.emit == "program" and given.output is None:
         parser.error("the program needs a file to go to: add -o FILE.scy")
+    if given.emit == "signature" and given.output is None:
+        parser.error("the signature needs a file to go to: add -o FILE.sig")
     parser.refuse_overwrite(output, given.source, given.params)
     options = compile_options(parser, given)
     source = read_source(given.source, options.entry)

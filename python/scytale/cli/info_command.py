@@ -1,4 +1,4 @@
-"""show a program's signature, cost and failure probability"""
+"""show a program's cost and failure probability, or what any other file is"""
 
 import argparse
 import json
@@ -6,7 +6,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from scytale.cli.parser import Parser, add_compile_options, load_or_compile
+from scytale import _runtime
+from scytale.cli.file_facts import READERS
+from scytale.cli.parser import Parser, add_compile_options, compile_options, load_or_compile
+from scytale.compiler import CompileOptions
 from scytale.errors import count
 from scytale.program import Program
 
@@ -14,14 +17,33 @@ _MAX_LINES = 20
 
 
 def add_arguments(parser: Parser) -> None:
-    parser.add_argument("file", metavar="FILE", type=Path, help="a program or a source file")
+    parser.add_argument("file", metavar="FILE", type=Path, help="a source, or any Scytale file")
     parser.add_argument("--json", action="store_true", help="print the whole report as JSON")
     add_compile_options(parser)
 
 
 def execute(parser: Parser, given: argparse.Namespace) -> None:
+    claim = _runtime.file_kind(given.file)
+    if claim and claim[0] in READERS:
+        if compile_options(parser, given) != CompileOptions():
+            parser.error(f"{given.file} is a {claim[0]} file, so it takes no options for compiling")
+        _show_file(given.file, *claim, as_json=given.json)
+        return
     program = load_or_compile(parser, given)
     print(json.dumps(program.report) if given.json else "\n".join(_describe(program)))
+
+
+def _show_file(path: Path, kind: str, version: int, *, as_json: bool) -> None:
+    facts, lines = READERS[kind](path)
+    size = path.stat().st_size
+    if as_json:
+        print(json.dumps({"kind": kind, "version": version, "bytes": size, **facts}))
+        return
+    print(f"{kind} file, version {version}, {count(size, 'byte')}")
+    for label, value in lines:
+        # The names in a file come from whoever wrote it.
+        line = f"  {label:12} {value}"
+        print(line if line.isprintable() else ascii(line)[1:-1])
 
 
 def _describe(program: Program) -> Iterator[str]:

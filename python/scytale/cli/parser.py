@@ -1,6 +1,7 @@
 """Command-line parsing that the commands share."""
 
 import argparse
+import json
 import os
 import re
 from collections.abc import Callable, Sequence
@@ -8,13 +9,15 @@ from pathlib import Path
 from typing import NoReturn
 
 from scytale.compiler import CompileOptions, compile_file
-from scytale.errors import reporting
+from scytale.errors import abridge, reporting
 from scytale.frontends import is_source
 from scytale.program import Program
+from scytale.signature import Signature
 from scytale.values import Value, parse_value
 
 _NEGATIVE_VALUE = re.compile(r"-[0-9]\w*")
 _MAX_LUT_WIDTH = 12
+_MAX_THREADS = 1024
 
 
 class Parser(argparse.ArgumentParser):
@@ -47,6 +50,66 @@ def integer_between(low: int, high: int) -> Callable[[str], int]:
         return int(text)
 
     return convert
+
+
+def add_evaluation_options(parser: Parser) -> None:
+    parser.add_argument(
+        "--threads",
+        metavar="N",
+        type=integer_between(1, _MAX_THREADS),
+        help="default: one for each core",
+    )
+    parser.add_argument(
+        "--report", metavar="FILE", type=Path, help="write the evaluation's time and counts as JSON"
+    )
+
+
+def add_printing_options(parser: Parser) -> None:
+    parser.add_argument("--json", action="store_true", help="print one array of results a call")
+    parser.add_argument("--unsigned", action="store_true", help="print results as bit patterns")
+
+
+def add_ciphertext_output(parser: Parser) -> None:
+    parser.add_argument(
+        "-o",
+        "--output",
+        metavar="FILE",
+        type=Path,
+        required=True,
+        help="the ciphertext file to write",
+    )
+
+
+def format_results(results: Sequence[Value], *, as_json: bool) -> str:
+    return json.dumps(results) if as_json else " ".join(map(str, results))
+
+
+def positional_values(signature: Signature, texts: Sequence[str]) -> list[Value]:
+    """Reads and checks a value for each argument."""
+    signature.check_count(len(texts))
+    values = []
+    for port, text in zip(signature.arguments, texts, strict=True):
+        with reporting(f"argument {port.name}"):
+            values.append(parse_value(text))
+        port.flatten(values[-1], spelling=text.strip())
+    return values
+
+
+def named_values(
+    parser: Parser, signature: Signature, texts: Sequence[str]
+) -> list[tuple[str, Value]]:
+    """Reads and checks each `--arg`."""
+    pairs = []
+    for text in texts:
+        name, equals, spelling = text.partition("=")
+        if not name or not equals:
+            parser.error(f"--arg expects ARG=VALUE, not {abridge(text)!r}")
+        port, index = signature.find(name)
+        with reporting(f"argument {name}"):
+            value = parse_value(spelling)
+        port.flatten_piece(index, value, spelling.strip())
+        pairs.append((name, value))
+    return pairs
 
 
 def add_compile_options(parser: Parser) -> None:

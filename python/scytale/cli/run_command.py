@@ -6,14 +6,18 @@ from contextlib import nullcontext
 from pathlib import Path
 
 from scytale import files
-from scytale.cli.parser import Parser, add_compile_options, integer_between, load_or_compile
+from scytale.cli.parser import (
+    Parser,
+    add_compile_options,
+    add_evaluation_options,
+    add_printing_options,
+    format_results,
+    load_or_compile,
+    positional_values,
+)
 from scytale.cli.progress import ProgressBar
-from scytale.errors import reporting
+from scytale.inputs import read_calls
 from scytale.runner import Runner
-from scytale.signature import Signature
-from scytale.values import Value, parse_value, read_rows
-
-_MAX_THREADS = 1024
 
 
 def add_arguments(parser: Parser) -> None:
@@ -29,22 +33,13 @@ def add_arguments(parser: Parser) -> None:
         "--inputs",
         metavar="FILE",
         type=Path,
-        help="JSON Lines, one array of arguments for each call; - is stdin",
+        help="a call a row, as JSON Lines or as CSV with a header; - is stdin",
     )
     parser.add_argument(
         "--simulate", action="store_true", help="run the compiled circuit without encryption"
     )
-    parser.add_argument(
-        "--threads",
-        metavar="N",
-        type=integer_between(1, _MAX_THREADS),
-        help="default: one for each core",
-    )
-    parser.add_argument("--json", action="store_true", help="print one array of results a call")
-    parser.add_argument("--unsigned", action="store_true", help="print results as bit patterns")
-    parser.add_argument(
-        "--report", metavar="FILE", type=Path, help="write the evaluation's time and counts as JSON"
-    )
+    add_evaluation_options(parser)
+    add_printing_options(parser)
     add_compile_options(parser)
 
 
@@ -58,30 +53,14 @@ def execute(parser: Parser, given: argparse.Namespace) -> None:
 
     with files.output(given.report) if given.report else nullcontext() as write_report:
         program = load_or_compile(parser, given)
-        calls = _read_calls(program.signature, given)
+        if given.inputs:
+            calls = read_calls(given.inputs, program.signature)
+        else:
+            calls = [positional_values(program.signature, given.values)]
         with ProgressBar(program, len(calls), wanted=not given.simulate) as bar:
             runner = Runner(program.parameters, simulate=given.simulate, threads=given.threads)
             bar.start_evaluating()
             for results in runner.map(program, calls, unsigned=given.unsigned, progress=bar.show):
-                bar.print(json.dumps(results) if given.json else " ".join(map(str, results)))
+                bar.print(format_results(results, as_json=given.json))
         if write_report:
             write_report(json.dumps(runner.report(), indent=2).encode() + b"\n")
-
-
-def _read_calls(signature: Signature, given: argparse.Namespace) -> list[list[Value]]:
-    """Checks every value, so that a bad one is reported before any slow work."""
-    if given.inputs:
-        calls = []
-        for where, call in read_rows(given.inputs):
-            with reporting(where):
-                signature.flatten(call)
-            calls.append(call)
-        return calls
-
-    signature.check_count(len(given.values))
-    call = []
-    for port, text in zip(signature.arguments, given.values, strict=True):
-        with reporting(f"argument {port.name}"):
-            call.append(parse_value(text))
-        port.flatten(call[-1], spelling=text.strip())
-    return [call]

@@ -3,7 +3,6 @@
 import contextvars
 import functools
 import inspect
-import operator
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
@@ -11,6 +10,8 @@ from typing import Any, Literal, overload
 
 import numpy as np
 
+from scytale.arrays import from_python
+from scytale.ciphertexts import Ciphertexts
 from scytale.compiler import CompileOptions
 from scytale.errors import ScytaleError
 from scytale.from_python import annotations, cache, lowering
@@ -20,6 +21,7 @@ from scytale.from_python.lowering import Lowered
 from scytale.from_python.odd_widths import OddWidth, exact
 from scytale.from_python.refusal import Refusal
 from scytale.frontends import Source
+from scytale.keys import ClientKey, PublicKey, ServerKey
 from scytale.program import Program
 from scytale.runner import Runner
 from scytale.signature import Port
@@ -64,6 +66,18 @@ class CompiledFunction(Bounded):
     def map(self, calls: Iterable[Sequence[Any]], *, simulate: bool = False) -> list[Any]:
         """Makes many calls, each given as its arguments. They share the cores."""
         return self._run([self._check_arguments(call, {}) for call in calls], simulate=simulate)
+
+    def encrypt(self, key: ClientKey | PublicKey, /, *values: Any, **named: Any) -> Ciphertexts:
+        """Encrypts secret arguments, all or some. See `Interface.encrypt`."""
+        return self.program.encrypt(key, *values, **named)
+
+    def encrypt_selectors(self, key: ClientKey, /, *values: Any, **named: Any) -> Ciphertexts:
+        """See `Interface.encrypt_selectors`."""
+        return self.program.encrypt_selectors(key, *values, **named)
+
+    def evaluate(self, key: ServerKey, /, *values: Any, **named: Any) -> Any:
+        """Runs on encrypted arguments, with no secret key. See `Program.evaluate`."""
+        return self.program.evaluate(key, *values, **named)
 
     def original(self, /, *arguments: Any, **named: Any) -> Any:
         """Runs the Python function, on values of the annotated types."""
@@ -120,7 +134,7 @@ class CompiledFunction(Bounded):
 
     def _check_arguments(self, arguments: Sequence[Any], named: Mapping[str, Any]) -> list[Value]:
         parameters, given = self.declaration.parameters, self._bind(arguments, named).arguments
-        values = [_as_value(given[parameter.name]) for parameter in parameters]
+        values = [from_python(given[parameter.name]) for parameter in parameters]
         for parameter, value in zip(parameters, values, strict=True):
             _port(parameter).flatten(value)
         return values
@@ -142,14 +156,6 @@ class CompiledFunction(Bounded):
         bound = inspect.signature(self.function, follow_wrapped=False).bind_partial()
         bound.arguments.update({parameter.name: parameter.type(x) for parameter, x in pairs})
         return _convert(self.declaration.result, self.checked(*bound.args, **bound.kwargs))
-
-
-def _as_value(given: Any) -> Any:
-    if isinstance(given, np.ndarray | np.generic | OddWidth):
-        return given.tolist()
-    if isinstance(given, list | tuple | range | bytes | bytearray):
-        return [_as_value(item) for item in given]
-    return operator.index(given) if hasattr(given, "__index__") else given
 
 
 def _port(parameter: Parameter) -> Port:

@@ -1,0 +1,65 @@
+"""What `scytale info` says of signatures, keys and ciphertexts."""
+
+import dataclasses
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from scytale import _runtime
+from scytale.ciphertexts import Ciphertexts
+from scytale.interface import Interface
+from scytale.keys import ClientKey, PublicKey, ServerKey
+from scytale.signature import Port, label
+
+Facts = tuple[dict[str, Any], list[tuple[str, str]]]
+"""For JSON, and as labelled lines for people."""
+
+
+def _of_parameters(parameters: _runtime.Parameters) -> Facts:
+    facts = {"params": parameters.name, "params_hash": parameters.content_hash.hex()}
+    return facts, [("parameters", parameters.name)]
+
+
+def _of_identity(identity: _runtime.KeyIdentity) -> Facts:
+    facts, lines = _of_parameters(identity.parameters)
+    return facts | {"key_id": identity.id.hex()}, [*lines, ("key", identity.id.hex())]
+
+
+def _of_signature(path: Path) -> Facts:
+    interface = Interface.load(path)
+    facts, lines = _of_parameters(interface.parameters)
+    facts |= dataclasses.asdict(interface.signature)
+    return facts, [*lines, ("function", str(interface.signature))]
+
+
+def _of_key(kind: type[ClientKey | PublicKey | ServerKey], path: Path) -> Facts:
+    return _of_identity(kind.load(path).native.identity)
+
+
+def _of_ciphertexts(path: Path) -> Facts:
+    bundle = Ciphertexts.load(path).bundle
+    facts, lines = _of_identity(bundle.identity)
+    facts |= {"holds": "results" if bundle.holds_results else "arguments", "values": []}
+    lines.append(("holds", facts["holds"]))
+    for part in bundle.parts:
+        port = Port.from_runtime(part.port)
+        secrets = [element for element in part.elements if not isinstance(element, int)]
+        noise = max((secret.log2_variance for secret in secrets), default=None)
+        selectors = any(secret.has_selectors for secret in secrets)
+        extras = {"index": part.index, "log2_variance": noise, "selectors": selectors}
+        facts["values"].append(dataclasses.asdict(port) | extras)
+        notes = "" if noise is None else f", noise variance up to 2^{noise:.1f}"
+        notes += ", with selectors" if selectors else ""
+        lines.append((label(port.name, part.index), port.describe_type() + notes))
+    return facts, lines
+
+
+READERS: dict[str, Callable[[Path], Facts]] = {
+    "signature": _of_signature,
+    "client key": partial(_of_key, ClientKey),
+    "public key": partial(_of_key, PublicKey),
+    "server key": partial(_of_key, ServerKey),
+    "ciphertext": _of_ciphertexts,
+}
+"""By the kind of file. Each checks the whole file."""

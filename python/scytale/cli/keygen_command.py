@@ -1,0 +1,59 @@
+"""make a client key, with its public key and its server key"""
+
+import argparse
+import os
+import sys
+from pathlib import Path
+
+from scytale.cli.parser import Parser
+from scytale.errors import ScytaleError, reporting
+from scytale.keys import ClientKey, PublicKey, ServerKey
+
+_NAMES = ("client.key", "public.key", "server.key")
+
+
+def add_arguments(parser: Parser) -> None:
+    parser.add_argument(
+        "-o",
+        "--output",
+        metavar="DIR",
+        type=Path,
+        required=True,
+        help=f"the folder for {', '.join(_NAMES)}",
+    )
+    parser.add_argument(
+        "--params", metavar="NAME|FILE", default="default", help="the parameter set"
+    )
+    parser.add_argument(
+        "--force",
+        action="store_true",
+        help="replace keys that are there; their ciphertexts can then never be decrypted",
+    )
+
+
+def execute(_: Parser, given: argparse.Namespace) -> None:
+    client_path, public_path, server_path = paths = [given.output / name for name in _NAMES]
+    for path in paths:
+        if os.path.lexists(path) and not given.force:
+            raise ScytaleError(f"{path} exists, and a key is overwritten only with --force")
+    client = ClientKey.generate(given.params)
+    with reporting(given.output):
+        given.output.mkdir(parents=True, exist_ok=True)
+
+    # The client key goes last, so that a failure cannot cost the one that is there.
+    keys: dict[Path, ClientKey | PublicKey | ServerKey] = {server_path: client.server_key()}
+    try:
+        keys[public_path] = client.public_key()
+    except ScytaleError as error:
+        print(f"scytale: warning: {public_path} is not written: {error}", file=sys.stderr)
+    keys[client_path] = client
+
+    written = []
+    try:
+        for path, key in keys.items():
+            key.save(path, overwrite=given.force)
+            written.append(path)
+    except BaseException:
+        for path in written:
+            path.unlink()
+        raise

@@ -1,0 +1,141 @@
+"""Files of calls: JSON Lines, or CSV with a header of argument names."""
+
+import csv
+import io
+import itertools
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from scytale import files
+from scytale.errors import ScytaleError, abridge, reporting
+from scytale.signature import Port, Signature, check_disjoint, label
+from scytale.values import Value, parse_value
+
+_DELIMITERS = ",;\t"
+_MAX_CELL_LENGTH = 1 << 30
+
+_Row = tuple[int, list[str]]
+"""A line's number and its cells."""
+_Piece = tuple[str, tuple[int, ...]]
+"""An argument's name, and the leading indices of a piece of it."""
+
+
+def read_calls(path: Path, signature: Signature) -> list[list[Value]]:
+    """Checks every value, so that a bad one is reported before any slow work."""
+    text = files.read_text(path)
+    if not text.strip():
+        raise ScytaleError(f"{path}: the file is empty; give one JSON array of arguments a line")
+    is_json = text.lstrip().startswith("[")
+    table = None if is_json else _find_table(path, text, signature)
+    if table:
+        rows = _read_table(path, table, signature)
+    elif not is_json and path.suffix.lower() in (".csv", ".tsv"):
+        names = abridge(",".join(port.name for port in signature.arguments))
+        raise ScytaleError(f"{path}:1: expected a header of argument names: {names}")
+    else:
+        rows = _read_json_lines(path, text)
+
+    calls = []
+    for number, call in rows:
+        with reporting(f"{path}:{number}"):
+            signature.flatten(call)
+        calls.append(call)
+    return calls
+
+
+def _read_json_lines(path: Path, text: str) -> Iterator[tuple[int, list[Value]]]:
+    for number, line in enumerate(text.split("\n"), start=1):
+        if not line.strip():
+            continue
+        with reporting(f"{path}:{number}"):
+            row = parse_value(line) if line.lstrip().startswith("[") else None
+            if not isinstance(row, list):
+                raise ScytaleError(f"expected a JSON array of arguments, not {abridge(line)!r}")
+        yield number, row
+
+
+def _find_table(path: Path, text: str, signature: Signature) -> Iterator[_Row] | None:
+    """The rows from the header on. That is the first line that names an argument, so a title
+    may stand above it. Its delimiter is the one that splits it into the most such names."""
+    names = {port.name.casefold() for port in signature.arguments}
+
+    def count_names(line: str, delimiter: str) -> int:
+        cells = (cell.strip().strip('"').strip() for cell in line.split(delimiter))
+        return sum(cell.partition("[")[0].casefold() in names for cell in cells)
+
+    lines = text.split("\n")
+    for skipped, line in enumerate(lines):
+        delimiter = max(_DELIMITERS, key=lambda delimiter: count_names(line, delimiter))
+        if count_names(line, delimiter):
+            return _split_rows(path, "\n".join(lines[skipped:]), delimiter, skipped)
+        if any(map(str.isdigit, line)) and not any(map(str.isalpha, line)):
+            return None
+    return None
+
+
+def _split_rows(path: Path, text: str, delimiter: str, skipped: int) -> Iterator[_Row]:
+    csv.field_size_limit(_MAX_CELL_LENGTH)
+    reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
+    try:
+        for row in reader:
+            cells = [cell.strip() for cell in row]
+            if any(cells):
+                yield skipped + reader.line_num, cells
+    except csv.Error as error:
+        raise ScytaleError(f"{path}:{skipped + reader.line_num}: {error}") from None
+
+
+def _read_table(
+    path: Path, rows: Iterator[_Row], signature: Signature
+) -> Iterator[tuple[int, list[Value]]]:
+    header_number, titles = next(rows)
+    with reporting(f"{path}:{header_number}"):
+        columns = [_find_column(title, signature) if title else None for title in titles]
+        _check_columns([column for column in columns if column], signature)
+
+    number = header_number
+    for number, cells in rows:
+        with reporting(f"{path}:{number}"):
+            values = _read_cells(columns, cells)
+        yield number, [_assemble(port, (), values) for port in signature.arguments]
+    if number == header_number:
+        raise ScytaleError(f"{path}: the file has a header, but no rows")
+
+
+def _find_column(title: str, signature: Signature) -> _Piece:
+    name, bracket, indices = title.partition("[")
+    alike = [port.name for port in signature.arguments if port.name.casefold() == name.casefold()]
+    port, index = signature.find(alike[0] + bracket + indices if len(alike) == 1 else title)
+    return port.name, index
+
+
+def _check_columns(columns: Sequence[_Piece], signature: Signature) -> None:
+    check_disjoint(columns)
+    placeholders: dict[_Piece, Value] = dict.fromkeys(columns, 0)
+    named = {name for name, _ in columns}
+    for port in signature.arguments:
+        if port.name not in named:
+            raise ScytaleError(f"there is no column for {port.name}")
+        _assemble(port, (), placeholders)
+
+
+def _read_cells(columns: Sequence[_Piece | None], cells: Sequence[str]) -> dict[_Piece, Value]:
+    values = {}
+    for column, cell in itertools.zip_longest(columns, cells):
+        if column is None:
+            if cell:
+                raise ScytaleError(f"{abridge(cell)!r} is in a column that has no name")
+        elif not cell:
+            raise ScytaleError(f"there is no value for {label(*column)}")
+        else:
+            with reporting(f"column {label(*column)}"):
+                values[column] = parse_value(cell)
+    return values
+
+
+def _assemble(port: Port, index: tuple[int, ...], values: dict[_Piece, Value]) -> Value:
+    if (port.name, index) in values:
+        return values[port.name, index]
+    if len(index) == len(port.shape):
+        raise ScytaleError(f"there is no column for {label(port.name, index)}")
+    return [_assemble(port, (*index, at), values) for at in range(port.shape[len(index)])]

@@ -1,0 +1,184 @@
+"""The three keys. They belong to a parameter set, and serve every program compiled for it."""
+
+import os
+import re
+from collections.abc import Mapping
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar, cast
+
+from scytale import _runtime, arrays, files
+from scytale.ciphertexts import Ciphertexts, Encrypted
+from scytale.errors import ScytaleError, reporting
+from scytale.signature import Port
+from scytale.values import Value
+
+if TYPE_CHECKING:
+    from typing_extensions import Self
+
+_SHIPPED_SETS = Path(__file__).parent / "params"
+
+_Native = TypeVar("_Native", _runtime.ClientKey, _runtime.PublicKey, _runtime.ServerKey)
+
+
+class _Key(Generic[_Native]):
+    _NATIVE: ClassVar[Any]
+
+    def __init__(self, native: _Native) -> None:
+        self.native: _Native = native
+
+    @classmethod
+    def load(cls, path: str | Path) -> "Self":
+        with reporting(path):
+            return cls(cls._NATIVE.load(path))
+
+    @classmethod
+    def from_bytes(cls, data: bytes) -> "Self":
+        with reporting():
+            return cls(cls._NATIVE.from_bytes(data))
+
+    def save(self, path: str | Path, *, overwrite: bool = False) -> None:
+        """Writes the file whole or not at all. Only its owner may read a client key."""
+        with reporting(path):
+            self.native.save(path, overwrite)
+
+    def to_bytes(self) -> bytes:
+        """The contents of its file. Python cannot wipe them, so prefer `save` for a client key."""
+        with reporting():
+            return self.native.to_bytes()
+
+    @property
+    def key_id(self) -> str:
+        """What a client key shares with its other keys and its ciphertexts. It is no secret."""
+        return self.native.identity.id.hex()
+
+    @property
+    def parameters(self) -> _runtime.Parameters:
+        return self.native.identity.parameters
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__} {self.key_id} ({self.parameters.name})>"
+
+
+class PublicKey(_Key[_runtime.PublicKey]):
+    """Lets anyone encrypt for a client key. It cannot decrypt."""
+
+    _NATIVE = _runtime.PublicKey
+
+
+class ServerKey(_Key[_runtime.ServerKey]):
+    """All that evaluation needs. It cannot decrypt.
+
+    Its first call expands it, so load it once and keep it. Threads may share it.
+    """
+
+    _NATIVE = _runtime.ServerKey
+    _threads: int | None = None
+
+    def with_threads(self, threads: int | None) -> "ServerKey":
+        """The same key, for calls that use so many threads. None is one for each core."""
+        key = ServerKey(self.native)
+        key._threads = threads
+        return key
+
+    @cached_property
+    def evaluator(self) -> _runtime.Evaluator:
+        with reporting():
+            return _runtime.Evaluator(self.native, self._threads)
+
+    def report(self) -> dict[str, float]:
+        """What all calls so far took."""
+        return describe_work(self.evaluator)
+
+    def compress(self, results: Any) -> Ciphertexts:
+        """Packs what `evaluate` returned for download. It decrypts, and goes back in, as before."""
+        if not isinstance(results, Ciphertexts):
+            results = Ciphertexts.of_results(self.native.identity, results)
+        with reporting():
+            return Ciphertexts(results.bundle.compressed(self.native))
+
+
+class ClientKey(_Key[_runtime.ClientKey]):
+    """The secret key. It is wiped when dropped, and is never printed or pickled."""
+
+    _NATIVE = _runtime.ClientKey
+    _server_key: ServerKey | None = None
+
+    @classmethod
+    def generate(cls, params: str | Path | _runtime.Parameters = "default") -> "ClientKey":
+        """`params` is a set's name, its file, or a program's `parameters`."""
+        if not isinstance(params, _runtime.Parameters):
+            params = _read_parameters(params)
+        with reporting():
+            return cls(_runtime.ClientKey.generate(params))
+
+    def server_key(self) -> ServerKey:
+        """The first call takes seconds, and later ones give the same key."""
+        if self._server_key is None:
+            with reporting():
+                self._server_key = ServerKey(self.native.server_key())
+        return self._server_key
+
+    def public_key(self) -> PublicKey:
+        with reporting():
+            return PublicKey(self.native.public_key())
+
+    def decrypt(self, value: Any, *, unsigned: bool = False) -> Any:
+        """Gives an int for an encrypted integer, and a NumPy array for a tensor.
+
+        It takes whatever `evaluate` or `encrypt` returns, and keeps its structure.
+        """
+        if isinstance(value, Ciphertexts):
+            self._check_owns(value)
+            value = value.unpack()
+        if isinstance(value, Encrypted):
+            with reporting():
+                plain = value.port.nest(self.native.decrypt(value.elements), unsigned=unsigned)
+            return arrays.to_python(value.port, plain, unsigned=unsigned)
+        if isinstance(value, Mapping):
+            return {name: self.decrypt(item, unsigned=unsigned) for name, item in value.items()}
+        if isinstance(value, tuple | list):
+            items = [self.decrypt(item, unsigned=unsigned) for item in value]
+            return tuple(items) if isinstance(value, tuple) else items
+        if hasattr(value, "__index__"):
+            return value
+        raise ScytaleError(f"cannot decrypt a {type(value).__name__}")
+
+    def decrypt_to_lists(self, ciphertexts: Ciphertexts, *, unsigned: bool = False) -> list[Value]:
+        """Each value of a file, in order, as an int or nested lists."""
+        self._check_owns(ciphertexts)
+        values = []
+        for part in ciphertexts.bundle.parts:
+            port, elements = Port.from_runtime(part.port), cast(list[Any], part.elements)
+            with reporting():
+                patterns = self.native.decrypt(elements) if port.secret else elements
+            values.append(port.nest(patterns, unsigned=unsigned))
+        return values
+
+    def _check_owns(self, ciphertexts: Ciphertexts) -> None:
+        with reporting(ciphertexts.origin):
+            self.native.identity.check_owns(ciphertexts.bundle.identity)
+
+
+def describe_work(evaluator: _runtime.Evaluator) -> dict[str, float]:
+    """What `--report` writes."""
+    return {
+        "evaluate_seconds": evaluator.evaluate_seconds,
+        "blind_rotations": evaluator.blind_rotations,
+        "external_products": evaluator.external_products,
+        "threads": evaluator.threads,
+    }
+
+
+def _read_parameters(choice: str | Path) -> _runtime.Parameters:
+    path = Path(choice)
+    if isinstance(choice, str) and re.fullmatch(r"[\w-]*", choice) and not os.path.isfile(choice):
+        path = _SHIPPED_SETS / f"{choice}.json"
+        if not os.path.isfile(path):
+            names = ", ".join(sorted(file.stem for file in _SHIPPED_SETS.glob("*.json")))
+            raise ScytaleError(
+                f"there is no parameter set {choice!r}; give a file, or one of {names}"
+            )
+    text = files.read_text(path)
+    with reporting(choice):
+        return _runtime.Parameters.from_json(text)
