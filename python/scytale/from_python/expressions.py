@@ -15,7 +15,16 @@ from scytale.from_python import (
 )
 from scytale.from_python.context import Context
 from scytale.from_python.refusal import Refusal, attempt
-from scytale.from_python.symbols import Closure, Frame, Generator, Rounds, Scalar, Value, Variable
+from scytale.from_python.symbols import (
+    Array,
+    Closure,
+    Frame,
+    Generator,
+    Rounds,
+    Scalar,
+    Value,
+    Variable,
+)
 
 
 def evaluate(cx: Context, node: ast.expr) -> Value:
@@ -151,7 +160,10 @@ def variable(cx: Context, name: str) -> Variable | None:
 
 def _look_up(cx: Context, name: str) -> Value:
     if local := variable(cx, name):
-        return merging.usable(cx.state.slots.get(local, merging.UNSET), f"'{name}'")
+        value = merging.usable(cx.state.slots.get(local, merging.UNSET), f"'{name}'")
+        if isinstance(value, Array):
+            merging.usable(cx.peek(value.buffer, cx.state), f"'{name}'")
+        return value
     function = cx.frame.function
     try:
         return cx.outside.read(function, name, lambda: syntax.outer_value(function, name))

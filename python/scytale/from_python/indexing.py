@@ -9,6 +9,7 @@ from scytale.from_python import arrays, constants, merging, scalars
 from scytale.from_python.builder import spell
 from scytale.from_python.context import Context, changes_constant
 from scytale.from_python.kinds import Interval, Kind
+from scytale.from_python.odd_widths import type_of
 from scytale.from_python.refusal import Refusal, attempt
 from scytale.from_python.symbols import Array, Axis, Block, List, Scalar, Value
 from scytale.from_python.types import BOOL, INT64, IntegerType
@@ -160,14 +161,22 @@ def _get_element(cx: Context, array: Array, key: Value) -> Value:
     return arrays.generate(cx, outer + array.shape[len(parts) :], array.type, element)
 
 
+def check_changeable(target: Value) -> None:
+    """Refuses the mutable objects that are not in the state."""
+    if isinstance(target, np.ndarray) and type_of(target) is None:
+        raise Refusal(f"this is an array of {target.dtype}; give it an integer dtype, such as U8")
+    is_outer_array = arrays.is_array(target) and not isinstance(target, Array)
+    if is_outer_array or isinstance(target, list | dict | set | bytearray):
+        raise changes_constant()
+
+
 def put(cx: Context, container: Value, key: Value, value: Value) -> None:
     if isinstance(container, List):
         _put_item(cx, container, key, value)
     elif isinstance(container, Array):
         _put_element(cx, container, key, value)
-    elif isinstance(container, list | dict) or arrays.is_array(container):
-        raise changes_constant()
     else:
+        check_changeable(container)
         raise Refusal(f"the items of {constants.describe(container)} cannot be assigned")
 
 

@@ -65,7 +65,7 @@ ZERO = Interval(0, 0)
 _UNBOUNDED = Interval(-1 << 2 * MAX_WIDTH, 1 << 2 * MAX_WIDTH)
 
 Tag = IntegerType | type[int]
-"""One of our types, or Python's `int` or `bool`."""
+"""One of our types, or Python's `int` or `bool`, or a subclass such as an `IntEnum`."""
 
 
 @dataclass(frozen=True)
@@ -182,10 +182,15 @@ _LOGICAL = ("bitwise_and", "bitwise_or", "bitwise_xor")
 ARITHMETIC = tuple(_EXACT)
 
 
+def _in_numpy(tag: Tag) -> IntegerType:
+    if isinstance(tag, IntegerType):
+        return tag
+    return BOOL if tag is bool else INT64
+
+
 def promote(first: tuple[Tag, Interval], second: tuple[Tag, Interval]) -> IntegerType:
     """The type in which NumPy computes with two values. A Python int takes the other's type."""
-    typed = [BOOL if tag is bool else tag for tag, _ in (first, second)]
-    known = [tag for tag in typed if isinstance(tag, IntegerType)]
+    known = [_in_numpy(tag) for tag, _ in (first, second) if tag is not int]
     if len(known) == 2:
         common = types.promote(*known)
         if common is None:

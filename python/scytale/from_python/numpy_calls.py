@@ -11,7 +11,7 @@ from numpy.lib.array_utils import normalize_axis_index, normalize_axis_tuple
 from scytale.from_python import arrays, constants, indexing, kinds, operators, reductions, scalars
 from scytale.from_python.context import Context
 from scytale.from_python.kinds import Kind
-from scytale.from_python.odd_widths import JOINERS, MOVERS
+from scytale.from_python.odd_widths import JOINERS, METHODS, MOVERS
 from scytale.from_python.reductions import as_array, as_dtype
 from scytale.from_python.refusal import Refusal, attempt
 from scytale.from_python.symbols import Array, Block, List, Scalar, Value
@@ -110,7 +110,7 @@ def _full(cx: Context, shape: Value, fill_value: Value, dtype: Value = None) -> 
     return _filled(cx, shape, fill_value, type)
 
 
-def _full_like(cx: Context, a: Value, fill_value: Value, dtype: Value = None) -> Value:
+def _full_like(cx: Context, a: Value, fill_value: Value, *, dtype: Value = None) -> Value:
     array = as_array(cx, a)
     return _filled(cx, array.shape, fill_value, array.type if dtype is None else as_dtype(dtype))
 
@@ -152,6 +152,11 @@ def _dot(cx: Context, a: Value, b: Value) -> Value:
     if len(right.shape) > 2:
         raise Refusal("np.dot takes at most two axes on the right here; use '@'")
     return reductions.matmul(cx, left, right)
+
+
+def _dot_method(cx: Context, a: Value, b: Value) -> Value:
+    """NumPy's own method never asks an array of another width, and takes it as `np.array` does."""
+    return _dot(cx, a, _asarray(cx, b) if as_array(cx, a).type.is_native else b)
 
 
 def _outer(cx: Context, a: Value, b: Value) -> Value:
@@ -283,8 +288,8 @@ FUNCTIONS: dict[Any, Handler] = {
     np.copy: _copy,
     np.full: _full,
     np.full_like: _full_like,
-    np.zeros_like: lambda cx, a, dtype=None: _full_like(cx, a, 0, dtype),
-    np.ones_like: lambda cx, a, dtype=None: _full_like(cx, a, 1, dtype),
+    np.zeros_like: lambda cx, a, *, dtype=None: _full_like(cx, a, 0, dtype=dtype),
+    np.ones_like: lambda cx, a, *, dtype=None: _full_like(cx, a, 1, dtype=dtype),
     np.reshape: _reshape,
     np.ravel: lambda cx, a: _reshape(cx, a, -1),
     np.transpose: _transpose,
@@ -311,14 +316,11 @@ FUNCTIONS: dict[Any, Handler] = {
 SHARE_MEMORY = (np.asarray, np.transpose)
 """These give a true view of an array, which copying a known one would lose."""
 
-_ALSO_FUNCTIONS = (
-    *("sum", "prod", "cumsum", "min", "max", "argmin", "argmax", "any", "all"),
-    *("clip", "dot", "copy", "ravel", "squeeze", "swapaxes", "take", "repeat"),
-)
 ARRAY_METHODS: dict[str, Handler] = {
-    **{name: FUNCTIONS[getattr(np, name)] for name in _ALSO_FUNCTIONS},
+    **{name: FUNCTIONS[getattr(np, name)] for name in METHODS},
     "reshape": _spread(_reshape),
     "transpose": _spread(_transpose),
+    "dot": _dot_method,
     "flatten": _flatten,
     "astype": _astype,
     "tolist": _tolist,

@@ -27,10 +27,11 @@ _FILLERS = (np.zeros_like, np.ones_like, np.full_like)
 _ACCUMULATE = (np.sum, np.prod, np.cumsum)
 _PLAIN = (np.argmin, np.argmax, np.any, np.all, np.count_nonzero, np.shape, np.size, np.ndim)
 _PREDICATES = ("equal", "not_equal", "less", "less_equal", "greater", "greater_equal")
-_METHODS = (
+METHODS = (
     *("sum", "prod", "cumsum", "min", "max", "argmin", "argmax", "any", "all"),
     *("clip", "dot", "copy", "ravel", "squeeze", "swapaxes", "take", "repeat"),
 )
+"""The methods of an array that are also functions."""
 
 
 def _power(base: int, exponent: int, width: int) -> int:
@@ -72,17 +73,17 @@ def _common_type(operands: Any) -> IntegerType:
     def promote(first: IntegerType | None, second: IntegerType | None) -> IntegerType | None:
         return first and second and types.promote(first, second)
 
-    common = functools.reduce(promote, known)
+    common = functools.reduce(promote, known or [types.INT64])
     if common is None:
         raise TypeError("these operands have no integer type in common")
     for x in operands:
-        if isinstance(x, int) and not common.low <= x <= common.high:
+        if type(x) is int and not common.low <= x <= common.high:
             raise OverflowError(f"Python integer {x} out of bounds for {common}")
     return common
 
 
 def _typed(operands: Any) -> list[Any]:
-    return [x for x in operands if not isinstance(x, int) and x is not None]
+    return [x for x in operands if type(x) is not int]
 
 
 class OddWidth(NDArrayOperatorsMixin):
@@ -120,7 +121,7 @@ class OddWidth(NDArrayOperatorsMixin):
         self.values[key] = exact(self.type(value))[()]
 
     def __getattr__(self, name: str) -> Any:
-        if name not in _METHODS:
+        if name not in METHODS:
             raise AttributeError(f"a value of type {self.type} has no attribute {name!r}")
         return functools.partial(getattr(np, name), self)
 
@@ -203,6 +204,7 @@ def _target(dtype: Any) -> IntegerType:
 
 
 def _clip(a: Any, a_min: Any = None, a_max: Any = None, *, min: Any = None, max: Any = None) -> Any:
+    a = a if isinstance(a, OddWidth) else np.asarray(a)
     for limit, ufunc in ((a_min, np.maximum), (min, np.maximum), (a_max, np.minimum)):
         a = a if limit is None else ufunc(a, limit)
     return a if max is None else np.minimum(a, max)

@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from scytale.from_python import arrays, constants, kinds, merging, reductions, scalars
-from scytale.from_python.context import Context, changes_constant
+from scytale.from_python import arrays, constants, indexing, kinds, merging, reductions, scalars
+from scytale.from_python.context import Context
 from scytale.from_python.kinds import Kind
 from scytale.from_python.refusal import Refusal, attempt
 from scytale.from_python.symbols import SYMBOLS, Array, List, Scalar, Value
@@ -118,8 +118,7 @@ def _result_type(name: str, operands: list[Value]) -> IntegerType:
 
 def apply_in_place(cx: Context, node: type[ast.AST], target: Value, value: Value) -> Value:
     """`target += value` changes an array or a list, and makes a new value of anything else."""
-    if isinstance(target, list) or (arrays.is_array(target) and not isinstance(target, Array)):
-        raise changes_constant()
+    indexing.check_changeable(target)
     if isinstance(target, List):
         if node is ast.Add and not arrays.is_sequence(value):
             raise Refusal("'+=' on a list takes a list or a tuple; use .extend")

@@ -97,7 +97,7 @@ def _accumulator(array: Array, dtype: Value) -> IntegerType:
 
 
 def sum_(
-    cx: Context, a: Value, axis: Value = None, dtype: Value = None, *, keepdims: Value = False
+    cx: Context, a: Value, axis: Value = None, *, dtype: Value = None, keepdims: Value = False
 ) -> Value:
     array = as_array(cx, a)
     type, span = _accumulator(array, dtype), Interval.of(array.type)
@@ -105,7 +105,7 @@ def sum_(
 
 
 def prod(
-    cx: Context, a: Value, axis: Value = None, dtype: Value = None, *, keepdims: Value = False
+    cx: Context, a: Value, axis: Value = None, *, dtype: Value = None, keepdims: Value = False
 ) -> Value:
     array = as_array(cx, a)
     type = _accumulator(array, dtype)
@@ -114,7 +114,7 @@ def prod(
     )
 
 
-def cumsum(cx: Context, a: Value, axis: Value = None, dtype: Value = None) -> Value:
+def cumsum(cx: Context, a: Value, axis: Value = None, *, dtype: Value = None) -> Value:
     array = as_array(cx, a)
     if axis is None:
         array, axis = arrays.allocate(cx, indexing.reshaped(cx, array, (array.size,))), 0

@@ -48,7 +48,7 @@ def kind_of(value: Value) -> Kind:
     if not is_scalar(value):
         hint = "; scale it to an integer" if "float" in constants.describe(value) else ""
         raise Refusal(f"expected an integer here, not {constants.describe(value)}{hint}")
-    tag: Tag = type_of(value) or (bool if isinstance(value, bool) else int)
+    tag: Tag = type_of(value) or type(value)
     return Kind(((tag, Interval(int(value), int(value))),), isinstance(value, np.ndarray))
 
 
@@ -236,7 +236,10 @@ def unary(cx: Context, operation: str, value: Value, *, by_numpy: bool = False) 
     if operation == "bitwise_count":
         return cast(cx, count_bits(cx, value), IntegerType(8, signed=False))
 
-    exact = [(int if tag is bool else tag, _unary_span(operation, x)) for tag, x in source.cases]
+    exact = [
+        (tag if isinstance(tag, IntegerType) else int, _unary_span(operation, x))
+        for tag, x in source.cases
+    ]
     kind, wrap = kinds.settle(exact, source)
     type = _holding(kind, source)
     name = _emit_unary(cx, operation, type, raw(cx, value, type))
