@@ -18,6 +18,10 @@ def helper(p, q):
 TYPES = ("I3", "I4", "U2", "U3", "U5", "I8", "U8")
 OPERATORS = ("+", "+", "-", "-", "*", "&", "|", "^", "//", "%", "<<", ">>")
 COMPARISONS = ("<", "<=", ">", ">=", "==", "!=")
+ALIASING = (
+    *("zs = xs", "zs = xs[::-1]", "zs = xs.copy()", "xs, zs = zs, xs", "zs[:2] = xs[1:]"),
+    *("zs ^= xs", "xs += zs[0]", "zs = zs + 1", "ys = ys[::-1]", "ys = [*zs]", "ys.reverse()"),
+)
 
 
 class Writer:
@@ -92,6 +96,7 @@ class Writer:
             lambda: [f"count {choice('++-')}= {choice(['1', '2', 'flag', 'a > b'])}"],
             lambda: [f"{choice(['xs', 'ys'])}[{self.index(0)}] = {self.type}({self.number(1)})"],
             lambda: [f"xs = {self.type}({self.array(1)})"],
+            lambda: [choice(ALIASING)],
             lambda: [f"if {self.test()}:", f"    {choice(exits)}"],
         ]
         if depth == 0:
@@ -123,7 +128,7 @@ class Writer:
         return heading + body + ["else:", *self.block(0, in_loop)] * (self.rng.random() < 0.2)
 
     def results(self):
-        return f"{self.number(1)}, total, count, xs, ys"
+        return f"{self.number(1)}, total, count, xs, ys, zs"
 
     def function(self):
         type, other = self.type, self.rng.choice([self.type, *TYPES])
@@ -131,7 +136,7 @@ class Writer:
             f"a: Secret[{type}], b: Secret[{type}], c: {other}, flag: Secret[Bool], "
             f"xs: Secret[Tensor[[3], {type}]]"
         )
-        body = ["total, count, ys = 0, 0, [a, 1, b]"]
+        body = ["total, count, ys, zs = 0, 0, [a, 1, b], ~xs"]
         body += [line for _ in range(3) for line in self.statement(2, in_loop=False)]
         body.append(f"return {self.results()}")
         lines = ["@scytale.compile(max_iter=3)", f"def generated({arguments}):"]

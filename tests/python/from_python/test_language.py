@@ -1,5 +1,6 @@
 """Python's own constructs mean the same in the circuit. Narrow types keep compiling quick."""
 
+import enum
 import functools
 import itertools
 import math
@@ -24,6 +25,10 @@ class Limits(NamedTuple):
     high: int
 
 
+class Level(enum.IntEnum):
+    HIGH = 200
+
+
 LIMITS = Limits(2, 9)
 
 
@@ -45,6 +50,11 @@ def shifts(a: Secret[I4], b: Secret[I4], c: Secret[U3]):
 @program
 def mixed_types(a: Secret[I8], b: Secret[U8], c: Secret[U3], d: U64):
     return a + b, b - c, a ^ c, a < b, a == d, b > -1, b < 300, I3(b), U16(a), Bool(c), U70(a) >> 66
+
+
+@program
+def subclass_of_int(a: Secret[U8], b: Secret[U3]):
+    return a + Level.HIGH, b + Level.HIGH, int(b) + Level.HIGH, a == Level.HIGH, b + True
 
 
 @program

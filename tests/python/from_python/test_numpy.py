@@ -38,6 +38,11 @@ def products(m: Secret[Tensor[[2, 3], U2]], v: Secret[Tensor[[3], I3]]):
 
 
 @program
+def odd_widths_inside_numpy(v: Secret[Tensor[[3], I3]], public: Tensor[[3], U8], k: U3):
+    return public.dot(v), np.dot(public, v), public.clip(k, 9), np.clip(5, k, 6), np.where(v, 1, 2)
+
+
+@program
 def reductions(m: Secret[Tensor[[2, 3], I3]]):
     return (
         np.sum(m),
