@@ -4,7 +4,6 @@ import re
 import subprocess
 
 from conftest import ROOT
-
 from scytale.crate import write_crate
 
 EVERY_OP_MAIN = """
