@@ -95,8 +95,10 @@ func.func @f(%a: i16 {secret.secret}, %b: i16 {secret.secret},
     assert printed.startswith(
         "f(a: secret i16, b: secret i16, c: secret i2) -> (secret i16, secret i2)\n"
     )
-    costliest = printed.partition("where\n")[2].splitlines()[0]
-    assert costliest.endswith(" f.mlir:3")
+    rows = [row.split() for row in printed.partition("where\n")[2].splitlines()]
+    # The arguments' own bootstraps, then the wide product's carries.
+    assert [row[-1] for row in rows[:2]] == ["f.mlir:1", "f.mlir:3"]
+    assert f"blind rotations       {sum(int(row[0]) for row in rows)}\n" in printed
 
 
 @pytest.mark.parametrize("name", ["a b,c={d} 'e\".mlir", "./-o.mlir", "@x.mlir", "naïve $(x).MLIR"])
