@@ -13,16 +13,16 @@ def extract(b):
 
 
 def insert(b):
-    tensor = b.any_tensor()
+    tensor = b.overwritable(b.any_tensor())
     type = tensor.type
     element = b.scalar(type.element)
     b.define(f"tensor.insert {element} into {tensor}[{b.indices(type)}] : {type}", type)
 
 
 def elementwise(b):
-    lhs = b.any_tensor(widest=16)
+    lhs = b.overwritable(b.any_tensor(widest=16))
     type = lhs.type
-    rhs = b.tensor(type)
+    rhs = b.overwritable(b.tensor(type))
     if b.chance(0.5):
         b.define(f"arith.{b.rng.choice(CHEAP)} {lhs}, {rhs} : {type}", type)
     elif b.chance(0.5):
@@ -50,7 +50,7 @@ def tensor_slice(b):
     if b.chance(0.5):
         b.define(f"tensor.extract_slice {whole}{window} : {whole.type} to {part}", part)
     else:
-        text = f"tensor.insert_slice {b.tensor(part)} into {whole}{window}"
+        text = f"tensor.insert_slice {b.tensor(part)} into {b.overwritable(whole)}{window}"
         b.define(f"{text} : {part} into {whole.type}", whole.type)
 
 
@@ -111,6 +111,7 @@ def generic(b):
     axes = range(len(source.type.shape))
     kept = b.rng.sample(axes, b.rng.randint(0, len(axes)))
     initial = b.tensor(b.scalar_type(16).tensor(*(source.type.shape[axis] for axis in kept)))
+    initial = b.overwritable(initial)
     maps = listed(
         f"affine_map<({listed(f'd{i}' for i in axes)}) -> ({listed(f'd{i}' for i in results)})>"
         for results in (axes, kept)
@@ -147,7 +148,7 @@ def named(b):
     if name == "quantized_matmul":
         wide = Type(max(wide.width, 2))
         inputs += [b.constant(Type(32), b.rng.randint(-3, 3)) for _ in range(2)]
-    output = b.tensor(wide.tensor(*shapes[2]))
+    output = b.overwritable(b.tensor(wide.tensor(*shapes[2])))
     text = f"linalg.{name} {b.unrolling() * (name != 'matmul')} ins({typed(inputs)})"
     b.define(f"{text} outs({typed([output])}) -> {output.type}", output.type)
 

@@ -305,6 +305,15 @@ class Builder:
             pass
         return self.tensor(type)
 
+    def overwritable(self, tensor):
+        """Upstream gets a copy: it may write in place to a constant that a region yielded."""
+        result, type = self.fresh(tensor.type), tensor.type
+        with self.only(self.subject):
+            self.temporary(f"tensor.cast {tensor} : {type} to {type}", type, result)
+        with self.only(self.oracle):
+            self.temporary(f"bufferization.alloc_tensor() copy({tensor}) : {type}", type, result)
+        return result
+
     def value(self, type):
         return self.tensor(type) if type.container else self.scalar(type)
 

@@ -237,13 +237,6 @@ def blocks(b):
     b.offer(result)
 
 
-def detach(b, value):
-    """Upstream's bufferization lets a caller write to a returned tensor, even a constant one."""
-    if not value.type.container:
-        return value
-    return b.temporary(f"bufferization.alloc_tensor() copy({value}) : {value.type}", value.type)
-
-
 @nested
 def call(b):
     name = b.symbol()
@@ -256,7 +249,7 @@ def call(b):
     with b.function(parameters + views):
         b.line(f"func.func private {name}{signature} {attributes}{{")
         with b.region(repeats=2, closing=""):
-            b.line(f"return {typed([detach(b, value) for value in body(b, types)])}")
+            b.line(f"return {typed(body(b, types))}")
     for _ in range(b.rng.randint(1, 3)):
         arguments = [b.value(each.type) for each in parameters] + buffers
         text = (

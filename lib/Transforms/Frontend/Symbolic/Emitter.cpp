@@ -56,7 +56,7 @@ private:
     return convertType(builder.getContext(), type);
   }
   void define(const Term *term, Value value);
-  void moveAfter(Value value);
+  void moveAfter(Value value) { builder.setInsertionPointAfterValue(value); }
 
   const Liveness &liveness;
   const Functions &functions;
@@ -72,10 +72,6 @@ private:
 };
 
 } // namespace
-
-void FunctionEmitter::moveAfter(Value value) {
-  builder.setInsertionPointAfterValue(value);
-}
 
 void FunctionEmitter::define(const Term *term, Value value) {
   if (auto type = dyn_cast<secret::SecretType>(value.getType())) {
