@@ -47,9 +47,9 @@ Design adder(unsigned width) {
 }
 
 TEST(Quality, Add) {
-  expectCounts(adder(64), 64, 532);
-  expectCounts(adder(64), 47, 562, Setting("paper-1"));
-  expectCounts(adder(2048), 2052, 17396);
+  expectCounts(adder(64), 64, 540);
+  expectCounts(adder(64), 47, 564, Setting("paper-1"));
+  expectCounts(adder(2048), 2052, 17404);
 }
 
 Design sorter(unsigned count, unsigned width) {
@@ -64,8 +64,8 @@ Design sorter(unsigned count, unsigned width) {
 
 TEST(Quality, Sort) {
   expectCounts(sorter(2, 64), 65, 255);
-  expectCounts(sorter(5, 16), 47, 3511);
-  expectCounts(sorter(5, 8), 22, 1766, Setting("paper-1"));
+  expectCounts(sorter(5, 16), 47, 3599);
+  expectCounts(sorter(5, 8), 22, 1777, Setting("paper-1"));
 }
 
 TEST(Quality, ReadAtASecretIndex) {
@@ -76,7 +76,7 @@ TEST(Quality, ReadAtASecretIndex) {
 
   // Only the word that was read is bootstrapped.
   design.outputs = {design.add(design.outputs[0], constantWord(12345, 32))};
-  expectCounts(design, 21, 8120);
+  expectCounts(design, 21, 8139);
 }
 
 TEST(Quality, ConstantTable) {
@@ -206,9 +206,9 @@ TEST(Quality, AddersOfGates) {
   Design design;
   std::vector<Word> x = secrets(design, 3, 64);
   design.outputs = {design.addWithGates(x[0], x[1])};
-  expectCounts(design, 64, 532);
+  expectCounts(design, 64, 540);
   design.outputs = {design.addWithGates(design.outputs[0], x[2])};
-  expectCounts(design, 96, 1789);
+  expectCounts(design, 96, 1790);
 }
 
 TEST(Quality, MultiplierOfGates) {
@@ -222,7 +222,7 @@ TEST(Quality, MultiplierOfGates) {
     sum = design.addWithGates(sum, addend);
   }
   design.outputs = {sum};
-  expectCounts(design, 58, 6596);
+  expectCounts(design, 58, 6592);
 }
 
 /// Doubles in the AES field.
@@ -277,7 +277,7 @@ Design cipher(unsigned rounds, bool hasGateSBoxes) {
 
 TEST(Quality, BootstrapsOnlyTheInputsOfSBoxes) {
   expectCounts(cipher(10, false), 320, 2560, Setting::oneBitDigits());
-  expectCounts(cipher(10, true), 388, 7384, Setting::oneBitDigits());
+  expectCounts(cipher(10, true), 320, 2560, Setting::oneBitDigits());
   expectCounts(cipher(10, false), 496, 2912);
   expectCounts(cipher(10, true), 330, 61033);
 }
@@ -315,8 +315,8 @@ Design sponge(unsigned rounds, unsigned laneWidth) {
 }
 
 TEST(Quality, BootstrapsAStateAtMostOnceARound) {
-  expectCounts(sponge(6, 16), 2485, 71686, Setting::oneBitDigits());
-  expectCounts(sponge(6, 16), 1417, 127574);
+  expectCounts(sponge(6, 16), 2161, 94230, Setting::oneBitDigits());
+  expectCounts(sponge(6, 16), 1417, 127562);
 }
 
 } // namespace

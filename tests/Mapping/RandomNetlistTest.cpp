@@ -118,7 +118,7 @@ void checkFamily(const Mix &mix, unsigned count) {
   for (unsigned seed = first; seed < first + count; ++seed) {
     SCOPED_TRACE(seed);
     checkMapping(RandomNetlist(seed, mix).design, Setting::forSeed(seed),
-                 /*effort=*/seed % 7 % 5);
+                 /*effort=*/seed % 7);
     if (testing::Test::HasFailure())
       return;
   }

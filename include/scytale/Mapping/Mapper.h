@@ -19,7 +19,7 @@ namespace scytale::mapping {
 struct MapperOptions {
   /// How many strategies to try at most. The fastest result is kept, and a
   /// large netlist gets fewer tries.
-  unsigned effort = 4;
+  unsigned effort = 5;
 };
 
 struct MapperStatistics {

@@ -143,8 +143,7 @@ std::optional<Value> DigitBuilder::lookUp(const DigitFunction &function) {
   inputs.erase(llvm::unique(inputs), inputs.end());
   if (!isOneTable && inputs.size() > maxTableInputs)
     return std::nullopt;
-  // A table is not worth its size in the program for a few CMUXes.
-  if (hasDiagrams && nodes <= inputs.size() + (size_t{1} << inputs.size()) / 64)
+  if (hasDiagrams && nodes <= inputs.size())
     return std::nullopt;
 
   llvm::SmallVector<APInt, DigitFunction::maxAtoms> columns;

@@ -18,8 +18,8 @@ constexpr unsigned longPath = 128;
 Budget::Budget(const noise::ParameterSet &parameters,
                const NoiseContract &contract, Strategy strategy)
     : digitWidth(parameters->digitWidth),
-      polynomialSize(parameters->polynomialSize), boldness(strategy.boldness),
-      tableInputs(strategy.tableInputs), model(parameters) {
+      polynomialSize(parameters->polynomialSize), strategy(strategy),
+      model(parameters) {
   noise::CostModel costs(parameters);
   rotationCost = costs.rotationSeconds() / costs.externalProductSeconds();
   bitCost = rotationCost / digitWidth +

@@ -21,6 +21,9 @@ struct Strategy {
   unsigned tableInputs;
   /// Prefer long paths in narrow digits to short paths in full ones.
   bool favorsDepth;
+  /// Add the digits of any XOR that is too wide for a table. Rounds of a cipher
+  /// are then all cut at the same place.
+  bool addsXors = false;
 };
 
 /// The CMUXes that one ciphertext passes through.
@@ -48,13 +51,12 @@ public:
 
   /// The CMUXes that a cell may spend to leave so many bits without selectors.
   size_t allowance(size_t numBits) const {
-    return static_cast<size_t>(boldness * bitCost * numBits);
+    return static_cast<size_t>(strategy.boldness * bitCost * numBits);
   }
 
   unsigned digitWidth;
   unsigned polynomialSize;
-  double boldness;
-  unsigned tableInputs;
+  Strategy strategy;
   double rotationCost;
   /// The cost of one selector from a full digit.
   double bitCost;

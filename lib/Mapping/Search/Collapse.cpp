@@ -3,6 +3,7 @@
 #include "lib/Mapping/Search/Collapse.h"
 
 #include "llvm/ADT/DenseSet.h"
+#include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/STLExtras.h"
 
 #include <algorithm>
@@ -40,33 +41,33 @@ public:
   }
 
 private:
-  /// The diagrams of the operand whose cut saves its readers the most nodes for
-  /// each bootstrap. Public logic is the last resort.
+  /// Of the diagrams in one operand that were made together, those whose cut
+  /// saves their readers the most nodes for each bootstrap. Public logic is the
+  /// last resort.
   Edges heaviestOperand() {
     Edges heaviest;
     std::pair<bool, double> greatest;
     for (const Edges &operand : cell.operands) {
-      Edges secret, clear;
-      for (Edge edge : operand)
-        if (edge = draft.current(edge); diagrams.isCompound(edge))
-          (diagrams[edge].depth > 0 ? secret : clear).emplace_back(edge.node());
-      Edges &compound = secret.empty() ? clear : secret;
-      if (compound.empty())
-        continue;
       // In the word's order, which is the order of packing.
+      llvm::MapVector<std::pair<uint64_t, unsigned>, Edges> parts;
       llvm::DenseSet<uint32_t> seen;
-      llvm::erase_if(compound, [&](Edge edge) {
-        return !seen.insert(edge.node()).second;
-      });
-      double readers = 0;
-      for (Edge edge : compound)
-        readers += draft.numReadersOf(edge);
-      readers /= compound.size();
-      std::pair weight(!secret.empty(),
-                       readers * diagrams.size(compound) / compound.size());
-      if (weight > greatest) {
-        greatest = weight;
-        heaviest = std::move(compound);
+      for (Edge edge : operand) {
+        edge = draft.current(edge);
+        if (diagrams.isCompound(edge) && seen.insert(edge.node()).second)
+          parts[{draft.claimOf(edge).word, diagrams[edge].depth > 0}].push_back(
+              edge);
+      }
+      for (auto &[key, part] : parts) {
+        double readers = 0;
+        for (Edge edge : part)
+          readers += draft.claimOf(edge).numReaders;
+        readers /= part.size();
+        std::pair weight(key.second != 0,
+                         readers * diagrams.size(part) / part.size());
+        if (weight > greatest) {
+          greatest = weight;
+          heaviest = std::move(part);
+        }
       }
     }
     return heaviest;

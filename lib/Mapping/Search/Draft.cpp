@@ -12,11 +12,11 @@ constexpr unsigned topPosition = UINT32_MAX;
 
 Draft::Draft() { addVariables(1, /*isPublic=*/true); }
 
-void Draft::claim(Edge edge, unsigned numReaders) {
+void Draft::claim(Edge edge, uint32_t word, unsigned numReaders) {
   if (!diagrams.isCompound(edge))
     return;
   Claim &claim =
-      claims.try_emplace(edge.node(), Claim{currentSource}).first->second;
+      claims.try_emplace(edge.node(), Claim{currentSource, word}).first->second;
   claim.numReaders = std::max(claim.numReaders, numReaders);
 }
 

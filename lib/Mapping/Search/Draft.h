@@ -24,18 +24,21 @@ using Edges = std::vector<Edge>;
 
 class Draft {
 public:
+  struct Claim {
+    SourceId source = 0;
+    uint32_t word = 0; ///< The same for diagrams that were made together.
+    unsigned numReaders = 1;
+  };
+
   Draft();
 
   /// Where the forms and diagrams from now on come from. Returns the last.
   SourceId setSource(SourceId source) {
     return std::exchange(currentSource, source);
   }
-  /// Records the source of a diagram that may be cut later, and how many cells
-  /// read it.
-  void claim(Edge edge, unsigned numReaders);
-  unsigned numReadersOf(Edge edge) const {
-    return claims.lookup(edge.node()).numReaders;
-  }
+  /// Records where a diagram comes from, in case it is cut later.
+  void claim(Edge edge, uint32_t word, unsigned numReaders);
+  Claim claimOf(Edge edge) const { return claims.lookup(edge.node()); }
 
   /// These return the literals of the new wires.
   Edges addInput(unsigned width, bool isSecret, SourceId source);
@@ -80,11 +83,6 @@ private:
     bool isOnTop = false;
     bool isInput = false;
     bool isCut = false;
-  };
-
-  struct Claim {
-    SourceId source = 0;
-    unsigned numReaders = 1;
   };
 
   Edges addVariables(unsigned count, bool isPublic);

@@ -52,9 +52,16 @@ public:
     Parity sum = lhs ^ rhs;
     if (sum.asEdge())
       return sum;
-    limitUntestedInputs(sum);
     std::optional<Edge> left = lhs.asEdge();
     std::optional<Edge> right = rhs.asEdge();
+    if (hasTooManyInputs(sum)) {
+      // Two parities may be worth a bootstrap anyway, and their inputs not.
+      if (!left && !right)
+        return std::nullopt;
+      for (Edge term : sum.terms)
+        if (draft.isInput(term))
+          wires.markTested(term);
+    }
     bool canAdd = isQuiet(sum);
     if (left && right && !(canAdd && prefersAdding(*left, *right)))
       if (std::optional<Parity> joined = join(*left, *right, /*isXor=*/true))
@@ -75,21 +82,17 @@ private:
       return;
     size_t limit = budget.rotationCost / fanout;
     if (draft.pathOf(*edge).length > 0 &&
-        countVariables(*edge, *edge) > budget.tableInputs &&
+        countVariables(*edge, *edge) > budget.strategy.tableInputs &&
         diagrams.size(*edge, limit) == limit)
       edge = draft.cut(*edge);
     draft.placeOnTop(*edge);
   }
 
   /// An input's noise is assumed to be high, so few can be added as they are.
-  void limitUntestedInputs(const Parity &sum) {
-    auto isUntestedInput = [&](Edge term) {
-      return wires.isUntested(term) && draft.isInput(term);
-    };
-    if (llvm::count_if(sum.terms, isUntestedInput) > budget.maxInputsInParity)
-      for (Edge term : sum.terms)
-        if (isUntestedInput(term))
-          wires.markTested(term);
+  bool hasTooManyInputs(const Parity &sum) const {
+    return llvm::count_if(sum.terms, [&](Edge term) {
+             return wires.isUntested(term) && draft.isInput(term);
+           }) > budget.maxInputsInParity;
   }
 
   bool isQuiet(const Parity &sum) {
@@ -109,17 +112,17 @@ private:
     auto isLookup = [&](Edge edge) {
       unsigned variables = countVariables(edge, edge);
       size_t limit = 2 * variables + fewNodes;
-      return variables <= budget.tableInputs &&
+      return variables <= budget.strategy.tableInputs &&
              diagrams.size(edge, limit) == limit;
     };
     return wires.isUntested(lhs) || wires.isUntested(rhs) ||
-           (countVariables(lhs, rhs) > budget.tableInputs &&
-            (isLookup(lhs) || isLookup(rhs)));
+           (countVariables(lhs, rhs) > budget.strategy.tableInputs &&
+            (budget.strategy.addsXors || isLookup(lhs) || isLookup(rhs)));
   }
 
   std::optional<Parity> join(Edge lhs, Edge rhs, bool isXor) {
     draft.placeTogether({lhs, rhs});
-    bool isTable = countVariables(lhs, rhs) <= budget.tableInputs;
+    bool isTable = countVariables(lhs, rhs) <= budget.strategy.tableInputs;
     size_t limit = fewNodes + budget.allowance(1) / 2;
 
     auto attempt = [&](Composition how,

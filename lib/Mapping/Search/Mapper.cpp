@@ -12,15 +12,26 @@
 
 #include "llvm/ADT/STLExtras.h"
 
-#include <array>
 #include <queue>
 
 namespace scytale::mapping {
 namespace {
 
 /// The most promising first.
-constexpr std::array<Strategy, 4> strategies = {
-    {{0.2, 10, false}, {0.06, 8, false}, {0.7, 12, true}, {0.12, 12, true}}};
+std::vector<Strategy> strategiesFor(const Netlist &netlist,
+                                    unsigned digitWidth) {
+  std::vector<Strategy> strategies = {
+      {0.2, 10, false}, {0.06, 8, false}, {0.7, 12, true}, {0.12, 12, true}};
+  size_t numXors = llvm::count_if(netlist.cells, [](const Netlist::Cell &cell) {
+    return std::holds_alternative<XorCell>(cell.function);
+  });
+  // A parity fills a digit, which wastes nothing only if digits have one bit.
+  if (2 * numXors > netlist.cells.size())
+    strategies.insert(digitWidth == 1 ? strategies.begin() : strategies.end(),
+                      {0.1, 12, true, /*addsXors=*/true});
+  return strategies;
+}
+
 /// Collapses next to nothing, for parameters that leave little room.
 constexpr Strategy lastResort{0, 4, true};
 
@@ -111,9 +122,8 @@ mapForBootstraps(const Netlist &netlist, const noise::ParameterSet &parameters,
     return llvm::Error::success();
   };
 
-  for (Strategy strategy :
-       llvm::ArrayRef(strategies).take_front(options.effort))
-    if (!best || effort < maxEffort)
+  for (Strategy strategy : strategiesFor(netlist, parameters->digitWidth))
+    if (found.attempts < options.effort && (!best || effort < maxEffort))
       llvm::consumeError(attempt(strategy));
   if (!best)
     if (llvm::Error error = attempt(lastResort))

@@ -36,8 +36,11 @@ Wires::Wires(const Netlist &netlist, const Usage &usage, Draft &draft,
 }
 
 void Wires::set(WireId wire, Parity value) {
+  // A bitwise operation arrives as separate gates, so gates count as one word.
+  uint32_t driver = usage.drivers[wire];
   if (std::optional<Edge> edge = value.asEdge())
-    draft.claim(*edge, usage.wires[wire].readers.size());
+    draft.claim(*edge, usage.isGate(driver) ? Usage::noCell : driver,
+                usage.wires[wire].readers.size());
   values[wire] = std::move(value);
 }
 
@@ -47,8 +50,10 @@ void Wires::set(WireId firstWire, const Edges &edges) {
       budget.digitWidth == 1 || (isInput && edges.size() == 1);
   for (auto [bit, edge] : llvm::enumerate(edges)) {
     set(firstWire + bit, Parity(edge));
-    if (hasOneBitDigits && !usage.wires[firstWire + bit].isTested &&
-        draft.isFresh(edge))
+    // An input with many readers is sure to meet too many others in some XOR.
+    const Usage::Wire &wire = usage.wires[firstWire + bit];
+    if (hasOneBitDigits && !wire.isTested && draft.isFresh(edge) &&
+        (!isInput || wire.readers.size() <= budget.maxInputsInParity))
       untested.insert(edge.node());
   }
 }
