@@ -89,8 +89,10 @@ def _read_table(
     path: Path, rows: Iterator[_Row], signature: Signature
 ) -> Iterator[tuple[int, list[Value]]]:
     header_number, titles = next(rows)
+    while titles and not titles[-1]:
+        titles.pop()
     with reporting(f"{path}:{header_number}"):
-        columns = [_find_column(title, signature) if title else None for title in titles]
+        columns = [_find_column(title, signature) for title in titles]
         _check_columns([column for column in columns if column], signature)
 
     number = header_number
@@ -102,9 +104,12 @@ def _read_table(
         raise ScytaleError(f"{path}: the file has a header, but no rows")
 
 
-def _find_column(title: str, signature: Signature) -> _Piece:
+def _find_column(title: str, signature: Signature) -> _Piece | None:
+    """None for a column about something else. A misspelt one is then missed, and reported."""
     name, bracket, indices = title.partition("[")
     alike = [port.name for port in signature.arguments if port.name.casefold() == name.casefold()]
+    if not alike:
+        return None
     port, index = signature.find(alike[0] + bracket + indices if len(alike) == 1 else title)
     return port.name, index
 
@@ -120,16 +125,16 @@ def _check_columns(columns: Sequence[_Piece], signature: Signature) -> None:
 
 
 def _read_cells(columns: Sequence[_Piece | None], cells: Sequence[str]) -> dict[_Piece, Value]:
+    if surplus := next(filter(None, cells[len(columns) :]), None):
+        raise ScytaleError(f"{abridge(surplus)!r} is past the header's last column")
     values = {}
     for column, cell in itertools.zip_longest(columns, cells):
         if column is None:
-            if cell:
-                raise ScytaleError(f"{abridge(cell)!r} is in a column that has no name")
-        elif not cell:
+            continue
+        if not cell:
             raise ScytaleError(f"there is no value for {label(*column)}")
-        else:
-            with reporting(f"column {label(*column)}"):
-                values[column] = parse_value(cell)
+        with reporting(f"column {label(*column)}"):
+            values[column] = parse_value(cell)
     return values
 
 
