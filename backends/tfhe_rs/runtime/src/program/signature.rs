@@ -8,6 +8,7 @@ use crate::{Ciphertext, Int};
 
 /// The most dimensions that NumPy allows.
 const MAX_RANK: usize = 64;
+const MAX_EMPTY_ROWS: usize = 1024;
 
 /// A program's name, arguments and results, as its source declared them.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -116,12 +117,13 @@ impl Port {
             rank <= MAX_RANK,
             "an array has {rank} dimensions, past the limit of {MAX_RANK}"
         );
-        // An empty array still has rows, which a reader may list.
-        let sizes = self.shape.iter().map(|&size| size.max(1));
-        check_type(Type::Words(
-            self.width,
-            sizes.fold(1, usize::saturating_mul),
-        ))
+        // An empty array takes no room in a file, but a reader may list its rows.
+        let rows = self.shape.iter().map(|&size| size.max(1));
+        ensure!(
+            self.length() > 0 || rows.fold(1, usize::saturating_mul) <= MAX_EMPTY_ROWS,
+            "an empty array has more than {MAX_EMPTY_ROWS} rows"
+        );
+        check_type(Type::Words(self.width, self.length()))
     }
 
     pub(super) fn register_type(&self) -> Type {

@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
-use scytale_runtime::{Bundle, ClientKey, Int, Persist, PublicKey, Result, ServerKey};
+use scytale_runtime::{Bundle, ClientKey, Int, Interface, Persist, PublicKey, Result, ServerKey};
 
 use crate::{HEADER_BYTES, assert_fails, client, reseal, sample, tally, tiny_parameters};
 
@@ -111,6 +111,20 @@ fn a_file_of_seeds_is_not_expanded_by_reading_it() -> Result<()> {
         .to_bytes()?;
     let memory = allocation_counter::measure(|| drop(Bundle::from_bytes(&file).unwrap()));
     assert!(memory.bytes_max < 10 * file.len() as u64, "{memory:?}");
+    Ok(())
+}
+
+#[test]
+fn a_shape_is_bounded_even_if_it_holds_nothing() -> Result<()> {
+    for (shape, message) in [
+        (vec![1 << 20, 0], "more than 1024 rows"),
+        (vec![1 << 40, 1 << 40], "past the limit"),
+        (vec![1; 65], "65 dimensions"),
+    ] {
+        let mut interface = tally().interface();
+        interface.signature.results[0].shape = shape;
+        assert_fails(Interface::from_bytes(&interface.to_bytes()?), message);
+    }
     Ok(())
 }
 
