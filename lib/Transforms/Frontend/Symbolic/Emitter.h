@@ -6,6 +6,7 @@
 #include "lib/Transforms/Frontend/Symbolic/Liveness.h"
 
 #include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/IR/BuiltinOps.h"
 
 namespace scytale::frontend {
 
