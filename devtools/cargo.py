@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import TextIO
 
 from devtools import toolchain
-from devtools.paths import CACHE, CARGO_WORKSPACE, STATE, TOOLCHAIN, short_hash
+from devtools.paths import CACHE, CARGO_WORKSPACE, PYTHON, STATE, TOOLCHAIN, short_hash
 from devtools.process import exclusive
 
 TARGET = STATE / "cargo"
@@ -30,7 +30,8 @@ EVERYTHING = ("--release", "--locked", "--workspace")
 
 
 def environment() -> dict[str, str]:
-    return toolchain.environment() | {"CARGO_TARGET_DIR": str(TARGET)}
+    # Left to search PATH for its interpreter, PyO3 is rebuilt whenever PATH differs.
+    return toolchain.environment() | {"CARGO_TARGET_DIR": str(TARGET), "PYO3_PYTHON": str(PYTHON)}
 
 
 def call(arguments: Sequence[str], stdout: TextIO = sys.stdout) -> int:
