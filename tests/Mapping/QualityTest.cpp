@@ -260,6 +260,7 @@ Design cipher(unsigned rounds, bool hasGateSBoxes) {
   std::vector<Word> state = secrets(design, 4, 8);
   for (unsigned round = 0; round < rounds; ++round) {
     std::vector<Word> boxed;
+    boxed.reserve(state.size());
     for (const Word &byte : state)
       boxed.push_back(hasGateSBoxes ? gateSBox(design, byte)
                                     : design.select(byte, table));

@@ -33,7 +33,7 @@ Digit DigitBuilder::digitOf(llvm::ArrayRef<Signal> bits,
 Value DigitBuilder::refresh(llvm::ArrayRef<Signal> bits) {
   DigitFunction function = DigitFunction::ofBits(bits);
   llvm::SmallVector<WireId> wires;
-  std::vector<Phase> rows;
+  llvm::SmallVector<Phase> rows;
   for (Atom atom : function.atoms())
     wires.push_back(atom.id);
   for (unsigned row = 0; row < 1U << wires.size(); ++row)

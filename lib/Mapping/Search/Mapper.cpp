@@ -17,11 +17,16 @@
 namespace scytale::mapping {
 namespace {
 
+constexpr size_t largeNetlist = 30'000;
+
 /// The most promising first.
 std::vector<Strategy> strategiesFor(const Netlist &netlist,
                                     unsigned digitWidth) {
   std::vector<Strategy> strategies = {
       {0.2, 10, false}, {0.06, 8, false}, {0.7, 12, true}, {0.12, 12, true}};
+  // A large netlist gets one try, and the later stages take time for each CMUX.
+  if (netlist.cells.size() > largeNetlist)
+    std::swap(strategies[0], strategies[1]);
   size_t numXors = llvm::count_if(netlist.cells, [](const Netlist::Cell &cell) {
     return std::holds_alternative<XorCell>(cell.function);
   });

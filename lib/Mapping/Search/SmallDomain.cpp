@@ -88,6 +88,7 @@ Edge SmallDomain::compare(CompareCell::Kind kind, const Edges &lhs,
 
 Edges SmallDomain::add(const BitHeap &heap) {
   std::vector<APInt> sum;
+  sum.reserve(heap.width());
   for (unsigned bit = 0; bit < heap.width(); ++bit)
     sum.push_back(columnOf(Edge::constant(heap.constant[bit])));
   for (auto [column, entries] : llvm::enumerate(heap.columns)) {
