@@ -123,6 +123,30 @@ TEST(Lowering, SelectsFromSelectorsToKeepALoopInvariant) {
   EXPECT_EQ(checkLowering(network, setting).blindRotations, 3U);
 }
 
+TEST(Lowering, BootstrapsEqualDigitsOnce) {
+  LutNetwork network;
+  SelectForm select{network.addInput(1, true),
+                    {network.addInput(2, true), network.addInput(2, true)}};
+  Word first = network.addCell(select, 2);
+  Word second = network.addCell(select, 2);
+  network.outputs = {addTable(network, {first[0], second[1]}, 1)};
+  EXPECT_EQ(checkLowering(network).blindRotations, 2U);
+}
+
+TEST(Lowering, SelectsBitByBitWhereATreeIsTooNoisy) {
+  LutNetwork network;
+  Word x = network.addInput(3, true);
+  SelectForm select;
+  // One selector throughout has the heaviest tails.
+  select.index.assign(10, x[0]);
+  Random random(1);
+  while (select.choices.size() < 1024)
+    select.choices.push_back({x[0] ^ random.oneIn(2), x[1] ^ random.oneIn(2),
+                              x[2] ^ random.oneIn(2)});
+  network.outputs = {network.addCell(select, 3)};
+  EXPECT_EQ(checkLowering(network, Setting("paper-1")).blindRotations, 4U);
+}
+
 TEST(Lowering, RefreshesOnlyAsManyTermsAsAParityNeeds) {
   auto rotationsFor = [](unsigned numInputs) {
     LutNetwork network;

@@ -39,6 +39,12 @@ public:
     unsigned deadline = never;
 
     bool isData() const { return digitWidth != 0; }
+    Word digitBits() const {
+      Word bits(digitWidth);
+      for (unsigned bit = 0; bit < digitWidth; ++bit)
+        bits[bit] = Signal(digitStart + bit);
+      return bits;
+    }
   };
 
   Plan(const LutNetwork &network, const Selectors &selectors,

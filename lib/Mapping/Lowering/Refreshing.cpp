@@ -52,10 +52,10 @@ void DigitBuilder::bootstrap(llvm::ArrayRef<WireId> wires) {
       waiting.emplace_back(id);
       continue;
     }
-    Word bits;
-    for (unsigned bit = 0; bit < wire.digitWidth; ++bit)
-      bits.emplace_back(wire.digitStart + bit);
-    addBootstrap(bits, dataDigit(wire.digitStart));
+    // Building a very noisy select bootstraps it.
+    Value digit = dataDigit(wire.digitStart);
+    if (!selectors.canBranchOn(id))
+      addBootstrap(wire.digitBits(), digit);
   }
 
   for (llvm::ArrayRef<Signal> rest = waiting; !rest.empty();) {
@@ -132,7 +132,18 @@ Value DigitBuilder::buildSelect(WireId digitStart) {
   for (auto [leaf, choice] : llvm::zip_equal(leaves, choices))
     if (!model.fits(model.afterPath(graph.noiseOf(leaf), index.size()), width))
       leaf = refresh(choice);
-  return tree(tree, 0, index.size());
+  digit = tree(tree, 0, index.size());
+  if (fits({digit, width}, NoiseClass::Result))
+    return digit;
+
+  // The tree alone is too noisy for a digit this wide.
+  Word bits = plan[digitStart].digitBits();
+  for (auto [position, bit] : llvm::enumerate(bits)) {
+    for (auto [leaf, choice] : llvm::zip_equal(leaves, choices))
+      leaf = refresh(choice[position]);
+    addBootstrap(bit, tree(tree, 0, index.size()));
+  }
+  return refresh(bits);
 }
 
 Value DigitBuilder::buildParity(WireId wire) {

@@ -101,6 +101,10 @@ SelectorId ValueGraph::addPublicSelector(unsigned input, unsigned bit) {
 
 SelectorId ValueGraph::addBootstrap(Digit digit, SourceId source) {
   SelectorId first = selectors.size();
+  auto [entry, isNew] =
+      firstSelectors.try_emplace({digit.value.key(), digit.width}, first);
+  if (!isNew)
+    return entry->second;
   for (unsigned bit = 0; bit < digit.width; ++bit)
     selectors.push_back(
         {/*isPublic=*/false, static_cast<uint32_t>(bootstraps.size()), bit});

@@ -138,6 +138,8 @@ private:
   const noise::NoiseModel &model;
   SourceId currentSource = 0;
   llvm::DenseMap<std::tuple<SelectorId, uint64_t, uint64_t>, uint32_t> choices;
+  /// By digit, since different wires can turn out to be one value.
+  llvm::DenseMap<std::pair<uint64_t, unsigned>, SelectorId> firstSelectors;
   llvm::DenseMap<uint32_t, noise::TrackedNoise> trackedNoise;
 };
 
