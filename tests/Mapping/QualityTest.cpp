@@ -34,9 +34,9 @@ Design multiplier(unsigned width) {
 TEST(Quality, Multiply) {
   expectCounts(multiplier(8), 9, 50);
   expectCounts(multiplier(16), 19, 602);
-  expectCounts(multiplier(32), 45, 1791);
-  expectCounts(multiplier(64), 101, 10978);
-  expectCounts(multiplier(32), 59, 1976, Setting("paper-1"));
+  expectCounts(multiplier(32), 45, 1793);
+  expectCounts(multiplier(64), 101, 10982);
+  expectCounts(multiplier(32), 59, 2082, Setting("paper-1"));
 }
 
 Design adder(unsigned width) {
@@ -142,8 +142,8 @@ TEST(Quality, DotProduct) {
     design.outputs = {sum};
     return design;
   };
-  expectCounts(dotProduct(16, Weights::Secret), 146, 5053);
-  expectCounts(dotProduct(16, Weights::Public), 82, 1629);
+  expectCounts(dotProduct(16, Weights::Secret), 146, 5375);
+  expectCounts(dotProduct(16, Weights::Public), 82, 1743);
   expectCounts(dotProduct(16, Weights::Constant), 63, 788);
   expectCounts(dotProduct(784, Weights::Constant), 3234, 86053);
 }

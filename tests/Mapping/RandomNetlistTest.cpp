@@ -130,6 +130,9 @@ TEST(RandomNetlists, NarrowOfEveryCell) {
 TEST(RandomNetlists, WideOfEveryCell) {
   checkFamily({40, 20, 1, 1, 2, 3, 3}, 120);
 }
+TEST(RandomNetlists, WithACarryWiderThanItsGroup) {
+  checkMapping(RandomNetlist(1650, {40, 20, 1, 1, 2, 3, 3}).design);
+}
 TEST(RandomNetlists, NestedSums) { checkFamily({14, 6, 0, 0, 0, 1, 0}, 600); }
 TEST(RandomNetlists, Gates) { checkFamily({24, 60, 2, 1, 0, 0, 0}, 90); }
 TEST(RandomNetlists, Selects) { checkFamily({16, 40, 0, 0, 1, 0, 3}, 90); }

@@ -114,8 +114,10 @@ public:
       // If even this is too noisy, the lowering says so.
       if (ends.empty())
         ends = {low + 1};
+      Edges carry;
       for (unsigned end : ends)
-        llvm::append_range(sum, addGroup(sum.size(), end));
+        llvm::append_range(sum, addGroup(sum.size(), end, carry));
+      addToHeap(sum.size(), carry);
     }
     return sum;
   }
@@ -242,13 +244,18 @@ private:
     }
   }
 
-  Edges addGroup(unsigned low, unsigned end) {
+  /// Takes in the whole carry, as `price` assumes, even where that is wider
+  /// than the group. Leaves the next one in its place.
+  Edges addGroup(unsigned low, unsigned end, Edges &carry) {
     Total total = totalOf(low, end);
+    for (auto [position, bit] : llvm::enumerate(carry))
+      if (bit != Edge::constant(false))
+        total.add({bit}, int64_t{1} << position);
     unsigned width = end - low;
     unsigned carryBits = carryBitsOf(low, end, total.range().second);
     Edges bits = lookUp(
         total, heap.constant.extractBits(width, low).zext(width + carryBits));
-    addToHeap(end, llvm::ArrayRef(bits).drop_front(width));
+    carry.assign(bits.begin() + width, bits.end());
     bits.resize(width);
     return bits;
   }
