@@ -14,7 +14,8 @@
 // CHECK-NOT: arith.{{cmpi|andi}}
 // CHECK: secret.yield
 // CGGI-NOT: secret.
-// CGGI: cggi.network
+// CGGI: cggi.join
+// CGGI-NOT: secret.
 func.func @mixed(%x: !four, %y: !four, %z: i4) -> (!four, !four, !four) attributes {scytale.entry} {
   %r:3 = secret.generic(%x: !four, %y: !four, %z: i4) {
   ^body(%a: i4, %b: i4, %c: i4):
