@@ -1,13 +1,16 @@
 //! Keys, signatures and ciphertexts as files, and the two sides that use them.
 
 mod disk;
+#[path = "../common/failure.rs"]
+mod failure;
 mod fuzz;
 mod join;
 mod samples;
 
 use std::path::{Path, PathBuf};
 
-use scytale_runtime::{ClientKey, Parameters, Persist, Program, Result};
+use failure::assert_fails;
+use scytale_runtime::{ClientKey, Parameters, Persist, Program};
 use sha2::{Digest, Sha256};
 
 const HEADER_BYTES: usize = 88;
@@ -62,15 +65,4 @@ fn reseal(file: &mut [u8]) {
         .chain_update(&header[..56])
         .chain_update(payload);
     header[56..].copy_from_slice(&checksum.finalize());
-}
-
-#[track_caller]
-fn assert_fails<T>(outcome: Result<T>, message: &str) {
-    let Err(error) = outcome else {
-        panic!("expected an error with '{message}'");
-    };
-    assert!(
-        error.to_string().contains(message),
-        "expected '{message}' in: {error}"
-    );
 }

@@ -4,10 +4,13 @@ mod builder;
 mod clear_ops;
 mod control_flow;
 mod encrypted_ops;
+#[path = "../common/failure.rs"]
+mod failure;
 mod reader;
 mod scheduling;
 mod spy;
 
+use failure::assert_fails;
 use scytale_runtime::{
     ClientKey, Evaluator, Int, Parameters, Port, Program, Result, Row, Scalar, Statistics,
 };
@@ -69,15 +72,4 @@ impl Bench {
         } = self.evaluator.statistics();
         (blind_rotations, external_products)
     }
-}
-
-#[track_caller]
-fn assert_fails<T>(outcome: Result<T>, message: &str) {
-    let Err(error) = outcome else {
-        panic!("expected an error with '{message}'");
-    };
-    assert!(
-        error.to_string().contains(message),
-        "expected '{message}' in: {error}"
-    );
 }
