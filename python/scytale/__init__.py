@@ -5,10 +5,11 @@ import re
 from typing import TYPE_CHECKING, Any
 
 from scytale.ciphertexts import Ciphertexts, Encrypted
-from scytale.compiler import CompileOptions, compile_file
+from scytale.compiler import compile_file
 from scytale.errors import CompileError, ScytaleError
 from scytale.interface import Interface
 from scytale.keys import ClientKey, PublicKey, ServerKey
+from scytale.options import CompileOptions
 from scytale.program import Program
 from scytale.runner import Runner
 

@@ -3,36 +3,19 @@
 import json
 import os
 import re
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Literal
 
 from scytale import files
 from scytale.errors import CompileError, ScytaleError
 from scytale.frontends import Source, read_source
+from scytale.options import CompileOptions
 from scytale.program import Program
 from scytale.tools import Scratch
-from scytale.values import Value
 
 _PARAMETERS_COPY = "scytale-parameters.json"
 _GENERATED_MLIR = "scytale-generated.mlir"
 _SHORT_DIAGNOSTICS = "--mlir-print-op-on-diagnostic=false"
-
-
-@dataclass(frozen=True)
-class CompileOptions:
-    """An option left as None takes the compiler's default.
-
-    `secret` and `bind` refer to an argument by its name or its position.
-    """
-
-    entry: str | None = None
-    secret: Sequence[str] = ()
-    bind: Mapping[str, Value] = field(default_factory=dict)
-    mapper: Literal["auto", "lut"] | None = None
-    lut_width: int | None = None
-    params: str | Path | None = None
 
 
 class Module:
@@ -71,9 +54,13 @@ class Module:
             return scratch.run(tool, [*arguments, _SHORT_DIAGNOSTICS], self._bytecode)
 
 
-def compile_file(path: str | Path, options: CompileOptions | None = None) -> Program:
+def compile_file(
+    path: str | Path | Sequence[str | Path], options: CompileOptions | None = None
+) -> Program:
+    """Compiles a source file, or the several files of one design."""
     options = options or CompileOptions()
-    return Module(read_source(Path(path), options.entry), options).program()
+    paths = [path] if isinstance(path, str | os.PathLike) else path
+    return Module(read_source([Path(path) for path in paths], options), options).program()
 
 
 def _pipeline_options(options: CompileOptions, scratch: Scratch) -> str:
@@ -81,6 +68,7 @@ def _pipeline_options(options: CompileOptions, scratch: Scratch) -> str:
         ("entry", None if options.entry is None else _name(options.entry.removeprefix("@"))),
         ("mapper", options.mapper),
         ("lut-width", options.lut_width),
+        ("cores", options.cores),
         ("params", None if options.params is None else _parameters(options.params, scratch)),
     ]
     settings += [("secret", _argument(argument)) for argument in options.secret]

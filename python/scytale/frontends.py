@@ -1,11 +1,12 @@
 """Frontends turn a source file into MLIR. The file's extension picks one."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from scytale import files
 from scytale.errors import ScytaleError
+from scytale.options import CompileOptions
 
 
 @dataclass(frozen=True)
@@ -25,29 +26,56 @@ class Source:
         return message
 
 
-def _read_mlir(path: Path, _entry: str | None) -> Source:
-    return Source(path, files.read_text(path))
+@dataclass(frozen=True)
+class _Frontend:
+    language: str
+    extensions: tuple[str, ...]
+    read: Callable[[Sequence[Path], CompileOptions], Source]
+    options: tuple[str, ...] = ()
+    """Those of `_LANGUAGE_OPTIONS` that it reads."""
+    several_files: bool = False
 
 
-def _read_python(path: Path, entry: str | None) -> Source:
+def _read_mlir(paths: Sequence[Path], _options: CompileOptions) -> Source:
+    return Source(paths[0], files.read_text(paths[0]))
+
+
+def _read_python(paths: Sequence[Path], options: CompileOptions) -> Source:
     # Imported late, since NumPy takes longer to load than a small program does to run.
     from scytale.from_python import script
 
-    return script.read(path, entry)
+    return script.read(paths[0], options.entry)
 
 
-_FRONTENDS: dict[str, Callable[[Path, str | None], Source]] = {
-    ".mlir": _read_mlir,
-    ".py": _read_python,
-}
+_LANGUAGE_OPTIONS = ("shape", "public", "define", "cycles")
+_FRONTENDS = (
+    _Frontend("MLIR", (".mlir",), _read_mlir),
+    _Frontend("Python", (".py",), _read_python),
+)
+EXTENSIONS = {extension: frontend for frontend in _FRONTENDS for extension in frontend.extensions}
 
 
 def is_source(path: Path) -> bool:
-    return path.suffix.lower() in _FRONTENDS
+    return path.suffix.lower() in EXTENSIONS
 
 
-def read_source(path: Path, entry: str | None = None) -> Source:
+def read_source(paths: Sequence[Path], options: CompileOptions) -> Source:
+    if not paths:
+        raise ScytaleError("there is no source file to compile")
+    frontend, *others = map(_frontend, paths)
+    for path, other in zip(paths[1:], others, strict=True):
+        if other != frontend:
+            raise ScytaleError(f"{path}: {other.language} cannot be mixed with {frontend.language}")
+    if others and not frontend.several_files:
+        raise ScytaleError(f"{paths[1]}: {frontend.language} is compiled one file at a time")
+    for option in _LANGUAGE_OPTIONS:
+        if option not in frontend.options and getattr(options, option) not in (None, (), [], {}):
+            raise ScytaleError(f"{paths[0]}: --{option} does not apply to {frontend.language}")
+    return frontend.read(paths, options)
+
+
+def _frontend(path: Path) -> _Frontend:
     if not is_source(path):
-        extensions = " or ".join(_FRONTENDS)
-        raise ScytaleError(f"{path}: a source file's name must end in {extensions}")
-    return _FRONTENDS[path.suffix.lower()](path, entry)
+        *most, last = EXTENSIONS
+        raise ScytaleError(f"{path}: a source file's name must end in {', '.join(most)} or {last}")
+    return EXTENSIONS[path.suffix.lower()]

@@ -5,10 +5,11 @@ from collections.abc import Callable
 from pathlib import Path
 
 from scytale import files
-from scytale.cli.parser import Parser, add_compile_options, compile_options
+from scytale.cli.compile_flags import add_compile_options, compile_options
+from scytale.cli.parser import Parser
 from scytale.compiler import Module
 from scytale.crate import write_crate
-from scytale.frontends import read_source
+from scytale.frontends import EXTENSIONS, read_source
 
 _SINGLE_FILES: dict[str, Callable[[Module], bytes]] = {
     "program": lambda module: module.program().data,
@@ -18,7 +19,13 @@ _SINGLE_FILES: dict[str, Callable[[Module], bytes]] = {
 
 
 def add_arguments(parser: Parser) -> None:
-    parser.add_argument("source", metavar="SOURCE", type=Path, help="a .mlir or .py file")
+    parser.add_argument(
+        "sources",
+        metavar="SOURCE",
+        type=Path,
+        nargs="+",
+        help=f"a file, or the several of one design: {' '.join(EXTENSIONS)}",
+    )
     parser.add_argument(
         "-o",
         "--output",
@@ -43,9 +50,9 @@ def execute(parser: Parser, given: argparse.Namespace) -> None:
         parser.error("the program needs a file to go to: add -o FILE.scy")
     if given.emit == "signature" and given.output is None:
         parser.error("the signature needs a file to go to: add -o FILE.sig")
-    parser.refuse_overwrite(output, given.source, given.params)
+    parser.refuse_overwrite(output, *given.sources, given.params)
     options = compile_options(parser, given)
-    source = read_source(given.source, options.entry)
+    source = read_source(given.sources, options)
     if given.emit == "rust":
         write_crate(output, Module(source, options).rust())
     else:

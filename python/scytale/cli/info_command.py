@@ -7,10 +7,11 @@ from pathlib import Path
 from typing import Any
 
 from scytale import _runtime
+from scytale.cli.compile_flags import add_compile_options, compile_options, load_or_compile
 from scytale.cli.file_facts import READERS
-from scytale.cli.parser import Parser, add_compile_options, compile_options, load_or_compile
-from scytale.compiler import CompileOptions
+from scytale.cli.parser import Parser
 from scytale.errors import count
+from scytale.options import CompileOptions
 from scytale.program import Program
 
 _MAX_LINES = 20
@@ -18,18 +19,21 @@ _MAX_LINES = 20
 
 def add_arguments(parser: Parser) -> None:
     parser.add_argument("file", metavar="FILE", type=Path, help="a source, or any Scytale file")
+    parser.add_argument(
+        "more_sources", metavar="SOURCE", type=Path, nargs="*", default=[], help="a design's others"
+    )
     parser.add_argument("--json", action="store_true", help="print the whole report as JSON")
     add_compile_options(parser)
 
 
 def execute(parser: Parser, given: argparse.Namespace) -> None:
     claim = _runtime.file_kind(given.file)
-    if claim and claim[0] in READERS:
+    if claim and claim[0] in READERS and not given.more_sources:
         if compile_options(parser, given) != CompileOptions():
             parser.error(f"{given.file} is a {claim[0]} file, so it takes no options for compiling")
         _show_file(given.file, *claim, as_json=given.json)
         return
-    program = load_or_compile(parser, given)
+    program = load_or_compile(parser, given, given.more_sources)
     print(json.dumps(program.report) if given.json else "\n".join(_describe(program)))
 
 

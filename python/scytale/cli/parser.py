@@ -8,15 +8,11 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NoReturn
 
-from scytale.compiler import CompileOptions, compile_file
-from scytale.errors import abridge, reporting
-from scytale.frontends import is_source
-from scytale.program import Program
+from scytale.errors import ScytaleError, abridge, reporting
 from scytale.signature import Signature
 from scytale.values import Value, parse_value
 
 _NEGATIVE_VALUE = re.compile(r"-[0-9]\w*")
-_MAX_LUT_WIDTH = 12
 _MAX_THREADS = 1024
 
 
@@ -61,6 +57,30 @@ def add_evaluation_options(parser: Parser) -> None:
     )
     parser.add_argument(
         "--report", metavar="FILE", type=Path, help="write the evaluation's time and counts as JSON"
+    )
+    parser.add_argument(
+        "--cluster",
+        metavar="ADDRESS|local:N",
+        help="evaluate on a Dask scheduler's workers, or on N processes started here",
+    )
+    parser.add_argument(
+        "--device", metavar="cpu|cuda", type=_device, default="cpu", help="only cpu is available"
+    )
+
+
+def _device(name: str) -> str:
+    if name not in ("cpu", "cuda"):
+        raise argparse.ArgumentTypeError(f"expected cpu or cuda, not {abridge(name)!r}")
+    if name == "cuda":
+        raise ScytaleError("--device cuda: Scytale has no CUDA back end, and so cannot use a GPU")
+    return name
+
+
+def add_insecure_flag(parser: Parser) -> None:
+    parser.add_argument(
+        "--allow-insecure-parameters",
+        action="store_true",
+        help="for testing only: accept a parameter set below 128-bit security",
     )
 
 
@@ -110,68 +130,3 @@ def named_values(
         port.flatten_piece(index, value, spelling.strip())
         pairs.append((name, value))
     return pairs
-
-
-def add_compile_options(parser: Parser) -> None:
-    group = parser.add_argument_group("compiling a source file")
-    group.add_argument("--entry", metavar="NAME", help="the function to compile")
-    group.add_argument(
-        "--secret",
-        metavar="ARG",
-        action="append",
-        help="make an argument secret, by name or position; may be repeated",
-    )
-    group.add_argument(
-        "--bind",
-        metavar="ARG=VALUE",
-        action="append",
-        help="fix a public argument and remove it from the signature; may be repeated",
-    )
-    group.add_argument(
-        "--mapper",
-        choices=("auto", "lut"),
-        help="auto (the default) minimizes run time; lut maps to lookup tables with ABC",
-    )
-    group.add_argument(
-        "--lut-width",
-        metavar="N",
-        type=integer_between(2, _MAX_LUT_WIDTH),
-        help=f"with --mapper lut, the most inputs of a table (default {_MAX_LUT_WIDTH})",
-    )
-    group.add_argument("--params", metavar="NAME|FILE", help="the parameter set")
-
-
-def compile_options(parser: Parser, given: argparse.Namespace) -> CompileOptions:
-    if given.lut_width is not None and given.mapper != "lut":
-        parser.error("--lut-width needs --mapper lut")
-    return CompileOptions(
-        entry=given.entry,
-        secret=tuple(given.secret or ()),
-        bind=_bindings(parser, given.bind or ()),
-        mapper=given.mapper,
-        lut_width=given.lut_width,
-        params=given.params,
-    )
-
-
-def load_or_compile(parser: Parser, given: argparse.Namespace) -> Program:
-    options = compile_options(parser, given)
-    if is_source(given.file):
-        return compile_file(given.file, options)
-    program = Program.load(given.file)
-    if options != CompileOptions():
-        parser.error(f"{given.file} is already compiled, so it takes no options for compiling")
-    return program
-
-
-def _bindings(parser: Parser, texts: Sequence[str]) -> dict[str, Value]:
-    bindings: dict[str, Value] = {}
-    for text in texts:
-        argument, equals, value = text.partition("=")
-        if not argument or not equals:
-            parser.error(f"--bind expects ARG=VALUE, not {text!r}")
-        if argument in bindings:
-            parser.error(f"--bind gives {argument} twice")
-        with reporting(f"--bind {argument}"):
-            bindings[argument] = parse_value(value)
-    return bindings

@@ -6,13 +6,12 @@ from contextlib import nullcontext
 from pathlib import Path
 
 from scytale import files
+from scytale.cli.compile_flags import add_compile_options, load_or_compile, split_sources
 from scytale.cli.parser import (
     Parser,
-    add_compile_options,
     add_evaluation_options,
     add_printing_options,
     format_results,
-    load_or_compile,
     positional_values,
 )
 from scytale.cli.progress import ProgressBar
@@ -27,7 +26,7 @@ def add_arguments(parser: Parser) -> None:
         metavar="VALUE",
         nargs="*",
         default=[],
-        help="one for each argument: an integer or a nested JSON list",
+        help="after any more sources, one for each argument: an integer or a nested JSON list",
     )
     parser.add_argument(
         "--inputs",
@@ -44,19 +43,20 @@ def add_arguments(parser: Parser) -> None:
 
 
 def execute(parser: Parser, given: argparse.Namespace) -> None:
-    if given.inputs and given.values:
+    more_sources, values = split_sources(given.values)
+    if given.inputs and values:
         parser.error("give either values or --inputs, not both")
     if given.report:
         if given.json and given.report == files.STANDARD_STREAM:
             parser.error("--json keeps stdout for results, so --report needs a file")
-        parser.refuse_overwrite(given.report, given.file, given.inputs, given.params)
+        parser.refuse_overwrite(given.report, given.file, *more_sources, given.inputs, given.params)
 
     with files.output(given.report) if given.report else nullcontext() as write_report:
-        program = load_or_compile(parser, given)
+        program = load_or_compile(parser, given, more_sources)
         if given.inputs:
             calls = read_calls(given.inputs, program.signature)
         else:
-            calls = [positional_values(program.signature, given.values)]
+            calls = [positional_values(program.signature, values)]
         with ProgressBar(program, len(calls), wanted=not given.simulate) as bar:
             runner = Runner(program.parameters, simulate=given.simulate, threads=given.threads)
             bar.start_evaluating()

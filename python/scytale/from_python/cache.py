@@ -6,9 +6,10 @@ import os
 from pathlib import Path
 
 from scytale import files, tools
-from scytale.compiler import CompileOptions, Module
+from scytale.compiler import Module
 from scytale.errors import ScytaleError
 from scytale.frontends import Source
+from scytale.options import CompileOptions
 from scytale.program import Program
 
 _FOLDER_VARIABLE = "SCYTALE_PROGRAM_CACHE"

@@ -12,7 +12,6 @@ import numpy as np
 
 from scytale.arrays import from_python
 from scytale.ciphertexts import Ciphertexts
-from scytale.compiler import CompileOptions
 from scytale.errors import ScytaleError
 from scytale.from_python import annotations, cache, lowering
 from scytale.from_python.annotations import Declaration, Declared, Parameter
@@ -22,6 +21,7 @@ from scytale.from_python.odd_widths import OddWidth, exact
 from scytale.from_python.refusal import Refusal
 from scytale.frontends import Source
 from scytale.keys import ClientKey, PublicKey, ServerKey
+from scytale.options import CompileOptions
 from scytale.program import Program
 from scytale.runner import Runner
 from scytale.signature import Port
@@ -204,7 +204,10 @@ def compile(
     max_iter: int | None = None,
     mapper: Literal["auto", "lut"] | None = None,
     lut_width: int | None = None,
+    cores: int | None = None,
     params: str | Path | None = None,
+    max_failure: str | float | None = None,
+    allow_insecure_parameters: bool = False,
 ) -> Decorator: ...
 def compile(
     function: Callable[..., Any] | None = None,
@@ -213,10 +216,20 @@ def compile(
     max_iter: int | None = None,
     mapper: Literal["auto", "lut"] | None = None,
     lut_width: int | None = None,
+    cores: int | None = None,
     params: str | Path | None = None,
+    max_failure: str | float | None = None,
+    allow_insecure_parameters: bool = False,
 ) -> CompiledFunction | Decorator:
     """Compiles an annotated function. `max_iter` is the most rounds of any `while` in it."""
-    options = CompileOptions(mapper=mapper, lut_width=lut_width, params=params)
+    options = CompileOptions(
+        mapper=mapper,
+        lut_width=lut_width,
+        cores=cores,
+        params=params,
+        max_failure=max_failure,
+        allow_insecure_parameters=allow_insecure_parameters,
+    )
     # Annotations that are strings may name the locals of the code that defines the function.
     caller = sys._getframe(1)
     scope = {} if caller.f_locals is caller.f_globals else dict(caller.f_locals)
