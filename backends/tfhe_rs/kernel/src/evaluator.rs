@@ -1,5 +1,7 @@
 //! Everything that takes a server key or scratch space.
 
+mod stages;
+
 use std::iter::zip;
 use std::sync::Arc;
 

@@ -13,7 +13,7 @@ use crate::math::polynomial;
 /// bit `depth` places below the top one. `level` is the place of `weight` in
 /// the selector's gadget.
 #[inline(always)]
-pub(super) fn extract_bit(
+pub(crate) fn extract_bit(
     output: &mut [u64],
     rotated: &Accumulator,
     depth: u32,

@@ -4,16 +4,16 @@
 //! once a digit, and then `conversion` (`bit_extraction`, `trace` and
 //! `scheme_switch`) once a wanted bit.
 
-mod bit_extraction;
+pub(crate) mod bit_extraction;
 pub(crate) mod blind_rotation;
 pub(crate) mod cmux;
 pub(crate) mod conversion;
-mod gadget_product;
+pub(crate) mod gadget_product;
 pub(crate) mod keyswitch;
 pub(crate) mod modulus_switch;
 mod packing;
-mod scheme_switch;
-mod trace;
+pub(crate) mod scheme_switch;
+pub(crate) mod trace;
 pub(crate) mod vertical_packing;
 
 #[cfg(test)]

@@ -8,7 +8,7 @@ use super::gadget_product::Multiplier;
 use crate::entities::GadgetMatrix;
 
 /// Fills the k accumulators of `rows` from the level's `last_row`.
-pub(super) fn switch_scheme(
+pub(crate) fn switch_scheme(
     rows: &mut [u64],
     last_row: &[u64],
     key: &GadgetMatrix,

@@ -13,7 +13,7 @@ use crate::keys::AutomorphismKey;
 use crate::math::{polynomial, torus};
 
 /// The scratch space of traces.
-pub(super) struct Tracer {
+pub(crate) struct Tracer {
     polynomial_size: usize,
     /// The accumulator after an automorphism, under the permuted secret.
     image: Vec<u64>,

@@ -1,0 +1,78 @@
+//! The stages of a bootstrap one at a time, so that the noise of each can be
+//! measured. Each runs the code that [`Evaluator::bootstrap`] runs.
+
+use std::iter::zip;
+
+use crate::algorithms::bit_extraction::extract_bit;
+use crate::algorithms::blind_rotation::blind_rotate;
+use crate::algorithms::gadget_product::Multiplier;
+use crate::algorithms::keyswitch::keyswitch;
+use crate::algorithms::scheme_switch::switch_scheme;
+use crate::algorithms::trace::Tracer;
+use crate::{Accumulator, Digit, Evaluator, Selector, SwitchedDigit};
+
+impl Evaluator {
+    /// The digits under the small secret, still modulo 2^32.
+    pub fn keyswitch(&mut self, digits: &[Digit]) -> Vec<SwitchedDigit> {
+        let mut switched = vec![SwitchedDigit::zero(self.parameters()); digits.len()];
+        let batches = digits.chunks(Self::MAX_BATCH);
+        for (outputs, digits) in zip(switched.chunks_mut(Self::MAX_BATCH), batches) {
+            keyswitch(outputs, digits.iter(), &self.key, self.instructions);
+        }
+        switched
+    }
+
+    /// The public polynomial that every bootstrap rotates.
+    pub fn test_vector(&self) -> Accumulator {
+        self.test_vector.clone()
+    }
+
+    /// The test vector, rotated by each of the digits from [`Self::switch`].
+    pub fn blind_rotate(&mut self, digits: &[SwitchedDigit]) -> Vec<Accumulator> {
+        let mut rotated = vec![Accumulator::zero(self.parameters()); digits.len()];
+        let batches = digits.chunks(Self::MAX_BATCH);
+        for (outputs, digits) in zip(rotated.chunks_mut(Self::MAX_BATCH), batches) {
+            let multiplexer = &mut self.multiplexer;
+            blind_rotate(outputs, digits, &self.test_vector, &self.key, multiplexer);
+        }
+        rotated
+    }
+
+    /// The sum of rotations whose coefficient 0 is one level of the selector of
+    /// the bit `depth` places below the top one.
+    pub fn extract_bit(&self, rotated: &Accumulator, depth: u32, level: usize) -> Accumulator {
+        let weight = self.parameters().selector().weights().nth(level);
+        let weight = weight.expect("the selector's gadget has that level");
+        let mut output = rotated.clone();
+        extract_bit(&mut output.data, rotated, depth, level, weight);
+        output
+    }
+
+    /// The accumulator with every coefficient but the constant one cleared.
+    pub fn trace(&mut self, accumulator: &Accumulator) -> Accumulator {
+        let mut output = accumulator.clone();
+        let mut multiplier = Multiplier::new(self.parameters(), self.instructions);
+        Tracer::new(self.parameters()).trace(&mut output.data, &self.key.trace, &mut multiplier);
+        output
+    }
+
+    /// The accumulator times −Sᵢ, for each polynomial Sᵢ of the ring secret.
+    pub fn switch_scheme(&mut self, accumulator: &Accumulator) -> Vec<Accumulator> {
+        let (parameters, last_row) = (self.parameters(), &accumulator.data);
+        let mut rows = vec![0; parameters.glwe_dimension() * last_row.len()];
+        let mut multiplier = Multiplier::new(parameters, self.instructions);
+        let key = &self.key.scheme_switch;
+        switch_scheme(&mut rows, last_row, key, &mut multiplier);
+        let row = |data: &[u64]| Accumulator {
+            data: data.to_vec(),
+            polynomial_size: accumulator.polynomial_size,
+        };
+        rows.chunks_exact(last_row.len()).map(row).collect()
+    }
+
+    /// Bit extraction, trace and scheme switch together: the selector of the bit
+    /// `depth` places below the top one.
+    pub fn convert(&mut self, rotated: &Accumulator, depth: u32) -> Selector {
+        self.converter.convert(rotated, depth, &self.key)
+    }
+}
