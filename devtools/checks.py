@@ -6,9 +6,11 @@ import time
 from collections.abc import Callable
 from functools import partial
 
-from devtools import bazel, build, cargo, clang_tidy, formatting, reference, sources
+from devtools import bazel, build, cargo, clang_tidy, formatting, peers, reference, sources
 from devtools.paths import PYTHON, ROOT
-from devtools.process import Command, DevError, say
+from devtools.process import Command, DevError, core_count, say
+
+_MOST_PYTEST_WORKERS = 8
 
 
 def _succeeds(command: Command, env: dict[str, str]) -> bool:
@@ -28,12 +30,17 @@ def _cargo() -> bool:
 
 
 def _clippy() -> bool:
-    return cargo.call(["clippy", *cargo.EVERYTHING, "--all-targets", "--", "-Dwarnings"]) == 0
+    command = ["clippy", *cargo.EVERYTHING, "--all-targets", "--", "-Dwarnings"]
+    product = cargo.call(command)
+    others = subprocess.call(["cargo", *command], cwd=peers.CRATE, env=peers.environment())
+    return product == others == 0
 
 
 def _pytest() -> bool:
     build.refresh_all()
-    return _python("pytest", "--quiet")
+    # Whole files go to a worker, since the tests of one share compiled programs.
+    workers = min(core_count(), _MOST_PYTEST_WORKERS)
+    return _python("pytest", "--quiet", f"--numprocesses={workers}", "--dist=loadfile")
 
 
 # Quickest first, so that a slip shows early.

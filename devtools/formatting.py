@@ -3,7 +3,7 @@
 import subprocess
 from collections.abc import Sequence
 
-from devtools import cargo, sources
+from devtools import cargo, peers, sources
 from devtools.paths import CARGO_WORKSPACE, ROOT
 
 
@@ -23,7 +23,9 @@ def buildifier(*, fix: bool) -> bool:
 
 def rustfmt(*, fix: bool) -> bool:
     command = ["cargo", "fmt", "--all", *([] if fix else ["--check"])]
-    return subprocess.call(command, cwd=CARGO_WORKSPACE, env=cargo.environment()) == 0
+    folders = (CARGO_WORKSPACE, peers.CRATE)
+    statuses = [subprocess.call(command, cwd=cwd, env=cargo.environment()) for cwd in folders]
+    return not any(statuses)
 
 
 def ruff_format(*, fix: bool) -> bool:

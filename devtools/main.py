@@ -8,7 +8,6 @@ from typing import NoReturn
 
 from devtools import (
     bazel,
-    bench,
     build,
     cargo,
     checks,
@@ -26,6 +25,14 @@ def _become(command: Command, env: Mapping[str, str]) -> NoReturn:
     os.execvpe(command[0], list(map(str, command)), env)
 
 
+def _become_module(module: str, folder: Path, arguments: list[str]) -> NoReturn:
+    """Runs a Python module that lies in `folder` and imports the package."""
+    build.refresh_all()
+    search_path = os.pathsep.join([str(PACKAGE.parent), str(folder)])
+    environment = toolchain.environment() | {"PYTHONPATH": search_path}
+    _become(["python", "-P", "-m", module, *arguments], environment)
+
+
 def _demo(_: list[str]) -> int:
     """demo: set everything up, then compile an example and run it encrypted"""
     return demo.main()
@@ -37,8 +44,8 @@ def _test(arguments: list[str]) -> int:
 
 
 def _bench(arguments: list[str]) -> int:
-    """bench [NAME...]: time the benchmarks, encrypted"""
-    return bench.main(arguments)
+    """bench [NAME...]: time the benchmarks beside the peers"""
+    _become_module("benchmarks.harness", ROOT, arguments)
 
 
 def _wheel(arguments: list[str]) -> int:
@@ -89,11 +96,7 @@ def _pytest(arguments: list[str]) -> int:
 
 def _fuzz(arguments: list[str]) -> int:
     """fuzz ARGS...: compare random programs with upstream MLIR's execution"""
-    build.refresh_all()
-    search_path = os.pathsep.join([str(PACKAGE.parent), str(ROOT / "tests" / "python")])
-    _become(
-        ["python", "-m", "fuzz", *arguments], {**toolchain.environment(), "PYTHONPATH": search_path}
-    )
+    _become_module("fuzz", ROOT / "tests" / "python", arguments)
 
 
 def _tidy(arguments: list[str]) -> int:

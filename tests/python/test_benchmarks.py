@@ -5,10 +5,10 @@ import random
 
 import pytest
 
-from benchmarks import all_benchmarks
+from benchmarks.operations import OPERATIONS
 from scytale import CompileOptions, Runner, compile_file
 
-BENCHMARKS = {benchmark.name: benchmark for benchmark in all_benchmarks()}
+BENCHMARKS = {benchmark.name: benchmark for benchmark in OPERATIONS}
 
 METHODS = {
     "default": CompileOptions(),
@@ -22,6 +22,7 @@ ROTATIONS = {
         "compare_and_swap_32": 33,
         "compare_and_swap_64": 65,
         "divide_32": 137,
+        "greater_than_64": 64,
         "multiply_8": 9,
         "multiply_16": 19,
         "multiply_32": 45,

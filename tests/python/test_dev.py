@@ -69,13 +69,5 @@ def test_demo():
     assert "Bidder 1 wins and pays 750." in dev("demo")
 
 
-def test_bench_prints_a_row_of_figures():
-    name, *figures = dev("bench", "multiply_8").splitlines()[-1].split()
-    assert name == "multiply_8"
-    assert len(figures) == 7
-    assert all(float(figure.replace(",", "")) >= 0 for figure in figures)
-    assert 50 < int(figures[-1]) < 1000
-
-
 def test_opt_prints_only_the_tools_output():
     assert dev("opt", ROOT / "examples" / "auction.mlir").startswith("module {\n")

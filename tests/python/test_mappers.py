@@ -4,14 +4,14 @@ from pathlib import Path
 
 import pytest
 
-from benchmarks import all_benchmarks
+from benchmarks.operations import OPERATIONS
 from scytale import CompileOptions, compile_file
 
 CASES = sorted((Path(__file__).parent / "cases").glob("*.mlir"))
 
 # ABC takes too long over these.
 LARGE = {"divide_32", "multiply_64", "read500_32", "sort5_32", "sort5_64"}
-BENCHMARKS = [Path(b.source) for b in all_benchmarks() if b.name not in LARGE]
+BENCHMARKS = [Path(b.source) for b in OPERATIONS if b.name not in LARGE]
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,1 @@
+"""`./dev bench`: times Scytale beside its peers. docs/benchmarks.md has the method."""

@@ -1,0 +1,129 @@
+"""Runs Scytale and its peers in turn, encrypted, and checks every result."""
+
+import argparse
+import re
+import sys
+from collections.abc import Callable
+from contextlib import closing
+from functools import partial
+from pathlib import Path
+
+from benchmarks.harness import chart, tables
+from benchmarks.harness.contestants import contestants
+from benchmarks.harness.race import Effort, race
+from benchmarks.harness.results import BenchError, Race, Results
+from benchmarks.harness.server import Servers
+from benchmarks.operations import OPERATIONS
+from devtools.paths import ROOT
+from devtools.process import DevError, core_count, say
+from scytale import ScytaleError
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser("./dev bench", description=__doc__)
+    parser.add_argument(
+        "names", metavar="NAME", nargs="*", help="a program or a family; by default, all"
+    )
+    parser.add_argument(
+        "--against",
+        metavar="PEER",
+        action="append",
+        choices=["none", *(contestant.name for contestant in contestants()[1:])],
+        help="run only this beside Scytale: %(choices)s; may be repeated",
+    )
+    parser.add_argument(
+        "--threads", metavar="N", type=int, action="append", help="default: 1, and one a core"
+    )
+    parser.add_argument("--repeat", metavar="N", type=int, default=5, help="the most runs (5)")
+    parser.add_argument(
+        "--patience",
+        metavar="SECONDS",
+        type=float,
+        default=30,
+        help="repeat no run after so long, and give a slower peer no more threads (30)",
+    )
+    parser.add_argument("--mapper", choices=("auto", "lut"), help="for Scytale")
+    parser.add_argument("--params", metavar="NAME|FILE", help="for Scytale")
+    parser.add_argument(
+        "-o",
+        "--output",
+        metavar="FOLDER",
+        type=Path,
+        default=ROOT / "dist" / "bench",
+        help="for results.json, results.md and chart.svg (dist/bench)",
+    )
+    parser.add_argument(
+        "--update", action="store_true", help="keep the folder's results for other programs"
+    )
+    return parser
+
+
+def _plan(
+    parser: argparse.ArgumentParser, given: argparse.Namespace, servers: Servers
+) -> dict[str, Callable[[], Race]]:
+    """The races that were asked for, in that order."""
+    threads = sorted(set(given.threads or (1, core_count())))
+    if min(*threads, given.repeat, given.patience) <= 0:
+        parser.error("--threads, --repeat and --patience must be positive")
+    effort = Effort(threads, given.repeat, given.patience)
+    options = {name: value for name in ("mapper", "params") if (value := getattr(given, name))}
+    field = [
+        contestant
+        for contestant in contestants(**options)
+        if given.against is None or contestant.name in ("scytale", *given.against)
+    ]
+    races: dict[tuple[str, str], Callable[[], Race]] = {
+        (benchmark.name, benchmark.family): partial(race, benchmark, field, servers, effort)
+        for benchmark in OPERATIONS
+    }
+    chosen: dict[str, Callable[[], Race]] = {}
+    for wanted in given.names or [name for name, _ in races]:
+        matches = {names[0]: run for names, run in races.items() if wanted in names}
+        if not matches:
+            parser.error(f"unknown benchmark {wanted!r}; see {', '.join(n for n, _ in races)}")
+        chosen |= matches
+    return chosen
+
+
+def _earlier_results(given: argparse.Namespace) -> Results:
+    model = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
+    fresh = Results(model[1] if model else "unknown processor", core_count())
+    if not given.update:
+        return fresh
+    earlier = Results.load(given.output / "results.json")
+    if (earlier.processor, earlier.cores) != (fresh.processor, fresh.cores):
+        raise BenchError(f"{given.output} has another machine's results, so --update cannot add")
+    return earlier
+
+
+def _run(arguments: list[str]) -> None:
+    parser = _parser()
+    given = parser.parse_args(arguments)
+    with closing(Servers()) as servers:
+        plan = _plan(parser, given, servers)
+        results = _earlier_results(given)
+        given.output.mkdir(parents=True, exist_ok=True)
+        for name, run in plan.items():
+            results.races[name] = run()
+            print(tables.race_table(results, name), end="\n\n", flush=True)
+            # After each, so that an interrupted run keeps what it has.
+            results.save(given.output / "results.json")
+            (given.output / "results.md").write_text(tables.document(results))
+    chart.draw(results, given.output / "chart.svg")
+    print(tables.targets_table(results))
+    say(f"the table, JSON and chart are in {given.output}")
+
+
+def main(arguments: list[str]) -> int:
+    try:
+        _run(arguments)
+    except (BenchError, DevError, ScytaleError, OSError) as error:
+        say(str(error))
+        return 1
+    except KeyboardInterrupt:
+        return 130
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1:]))

@@ -1,0 +1,74 @@
+"""What a run of the benchmarks found, and its JSON file."""
+
+import json
+import statistics
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any
+
+
+class BenchError(Exception):
+    """A failure that is reported in one line."""
+
+
+@dataclass
+class Outcome:
+    """One contestant on one program. Times are by the number of threads, or of workers."""
+
+    seconds: dict[int, list[float]] = field(default_factory=dict)
+    predicted_seconds: dict[int, float] = field(default_factory=dict)
+    blind_rotations: int | None = None
+    external_products: int | None = None
+    peak_bytes: int | None = None
+    key_bytes: int | None = None
+    compile_seconds: float | None = None
+
+    def median(self, threads: int) -> float | None:
+        times = self.seconds.get(threads)
+        return statistics.median(times) if times else None
+
+
+Race = dict[str, Outcome]
+"""The outcomes on one program, by contestant. They were timed in turn, so their ratios hold."""
+
+
+@dataclass
+class Results:
+    processor: str
+    cores: int
+    races: dict[str, Race] = field(default_factory=dict)
+
+    def median(self, program: str, contestant: str, threads: int = 1) -> float | None:
+        return self.races.get(program, {}).get(contestant, Outcome()).median(threads)
+
+    def advantage(self, program: str, peer: str) -> float | None:
+        """How many times faster Scytale is on one thread."""
+        return _ratio(self.median(program, peer), self.median(program, "scytale"))
+
+    def speed_up(self, program: str, threads: int, contestant: str = "scytale") -> float | None:
+        return _ratio(self.median(program, contestant), self.median(program, contestant, threads))
+
+    def save(self, path: Path) -> None:
+        path.write_text(json.dumps(asdict(self), indent=1) + "\n")
+
+    @classmethod
+    def load(cls, path: Path) -> "Results":
+        try:
+            data = json.loads(path.read_text())
+            races = {
+                program: {name: _outcome(fields) for name, fields in race.items()}
+                for program, race in data["races"].items()
+            }
+            return cls(data["processor"], data["cores"], races)
+        except (ValueError, LookupError, TypeError, AttributeError) as error:
+            raise BenchError(f"{path} holds no benchmark results: {error!r}") from None
+
+
+def _ratio(slow: float | None, fast: float | None) -> float | None:
+    return slow / fast if slow and fast else None
+
+
+def _outcome(fields: dict[str, Any]) -> Outcome:
+    for name in ("seconds", "predicted_seconds"):
+        fields[name] = {int(threads): value for threads, value in fields[name].items()}
+    return Outcome(**fields)

@@ -1,0 +1,36 @@
+"""Scytale's side of the protocol in `server.py`: `python -m` this, with a parameter set."""
+
+import json
+import sys
+from typing import Any
+
+from benchmarks.harness.server import flatten
+from scytale import ClientKey, Program
+
+
+def _answer(client: ClientKey, job: dict[str, Any]) -> dict[str, Any]:
+    program = Program.load(job["program"])
+    encrypt = program.encrypt_selectors if job["selectors"] else program.encrypt
+    arguments = encrypt(client, *job["arguments"])
+    server = client.server_key().with_threads(job["threads"])
+    results = program.evaluate_named(server, [arguments], [])
+    report = server.report()
+    return {
+        "words": flatten(client.decrypt_to_lists(results, unsigned=True)),
+        "seconds": report["evaluate_seconds"],
+        "blind_rotations": report["blind_rotations"],
+        "external_products": report["external_products"],
+    }
+
+
+def main(parameters: str) -> None:
+    client = ClientKey.generate(parameters)
+    # Expands the key, which would else be part of the first job.
+    _ = client.server_key().evaluator
+    print(json.dumps({"key_bytes": len(client.server_key().to_bytes())}), flush=True)
+    for line in sys.stdin:
+        print(json.dumps(_answer(client, json.loads(line))), flush=True)
+
+
+if __name__ == "__main__":
+    main(sys.argv[1])

@@ -1,0 +1,89 @@
+"""Results as Markdown."""
+
+import statistics
+from collections.abc import Iterable, Iterator, Sequence
+
+from benchmarks.harness.results import Outcome, Race, Results
+from benchmarks.harness.targets import measured_targets
+
+_LEGEND = (
+    "Times are in seconds: the median, ± half the range as a share of it, and the number of runs. "
+    "Ratio is a contestant's time over Scytale's, on one thread."
+)
+
+
+def document(results: Results) -> str:
+    parts = [f"# Benchmark results\n\n{results.processor}, {results.cores} cores. {_LEGEND}"]
+    if summary := targets_table(results):
+        parts.append(f"## Targets\n\n{summary}")
+    parts += [race_table(results, program) for program in results.races]
+    return "\n\n".join(parts) + "\n"
+
+
+def targets_table(results: Results) -> str:
+    rows = [
+        (
+            program,
+            comparison,
+            f"{wanted:g}",
+            _figure(reached),
+            "met" if reached >= wanted else "missed",
+        )
+        for program, comparison, wanted, reached in measured_targets(results)
+    ]
+    return _table(("Program", "Compared", "Target", "Ratio", "Verdict"), rows) if rows else ""
+
+
+def race_table(results: Results, program: str) -> str:
+    race = results.races[program]
+    unit = "worker" if program.startswith("cluster") else "thread"
+    columns = {"Contestant": list(race)}
+    for count in sorted({count for outcome in race.values() for count in outcome.seconds}):
+        heading = f"{count} {unit}{'s' if count > 1 else ''}"
+        columns[heading] = [_times(outcome.seconds.get(count)) for outcome in race.values()]
+    columns["Ratio"] = [
+        "" if name == "scytale" else _figure(results.advantage(program, name)) for name in race
+    ]
+    columns |= dict(_facts(race))
+    filled = {heading: cells for heading, cells in columns.items() if any(cells)}
+    return f"## {program}\n\n{_table(list(filled), zip(*filled.values(), strict=True))}"
+
+
+def _facts(race: Race) -> Iterator[tuple[str, list[str]]]:
+    outcomes = race.values()
+    yield "Predicted", [_predictions(outcome) for outcome in outcomes]
+    yield "Rotations", [_count(outcome.blind_rotations) for outcome in outcomes]
+    yield "Products", [_count(outcome.external_products) for outcome in outcomes]
+    yield "Peak MB", [_count(outcome.peak_bytes, 1e6) for outcome in outcomes]
+    yield "Key MB", [_count(outcome.key_bytes, 1e6) for outcome in outcomes]
+    yield "Compile", [_figure(outcome.compile_seconds) for outcome in outcomes]
+
+
+def _predictions(outcome: Outcome) -> str:
+    return " / ".join(map(_figure, outcome.predicted_seconds.values()))
+
+
+def _times(times: Sequence[float] | None) -> str:
+    if not times:
+        return ""
+    median = statistics.median(times)
+    spread = f" ±{(max(times) - min(times)) / 2 / median:.0%}" if len(times) > 1 else ""
+    return f"{_figure(median)}{spread} ({len(times)})"
+
+
+def _figure(value: float | None) -> str:
+    """Three significant digits."""
+    if value is None:
+        return ""
+    return f"{value:,.0f}" if value >= 99.95 else f"{value:#.3g}"
+
+
+def _count(value: int | None, unit: float = 1) -> str:
+    return "" if value is None else f"{value / unit:,.0f}"
+
+
+def _table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+    lines = [headings, *rows]
+    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+    lines.insert(1, ["-" * width for width in widths])
+    return "\n".join(f"| {' | '.join(map(str.ljust, line, widths))} |" for line in lines)

@@ -1,0 +1,72 @@
+"""`./dev bench`, without the peers, which are slow to build and which every run of it checks."""
+
+import dataclasses
+import json
+import subprocess
+from contextlib import closing
+
+import pytest
+
+from benchmarks.harness import heir, tables
+from benchmarks.harness.contestants import contestants
+from benchmarks.harness.race import Effort, race
+from benchmarks.harness.results import BenchError, Outcome, Results
+from benchmarks.harness.server import Servers
+from benchmarks.operations import OPERATIONS
+from conftest import ROOT
+from scytale import Runner, compile_file
+
+(SWAP,) = (benchmark for benchmark in OPERATIONS if benchmark.name == "sort2_8")
+
+
+def test_run_writes_a_table_json_and_a_chart(tmp_path):
+    options = ["--against=selectors", "--threads=1", "--threads=2", "--repeat=2", "-o", tmp_path]
+    printed = subprocess.check_output([ROOT / "dev", "bench", "sort2_8", *options], text=True)
+    outcomes = json.loads((tmp_path / "results.json").read_text())["races"]["sort2_8"]
+    rotations = compile_file(SWAP.source).report["blind_rotations"]
+    assert {name: outcome["blind_rotations"] for name, outcome in outcomes.items()} == {
+        "scytale": rotations,
+        "selectors": 0,
+    }
+    assert {threads: len(times) for threads, times in outcomes["scytale"]["seconds"].items()} == {
+        "1": 2,
+        "2": 2,
+    }
+    assert outcomes["scytale"]["key_bytes"] < outcomes["scytale"]["peak_bytes"]
+    assert printed.strip() in (tmp_path / "results.md").read_text()
+    assert "sort2_8" in (tmp_path / "chart.svg").read_text()
+
+
+def test_wrong_result_ends_the_run():
+    descending = dataclasses.replace(
+        SWAP, arguments=lambda _: [[2, 1]], results=lambda words: [words]
+    )
+    with closing(Servers()) as servers, pytest.raises(BenchError, match=r"gave \[1, 2\], not"):
+        race(descending, contestants()[:1], servers, Effort([1], repeat=1, patience=1))
+
+
+def test_targets_are_judged_by_medians_and_survive_the_file(tmp_path):
+    outcomes = {
+        "scytale": Outcome({1: [1.0, 2.0, 9.0]}),
+        "tfhe-rs": Outcome({1: [30.0]}),
+        "parasol": Outcome({1: [15.0]}),
+    }
+    Results("a processor", 2, {"multiply_32": outcomes}).save(tmp_path / "results.json")
+    lines = tables.targets_table(Results.load(tmp_path / "results.json")).splitlines()
+    assert [line.replace("|", "").split()[2:] for line in lines[2:]] == [
+        ["tfhe-rs", "13", "15.0", "met"],
+        ["parasol", "8", "7.50", "missed"],
+    ]
+
+
+def test_heir_is_given_a_program_that_sorts(tmp_path):
+    (source := tmp_path / "sort.mlir").write_text(heir._bubble_sort(5, 8))
+    program = compile_file(source)
+    runner = Runner(program.parameters, simulate=True)
+    assert runner.call(program, 9, 4, 3, -1, -7) == [-7, -1, 3, 4, 9]
+
+
+def test_recorded_tables_are_those_of_the_recorded_results():
+    folder = ROOT / "docs" / "benchmarks"
+    results = Results.load(folder / "results.json")
+    assert tables.document(results) == (folder / "results.md").read_text()
