@@ -7,7 +7,7 @@ import resource
 import signal
 import subprocess
 import sys
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -29,6 +29,7 @@ class Scratch:
     def __init__(self) -> None:
         with reporting("creating a temporary folder"):
             self._folder = TemporaryDirectory(prefix="scytale-")
+        self.folder = Path(self._folder.name).absolute()
         self._user_paths: dict[str, str] = {}
 
     def __enter__(self) -> "Scratch":
@@ -40,37 +41,42 @@ class Scratch:
     def add(self, name: str, text: str, original: Path) -> None:
         """Puts in a copy of a user's file. Diagnostics will name the original."""
         with reporting("writing a temporary file"):
-            Path(self._folder.name, name).write_text(text, encoding="utf-8")
+            (self.folder / name).write_text(text, encoding="utf-8")
         self._user_paths[name] = str(original)
 
     def run(self, tool: str, arguments: Sequence[str], stdin: bytes = b"") -> bytes:
         """Returns the tool's output, and passes its warnings on to stderr."""
-        memory_mb = _memory_limit_mb()
-        with reporting(f"running {tool}"):
-            status, stdout, stderr = self._communicate(tool, arguments, stdin, memory_mb)
-        log = stderr.decode(errors="replace")
-        messages = diagnostics.tidy(log, self._user_paths)
-        if status == 0:
-            if messages:
-                print(messages, file=sys.stderr)
-            return stdout
-        refused = status == 1 and "error: " in log
-        if refused and not _OUT_OF_MEMORY.search(messages.partition("\n")[0]):
-            raise CompileError(messages)
-        raise ScytaleError(_describe_death(tool, status, log, memory_mb))
-
-    def _communicate(
-        self, tool: str, arguments: Sequence[str], stdin: bytes, memory_mb: int
-    ) -> tuple[int, bytes, bytes]:
         defaults = {
             "SCYTALE_PYTHON": sys.executable,
             "SCYTALE_YOSYS_PLUGIN": str(_TOOLS / "scytale.so"),
         }
-        overrides = {"TMPDIR": self._folder.name, "LLVM_DISABLE_SYMBOLIZATION": "1"}
+        environment = defaults | os.environ | {"LLVM_DISABLE_SYMBOLIZATION": "1"}
+        with reporting(f"running {tool}"):
+            done = self.execute([_TOOLS / tool, *arguments], self.folder, environment, stdin)
+        log = done.stderr.decode(errors="replace")
+        messages = diagnostics.tidy(log, self._user_paths)
+        if done.returncode == 0:
+            if messages:
+                print(messages, file=sys.stderr)
+            return done.stdout
+        refused = done.returncode == 1 and "error: " in log
+        if refused and not _OUT_OF_MEMORY.search(messages.partition("\n")[0]):
+            raise CompileError(messages)
+        raise ScytaleError(describe_death(tool, done.returncode, log))
+
+    def execute(
+        self,
+        command: Sequence[str | Path],
+        cwd: Path | None = None,
+        environment: Mapping[str, str] = os.environ,
+        stdin: bytes = b"",
+    ) -> subprocess.CompletedProcess[bytes]:
+        """Runs any program under the memory limit, with its temporary files in this folder."""
+        memory_mb = _memory_limit_mb()
         with subprocess.Popen(
-            [_TOOLS / tool, *arguments],
-            cwd=self._folder.name,
-            env=defaults | os.environ | overrides,
+            command,
+            cwd=cwd,
+            env={**environment, "TMPDIR": str(self.folder)},
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
@@ -83,7 +89,7 @@ class Scratch:
                 # The whole group, so that Yosys and ABC do not outlive an interrupted run.
                 with contextlib.suppress(ProcessLookupError):
                     os.killpg(process.pid, signal.SIGKILL)
-        return process.returncode, stdout, stderr
+        return subprocess.CompletedProcess(command, process.returncode, stdout, stderr)
 
 
 def identity() -> list[tuple[str, int, int]]:
@@ -110,10 +116,10 @@ def _limit(pid: int, memory_mb: int) -> None:
             resource.prlimit(pid, resource.RLIMIT_DATA, (memory_mb << 20, hard))
 
 
-def _describe_death(tool: str, status: int, log: str, memory_mb: int) -> str:
+def describe_death(tool: str, status: int, log: str) -> str:
     if _OUT_OF_MEMORY.search(log):
         return (
-            f"the compiler ran out of memory (its limit is {memory_mb:,} MB); "
+            f"the compiler ran out of memory (its limit is {_memory_limit_mb():,} MB); "
             f"make the program smaller, or raise {_MEMORY_VARIABLE}"
         )
     if status == -signal.SIGKILL:
