@@ -2,6 +2,7 @@
 
 #include "ProgramLimits.h"
 
+#include "scytale/Analysis/KeptSelectors.h"
 #include "scytale/Analysis/WordFlow.h"
 #include "scytale/Dialect/CGGI/CGGIOps.h"
 
@@ -89,6 +90,26 @@ static LogicalResult checkCGGIOp(Operation *op,
   return success();
 }
 
+static LogicalResult checkKeptSelectors(ModuleOp module) {
+  OpSet confined = findConfinedSplits(module);
+  std::optional<uint32_t> first;
+  WalkResult result = module.walk([&](cggi::SplitOp split) -> WalkResult {
+    if (!split->hasAttr(kKeep))
+      return success();
+    uint32_t kept = getKeptDigits(split);
+    first = first.value_or(kept);
+    if (kept == 0 || kept > kMostKeptDigits || kept != first)
+      return split.emitOpError()
+             << "needs " << kKeep << " to be from 1 to " << kMostKeptDigits
+             << ", and the same on every split";
+    if (!confined.contains(split))
+      return split.emitOpError("cannot keep selectors, since what they lead to "
+                               "is read past a join");
+    return success();
+  });
+  return failure(result.wasInterrupted());
+}
+
 LogicalResult checkProgramLimits(ModuleOp module,
                                  const noise::Parameters &parameters) {
   auto check = [&](Operation *op) {
@@ -102,10 +123,9 @@ LogicalResult checkProgramLimits(ModuleOp module,
       return checkCGGIOp(op, parameters);
     return checkOtherOp(op);
   };
-  return failure(module
-                     .walk<WalkOrder::PreOrder>(
-                         [&](Operation *op) { return WalkResult(check(op)); })
-                     .wasInterrupted());
+  WalkResult result = module.walk<WalkOrder::PreOrder>(
+      [&](Operation *op) { return WalkResult(check(op)); });
+  return failure(result.wasInterrupted() || failed(checkKeptSelectors(module)));
 }
 
 } // namespace scytale

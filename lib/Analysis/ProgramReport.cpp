@@ -63,6 +63,8 @@ json::Array describeLoops(const Tally &tally, const CostModel &costs) {
   json::Array array;
   for (const auto &[loop, round] : tally.runTimeLoops) {
     json::Object object = describe(lineOf(loop->getLoc()), round.work, costs);
+    auto rounds = loop->getAttrOfType<IntegerAttr>(attributes::kRounds);
+    object["rounds"] = rounds ? rounds.getValue().getLimitedValue() : 1;
     object["depth"] = round.depth;
     object["log2_failure"] = log2Bounded(round.failure);
     array.push_back(std::move(object));
@@ -115,6 +117,7 @@ FailureOr<json::Object> buildProgramReport(ModuleOp module) {
   report["params"] = (*set)->name;
   report["log2_failure_target"] = (*set)->log2FailureTarget;
   report["depth"] = counts->depth;
+  report["kept_digits"] = counts->keptDigits;
   report["exact"] = tally.isExact;
   report["by_line"] = describeLines(tally, costs);
   report["run_time_loops"] = describeLoops(tally, costs);

@@ -21,6 +21,13 @@ void Tally::record(mlir::Location location, const Work &more) {
   workByLocation[location] += more;
 }
 
+void Tally::deduct(mlir::Location location, const Work &less) {
+  for (Work *each : {&work, &workByLocation[location]}) {
+    each->blindRotations -= std::min(each->blindRotations, less.blindRotations);
+    each->selectors -= std::min(each->selectors, less.selectors);
+  }
+}
+
 void Tally::recordFailure(double probability) {
   failure += probability;
   worstFailure = std::max(worstFailure, probability);

@@ -32,6 +32,8 @@ struct Tally {
   bool varies = false;
 
   void record(mlir::Location location, const noise::Work &more);
+  /// Takes back bootstraps that were recorded.
+  void deduct(mlir::Location location, const noise::Work &less);
   void recordFailure(double probability);
   void recordRunTimeLoop(mlir::Operation *loop, const RunTimeRound &round);
   void add(const Tally &part, uint64_t times = 1);

@@ -12,6 +12,7 @@
 #include "Depth.h"
 #include "PublicValue.h"
 
+#include "scytale/Analysis/KeptSelectors.h"
 #include "scytale/Analysis/WordFlow.h"
 #include "scytale/Dialect/CGGI/CGGIOps.h"
 
@@ -375,11 +376,38 @@ Depth WorkCounter::deepest(ValueRange values) const {
   return depth;
 }
 
+/// Takes out the bootstraps that find their selectors kept.
+void deductKept(func::FuncOp entry, ProgramWork &counts) {
+  OpSet splits;
+  entry->getParentOp()->walk([&](cggi::SplitOp split) {
+    if (uint32_t kept = getKeptDigits(split)) {
+      splits.insert(split);
+      counts.keptDigits = kept;
+    }
+  });
+  BootstrapTrace trace = traceBootstraps(entry, splits);
+  Tally &tally = counts.tally;
+  tally.isExact = tally.isExact && trace.isComplete;
+  // The trace may have followed a loop that the totals leave out.
+  auto mayBeListedApart = [&](Operation *op) {
+    return llvm::any_of(tally.runTimeLoops, [&](const auto &listed) {
+      return listed.first->isAncestor(op) || !entry->isAncestor(op);
+    });
+  };
+  for (auto [op, times] : countSavings(trace, counts.keptDigits).byBootstrap)
+    if (!mayBeListedApart(op))
+      tally.deduct(op->getLoc(), {.blindRotations = times,
+                                  .selectors = times * op->getNumResults()});
+}
+
 } // namespace
 
 FailureOr<ProgramWork> countProgram(const ProgramNoise &program,
                                     const noise::CostModel &costs) {
-  return WorkCounter(program, costs).run();
+  FailureOr<ProgramWork> counts = WorkCounter(program, costs).run();
+  if (succeeded(counts))
+    deductKept(program.entry, *counts);
+  return counts;
 }
 
 } // namespace scytale

@@ -13,6 +13,8 @@ struct ProgramWork {
   Tally tally;
   /// Blind rotations on the longest path to a result.
   uint64_t depth = 0;
+  /// The most digits whose selectors the executor keeps for later circuits.
+  uint32_t keptDigits = 0;
 };
 
 /// Counts one call of the program's entry. Recursion is an error.

@@ -57,6 +57,7 @@ static void buildPipeline(OpPassManager &passes,
   passes.addPass(createLutToCGGI());
   passes.addPass(createLoopInvariantCodeMotionPass());
   passes.addPass(createCGGIShareBootstraps());
+  passes.addPass(createCGGIKeepSelectors());
   passes.addPass(createCheckNoise());
 }
 

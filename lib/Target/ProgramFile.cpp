@@ -6,6 +6,7 @@
 
 #include "Program.h"
 
+#include "scytale/Analysis/KeptSelectors.h"
 #include "scytale/Analysis/ProgramReport.h"
 #include "scytale/Target/Emitters.h"
 
@@ -215,6 +216,12 @@ private:
           encoder.beginArray(2);
           for (Region &region : op.getRegions())
             writeBlock(region);
+        })
+        .Case([&](cggi::SplitOp) {
+          if (uint32_t kept = getKeptDigits(&op))
+            encoder.variant("keeping_split", kept);
+          else
+            encoder.write(name);
         })
         .Case([&](cggi::PublicSelectorOp selector) {
           encoder.variant(name, selector.getBit());

@@ -10,6 +10,8 @@
 #include "RustStatics.h"
 #include "RustSyntax.h"
 
+#include "scytale/Analysis/KeptSelectors.h"
+
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
@@ -334,6 +336,13 @@ private:
         .Case([&](func::CallOp call) {
           return formatv("{0}(rt{1}{2})", functionNames.at(call.getCallee()),
                          operands.empty() ? "" : ", ", references(operands));
+        })
+        .Case([&](cggi::SplitOp) -> std::string {
+          uint32_t kept = getKeptDigits(&op);
+          if (kept == 0)
+            return callRuntime(references(operands));
+          return formatv("rt.keeping_split({0}, {1})", references(operands),
+                         kept);
         })
         .Case([&](cggi::JoinOp) { return callRuntime(list(operands)); })
         .Case([&](cggi::PublicSelectorOp selector) {

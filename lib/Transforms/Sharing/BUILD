@@ -13,6 +13,7 @@ mlir_library(
     hdrs = ["//include:Transforms/Sharing"],
     deps = [
         ":inc",
+        "//lib/Analysis",
         "//lib/Dialect/CGGI",
         "//lib/Dialect/Lut",
     ],

@@ -21,6 +21,12 @@ constexpr llvm::StringLiteral kSecret = "secret.secret";
 constexpr llvm::StringLiteral kMaxIter = "max_iter";
 /// On a counted loop: keep it rolled, with this many rounds in its body.
 constexpr llvm::StringLiteral kUnroll = "scytale.unroll";
+/// On a compiled loop with run-time bounds: the source's rounds in its body.
+constexpr llvm::StringLiteral kRounds = "scytale.rounds";
+/// On a memref argument of the entry: it takes no value, and is a result.
+constexpr llvm::StringLiteral kOutput = "scytale.output";
+/// On a memref argument of the entry: it is an output if it is only written.
+constexpr llvm::StringLiteral kPointer = "scytale.pointer";
 
 } // namespace scytale::attributes
 

@@ -42,4 +42,21 @@ def CGGIShareBootstraps : Pass<"cggi-share-bootstraps"> {
   ];
 }
 
+def CGGIKeepSelectors : Pass<"cggi-keep-selectors", "::mlir::ModuleOp"> {
+  let summary = "Have the executor keep the selectors of words that are read again";
+  let description = [{
+    Which word a loop or a shared function reads is settled only as it runs.
+    This pass follows one call, marks the splits of the words that come back,
+    and finds the fewest digits whose selectors must be kept meanwhile, up to
+    4,096. Where public arguments steer the reads, it marks the splits of array
+    elements and of functions' arguments, and keeps at least 1,024.
+
+    ```mlir
+    %pixel = tensor.extract %image[%i] : tensor<784x!cggi.word<2>>
+    %d = cggi.split %pixel {cggi.keep = 84 : i32} : <2> -> !cggi.digit<2>
+    ```
+  }];
+  let statistics = [Statistic<"numMarked", "marked", "Splits that were marked">];
+}
+
 #endif // SCYTALE_TRANSFORMS_SHARING_PASSES_TD

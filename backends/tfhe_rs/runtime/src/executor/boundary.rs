@@ -39,7 +39,7 @@ impl Run<'_> {
             let digit = self.import_digit(carried, ty);
             if quiet { digit } else { self.refresh(&digit) }
         });
-        Ok(Word(digits.collect()))
+        Ok(digits.collect())
     }
 
     /// Takes a word out of the run, once it has been computed.
@@ -65,6 +65,7 @@ impl Run<'_> {
             slot: Slot::filled(carried.handle(parameters)),
             producer: None,
             sent_selectors: (!selectors.is_empty()).then(|| selectors.iter().map(expand).collect()),
+            keeping: None,
         }
     }
 

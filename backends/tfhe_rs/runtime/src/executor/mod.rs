@@ -9,6 +9,7 @@
 
 mod boundary;
 mod frame;
+mod kept;
 mod ops;
 mod pool;
 mod run;
@@ -17,6 +18,7 @@ mod task;
 mod value;
 
 pub use frame::Frame;
+pub(crate) use kept::check_kept_digits;
 pub use run::Run;
 pub use value::{Digit, Selector, Word};
 

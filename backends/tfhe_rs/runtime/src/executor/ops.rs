@@ -4,6 +4,7 @@
 use std::cell::Cell;
 use std::rc::Rc;
 
+use super::kept::check_kept_digits;
 use super::pool::{SELECTOR_SIZE, Submission};
 use super::scheduler::{Task, TaskId};
 use super::task::{BootstrapTask, LeveledTask, Slot, Work};
@@ -22,9 +23,16 @@ impl<'a> Run<'a> {
         self.expect_results(word.digits().to_vec())
     }
 
+    /// `cggi.split` with `cggi.keep`.
+    pub fn keeping_split<const N: usize>(&self, word: &Word, capacity: u32) -> [Digit; N] {
+        self.passes(check_kept_digits(capacity));
+        self.expect_results(word.keep(capacity))
+    }
+
     /// `cggi.join`.
     pub fn join(&self, digits: &[&Digit]) -> Word {
-        let word = Word(digits.iter().copied().cloned().collect());
+        self.kept.borrow_mut().end_circuit();
+        let word: Word = digits.iter().copied().cloned().collect();
         let types = digits.iter().map(|digit| digit.ty);
         let parameters = self.key.parameters();
         self.passes(crate::digit::check_word(word.width(), types, parameters));
@@ -35,7 +43,7 @@ impl<'a> Run<'a> {
     pub fn public_word(&self, value: &Int) -> Word {
         let digits = split_int(value, self.key.parameters());
         let digits = digits.map(|(ty, bits)| self.constant(ty.encode(bits), ty));
-        Word(digits.collect())
+        digits.collect()
     }
 
     /// `cggi.public_selector`.
@@ -128,6 +136,18 @@ impl<'a> Run<'a> {
             };
             return bits.into_iter().map(ready).collect();
         }
+        let bootstrap = |bits| Self::promise_selectors(digit, bits, prediction);
+        match &digit.keeping {
+            Some(keeping) => self.kept.borrow_mut().find_or(keeping, bits, bootstrap),
+            None => bootstrap(bits),
+        }
+    }
+
+    fn promise_selectors(
+        digit: &Digit,
+        bits: Vec<u8>,
+        prediction: Option<Prediction>,
+    ) -> Vec<Selector> {
         let slots = Slot::empty(bits.len());
         let task = BootstrapTask {
             prediction,
@@ -214,6 +234,7 @@ impl<'a> Run<'a> {
             slot,
             producer,
             sent_selectors: None,
+            keeping: None,
         };
         slots.into_iter().zip(types).map(promise).collect()
     }

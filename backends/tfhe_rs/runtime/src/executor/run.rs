@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use super::kept::KeptSelectors;
 use super::pool::{Pool, Submission};
 use super::scheduler::TaskId;
 use super::{Digit, Monitor, Statistics};
@@ -28,6 +29,7 @@ pub struct Run<'a> {
     pub(super) key: &'a ReadyKey,
     /// The noiseless digits made so far. There are at most 256.
     pub(super) constants: RefCell<HashMap<Phase, Digit>>,
+    pub(super) kept: RefCell<KeptSelectors>,
     pool: Arc<Pool<'a>>,
     worker: RefCell<Option<AnyWorker<'a>>>,
     /// Tasks that have an id, and are not yet in the window.
@@ -48,6 +50,7 @@ impl<'a> Run<'a> {
         Self {
             key,
             constants: RefCell::default(),
+            kept: RefCell::default(),
             pool,
             worker: RefCell::default(),
             pending: RefCell::default(),

@@ -7,6 +7,7 @@
 use std::cell::Cell;
 use std::rc::Rc;
 
+use super::kept::{Keeping, Shelves};
 use super::scheduler::TaskId;
 use super::task::{BootstrapTask, Slot};
 use crate::backend::Choice;
@@ -21,6 +22,8 @@ pub struct Digit {
     pub(super) producer: Option<TaskId>,
     /// The selector of each bit, if the key's owner sent them with an argument.
     pub(super) sent_selectors: Option<Rc<[Slot]>>,
+    /// Set on a digit from a split that keeps selectors.
+    pub(super) keeping: Option<Keeping>,
 }
 
 /// A `!cggi.selector`, which may not have been computed yet.
@@ -29,7 +32,10 @@ pub struct Selector(pub(super) Choice<(Slot, Rc<Deferred>)>);
 
 /// A `!cggi.word`, which may not have been computed yet.
 #[derive(Clone, Default)]
-pub struct Word(pub(super) Rc<[Digit]>);
+pub struct Word {
+    digits: Rc<[Digit]>,
+    shelves: Shelves,
+}
 
 /// A bootstrap, which is submitted only just before its first reader. Wherever
 /// the compiler put it, its selectors then take memory for the shortest time.
@@ -42,11 +48,36 @@ pub(super) struct Deferred {
 
 impl Word {
     pub(crate) fn digits(&self) -> &[Digit] {
-        &self.0
+        &self.digits
+    }
+
+    /// The digits, set to keep their selectors with this word and its clones.
+    pub(crate) fn keep(&self, capacity: u32) -> Vec<Digit> {
+        let keepings = self.shelves.keep(self.digits.len(), capacity);
+        let attach = |(digit, keeping): (&Digit, _)| Digit {
+            keeping: Some(keeping),
+            ..digit.clone()
+        };
+        self.digits.iter().zip(keepings).map(attach).collect()
     }
 
     pub(super) fn width(&self) -> u32 {
-        self.0.iter().map(|digit| u32::from(digit.ty.width)).sum()
+        let widths = self.digits.iter().map(|digit| u32::from(digit.ty.width));
+        widths.sum()
+    }
+}
+
+/// A new word, which shares kept selectors with no other.
+impl FromIterator<Digit> for Word {
+    fn from_iter<I: IntoIterator<Item = Digit>>(digits: I) -> Self {
+        let detach = |digit| Digit {
+            keeping: None,
+            ..digit
+        };
+        Self {
+            digits: digits.into_iter().map(detach).collect(),
+            shelves: Shelves::default(),
+        }
     }
 }
 
@@ -58,6 +89,7 @@ impl Default for Digit {
             slot: Slot::default(),
             producer: None,
             sent_selectors: None,
+            keeping: None,
         }
     }
 }

@@ -101,6 +101,8 @@ pub(super) enum Op {
     While(Box<[Block; 2]>),
 
     Split,
+    /// How many digits have their selectors kept.
+    KeepingSplit(u32),
     Join,
     PublicWord,
     PublicSelector(u32),

@@ -141,7 +141,9 @@ impl<'a> Activation<'a, '_> {
             }
             Op::For(body) => self.run_for(body, operands)?,
             Op::While(blocks) => self.run_while(blocks, operands)?,
-            Op::Split | Op::Bootstrap(..) | Op::Network(..) => self.several_results(instruction),
+            Op::Split | Op::KeepingSplit(_) | Op::Bootstrap(..) | Op::Network(..) => {
+                self.several_results(instruction)
+            }
             _ => {
                 let result = self.one_result(instruction);
                 self.assign(&instruction.results, [result]);
@@ -241,6 +243,7 @@ impl<'a> Activation<'a, '_> {
                 let outputs = network_outputs(extractions, self.digit_types(&instruction.results));
                 self.run.submit_network(nodes, outputs, &selectors, &digits)
             }
+            Op::KeepingSplit(capacity) => self.value(operands[0]).word().keep(*capacity),
             _ => self.value(operands[0]).word().digits().to_vec(),
         };
         digits.into_iter().map(Value::Digit).collect()

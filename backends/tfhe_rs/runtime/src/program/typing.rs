@@ -5,6 +5,7 @@ use super::format::Type::{Digit, Int, Ints, Selector, Word};
 use super::format::{Op, Type, network_outputs};
 use crate::Parameters;
 use crate::digit::{DigitType, check_word};
+use crate::executor::check_kept_digits;
 use crate::network::{Network, Table};
 
 pub(super) struct Typing<'a> {
@@ -24,6 +25,7 @@ impl Typing<'_> {
             }
             Op::If(_) | Op::For(_) | Op::While(_) => control_fits(op, operands, results, blocks),
             Op::Split
+            | Op::KeepingSplit(_)
             | Op::Join
             | Op::PublicWord
             | Op::PublicSelector(_)
@@ -51,6 +53,10 @@ impl Typing<'_> {
             (Op::Split, &[Word(width)], digits) | (Op::Join, digits, &[Word(width)]) => {
                 check_word(width, digit_types(digits), self.parameters)?;
                 all_digits(digits)
+            }
+            (Op::KeepingSplit(capacity), ..) => {
+                check_kept_digits(*capacity)?;
+                self.encrypted_fits(&Op::Split, operands, results)?
             }
             (Op::PublicWord, [Int(from)], [Word(to)]) => from == to,
             (Op::PublicSelector(bit), [Int(width)], [Selector]) => {

@@ -6,6 +6,7 @@ mod control_flow;
 mod encrypted_ops;
 #[path = "../common/failure.rs"]
 mod failure;
+mod kept_selectors;
 mod reader;
 mod scheduling;
 mod spy;
