@@ -8,10 +8,10 @@ use std::sync::Arc;
 use crate::algorithms::blind_rotation::{blind_rotate, test_vector};
 use crate::algorithms::cmux::Multiplexer;
 use crate::algorithms::conversion::Converter;
-use crate::algorithms::keyswitch::keyswitch;
+use crate::algorithms::keyswitch::{Salts, keyswitch};
 use crate::algorithms::modulus_switch::switch_modulus;
 use crate::algorithms::vertical_packing::Packer;
-use crate::{Accumulator, Digit, InstructionSet, Parameters, Selector, ServerKey, SwitchedDigit};
+use crate::{Accumulator, Digit, Parameters, Selector, ServerKey, SwitchedDigit};
 
 /// One digit of a batch of circuit bootstraps.
 ///
@@ -31,7 +31,7 @@ pub struct Bootstrap<'a> {
 /// first operations it allocates nothing but their results.
 pub struct Evaluator {
     key: Arc<ServerKey>,
-    instructions: InstructionSet,
+    salts: Salts,
     test_vector: Accumulator,
     switched: Vec<SwitchedDigit>,
     rotated: Vec<Accumulator>,
@@ -45,21 +45,23 @@ impl Evaluator {
     /// this would push each other out of the cache.
     pub const MAX_BATCH: usize = 16;
 
-    /// An evaluator on the best vector instructions that this processor has.
+    /// An evaluator on the vector instructions that the key was expanded for.
     pub fn new(key: Arc<ServerKey>) -> Self {
-        Self::with_instructions(key, InstructionSet::best())
+        Self::with_salt(key, Salts::random().0)
     }
 
-    /// An evaluator on the given vector instructions.
-    pub fn with_instructions(key: Arc<ServerKey>, instructions: InstructionSet) -> Self {
+    /// An evaluator whose results repeat from run to run, for tests. Two of these
+    /// with one salt give the same noise to copies of a digit, which the noise
+    /// model does not allow for.
+    pub fn with_salt(key: Arc<ServerKey>, salt: u64) -> Self {
         let parameters = key.parameters();
         Self {
-            instructions,
+            salts: Salts(salt),
             test_vector: test_vector(parameters),
             switched: vec![SwitchedDigit::zero(parameters); Self::MAX_BATCH],
             rotated: vec![Accumulator::zero(parameters); Self::MAX_BATCH],
-            multiplexer: Multiplexer::new(parameters, instructions),
-            converter: Converter::new(parameters, instructions),
+            multiplexer: Multiplexer::new(parameters, key.instructions),
+            converter: Converter::new(parameters),
             packer: Packer::default(),
             key,
         }
@@ -72,8 +74,9 @@ impl Evaluator {
 
     /// The circuit bootstrap: for each request, the selectors of its `bits`.
     ///
-    /// A request costs one blind rotation, and its result does not depend on
-    /// the others. Passing several at once is faster, whatever their widths.
+    /// A request costs one blind rotation, and has noise of its own even if
+    /// its digit was bootstrapped before. Passing several at once is faster,
+    /// whatever their widths.
     ///
     /// # Panics
     /// If a width is beyond [`Parameters::max_bootstrap_width`], or a bit is
@@ -93,7 +96,11 @@ impl Evaluator {
 
             for (request, rotated) in zip(batch, &self.rotated) {
                 let depths = request.bits.iter().map(|bit| request.width - 1 - bit);
-                let convert = |depth| self.converter.convert(rotated, u32::from(depth), &self.key);
+                let (key, multiplier) = (&self.key, &mut self.multiplexer.multiplier);
+                let convert = |depth| {
+                    self.converter
+                        .convert(rotated, u32::from(depth), key, multiplier)
+                };
                 selectors.push(depths.map(convert).collect());
             }
         }
@@ -153,7 +160,7 @@ impl Evaluator {
             );
         }
         let digits = batch.iter().map(|request| request.digit);
-        keyswitch(&mut self.switched, digits, &self.key, self.instructions);
+        keyswitch(&mut self.switched, digits, &self.key, &mut self.salts);
         for (digit, request) in zip(&mut self.switched, batch) {
             switch_modulus(digit, request.width.into(), parameters);
         }

@@ -30,7 +30,8 @@ pub(crate) fn test_vector(parameters: &Parameters) -> Accumulator {
 /// Sets each of `outputs` to `test_vector` × X^-phase of the matching digit.
 ///
 /// The key is far larger than the caches, so the batch advances in step, and
-/// each selector of the key is fetched once.
+/// each selector of the key is fetched once. Every digit fetches its share of
+/// the next selector while it computes with the present one.
 pub(crate) fn blind_rotate(
     outputs: &mut [Accumulator],
     digits: &[SwitchedDigit],
@@ -47,12 +48,14 @@ pub(crate) fn blind_rotate(
             digit.body() as i32,
         );
     }
-    for (index, secret_bit) in key.bootstrap.iter().enumerate() {
-        for (output, digit) in zip(&mut *outputs, digits) {
-            let amount = digit.mask()[index] as i32;
-            if amount != 0 {
-                multiplexer.rotate_if(secret_bit, output, -amount);
-            }
+    let last = key.bootstrap.len() - 1;
+    for index in 0..=last {
+        let secret_bit = key.bootstrap.get(index);
+        let next = key.bootstrap.get(last.min(index + 1)).spectra;
+        let shares = next.chunks(next.len().div_ceil(digits.len().max(1)));
+        for ((output, digit), upcoming) in zip(zip(&mut *outputs, digits), shares) {
+            let amount = -(digit.mask()[index] as i32);
+            multiplexer.rotate_by_matrix(secret_bit, &mut output.data, amount, upcoming);
         }
     }
 }

@@ -6,29 +6,33 @@ use super::bit_extraction::extract_bit;
 use super::gadget_product::Multiplier;
 use super::scheme_switch::switch_scheme;
 use super::trace::Tracer;
-use crate::entities::GadgetMatrix;
-use crate::{Accumulator, InstructionSet, Parameters, Selector, ServerKey};
+use crate::entities::Shape;
+use crate::{Accumulator, Parameters, Selector, ServerKey};
 
 /// The scratch space of conversions.
 pub(crate) struct Converter {
-    multiplier: Multiplier,
-    tracer: Tracer,
+    pub tracer: Tracer,
     /// The selector before its transform: k + 1 accumulators a level.
     rows: Vec<u64>,
 }
 
 impl Converter {
-    pub fn new(parameters: &Parameters, instructions: InstructionSet) -> Self {
+    pub fn new(parameters: &Parameters) -> Self {
         let rows = parameters.selector().levels * (parameters.glwe_dimension() + 1);
         Self {
-            multiplier: Multiplier::new(parameters, instructions),
             tracer: Tracer::new(parameters),
             rows: vec![0; rows * parameters.accumulator_len()],
         }
     }
 
     /// The selector of the bit `depth` places below the digit's top one.
-    pub fn convert(&mut self, rotated: &Accumulator, depth: u32, key: &ServerKey) -> Selector {
+    pub fn convert(
+        &mut self,
+        rotated: &Accumulator,
+        depth: u32,
+        key: &ServerKey,
+        multiplier: &mut Multiplier,
+    ) -> Selector {
         let gadget = key.parameters().selector();
         let rows_per_level = key.parameters().glwe_dimension() + 1;
         let row_len = rotated.data.len();
@@ -36,22 +40,13 @@ impl Converter {
         let levels = self.rows.chunks_exact_mut(rows_per_level * row_len);
         for (level, (rows, weight)) in zip(levels, gadget.weights()).enumerate() {
             let (mask_rows, last_row) = rows.split_at_mut(rows.len() - row_len);
-            self.multiplier.instructions.run(
+            key.instructions.run(
                 #[inline(always)]
                 || extract_bit(last_row, rotated, depth, level, weight),
             );
-            self.tracer
-                .trace(last_row, &key.trace, &mut self.multiplier);
-            switch_scheme(
-                mask_rows,
-                last_row,
-                &key.scheme_switch,
-                &mut self.multiplier,
-            );
+            self.tracer.trace(last_row, &key.trace, multiplier);
+            switch_scheme(mask_rows, last_row, key.scheme_switch.get(0), multiplier);
         }
-        let transform = &mut self.multiplier.transform;
-        Selector {
-            matrix: GadgetMatrix::new(gadget, rows_per_level, &self.rows, transform),
-        }
+        Selector(multiplier.transform(Shape::square(gadget, rows_per_level), &self.rows))
     }
 }

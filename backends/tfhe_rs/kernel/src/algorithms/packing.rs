@@ -9,7 +9,7 @@ use super::gadget_product::Multiplier;
 use super::trace::Tracer;
 use crate::math::polynomial;
 use crate::math::torus::round_off;
-use crate::{Accumulator, Digit, InstructionSet, ServerKey, StoredDigit};
+use crate::{Accumulator, Digit, ServerKey, StoredDigit};
 
 impl ServerKey {
     /// The same digits with one shared mask. Each gains noise within
@@ -21,7 +21,7 @@ impl ServerKey {
         let parameters = self.parameters();
         let size = parameters.polynomial_size();
         assert!(digits.len() <= size, "more than {size} digits");
-        let mut multiplier = Multiplier::new(parameters, InstructionSet::best());
+        let mut multiplier = Multiplier::new(size, self.instructions);
         let mut tracer = Tracer::new(parameters);
 
         let mut sum = Accumulator::zero(parameters).data;

@@ -1,23 +1,38 @@
 //! Holds the kernel's arithmetic to tfhe's, wherever tfhe has the same step.
 
-use std::sync::LazyLock;
+use std::iter::zip;
+use std::sync::{Arc, LazyLock};
 
+use tfhe::core_crypto::algorithms::polynomial_algorithms::polynomial_wrapping_add_mul_assign;
 use tfhe::core_crypto::prelude::*;
 
-use super::blind_rotation::{blind_rotate, test_vector};
-use super::cmux::Multiplexer;
 use super::gadget_product::Multiplier;
-use super::keyswitch::keyswitch;
 use super::modulus_switch::switch_modulus;
+use crate::entities::Shape;
+use crate::keys::mask_generator;
 use crate::math::{decomposition, torus};
-use crate::{Accumulator, ClientKey, Gadget, InstructionSet, Parameters, ServerKey, SwitchedDigit};
+use crate::{
+    Accumulator, Bootstrap, ClientKey, Evaluator, Gadget, InstructionSet, Parameters,
+    SeededServerKey,
+};
 
 fn client() -> ClientKey {
     let json = include_str!("../../../../../params/default.json");
-    ClientKey::insecure_from_seed(&Parameters::from_json(json).unwrap(), 7)
+    let mut file: serde_json::Value = serde_json::from_str(json).unwrap();
+    // A short rotation. The keyswitch needs this much noise to be secure.
+    file["lwe_dimension"] = 21.into();
+    file["lwe_noise_std_dev"] = 0.9.into();
+    ClientKey::insecure_from_seed(&Parameters::from_json(&file.to_string()).unwrap(), 7)
 }
 
-static KEY: LazyLock<ServerKey> = LazyLock::new(|| client().server_key());
+static KEY: LazyLock<SeededServerKey> = LazyLock::new(|| client().seeded_server_key());
+
+fn evaluators() -> impl Iterator<Item = (&'static str, Evaluator)> {
+    InstructionSet::available().into_iter().map(|instructions| {
+        let key = Arc::new(KEY.expand_for(instructions));
+        (instructions.name(), Evaluator::with_salt(key, 1))
+    })
+}
 
 fn shape(gadget: Gadget) -> (DecompositionBaseLog, DecompositionLevelCount) {
     (
@@ -30,36 +45,68 @@ fn lwe<T: UnsignedInteger, C: Container<Element = T>>(data: C) -> LweCiphertext<
     LweCiphertext::from_container(data, CiphertextModulus::new_native())
 }
 
-fn glwe<C: Container<Element = u64>>(data: C) -> GlweCiphertext<C> {
-    let size = PolynomialSize(KEY.parameters.polynomial_size());
-    GlweCiphertext::from_container(data, size, CiphertextModulus::new_native())
+fn glwe<C: Container<Element = u64>>(data: C, size: usize) -> GlweCiphertext<C> {
+    GlweCiphertext::from_container(data, PolynomialSize(size), CiphertextModulus::new_native())
 }
 
-fn keyswitched(client: &ClientKey, phase: u64) -> SwitchedDigit {
-    let mut output = [SwitchedDigit::zero(&KEY.parameters)];
-    keyswitch(
-        &mut output,
-        [client.encrypt(phase)].iter(),
-        &KEY,
-        InstructionSet::best(),
-    );
-    output[0].clone()
+fn random(seed: u128, len: usize) -> Vec<u64> {
+    let mut words = vec![0; len];
+    mask_generator(seed).fill_slice_with_random_uniform(&mut words);
+    words
+}
+
+/// Random words with no term of ±B/2, which have only one decomposition.
+fn random_without_ties(gadget: Gadget, len: usize) -> Vec<u64> {
+    let decomposer = SignedDecomposer::<u64>::new(shape(gadget).0, shape(gadget).1);
+    let is_tie = |term: u64| (term as i64).abs() == 1 << (gadget.base_log - 1);
+    let mut words = random(1, 4 * len);
+    words.retain(|&word| !decomposer.decompose(word).any(|term| is_tie(term.value())));
+    words[..len].to_vec()
+}
+
+fn tfhe_external_product(
+    sum: &mut [u64],
+    input: &[u64],
+    rows: &[u64],
+    gadget: Gadget,
+    size: usize,
+) {
+    let (glwe_size, (base_log, levels)) = (GlweSize(input.len() / size), shape(gadget));
+    let (modulus, degree) = (CiphertextModulus::new_native(), PolynomialSize(size));
+    let ggsw = GgswCiphertext::from_container(rows, glwe_size, degree, base_log, modulus);
+    let mut fourier = FourierGgswCiphertext::new(glwe_size, degree, base_log, levels);
+    convert_standard_ggsw_ciphertext_to_fourier(&ggsw, &mut fourier);
+    add_external_product_assign(&mut glwe(sum, size), &fourier, &glwe(input, size));
+}
+
+/// The first polynomial of an external product, in integers.
+fn exact_product(input: &[u64], matrix: &[u64], gadget: Gadget, size: usize) -> Vec<u64> {
+    let mut sum = Polynomial::new(0, PolynomialSize(size));
+    let mut rests: Vec<_> =
+        (input.iter().map(|&word| decomposition::round(gadget, word))).collect();
+    for level in matrix.chunks(matrix.len() / gadget.levels) {
+        for (rests, row) in zip(rests.chunks_mut(size), level.chunks(input.len())) {
+            let term = |rest| decomposition::take_term(gadget, rest) as u64;
+            let terms = Polynomial::from_container(rests.iter_mut().map(term).collect::<Vec<_>>());
+            let entry = Polynomial::from_container(&row[..size]);
+            polynomial_wrapping_add_mul_assign(&mut sum, &terms, &entry);
+        }
+    }
+    sum.into_container()
+}
+
+fn mean_square_distance(left: &[u64], right: &[u64]) -> f64 {
+    let squares = zip(left, right).map(|(&left, &right)| torus::distance(left, right).powi(2));
+    squares.sum::<f64>() / left.len().min(right.len()) as f64
 }
 
 #[test]
-fn decomposition_is_tfhes_term_for_term() {
-    let random = client().encrypt(0);
+fn the_keyswitchs_decomposition_is_tfhes_term_for_term() {
     let ties = (0..512).map(|top| top << 55);
     for (levels, base_log) in [(1, 1), (2, 4), (7, 2), (3, 12), (1, 32), (3, 21)] {
         let gadget = Gadget { levels, base_log };
         let reference = SignedDecomposer::<u64>::new(shape(gadget).0, shape(gadget).1);
-        for value in random
-            .as_slice()
-            .iter()
-            .copied()
-            .chain(ties.clone())
-            .chain([u64::MAX])
-        {
+        for value in (random(0, 2048).into_iter().chain(ties.clone())).chain([u64::MAX]) {
             let mut rest = decomposition::round(gadget, value);
             for term in reference.decompose(value) {
                 assert_eq!(
@@ -73,91 +120,127 @@ fn decomposition_is_tfhes_term_for_term() {
 
 #[test]
 fn a_batched_keyswitch_is_tfhes_on_every_instruction_set() {
-    let (client, parameters) = (client(), &KEY.parameters);
-    let (base_log, levels) = shape(parameters.keyswitch());
+    let parameters = KEY.parameters();
+    let gadget = parameters.keyswitch();
     let size = LweSize(parameters.lwe_dimension() + 1);
+    // Only the top terms are salted, so keep those away from ±B/2.
+    let digits: Vec<_> = (random(2, 3 * parameters.digit_len()).chunks(parameters.digit_len()))
+        .map(|words| words.iter().map(|&word| (word as i64 / 2) as u64).collect())
+        .map(|words| crate::Digit::from_vec(parameters, words).unwrap())
+        .collect();
+    let (key, (base_log, levels)) = (KEY.expand().keyswitch, shape(gadget));
     let modulus = CiphertextModulus::new_native();
-    let key = LweKeyswitchKey::from_container(&KEY.keyswitch[..], base_log, levels, size, modulus);
-    let digits = [0, 1 << 62, u64::MAX].map(|phase| client.encrypt(phase));
+    let key = LweKeyswitchKey::from_container(&key[..], base_log, levels, size, modulus);
 
-    for instructions in InstructionSet::available() {
-        let mut outputs = vec![SwitchedDigit::zero(parameters); digits.len()];
-        keyswitch(&mut outputs, digits.iter(), &KEY, instructions);
-        for (digit, output) in digits.iter().zip(outputs) {
-            let mut expected = lwe(vec![0; size.0]);
-            keyswitch_lwe_ciphertext_with_scalar_change(
-                &key,
-                &lwe(digit.as_slice()),
-                &mut expected,
-            );
-            assert!(
-                output.data == expected.into_container(),
-                "on {}",
-                instructions.name()
-            );
+    for (name, mut evaluator) in evaluators() {
+        for (digit, output) in zip(&digits, evaluator.keyswitch(&digits)) {
+            let (input, mut expected) = (lwe(digit.as_slice()), lwe(vec![0; size.0]));
+            keyswitch_lwe_ciphertext_with_scalar_change(&key, &input, &mut expected);
+            assert!(output.data == expected.into_container(), "on {name}");
         }
     }
 }
 
 #[test]
 fn the_modulus_switch_rounds_a_mask_as_tfhe_expects() {
-    let mut digit = keyswitched(&client(), 0);
-    let theta = KEY.parameters.theta();
-    let precision = KEY.parameters.polynomial_size().ilog2() + 1 - theta;
+    let parameters = KEY.parameters();
+    let data: Vec<_> = random(3, 741).iter().map(|&word| word as u32).collect();
+    let precision = parameters.polynomial_size().ilog2() + 1 - parameters.theta();
     let reference = lwe_ciphertext_centered_binary_modulus_switch::<u32, u32, _>(
-        lwe(digit.data.clone()),
+        lwe(data.clone()),
         CiphertextModulusLog(precision as usize),
     );
-    switch_modulus(&mut digit, 2, &KEY.parameters);
-    assert!(
-        reference
-            .mask()
-            .map(|element| element << theta)
-            .eq(digit.mask().iter().copied())
-    );
+    let mut digit = crate::SwitchedDigit { data };
+    switch_modulus(&mut digit, 2, parameters);
+    let expected = reference.mask().map(|word| word << parameters.theta());
+    assert!(expected.eq(digit.mask().iter().copied()));
 }
 
+/// The FFT's error is a term of the noise model, which takes it from tfhe.
 #[test]
-fn an_external_product_is_tfhes_on_every_instruction_set() {
-    let (client, parameters) = (client(), &KEY.parameters);
-    let input = Accumulator::embed(parameters, &client.encrypt(0)).data;
-    let matrix = &KEY.bootstrap[0].matrix;
-    let (base_log, levels) = shape(matrix.gadget());
-    let size = PolynomialSize(parameters.polynomial_size());
-    let rows = GlweSize(matrix.rows());
-    let ggsw =
-        FourierGgswCiphertext::from_container(matrix.spectra(), rows, size, base_log, levels);
-    let mut expected = glwe(vec![0; input.len()]);
-    add_external_product_assign(&mut expected, &ggsw, &glwe(&input[..]));
+fn an_external_product_is_tfhes_and_no_less_exact_on_every_instruction_set() {
+    for (size, rows, levels, base_log) in [
+        (256, 9, 1, 23),
+        (512, 5, 2, 15),
+        (1024, 3, 3, 12),
+        (1024, 3, 2, 8),
+        (2048, 2, 3, 12),
+        (4096, 2, 7, 4),
+        (8192, 2, 1, 32),
+        (16384, 2, 2, 21),
+    ] {
+        let gadget = Gadget { levels, base_log };
+        let input = random_without_ties(gadget, rows * size);
+        let polynomials = random(4, levels * rows * rows * size);
+        let exact = exact_product(&input, &polynomials, gadget, size);
+        let mut theirs = vec![0; input.len()];
+        tfhe_external_product(&mut theirs, &input, &polynomials, gadget, size);
+        let their_error = mean_square_distance(&theirs, &exact);
 
-    for instructions in InstructionSet::available() {
-        let mut product = vec![0; input.len()];
-        Multiplier::new(parameters, instructions).add_product(&mut product, &input, matrix);
-        for (&ours, &theirs) in product.iter().zip(expected.as_ref()) {
-            // The sums run in another order, so their rounding differs.
-            let error = torus::distance(ours, theirs).abs();
-            assert!(error < 1e-9, "{error:e} on {}", instructions.name());
+        for instructions in InstructionSet::available() {
+            let mut multiplier = Multiplier::new(size, instructions);
+            let matrix = multiplier.transform(Shape::square(gadget, rows), &polynomials);
+            let mut ours = vec![0; input.len()];
+            multiplier.add_product(&mut ours, &input, matrix.get(0), &[]);
+            let ratio = mean_square_distance(&ours, &exact) / their_error;
+            let case = format!(
+                "N = {size}, {gadget:?}, {}: {ratio:.2}",
+                instructions.name()
+            );
+            println!("{case}, of 2^{:.2}", their_error.log2());
+            assert!(ratio < 1.0, "{case}");
+            assert!(
+                mean_square_distance(&ours, &theirs) < 3.0 * their_error,
+                "{case}"
+            );
         }
     }
 }
 
 #[test]
-fn a_blind_rotation_turns_the_test_vector_by_the_switched_phase() {
-    let (client, parameters) = (client(), &KEY.parameters);
-    let mut digit = keyswitched(&client, torus::phase(3, 2));
-    switch_modulus(&mut digit, 2, parameters);
-    let landing = 7.0 / 8.0 + client.switched_noise(&digit, 2, torus::phase(3, 2));
-    let half_step = f64::from(1 << parameters.theta()) / 2.0;
-    let amount = landing * 2.0 * parameters.polynomial_size() as f64 - half_step;
+fn a_product_may_skip_leading_polynomials_of_zeros() {
+    let (size, rows, gadget) = (256, 3, KEY.parameters().selector());
+    let polynomials = random(5, gadget.levels * rows * rows * size);
+    for zeros in [size - 1, size, 2 * size, 3 * size - 1, 3 * size] {
+        let mut input = random_without_ties(gadget, rows * size);
+        input[..zeros].fill(0);
+        let mut theirs = random(6, input.len());
+        let mut ours = theirs.clone();
+        tfhe_external_product(&mut theirs, &input, &polynomials, gadget, size);
+        let mut multiplier = Multiplier::new(size, InstructionSet::best());
+        let matrix = multiplier.transform(Shape::square(gadget, rows), &polynomials);
+        multiplier.add_product(&mut ours, &input, matrix.get(0), &[]);
+        assert!(mean_square_distance(&ours, &theirs) < 1e-20, "{zeros}");
+    }
+}
 
-    let (start, mut rotated) = (test_vector(parameters), [Accumulator::zero(parameters)]);
-    let mut multiplexer = Multiplexer::new(parameters, InstructionSet::best());
-    blind_rotate(&mut rotated, &[digit], &start, &KEY, &mut multiplexer);
-    let noise = client.accumulator_noise(&rotated[0], &start.rotated(amount as i32));
+/// Ties between two decompositions fall otherwise than in tfhe, so the masks
+/// differ, and only the phases can be compared.
+#[test]
+fn a_batched_blind_rotation_has_the_phase_of_tfhes_on_every_instruction_set() {
+    let (client, parameters) = (client(), KEY.parameters());
+    let (size, gadget) = (parameters.polynomial_size(), parameters.bootstrap());
+    let digits = [0, 1, 3].map(|value| client.encrypt(torus::phase(value, 2)));
+    let requests = digits.each_ref().map(|digit| Bootstrap {
+        digit,
+        width: 2,
+        bits: &[],
+    });
+    let key = KEY.bootstrap_rows();
     let smallest_weight = torus::distance(parameters.selector().weights().next().unwrap(), 0);
-    assert!(
-        noise
-            .iter()
-            .all(|error| error.abs() < smallest_weight / 16.0)
-    );
+
+    for (name, mut evaluator) in evaluators() {
+        let switched = evaluator.switch(&requests);
+        for (digit, ours) in zip(&switched, evaluator.blind_rotate(&switched)) {
+            let mut theirs: Accumulator = evaluator.test_vector().rotated(digit.body() as i32);
+            for (&amount, rows) in zip(digit.mask(), key.chunks(key.len() / digit.mask().len())) {
+                let mut gain = theirs.rotated(-(amount as i32));
+                gain.add_multiple(-1, &theirs);
+                tfhe_external_product(&mut theirs.data, &gain.data, rows, gadget, size);
+            }
+            let noise = client.accumulator_noise(&ours, &theirs);
+            let is_small = |error: &f64| error.abs() < smallest_weight / 16.0;
+            assert!(noise.iter().all(is_small), "on {name}");
+        }
+    }
 }

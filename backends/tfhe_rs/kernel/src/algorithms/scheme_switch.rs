@@ -11,14 +11,14 @@ use crate::entities::GadgetMatrix;
 pub(crate) fn switch_scheme(
     rows: &mut [u64],
     last_row: &[u64],
-    key: &GadgetMatrix,
+    key: GadgetMatrix<'_>,
     multiplier: &mut Multiplier,
 ) {
-    let size = multiplier.transform.polynomial_size();
+    let size = multiplier.polynomial_size();
     let (mask, body) = last_row.split_at(last_row.len() - size);
     rows.fill(0);
     for (index, row) in rows.chunks_exact_mut(last_row.len()).enumerate() {
         row[index * size..][..size].copy_from_slice(body);
     }
-    multiplier.add_product(rows, mask, key);
+    multiplier.add_product(rows, mask, key, &[]);
 }

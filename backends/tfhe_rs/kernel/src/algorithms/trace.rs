@@ -36,42 +36,51 @@ impl Tracer {
         keys: &[AutomorphismKey],
         multiplier: &mut Multiplier,
     ) {
-        for key in keys {
-            for coefficient in &mut *accumulator {
-                *coefficient /= 2;
-            }
-            self.add_image(accumulator, key, multiplier);
+        for (step, key) in keys.iter().enumerate() {
+            // Another trace is likely to follow the last step.
+            let upcoming = keys[(step + 1) % keys.len()].matrix.get(0).spectra;
+            self.halve_and_add_image(accumulator, key, upcoming, multiplier);
         }
     }
 
-    fn add_image(
+    fn halve_and_add_image(
         &mut self,
         accumulator: &mut [u64],
         key: &AutomorphismKey,
+        upcoming: &[f64],
         multiplier: &mut Multiplier,
     ) {
-        polynomial::substitute(
-            &mut self.image,
-            accumulator,
-            self.polynomial_size,
-            key.exponent,
+        let (instructions, matrix) = (multiplier.instructions(), key.matrix.get(0));
+        let mask_len = accumulator.len() - self.polynomial_size;
+        instructions.run(
+            #[inline(always)]
+            || {
+                for coefficient in &mut *accumulator {
+                    *coefficient /= 2;
+                }
+                let (image, size) = (&mut self.image, self.polynomial_size);
+                polynomial::substitute(image, accumulator, size, key.exponent);
+                polynomial::add_multiple(&mut accumulator[mask_len..], 1, &image[mask_len..]);
+            },
         );
-        let (mask, body) = self
-            .image
-            .split_at(accumulator.len() - self.polynomial_size);
-        polynomial::add_multiple(&mut accumulator[mask.len()..], 1, body);
 
+        let mask = &self.image[..mask_len];
         let Some(low_bits) = key.low_bits else {
-            return multiplier.add_product(accumulator, mask, &key.matrix);
+            return multiplier.add_product(accumulator, mask, matrix, upcoming);
         };
         self.parts.fill(0);
-        multiplier.add_product(&mut self.parts, mask, &key.matrix);
+        multiplier.add_product(&mut self.parts, mask, matrix, upcoming);
         let (high, low) = self.parts.split_at(accumulator.len());
-        for (sum, (&high, &low)) in zip(accumulator, zip(high, low)) {
-            // The exact high product has no low bits: they are the FFT's error.
-            *sum = sum
-                .wrapping_add(torus::round_off(high, low_bits))
-                .wrapping_add(low);
-        }
+        instructions.run(
+            #[inline(always)]
+            || {
+                for (sum, (&high, &low)) in zip(accumulator, zip(high, low)) {
+                    // The exact high product has no low bits: they are the FFT's error.
+                    *sum = sum
+                        .wrapping_add(torus::round_off(high, low_bits))
+                        .wrapping_add(low);
+                }
+            },
+        );
     }
 }

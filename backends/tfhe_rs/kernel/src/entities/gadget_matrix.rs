@@ -1,75 +1,137 @@
 use std::fmt;
+use std::iter::zip;
 
-use tfhe_fft::c64;
+use crate::math::fourier::{Plan, head, middle, tail};
+use crate::math::memory::{Buffer, Prefetcher};
+use crate::math::vector::{Job, Vector};
+use crate::{Gadget, InstructionSet};
 
-use crate::Gadget;
-use crate::math::fourier::{Spectra, Transform, zero_spectra};
+/// The dimensions of a [`GadgetMatrix`].
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Shape {
+    pub gadget: Gadget,
+    pub rows: usize,
+    pub columns: usize,
+}
+
+impl Shape {
+    /// That of a GGSW ciphertext.
+    pub fn square(gadget: Gadget, rows: usize) -> Self {
+        Self {
+            gadget,
+            rows,
+            columns: rows,
+        }
+    }
+
+    /// The number of polynomials in a decomposed row, and in a column.
+    pub fn terms(self) -> usize {
+        self.rows * self.gadget.levels
+    }
+}
 
 /// A matrix of torus polynomials that is kept once for each level of a gadget,
 /// so that it can multiply a row of torus polynomials.
 ///
 /// Selectors, the bootstrap key, the automorphism keys and the scheme switch
-/// key all have this form. A square one is laid out as tfhe's Fourier GGSW is.
-#[derive(Clone)]
-pub(crate) struct GadgetMatrix {
-    gadget: Gadget,
-    rows: usize,
-    columns: usize,
-    /// By level, then row, then column.
-    spectra: Spectra,
+/// key all have this form.
+#[derive(Clone, Copy)]
+pub(crate) struct GadgetMatrix<'a> {
+    pub shape: Shape,
+    /// What the order within a spectrum belongs to.
+    pub instructions: InstructionSet,
+    /// In the order that a product reads them: by tile, then column, then row,
+    /// then level from the top down. They are divided by N/2 already.
+    pub spectra: &'a [f64],
 }
 
-impl GadgetMatrix {
-    /// Transforms `polynomials`, which run by level, then row, then column.
-    pub fn new(
-        gadget: Gadget,
-        rows: usize,
-        polynomials: &[u64],
-        transform: &mut Transform,
-    ) -> Self {
-        let size = transform.polynomial_size();
-        let columns = polynomials.len() / (gadget.levels * rows * size);
-        assert_eq!(polynomials.len(), gadget.levels * rows * columns * size);
-        let mut spectra = zero_spectra(polynomials.len());
-        transform.forward_torus(&mut spectra, polynomials);
+/// Matrices of one shape, end to end in memory.
+#[derive(Clone)]
+pub(crate) struct GadgetMatrices {
+    shape: Shape,
+    instructions: InstructionSet,
+    matrix_len: usize,
+    spectra: Buffer<f64>,
+}
+
+impl GadgetMatrices {
+    pub fn zeroed(count: usize, shape: Shape, plan: &Plan) -> Self {
+        let matrix_len = shape.terms() * shape.columns * plan.size;
         Self {
-            gadget,
-            rows,
-            columns,
-            spectra,
+            shape,
+            instructions: plan.instructions,
+            matrix_len,
+            spectra: Buffer::zeroed(count * matrix_len),
         }
     }
 
-    pub fn gadget(&self) -> Gadget {
-        self.gadget
+    pub fn get(&self, index: usize) -> GadgetMatrix<'_> {
+        GadgetMatrix {
+            shape: self.shape,
+            instructions: self.instructions,
+            spectra: &self.spectra[index * self.matrix_len..][..self.matrix_len],
+        }
     }
 
-    pub fn rows(&self) -> usize {
-        self.rows
+    pub fn len(&self) -> usize {
+        self.spectra.len() / self.matrix_len
     }
 
-    pub fn columns(&self) -> usize {
-        self.columns
+    /// Transforms `polynomials` into one of the matrices. They run by level from
+    /// the lowest up, then row, then column. `scratch` has room for one of them.
+    pub fn set(&mut self, index: usize, polynomials: &[u64], plan: &Plan, scratch: &mut [f64]) {
+        assert!(polynomials.len() == self.matrix_len && plan.instructions == self.instructions);
+        plan.instructions.dispatch(Transform {
+            shape: self.shape,
+            spectra: &mut self.spectra[index * self.matrix_len..][..self.matrix_len],
+            polynomials,
+            plan,
+            scratch: &mut scratch[..plan.size],
+        });
     }
 
-    pub fn row(&self, level: usize, row: usize) -> &[c64] {
-        let len = self.spectra.len() / (self.gadget.levels * self.rows);
-        &self.spectra[(level * self.rows + row) * len..][..len]
-    }
-
-    #[cfg(test)]
-    pub fn spectra(&self) -> &[c64] {
-        &self.spectra
+    /// For wiping the spectra of a secret.
+    pub fn spectra_mut(&mut self) -> &mut [f64] {
+        &mut self.spectra
     }
 }
 
-impl fmt::Debug for GadgetMatrix {
+struct Transform<'a> {
+    shape: Shape,
+    spectra: &'a mut [f64],
+    polynomials: &'a [u64],
+    plan: &'a Plan,
+    scratch: &'a mut [f64],
+}
+
+impl Job for Transform<'_> {
+    #[inline(always)]
+    fn run<V: Vector<L>, const L: usize>(self) {
+        let Self { shape, plan, .. } = self;
+        let levels = shape.gadget.levels;
+        let tiles = tail::tiles_mut::<V, L>(self.spectra);
+        let spectrum = bytemuck::cast_slice_mut(self.scratch);
+        for (index, polynomial) in self.polynomials.chunks_exact(plan.size).enumerate() {
+            let (column, index) = (index % shape.columns, index / shape.columns);
+            let (row, level) = (index % shape.rows, index / shape.rows);
+            let mut place = column * shape.terms() + row * levels + (levels - 1 - level);
+
+            head::forward::<V, L>(spectrum, polynomial, 2.0 / plan.size as f64);
+            middle::forward(plan, spectrum, &mut Prefetcher::new(&polynomial[..0], 1));
+            for (&tile, powers) in zip(spectrum.as_chunks().0, tail::powers(plan)) {
+                tiles[place] = tail::forward(tile, powers);
+                place += shape.columns * shape.terms();
+            }
+        }
+    }
+}
+
+impl fmt::Debug for GadgetMatrices {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter
-            .debug_struct("GadgetMatrix")
-            .field("gadget", &self.gadget)
-            .field("rows", &self.rows)
-            .field("columns", &self.columns)
+            .debug_struct("GadgetMatrices")
+            .field("shape", &self.shape)
+            .field("len", &self.len())
             .finish_non_exhaustive()
     }
 }

@@ -5,10 +5,8 @@ use std::iter::zip;
 
 use crate::algorithms::bit_extraction::extract_bit;
 use crate::algorithms::blind_rotation::blind_rotate;
-use crate::algorithms::gadget_product::Multiplier;
 use crate::algorithms::keyswitch::keyswitch;
 use crate::algorithms::scheme_switch::switch_scheme;
-use crate::algorithms::trace::Tracer;
 use crate::{Accumulator, Digit, Evaluator, Selector, SwitchedDigit};
 
 impl Evaluator {
@@ -17,7 +15,7 @@ impl Evaluator {
         let mut switched = vec![SwitchedDigit::zero(self.parameters()); digits.len()];
         let batches = digits.chunks(Self::MAX_BATCH);
         for (outputs, digits) in zip(switched.chunks_mut(Self::MAX_BATCH), batches) {
-            keyswitch(outputs, digits.iter(), &self.key, self.instructions);
+            keyswitch(outputs, digits.iter(), &self.key, &mut self.salts);
         }
         switched
     }
@@ -51,8 +49,8 @@ impl Evaluator {
     /// The accumulator with every coefficient but the constant one cleared.
     pub fn trace(&mut self, accumulator: &Accumulator) -> Accumulator {
         let mut output = accumulator.clone();
-        let mut multiplier = Multiplier::new(self.parameters(), self.instructions);
-        Tracer::new(self.parameters()).trace(&mut output.data, &self.key.trace, &mut multiplier);
+        let (tracer, multiplier) = (&mut self.converter.tracer, &mut self.multiplexer.multiplier);
+        tracer.trace(&mut output.data, &self.key.trace, multiplier);
         output
     }
 
@@ -60,9 +58,8 @@ impl Evaluator {
     pub fn switch_scheme(&mut self, accumulator: &Accumulator) -> Vec<Accumulator> {
         let (parameters, last_row) = (self.parameters(), &accumulator.data);
         let mut rows = vec![0; parameters.glwe_dimension() * last_row.len()];
-        let mut multiplier = Multiplier::new(parameters, self.instructions);
-        let key = &self.key.scheme_switch;
-        switch_scheme(&mut rows, last_row, key, &mut multiplier);
+        let key = self.key.scheme_switch.get(0);
+        switch_scheme(&mut rows, last_row, key, &mut self.multiplexer.multiplier);
         let row = |data: &[u64]| Accumulator {
             data: data.to_vec(),
             polynomial_size: accumulator.polynomial_size,
@@ -73,6 +70,8 @@ impl Evaluator {
     /// Bit extraction, trace and scheme switch together: the selector of the bit
     /// `depth` places below the top one.
     pub fn convert(&mut self, rotated: &Accumulator, depth: u32) -> Selector {
-        self.converter.convert(rotated, depth, &self.key)
+        let multiplier = &mut self.multiplexer.multiplier;
+        self.converter
+            .convert(rotated, depth, &self.key, multiplier)
     }
 }

@@ -7,12 +7,12 @@
 
 use std::iter::zip;
 
-use tfhe_fft::c64;
 use zeroize::{Zeroize, Zeroizing};
 
-use crate::math::fourier::{Spectra, Transform, zero_spectra};
+use crate::algorithms::gadget_product::Multiplier;
+use crate::entities::{GadgetMatrices, Shape};
 use crate::math::torus::round_off;
-use crate::{ClientKey, InstructionSet};
+use crate::{ClientKey, Gadget, InstructionSet};
 
 const LIMB_BITS: u32 = 32;
 /// Products come back with this many bits below their unit, to round by.
@@ -20,34 +20,34 @@ const FRACTION_BITS: u32 = 16;
 
 /// Holds the secret in another form, and wipes it when dropped.
 pub(super) struct SecretMultiplier {
-    instructions: InstructionSet,
-    transform: Transform,
-    secret_spectra: Spectra,
-    limbs: Zeroizing<Vec<i64>>,
-    limb_spectra: Spectra,
-    product_spectrum: Spectra,
+    multiplier: Multiplier,
+    /// One column, whose single level reads a limb from the top of a word.
+    secret: GadgetMatrices,
+    limbs: Zeroizing<Vec<u64>>,
     product: Zeroizing<Vec<u64>>,
 }
 
 impl SecretMultiplier {
     pub fn new(key: &ClientKey) -> Self {
-        let (size, len) = (key.parameters().polynomial_size(), key.ring_secret.len());
-        let mut transform = Transform::new(size);
-        let scaled: Zeroizing<Vec<u64>> = Zeroizing::new(
-            key.ring_secret
-                .iter()
-                .map(|bit| bit << FRACTION_BITS)
-                .collect(),
-        );
-        let mut secret_spectra = zero_spectra(len);
-        transform.forward_torus(&mut secret_spectra, &scaled);
+        let size = key.parameters().polynomial_size();
+        let scaled = key.ring_secret.iter().map(|bit| bit << FRACTION_BITS);
+        let scaled: Zeroizing<Vec<u64>> = Zeroizing::new(scaled.collect());
+        let shape = Shape {
+            gadget: Gadget {
+                levels: 1,
+                base_log: LIMB_BITS,
+            },
+            rows: key.parameters().glwe_dimension(),
+            columns: 1,
+        };
+        let mut multiplier = Multiplier::new(size, InstructionSet::best());
+        let secret = multiplier.transform(shape, &scaled);
+        // Its scratch space is about to be replaced by a larger one.
+        multiplier.wipe();
         Self {
-            instructions: InstructionSet::best(),
-            transform,
-            secret_spectra,
-            limbs: Zeroizing::new(vec![0; len]),
-            limb_spectra: zero_spectra(len),
-            product_spectrum: zero_spectra(size),
+            multiplier,
+            secret,
+            limbs: Zeroizing::new(vec![0; scaled.len()]),
             product: Zeroizing::new(vec![0; size]),
         }
     }
@@ -55,33 +55,18 @@ impl SecretMultiplier {
     /// `sum` += Σ `mask`ᵢ × Sᵢ, over the k polynomials of each.
     pub fn add_product(&mut self, sum: &mut [u64], mask: &[u64]) {
         // Limbs are signed, so the high one makes up for a negative low one.
-        self.add_limb_product(sum, mask.iter().map(|&value| value as i32), 0);
-        let high = mask
-            .iter()
-            .map(|&value| (round_off(value, LIMB_BITS) >> LIMB_BITS) as i32);
+        self.add_limb_product(sum, mask.iter().map(|&value| value << LIMB_BITS), 0);
+        let high = mask.iter().map(|&value| round_off(value, LIMB_BITS));
         self.add_limb_product(sum, high, LIMB_BITS);
     }
 
-    fn add_limb_product(&mut self, sum: &mut [u64], limbs: impl Iterator<Item = i32>, shift: u32) {
+    fn add_limb_product(&mut self, sum: &mut [u64], limbs: impl Iterator<Item = u64>, shift: u32) {
         for (slot, limb) in zip(self.limbs.iter_mut(), limbs) {
-            *slot = limb.into();
-        }
-        self.transform
-            .forward_integer(&mut self.limb_spectra, &self.limbs);
-
-        let points = self.product_spectrum.len();
-        self.product_spectrum.fill(c64::default());
-        for (limb, secret) in zip(
-            self.limb_spectra.chunks(points),
-            self.secret_spectra.chunks(points),
-        ) {
-            self.instructions
-                .multiply_add(&mut self.product_spectrum, limb, secret);
+            *slot = limb;
         }
         self.product.fill(0);
-        self.transform
-            .add_backward(&mut self.product, &mut self.product_spectrum);
-
+        self.multiplier
+            .add_product(&mut self.product, &self.limbs, self.secret.get(0), &[]);
         for (sum, &product) in zip(sum, self.product.iter()) {
             let exact = round_off(product, FRACTION_BITS) as i64 >> FRACTION_BITS;
             *sum = sum.wrapping_add((exact as u64) << shift);
@@ -91,13 +76,7 @@ impl SecretMultiplier {
 
 impl Drop for SecretMultiplier {
     fn drop(&mut self) {
-        self.transform.wipe();
-        for spectra in [
-            &mut self.secret_spectra,
-            &mut self.limb_spectra,
-            &mut self.product_spectrum,
-        ] {
-            bytemuck::cast_slice_mut::<c64, u64>(spectra).zeroize();
-        }
+        self.multiplier.wipe();
+        self.secret.spectra_mut().iter_mut().zeroize();
     }
 }

@@ -1,9 +1,9 @@
 //! Selectors that the key's owner encrypts, so that a server need not bootstrap.
 
 use super::seeded_list::{ListReader, ListWriter, SeededList};
-use crate::entities::GadgetMatrix;
-use crate::math::fourier::Transform;
-use crate::{ClientKey, Parameters, Selector};
+use crate::algorithms::gadget_product::Multiplier;
+use crate::entities::Shape;
+use crate::{ClientKey, InstructionSet, Parameters, Selector};
 
 /// A fresh [`Selector`] with a seed in place of its masks.
 ///
@@ -33,15 +33,13 @@ impl SeededSelector {
         &self.0
     }
 
-    /// Restores the masks, and moves the selector to the Fourier domain.
+    /// Restores the masks, and moves the selector to the Fourier domain of the
+    /// best instruction set.
     pub fn expand(&self, parameters: &Parameters) -> Selector {
-        let matrix = GadgetMatrix::new(
-            parameters.selector(),
-            parameters.glwe_dimension() + 1,
-            ListReader::new(&self.0, parameters).read(ciphertext_count(parameters)),
-            &mut Transform::new(parameters.polynomial_size()),
-        );
-        Selector { matrix }
+        let shape = Shape::square(parameters.selector(), parameters.glwe_dimension() + 1);
+        let mut list = ListReader::new(&self.0, parameters);
+        let mut multiplier = Multiplier::new(parameters.polynomial_size(), InstructionSet::best());
+        Selector(multiplier.transform(shape, list.read(shape.terms())))
     }
 }
 

@@ -3,10 +3,12 @@ use std::fmt;
 use super::generation::as_keyswitch_key;
 use super::seeded_list::{ListReader, SeededList};
 use super::server_key::{AutomorphismKey, trace_exponents};
-use crate::entities::GadgetMatrix;
-use crate::math::fourier::Transform;
+use crate::algorithms::gadget_product::Multiplier;
+use crate::entities::{GadgetMatrices, Shape};
+use crate::math::fourier::Plan;
+use crate::math::memory::Buffer;
 use crate::math::torus::round_off;
-use crate::{Gadget, Parameters, Selector, ServerKey};
+use crate::{Gadget, InstructionSet, Parameters, ServerKey};
 
 /// A [`ServerKey`] with seeds in place of its masks. Unlike the expanded key it
 /// is exact, and means the same in every process: it is the form to send.
@@ -69,31 +71,52 @@ impl SeededServerKey {
 
     /// Restores the masks, and moves the key to the Fourier domain.
     pub fn expand(&self) -> ServerKey {
-        let mut transform = Transform::new(self.parameters.polynomial_size());
+        self.expand_for(InstructionSet::best())
+    }
+
+    /// [`Self::expand`], for evaluators on the given vector instructions.
+    pub fn expand_for(&self, instructions: InstructionSet) -> ServerKey {
+        let mut multiplier = Multiplier::new(self.parameters.polynomial_size(), instructions);
         ServerKey {
             parameters: self.parameters.clone(),
-            keyswitch: as_keyswitch_key(self.keyswitch.clone(), &self.parameters)
-                .decompress_into_lwe_keyswitch_key()
-                .into_container(),
-            bootstrap: self.expand_bootstrap(&mut transform),
-            trace: self.expand_trace(&mut transform),
-            scheme_switch: self.expand_scheme_switch(&mut transform),
+            instructions,
+            keyswitch: self.expand_keyswitch(),
+            bootstrap: self.expand_bootstrap(instructions),
+            trace: self.expand_trace(&mut multiplier),
+            scheme_switch: self.expand_scheme_switch(&mut multiplier),
         }
     }
 
-    fn expand_bootstrap(&self, transform: &mut Transform) -> Vec<Selector> {
-        let (gadget, rows) = (
-            self.parameters.bootstrap(),
-            self.parameters.glwe_dimension() + 1,
-        );
-        let mut list = ListReader::new(&self.bootstrap, &self.parameters);
-        (0..self.parameters.lwe_dimension())
-            .map(|_| GadgetMatrix::new(gadget, rows, list.read(gadget.levels * rows), transform))
-            .map(|matrix| Selector { matrix })
-            .collect()
+    fn expand_keyswitch(&self) -> Buffer<u32> {
+        let rows = as_keyswitch_key(self.keyswitch.clone(), &self.parameters)
+            .decompress_into_lwe_keyswitch_key()
+            .into_container();
+        let mut key = Buffer::zeroed(rows.len());
+        key.copy_from_slice(&rows);
+        key
     }
 
-    fn expand_trace(&self, transform: &mut Transform) -> Vec<AutomorphismKey> {
+    fn expand_bootstrap(&self, instructions: InstructionSet) -> GadgetMatrices {
+        let parameters = &self.parameters;
+        let shape = Shape::square(parameters.bootstrap(), parameters.glwe_dimension() + 1);
+        let plan = Plan::new(parameters.polynomial_size(), instructions);
+        let mut scratch = Buffer::zeroed(plan.size);
+        let mut list = ListReader::new(&self.bootstrap, parameters);
+        let mut key = GadgetMatrices::zeroed(parameters.lwe_dimension(), shape, &plan);
+        for index in 0..key.len() {
+            key.set(index, list.read(shape.terms()), &plan, &mut scratch);
+        }
+        key
+    }
+
+    /// The bootstrap key on the torus, for tfhe to compute with.
+    #[cfg(test)]
+    pub(crate) fn bootstrap_rows(&self) -> Vec<u64> {
+        let mut list = ListReader::new(&self.bootstrap, &self.parameters);
+        list.read(usize::MAX).to_vec()
+    }
+
+    fn expand_trace(&self, multiplier: &mut Multiplier) -> Vec<AutomorphismKey> {
         let parameters = &self.parameters;
         let (gadget, rows) = (parameters.trace(), parameters.glwe_dimension());
         let plain_steps = parameters.polynomial_size().ilog2() - parameters.split_trace_steps();
@@ -107,7 +130,15 @@ impl SeededServerKey {
                 Some(low_bits) => &split(ciphertexts, parameters.accumulator_len(), low_bits),
                 None => ciphertexts,
             };
-            let matrix = GadgetMatrix::new(gadget, rows, polynomials, transform);
+            let columns = (rows + 1) * if low_bits.is_some() { 2 } else { 1 };
+            let matrix = multiplier.transform(
+                Shape {
+                    gadget,
+                    rows,
+                    columns,
+                },
+                polynomials,
+            );
             keys.push(AutomorphismKey {
                 exponent,
                 low_bits,
@@ -117,13 +148,18 @@ impl SeededServerKey {
         keys
     }
 
-    fn expand_scheme_switch(&self, transform: &mut Transform) -> GadgetMatrix {
+    fn expand_scheme_switch(&self, multiplier: &mut Multiplier) -> GadgetMatrices {
         let (gadget, k) = (
             self.parameters.scheme_switch(),
             self.parameters.glwe_dimension(),
         );
         let mut list = ListReader::new(&self.scheme_switch, &self.parameters);
-        GadgetMatrix::new(gadget, k, list.read(gadget.levels * k * k), transform)
+        let shape = Shape {
+            gadget,
+            rows: k,
+            columns: k * (k + 1),
+        };
+        multiplier.transform(shape, list.read(gadget.levels * k * k))
     }
 }
 

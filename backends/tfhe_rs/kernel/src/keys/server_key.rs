@@ -1,18 +1,21 @@
 use std::fmt;
 
-use crate::entities::GadgetMatrix;
-use crate::{Parameters, Selector};
+use crate::entities::GadgetMatrices;
+use crate::math::memory::Buffer;
+use crate::{InstructionSet, Parameters};
 
 /// What a server needs to bootstrap a client's digits. It holds no secret in
 /// the clear, and every thread's [`Evaluator`](crate::Evaluator) shares it.
 pub struct ServerKey {
     pub(crate) parameters: Parameters,
+    /// What the spectra are ordered for, and so what evaluators run on.
+    pub(crate) instructions: InstructionSet,
     /// For each bit of the ring secret and each level, n + 1 integers.
-    pub(crate) keyswitch: Vec<u32>,
-    /// The bits of the small secret.
-    pub(crate) bootstrap: Vec<Selector>,
+    pub(crate) keyswitch: Buffer<u32>,
+    /// A selector of each bit of the small secret.
+    pub(crate) bootstrap: GadgetMatrices,
     pub(crate) trace: Vec<AutomorphismKey>,
-    pub(crate) scheme_switch: GadgetMatrix,
+    pub(crate) scheme_switch: GadgetMatrices,
 }
 
 /// Brings an accumulator back under the ring secret after X → X^`exponent`.
@@ -21,7 +24,7 @@ pub(crate) struct AutomorphismKey {
     /// If present, the key is split at this bit, and each row of `matrix` has
     /// the high part of a ciphertext followed by the low part.
     pub low_bits: Option<u32>,
-    pub matrix: GadgetMatrix,
+    pub matrix: GadgetMatrices,
 }
 
 /// The automorphisms of the trace, in order: 3, 5, 9, …, N + 1.

@@ -1,8 +1,6 @@
-//! Balanced gadget decomposition, term for term the same as tfhe's.
+//! The keyswitch's balanced decomposition, term for term the same as tfhe's.
 //!
-//! Terms lie in [-B/2, B/2] and have mean zero. With [-B/2, B/2) they would have
-//! a mean, and a reused selector would add the same error each time. tfhe's own
-//! iterator handles one coefficient at a time; these two steps vectorize.
+//! Terms lie in [-B/2, B/2] and have mean zero.
 
 use tfhe::core_crypto::prelude::{DecompositionBaseLog, DecompositionLevelCount, SignedDecomposer};
 

@@ -43,6 +43,28 @@ pub(crate) fn add_rotated(sum: &mut [u64], input: &[u64], size: usize, amount: i
     zip_rotated(sum, input, size, amount, u64::wrapping_add);
 }
 
+/// `gain` = `input` × (X^-`amount` − 1).
+#[inline(always)]
+pub(crate) fn rotation_gain(gain: &mut [u64], input: &[u64], size: usize, amount: i32) {
+    assert_eq!(
+        gain.len(),
+        input.len(),
+        "operands of different parameter sets"
+    );
+    let amount = amount as usize & (2 * size - 1);
+    let (shift, negated) = (amount & (size - 1), amount >= size);
+    for (gain, input) in zip(gain.chunks_exact_mut(size), input.chunks_exact(size)) {
+        let (wrapping, staying) = input.split_at(shift);
+        let (front, back) = gain.split_at_mut(size - shift);
+        for (gain, (&rotated, &old)) in zip(front, zip(staying, input)) {
+            *gain = negate_if(negated, rotated).wrapping_sub(old);
+        }
+        for (gain, (&rotated, &old)) in zip(back, zip(wrapping, &input[size - shift..])) {
+            *gain = negate_if(!negated, rotated).wrapping_sub(old);
+        }
+    }
+}
+
 #[inline(always)]
 fn zip_rotated(
     output: &mut [u64],

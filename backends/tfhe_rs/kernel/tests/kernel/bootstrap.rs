@@ -1,4 +1,6 @@
-use scytale_kernel::{Bootstrap, Digit, Evaluator, InstructionSet, Parameters, phase};
+use std::iter::zip;
+
+use scytale_kernel::{Accumulator, Bootstrap, Digit, Evaluator, InstructionSet, Parameters, phase};
 use serde_json::json;
 
 use crate::fixture::{BITS, Bench, Keys, default_keys, edited_json, fold, shipped_keys};
@@ -60,10 +62,11 @@ fn other_shapes_of_parameter_set_work_too() {
 #[test]
 fn every_instruction_set_of_this_processor_bootstraps() {
     let keys = default_keys();
+    let seeded = keys.bench().client.seeded_server_key();
     for instructions in InstructionSet::available() {
         println!("running on {}", instructions.name());
         let mut bench = keys.bench();
-        bench.evaluator = Evaluator::with_instructions(keys.server.clone(), instructions);
+        bench.evaluator = Evaluator::new(seeded.expand_for(instructions).into());
         check_every_value(&mut bench, 2);
     }
 }
@@ -86,6 +89,8 @@ fn a_batch_of_mixed_widths_equals_single_bootstraps_bit_for_bit() {
 
     let batched = bench.evaluator.bootstrap(&requests);
     assert_eq!(batched.len(), requests.len());
+    // It draws the same salts.
+    let mut lone = default_keys().bench().evaluator;
     for ((request, batched), (.., value)) in requests.iter().zip(batched).zip(&digits) {
         let wanted = request
             .bits
@@ -95,7 +100,7 @@ fn a_batch_of_mixed_widths_equals_single_bootstraps_bit_for_bit() {
         assert_eq!(batched.len(), request.bits.len());
         assert_eq!(bench.read(&batched), wanted);
 
-        let single = bench.evaluator.bootstrap(&[*request]).remove(0);
+        let single = lone.bootstrap(&[*request]).remove(0);
         let [batched, single] = [batched, single].map(|selectors| {
             let selectors: Vec<_> = selectors.iter().collect();
             bench
@@ -185,4 +190,33 @@ fn a_bit_beyond_the_width_is_a_bug() {
         width: 2,
         bits: &BITS[..3],
     }]);
+}
+
+#[test]
+fn copies_of_a_digit_meet_independent_noise() {
+    let mut bench = default_keys().bench();
+    let digit = &bench.client.encrypt(0);
+    let request = Bootstrap {
+        digit,
+        width: 2,
+        bits: &[],
+    };
+    let switched = bench.evaluator.switch(&[request; 2]);
+    let zero = Accumulator::trivial(&bench.parameters, []);
+    let phases = |accumulator: &Accumulator| bench.client.accumulator_noise(accumulator, &zero);
+    let ideal = phases(&bench.evaluator.test_vector());
+    // A rotation changes only the signs of the test vector.
+    let errors: Vec<Vec<f64>> = (bench.evaluator.blind_rotate(&switched).iter())
+        .map(|rotated| {
+            zip(phases(rotated), &ideal)
+                .map(|(phase, ideal)| phase.abs() - ideal.abs())
+                .collect()
+        })
+        .collect();
+    let dot = |a: usize, b: usize| zip(&errors[a], &errors[b]).map(|(a, b)| a * b).sum::<f64>();
+    assert!(dot(0, 0) > 0.0);
+    assert_ne!(errors[0], errors[1]);
+    // The key makes a rotation's coefficients move together, so chance gives a lot.
+    let correlation = dot(0, 1) / (dot(0, 0) * dot(1, 1)).sqrt();
+    assert!(correlation.abs() < 0.8, "{correlation}");
 }

@@ -1,12 +1,11 @@
 //! Seeded keys for every shipped parameter set.
 
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, LazyLock, Once};
+use std::sync::{Arc, LazyLock};
 
 use scytale_kernel::{
     Accumulator, Bootstrap, ClientKey, Digit, Evaluator, Parameters, Selector, ServerKey, phase,
 };
-use tfhe::core_crypto::fft_impl::fft64::math::fft::{FftAlgo, Method, Plan, setup_custom_fft_plan};
 
 fn parameter_folder() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("../../../params")
@@ -46,21 +45,6 @@ pub fn shipped_sets() -> Vec<Parameters> {
     sets
 }
 
-/// tfhe picks an FFT plan by timing several, and their rounding differs. With
-/// one fixed plan, a seeded test sees the same noise on every run.
-pub fn fix_fft_plans() {
-    static FIXED: Once = Once::new();
-    FIXED.call_once(|| {
-        for points in [256, 512, 1024] {
-            let method = Method::UserProvided {
-                base_algo: FftAlgo::Dif4,
-                base_n: points,
-            };
-            setup_custom_fft_plan(Plan::new(points, method));
-        }
-    });
-}
-
 pub struct Keys {
     pub parameters: Parameters,
     pub server: Arc<ServerKey>,
@@ -73,7 +57,6 @@ static SHIPPED: LazyLock<Vec<Keys>> =
 
 impl Keys {
     pub fn new(parameters: Parameters) -> Self {
-        fix_fft_plans();
         let server = Arc::new(ClientKey::insecure_from_seed(&parameters, SEED).server_key());
         Self { parameters, server }
     }
@@ -84,7 +67,7 @@ impl Keys {
         Bench {
             parameters: self.parameters.clone(),
             client: ClientKey::insecure_from_seed(&self.parameters, SEED),
-            evaluator: Evaluator::new(Arc::clone(&self.server)),
+            evaluator: Evaluator::with_salt(Arc::clone(&self.server), 0),
         }
     }
 }

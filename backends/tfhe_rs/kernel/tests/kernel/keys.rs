@@ -2,7 +2,7 @@ use std::sync::Arc;
 
 use scytale_kernel::{ClientKey, Digit, Evaluator, phase};
 
-use crate::fixture::{Bench, default_keys, default_parameters, fix_fft_plans};
+use crate::fixture::{Bench, default_keys, default_parameters};
 
 #[test]
 fn every_eight_bit_phase_survives_encryption() {
@@ -41,7 +41,6 @@ fn fresh_digits_have_the_noise_that_security_needs() {
 
 #[test]
 fn a_generated_server_key_is_small_when_seeded_and_works_when_expanded() {
-    fix_fft_plans();
     let parameters = default_parameters();
     let client = ClientKey::generate(&parameters);
     let seeded = client.seeded_server_key();

@@ -1,0 +1,246 @@
+//! Times each stage of the kernel, and tfhe's own blind rotation beside it.
+//!
+//! `costs FILE [--runs N]` prints JSON for a parameter file. Every figure is a
+//! list of seconds of this thread's CPU time, one for each run, and the runs of
+//! all figures alternate. `summary` repeats each as its median and its range.
+
+use std::collections::BTreeMap;
+use std::hint::black_box;
+use std::process::ExitCode;
+use std::sync::Arc;
+
+use scytale_kernel::{
+    Accumulator, Bootstrap, ClientKey, Digit, Evaluator, InstructionSet, Parameters,
+};
+use serde_json::{Value, json};
+use tfhe::core_crypto::prelude::*;
+
+const BATCH_WIDTHS: [usize; 5] = [1, 2, 4, 8, 16];
+const CMUXES: usize = 512;
+
+fn main() -> ExitCode {
+    let arguments: Vec<_> = std::env::args().skip(1).collect();
+    let (path, runs) = match &arguments[..] {
+        [path] => (path, Some(5)),
+        [path, flag, runs] if flag == "--runs" => (path, runs.parse().ok()),
+        _ => (&String::new(), None),
+    };
+    let Some(runs @ 1..) = runs else {
+        eprintln!("usage: costs FILE [--runs N], where N is at least 1");
+        return ExitCode::from(2);
+    };
+    match read(path) {
+        Ok(parameters) => {
+            println!("{}", measure(&parameters, runs));
+            ExitCode::SUCCESS
+        }
+        Err(error) => {
+            eprintln!("{path}: {error}");
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn read(path: &str) -> Result<Parameters, Box<dyn std::error::Error>> {
+    Ok(Parameters::from_json(&std::fs::read_to_string(path)?)?)
+}
+
+fn measure(parameters: &Parameters, runs: usize) -> Value {
+    let mut times = Times::default();
+    let client = ClientKey::generate(parameters);
+    let seeded = times.time("key_generation", None, || client.seeded_server_key());
+    let key = times.time("key_expansion", None, || seeded.expand());
+    let mut evaluator = Evaluator::new(Arc::new(key));
+    let mut reference = Reference::new(&client);
+    let digits: Vec<_> = (0..Evaluator::MAX_BATCH)
+        .map(|_| client.encrypt(0))
+        .collect();
+
+    for _ in 0..runs {
+        times.time("tfhe_rotation", None, || reference.rotate());
+        for width in BATCH_WIDTHS {
+            time_bootstrap(&mut times, &mut evaluator, &digits[..width]);
+        }
+        time_cmuxes(&mut times, &mut evaluator, &digits);
+    }
+    let mut report = times.to_json(|seconds| json!(seconds));
+    report["summary"] = times.to_json(summary);
+    report["parameters"] = json!(parameters.name());
+    report["instructions"] = json!(InstructionSet::best().name());
+    report
+}
+
+/// Each figure is for one digit of the batch, and `conversion` for one bit of it.
+fn time_bootstrap(times: &mut Times, evaluator: &mut Evaluator, digits: &[Digit]) {
+    let width = evaluator.parameters().digit_width() as u8;
+    let bits: Vec<_> = (0..width).collect();
+    let requests: Vec<_> = (digits.iter())
+        .map(|digit| Bootstrap {
+            digit,
+            width,
+            bits: &bits,
+        })
+        .collect();
+    let batch = Some(digits.len());
+    let switched = times.time("keyswitch", batch, || evaluator.switch(&requests));
+    let rotated = times.time("rotation", batch, || evaluator.blind_rotate(&switched));
+    times.time("conversion", batch, || {
+        let convert = |rotated| evaluator.convert(rotated, 0);
+        rotated.iter().map(convert).collect::<Vec<_>>()
+    });
+}
+
+/// The CMUXes take turns under 16 selectors, which the second-level cache can't hold.
+fn time_cmuxes(times: &mut Times, evaluator: &mut Evaluator, digits: &[Digit]) {
+    let parameters = evaluator.parameters().clone();
+    let operands: Vec<_> = (digits.iter())
+        .map(|digit| Accumulator::embed(&parameters, digit))
+        .collect();
+    let selectors: Vec<_> = (operands.iter())
+        .map(|operand| evaluator.convert(operand, 0))
+        .collect();
+    let turns = || selectors.iter().cycle().take(CMUXES);
+    let mut chosen = operands[0].clone();
+
+    times.time_each("trace", None, 1, || evaluator.trace(&chosen));
+    times.time_each("scheme_switch", None, 1, || {
+        evaluator.switch_scheme(&chosen)
+    });
+    times.time_each("cmux", None, CMUXES, || {
+        turns().for_each(|selector| evaluator.cmux(selector, &mut chosen, &operands[1]));
+    });
+    let leaves = [0, 1].map(|leaf| Accumulator::trivial(&parameters, [leaf << 63]));
+    times.time_each("cmux_of_constants", None, CMUXES, || {
+        for selector in turns() {
+            evaluator.cmux(selector, black_box(&mut leaves[0].clone()), &leaves[1]);
+        }
+    });
+}
+
+/// tfhe's blind rotation of one ciphertext, with its scratch space made beforehand.
+struct Reference {
+    key: FourierLweBootstrapKeyOwned,
+    digit: LweCiphertextOwned<u64>,
+    accumulator: GlweCiphertextOwned<u64>,
+    fft: Fft,
+    scratch: ComputationBuffers,
+}
+
+impl Reference {
+    /// What the key encrypts makes no difference to the time, so it is filled
+    /// with the uniform words of a mask.
+    fn new(client: &ClientKey) -> Self {
+        let parameters = client.parameters();
+        let uniform = client.encrypt(0);
+        let words =
+            |len| -> Vec<u64> { (uniform.as_slice().iter().copied().cycle().take(len)).collect() };
+        let (n, rows) = (parameters.lwe_dimension(), parameters.glwe_dimension() + 1);
+        let (size, gadget) = (parameters.polynomial_size(), parameters.bootstrap());
+        let base_log = DecompositionBaseLog(gadget.base_log() as usize);
+        let levels = DecompositionLevelCount(gadget.levels());
+        let (degree, modulus) = (PolynomialSize(size), CiphertextModulus::new_native());
+
+        let standard = words(n * levels.0 * rows * rows * size);
+        let standard = LweBootstrapKey::from_container(
+            standard,
+            GlweSize(rows),
+            degree,
+            base_log,
+            levels,
+            modulus,
+        );
+        let mut key =
+            FourierLweBootstrapKey::new(LweDimension(n), GlweSize(rows), degree, base_log, levels);
+        convert_standard_lwe_bootstrap_key_to_fourier(&standard, &mut key);
+
+        let (fft, mut scratch) = (Fft::new(degree), ComputationBuffers::new());
+        let needed = blind_rotate_assign_mem_optimized_requirement::<u64>(
+            GlweSize(rows),
+            degree,
+            fft.as_view(),
+        );
+        scratch.resize(needed.unaligned_bytes_required());
+        Self {
+            key,
+            digit: LweCiphertext::from_container(words(n + 1), modulus),
+            accumulator: GlweCiphertext::from_container(words(rows * size), degree, modulus),
+            fft,
+            scratch,
+        }
+    }
+
+    fn rotate(&mut self) {
+        let precision = self
+            .key
+            .polynomial_size()
+            .to_blind_rotation_input_modulus_log();
+        blind_rotate_assign_mem_optimized(
+            &lwe_ciphertext_modulus_switch::<u64, usize, _>(self.digit.as_view(), precision),
+            &mut self.accumulator,
+            &self.key,
+            self.fft.as_view(),
+            self.scratch.stack(),
+        );
+    }
+}
+
+/// Seconds, by stage and batch width.
+#[derive(Default)]
+struct Times(BTreeMap<(&'static str, Option<usize>), Vec<f64>>);
+
+impl Times {
+    fn time<T>(
+        &mut self,
+        stage: &'static str,
+        batch: Option<usize>,
+        work: impl FnOnce() -> T,
+    ) -> T {
+        self.time_each(stage, batch, batch.unwrap_or(1), work)
+    }
+
+    /// Records the time of one of the `count` things that `work` does.
+    fn time_each<T>(
+        &mut self,
+        stage: &'static str,
+        batch: Option<usize>,
+        count: usize,
+        work: impl FnOnce() -> T,
+    ) -> T {
+        let start = thread_seconds();
+        let result = black_box(work());
+        let seconds = (thread_seconds() - start) / count as f64;
+        self.0.entry((stage, batch)).or_default().push(seconds);
+        result
+    }
+
+    fn to_json(&self, describe: impl Fn(&[f64]) -> Value) -> Value {
+        let mut report = json!({});
+        for (&(stage, batch), seconds) in &self.0 {
+            match batch {
+                Some(width) => report[stage][width.to_string()] = describe(seconds),
+                None => report[stage] = describe(seconds),
+            }
+        }
+        report
+    }
+}
+
+fn summary(seconds: &[f64]) -> Value {
+    let mut sorted = seconds.to_vec();
+    sorted.sort_by(f64::total_cmp);
+    let last = sorted.len() - 1;
+    let median = sorted[last / 2].midpoint(sorted[last.div_ceil(2)]);
+    json!({"median": median, "least": sorted[0], "most": sorted[last]})
+}
+
+#[allow(unsafe_code)]
+fn thread_seconds() -> f64 {
+    let mut time = libc::timespec {
+        tv_sec: 0,
+        tv_nsec: 0,
+    };
+    // SAFETY: the call writes only to `time`.
+    let status = unsafe { libc::clock_gettime(libc::CLOCK_THREAD_CPUTIME_ID, &mut time) };
+    assert_eq!(status, 0, "this system has no clock for a thread");
+    time.tv_sec as f64 + time.tv_nsec as f64 * 1e-9
+}

@@ -1,0 +1,95 @@
+//! Memory that is quick to stream through.
+
+#![allow(unsafe_code)]
+
+use std::ops::{Deref, DerefMut};
+
+use aligned_vec::{AVec, RuntimeAlign};
+use bytemuck::Pod;
+
+const CACHE_LINE: usize = 64;
+const HUGE_PAGE: usize = 2 << 20;
+
+/// Numbers that start on a cache line, and lie on huge pages if they fill one.
+#[derive(Clone)]
+pub(crate) struct Buffer<T>(AVec<T, RuntimeAlign>);
+
+impl<T: Pod> Buffer<T> {
+    pub fn zeroed(len: usize) -> Self {
+        let is_huge = len * size_of::<T>() >= HUGE_PAGE;
+        let mut data = AVec::with_capacity(if is_huge { HUGE_PAGE } else { CACHE_LINE }, len);
+        if is_huge {
+            // Pages are chosen when they are first written.
+            ask_for_huge_pages(&mut data);
+        }
+        data.resize(len, T::zeroed());
+        Self(data)
+    }
+
+    /// Makes room for `len` numbers. If that takes a new buffer, it is zeroed.
+    pub fn reserve(&mut self, len: usize) {
+        if self.len() < len {
+            *self = Self::zeroed(len);
+        }
+    }
+}
+
+impl<T> Deref for Buffer<T> {
+    type Target = [T];
+
+    #[inline(always)]
+    fn deref(&self) -> &[T] {
+        &self.0
+    }
+}
+
+impl<T> DerefMut for Buffer<T> {
+    #[inline(always)]
+    fn deref_mut(&mut self) -> &mut [T] {
+        &mut self.0
+    }
+}
+
+/// A refusal only costs speed, so it is ignored.
+fn ask_for_huge_pages<T>(data: &mut AVec<T, RuntimeAlign>) {
+    let bytes = data.capacity() * size_of::<T>() / HUGE_PAGE * HUGE_PAGE;
+    // SAFETY: the range is within the allocation, and this advice changes no content.
+    #[cfg(target_os = "linux")]
+    unsafe {
+        libc::madvise(data.as_mut_ptr().cast(), bytes, libc::MADV_HUGEPAGE);
+    }
+}
+
+/// Draws memory into the cache a little at a time, from inside loops that are
+/// busy with arithmetic.
+#[derive(Clone, Copy)]
+pub(crate) struct Prefetcher {
+    address: usize,
+    stride: usize,
+}
+
+impl Prefetcher {
+    /// Covers `data` in the course of `steps` calls to [`Self::step`].
+    pub fn new<T>(data: &[T], steps: usize) -> Self {
+        Self {
+            address: data.as_ptr().addr(),
+            stride: size_of_val(data).div_ceil(steps),
+        }
+    }
+
+    #[inline(always)]
+    pub fn step(&mut self) {
+        prefetch(self.address);
+        self.address = self.address.wrapping_add(self.stride);
+    }
+}
+
+#[inline(always)]
+pub(crate) fn prefetch(address: usize) {
+    // SAFETY: a prefetch is a hint, which reads nothing and never faults.
+    #[cfg(target_arch = "x86_64")]
+    unsafe {
+        use std::arch::x86_64::{_MM_HINT_T1, _mm_prefetch};
+        _mm_prefetch::<_MM_HINT_T1>(std::ptr::without_provenance(address));
+    }
+}
