@@ -1,13 +1,14 @@
 //===- HeirRules.cpp - The ops of the secret and comb dialects ------------===//
 //
 // Secrecy is found from the arguments, so the types and regions that HEIR marks
-// it with are looked through.
+// it with are looked through. The wiring of netlists is here too.
 //
 //===----------------------------------------------------------------------===//
 
 #include "lib/Transforms/Frontend/Evaluation/Shaped.h"
 
 #include "scytale/Dialect/Comb/CombOps.h"
+#include "scytale/Dialect/Netlist/NetlistOps.h"
 #include "scytale/Dialect/Secret/SecretOps.h"
 
 using namespace mlir;
@@ -82,6 +83,17 @@ void frontend::addHeirRules(Evaluator &evaluator) {
   evaluator.addRule<secret::SeparatorOp>([](secret::SeparatorOp) {});
   evaluator.addRule<secret::CastOp>(
       [&](secret::CastOp op) { return regroupBits(evaluator, op); });
+
+  evaluator.addRule<netlist::PackOp>([&](netlist::PackOp op) {
+    return evaluator.math.pack(evaluator.getScalars(op.getBits()));
+  });
+  evaluator.addRule<netlist::UnpackOp>([&](netlist::UnpackOp op) {
+    Term *word = evaluator.getScalar(op.getWord());
+    Data bits;
+    for (unsigned position : llvm::seq(word->width))
+      bits.push_back(evaluator.math.bit(word, position));
+    return bits;
+  });
 
   evaluator.addRule<comb::TruthTableOp>([&](comb::TruthTableOp op) {
     return lookUp(evaluator, op.getLookupTable().getValue(),
