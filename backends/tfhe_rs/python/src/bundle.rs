@@ -75,6 +75,34 @@ persistent_methods!(Bundle {
     }
 });
 
+#[pyclass(module = "scytale._runtime")]
+pub struct BatchReader(runtime::BatchReader);
+
+#[pymethods]
+impl BatchReader {
+    #[new]
+    fn new(path: std::path::PathBuf) -> PyResult<Self> {
+        runtime::BatchReader::open(path)
+            .map(Self)
+            .map_err(to_python)
+    }
+
+    #[getter]
+    fn identity(&self) -> KeyIdentity {
+        KeyIdentity(self.0.identity().clone())
+    }
+
+    #[getter]
+    fn rows(&self) -> u64 {
+        self.0.rows()
+    }
+
+    fn read_row(&mut self, py: Python<'_>) -> PyResult<Option<Bundle>> {
+        let row = py.detach(|| self.0.next()).transpose();
+        Ok(row.map_err(to_python)?.map(Bundle))
+    }
+}
+
 #[pyclass(frozen, module = "scytale._runtime")]
 pub struct Interface(pub runtime::Interface);
 

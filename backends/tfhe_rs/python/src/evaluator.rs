@@ -3,11 +3,16 @@
 use std::ops::ControlFlow;
 
 use pyo3::prelude::*;
+use pyo3::types::PyBytes;
 use scytale_runtime::{self as runtime, BigInt, Int, Port, Row, Scalar, Signature, Statistics};
 
+use crate::cluster::Transport;
 use crate::keys::{Ciphertext, ServerKey};
-use crate::program::Program;
+use crate::program::{Costs, Program};
 use crate::{Error, to_python};
+
+/// For each call and port, the elements.
+pub type Rows<T> = Vec<Vec<Vec<T>>>;
 
 /// One element of an argument or a result.
 #[derive(IntoPyObject)]
@@ -38,36 +43,61 @@ impl Evaluator {
         &self,
         py: Python<'_>,
         program: &Program,
-        rows: Vec<Vec<Vec<Bound<'_, PyAny>>>>,
+        rows: Rows<Bound<'_, PyAny>>,
         progress: Option<Py<PyAny>>,
-    ) -> PyResult<Vec<Vec<Vec<Element>>>> {
-        let signature = program.0.signature();
-        let rows = rows.iter().map(|row| import_row(signature, row));
-        let rows = rows.collect::<PyResult<Vec<_>>>()?;
+    ) -> PyResult<Rows<Element>> {
+        let rows = import_rows(program.0.signature(), &rows)?;
+        let call = |monitor: Monitor| program.0.call_rows(&self.0, &rows, monitor);
+        monitored(py, progress, call).map(export_rows)
+    }
 
-        let mut interruption = None;
-        let monitor = |statistics: &Statistics| {
-            let reported = Python::attach(|py| {
-                py.check_signals()?;
-                let arguments = (statistics.blind_rotations,);
-                progress
-                    .as_ref()
-                    .map(|f| f.call1(py, arguments))
-                    .transpose()
-            });
-            interruption = reported.err();
-            match interruption {
-                Some(_) => ControlFlow::Break(()),
-                None => ControlFlow::Continue(()),
-            }
-        };
-        let results = py.detach(|| program.0.call_rows(&self.0, &rows, monitor));
-        if let Some(interruption) = interruption {
-            return Err(interruption);
-        }
-        let results = results.map_err(to_python)?;
-        let export_row = |row: Row| row.into_iter().map(export_elements).collect();
-        Ok(results.into_iter().map(export_row).collect())
+    #[pyo3(signature = (program, rows, transport, costs, progress = None))]
+    fn spread(
+        &self,
+        py: Python<'_>,
+        program: &Program,
+        rows: Rows<Bound<'_, PyAny>>,
+        transport: Py<PyAny>,
+        costs: Costs,
+        progress: Option<Py<PyAny>>,
+    ) -> PyResult<Rows<Element>> {
+        let rows = import_rows(program.0.signature(), &rows)?;
+        let mut transport = Transport::new(py, transport)?;
+        let results = monitored(py, progress, |monitor| {
+            (program.0).spread_rows(&self.0, &mut transport, costs.into(), rows, monitor)
+        });
+        transport.finish()?;
+        results.map(export_rows)
+    }
+
+    #[pyo3(signature = (piece, progress = None))]
+    fn run_piece<'py>(
+        &self,
+        py: Python<'py>,
+        piece: &[u8],
+        progress: Option<Py<PyAny>>,
+    ) -> PyResult<Bound<'py, PyBytes>> {
+        let reply = monitored(py, progress, |monitor| self.0.run_piece(piece, monitor))?;
+        Ok(PyBytes::new(py, &reply))
+    }
+
+    #[pyo3(signature = (program, rows, progress = None))]
+    fn run_packed<'py>(
+        &self,
+        py: Python<'py>,
+        program: &Program,
+        rows: &[u8],
+        progress: Option<Py<PyAny>>,
+    ) -> PyResult<Bound<'py, PyBytes>> {
+        let key = self.0.identity();
+        let reply = monitored(py, progress, |monitor| {
+            key.pack_rows(
+                &program
+                    .0
+                    .call_rows(&self.0, &key.unpack_rows(rows)?, monitor)?,
+            )
+        })?;
+        Ok(PyBytes::new(py, &reply))
     }
 
     #[getter]
@@ -91,7 +121,44 @@ impl Evaluator {
     }
 }
 
-fn import_row(signature: &Signature, row: &[Vec<Bound<'_, PyAny>>]) -> PyResult<Row> {
+pub type Monitor<'a> = &'a mut dyn FnMut(&Statistics) -> ControlFlow<()>;
+
+/// Runs `work` with the GIL released. Its monitor stops it on Ctrl-C, or if `progress` raises.
+pub fn monitored<T: Send>(
+    py: Python<'_>,
+    progress: Option<Py<PyAny>>,
+    work: impl FnOnce(Monitor) -> runtime::Result<T> + Send,
+) -> PyResult<T> {
+    let mut interruption = None;
+    let mut monitor = |statistics: &Statistics| {
+        let reported = Python::attach(|py| {
+            py.check_signals()?;
+            let arguments = (statistics.blind_rotations,);
+            progress
+                .as_ref()
+                .map(|f| f.call1(py, arguments))
+                .transpose()
+        });
+        interruption = reported.err();
+        match interruption {
+            Some(_) => ControlFlow::Break(()),
+            None => ControlFlow::Continue(()),
+        }
+    };
+    let outcome = py.detach(|| work(&mut monitor));
+    interruption.map_or_else(|| outcome.map_err(to_python), Err)
+}
+
+pub fn import_rows(signature: &Signature, rows: &Rows<Bound<'_, PyAny>>) -> PyResult<Vec<Row>> {
+    rows.iter().map(|row| import_row(signature, row)).collect()
+}
+
+pub fn export_rows(rows: Vec<Row>) -> Rows<Element> {
+    let export_row = |row: Row| row.into_iter().map(export_elements).collect();
+    rows.into_iter().map(export_row).collect()
+}
+
+pub fn import_row(signature: &Signature, row: &[Vec<Bound<'_, PyAny>>]) -> PyResult<Row> {
     // An argument with no port stays empty, for the runtime to refuse the count.
     let mut arguments = vec![Vec::new(); row.len()];
     for ((argument, elements), port) in arguments.iter_mut().zip(row).zip(&signature.arguments) {

@@ -4,8 +4,9 @@ use pyo3::prelude::*;
 use pyo3::types::PyBytes;
 use scytale_runtime::{self as runtime, BigInt, BigUint, Encryptor, Int};
 
+use crate::evaluator::{Element, Rows, export_rows, import_rows};
 use crate::files::persistent_methods;
-use crate::program::Parameters;
+use crate::program::{Parameters, Program};
 use crate::to_python;
 
 /// How many integers are encrypted or decrypted between looks for Ctrl-C.
@@ -57,6 +58,29 @@ impl KeyIdentity {
         Parameters(self.0.parameters().clone())
     }
 
+    fn batch_start<'py>(&self, py: Python<'py>, rows: u64) -> PyResult<Bound<'py, PyBytes>> {
+        Ok(PyBytes::new(
+            py,
+            &self.0.batch_start(rows).map_err(to_python)?,
+        ))
+    }
+
+    fn pack_rows<'py>(
+        &self,
+        py: Python<'py>,
+        program: &Program,
+        rows: Rows<Bound<'_, PyAny>>,
+    ) -> PyResult<Bound<'py, PyBytes>> {
+        let rows = import_rows(program.0.signature(), &rows)?;
+        let message = py.detach(|| self.0.pack_rows(&rows)).map_err(to_python)?;
+        Ok(PyBytes::new(py, &message))
+    }
+
+    fn unpack_rows(&self, py: Python<'_>, message: &[u8]) -> PyResult<Rows<Element>> {
+        let rows = py.detach(|| self.0.unpack_rows(message));
+        rows.map(export_rows).map_err(to_python)
+    }
+
     fn check_owns(&self, found: &Self) -> PyResult<()> {
         self.0.check_owns(&found.0).map_err(to_python)
     }
@@ -70,6 +94,16 @@ impl KeyIdentity {
 pub struct ServerKey(pub runtime::ServerKey);
 
 persistent_methods!(ServerKey {
+    fn pack<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyBytes>> {
+        let message = py.detach(|| self.0.pack()).map_err(to_python)?;
+        Ok(PyBytes::new(py, &message))
+    }
+
+    #[staticmethod]
+    fn unpack(py: Python<'_>, message: &[u8]) -> PyResult<Self> {
+        py.detach(|| runtime::ServerKey::unpack(message)).map(Self).map_err(to_python)
+    }
+
     #[getter]
     fn identity(&self) -> KeyIdentity {
         KeyIdentity(self.0.identity().clone())

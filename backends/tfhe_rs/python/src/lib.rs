@@ -1,6 +1,7 @@
 //! The Python module `scytale._runtime`. `python/scytale/_runtime.pyi` documents it.
 
 mod bundle;
+mod cluster;
 mod evaluator;
 mod files;
 mod keys;
@@ -33,7 +34,7 @@ mod _runtime {
     #[pymodule_export]
     use crate::Error;
     #[pymodule_export]
-    use crate::bundle::{Bundle, Interface, Part};
+    use crate::bundle::{BatchReader, Bundle, Interface, Part};
     #[pymodule_export]
     use crate::evaluator::Evaluator;
     #[pymodule_export]

@@ -5,6 +5,7 @@ use pyo3::types::PyBytes;
 use scytale_runtime::{self as runtime, Signedness};
 
 use crate::bundle::Interface;
+use crate::evaluator::{Monitor, import_row, monitored};
 use crate::{Error, to_python};
 
 #[pyclass(frozen, module = "scytale._runtime")]
@@ -85,6 +86,27 @@ impl Port {
     }
 }
 
+/// The `cost_model` of a program's report.
+#[derive(FromPyObject)]
+#[pyo3(from_item_all)]
+pub struct Costs {
+    batch_seconds: f64,
+    rotation_seconds: f64,
+    selector_seconds: f64,
+    external_product_seconds: f64,
+}
+
+impl From<Costs> for runtime::Costs {
+    fn from(costs: Costs) -> Self {
+        Self {
+            batch_seconds: costs.batch_seconds,
+            rotation_seconds: costs.rotation_seconds,
+            selector_seconds: costs.selector_seconds,
+            external_product_seconds: costs.external_product_seconds,
+        }
+    }
+}
+
 #[pyclass(frozen, module = "scytale._runtime")]
 pub struct Program(pub runtime::Program);
 
@@ -126,5 +148,24 @@ impl Program {
     #[getter]
     fn report(&self) -> &str {
         self.0.report()
+    }
+
+    #[pyo3(signature = (cores, costs, arguments, progress = None))]
+    fn predict(
+        &self,
+        py: Python<'_>,
+        cores: usize,
+        costs: Costs,
+        arguments: Vec<Vec<Bound<'_, PyAny>>>,
+        progress: Option<Py<PyAny>>,
+    ) -> PyResult<(f64, u64, u64)> {
+        let row = import_row(self.0.signature(), &arguments)?;
+        let predict = |monitor: Monitor| self.0.predict(cores, costs.into(), row, monitor);
+        let work = monitored(py, progress, predict)?;
+        Ok((
+            work.elapsed.as_secs_f64(),
+            work.blind_rotations,
+            work.batches,
+        ))
     }
 }

@@ -49,6 +49,13 @@ impl Ciphertext {
             .iter()
             .all(|digit| !digit.selectors().is_empty())
     }
+
+    pub(crate) fn without_selectors(&self) -> Self {
+        Self {
+            digits: self.digits.iter().map(Carried::without_selectors).collect(),
+            ..self.clone()
+        }
+    }
 }
 
 impl fmt::Debug for Ciphertext {
@@ -74,6 +81,13 @@ impl Carried {
                 Ok(StoredDigit::Whole(digit.clone()))
             }
             Self::Stored(digit, _) => Ok(digit.clone()),
+        }
+    }
+
+    pub fn without_selectors(&self) -> Self {
+        match self {
+            Self::Ready(handle) => Self::Ready(Arc::clone(handle)),
+            Self::Stored(digit, _) => digit.clone().into(),
         }
     }
 

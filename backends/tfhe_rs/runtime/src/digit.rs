@@ -1,6 +1,6 @@
 //! Phases, and how a digit's value maps to one.
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use crate::Parameters;
 
@@ -8,7 +8,7 @@ use crate::Parameters;
 pub const MAX_SCALE: u8 = 8;
 
 /// An exact point on the unit torus: a multiple of 2^-[`MAX_SCALE`].
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Phase(u8);
 
 impl Phase {
@@ -35,7 +35,7 @@ impl Phase {
 }
 
 /// A digit's type: a value of `width` bits has the phase code(value) / 2^`scale`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct DigitType {
     /// The number of bits in the value.
     pub width: u8,

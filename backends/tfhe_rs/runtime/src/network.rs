@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use serde::{Deserialize, Deserializer};
+use serde::{Deserialize, Deserializer, Serialize};
 
 use crate::digit::{DigitType, MAX_SCALE};
 
@@ -26,11 +26,15 @@ pub struct Network<'a> {
 
 /// One accumulator of a network. Each variant has a function of the same name,
 /// which explains its fields.
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Node {
     /// See [`polynomial`].
-    Polynomial(#[serde(deserialize_with = "bytes")] Cow<'static, [u8]>, u8),
+    Polynomial(
+        #[serde(serialize_with = "serde_bytes::serialize", deserialize_with = "bytes")]
+        Cow<'static, [u8]>,
+        u8,
+    ),
     /// See [`embed`].
     Embed(u32),
     /// See [`cmux`].
@@ -44,7 +48,7 @@ pub enum Node {
 }
 
 /// One result of a network.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Output {
     /// The accumulator to extract from.
     pub node: u32,

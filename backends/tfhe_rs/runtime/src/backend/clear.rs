@@ -51,8 +51,9 @@ impl Backend for ClearClient {
     type Digit = Torus;
     type Selector = bool;
 
+    /// As on the CPU, so that a simulation schedules as an encrypted run does.
     fn max_batch(&self) -> usize {
-        16
+        scytale_kernel::Evaluator::MAX_BATCH
     }
 
     /// A task takes less time than handing it to another thread.

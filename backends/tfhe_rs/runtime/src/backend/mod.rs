@@ -17,6 +17,9 @@ pub use table::NarrowedTable;
 
 pub(crate) use cpu::CpuBackend;
 pub(crate) use erased::{AnyBackend, AnyClient, AnyWorker, Handle};
+pub(crate) use table::table_cost;
+
+use serde::{Deserialize, Serialize};
 
 use crate::digit::Phase;
 use crate::network::{Network, Table};
@@ -103,7 +106,7 @@ pub struct Bootstrap<'a, D> {
 }
 
 /// What a CMUX reads.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub enum Choice<S> {
     /// A clear branch, which costs nothing.
     Public(bool),

@@ -56,7 +56,7 @@ impl<'a, S: Copy> NarrowedTable<'a, S> {
 
 /// The external products of a table on this many secret selectors: log2 N of
 /// them rotate an accumulator, and any others choose it in a tree.
-pub(super) fn table_cost(selectors: usize, polynomial_size: usize) -> u64 {
+pub(crate) fn table_cost(selectors: usize, polynomial_size: usize) -> u64 {
     let rotating = selectors.min(polynomial_size.ilog2() as usize);
     rotating as u64 + (1 << (selectors - rotating)) - 1
 }

@@ -35,8 +35,8 @@ impl Run<'_> {
         let quiet = ciphertext.log2_variance <= assumed;
 
         let types = canonical_digits(ciphertext.width, parameters);
-        let digits = ciphertext.digits.iter().zip(types).map(|(carried, ty)| {
-            let digit = self.import_digit(carried, ty);
+        let digits = types.enumerate().map(|(position, ty)| {
+            let digit = self.import_digit(&ciphertext.digits, position, ty);
             if quiet { digit } else { self.refresh(&digit) }
         });
         Ok(digits.collect())
@@ -56,13 +56,13 @@ impl Run<'_> {
         })
     }
 
-    fn import_digit(&self, carried: &Carried, ty: DigitType) -> Digit {
+    fn import_digit(&self, digits: &Arc<[Carried]>, position: usize, ty: DigitType) -> Digit {
         let parameters = self.key.parameters();
         let expand = |sent: &SeededSelector| Slot::filled(Arc::new(sent.expand(parameters)));
-        let selectors = carried.selectors();
+        let selectors = digits[position].selectors();
         Digit {
             ty,
-            slot: Slot::filled(carried.handle(parameters)),
+            slot: Slot::carried(&self.key.identity, digits, position),
             producer: None,
             sent_selectors: (!selectors.is_empty()).then(|| selectors.iter().map(expand).collect()),
             keeping: None,

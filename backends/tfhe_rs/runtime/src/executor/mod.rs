@@ -5,18 +5,26 @@
 //! op into a task whose results are promises (`run`, `ops`). Tasks enter a
 //! bounded window, where `scheduler` picks what runs next, and the threads of a
 //! `pool` run them. The walking thread is one of those: it works whenever the
-//! window is full.
+//! window is full. A `cluster`, or the `replay` that predicts a run's time, can
+//! take the pool's place.
 
 mod boundary;
+mod cluster;
+mod costs;
+mod engine;
 mod frame;
 mod kept;
 mod ops;
 mod pool;
+mod replay;
 mod run;
 mod scheduler;
+mod split;
 mod task;
 mod value;
 
+pub use cluster::{Cluster, ClusterSize};
+pub use costs::Costs;
 pub use frame::Frame;
 pub(crate) use kept::check_kept_digits;
 pub use run::Run;
@@ -27,9 +35,13 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::thread;
 use std::time::{Duration, Instant};
 
+use serde::{Deserialize, Serialize};
+
 use crate::keys::ReadyKey;
-use crate::{Error, Parameters, Result, ServerKey};
-use pool::Pool;
+use crate::{Error, KeyIdentity, Parameters, Result, ServerKey};
+use cluster::Dispatcher;
+use pool::{Pool, Threads};
+use replay::Replay;
 
 const MAX_THREADS: usize = 4096;
 
@@ -37,7 +49,7 @@ const MAX_THREADS: usize = 4096;
 pub(crate) type Monitor<'a> = Box<dyn FnMut(&Statistics) -> ControlFlow<()> + 'a>;
 
 /// The work that really ran.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Statistics {
     /// One for each bootstrapped digit.
@@ -100,6 +112,11 @@ impl Evaluator {
         }
     }
 
+    /// The identity of its key.
+    pub fn identity(&self) -> &KeyIdentity {
+        &self.key.identity
+    }
+
     /// How many threads a call uses.
     pub fn threads(&self) -> usize {
         self.threads
@@ -131,12 +148,12 @@ impl Evaluator {
     ) -> Result<T> {
         self.key.identity.check_serves(parameters)?;
         let start = Instant::now();
-        let lookahead = self.lookahead.unwrap_or(1536 + 256 * self.threads);
+        let lookahead = self.lookahead(self.threads);
         let pool = Arc::new(Pool::new(&*self.key.backend, self.threads, lookahead));
 
         let outcome = thread::scope(|scope| {
             // Dropping the run ends the other threads, however this one leaves.
-            let run = Run::new(&self.key, Arc::clone(&pool), monitor);
+            let run = Run::new(&self.key, Threads::new(&pool), monitor);
             for _ in 1..self.threads {
                 thread::Builder::new()
                     .name("scytale-worker".into())
@@ -148,13 +165,52 @@ impl Evaluator {
             Ok(results)
         });
 
-        *self
-            .statistics
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner) += Statistics {
-            elapsed: start.elapsed(),
-            ..pool.statistics()
-        };
+        self.record(pool.statistics(), start);
         outcome
+    }
+
+    /// As [`Self::run_monitored`], with every bootstrap on the cluster's workers.
+    pub(crate) fn run_on_cluster<'a, T>(
+        &'a self,
+        parameters: &Parameters,
+        (cluster, costs): (&'a mut dyn Cluster, Costs),
+        monitor: Monitor<'a>,
+        walk: impl FnOnce(&Run<'a>) -> Result<T>,
+    ) -> Result<T> {
+        self.key.identity.check_serves(parameters)?;
+        let start = Instant::now();
+        let run = Run::new(
+            &self.key,
+            Dispatcher::new(&self.key, cluster, costs),
+            monitor,
+        );
+        let outcome = walk(&run).and_then(|results| run.finish().map(|()| results));
+        self.record(run.statistics(), start);
+        outcome
+    }
+
+    /// What a run would take on so many cores, by a simulated clock.
+    pub(crate) fn replay<'a>(
+        &'a self,
+        (cores, costs): (usize, Costs),
+        monitor: Monitor<'a>,
+        walk: impl FnOnce(&Run<'a>) -> Result<()>,
+    ) -> Result<Statistics> {
+        let replay = Replay::new(&*self.key.backend, cores, self.lookahead(cores), costs);
+        let run = Run::new(&self.key, replay, monitor);
+        walk(&run)?;
+        run.finish()?;
+        Ok(run.statistics())
+    }
+
+    fn lookahead(&self, threads: usize) -> usize {
+        let default = threads.saturating_mul(320).saturating_add(1920);
+        self.lookahead.unwrap_or(default)
+    }
+
+    fn record(&self, work: Statistics, start: Instant) {
+        let elapsed = start.elapsed();
+        let totals = self.statistics.lock();
+        *totals.unwrap_or_else(PoisonError::into_inner) += Statistics { elapsed, ..work };
     }
 }

@@ -13,7 +13,7 @@ use super::{Digit, Run, Selector, Word};
 use crate::backend::Choice;
 use crate::digit::{DigitType, Phase};
 use crate::keys::split_int;
-use crate::network::{Network, Node, Output, Table};
+use crate::network::{Network, Table};
 use crate::{Error, Int, Prediction, Result};
 
 /// The ops as emitted code calls them.
@@ -168,17 +168,6 @@ impl<'a> Run<'a> {
         self.submit_single(Work::Table(table), selectors, &[], table.digit)
     }
 
-    pub(crate) fn submit_network(
-        &self,
-        nodes: &'a [Node],
-        outputs: Vec<Output>,
-        selectors: &[&Selector],
-        digits: &[&Digit],
-    ) -> Vec<Digit> {
-        let types: Vec<_> = outputs.iter().map(|output| output.digit).collect();
-        self.submit_leveled(Work::Network(nodes, outputs), selectors, digits, &types)
-    }
-
     /// Equal constants share one ciphertext, so a public table made secret
     /// takes little memory.
     fn constant(&self, constant: Phase, ty: DigitType) -> Digit {
@@ -204,7 +193,7 @@ impl<'a> Run<'a> {
             .swap_remove(0)
     }
 
-    fn submit_leveled(
+    pub(super) fn submit_leveled(
         &self,
         work: Work<'a>,
         selectors: &[&Selector],

@@ -1,10 +1,11 @@
 //! The threads' side of a run: the scheduler behind a lock.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::Instant;
 
 use super::Statistics;
+use super::engine::Engine;
 use super::scheduler::{self, Scheduler};
 use super::task::{BootstrapTask, LeveledTask, execute};
 use crate::backend::{AnyBackend, AnyWorker};
@@ -15,10 +16,68 @@ pub(super) const SELECTOR_SIZE: usize = 9;
 
 pub(super) type Submission<'a> = scheduler::Submission<BootstrapTask, LeveledTask<'a>>;
 
+/// `lookahead` is in selectors.
+pub(super) fn new_scheduler<B, L>(
+    backend: &dyn AnyBackend,
+    threads: usize,
+    lookahead: usize,
+) -> Scheduler<B, L> {
+    let memory = lookahead.saturating_mul(SELECTOR_SIZE);
+    Scheduler::new(threads, backend.max_batch(), memory)
+}
+
+/// A pool as the walking thread uses it, which is one of the pool's threads.
+pub(super) struct Threads<'a> {
+    pool: Arc<Pool<'a>>,
+    count: usize,
+    worker: Option<AnyWorker<'a>>,
+}
+
+impl<'a> Threads<'a> {
+    pub fn new(pool: &Arc<Pool<'a>>) -> Self {
+        Self {
+            pool: Arc::clone(pool),
+            count: pool.lock().scheduler.threads(),
+            worker: None,
+        }
+    }
+}
+
+impl<'a> Engine<'a> for Threads<'a> {
+    fn capacity(&self) -> usize {
+        self.pool.lock().scheduler.capacity()
+    }
+
+    fn threads(&self) -> usize {
+        self.count
+    }
+
+    fn admit(&mut self, submissions: Vec<Submission<'a>>) {
+        self.pool.lock().scheduler.admit(submissions.into_iter());
+        self.pool.changed.notify_all();
+    }
+
+    fn shrink(&mut self, size: usize, deadline: Instant) -> Result<bool> {
+        self.pool.help(&mut self.worker, size, deadline)
+    }
+
+    fn statistics(&self) -> Statistics {
+        self.pool.statistics()
+    }
+
+    fn take_failure(&mut self) -> Result<()> {
+        self.pool.lock().failure.take().map_or(Ok(()), Err)
+    }
+
+    /// Each thread ends after its current task.
+    fn close(&mut self) {
+        self.pool.lock().closed = true;
+        self.pool.changed.notify_all();
+    }
+}
+
 pub(super) struct Pool<'a> {
     backend: &'a dyn AnyBackend,
-    /// The size at which the window is full.
-    pub capacity: usize,
     state: Mutex<State<'a>>,
     changed: Condvar,
 }
@@ -41,9 +100,8 @@ impl<'a> Pool<'a> {
     pub fn new(backend: &'a dyn AnyBackend, threads: usize, lookahead: usize) -> Self {
         Self {
             backend,
-            capacity: lookahead.saturating_mul(SELECTOR_SIZE),
             state: Mutex::new(State {
-                scheduler: Scheduler::new(threads, backend.max_batch()),
+                scheduler: new_scheduler(backend, threads, lookahead),
                 statistics: Statistics::default(),
                 failure: None,
                 closed: false,
@@ -56,21 +114,6 @@ impl<'a> Pool<'a> {
 
     pub fn statistics(&self) -> Statistics {
         self.lock().statistics
-    }
-
-    pub fn take_failure(&self) -> Result<()> {
-        self.lock().failure.take().map_or(Ok(()), Err)
-    }
-
-    pub fn admit(&self, submissions: impl Iterator<Item = Submission<'a>>) {
-        self.lock().scheduler.admit(submissions);
-        self.changed.notify_all();
-    }
-
-    /// Ends every thread after its current task.
-    pub fn close(&self) {
-        self.lock().closed = true;
-        self.changed.notify_all();
     }
 
     /// Runs tasks until the pool is closed.
@@ -90,7 +133,7 @@ impl<'a> Pool<'a> {
 
     /// Runs tasks on the walking thread until the window has shrunk to `size`.
     /// Returns false if the deadline came first.
-    pub fn help(
+    fn help(
         &self,
         worker: &mut Option<AnyWorker<'a>>,
         size: usize,

@@ -2,14 +2,13 @@
 
 use std::cell::{Cell, RefCell};
 use std::collections::HashMap;
-use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use super::engine::Engine;
 use super::kept::KeptSelectors;
-use super::pool::{Pool, Submission};
+use super::pool::Submission;
 use super::scheduler::TaskId;
 use super::{Digit, Monitor, Statistics};
-use crate::backend::AnyWorker;
 use crate::digit::Phase;
 use crate::keys::ReadyKey;
 use crate::{Array, Error, Int, Result};
@@ -30,8 +29,9 @@ pub struct Run<'a> {
     /// The noiseless digits made so far. There are at most 256.
     pub(super) constants: RefCell<HashMap<Phase, Digit>>,
     pub(super) kept: RefCell<KeptSelectors>,
-    pool: Arc<Pool<'a>>,
-    worker: RefCell<Option<AnyWorker<'a>>>,
+    engine: RefCell<Box<dyn Engine<'a> + 'a>>,
+    /// The size at which the engine's window is full.
+    capacity: usize,
     /// Tasks that have an id, and are not yet in the window.
     pending: RefCell<Vec<Submission<'a>>>,
     pending_size: Cell<usize>,
@@ -45,14 +45,18 @@ pub struct Run<'a> {
 }
 
 impl<'a> Run<'a> {
-    pub(super) fn new(key: &'a ReadyKey, pool: Arc<Pool<'a>>, monitor: Monitor<'a>) -> Self {
+    pub(super) fn new(
+        key: &'a ReadyKey,
+        engine: impl Engine<'a> + 'a,
+        monitor: Monitor<'a>,
+    ) -> Self {
         let started = Instant::now();
         Self {
             key,
             constants: RefCell::default(),
             kept: RefCell::default(),
-            pool,
-            worker: RefCell::default(),
+            capacity: engine.capacity(),
+            engine: RefCell::new(Box::new(engine)),
             pending: RefCell::default(),
             pending_size: Cell::new(0),
             next_id: Cell::new(0),
@@ -129,10 +133,20 @@ impl<'a> Run<'a> {
         self.status()
     }
 
+    /// The work that has finished.
+    pub(super) fn statistics(&self) -> Statistics {
+        self.engine.borrow().statistics()
+    }
+
+    /// How many tasks can run at once.
+    pub(super) fn threads(&self) -> usize {
+        self.engine.borrow().threads()
+    }
+
     pub(super) fn fail(&self, error: Error) {
         if !self.failed.replace(true) {
             self.failure.set(Some(error));
-            self.pool.close();
+            self.engine.borrow_mut().close();
         }
     }
 
@@ -144,7 +158,7 @@ impl<'a> Run<'a> {
             self.pending.borrow_mut().push(submission);
             // Each admission visits the whole window. Admitting a fixed part of
             // it keeps the cost of a task constant.
-            if self.pending_size.get() >= self.pool.capacity / 4 {
+            if self.pending_size.get() >= self.capacity / 4 {
                 self.flush();
             }
         }
@@ -154,15 +168,15 @@ impl<'a> Run<'a> {
     fn flush(&self) {
         let size = self.pending_size.take();
         if size > 0 {
-            self.shrink_window(self.pool.capacity.saturating_sub(size));
-            self.pool.admit(self.pending.borrow_mut().drain(..));
+            self.shrink_window(self.capacity.saturating_sub(size));
+            self.engine.borrow_mut().admit(self.pending.take());
         }
     }
 
     fn shrink_window(&self, size: usize) {
-        let worker = &mut *self.worker.borrow_mut();
         while !self.failed.get() {
-            match self.pool.help(worker, size, self.next_report.get()) {
+            let outcome = (self.engine.borrow_mut()).shrink(size, self.next_report.get());
+            match outcome {
                 Ok(true) => return,
                 Ok(false) => self.report(),
                 Err(error) => self.fail(error),
@@ -173,9 +187,10 @@ impl<'a> Run<'a> {
     fn report(&self) {
         let progress = Statistics {
             elapsed: self.started.elapsed(),
-            ..self.pool.statistics()
+            ..self.statistics()
         };
-        if let Err(error) = self.pool.take_failure() {
+        let failure = self.engine.borrow_mut().take_failure();
+        if let Err(error) = failure {
             self.fail(error);
         } else if !self.failed.get() && self.monitor.borrow_mut()(&progress).is_break() {
             self.fail(Error::Stopped);
@@ -186,7 +201,7 @@ impl<'a> Run<'a> {
 
 impl Drop for Run<'_> {
     fn drop(&mut self) {
-        self.pool.close();
+        self.engine.get_mut().close();
     }
 }
 

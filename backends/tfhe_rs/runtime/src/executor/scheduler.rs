@@ -4,9 +4,18 @@
 //! This is list scheduling by height (Hu, "Parallel Sequencing and Assembly Line
 //! Problems", 1961), where a task's height is the number of blind rotations on
 //! the longest path from it to the end of the window.
+//!
+//! The window has two parts. Any task of the near part may start, since memory is set
+//! aside for all their results. The far part is much longer, and its tasks start only
+//! to fill a batch or an idle thread, while their unread results fit in an allowance.
 
 use std::cmp::Reverse;
 use std::collections::{BTreeSet, VecDeque};
+
+/// The far part's allowance is this part of the memory.
+const FAR_MEMORY_DIVISOR: usize = 5;
+/// How many times the memory the results of a whole window would take.
+const WINDOW_FACTOR: usize = 12;
 
 /// A task's position in the order of submission.
 pub(super) type TaskId = u64;
@@ -42,14 +51,27 @@ struct Entry<B, L> {
     /// `None` once it has started.
     task: Option<Task<B, L>>,
     finished: bool,
+    needs: Vec<TaskId>,
     unfinished_needs: usize,
     readers: Vec<TaskId>,
+    unfinished_readers: usize,
     height: usize,
     size: usize,
+    /// Whether its results count against the far part's allowance.
+    charged: bool,
 }
 
 /// Highest first, then oldest first.
 type ReadySet = BTreeSet<(Reverse<usize>, TaskId)>;
+
+#[derive(Default)]
+struct Part {
+    bootstraps: ReadySet,
+    leveled: ReadySet,
+    /// The sizes of all the near part's tasks, or of the far part's charged ones.
+    size: usize,
+    max_size: usize,
+}
 
 pub(super) struct Scheduler<B, L> {
     threads: usize,
@@ -59,8 +81,10 @@ pub(super) struct Scheduler<B, L> {
     window: VecDeque<Entry<B, L>>,
     first: TaskId,
     size: usize,
-    ready_bootstraps: ReadySet,
-    ready_leveled: ReadySet,
+    near: Part,
+    far: Part,
+    first_far: TaskId,
+    largest_bootstrap: usize,
     unstarted_bootstraps: usize,
     /// An estimate of the time, in blind rotations.
     clock: usize,
@@ -69,15 +93,23 @@ pub(super) struct Scheduler<B, L> {
 }
 
 impl<B, L> Scheduler<B, L> {
-    pub fn new(threads: usize, max_batch: usize) -> Self {
+    /// `memory` bounds the sizes of the results that are made ahead of program order.
+    pub fn new(threads: usize, max_batch: usize, memory: usize) -> Self {
+        let part = |max_size| Part {
+            max_size,
+            ..Part::default()
+        };
+        let allowance = memory / FAR_MEMORY_DIVISOR;
         Self {
             threads,
             max_batch,
             window: VecDeque::new(),
             first: 0,
             size: 0,
-            ready_bootstraps: ReadySet::new(),
-            ready_leveled: ReadySet::new(),
+            near: part(memory - allowance),
+            far: part(allowance),
+            first_far: 0,
+            largest_bootstrap: 1,
             unstarted_bootstraps: 0,
             clock: 0,
             running: Vec::new(),
@@ -89,36 +121,57 @@ impl<B, L> Scheduler<B, L> {
         self.size
     }
 
+    /// The size at which the window is full.
+    pub fn capacity(&self) -> usize {
+        (self.near.max_size + self.far.max_size).saturating_mul(WINDOW_FACTOR)
+    }
+
+    pub fn threads(&self) -> usize {
+        self.threads
+    }
+
     pub fn has_ready(&self) -> bool {
-        !self.ready_bootstraps.is_empty() || !self.ready_leveled.is_empty()
+        self.next_leveled().is_some() || self.ready_bootstraps().next().is_some()
     }
 
     /// Appends tasks, which take the next ids. This visits the whole window, so
     /// pass many at once.
     pub fn admit(&mut self, submissions: impl Iterator<Item = Submission<B, L>>) {
-        for Submission { task, needs, size } in submissions {
+        for Submission {
+            task,
+            mut needs,
+            size,
+        } in submissions
+        {
             let id = self.first + self.window.len() as TaskId;
             let mut unfinished_needs = 0;
-            for position in needs.iter().filter_map(|need| need.checked_sub(self.first)) {
-                if let Some(producer) = self.window.get_mut(position as usize)
-                    && !producer.finished
-                    && producer.readers.last() != Some(&id)
-                {
+            needs.retain(|&need| match self.find(need) {
+                Some(producer) if producer.readers.last() != Some(&id) => {
                     producer.readers.push(id);
-                    unfinished_needs += 1;
+                    producer.unfinished_readers += 1;
+                    unfinished_needs += usize::from(!producer.finished);
+                    true
                 }
-            }
+                _ => false,
+            });
             self.size += size;
-            self.unstarted_bootstraps += usize::from(matches!(task, Task::Bootstrap(_)));
+            if let Task::Bootstrap(_) = task {
+                self.unstarted_bootstraps += 1;
+                self.largest_bootstrap = self.largest_bootstrap.max(size);
+            }
             self.window.push_back(Entry {
                 task: Some(task),
                 finished: false,
+                needs,
                 unfinished_needs,
                 readers: Vec::new(),
+                unfinished_readers: 0,
                 height: 0,
                 size,
+                charged: false,
             });
         }
+        self.extend_near_part();
         self.update_heights();
     }
 
@@ -126,25 +179,22 @@ impl<B, L> Scheduler<B, L> {
     pub fn take(&mut self) -> Option<(Ticket, Batch<B, L>)> {
         // Leveled work goes first: it is cheap, frees selectors, and readies
         // more bootstraps to batch.
-        if let Some((_, id)) = self.ready_leveled.pop_first() {
-            let Some(Task::Leveled(task)) = self.entry(id).task.take() else {
-                unreachable!("only unstarted leveled tasks are in their ready set");
+        if let Some(id) = self.next_leveled() {
+            let Task::Leveled(task) = self.start(id) else {
+                unreachable!("only leveled tasks are in their ready set");
             };
             let (tasks, due) = (vec![id], None);
             return Some((Ticket { tasks, due }, Batch::Leveled(task)));
         }
 
         let width = self.batch_width()?;
-        let (mut tasks, mut batch) = (Vec::with_capacity(width), Vec::with_capacity(width));
-        while tasks.len() < width
-            && let Some((_, id)) = self.ready_bootstraps.pop_first()
-        {
-            let Some(Task::Bootstrap(task)) = self.entry(id).task.take() else {
-                unreachable!("only unstarted bootstraps are in their ready set");
-            };
-            tasks.push(id);
-            batch.push(task);
-        }
+        let ready = self.ready_bootstraps().take(width);
+        let tasks: Vec<_> = ready.map(|&(_, id)| id).collect();
+        let batch = tasks.iter().map(|&id| match self.start(id) {
+            Task::Bootstrap(task) => task,
+            Task::Leveled(_) => unreachable!("only bootstraps are in their ready set"),
+        });
+        let batch = batch.collect();
         self.unstarted_bootstraps -= width;
         self.running.push(self.clock + width);
         let due = Some(self.clock + width);
@@ -158,6 +208,15 @@ impl<B, L> Scheduler<B, L> {
         }
         for id in ticket.tasks {
             self.entry(id).finished = true;
+            for need in std::mem::take(&mut self.entry(id).needs) {
+                let Some(producer) = self.find(need) else {
+                    continue;
+                };
+                producer.unfinished_readers -= 1;
+                if producer.unfinished_readers == 0 {
+                    self.discharge(need);
+                }
+            }
             for reader in std::mem::take(&mut self.entry(id).readers) {
                 self.entry(reader).unfinished_needs -= 1;
                 self.offer(reader);
@@ -167,9 +226,31 @@ impl<B, L> Scheduler<B, L> {
             && entry.finished
         {
             self.size -= entry.size;
+            self.near.size -= entry.size;
             self.first += 1;
             self.window.pop_front();
+            self.extend_near_part();
         }
+    }
+
+    fn next_leveled(&self) -> Option<TaskId> {
+        let far = self.far.leveled.first().filter(|(_, id)| {
+            self.far.size + self.window[(id - self.first) as usize].size <= self.far.max_size
+        });
+        self.near.leveled.first().or(far).map(|&(_, id)| id)
+    }
+
+    /// How many of the far part's ready bootstraps may start. They leave a quarter of
+    /// its allowance to the tasks that will read and free their selectors.
+    fn far_bootstraps(&self) -> usize {
+        let room = (self.far.max_size / 4 * 3).saturating_sub(self.far.size);
+        self.far.bootstraps.len().min(room / self.largest_bootstrap)
+    }
+
+    /// Those that may start, most urgent first.
+    fn ready_bootstraps(&self) -> impl Iterator<Item = &(Reverse<usize>, TaskId)> {
+        let far = self.far.bootstraps.iter().take(self.far_bootstraps());
+        self.near.bootstraps.iter().chain(far)
     }
 
     /// How many bootstraps the next batch takes, if any is ready.
@@ -178,7 +259,7 @@ impl<B, L> Scheduler<B, L> {
     /// of it is. So it should neither leave threads idle nor hold up the
     /// critical path.
     fn batch_width(&self) -> Option<usize> {
-        let &(Reverse(height), _) = self.ready_bootstraps.first()?;
+        let &(Reverse(height), _) = self.ready_bootstraps().next()?;
         let free_threads = self.threads.saturating_sub(self.running.len()).max(1);
         let remaining = |due: &usize| due.saturating_sub(self.clock);
         let in_flight: usize = self.running.iter().map(remaining).sum();
@@ -188,22 +269,25 @@ impl<B, L> Scheduler<B, L> {
             level.min(count.div_ceil(free_threads))
         };
 
-        let widest = share(self.ready_bootstraps.len()).min(self.max_batch);
+        let widest = share(self.near.bootstraps.len() + self.far_bootstraps()).min(self.max_batch);
         if self.threads == 1 {
             return Some(widest);
         }
         // Take a share of those on the critical path, and enough others to
         // spread the window's work evenly over that path's steps.
-        let ready = self.ready_bootstraps.iter();
-        let critical = ready.take_while(|(rank, _)| rank.0 == height);
+        let critical = self
+            .ready_bootstraps()
+            .take_while(|(rank, _)| rank.0 == height);
         let critical = critical.take(self.threads * self.max_batch).count();
         let per_step = (self.unstarted_bootstraps + in_flight).div_ceil(self.threads * height);
         Some(share(critical).max(per_step).min(widest))
     }
 
     fn update_heights(&mut self) {
-        self.ready_bootstraps.clear();
-        self.ready_leveled.clear();
+        for part in [&mut self.near, &mut self.far] {
+            part.bootstraps.clear();
+            part.leveled.clear();
+        }
         for position in (0..self.window.len()).rev() {
             let entry = &self.window[position];
             let Some(task) = &entry.task else { continue };
@@ -214,15 +298,67 @@ impl<B, L> Scheduler<B, L> {
         }
     }
 
+    /// The near part always has the oldest task, whatever its size.
+    fn extend_near_part(&mut self) {
+        while let Some(&mut Entry { size, .. }) = self.find(self.first_far)
+            && (self.first_far == self.first || self.near.size + size <= self.near.max_size)
+        {
+            let id = self.first_far;
+            self.withdraw(id);
+            self.discharge(id);
+            self.near.size += size;
+            self.first_far += 1;
+            self.offer(id);
+        }
+    }
+
+    fn start(&mut self, id: TaskId) -> Task<B, L> {
+        self.withdraw(id);
+        if id >= self.first_far {
+            self.entry(id).charged = true;
+            self.far.size += self.entry(id).size;
+        }
+        let task = self.entry(id).task.take();
+        task.expect("only unstarted tasks are ready")
+    }
+
+    fn discharge(&mut self, id: TaskId) {
+        if std::mem::take(&mut self.entry(id).charged) {
+            self.far.size -= self.entry(id).size;
+        }
+    }
+
     /// Puts a task in its ready set if it can start.
     fn offer(&mut self, id: TaskId) {
+        if let Some((set, height)) = self.ready_set(id) {
+            set.insert((Reverse(height), id));
+        }
+    }
+
+    fn withdraw(&mut self, id: TaskId) {
+        if let Some((set, height)) = self.ready_set(id) {
+            set.remove(&(Reverse(height), id));
+        }
+    }
+
+    /// The set that a task belongs in if it can start, and its height.
+    fn ready_set(&mut self, id: TaskId) -> Option<(&mut ReadySet, usize)> {
         let entry = &self.window[(id - self.first) as usize];
-        let ready = match entry.task {
-            Some(Task::Bootstrap(_)) if entry.unfinished_needs == 0 => &mut self.ready_bootstraps,
-            Some(Task::Leveled(_)) if entry.unfinished_needs == 0 => &mut self.ready_leveled,
-            _ => return,
+        let part = if id < self.first_far {
+            &mut self.near
+        } else {
+            &mut self.far
         };
-        ready.insert((Reverse(entry.height), id));
+        let set = match entry.task.as_ref()? {
+            Task::Bootstrap(_) => &mut part.bootstraps,
+            Task::Leveled(_) => &mut part.leveled,
+        };
+        (entry.unfinished_needs == 0).then_some((set, entry.height))
+    }
+
+    /// `None` once the task has left the window.
+    fn find(&mut self, id: TaskId) -> Option<&mut Entry<B, L>> {
+        self.window.get_mut(id.checked_sub(self.first)? as usize)
     }
 
     fn entry(&mut self, id: TaskId) -> &mut Entry<B, L> {

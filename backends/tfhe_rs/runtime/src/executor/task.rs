@@ -1,21 +1,52 @@
 //! Units of work, and how each is handed to a back end.
 
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, OnceLock, Weak};
 
 use super::Statistics;
 use super::scheduler::Batch;
 use crate::backend::{AnyWorker, Bootstrap, Choice, Handle};
+use crate::ciphertext::Carried;
 use crate::digit::Phase;
 use crate::network::{Network, Node, Output, Table};
-use crate::{Error, Prediction, Result};
+use crate::{Error, KeyIdentity, Prediction, Result};
 
 /// Where one digit or selector is kept. Its producer and its readers share it.
 #[derive(Clone, Default)]
-pub(super) struct Slot(Arc<OnceLock<Handle>>);
+pub(super) struct Slot(Arc<Contents>);
+
+/// A slot that may have been dropped by all who could read it.
+pub(super) struct WeakSlot(Weak<Contents>);
+
+#[derive(Default)]
+struct Contents {
+    value: OnceLock<Handle>,
+    source: Option<Box<Source>>,
+}
+
+/// One of the digits that came from outside the run.
+struct Source {
+    key: KeyIdentity,
+    digits: Arc<[Carried]>,
+    position: usize,
+}
 
 impl Slot {
     pub fn filled(handle: Handle) -> Self {
-        Self(Arc::new(handle.into()))
+        let slot = Self::default();
+        slot.fill(handle);
+        slot
+    }
+
+    /// A digit from outside. Its first reader expands it, so the threads share that work.
+    pub fn carried(key: &KeyIdentity, digits: &Arc<[Carried]>, position: usize) -> Self {
+        Self(Arc::new(Contents {
+            value: OnceLock::new(),
+            source: Some(Box::new(Source {
+                key: key.clone(),
+                digits: Arc::clone(digits),
+                position,
+            })),
+        }))
     }
 
     /// `count` distinct empty slots.
@@ -23,9 +54,40 @@ impl Slot {
         (0..count).map(|_| Self::default()).collect()
     }
 
+    pub fn fill(&self, handle: Handle) {
+        self.0.value.get_or_init(|| handle);
+    }
+
     pub fn read(&self) -> Result<&Handle> {
+        if let Some(source) = &self.0.source {
+            let expand = || source.digits[source.position].handle(source.key.parameters());
+            return Ok(self.0.value.get_or_init(expand));
+        }
         let foreign = || Error::InvalidProgram("a value comes from another run".into());
-        self.0.get().ok_or_else(foreign)
+        self.0.value.get().ok_or_else(foreign)
+    }
+
+    /// Its digit, to send. A fresh argument's is still a mere seed and a body.
+    pub fn smallest_form(&self) -> Result<Carried> {
+        match &self.0.source {
+            Some(source) => Ok(source.digits[source.position].without_selectors()),
+            None => self.read().cloned().map(Carried::Ready),
+        }
+    }
+
+    /// Tells it from every other slot that exists at the same time.
+    pub fn address(&self) -> usize {
+        Arc::as_ptr(&self.0).addr()
+    }
+
+    pub fn downgrade(&self) -> WeakSlot {
+        WeakSlot(Arc::downgrade(&self.0))
+    }
+}
+
+impl WeakSlot {
+    pub fn upgrade(&self) -> Option<Slot> {
+        self.0.upgrade().map(Slot)
     }
 }
 
@@ -121,7 +183,7 @@ fn fill(slots: &[Slot], handles: Vec<Handle>) -> Result<()> {
         )));
     }
     for (slot, handle) in slots.iter().zip(handles) {
-        slot.0.get_or_init(|| handle);
+        slot.fill(handle);
     }
     Ok(())
 }

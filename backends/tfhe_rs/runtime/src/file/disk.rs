@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use super::FileBytes;
 use super::header::{FileKind, HEADER_BYTES, Header};
-use crate::{Error, Result};
+use crate::{Error, FileError, Result};
 
 /// A larger payload is checked as a stream before there is room for it.
 const SMALL_PAYLOAD_BYTES: u64 = 1 << 20;
@@ -28,6 +28,11 @@ impl FileKind {
         let start = read_start(&file)?;
         let header = Header::parse(&start)?;
         let length = header.payload_bytes();
+        // Its rows would otherwise pass for bytes too many.
+        if let Some(found @ Self::Batch) = Self::of(&start) {
+            let expected = self;
+            return Err(FileError::WrongKind { expected, found }.into());
+        }
 
         let metadata = file.metadata()?;
         let room = if metadata.is_file() {

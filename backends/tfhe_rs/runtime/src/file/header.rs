@@ -27,6 +27,8 @@ pub enum FileKind {
     ServerKey,
     /// A [`Bundle`](crate::Bundle).
     Ciphertexts,
+    /// Many bundles, for a [`BatchReader`](crate::BatchReader).
+    Batch,
 }
 
 struct Traits {
@@ -38,13 +40,14 @@ struct Traits {
 
 impl FileKind {
     /// Every kind.
-    pub const ALL: [Self; 6] = [
+    pub const ALL: [Self; 7] = [
         Self::Program,
         Self::Signature,
         Self::ClientKey,
         Self::PublicKey,
         Self::ServerKey,
         Self::Ciphertexts,
+        Self::Batch,
     ];
 
     const fn traits(self) -> Traits {
@@ -55,6 +58,7 @@ impl FileKind {
             Self::PublicKey => (b"PUBL", "public key", 1, 1 << 22),
             Self::ServerKey => (b"SERV", "server key", 1, 1 << 32),
             Self::Ciphertexts => (b"CIPH", "ciphertext", 1, 1 << 32),
+            Self::Batch => (b"BTCH", "batch", 1, 1 << 20),
         };
         Traits {
             tag,

@@ -1,12 +1,17 @@
 //! Keys, signatures and ciphertexts as files. docs/files.md has the formats.
 
+pub(crate) mod transit;
+
+mod batch;
 mod bundle;
 mod disk;
 mod header;
 mod keys;
 mod payload;
 mod signature;
+mod values;
 
+pub use batch::BatchReader;
 pub use header::FileKind;
 
 use std::path::Path;

@@ -51,7 +51,7 @@ impl ServerKey {
         Self { identity, material }
     }
 
-    pub(super) fn from_backend(identity: KeyIdentity, backend: Arc<dyn AnyBackend>) -> Self {
+    pub(crate) fn from_backend(identity: KeyIdentity, backend: Arc<dyn AnyBackend>) -> Self {
         Self {
             identity,
             material: Material::Other(backend),

@@ -13,7 +13,10 @@ pub use signature::{Port, Prediction, Row, Scalar, Signature, Signedness};
 use std::ops::ControlFlow;
 use std::path::Path;
 
-use crate::{Error, Evaluator, FileKind, Interface, Parameters, Result, Statistics};
+use crate::{
+    ClientKey, Cluster, Costs, Error, Evaluator, FileKind, Int, Interface, Parameters, Result,
+    Statistics,
+};
 use format::Payload;
 
 /// A compiled program that has passed every check.
@@ -96,12 +99,64 @@ impl Program {
         rows: &[Row],
         monitor: impl FnMut(&Statistics) -> ControlFlow<()>,
     ) -> Result<Vec<Row>> {
-        for row in rows {
-            let checked = self.signature().check_arguments(row);
-            checked.map_err(Error::Argument)?;
-        }
+        self.check_rows(rows)?;
         evaluator.run_monitored(&self.parameters, Box::new(monitor), |run| {
             interpreter::call_rows(&self.payload, run, rows)
         })
+    }
+
+    /// As [`Self::call_rows`], but cuts the calls into pieces for a cluster's workers.
+    /// The evaluator's own thread runs only what reads no selector. Selectors that came
+    /// with the arguments are not used, since they would have to travel.
+    pub fn spread_rows(
+        &self,
+        evaluator: &Evaluator,
+        cluster: &mut dyn Cluster,
+        costs: Costs,
+        mut rows: Vec<Row>,
+        monitor: impl FnMut(&Statistics) -> ControlFlow<()>,
+    ) -> Result<Vec<Row>> {
+        self.check_rows(&rows)?;
+        for element in rows.iter_mut().flatten().flatten() {
+            if let Scalar::Secret(ciphertext) = element {
+                *ciphertext = ciphertext.without_selectors();
+            }
+        }
+        evaluator.run_on_cluster(
+            &self.parameters,
+            (cluster, costs),
+            Box::new(monitor),
+            |run| interpreter::call_rows(&self.payload, run, &rows),
+        )
+    }
+
+    /// Predicts the statistics of one call on so many cores, by running the scheduler
+    /// on a simulated clock. `arguments` are in the clear, and only the public ones matter.
+    pub fn predict(
+        &self,
+        cores: usize,
+        costs: Costs,
+        mut arguments: Row,
+        monitor: impl FnMut(&Statistics) -> ControlFlow<()>,
+    ) -> Result<Statistics> {
+        if cores == 0 {
+            return Err(Error::Argument("there must be at least one core".into()));
+        }
+        let client = ClientKey::simulated(&self.parameters)?;
+        let ports = self.signature().arguments.iter().zip(&mut arguments);
+        for (port, elements) in ports.filter(|(port, _)| port.secret) {
+            let zero = Scalar::Secret(client.encrypt_int(&Int::new(port.width, 0))?);
+            elements.fill(zero);
+        }
+        let rows = [arguments];
+        self.check_rows(&rows)?;
+        Evaluator::new(&client.server_key()?).replay((cores, costs), Box::new(monitor), |run| {
+            interpreter::call_rows(&self.payload, run, &rows).map(drop)
+        })
+    }
+
+    fn check_rows(&self, rows: &[Row]) -> Result<()> {
+        let check = |row| self.signature().check_arguments(row);
+        rows.iter().try_for_each(check).map_err(Error::Argument)
     }
 }

@@ -136,7 +136,7 @@ fn memory_does_not_grow_with_a_loop() {
         });
         measured.bytes_max
     };
-    let (short, long) = (peak(5_001), peak(100_002));
+    let (short, long) = (peak(30_001), peak(200_002));
     assert!(long <= short + short / 10, "{short} bytes, then {long}");
 }
 

@@ -48,7 +48,12 @@ impl Graph {
 
     /// Also checks that each task runs once, and after those that it needs.
     fn replay(&self, threads: usize) -> Replay {
-        let mut scheduler = Scheduler::new(threads, 16);
+        self.replay_within(threads, 2 * self.0.len())
+    }
+
+    /// `memory` counts tasks.
+    fn replay_within(&self, threads: usize, memory: usize) -> Replay {
+        let mut scheduler = Scheduler::new(threads, 16, memory);
         scheduler.admit((0..).zip(&self.0).map(|(id, task)| Submission {
             task: [Task::Leveled, Task::Bootstrap][usize::from(task.0)](id),
             needs: task.1.clone(),
@@ -142,13 +147,30 @@ fn two_threads_share_a_multiplier_almost_evenly() {
 }
 
 #[test]
+fn chains_that_are_each_longer_than_the_memory_share_batches() {
+    let mut graph = Graph::default();
+    (0..8).for_each(|_| graph.chain(500, &[]));
+    assert_eq!(graph.replay_within(1, 400).widths(), [8; 500]);
+}
+
+#[test]
+fn results_far_ahead_stay_within_their_allowance() {
+    let mut graph = Graph::default();
+    graph.chain(1000, &[]);
+    graph.independent(1000);
+    // Nothing reads the side work, so it stays charged until the chain is nearly over.
+    let widths = graph.replay_within(1, 400).widths();
+    assert_eq!(widths[..500].iter().sum::<usize>(), 500 + 60);
+}
+
+#[test]
 fn a_task_may_need_one_that_has_left_the_window() {
     let submission = |needs: &[TaskId]| Submission::<(), ()> {
         task: Task::Leveled(()),
         needs: needs.to_vec(),
         size: 3,
     };
-    let mut scheduler = Scheduler::new(1, 16);
+    let mut scheduler = Scheduler::new(1, 16, 100);
     scheduler.admit([submission(&[]), submission(&[0, 0])].into_iter());
     let (first, _) = scheduler.take().unwrap();
     assert!(!scheduler.has_ready());

@@ -1,0 +1,129 @@
+//! Messages between the processes of a cluster.
+//!
+//! They hold digits as a ciphertext file does, and simulated ones too. They are never
+//! stored, so they have no checksum, and both ends must be of one version.
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use serde_bytes::ByteArray;
+
+use super::values::{DigitRecord, Masks, Reader, ScalarRecord, Writer};
+use super::{FileKind, Persist};
+use crate::backend::{ClearClient, Client};
+use crate::ciphertext::Carried;
+use crate::{Error, KeyIdentity, Parameters, Result, Row, Scalar, ServerKey};
+
+const VERSION: &str = env!("CARGO_PKG_VERSION");
+
+/// A message about ciphertexts of this key.
+pub(crate) fn seal(key: &KeyIdentity, contents: &impl Serialize) -> Result<Vec<u8>> {
+    let mut message = encode(&(VERSION, ByteArray::new(key.id())))?;
+    rmp_serde::encode::write(&mut message, contents).map_err(malformed)?;
+    Ok(message)
+}
+
+pub(crate) fn open<T: DeserializeOwned>(key: &KeyIdentity, message: &[u8]) -> Result<T> {
+    let mut decoder = rmp_serde::Deserializer::from_read_ref(message);
+    let (version, id) = <(String, ByteArray<16>)>::deserialize(&mut decoder).map_err(malformed)?;
+    if version != VERSION {
+        return Err(Error::Backend(format!(
+            "a message of Scytale {version} reached Scytale {VERSION}"
+        )));
+    }
+    if *id != key.id() {
+        return Err(malformed("it is for another key"));
+    }
+    T::deserialize(&mut decoder).map_err(malformed)
+}
+
+pub(crate) fn malformed(reason: impl std::fmt::Display) -> Error {
+    Error::Backend(format!("a message of the cluster is malformed: {reason}"))
+}
+
+fn encode(contents: &impl Serialize) -> Result<Vec<u8>> {
+    rmp_serde::to_vec(contents).map_err(malformed)
+}
+
+/// Bare digits, with no selectors.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Digits(Masks, Vec<DigitRecord>);
+
+impl Digits {
+    pub fn pack(digits: &[Carried]) -> Result<Self> {
+        let mut writer = Writer::for_transit();
+        let records = digits.iter().map(|digit| writer.digit(digit));
+        let records = records.collect::<Result<_>>()?;
+        Ok(Self(writer.into_masks(), records))
+    }
+
+    pub fn unpack(self, key: &KeyIdentity) -> Result<Vec<Carried>> {
+        let reader = Reader::new(key, self.0).map_err(malformed)?.for_transit();
+        let digits = self.1.into_iter();
+        let digits = digits.map(|record| reader.digit(record, Vec::new()));
+        let digits = digits.collect::<Option<_>>();
+        digits.ok_or_else(|| malformed("a digit does not fit its parameter set"))
+    }
+}
+
+/// For each row and port, each element's width and value.
+type RowRecords = Vec<Vec<Vec<(u32, ScalarRecord)>>>;
+
+impl KeyIdentity {
+    /// The arguments or the results of some calls, for another process of a cluster.
+    pub fn pack_rows(&self, rows: &[Row]) -> Result<Vec<u8>> {
+        let mut writer = Writer::for_transit();
+        let records: RowRecords = map_elements(rows.to_vec(), |scalar| {
+            let width = match &scalar {
+                Scalar::Public(int) => int.width(),
+                Scalar::Secret(ciphertext) => {
+                    self.check_owns(ciphertext.identity())?;
+                    ciphertext.width()
+                }
+            };
+            Ok((width, writer.scalar(&scalar)?))
+        })?;
+        seal(self, &(writer.into_masks(), records))
+    }
+
+    /// The inverse of [`Self::pack_rows`].
+    pub fn unpack_rows(&self, message: &[u8]) -> Result<Vec<Row>> {
+        let (masks, records): (Masks, RowRecords) = open(self, message)?;
+        let reader = Reader::new(self, masks).map_err(malformed)?.for_transit();
+        map_elements(records, |(width, record)| {
+            reader.scalar(record, width).map_err(malformed)
+        })
+    }
+}
+
+fn map_elements<T, U>(
+    rows: Vec<Vec<Vec<T>>>,
+    mut convert: impl FnMut(T) -> Result<U>,
+) -> Result<Vec<Vec<Vec<U>>>> {
+    let mut port = |elements: Vec<T>| elements.into_iter().map(&mut convert).collect();
+    let row = |ports: Vec<Vec<T>>| ports.into_iter().map(&mut port).collect();
+    rows.into_iter().map(row).collect()
+}
+
+impl ServerKey {
+    /// The key for a worker of a cluster: its file, or for a simulation its identity.
+    pub fn pack(&self) -> Result<Vec<u8>> {
+        if self.kernel_key().is_ok() {
+            return Ok(std::mem::take(&mut *self.to_bytes()?));
+        }
+        let id = ByteArray::new(self.identity().id());
+        encode(&(self.parameters().to_json(), id))
+    }
+
+    /// The inverse of [`Self::pack`].
+    pub fn unpack(message: &[u8]) -> Result<Self> {
+        if FileKind::of(message).is_some() {
+            return Self::from_bytes(message);
+        }
+        let (json, id): (&str, ByteArray<16>) =
+            rmp_serde::from_slice(message).map_err(malformed)?;
+        let parameters = Parameters::from_json(json)?;
+        let backend = ClearClient::new(&parameters).backend()?;
+        let identity = KeyIdentity::new(id.into_array(), &parameters);
+        Ok(Self::from_backend(identity, std::sync::Arc::new(backend)))
+    }
+}
