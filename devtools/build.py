@@ -11,7 +11,12 @@ from devtools import bazel, cargo
 from devtools.paths import CARGO_WORKSPACE, PACKAGE, ROOT, STATE, VENV, short_hash
 from devtools.process import DevError, exclusive, run
 
-_COMPILER_TARGETS = ("tools:scytale-opt", "tools:scytale-translate", "yosys_passes:scytale.so")
+_COMPILER_TARGETS = (
+    "tools:scytale-opt",
+    "tools:scytale-params",
+    "tools:scytale-translate",
+    "yosys_passes:scytale.so",
+)
 _COMPILER_SOURCES = (".bazelrc", "WORKSPACE", "bazel", "include", "lib", "params", "tools")
 
 

@@ -12,6 +12,12 @@ mlir_binary(
 )
 
 mlir_binary(
+    name = "scytale-params",
+    srcs = ["scytale-params.cpp"],
+    deps = ["//lib/Noise"],
+)
+
+mlir_binary(
     name = "scytale-translate",
     srcs = ["scytale-translate.cpp"],
     deps = [

@@ -163,7 +163,7 @@ void NoisePropagator::visitBootstrap(Operation *op) {
                << powerOfTwo(log2Failure) << ", above the target of "
                << powerOfTwo(model.log2FailureTarget());
 
-  // Bootstrapping is deterministic, so a second one repeats the errors.
+  // Two bootstraps of one digit may be merged, so they count as one source.
   NoiseSource source = sources.try_emplace(digit, sources.size()).first->second;
   for (auto [selector, bit] :
        llvm::zip_equal(op->getResults(), cggi::getBootstrappedBits(op)))

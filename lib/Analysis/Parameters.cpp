@@ -12,6 +12,8 @@ namespace scytale {
 namespace {
 
 constexpr StringLiteral kParameters = "cggi.parameters";
+constexpr StringLiteral kInsecure = "cggi.insecure_parameters";
+constexpr StringLiteral kTighterTarget = "cggi.log2_failure_target";
 
 Attribute toAttribute(Builder &builder, const json::Value &value) {
   if (const json::Object *object = value.getAsObject()) {
@@ -49,6 +51,13 @@ json::Value toJSON(Attribute attribute) {
 void setParameters(ModuleOp module, const noise::ParameterSet &set) {
   Builder builder(module);
   module->setAttr(kParameters, toAttribute(builder, set.toJSON()));
+  module->removeAttr(kInsecure);
+  module->removeAttr(kTighterTarget);
+  if (!set.isSecure())
+    module->setAttr(kInsecure, builder.getUnitAttr());
+  if (set.log2FailureTarget() < set->log2FailureTarget)
+    module->setAttr(kTighterTarget,
+                    builder.getF64FloatAttr(set.log2FailureTarget()));
 }
 
 FailureOr<noise::ParameterSet> getParameters(ModuleOp module) {
@@ -56,8 +65,13 @@ FailureOr<noise::ParameterSet> getParameters(ModuleOp module) {
   if (!attribute)
     return emitError(module.getLoc())
            << "the module has no parameter set; run --attach-parameters first";
-  llvm::Expected<noise::ParameterSet> set =
-      noise::ParameterSet::fromJSON(toJSON(attribute));
+  llvm::Expected<noise::ParameterSet> set = noise::ParameterSet::fromJSON(
+      toJSON(attribute), module->hasAttr(kInsecure)
+                             ? noise::Security::Waived
+                             : noise::Security::Required);
+  if (auto target = module->getAttrOfType<FloatAttr>(kTighterTarget);
+      target && set)
+    set = set->tightened(target.getValueAsDouble());
   if (!set)
     return emitError(module.getLoc())
            << "invalid " << kParameters << ": " << toString(set.takeError());

@@ -7,6 +7,7 @@
 #include "scytale/Analysis/NoiseAnalysis.h"
 #include "scytale/Analysis/Parameters.h"
 #include "scytale/Noise/NoiseModel.h"
+#include "scytale/Noise/Security.h"
 #include "scytale/Transforms/Frontend/Attributes.h"
 
 #include <cmath>
@@ -72,6 +73,15 @@ json::Array describeLoops(const Tally &tally, const CostModel &costs) {
   return array;
 }
 
+json::Object describeCosts(const CostModel &costs) {
+  double rotation = costs.batchSeconds(2) - costs.batchSeconds(1);
+  return json::Object{
+      {"batch_seconds", costs.batchSeconds(1) - rotation},
+      {"rotation_seconds", rotation},
+      {"selector_seconds", costs.selectorSeconds()},
+      {"external_product_seconds", costs.externalProductSeconds()}};
+}
+
 void addFailures(json::Object &report, const ProgramNoise &program,
                  const Tally &tally) {
   // Leaving the loops out would make the whole look safer than its parts.
@@ -115,7 +125,11 @@ FailureOr<json::Object> buildProgramReport(ModuleOp module) {
   const Tally &tally = counts->tally;
   json::Object report = describe(tally.work, costs);
   report["params"] = (*set)->name;
-  report["log2_failure_target"] = (*set)->log2FailureTarget;
+  report["log2_failure_target"] = set->log2FailureTarget();
+  report["security_bits"] = securityBits(**set);
+  report["switching_log2_variance"] =
+      std::log2(NoiseModel(*set).switchingVariance());
+  report["cost_model"] = describeCosts(costs);
   report["depth"] = counts->depth;
   report["kept_digits"] = counts->keptDigits;
   report["exact"] = tally.isExact;

@@ -71,7 +71,7 @@ private:
 
   void visit(const BootstrapStep &step) {
     require(step.digit, NoiseClass::Result);
-    // Bootstrapping is deterministic, so a second one repeats the errors.
+    // Two bootstraps of one digit may be merged, so they count as one source.
     std::optional<NoiseSource> &source = sources[step.digit];
     if (!source)
       source = numSources++;

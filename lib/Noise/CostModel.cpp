@@ -12,6 +12,7 @@ namespace scytale::noise {
 namespace {
 
 constexpr double flopsPerSecond = 17e9;
+constexpr double keyBytesPerSecond = 18e9;
 /// The keyswitch is bound by memory: this is the price of a word of its key.
 constexpr double flopsPerKeyswitchWord = 6;
 
@@ -58,7 +59,34 @@ double selectorFlops(const Parameters &parameters) {
   return parameters.selector.levels * flops;
 }
 
+uint64_t keyswitchRows(const Parameters &parameters) {
+  return uint64_t{parameters.digitDimension()} * parameters.keyswitch.levels;
+}
+
+/// The accumulators in the other keys, with so many for the trace's steps.
+uint64_t ringRows(const Parameters &parameters, unsigned automorphisms) {
+  uint64_t masks = parameters.glweDimension;
+  return parameters.lweDimension * (masks + 1) * parameters.bootstrap.levels +
+         automorphisms * masks * parameters.trace.levels +
+         masks * masks * parameters.schemeSwitch.levels;
+}
+
 } // namespace
+
+uint64_t serverKeyBytes(const Parameters &parameters) {
+  return keyswitchRows(parameters) * sizeof(uint32_t) +
+         ringRows(parameters, parameters.log2PolynomialSize()) *
+             parameters.polynomialSize * sizeof(uint64_t);
+}
+
+uint64_t expandedServerKeyBytes(const Parameters &parameters) {
+  unsigned automorphisms =
+      parameters.log2PolynomialSize() + parameters.splitTraceSteps;
+  return keyswitchRows(parameters) * (parameters.lweDimension + 1) *
+             sizeof(uint32_t) +
+         ringRows(parameters, automorphisms) * (parameters.glweDimension + 1) *
+             parameters.polynomialSize * sizeof(double);
+}
 
 Work &Work::operator+=(const Work &other) {
   blindRotations = llvm::SaturatingAdd(blindRotations, other.blindRotations);
@@ -74,15 +102,20 @@ Work Work::operator*(uint64_t times) const {
           llvm::SaturatingMultiply(externalProducts, times)};
 }
 
-CostModel::CostModel(const ParameterSet &set)
-    : rotation(rotationFlops(*set) / flopsPerSecond),
-      selector(selectorFlops(*set) / flopsPerSecond),
-      externalProduct(externalProductFlops(*set, set->selector) /
+CostModel::CostModel(const ParameterSet &set) : CostModel(*set) {}
+
+CostModel::CostModel(const Parameters &parameters)
+    : keyPass(static_cast<double>(expandedServerKeyBytes(parameters)) /
+              keyBytesPerSecond),
+      rotation(rotationFlops(parameters) / flopsPerSecond -
+               keyPass / fullBatch()),
+      selector(selectorFlops(parameters) / flopsPerSecond),
+      externalProduct(externalProductFlops(parameters, parameters.selector) /
                       flopsPerSecond),
-      log2PolynomialSize(set->log2PolynomialSize()) {}
+      log2PolynomialSize(parameters.log2PolynomialSize()) {}
 
 double CostModel::seconds(const Work &work) const {
-  return rotation * static_cast<double>(work.blindRotations) +
+  return rotationSeconds() * static_cast<double>(work.blindRotations) +
          selector * static_cast<double>(work.selectors) +
          externalProduct * static_cast<double>(work.externalProducts);
 }

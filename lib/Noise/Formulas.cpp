@@ -1,6 +1,6 @@
 //===- Formulas.cpp - The variance that each stage adds -------------------===//
 //
-// The security curve, the FFT's error and the first three stages follow
+// The FFT's error and the first three stages follow
 // `core_crypto::commons::noise_formulas` of tfhe-rs 1.8.
 //
 //===----------------------------------------------------------------------===//
@@ -13,6 +13,11 @@
 
 namespace scytale::noise {
 namespace {
+
+// Margins over the formulas. The first covers the spread between keys, and the
+// second also the error of the FFT, whose formula is a fit.
+const double keyMargin = std::exp2(0.05);
+const double ringMargin = std::exp2(0.4);
 
 double powerOfFour(double exponent) { return std::exp2(2 * exponent); }
 
@@ -67,6 +72,46 @@ double fftNoise(const Parameters &parameters, Gadget gadget, unsigned rows) {
          std::pow(parameters.polynomialSize, 2.22003);
 }
 
+/// The blind rotation's error, by how its coefficients are related.
+struct RotationError {
+  /// From the key's noise: they are independent.
+  double white;
+  /// From errors in the mask: the key's mean correlates them.
+  double throughKey;
+};
+
+RotationError rotationError(const Parameters &parameters) {
+  Gadget gadget = parameters.bootstrap;
+  unsigned rows = parameters.glweDimension + 1;
+  // Only the half of the steps whose key bit is set pass their rounding on.
+  return {parameters.lweDimension * keyNoise(parameters, gadget, rows),
+          parameters.lweDimension *
+              (fftNoise(parameters, gadget, rows) +
+               keyGain(parameters) * dropped(gadget) / 2)};
+}
+
+/// What an automorphism adds, apart from the FFT's error.
+double exactAutomorphismNoise(const Parameters &parameters) {
+  return keyNoise(parameters, parameters.trace, parameters.glweDimension) +
+         keyGain(parameters) * dropped(parameters.trace);
+}
+
+/// The FFT's error in the step of the trace that so many others follow.
+double automorphismFftNoise(const Parameters &parameters, unsigned later) {
+  return later < parameters.splitTraceSteps
+             ? 0
+             : fftNoise(parameters, parameters.trace, parameters.glweDimension);
+}
+
+/// Sums what each step of the trace adds. Every later step keeps `share` of it.
+double traceNoise(const Parameters &parameters, double share) {
+  double exact = exactAutomorphismNoise(parameters);
+  double sum = 0;
+  for (unsigned later = parameters.log2PolynomialSize(); later-- > 0;)
+    sum = sum * share + exact + automorphismFftNoise(parameters, later);
+  return sum;
+}
+
 /// Errors in a selector's mask rows, as variances of one coefficient.
 struct RowError {
   double keyPeak = 0, spread = 0;
@@ -77,23 +122,15 @@ constexpr double lowestFrequencyShare =
     4 / (std::numbers::pi * std::numbers::pi);
 
 RowError traceError(const Parameters &parameters) {
-  unsigned rows = parameters.glweDimension;
-  double size = parameters.polynomialSize;
-  double exactStep = keyNoise(parameters, parameters.trace, rows) +
-                     keyGain(parameters) * dropped(parameters.trace);
-  RowError error;
   // Each later step projects an error onto half as many coefficients.
-  for (unsigned later = 0; later < parameters.log2PolynomialSize(); ++later) {
-    double fft = later < parameters.splitTraceSteps
-                     ? 0
-                     : fftNoise(parameters, parameters.trace, rows);
-    double once = (exactStep + fft) * size / 2 / std::exp2(later);
-    double twice = fft / keyGain(parameters) * squaredKeyGain(parameters) /
-                   powerOfFour(later);
-    error.keyPeak += lowestFrequencyShare * once + twice;
-    error.spread += (1 - lowestFrequencyShare) * once;
-  }
-  return error;
+  double once = traceNoise(parameters, 0.5) * parameters.polynomialSize / 2;
+  // The FFT's error has met the key already, and peaks where the key does.
+  double twice = 0;
+  for (unsigned later = parameters.log2PolynomialSize(); later-- > 0;)
+    twice = twice / 4 + automorphismFftNoise(parameters, later);
+  twice *= squaredKeyGain(parameters) / keyGain(parameters);
+  return {lowestFrequencyShare * once + twice,
+          (1 - lowestFrequencyShare) * once};
 }
 
 RowError schemeSwitchError(const Parameters &parameters) {
@@ -104,16 +141,33 @@ RowError schemeSwitchError(const Parameters &parameters) {
               fftNoise(parameters, gadget, rows)};
 }
 
+/// A digit keeps the errors of all steps of its own trace, and gains the other
+/// digits' as they fall. Then the whole is rounded to 32 bits.
+struct PackingError {
+  double traces, rounding;
+};
+
+PackingError packingError(const Parameters &parameters) {
+  return {traceNoise(parameters, 1) +
+              (parameters.polynomialSize - 1) * traceNoise(parameters, 0.5),
+          keyGain(parameters) * dropped({.levels = 1, .baseLog = 32})};
+}
+
 } // namespace
 
-double minimalSecureVariance(unsigned dimension, unsigned modulusLog) {
-  return powerOfFour(2.0 - modulusLog) +
-         std::exp2(5.31469187675068 - 0.0497829131652661 * dimension);
+double freshVariance(const Parameters &parameters) {
+  return keyMargin * parameters.glweNoiseStdDev * parameters.glweNoiseStdDev;
+}
+
+double publicKeyVariance(const Parameters &parameters) {
+  // One fresh error, and two inner products of errors with kN/2 ones.
+  return ringMargin * (parameters.digitDimension() + 1) *
+         freshVariance(parameters);
 }
 
 double keyswitchVariance(const Parameters &parameters) {
   double keyVariance = parameters.lweNoiseStdDev * parameters.lweNoiseStdDev;
-  return parameters.digitDimension() *
+  return keyMargin * parameters.digitDimension() *
          (minimalDigitEnergy(parameters.keyswitch) * keyVariance +
           dropped(parameters.keyswitch) / 2);
 }
@@ -121,31 +175,72 @@ double keyswitchVariance(const Parameters &parameters) {
 double modulusSwitchVariance(const Parameters &parameters) {
   double cell = std::exp2(parameters.theta()) / (2 * parameters.polynomialSize);
   // Centering leaves each rounding error the weight ±1/2; the body's has 1.
-  return (parameters.lweDimension / 4.0 + 1) * cell * cell / 12;
+  return keyMargin * (parameters.lweDimension / 4.0 + 1) * cell * cell / 12;
+}
+
+double fftVariance(const Parameters &parameters) {
+  return ringMargin * fftNoise(parameters, parameters.bootstrap,
+                               parameters.glweDimension + 1);
 }
 
 double blindRotationVariance(const Parameters &parameters) {
-  Gadget gadget = parameters.bootstrap;
-  unsigned rows = parameters.glweDimension + 1;
-  return parameters.lweDimension * (keyNoise(parameters, gadget, rows) +
-                                    fftNoise(parameters, gadget, rows) +
-                                    keyGain(parameters) * dropped(gadget) / 2);
+  return extractionVariance(parameters, 0);
+}
+
+double extractionVariance(const Parameters &parameters, unsigned belowTop) {
+  RotationError error = rotationError(parameters);
+  if (belowTop == 0)
+    return ringMargin * (error.white + error.throughKey);
+  // The signs alternate, which cancels the part that the key's mean gives.
+  double waves = std::exp2(belowTop) - 1;
+  return ringMargin *
+         (waves * error.white + (waves + 1) / 2 * error.throughKey);
+}
+
+double traceVariance(const Parameters &parameters) {
+  return ringMargin * traceNoise(parameters, 0.5);
+}
+
+double schemeSwitchVariance(const Parameters &parameters) {
+  RowError error = schemeSwitchError(parameters);
+  return ringMargin * (error.keyPeak + error.spread);
 }
 
 ProductVariance externalProductVariance(const Parameters &parameters,
                                         unsigned belowTop) {
-  double coefficientsRead = std::max(1.0, std::exp2(belowTop) - 1);
   double energy = digitEnergy(parameters.selector);
-  double rowGain = energy * parameters.digitDimension();
+  double rowGain = ringMargin * energy * parameters.digitDimension();
   RowError trace = traceError(parameters);
   RowError schemeSwitch = schemeSwitchError(parameters);
   double fft =
       fftNoise(parameters, parameters.selector, parameters.glweDimension + 1);
-  return {.rotation = energy * keyGain(parameters) * coefficientsRead *
-                      blindRotationVariance(parameters),
+  return {.rotation = energy * keyGain(parameters) *
+                      extractionVariance(parameters, belowTop),
           .keyPeak = rowGain * (trace.keyPeak + schemeSwitch.keyPeak),
-          .spread = rowGain * (trace.spread + schemeSwitch.spread) + fft,
-          .rounding = keyGain(parameters) * dropped(parameters.selector)};
+          .spread =
+              rowGain * (trace.spread + schemeSwitch.spread) + ringMargin * fft,
+          .rounding =
+              keyMargin * keyGain(parameters) * dropped(parameters.selector)};
+}
+
+double packingVariance(const Parameters &parameters) {
+  PackingError error = packingError(parameters);
+  return ringMargin * (error.traces + error.rounding);
+}
+
+double transportVariance(const Parameters &parameters) {
+  // The traces of N copies of one digit have one error, so amplitudes add.
+  PackingError error = packingError(parameters);
+  return std::max(
+      publicKeyVariance(parameters),
+      ringMargin * (parameters.polynomialSize * error.traces + error.rounding));
+}
+
+double transportAllowance(const Parameters &parameters) {
+  // 2^-16 of what a full digit can bear, by Chernoff's bound.
+  double exponent = -parameters.log2FailureTarget * std::numbers::ln2;
+  return powerOfFour(-9.0 - parameters.digitWidth) /
+         (2 * std::max(exponent, 1.0));
 }
 
 } // namespace scytale::noise

@@ -23,14 +23,17 @@
 namespace scytale::noise {
 namespace {
 
-// Margins in bits over the formulas. The first covers the spread between keys,
-// and the second also the error of the FFT, whose formula is a fit.
-constexpr double keyMargin = 0.05;
-constexpr double selectorMargin = 0.4;
+/// Shares of the budget. docs/noise.md explains the choice.
+struct Shares {
+  double argument, boundary;
+  /// How much the digits from outside a circuit may fill when they are summed.
+  double inputs;
+};
 
-// Shares of the budget. docs/noise.md explains the choice.
-constexpr double argumentShare = 0.4;
-constexpr double boundaryShare = 0.7;
+Shares sharesFor(unsigned digitWidth) {
+  // One-bit digits are there to be added, so their classes leave room for sums.
+  return digitWidth == 1 ? Shares{0.05, 0.5, 1} : Shares{0.4, 0.7, 0.7};
+}
 
 constexpr double infinity = std::numeric_limits<double>::infinity();
 
@@ -50,6 +53,18 @@ double bisect(double high, unsigned bits, Predicate holds) {
     (holds(middle) ? low : high) = middle;
   }
   return low;
+}
+
+/// The inverse of `log2Failure`.
+double exponentOf(double log2Target) {
+  return bisect(-log2FailureFloor, /*bits=*/50, [&](double exponent) {
+    return log2Failure(exponent) > log2Target;
+  });
+}
+
+/// The variance of the Gaussian that fails with this exponent.
+double bearableVariance(unsigned scale, double exponent) {
+  return threshold(scale) * threshold(scale) / (2 * exponent);
 }
 
 } // namespace
@@ -76,20 +91,13 @@ struct NoiseModel::Tail {
 };
 
 NoiseModel::NoiseModel(const ParameterSet &set)
-    : tau(set->digitWidth), log2Target(set->log2FailureTarget),
-      targetExponent(bisect(
-          -log2FailureFloor, /*bits=*/50,
-          [&](double exponent) { return log2Failure(exponent) > log2Target; })),
-      targetTilt(2 * targetExponent / threshold(tau)),
-      switching(std::exp2(keyMargin) *
-                (keyswitchVariance(*set) + modulusSwitchVariance(*set))) {
+    : tau(set->digitWidth), log2Target(set.log2FailureTarget()),
+      targetExponent(exponentOf(log2Target)),
+      switching(keyswitchVariance(*set) + modulusSwitchVariance(*set)),
+      transport(transportAllowance(*set)) {
   double levels = set->selector.levels;
   for (unsigned belowTop = 0; belowTop < tau; ++belowTop) {
     ProductVariance product = externalProductVariance(*set, belowTop);
-    product.rotation *= std::exp2(selectorMargin);
-    product.keyPeak *= std::exp2(selectorMargin);
-    product.spread *= std::exp2(selectorMargin);
-    product.rounding *= std::exp2(keyMargin);
     double total = product.total();
     cmuxVariances.push_back(total);
 
@@ -101,20 +109,37 @@ NoiseModel::NoiseModel(const ParameterSet &set)
     heavyShare =
         std::max(heavyShare, (product.rotation + product.keyPeak) / total);
   }
+
+  Shares shares = sharesFor(tau);
+  double bearable = bearableVariance(tau, exponentOf(set->log2FailureTarget));
+  setTilt = threshold(tau) / bearable;
+  reach = setTilt * std::sqrt(shares.inputs *
+                              std::max(bearable - switching - transport, 0.0));
+  argumentVariance = shares.argument * budget(tau);
+  boundaryVariance = shares.boundary * budget(tau);
+
+  // The runtime can make an argument no quieter than by refreshing it.
+  Noise refreshed = afterPath({}, tau);
+  if (!isCoveredBy(refreshed, argumentVariance))
+    argumentVariance = effectiveVariance(refreshed);
 }
 
 double NoiseModel::budget(unsigned scale) const {
-  return threshold(scale) * threshold(scale) / (2 * targetExponent) - switching;
+  return bearableVariance(scale, targetExponent) - switching - transport;
 }
 
 Noise NoiseModel::assumed(NoiseClass noiseClass) const {
+  auto gaussian = [&](double variance) -> Noise {
+    return {.variance = variance,
+            .inputWeight = setTilt * std::sqrt(variance) / reach};
+  };
   switch (noiseClass) {
   case NoiseClass::Noiseless:
     return {};
   case NoiseClass::Argument:
-    return {.variance = argumentShare * budget(tau), .inputWeight = 1};
+    return gaussian(argumentVariance);
   case NoiseClass::Boundary:
-    return {.variance = boundaryShare * budget(tau), .inputWeight = 1};
+    return gaussian(boundaryVariance);
   case NoiseClass::Result:
     break;
   }
@@ -156,7 +181,7 @@ bool NoiseModel::fits(const Noise &noise, unsigned scale,
                       NoiseClass noiseClass) const {
   if (noiseClass == NoiseClass::Result)
     return failureExponent(atRotation(noise), scale) > targetExponent;
-  return effectiveVariance(noise) <= assumed(noiseClass).variance;
+  return isCoveredBy(noise, assumed(noiseClass).variance);
 }
 
 double NoiseModel::log2BootstrapFailure(const Noise &noise,
@@ -166,12 +191,25 @@ double NoiseModel::log2BootstrapFailure(const Noise &noise,
 
 double NoiseModel::log2DecryptionFailure(const Noise &noise,
                                          unsigned scale) const {
-  return log2Failure(failureExponent(noise, scale));
+  return log2Failure(failureExponent(inTransit(noise), scale));
 }
 
 double NoiseModel::effectiveVariance(const Noise &noise) const {
-  double excess = tailOf(noise).excess(targetTilt);
-  return std::min(1.0, noise.variance + 2 * excess / (targetTilt * targetTilt));
+  if (isCoveredBy(noise, noise.variance))
+    return std::min(noise.variance, 1.0);
+  constexpr double leastLog2 = 256;
+  return std::exp2(-bisect(leastLog2, /*bits=*/48, [&](double bits) {
+    return isCoveredBy(noise, std::exp2(-bits));
+  }));
+}
+
+bool NoiseModel::isCoveredBy(const Noise &noise, double variance) const {
+  if (noise.largestSource == 0)
+    return noise.variance <= variance;
+  // K(s) / s^2 only grows, so the greatest tilt decides.
+  double tilt = reach / std::sqrt(variance);
+  return noise.variance + 2 * tailOf(noise).excess(tilt) / (tilt * tilt) <=
+         variance;
 }
 
 NoiseModel::Tail NoiseModel::tailOf(const Noise &noise) const {
@@ -183,17 +221,15 @@ NoiseModel::Tail NoiseModel::tailOf(const Noise &noise) const {
 }
 
 double NoiseModel::failureExponent(const Noise &noise, unsigned scale) const {
-  if (noise.variance == 0)
-    return infinity;
   // Huge weights overflow. The phase is then as good as uniform.
   if (!(noise.variance < 1))
     return 0;
 
   double limit = threshold(scale);
   double greatestTilt = limit / noise.variance;
-  // A class bounds K only as far as the target's tilt.
+  // A class bounds K only so far.
   if (noise.inputWeight > 0)
-    greatestTilt = std::min(greatestTilt, targetTilt / noise.inputWeight);
+    greatestTilt = std::min(greatestTilt, setTilt / noise.inputWeight);
 
   Tail tail = tailOf(noise);
   double tilt = bisect(greatestTilt, /*bits=*/30, [&](double tilt) {
@@ -202,9 +238,14 @@ double NoiseModel::failureExponent(const Noise &noise, unsigned scale) const {
   return tilt * (limit - tilt * noise.variance / 2) - tail.excess(tilt);
 }
 
-Noise NoiseModel::atRotation(Noise noise) const {
-  noise.variance += switching;
+/// Any result may be compressed before it is decrypted or used again.
+Noise NoiseModel::inTransit(Noise noise) const {
+  noise.variance += transport;
   return noise;
+}
+
+Noise NoiseModel::atRotation(const Noise &noise) const {
+  return Noise::independentSum(inTransit(noise), {.variance = switching});
 }
 
 } // namespace scytale::noise

@@ -11,6 +11,7 @@
 #include "llvm/Support/SHA256.h"
 
 #include <bit>
+#include <charconv>
 #include <utility>
 
 using llvm::Expected;
@@ -123,6 +124,18 @@ json::Value fieldToJSON(Gadget gadget) {
   return json::Object{{"levels", gadget.levels}, {"base_log", gadget.baseLog}};
 }
 
+/// The shortest text that reads back as the same number.
+std::string fieldToText(double number) {
+  std::array<char, 32> text{};
+  return {text.data(),
+          std::to_chars(text.data(), text.data() + text.size(), number).ptr};
+}
+
+std::string fieldToText(Gadget gadget) {
+  return R"({"levels": )" + fieldToText(gadget.levels) + R"(, "base_log": )" +
+         fieldToText(gadget.baseLog) + "}";
+}
+
 void hashField(llvm::SHA256 &hash, double number) {
   std::array<uint8_t, sizeof number> bytes{};
   llvm::support::endian::write64le(bytes.data(),
@@ -135,7 +148,7 @@ void hashField(llvm::SHA256 &hash, Gadget gadget) {
   hashField(hash, gadget.baseLog);
 }
 
-Expected<ParameterSet> parse(StringRef text) {
+Expected<ParameterSet> parse(StringRef text, Security security) {
   // LLVM's parser recurses once for each open bracket.
   constexpr size_t mostBrackets = 1000;
   if (text.count('[') + text.count('{') > mostBrackets)
@@ -143,12 +156,13 @@ Expected<ParameterSet> parse(StringRef text) {
   Expected<json::Value> value = json::parse(text);
   if (!value)
     return llvm::createStringError("not JSON: " + toString(value.takeError()));
-  return ParameterSet::fromJSON(*value);
+  return ParameterSet::fromJSON(*value, security);
 }
 
 } // namespace
 
-Expected<ParameterSet> ParameterSet::fromJSON(const json::Value &json) {
+Expected<ParameterSet> ParameterSet::fromJSON(const json::Value &json,
+                                              Security security) {
   const json::Object *object = json.getAsObject();
   if (object == nullptr || object->getString("kind") != fileKind)
     return llvm::createStringError("expected an object whose 'kind' is \"" +
@@ -168,13 +182,14 @@ Expected<ParameterSet> ParameterSet::fromJSON(const json::Value &json) {
   reader.refuseUnreadKeys();
   if (!problems.empty())
     return llvm::createStringError(llvm::join(problems, "; "));
-  return create(std::move(parameters));
+  return create(std::move(parameters), security);
 }
 
-Expected<ParameterSet> ParameterSet::load(StringRef nameOrPath) {
+Expected<ParameterSet> ParameterSet::load(StringRef nameOrPath,
+                                          Security security) {
   for (const ShippedSet &shipped : shippedSets)
     if (shipped.name == nameOrPath)
-      return parse(shipped.text);
+      return parse(shipped.text, security);
 
   auto file = llvm::MemoryBuffer::getFile(nameOrPath);
   if (!file)
@@ -182,11 +197,21 @@ Expected<ParameterSet> ParameterSet::load(StringRef nameOrPath) {
         "'" + nameOrPath + "' is neither a parameter set (" +
         llvm::join(shippedNames(), ", ") +
         ") nor a readable file: " + file.getError().message());
-  Expected<ParameterSet> set = parse((*file)->getBuffer());
+  Expected<ParameterSet> set = parse((*file)->getBuffer(), security);
   if (!set)
     return llvm::createStringError("invalid parameter file '" + nameOrPath +
                                    "': " + toString(set.takeError()));
   return set;
+}
+
+std::vector<ParameterSet> ParameterSet::allShipped() {
+  std::vector<ParameterSet> sets{llvm::cantFail(load("default"))};
+  for (const ShippedSet &shipped : shippedSets) {
+    ParameterSet set = llvm::cantFail(load(shipped.name));
+    if (set->name != sets.front()->name)
+      sets.push_back(std::move(set));
+  }
+  return sets;
 }
 
 std::vector<StringRef> ParameterSet::shippedNames() {
@@ -205,6 +230,21 @@ json::Value ParameterSet::toJSON() const {
     object[key] = fieldToJSON(field);
   });
   return object;
+}
+
+std::string ParameterSet::toText() const {
+  std::vector<std::string> lines;
+  auto add = [&](StringRef key, const auto &value) {
+    lines.push_back(llvm::formatv("  \"{0}\": {1}", key, value));
+  };
+  add("kind", json::Value(fileKind));
+  add("version", fileVersion);
+  add("name", json::Value(parameters.name));
+  add("description", json::Value(parameters.description));
+  forEachNumericField(parameters, [&](StringRef key, auto field) {
+    add(key, fieldToText(field));
+  });
+  return "{\n" + llvm::join(lines, ",\n") + "\n}\n";
 }
 
 std::array<uint8_t, 32> ParameterSet::contentHash() const {

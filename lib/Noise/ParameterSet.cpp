@@ -4,6 +4,7 @@
 
 #include "scytale/Noise/Formulas.h"
 #include "scytale/Noise/NoiseModel.h"
+#include "scytale/Noise/Security.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
@@ -81,18 +82,21 @@ Error checkGadgets(const Parameters &parameters) {
 }
 
 Error checkNoiseWidth(StringRef key, double stdDev, unsigned dimension,
-                      unsigned modulusLog) {
-  // A width copied from tfhe-rs may differ from ours in its last bits.
-  constexpr double tolerance = 1e-13;
-  double least = std::sqrt(minimalSecureVariance(dimension, modulusLog));
-  if (stdDev >= least * (1 - tolerance))
+                      unsigned modulusLog, Security security) {
+  if (!(stdDev > 0 && stdDev < 1))
+    return refuse("'{0}' is {1:e4}, but must be between 0 and 1", key, stdDev);
+  double bits = securityBits(stdDev, dimension, modulusLog);
+  if (bits >= leastSecurityBits || security == Security::Waived)
     return Error::success();
-  return refuse("'{0}' is {1:e4}, which is insecure: a key of dimension {2} "
-                "needs at least {3:e4}",
-                key, stdDev, dimension, least * 1.0001);
+  return refuse("'{0}' is {1:e4}, which is insecure: it gives a key of "
+                "dimension {2} about {3:f0} bits of security, and {4:f0} bits "
+                "need at least {5:e4} (for tests only, "
+                "--allow-insecure-parameters accepts it)",
+                key, stdDev, dimension, std::floor(bits), leastSecurityBits,
+                secureStdDev(leastSecurityBits, dimension, modulusLog));
 }
 
-Error checkFields(const Parameters &parameters) {
+Error checkFields(const Parameters &parameters, Security security) {
   if (Error error = checkName(parameters.name))
     return error;
   if (Error error = checkSizes(parameters))
@@ -104,45 +108,82 @@ Error checkFields(const Parameters &parameters) {
     return refuse("'log2_failure_target' is {0}, but must be above {1:f0} and "
                   "at most -1",
                   target, log2FailureFloor);
-  if (Error error =
-          checkNoiseWidth("lwe_noise_std_dev", parameters.lweNoiseStdDev,
-                          parameters.lweDimension, Parameters::lweModulusLog))
+  if (Error error = checkNoiseWidth(
+          "lwe_noise_std_dev", parameters.lweNoiseStdDev,
+          parameters.lweDimension, Parameters::lweModulusLog, security))
     return error;
   return checkNoiseWidth("glwe_noise_std_dev", parameters.glweNoiseStdDev,
                          parameters.digitDimension(),
-                         Parameters::glweModulusLog);
+                         Parameters::glweModulusLog, security);
 }
 
-/// Any program can be mapped as long as a refreshed digit is a valid argument.
-/// A fresh digit is far quieter than that.
-Error checkTarget(const NoiseModel &model) {
+/// Any program can be mapped as long as a refreshed digit can pass from one
+/// circuit to the next.
+Error checkTarget(const ParameterSet &set) {
+  NoiseModel model(set);
   unsigned width = model.digitWidth();
   if (!model.fits({}, width))
-    return refuse("the set misses its own 'log2_failure_target' of {0:f1}: "
-                  "the bootstrap of a noiseless digit fails with probability "
-                  "2^{1:f1}",
-                  model.log2FailureTarget(),
+    return refuse("the bootstrap of a noiseless digit fails with probability "
+                  "2^{0:f1}",
                   model.log2BootstrapFailure({}, width));
-  Noise refreshed = model.afterPath({}, width);
-  if (!model.fits(refreshed, width, NoiseClass::Argument))
-    return refuse("the set misses its own 'log2_failure_target' of {0:f1}: a "
-                  "refreshed digit has the variance 2^{1:f2}, but an argument "
-                  "may have at most 2^{2:f2}",
-                  model.log2FailureTarget(),
-                  std::log2(model.effectiveVariance(refreshed)),
-                  std::log2(model.assumed(NoiseClass::Argument).variance));
+  Noise refreshed = model.assumed(NoiseClass::Argument);
+  if (!model.fits(refreshed, width, NoiseClass::Boundary))
+    return refuse("a refreshed digit has the variance 2^{0:f2}, but may have "
+                  "at most 2^{1:f2}",
+                  std::log2(refreshed.variance),
+                  std::log2(model.assumed(NoiseClass::Boundary).variance));
   return Error::success();
+}
+
+Error checkTransport(const Parameters &parameters) {
+  double variance = transportVariance(parameters);
+  double allowance = transportAllowance(parameters);
+  if (variance <= allowance)
+    return Error::success();
+  return refuse("encryption or compression can add the variance 2^{0:f2} to a "
+                "digit, but may add at most 2^{1:f2}; 'trace' or "
+                "'glwe_noise_std_dev' is too noisy",
+                std::log2(variance), std::log2(allowance));
 }
 
 } // namespace
 
-llvm::Expected<ParameterSet> ParameterSet::create(Parameters parameters) {
-  if (Error error = checkFields(parameters))
+llvm::Expected<ParameterSet> ParameterSet::create(Parameters parameters,
+                                                  Security security) {
+  if (Error error = checkFields(parameters, security))
     return error;
   ParameterSet set(std::move(parameters));
-  if (Error error = checkTarget(NoiseModel(set)))
-    return error;
+  if (Error error = checkTarget(set))
+    return refuse("the set misses its own 'log2_failure_target' of {0:f1}: {1}",
+                  set.log2Target, toString(std::move(error)));
+  // Sets for tests are made noisy on purpose.
+  if (set.isSecure())
+    if (Error error = checkTransport(*set))
+      return error;
   return set;
+}
+
+bool ParameterSet::isSecure() const {
+  return securityBits(parameters) >= leastSecurityBits;
+}
+
+llvm::Expected<ParameterSet>
+ParameterSet::tightened(double log2FailureTarget) const {
+  ParameterSet set = *this;
+  set.log2Target = std::min(log2Target, log2FailureTarget);
+  if (Error error = checkTarget(set))
+    return refuse("'{0}' cannot hold a bootstrap to 2^{1:f1}: {2}", set->name,
+                  set.log2Target, toString(std::move(error)));
+  return set;
+}
+
+double ParameterSet::tightestLog2FailureTarget() const {
+  double met = log2Target;
+  for (double missed = log2FailureFloor; met - missed > 0.1;) {
+    double middle = (met + missed) / 2;
+    (errorToBool(tightened(middle).takeError()) ? missed : met) = middle;
+  }
+  return met;
 }
 
 } // namespace scytale::noise

@@ -2,7 +2,10 @@ load("//bazel:cc.bzl", "mlir_library")
 
 mlir_library(
     name = "Pipeline",
-    srcs = ["Pipeline.cpp"],
+    srcs = glob([
+        "*.cpp",
+        "*.h",
+    ]),
     hdrs = ["//include:Pipeline"],
     deps = [
         "//lib/Conversion",

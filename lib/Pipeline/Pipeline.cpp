@@ -2,6 +2,8 @@
 
 #include "scytale/Pipeline/Pipeline.h"
 
+#include "ChooseParameters.h"
+
 #include "scytale/Conversion/Passes.h"
 #include "scytale/Transforms/Frontend/Passes.h"
 #include "scytale/Transforms/Noise/Passes.h"
@@ -26,9 +28,18 @@ struct PipelineOptions : PassPipelineOptions<PipelineOptions> {
       *this, "secret", cl::desc("More secret arguments, by name or position")};
   ListOption<std::string> bind{
       *this, "bind", cl::desc("Public arguments to fix, each as ARG=VALUE")};
-  Option<std::string> params{*this, "params",
-                             cl::desc("A parameter set's name or file"),
-                             cl::init("default")};
+  Option<std::string> params{
+      *this, "params", cl::desc("A parameter set's name or file, or auto"),
+      cl::init("default")};
+  ListOption<std::string> candidates{
+      *this, "candidates",
+      cl::desc("In place of params, take the fastest of these sets")};
+  Option<std::string> maxFailure{
+      *this, "max-failure",
+      cl::desc("The most that a whole call may fail with, such as 2^-100")};
+  Option<bool> allowInsecure{
+      *this, "allow-insecure-parameters",
+      cl::desc("For tests only: accept a set below 128 bits of security")};
   Option<Mapper> mapper{
       *this, "mapper", cl::desc("How to map circuits"), cl::init(Mapper::Auto),
       cl::values(clEnumValN(Mapper::Auto, "auto", "For the least run time"),
@@ -41,13 +52,17 @@ struct PipelineOptions : PassPipelineOptions<PipelineOptions> {
 
 } // namespace
 
-static void buildPipeline(OpPassManager &passes,
-                          const PipelineOptions &options) {
-  passes.addPass(createAttachParameters({options.params}));
+static void buildElaboration(OpPassManager &passes,
+                             const PipelineOptions &options) {
   buildFrontendPipeline(passes, {options.entry,
                                  {options.secret.begin(), options.secret.end()},
                                  {options.bind.begin(), options.bind.end()}});
   passes.addPass(createYosysElaborate());
+}
+
+/// The passes that depend on the parameter set.
+static void buildMapping(OpPassManager &passes,
+                         const PipelineOptions &options) {
   if (options.mapper == Mapper::Lut) {
     passes.addPass(createYosysMapTables({.width = options.lutWidth}));
     passes.addPass(createLutMergeTables());
@@ -59,6 +74,29 @@ static void buildPipeline(OpPassManager &passes,
   passes.addPass(createCGGIShareBootstraps());
   passes.addPass(createCGGIKeepSelectors());
   passes.addPass(createCheckNoise());
+}
+
+static void buildPipeline(OpPassManager &passes,
+                          const PipelineOptions &options) {
+  if (options.params != "auto" && options.candidates.empty() &&
+      options.maxFailure.empty()) {
+    passes.addPass(
+        createAttachParameters({options.params, options.allowInsecure}));
+    buildElaboration(passes, options);
+    buildMapping(passes, options);
+    return;
+  }
+  ParameterChoice choice{
+      .candidates = {options.candidates.begin(), options.candidates.end()},
+      .security = options.allowInsecure ? noise::Security::Waived
+                                        : noise::Security::Required,
+      .maxFailure = options.maxFailure};
+  if (choice.candidates.empty())
+    choice.candidates = {options.params};
+  OpPassManager mapping(ModuleOp::getOperationName());
+  buildMapping(mapping, options);
+  buildElaboration(passes, options);
+  passes.addPass(createChooseParameters(std::move(choice), std::move(mapping)));
 }
 
 void scytale::registerAllPasses() {

@@ -205,7 +205,7 @@ class ClientKey:
     """The secret key. It serves every program on its parameter set."""
 
     @staticmethod
-    def generate(parameters: Parameters) -> ClientKey: ...
+    def generate(parameters: Parameters, allow_insecure: bool = False) -> ClientKey: ...
     @staticmethod
     def simulated(parameters: Parameters) -> ClientKey:
         """A stand-in that hides nothing and selects the clear back end."""

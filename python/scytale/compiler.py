@@ -6,22 +6,26 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from scytale import files
 from scytale.errors import CompileError, ScytaleError
 from scytale.frontends import Source, read_source
 from scytale.options import CompileOptions
+from scytale.parameters import probability_text, stage_parameters
 from scytale.program import Program
 from scytale.tools import Scratch
 
-_PARAMETERS_COPY = "scytale-parameters.json"
 _GENERATED_MLIR = "scytale-generated.mlir"
 _SHORT_DIAGNOSTICS = "--mlir-print-op-on-diagnostic=false"
 
 
 class Module:
-    """A compiled module, held as MLIR bytecode."""
+    """A compiled module, held as MLIR bytecode.
 
-    def __init__(self, source: Source, options: CompileOptions) -> None:
+    `candidates` are the texts of parameter files, of which the fastest is taken.
+    """
+
+    def __init__(
+        self, source: Source, options: CompileOptions, candidates: Sequence[str] = ()
+    ) -> None:
         # The program records only the file's name, so it is the same wherever it is compiled.
         # LLVM reads a leading `-` or `@` as an option or a file of options.
         name = re.sub("^(?=[-@])", "./", os.fsencode(source.path.name).decode(errors="replace"))
@@ -30,7 +34,7 @@ class Module:
                 scratch.add(copy, text, original)
             name = _GENERATED_MLIR if source.originals else name
             scratch.add(name, source.mlir, source.path)
-            pipeline = f"--mlir-to-cggi-cbs={_pipeline_options(options, scratch)}"
+            pipeline = f"--mlir-to-cggi-cbs={_pipeline_options(options, candidates, scratch)}"
             arguments = [name, pipeline, "--emit-bytecode", _SHORT_DIAGNOSTICS]
             try:
                 self._bytecode = scratch.run("scytale-opt", arguments)
@@ -63,14 +67,21 @@ def compile_file(
     return Module(read_source([Path(path) for path in paths], options), options).program()
 
 
-def _pipeline_options(options: CompileOptions, scratch: Scratch) -> str:
+def _pipeline_options(options: CompileOptions, candidates: Sequence[str], scratch: Scratch) -> str:
+    limit = options.max_failure
     settings: list[tuple[str, object]] = [
         ("entry", None if options.entry is None else _name(options.entry.removeprefix("@"))),
         ("mapper", options.mapper),
         ("lut-width", options.lut_width),
         ("cores", options.cores),
-        ("params", None if options.params is None else _parameters(options.params, scratch)),
+        ("params", None if options.params is None else stage_parameters(options.params, scratch)),
+        ("max-failure", None if limit is None else probability_text(limit)),
+        ("allow-insecure-parameters", "true" if options.allow_insecure_parameters else None),
     ]
+    for index, text in enumerate(candidates):
+        name = f"scytale-candidate-{index}.json"
+        scratch.add(name, text, Path(name))
+        settings.append(("candidates", name))
     settings += [("secret", _argument(argument)) for argument in options.secret]
     settings += [
         ("bind", f"{_argument(argument)}={json.dumps(value, separators=(',', ':'))}")
@@ -91,10 +102,3 @@ def _name(text: str, reserved: str = "") -> str:
 
 def _argument(text: str) -> str:
     return _name(text.removeprefix("%"), reserved=",=[]()")
-
-
-def _parameters(choice: str | Path, scratch: Scratch) -> str:
-    if isinstance(choice, str) and re.fullmatch(r"[\w-]*", choice) and not os.path.isfile(choice):
-        return _name(choice)
-    scratch.add(_PARAMETERS_COPY, files.read_text(Path(choice)), Path(choice))
-    return _PARAMETERS_COPY

@@ -105,12 +105,17 @@ class ClientKey(_Key[_runtime.ClientKey]):
     _server_key: ServerKey | None = None
 
     @classmethod
-    def generate(cls, params: str | Path | _runtime.Parameters = "default") -> "ClientKey":
+    def generate(
+        cls,
+        params: str | Path | _runtime.Parameters = "default",
+        *,
+        allow_insecure_parameters: bool = False,
+    ) -> "ClientKey":
         """`params` is a set's name, its file, or a program's `parameters`."""
         if not isinstance(params, _runtime.Parameters):
             params = _read_parameters(params)
         with reporting():
-            return cls(_runtime.ClientKey.generate(params))
+            return cls(_runtime.ClientKey.generate(params, allow_insecure_parameters))
 
     def server_key(self) -> ServerKey:
         """The first call takes seconds, and later ones give the same key."""
@@ -171,6 +176,10 @@ def describe_work(evaluator: _runtime.Evaluator) -> dict[str, float]:
 
 
 def _read_parameters(choice: str | Path) -> _runtime.Parameters:
+    if choice == "auto":
+        raise ScytaleError(
+            "'auto' depends on the program; give the set that `scytale info` shows for it"
+        )
     path = Path(choice)
     if isinstance(choice, str) and re.fullmatch(r"[\w-]*", choice) and not os.path.isfile(choice):
         path = _SHIPPED_SETS / f"{choice}.json"

@@ -24,11 +24,18 @@ class Runner:
     """
 
     def __init__(
-        self, parameters: _runtime.Parameters, *, simulate: bool = False, threads: int | None = None
+        self,
+        parameters: _runtime.Parameters,
+        *,
+        simulate: bool = False,
+        threads: int | None = None,
+        allow_insecure_parameters: bool = False,
     ) -> None:
-        make_key = _runtime.ClientKey.simulated if simulate else _runtime.ClientKey.generate
         with reporting():
-            self._key = make_key(parameters)
+            if simulate:
+                self._key = _runtime.ClientKey.simulated(parameters)
+            else:
+                self._key = _runtime.ClientKey.generate(parameters, allow_insecure_parameters)
             self._evaluator = _runtime.Evaluator(self._key.server_key(), threads)
 
     def call(self, program: Program, *arguments: Value, unsigned: bool = False) -> list[Value]:

@@ -10,9 +10,10 @@
 namespace scytale {
 
 /// Stores the fields of the set's file in the attribute `cggi.parameters`.
+/// An insecure set, and a tightened target, each add an attribute.
 void setParameters(mlir::ModuleOp module, const noise::ParameterSet &set);
 
-/// Reads that attribute and validates it again, or emits an error.
+/// Reads those attributes and validates them again, or emits an error.
 mlir::FailureOr<noise::ParameterSet> getParameters(mlir::ModuleOp module);
 
 } // namespace scytale

@@ -8,6 +8,7 @@
 namespace scytale::noise {
 
 class ParameterSet;
+struct Parameters;
 
 /// The operations that take time. Counts saturate.
 struct Work {
@@ -25,9 +26,18 @@ struct Work {
 class CostModel {
 public:
   explicit CostModel(const ParameterSet &set);
+  explicit CostModel(const Parameters &parameters);
 
-  /// A keyswitch, a modulus switch and a blind rotation.
-  double rotationSeconds() const { return rotation; }
+  /// The most rotations that share one pass over the server key.
+  static constexpr unsigned fullBatch() { return 16; }
+  /// One batch of so many rotations, from 1 to `fullBatch()`.
+  double batchSeconds(unsigned rotations) const {
+    return keyPass + rotations * rotation;
+  }
+  /// A keyswitch, a modulus switch and a blind rotation, in a full batch.
+  double rotationSeconds() const {
+    return batchSeconds(fullBatch()) / fullBatch();
+  }
   /// The traces and scheme switches that make one selector from a rotation.
   double selectorSeconds() const { return selector; }
   double externalProductSeconds() const { return externalProduct; }
@@ -37,9 +47,14 @@ public:
   uint64_t verticalPackingProducts(unsigned secretSelectors) const;
 
 private:
-  double rotation, selector, externalProduct;
+  double keyPass, rotation, selector, externalProduct;
   unsigned log2PolynomialSize;
 };
+
+/// The size of the server key's file, which has seeds in place of masks.
+uint64_t serverKeyBytes(const Parameters &parameters);
+/// Its size in memory.
+uint64_t expandedServerKeyBytes(const Parameters &parameters);
 
 } // namespace scytale::noise
 

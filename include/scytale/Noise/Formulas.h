@@ -1,7 +1,7 @@
 //===- Formulas.h - The variance that each stage adds -----------*- C++ -*-===//
 //
-// Variances are on the unit torus, and have no safety margin: `NoiseModel` adds
-// that. docs/noise.md derives each term.
+// Each is a mean square for one coefficient on the unit torus, and includes its
+// safety margin. docs/noise.md derives them.
 //
 //===----------------------------------------------------------------------===//
 
@@ -12,14 +12,20 @@
 
 namespace scytale::noise {
 
-/// The least Gaussian noise that gives a binary key 132 bits of security, by
-/// the curve of tfhe-rs.
-double minimalSecureVariance(unsigned dimension, unsigned modulusLog);
+double freshVariance(const Parameters &parameters);
+double publicKeyVariance(const Parameters &parameters);
 
 double keyswitchVariance(const Parameters &parameters);
 /// For the centered-mean switch to 2N / 2^theta.
 double modulusSwitchVariance(const Parameters &parameters);
+/// The FFT's error in one of the blind rotation's external products.
+double fftVariance(const Parameters &parameters);
 double blindRotationVariance(const Parameters &parameters);
+/// The rotation's error in the bit that lies `belowTop` under a digit's top
+/// bit, which is a sum of several coefficients.
+double extractionVariance(const Parameters &parameters, unsigned belowTop);
+double traceVariance(const Parameters &parameters);
+double schemeSwitchVariance(const Parameters &parameters);
 
 /// The variance that one external product adds, by how its tails behave.
 struct ProductVariance {
@@ -36,9 +42,16 @@ struct ProductVariance {
   double total() const { return rotation + keyPeak + spread + rounding; }
 };
 
-/// For the selector of the bit that lies `belowTop` under its digit's top bit.
 ProductVariance externalProductVariance(const Parameters &parameters,
                                         unsigned belowTop);
+
+/// What compression adds to each of N digits, if they have different masks.
+double packingVariance(const Parameters &parameters);
+/// The most that encryption or compression can add to any digit.
+double transportVariance(const Parameters &parameters);
+/// What the runtime, which has no model, takes that to be. A valid set stays
+/// within it.
+double transportAllowance(const Parameters &parameters);
 
 } // namespace scytale::noise
 

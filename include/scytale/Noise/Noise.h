@@ -28,7 +28,8 @@ struct Noise {
   double largestSource = 0;
   /// The sum over the sources of their variances squared.
   double sourceSquares = 0;
-  /// The sum of the weights on digits of which only the class is known.
+  /// The amplitude of the digits of which only the class is known, in units of
+  /// the most that a class vouches for at the set's target.
   double inputWeight = 0;
 
   Noise scaled(double weight) const;

@@ -66,23 +66,29 @@ public:
   double log2BootstrapFailure(const Noise &noise, unsigned scale) const;
   double log2DecryptionFailure(const Noise &noise, unsigned scale) const;
 
-  /// The variance of the Gaussian that harms a bootstrap as much as `noise`,
-  /// heavy tails included, and at most 1. The limits of `Argument` and
-  /// `Boundary` apply to this, and a ciphertext carries it as its bound.
+  /// The variance of the least Gaussian that can stand in for `noise`, heavy
+  /// tails included, and at most 1. The limits of `Argument` and `Boundary`
+  /// apply to this, and a ciphertext carries it as its bound.
   double effectiveVariance(const Noise &noise) const;
 
 private:
   struct Tail;
   Tail tailOf(const Noise &noise) const;
   double failureExponent(const Noise &noise, unsigned scale) const;
-  Noise atRotation(Noise noise) const;
+  bool isCoveredBy(const Noise &noise, double variance) const;
+  Noise inTransit(Noise noise) const;
+  Noise atRotation(const Noise &noise) const;
 
   unsigned tau;
   double log2Target;
   double targetExponent;
-  /// Where the cumulant bound is tightest for a full digit at the target.
-  double targetTilt;
-  double switching;
+  double switching, transport;
+  /// A Gaussian of the variance V stands in for an error at the tilts up to
+  /// `reach` / sqrt(V). Ciphertexts rely on this, so only the set decides it.
+  double reach;
+  /// Where the cumulant bound is tightest for a full digit at the set's target.
+  double setTilt;
+  double argumentVariance, boundaryVariance;
   /// By the distance of the selector's bit from the top of its digit.
   std::vector<double> cmuxVariances;
   /// The shares of a source's variance that rest on few scalars, and on the

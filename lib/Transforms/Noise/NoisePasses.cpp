@@ -24,7 +24,9 @@ struct AttachParametersPass : impl::AttachParametersBase<AttachParametersPass> {
   using Base::Base;
 
   void runOnOperation() override {
-    llvm::Expected<noise::ParameterSet> set = noise::ParameterSet::load(params);
+    llvm::Expected<noise::ParameterSet> set = noise::ParameterSet::load(
+        params,
+        allowInsecure ? noise::Security::Waived : noise::Security::Required);
     if (!set) {
       // The fault is not in the source, so no line of it is blamed.
       emitError(UnknownLoc::get(&getContext())) << toString(set.takeError());

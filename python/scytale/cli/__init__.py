@@ -14,6 +14,7 @@ from scytale.cli import (
     eval_command,
     info_command,
     keygen_command,
+    params_command,
     run_command,
 )
 from scytale.cli.parser import Parser
@@ -27,6 +28,7 @@ _COMMANDS = {
     "encrypt": encrypt_command,
     "eval": eval_command,
     "decrypt": decrypt_command,
+    "params": params_command,
 }
 
 
@@ -67,6 +69,9 @@ def _dispatch(arguments: list[str]) -> None:
     name = parser.parse_args(arguments[:1]).command
 
     command = _COMMANDS[name]
+    if command is params_command:
+        params_command.dispatch(arguments[1:])
+        return
     parser = Parser(f"scytale {name}", command.__doc__)
     command.add_arguments(parser)
     command.execute(parser, parser.parse(arguments[1:]))

@@ -5,7 +5,7 @@ import os
 import sys
 from pathlib import Path
 
-from scytale.cli.parser import Parser
+from scytale.cli.parser import Parser, add_insecure_flag
 from scytale.errors import ScytaleError, reporting
 from scytale.keys import ClientKey, PublicKey, ServerKey
 
@@ -29,6 +29,7 @@ def add_arguments(parser: Parser) -> None:
         action="store_true",
         help="replace keys that are there; their ciphertexts can then never be decrypted",
     )
+    add_insecure_flag(parser)
 
 
 def execute(_: Parser, given: argparse.Namespace) -> None:
@@ -36,7 +37,9 @@ def execute(_: Parser, given: argparse.Namespace) -> None:
     for path in paths:
         if os.path.lexists(path) and not given.force:
             raise ScytaleError(f"{path} exists, and a key is overwritten only with --force")
-    client = ClientKey.generate(given.params)
+    client = ClientKey.generate(
+        given.params, allow_insecure_parameters=given.allow_insecure_parameters
+    )
     with reporting(given.output):
         given.output.mkdir(parents=True, exist_ok=True)
 

@@ -58,7 +58,12 @@ def execute(parser: Parser, given: argparse.Namespace) -> None:
         else:
             calls = [positional_values(program.signature, values)]
         with ProgressBar(program, len(calls), wanted=not given.simulate) as bar:
-            runner = Runner(program.parameters, simulate=given.simulate, threads=given.threads)
+            runner = Runner(
+                program.parameters,
+                simulate=given.simulate,
+                threads=given.threads,
+                allow_insecure_parameters=given.allow_insecure_parameters,
+            )
             bar.start_evaluating()
             for results in runner.map(program, calls, unsigned=given.unsigned, progress=bar.show):
                 bar.print(format_results(results, as_json=given.json))

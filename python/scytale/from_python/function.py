@@ -144,7 +144,10 @@ class CompiledFunction(Bounded):
         assert self._lowered is not None
         key = (program.parameters.content_hash, simulate)
         if key not in _runners:
-            _runners[key] = Runner(program.parameters, simulate=simulate)
+            allowed = self._options.allow_insecure_parameters
+            _runners[key] = Runner(
+                program.parameters, simulate=simulate, allow_insecure_parameters=allowed
+            )
         results = _runners[key].map(program, calls)
         return [_plain(_nest(self._lowered.result, iter(values))) for values in results]
 

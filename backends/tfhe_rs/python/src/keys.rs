@@ -131,8 +131,14 @@ pub struct ClientKey(runtime::ClientKey);
 
 persistent_methods!(ClientKey {
     #[staticmethod]
-    fn generate(py: Python<'_>, parameters: &Parameters) -> PyResult<Self> {
-        let key = py.detach(|| runtime::ClientKey::generate(&parameters.0));
+    #[pyo3(signature = (parameters, allow_insecure = false))]
+    fn generate(py: Python<'_>, parameters: &Parameters, allow_insecure: bool) -> PyResult<Self> {
+        let generate = if allow_insecure {
+            runtime::ClientKey::generate_insecure
+        } else {
+            runtime::ClientKey::generate
+        };
+        let key = py.detach(|| generate(&parameters.0));
         key.map(Self).map_err(to_python)
     }
 

@@ -13,9 +13,10 @@ pub struct Parameters(pub runtime::Parameters);
 
 #[pymethods]
 impl Parameters {
+    /// Security is checked when a key is made.
     #[staticmethod]
     fn from_json(text: &str) -> PyResult<Self> {
-        let parameters = runtime::Parameters::from_json(text);
+        let parameters = runtime::Parameters::insecure_from_json(text);
         parameters.map(Self).map_err(to_python)
     }
 

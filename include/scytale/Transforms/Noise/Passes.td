@@ -17,7 +17,9 @@ def AttachParameters : Pass<"attach-parameters", "::mlir::ModuleOp"> {
   }];
   let options = [
     Option<"params", "params", "std::string", "\"default\"",
-           "The name of a shipped set, or the path of a file">
+           "The name of a shipped set, or the path of a file">,
+    Option<"allowInsecure", "allow-insecure-parameters", "bool", "false",
+           "For tests only: accept a set below 128 bits of security">
   ];
 }
 

@@ -13,7 +13,7 @@ use crate::{Accumulator, Digit, ServerKey, StoredDigit};
 
 impl ServerKey {
     /// The same digits with one shared mask. Each gains noise within
-    /// [`Parameters::packing_variance`](crate::Parameters::packing_variance).
+    /// [`Parameters::transport_variance`](crate::Parameters::transport_variance).
     ///
     /// # Panics
     /// If there are more than N digits.

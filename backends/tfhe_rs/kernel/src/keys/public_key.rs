@@ -61,7 +61,7 @@ impl PublicKey {
     }
 
     /// A fresh digit of each phase, from the operating system's randomness. The
-    /// noise is within [`Parameters::public_key_variance`].
+    /// noise is within [`Parameters::transport_variance`].
     pub fn encrypt(&self, phases: &[u64]) -> Vec<StoredDigit> {
         let batches = phases.chunks(self.parameters.mask_len());
         batches

@@ -2,7 +2,7 @@
 
 mod file;
 mod gadget;
-mod transport_noise;
+mod security;
 mod validation;
 
 use std::sync::Arc;
@@ -13,14 +13,20 @@ use file::ParameterFile;
 pub use gadget::Gadget;
 pub use validation::ParameterError;
 
-/// A parameter set that the kernel can run and whose noise is wide enough for
-/// 132 bits of security. Every way to get one checks both. Clones are cheap.
+/// A parameter set that the kernel can run. It has 128 bits of security unless it
+/// came from [`Self::insecure_from_json`]. Clones are cheap.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Parameters(Arc<ParameterFile>);
 
 impl Parameters {
     /// Reads the text of a parameter file.
     pub fn from_json(text: &str) -> Result<Self, ParameterError> {
+        Self::validated(serde_json::from_str(text)?)?.secure()
+    }
+
+    /// The same for a set of any strength. Whoever makes a key or encrypts under it
+    /// must call [`Self::check_security`], unless it is for a test.
+    pub fn insecure_from_json(text: &str) -> Result<Self, ParameterError> {
         Self::validated(serde_json::from_str(text)?)
     }
 
@@ -32,6 +38,10 @@ impl Parameters {
     fn validated(file: ParameterFile) -> Result<Self, ParameterError> {
         validation::validate(&file)?;
         Ok(Self(Arc::new(file)))
+    }
+
+    fn secure(self) -> Result<Self, ParameterError> {
+        self.check_security().map(|()| self)
     }
 
     /// What users call the set.
@@ -122,6 +132,15 @@ impl Parameters {
         self.polynomial_size().ilog2() + 1 - self.theta()
     }
 
+    /// A bound on the variance that encrypting or compressing gives a digit: 2^-16
+    /// of what it can bear. The compiler's noise model reserves this much, and
+    /// refuses a set that would need more.
+    pub fn transport_variance(&self) -> f64 {
+        let threshold = (-1.0 - f64::from(self.digit_width())).exp2();
+        let exponent = -self.log2_failure_target() * std::f64::consts::LN_2;
+        threshold.powi(2) / (2.0 * exponent.max(1.0)) / 16f64.exp2()
+    }
+
     /// The number of 64-bit integers in a digit.
     pub fn digit_len(&self) -> usize {
         self.mask_len() + 1
@@ -145,6 +164,8 @@ impl Serialize for Parameters {
 
 impl<'de> Deserialize<'de> for Parameters {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        Self::validated(ParameterFile::deserialize(deserializer)?).map_err(serde::de::Error::custom)
+        Self::validated(ParameterFile::deserialize(deserializer)?)
+            .and_then(Self::secure)
+            .map_err(serde::de::Error::custom)
     }
 }

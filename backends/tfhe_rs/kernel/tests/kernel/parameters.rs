@@ -41,20 +41,30 @@ fn the_hash_covers_numbers_and_not_names() {
     assert_ne!(hash(json!({"split_trace_steps": 7})), original);
 }
 
+/// The default set has 132 bits, so it can lose one dimension in 33.
 #[test]
-fn noise_below_the_security_curve_is_refused() {
+fn the_threshold_is_128_bits() {
+    let least = (default_parameters().lwe_dimension() * 128).div_ceil(132);
+    let with_dimension = |dimension| edited_json(json!({"lwe_dimension": dimension}));
+    assert!(Parameters::from_json(&with_dimension(least)).is_ok());
+    let weak = Parameters::insecure_from_json(&with_dimension(least - 1)).unwrap();
+    assert!(weak.check_security().is_err());
+}
+
+#[test]
+fn noise_below_128_bits_is_refused() {
     let parameters = default_parameters();
     for (changes, key) in [
         (
-            json!({"lwe_noise_std_dev": parameters.lwe_noise_std_dev() * 0.99}),
+            json!({"lwe_noise_std_dev": parameters.lwe_noise_std_dev() / 2.0}),
             "lwe",
         ),
         (
-            json!({"lwe_dimension": parameters.lwe_dimension() - 1}),
+            json!({"lwe_dimension": parameters.lwe_dimension() - 40}),
             "lwe",
         ),
         (
-            json!({"glwe_noise_std_dev": parameters.glwe_noise_std_dev() * 0.99}),
+            json!({"glwe_noise_std_dev": parameters.glwe_noise_std_dev() / 4.0}),
             "glwe",
         ),
         (

@@ -35,14 +35,14 @@ fn a_seeded_digit_has_exactly_the_fresh_noise() {
         .iter()
         .map(|&phase| client.encrypt_seeded(phase))
         .collect();
-    let ratio = measure(&client, &digits, &phases) / parameters.fresh_variance();
+    let ratio = measure(&client, &digits, &phases) / parameters.glwe_noise_std_dev().powi(2);
     assert!((0.9..1.1).contains(&ratio), "{ratio}");
 }
 
-/// The bound is for secrets of all ones, and random ones give half of it. One
-/// key and one mask move that a lot, since their errors meet the secrets' mean.
+/// One fresh error, and two inner products of errors with kN/2 ones. One key and
+/// one mask move that a lot, since their errors meet the secrets' mean.
 #[test]
-fn public_key_noise_is_half_its_bound() {
+fn public_key_noise_is_that_of_its_inner_products() {
     let parameters = default_parameters();
     let phases = phases(parameters.mask_len() + 100);
     let variances = (0..24).map(|seed| {
@@ -53,13 +53,9 @@ fn public_key_noise_is_half_its_bound() {
             &phases,
         )
     });
-    let ratio = variances.sum::<f64>() / 24.0 / parameters.public_key_variance();
-    println!(
-        "public key: {ratio:.2} of 2^{:.1}",
-        parameters.public_key_variance().log2()
-    );
-    assert!((0.3..0.9).contains(&ratio), "{ratio}");
-    assert!(parameters.public_key_variance() < parameters.negligible_variance());
+    let expected = parameters.digit_len() as f64 * parameters.glwe_noise_std_dev().powi(2);
+    let ratio = variances.sum::<f64>() / 24.0 / expected;
+    assert!((0.6..1.8).contains(&ratio), "{ratio}");
 }
 
 #[test]
@@ -70,7 +66,7 @@ fn a_public_key_needs_a_power_of_two() {
 }
 
 #[test]
-fn packing_adds_less_than_its_bound_and_that_is_negligible() {
+fn packing_adds_less_than_its_bound() {
     for keys in shipped_keys() {
         let (parameters, client) = (&keys.parameters, keys.bench().client);
         let size = parameters.polynomial_size();
@@ -85,7 +81,7 @@ fn packing_adds_less_than_its_bound_and_that_is_negligible() {
             let count = batches[0].len();
             let (found, bound) = (
                 measure(&client, &packed, phases),
-                parameters.packing_variance(count),
+                parameters.transport_variance(),
             );
             println!(
                 "{}: {count} {what}: 2^{:.1} of 2^{:.1}",
@@ -93,7 +89,7 @@ fn packing_adds_less_than_its_bound_and_that_is_negligible() {
                 found.log2(),
                 bound.log2()
             );
-            assert!(found < bound && bound < parameters.negligible_variance());
+            assert!(found < bound);
         };
 
         let phases = phases(size);

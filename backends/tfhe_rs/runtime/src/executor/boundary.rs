@@ -31,7 +31,7 @@ impl Run<'_> {
     pub(crate) fn import(&self, ciphertext: &Ciphertext, assumed: Option<f64>) -> Result<Word> {
         self.key.identity.check_owns(&ciphertext.key)?;
         let parameters = self.key.parameters();
-        let assumed = assumed.unwrap_or_else(|| parameters.public_key_variance().log2());
+        let assumed = assumed.unwrap_or_else(|| parameters.transport_variance().log2());
         let quiet = ciphertext.log2_variance <= assumed;
 
         let types = canonical_digits(ciphertext.width, parameters);

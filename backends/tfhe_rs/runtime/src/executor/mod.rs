@@ -137,7 +137,8 @@ impl Evaluator {
         walk: impl FnOnce(&Run<'a>) -> Result<T>,
     ) -> Result<T> {
         let unmonitored = Box::new(|_: &Statistics| ControlFlow::Continue(()));
-        self.run_monitored(&Parameters::from_json(parameters)?, unmonitored, walk)
+        let parameters = Parameters::insecure_from_json(parameters)?;
+        self.run_monitored(&parameters, unmonitored, walk)
     }
 
     pub(crate) fn run_monitored<'a, T>(

@@ -88,7 +88,12 @@ impl FileKind {
     }
 
     fn read_parameters(self, header: &Header, json: &str) -> Result<Parameters> {
-        let parameters = Parameters::from_json(json).map_err(|error| self.invalid(error))?;
+        // Only a public key would let a file's author choose how another's data is protected.
+        let parameters = match self {
+            Self::PublicKey => Parameters::from_json(json),
+            _ => Parameters::insecure_from_json(json),
+        };
+        let parameters = parameters.map_err(|error| self.invalid(error))?;
         if parameters.content_hash() != header.parameters_hash() {
             return Err(self.invalid("its parameter set does not have the hash in its header"));
         }

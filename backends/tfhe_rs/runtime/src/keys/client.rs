@@ -24,8 +24,15 @@ enum Secret {
 }
 
 impl ClientKey {
-    /// A new key, from the operating system's randomness.
+    /// A new key, from the operating system's randomness. A set below 128 bits of
+    /// security is refused, wherever it came from.
     pub fn generate(parameters: &Parameters) -> Result<Self> {
+        parameters.check_security()?;
+        Self::generate_insecure(parameters)
+    }
+
+    /// The same for a set of any strength. It is for tests only.
+    pub fn generate_insecure(parameters: &Parameters) -> Result<Self> {
         let identity = KeyIdentity::generate(parameters)?;
         Ok(Self::from_kernel(
             identity,
@@ -87,8 +94,12 @@ impl ClientKey {
         })
     }
 
-    /// Generates a public key.
+    /// Generates a public key. An insecure set has none.
     pub fn public_key(&self) -> Result<PublicKey> {
+        if self.parameters().check_security().is_err() {
+            let reason = "an insecure parameter set has no public key";
+            return Err(Error::Argument(reason.into()));
+        }
         let key = self.kernel_key()?.public_key().ok_or_else(|| {
             Error::Argument(format!(
                 "a public key needs a glwe_dimension that is a power of two, not {}",
@@ -144,8 +155,7 @@ impl Encryptor for ClientKey {
     }
 
     fn encrypt_ints(&self, values: &[Int]) -> Result<Vec<Ciphertext>> {
-        let variance = self.parameters().fresh_variance();
-        encrypt_digits(&self.identity, values, variance, |digits| {
+        encrypt_digits(&self.identity, values, |digits| {
             let phases = digits.iter().map(|&(ty, bits)| ty.encode(bits));
             Ok(match &self.secret {
                 Secret::Kernel(key) => phases
@@ -179,8 +189,7 @@ impl Encryptor for WithSelectors<'_> {
                 selectors.collect(),
             )
         };
-        let variance = key.parameters().fresh_variance();
-        encrypt_digits(self.identity(), values, variance, |digits| {
+        encrypt_digits(self.identity(), values, |digits| {
             Ok(digits.iter().map(encrypt).collect())
         })
     }

@@ -26,12 +26,10 @@ pub(crate) fn split_int(
     })
 }
 
-/// Hands all the digits of `values` to `encrypt` at once, which must leave them
-/// with no more noise than `variance`.
+/// Hands all the digits of `values` to `encrypt` at once.
 pub(super) fn encrypt_digits(
     key: &KeyIdentity,
     values: &[Int],
-    variance: f64,
     encrypt: impl FnOnce(&[(DigitType, u8)]) -> Result<Vec<Carried>>,
 ) -> Result<Vec<Ciphertext>> {
     let parameters = key.parameters();
@@ -43,7 +41,7 @@ pub(super) fn encrypt_digits(
             key: key.clone(),
             width: value.width(),
             digits: digits.by_ref().take(count as usize).collect(),
-            log2_variance: variance.log2(),
+            log2_variance: parameters.transport_variance().log2(),
         }
     };
     Ok(values.iter().map(ciphertext).collect())

@@ -27,8 +27,7 @@ impl Encryptor for PublicKey {
     }
 
     fn encrypt_ints(&self, values: &[Int]) -> Result<Vec<Ciphertext>> {
-        let variance = self.identity.parameters().public_key_variance();
-        encrypt_digits(&self.identity, values, variance, |digits| {
+        encrypt_digits(&self.identity, values, |digits| {
             let phases = digits.iter().map(|&(ty, bits)| ty.encode(bits).to_torus());
             let digits = self.key.encrypt(&phases.collect::<Vec<_>>());
             Ok(digits.into_iter().map(Carried::from).collect())

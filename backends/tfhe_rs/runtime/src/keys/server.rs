@@ -5,7 +5,7 @@ use scytale_kernel::{self as kernel, SeededServerKey};
 use super::needs_real_keys;
 use crate::backend::{AnyBackend, CpuBackend};
 use crate::ciphertext::Carried;
-use crate::{Ciphertext, Error, KeyIdentity, Parameters, Result};
+use crate::{Ciphertext, KeyIdentity, Parameters, Result};
 
 /// All that evaluation needs. It cannot decrypt, and a clone is free.
 #[derive(Clone)]
@@ -87,7 +87,7 @@ impl ServerKey {
 
     /// The same values in far less room, if they are stored together. They still
     /// decrypt, and are still valid arguments. Their noise bounds rise by a
-    /// negligible amount; a set on which it would be more gets an error.
+    /// negligible amount, which the compiler has allowed for.
     pub fn compress(&self, ciphertexts: &[Ciphertext]) -> Result<Vec<Ciphertext>> {
         let parameters = self.parameters();
         for ciphertext in ciphertexts {
@@ -95,13 +95,7 @@ impl ServerKey {
         }
         let digits: Vec<_> = ciphertexts.iter().flat_map(|each| &*each.digits).collect();
         let size = parameters.polynomial_size();
-        let added = parameters.packing_variance(digits.len().min(size));
-        if added > parameters.negligible_variance() {
-            return Err(Error::Argument(format!(
-                "the trace of the parameter set '{}' is too noisy to compress results",
-                parameters.name()
-            )));
-        }
+        let added = parameters.transport_variance();
 
         let key = self.kernel_key()?.expanded();
         let mut packed = Vec::with_capacity(digits.len());

@@ -30,7 +30,7 @@ impl Program {
     pub fn from_bytes(file: &[u8]) -> Result<Self> {
         let (header, payload) = FileKind::Program.open(file)?;
         let mut payload = Payload::decode(payload).map_err(Error::InvalidProgram)?;
-        let parameters = Parameters::from_json(&payload.parameters)?;
+        let parameters = Parameters::insecure_from_json(&payload.parameters)?;
         if parameters.content_hash() != header.parameters_hash() {
             return Err(Error::InvalidProgram(
                 "its parameter set does not have the hash in its header".into(),

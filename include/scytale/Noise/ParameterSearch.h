@@ -1,0 +1,34 @@
+//===- ParameterSearch.h - The fastest set for a target ---------*- C++ -*-===//
+
+#ifndef SCYTALE_NOISE_PARAMETERSEARCH_H
+#define SCYTALE_NOISE_PARAMETERSEARCH_H
+
+#include "scytale/Noise/ParameterSet.h"
+
+#include <optional>
+
+namespace scytale::noise {
+
+struct SearchGoal {
+  std::string name = "searched";
+  unsigned digitWidth = 2;
+  double log2FailureTarget = -128;
+  /// A digit must be fit for its bootstrap after so many CMUXes, with each
+  /// selector used up to `uses` times.
+  unsigned path = 900;
+  unsigned uses = 16;
+  /// The work that is timed: a rotation, a selector for each bit of its digit,
+  /// and this many external products.
+  double productsPerRotation = 50;
+  uint64_t maxServerKeyBytes = UINT64_MAX;
+  /// 0 for any.
+  unsigned polynomialSize = 0;
+};
+
+/// The fastest set that meets the goal, by `NoiseModel` and `CostModel`. Its
+/// noise widths lie on the curve for 132 bits of security.
+std::optional<ParameterSet> searchParameters(const SearchGoal &goal);
+
+} // namespace scytale::noise
+
+#endif // SCYTALE_NOISE_PARAMETERSEARCH_H

@@ -1,0 +1,217 @@
+//===- ParameterSearch.cpp - The fastest set for a target -----------------===//
+//
+// A gadget's time depends on its levels and not on its base. So the search
+// tries all numbers of levels, each with its quietest base. For each choice it
+// finds the shortest LWE key that meets the goal, among those that would beat
+// the best set so far.
+//
+//===----------------------------------------------------------------------===//
+
+#include "scytale/Noise/ParameterSearch.h"
+
+#include "scytale/Noise/CostModel.h"
+#include "scytale/Noise/Formulas.h"
+#include "scytale/Noise/NoiseModel.h"
+#include "scytale/Noise/Security.h"
+
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/Sequence.h"
+#include "llvm/Support/FormatVariadic.h"
+
+#include <limits>
+
+using llvm::seq_inclusive;
+
+namespace scytale::noise {
+namespace {
+
+// The curve is published for no shorter key.
+constexpr unsigned leastLweDimension = 452;
+constexpr unsigned mostLweDimension = 1200;
+constexpr unsigned lweDimensionStep = 4;
+constexpr unsigned mostKeyswitchLevels = 10;
+constexpr unsigned mostSelectorLevels = 8;
+constexpr unsigned mostOtherLevels = 4;
+
+constexpr double infinity = std::numeric_limits<double>::infinity();
+
+/// Gives `gadget`, a field of `parameters`, the base with the least `noise`.
+template <typename Measure>
+void chooseBase(Parameters &parameters, Gadget &gadget, unsigned levels,
+                unsigned modulusLog, Measure noise) {
+  Gadget best;
+  double least = infinity;
+  for (gadget = {levels, 1};
+       gadget.baseLog <= 32 && levels * gadget.baseLog < modulusLog;
+       ++gadget.baseLog) {
+    if (double variance = noise(parameters); variance < least) {
+      least = variance;
+      best = gadget;
+    }
+  }
+  gadget = best;
+}
+
+double cmuxVariance(const Parameters &parameters) {
+  return externalProductVariance(parameters, parameters.digitWidth - 1).total();
+}
+
+/// A choice of all that comes before the blind rotation.
+struct Switch {
+  unsigned dimension;
+  double stdDev;
+  Gadget gadget;
+
+  void applyTo(Parameters &parameters) const {
+    parameters.lweDimension = dimension;
+    parameters.lweNoiseStdDev = stdDev;
+    parameters.keyswitch = gadget;
+  }
+};
+
+/// Switches with one number of levels, each slower and quieter than the last.
+using Ladder = std::vector<Switch>;
+
+class Search {
+public:
+  explicit Search(const SearchGoal &goal) : goal(goal) {
+    trial.name = goal.name;
+    trial.description = llvm::formatv(
+        "The fastest set of {0}-bit digits for paths of {1} CMUXes.",
+        goal.digitWidth, goal.path);
+    trial.digitWidth = goal.digitWidth;
+    trial.log2FailureTarget = goal.log2FailureTarget;
+  }
+
+  std::optional<ParameterSet> run() {
+    // A public key needs kN to be a power of two.
+    for (unsigned dimension : {2048, 4096, 1024})
+      for (unsigned masks : {2, 1, 4, 8})
+        if (unsigned size = dimension / masks;
+            size >= 256 && llvm::is_contained({0U, size}, goal.polynomialSize))
+          tryRing(masks, size);
+    return best;
+  }
+
+private:
+  void tryRing(unsigned masks, unsigned size) {
+    trial.glweDimension = masks;
+    trial.polynomialSize = size;
+    trial.glweNoiseStdDev = secureStdDev(curveSecurityBits, masks * size,
+                                         Parameters::glweModulusLog);
+    for (unsigned levels : seq_inclusive(1U, mostSelectorLevels)) {
+      trial.selector = {levels, 1};
+      findLadders();
+      for (unsigned bootstrapLevels : seq_inclusive(1U, mostOtherLevels)) {
+        chooseRingBase(trial.bootstrap, bootstrapLevels, blindRotationVariance);
+        tryConversions();
+      }
+    }
+  }
+
+  void findLadders() {
+    ladders.clear();
+    for (unsigned levels : seq_inclusive(1U, mostKeyswitchLevels)) {
+      Ladder &ladder = ladders.emplace_back();
+      double quietest = infinity;
+      for (unsigned dimension = leastLweDimension;
+           dimension <= mostLweDimension; dimension += lweDimensionStep) {
+        trial.lweDimension = dimension;
+        trial.lweNoiseStdDev = secureStdDev(curveSecurityBits, dimension,
+                                            Parameters::lweModulusLog);
+        chooseBase(trial, trial.keyswitch, levels, Parameters::lweModulusLog,
+                   keyswitchVariance);
+        double variance =
+            keyswitchVariance(trial) + modulusSwitchVariance(trial);
+        if (variance >= quietest)
+          continue;
+        quietest = variance;
+        ladder.push_back({dimension, trial.lweNoiseStdDev, trial.keyswitch});
+      }
+    }
+  }
+
+  /// Tries the trace and the scheme switch.
+  void tryConversions() {
+    for (unsigned switchLevels : seq_inclusive(1U, mostOtherLevels)) {
+      chooseRingBase(trial.schemeSwitch, switchLevels, schemeSwitchVariance);
+      for (unsigned levels : seq_inclusive(2U, mostOtherLevels)) {
+        for (unsigned steps : seq_inclusive(0U, trial.log2PolynomialSize())) {
+          trial.splitTraceSteps = steps;
+          trial.trace.levels = levels;
+          ladders.front().front().applyTo(trial);
+          if (isAffordable())
+            tryBases();
+        }
+      }
+    }
+  }
+
+  void tryBases() {
+    chooseRingBase(trial.trace, trial.trace.levels, cmuxVariance);
+    chooseRingBase(trial.selector, trial.selector.levels, cmuxVariance);
+    // A smaller base trades heavy-tailed noise for Gaussian rounding.
+    for (unsigned base : {trial.selector.baseLog, trial.selector.baseLog - 1}) {
+      trial.selector.baseLog = std::max(base, 1U);
+      for (const Ladder &ladder : ladders)
+        tryLadder(ladder);
+    }
+  }
+
+  void tryLadder(const Ladder &ladder) {
+    auto end = llvm::partition_point(ladder, [&](const Switch &step) {
+      step.applyTo(trial);
+      return isAffordable();
+    });
+    if (end == ladder.begin() || !meetingGoal(end[-1]))
+      return;
+    auto first =
+        std::partition_point(ladder.begin(), end - 1, [&](const Switch &step) {
+          return !meetingGoal(step);
+        });
+    best = meetingGoal(*first);
+    leastSeconds = seconds();
+  }
+
+  std::optional<ParameterSet> meetingGoal(const Switch &step) {
+    step.applyTo(trial);
+    std::optional<ParameterSet> set =
+        llvm::expectedToOptional(ParameterSet::create(trial));
+    if (!set)
+      return std::nullopt;
+    NoiseModel model(*set);
+    if (!model.fits(model.afterPath({}, goal.path, goal.uses), goal.digitWidth))
+      return std::nullopt;
+    return set;
+  }
+
+  bool isAffordable() const {
+    return seconds() < leastSeconds &&
+           serverKeyBytes(trial) <= goal.maxServerKeyBytes;
+  }
+
+  double seconds() const {
+    CostModel costs(trial);
+    return costs.rotationSeconds() + goal.digitWidth * costs.selectorSeconds() +
+           goal.productsPerRotation * costs.externalProductSeconds();
+  }
+
+  void chooseRingBase(Gadget &gadget, unsigned levels,
+                      double (*noise)(const Parameters &)) {
+    chooseBase(trial, gadget, levels, Parameters::glweModulusLog, noise);
+  }
+
+  const SearchGoal &goal;
+  Parameters trial;
+  std::vector<Ladder> ladders;
+  std::optional<ParameterSet> best;
+  double leastSeconds = infinity;
+};
+
+} // namespace
+
+std::optional<ParameterSet> searchParameters(const SearchGoal &goal) {
+  return Search(goal).run();
+}
+
+} // namespace scytale::noise
