@@ -47,10 +47,24 @@ def _read_python(paths: Sequence[Path], options: CompileOptions) -> Source:
     return script.read(paths[0], options.entry)
 
 
+def _read_hardware(language: str) -> Callable[[Sequence[Path], CompileOptions], Source]:
+    def read(paths: Sequence[Path], options: CompileOptions) -> Source:
+        from scytale.from_netlist import design
+
+        return design.lower(design.READERS[language](paths, options), options)
+
+    return read
+
+
+_PORT_OPTIONS = ("shape", "public", "cycles")
 _LANGUAGE_OPTIONS = ("shape", "public", "define", "cycles")
 _FRONTENDS = (
     _Frontend("MLIR", (".mlir",), _read_mlir),
     _Frontend("Python", (".py",), _read_python),
+    _Frontend("Verilog", (".v", ".sv"), _read_hardware("Verilog"), _LANGUAGE_OPTIONS, True),
+    _Frontend("BLIF", (".blif",), _read_hardware("BLIF"), _PORT_OPTIONS, True),
+    _Frontend("AIGER", (".aig", ".aag"), _read_hardware("AIGER"), _PORT_OPTIONS),
+    _Frontend("Haskell", (".hs",), _read_hardware("Haskell"), _PORT_OPTIONS, True),
 )
 EXTENSIONS = {extension: frontend for frontend in _FRONTENDS for extension in frontend.extensions}
 

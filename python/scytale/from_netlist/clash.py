@@ -1,0 +1,158 @@
+"""Compiles Haskell to Verilog with Clash, and reads that."""
+
+import json
+import os
+import re
+import shutil
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from scytale import files
+from scytale.errors import CompileError, ScytaleError, abridge, reporting
+from scytale.from_netlist import clash_ports, verilog, yosys_json
+from scytale.from_netlist.netlist import Netlist, Place, Port
+from scytale.tools import Scratch, describe_death
+
+DEBIAN_PACKAGES = (
+    "haskell-clash-ghc-utils",
+    "haskell-clash-lib-utils",
+    "libghc-clash-prelude-dev",
+    "libghc-clash-ghc-dev",
+)
+_VARIABLE = "SCYTALE_CLASH"
+_FLAGS = ("-fclash-spec-limit=100", "-fclash-inline-limit=100", "-fdiagnostics-color=never", "-w")
+_MAX_ERROR_LINES = 25
+_FUNCTION = re.compile(r"[a-z_][\w']*")
+_HEADER = re.compile(r"(?m)^module\s+([\w.']+)")
+_ERROR = re.compile(r"(?m)^(?P<where>.*?):? ?error:")
+_ORIGIN = re.compile(r"// (.+\.l?hs):\(?(\d+)[:,].*\n.*?([\w$]+)(?: =.*)?;")
+_ASSIGNED = re.compile(r"(?:assign )?([\w$]+)\S* <?= ")
+
+
+def read(paths: Sequence[Path], entry: str | None) -> Netlist:
+    """The first file has the function. Clash finds the modules that it imports."""
+    if entry is not None and not _FUNCTION.fullmatch(entry):
+        raise ScytaleError(f"--entry: {abridge(entry)!r} is not the name of a Haskell function")
+    with Scratch() as scratch:
+        clash = _Clash(scratch, paths, entry)
+        manifest, sources = clash.translate("verilog", "*.v")
+        top = manifest["top_component"]
+        yosys = verilog.Yosys(scratch, sources, top["name"], {})
+        try:
+            # Yosys's own reader takes minutes over Clash's tables.
+            module, _ = yosys.elaborate(verilog.SLANG_FIRST, describe_ports=False)
+        except CompileError as error:
+            cause = str(error).partition("\n")[0].partition("error: ")[2]
+            raise clash.place.error(f"Yosys cannot read what Clash made of this: {cause}") from None
+        origins = {source: clash.origins(source) for source in sources}
+
+        def locate(source: str) -> Place | None:
+            found = yosys.locate(source)
+            return found and origins.get(found.file, {}).get(found.line)
+
+        netlist = yosys_json.read_module(module, locate, clash.place)
+        netlist.name = entry or "topEntity"
+        by_name = {port.name: port for port in netlist.ports}
+        ports = [_typed(by_name[port["name"]], port) for port in top["ports_flat"] if port["width"]]
+        text = files.read_text(next(x for x in sources if x.stem == top["name"]))
+        # Only Clash's SystemVerilog tells a vector from a tuple.
+        typed_text = ""
+        if clash_ports.may_be_split(ports):
+            _, typed_sources = clash.translate("systemverilog", f"{top['name']}.sv")
+            typed_text = files.read_text(typed_sources[0])
+    netlist.ports = clash_ports.regroup(ports, typed_text, text, clash.parameters)
+    netlist.clocks = [by_name[x["name"]].bits[0] for x in top["ports_flat"] if x["is_clock"]]
+    return netlist
+
+
+def _typed(port: Port, description: Any) -> Port:
+    return replace(port, kind="si" if "signed" in description["type_name"] else "ui")
+
+
+class _Clash:
+    def __init__(self, scratch: Scratch, paths: Sequence[Path], entry: str | None) -> None:
+        self._scratch, self._paths, self._entry = scratch, paths, entry
+        texts = [files.read_text(path) for path in paths]
+        self._roots = [_import_root(*source) for source in zip(paths, texts, strict=True)]
+        function = re.escape(entry or "topEntity")
+        equation = re.search(rf"(?m)^{function}(?![\w'])(?!\s*::)([^=|]*)", texts[0])
+        self.place = Place(paths[0], texts[0].count("\n", 0, equation.start() if equation else 0) + 1)
+        self.parameters = re.findall(r"\([^()]*\)|\S+", equation[1]) if equation else []
+        """The patterns on the left of the function's equation."""
+        program = shutil.which(os.environ.get(_VARIABLE) or "clash")
+        if program is None:
+            raise ScytaleError(
+                f"{paths[0]}: compiling Haskell needs Clash, and there is no `clash` on PATH. "
+                f"On Debian, install it with `sudo apt-get install {' '.join(DEBIAN_PACKAGES)}`; "
+                f"elsewhere see https://clash-lang.org. {_VARIABLE} can name the program."
+            )
+        self._program = os.path.abspath(program)
+
+    def translate(self, language: str, pattern: str) -> tuple[Any, list[Path]]:
+        """The function's manifest, and the files that match in its folder and its parts'."""
+        source, output = self._paths[0], self._scratch.folder / language
+        command: list[str | Path] = [self._program, f"--{language}", *_FLAGS]
+        command += ["-outputdir", self._scratch.folder / "objects", "-fclash-hdldir", output]
+        command += [f"-i{os.path.relpath(root, source.resolve().parent)}" for root in self._roots]
+        command += ["-main-is", self._entry] if self._entry else []
+        # GHC takes a file by its extension, in lower case.
+        command += ["-x", "hs", f"./{source.resolve().name}"]
+        with reporting("running Clash"):
+            environment = os.environ | {"LC_ALL": "C.UTF-8"}
+            done = self._scratch.execute(command, source.resolve().parent, environment)
+        if done.returncode != 0:
+            raise self._explain(done.returncode, done.stderr.decode(errors="replace"))
+        made = {x.parent.name: x for x in sorted(output.glob("*/clash-manifest.json"))}
+        functions = {name.rpartition(".")[2]: manifest for name, manifest in made.items()}
+        wanted = self._entry or (next(iter(functions)) if len(functions) == 1 else "topEntity")
+        if wanted not in functions:
+            choices = f"; choose one with --entry: {', '.join(functions)}" if functions else ""
+            raise self.place.error(f"there is no function named {wanted}{choices}")
+        manifest = json.loads(files.read_text(functions[wanted]))
+        folders = [functions[wanted].parent]
+        folders += [output / name for name in manifest["dependencies"]["transitive"]]
+        return manifest, [file for folder in folders for file in sorted(folder.glob(pattern))]
+
+    def _explain(self, status: int, log: str) -> ScytaleError:
+        """Passes on what GHC or Clash said, with the user's own paths and always with a line."""
+        if status < 0 or not log.strip():
+            return ScytaleError(describe_death("Clash", status, log))
+        source = self._paths[0]
+        first = _ERROR.search(log)
+        lines = [line for line in log[first.start() if first else 0 :].splitlines() if line.strip()]
+        if len(lines) > _MAX_ERROR_LINES:
+            lines[_MAX_ERROR_LINES:] = ["..."]
+        text = "\n".join(abridge(line, 200) for line in lines)
+        text = re.sub(r"(?m)^(\S.*?\.(?i:l?hs)):\(?(\d+)[:,](\d+)\S*:", self._position, text)
+        if re.match(r".*:\d+:\d+: error", text):
+            return CompileError(text)
+        text = text.removeprefix("<no location info>: error:").replace(f"./{source.name}", str(source))
+        return CompileError(f"{self.place}: error: Clash cannot compile this:\n{text.lstrip(chr(10))}")
+
+    def _position(self, found: re.Match[str]) -> str:
+        return f"{self._user_path(found[1])}:{found[2]}:{found[3]}:"
+
+    def _user_path(self, name: str) -> Path:
+        source = self._paths[0]
+        is_source = Path(name) == Path(source.resolve().name)
+        return source if is_source else Path(os.path.normpath(source.parent / name))
+
+    def origins(self, generated: Path) -> dict[int, Place]:
+        """For some lines of a generated file, the Haskell that Clash says their wire came from."""
+        text = files.read_text(generated)
+        wires = {
+            wire: Place(path, int(line))
+            for name, line, wire in _ORIGIN.findall(text)
+            if (path := self._user_path(name)).is_file()
+        }
+        assigned = (_ASSIGNED.match(line.lstrip()) for line in text.split("\n"))
+        return {n: wires[x[1]] for n, x in enumerate(assigned, start=1) if x and x[1] in wires}
+
+
+def _import_root(path: Path, text: str) -> Path:
+    """The module `A.B` is in `ROOT/A/B.hs`."""
+    header = _HEADER.search(text)
+    parents = path.resolve().parents
+    return parents[min(header[1].count(".") if header else 0, len(parents) - 1)]
