@@ -90,25 +90,24 @@ RotationError rotationError(const Parameters &parameters) {
                keyGain(parameters) * dropped(gadget) / 2)};
 }
 
-/// What an automorphism adds, apart from the FFT's error.
-double exactAutomorphismNoise(const Parameters &parameters) {
-  return keyNoise(parameters, parameters.trace, parameters.glweDimension) +
-         keyGain(parameters) * dropped(parameters.trace);
-}
+/// The errors of all steps of the trace, of which each later step keeps
+/// `share`.
+struct StepErrors {
+  double exact = 0, fft = 0;
 
-/// The FFT's error in the step of the trace that so many others follow.
-double automorphismFftNoise(const Parameters &parameters, unsigned later) {
-  return later < parameters.splitTraceSteps
-             ? 0
-             : fftNoise(parameters, parameters.trace, parameters.glweDimension);
-}
+  double total() const { return exact + fft; }
+};
 
-/// Sums what each step of the trace adds. Every later step keeps `share` of it.
-double traceNoise(const Parameters &parameters, double share) {
-  double exact = exactAutomorphismNoise(parameters);
-  double sum = 0;
+StepErrors traceSteps(const Parameters &parameters, double share) {
+  Gadget gadget = parameters.trace;
+  unsigned rows = parameters.glweDimension;
+  double exact = keyNoise(parameters, gadget, rows) +
+                 keyGain(parameters) * dropped(gadget);
+  double fft = fftNoise(parameters, gadget, rows);
+  StepErrors sum;
   for (unsigned later = parameters.log2PolynomialSize(); later-- > 0;)
-    sum = sum * share + exact + automorphismFftNoise(parameters, later);
+    sum = {sum.exact * share + exact,
+           sum.fft * share + (later < parameters.splitTraceSteps ? 0 : fft)};
   return sum;
 }
 
@@ -123,12 +122,11 @@ constexpr double lowestFrequencyShare =
 
 RowError traceError(const Parameters &parameters) {
   // Each later step projects an error onto half as many coefficients.
-  double once = traceNoise(parameters, 0.5) * parameters.polynomialSize / 2;
+  double once =
+      traceSteps(parameters, 0.5).total() * parameters.polynomialSize / 2;
   // The FFT's error has met the key already, and peaks where the key does.
-  double twice = 0;
-  for (unsigned later = parameters.log2PolynomialSize(); later-- > 0;)
-    twice = twice / 4 + automorphismFftNoise(parameters, later);
-  twice *= squaredKeyGain(parameters) / keyGain(parameters);
+  double twice = traceSteps(parameters, 0.25).fft * squaredKeyGain(parameters) /
+                 keyGain(parameters);
   return {lowestFrequencyShare * once + twice,
           (1 - lowestFrequencyShare) * once};
 }
@@ -148,8 +146,9 @@ struct PackingError {
 };
 
 PackingError packingError(const Parameters &parameters) {
-  return {traceNoise(parameters, 1) +
-              (parameters.polynomialSize - 1) * traceNoise(parameters, 0.5),
+  return {traceSteps(parameters, 1).total() +
+              (parameters.polynomialSize - 1) *
+                  traceSteps(parameters, 0.5).total(),
           keyGain(parameters) * dropped({.levels = 1, .baseLog = 32})};
 }
 
@@ -198,7 +197,7 @@ double extractionVariance(const Parameters &parameters, unsigned belowTop) {
 }
 
 double traceVariance(const Parameters &parameters) {
-  return ringMargin * traceNoise(parameters, 0.5);
+  return ringMargin * traceSteps(parameters, 0.5).total();
 }
 
 double schemeSwitchVariance(const Parameters &parameters) {

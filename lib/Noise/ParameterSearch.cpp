@@ -18,6 +18,7 @@
 #include "llvm/ADT/Sequence.h"
 #include "llvm/Support/FormatVariadic.h"
 
+#include <cmath>
 #include <limits>
 
 using llvm::seq_inclusive;
@@ -30,6 +31,8 @@ constexpr unsigned leastLweDimension = 452;
 constexpr unsigned mostLweDimension = 1200;
 constexpr unsigned lweDimensionStep = 4;
 constexpr unsigned mostKeyswitchLevels = 10;
+/// A larger base leaves few of the ties that make bootstraps independent.
+constexpr unsigned mostKeyswitchBaseLog = 5;
 constexpr unsigned mostSelectorLevels = 8;
 constexpr unsigned mostOtherLevels = 4;
 
@@ -38,11 +41,11 @@ constexpr double infinity = std::numeric_limits<double>::infinity();
 /// Gives `gadget`, a field of `parameters`, the base with the least `noise`.
 template <typename Measure>
 void chooseBase(Parameters &parameters, Gadget &gadget, unsigned levels,
-                unsigned modulusLog, Measure noise) {
+                unsigned mostBits, Measure noise) {
   Gadget best;
   double least = infinity;
   for (gadget = {levels, 1};
-       gadget.baseLog <= 32 && levels * gadget.baseLog < modulusLog;
+       gadget.baseLog <= 32 && levels * gadget.baseLog <= mostBits;
        ++gadget.baseLog) {
     if (double variance = noise(parameters); variance < least) {
       least = variance;
@@ -61,6 +64,7 @@ struct Switch {
   unsigned dimension;
   double stdDev;
   Gadget gadget;
+  double variance;
 
   void applyTo(Parameters &parameters) const {
     parameters.lweDimension = dimension;
@@ -81,6 +85,10 @@ public:
         goal.digitWidth, goal.path);
     trial.digitWidth = goal.digitWidth;
     trial.log2FailureTarget = goal.log2FailureTarget;
+    for (unsigned dimension = leastLweDimension; dimension <= mostLweDimension;
+         dimension += lweDimensionStep)
+      lweKeys.emplace_back(dimension, secureStdDev(curveSecurityBits, dimension,
+                                                   Parameters::lweModulusLog));
   }
 
   std::optional<ParameterSet> run() {
@@ -101,7 +109,9 @@ private:
                                          Parameters::glweModulusLog);
     for (unsigned levels : seq_inclusive(1U, mostSelectorLevels)) {
       trial.selector = {levels, 1};
-      findLadders();
+      // Only theta matters to the switches.
+      if (levels <= 2 || std::has_single_bit(levels - 1))
+        findLadders();
       for (unsigned bootstrapLevels : seq_inclusive(1U, mostOtherLevels)) {
         chooseRingBase(trial.bootstrap, bootstrapLevels, blindRotationVariance);
         tryConversions();
@@ -114,37 +124,73 @@ private:
     for (unsigned levels : seq_inclusive(1U, mostKeyswitchLevels)) {
       Ladder &ladder = ladders.emplace_back();
       double quietest = infinity;
-      for (unsigned dimension = leastLweDimension;
-           dimension <= mostLweDimension; dimension += lweDimensionStep) {
+      for (auto [dimension, stdDev] : lweKeys) {
         trial.lweDimension = dimension;
-        trial.lweNoiseStdDev = secureStdDev(curveSecurityBits, dimension,
-                                            Parameters::lweModulusLog);
-        chooseBase(trial, trial.keyswitch, levels, Parameters::lweModulusLog,
+        trial.lweNoiseStdDev = stdDev;
+        chooseBase(trial, trial.keyswitch, levels,
+                   std::min(levels * mostKeyswitchBaseLog,
+                            Parameters::lweModulusLog - 1),
                    keyswitchVariance);
         double variance =
             keyswitchVariance(trial) + modulusSwitchVariance(trial);
         if (variance >= quietest)
           continue;
         quietest = variance;
-        ladder.push_back({dimension, trial.lweNoiseStdDev, trial.keyswitch});
+        ladder.push_back({dimension, stdDev, trial.keyswitch, variance});
       }
     }
   }
 
   /// Tries the trace and the scheme switch.
   void tryConversions() {
+    std::optional<Switch> fastest = fastestConceivableSwitch();
+    if (!fastest)
+      return;
     for (unsigned switchLevels : seq_inclusive(1U, mostOtherLevels)) {
       chooseRingBase(trial.schemeSwitch, switchLevels, schemeSwitchVariance);
       for (unsigned levels : seq_inclusive(2U, mostOtherLevels)) {
         for (unsigned steps : seq_inclusive(0U, trial.log2PolynomialSize())) {
           trial.splitTraceSteps = steps;
           trial.trace.levels = levels;
-          ladders.front().front().applyTo(trial);
-          if (isAffordable())
+          fastest->applyTo(trial);
+          if (seconds() < leastSeconds && mayFitKey())
             tryBases();
         }
       }
     }
+  }
+
+  /// The fastest that might do with the quietest of all conversions.
+  std::optional<Switch> fastestConceivableSwitch() {
+    ladders.front().front().applyTo(trial);
+    trial.splitTraceSteps = trial.log2PolynomialSize();
+    chooseRingBase(trial.schemeSwitch, mostOtherLevels, schemeSwitchVariance);
+    chooseRingBase(trial.trace, mostOtherLevels, traceVariance);
+    chooseRingBase(trial.selector, trial.selector.levels, cmuxVariance);
+    double cmux = cmuxVariance(trial);
+
+    std::optional<Switch> fastest;
+    double least = infinity;
+    for (const Ladder &ladder : ladders) {
+      auto step = llvm::partition_point(
+          ladder, [&](const Switch &step) { return isHopeless(step, cmux); });
+      if (step == ladder.end())
+        continue;
+      step->applyTo(trial);
+      if (seconds() < least) {
+        least = seconds();
+        fastest = *step;
+      }
+    }
+    return fastest;
+  }
+
+  /// Whether even Gaussian tails would miss the target. That is quick to tell.
+  bool isHopeless(const Switch &step, double cmux) const {
+    double threshold = std::exp2(-1.0 - goal.digitWidth);
+    double variance = step.variance + goal.path * cmux;
+    return std::log2(std::erfc(threshold / std::sqrt(2 * variance))) >
+           goal.log2FailureTarget;
   }
 
   void tryBases() {
@@ -175,6 +221,8 @@ private:
 
   std::optional<ParameterSet> meetingGoal(const Switch &step) {
     step.applyTo(trial);
+    if (isHopeless(step, cmuxVariance(trial)))
+      return std::nullopt;
     std::optional<ParameterSet> set =
         llvm::expectedToOptional(ParameterSet::create(trial));
     if (!set)
@@ -183,6 +231,13 @@ private:
     if (!model.fits(model.afterPath({}, goal.path, goal.uses), goal.digitWidth))
       return std::nullopt;
     return set;
+  }
+
+  /// Tries the smallest of all switches.
+  bool mayFitKey() const {
+    Parameters smallest = trial;
+    ladders.front().front().applyTo(smallest);
+    return serverKeyBytes(smallest) <= goal.maxServerKeyBytes;
   }
 
   bool isAffordable() const {
@@ -198,11 +253,12 @@ private:
 
   void chooseRingBase(Gadget &gadget, unsigned levels,
                       double (*noise)(const Parameters &)) {
-    chooseBase(trial, gadget, levels, Parameters::glweModulusLog, noise);
+    chooseBase(trial, gadget, levels, Parameters::glweModulusLog - 1, noise);
   }
 
   const SearchGoal &goal;
   Parameters trial;
+  std::vector<std::pair<unsigned, double>> lweKeys; ///< Dimension and noise.
   std::vector<Ladder> ladders;
   std::optional<ParameterSet> best;
   double leastSeconds = infinity;

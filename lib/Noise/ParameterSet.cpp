@@ -135,6 +135,18 @@ Error checkTarget(const ParameterSet &set) {
   return Error::success();
 }
 
+/// The model takes two bootstraps of one ciphertext to be independent. The
+/// kernel makes them so by how it breaks ties in the keyswitch's top level.
+Error checkKeyswitchTies(const Parameters &parameters) {
+  constexpr unsigned leastTies = 32;
+  unsigned most = std::bit_width(parameters.digitDimension() / leastTies) - 1;
+  if (parameters.keyswitch.baseLog <= most)
+    return Error::success();
+  return refuse("'keyswitch' has a base of {0} bits, but may have {1} at most, "
+                "or copies of a ciphertext may get the same noise",
+                parameters.keyswitch.baseLog, most);
+}
+
 Error checkTransport(const Parameters &parameters) {
   double variance = transportVariance(parameters);
   double allowance = transportAllowance(parameters);
@@ -156,10 +168,13 @@ llvm::Expected<ParameterSet> ParameterSet::create(Parameters parameters,
   if (Error error = checkTarget(set))
     return refuse("the set misses its own 'log2_failure_target' of {0:f1}: {1}",
                   set.log2Target, toString(std::move(error)));
-  // Sets for tests are made noisy on purpose.
-  if (set.isSecure())
-    if (Error error = checkTransport(*set))
-      return error;
+  // Sets for tests are made small or noisy on purpose.
+  if (!set.isSecure())
+    return set;
+  if (Error error = checkKeyswitchTies(*set))
+    return error;
+  if (Error error = checkTransport(*set))
+    return error;
   return set;
 }
 

@@ -153,15 +153,15 @@ TEST_F(CircuitAnalysis, RepeatedWorkRepeatsItsErrors) {
 }
 
 TEST_F(CircuitAnalysis, InputsMayBeOneCiphertext) {
-  std::vector<LinearStep::Term> terms(3);
+  std::vector<LinearStep::Term> terms(4);
   for (LinearStep::Term &term : terms)
     term = {1, input(NoiseClass::Argument, 1)};
-  DigitId three = linear(terms, 1);
-  DigitId four = linear({{1, three}, {1, input(NoiseClass::Argument, 1)}}, 1);
-  bootstrapLowBit(three);
+  DigitId four = linear(terms, 1);
+  DigitId five = linear({{1, four}, {1, input(NoiseClass::Argument, 1)}}, 1);
   bootstrapLowBit(four);
-  EXPECT_NEAR(cmuxes(three), 9 * argument, rounding);
-  EXPECT_THAT(analyze().tooNoisy, ElementsAre(four));
+  bootstrapLowBit(five);
+  EXPECT_NEAR(cmuxes(four), 16 * argument, rounding);
+  EXPECT_THAT(analyze().tooNoisy, ElementsAre(five));
 }
 
 TEST_F(CircuitAnalysis, ASelectPassesOnOneInput) {

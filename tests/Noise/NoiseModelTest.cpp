@@ -166,6 +166,49 @@ TEST(NoiseModel, EverySetLeavesRoomBetweenItsClasses) {
   }
 }
 
+TEST(NoiseModel, OneBitInputsCanBeAdded) {
+  NoiseModel model(shipped("one-bit-128"));
+  Noise argument = model.assumed(NoiseClass::Argument);
+  Noise boundary = model.assumed(NoiseClass::Boundary);
+  EXPECT_TRUE(model.fits(argument.scaled(4), 1));
+  EXPECT_FALSE(model.fits(argument.scaled(5), 1));
+  EXPECT_TRUE(model.fits(Noise::sum(boundary, argument), 1));
+  EXPECT_FALSE(model.fits(boundary.scaled(2), 1));
+  EXPECT_TRUE(model.fits(argument.scaled(3), 1, NoiseClass::Boundary));
+}
+
+// A class must say enough of an error's tails to answer for its multiples.
+TEST(NoiseModel, AClassCoversWhateverIsInIt) {
+  for (const ParameterSet &set : ParameterSet::allShipped()) {
+    NoiseModel model(set);
+    for (NoiseClass limit : {NoiseClass::Argument, NoiseClass::Boundary}) {
+      Noise heaviest =
+          model.afterPath({}, model.longestPath({}, 10000, 1, limit), 10000);
+      EXPECT_LE(model.effectiveVariance(heaviest),
+                model.assumed(limit).variance * (1 + 1e-9));
+      for (double weight : {1, 2, 3, 4, 8})
+        EXPECT_LE(
+            model.log2BootstrapFailure(heaviest.scaled(weight), 1),
+            model.log2BootstrapFailure(model.assumed(limit).scaled(weight), 1) +
+                1e-4);
+    }
+  }
+}
+
+TEST(NoiseModel, ATighterTargetShortensPathsAndQuietensArguments) {
+  ParameterSet set = shipped("two-bit-128");
+  NoiseModel model(set), tighter(cantFail(set.tightened(-150)));
+  unsigned length = tighter.longestPath({}, 1, 2);
+  EXPECT_LT(length, model.longestPath({}, 1, 2) / 2);
+  EXPECT_NEAR(model.log2BootstrapFailure(model.afterPath({}, length), 2), -150,
+              0.1);
+  EXPECT_LT(tighter.assumed(NoiseClass::Argument).variance,
+            model.assumed(NoiseClass::Argument).variance / 2);
+  // Results of one program are arguments of another, whatever their targets.
+  Noise heavy = model.afterPath({}, 100, 100);
+  EXPECT_EQ(tighter.effectiveVariance(heavy), model.effectiveVariance(heavy));
+}
+
 // The mapper's search relies on this: what the constant-time bounds accept, the
 // analysis by source accepts too.
 TEST(NoiseModel, CheapBoundsCoverTrackedNoise) {

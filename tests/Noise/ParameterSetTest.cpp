@@ -2,17 +2,22 @@
 
 #include "Sets.h"
 
+#include "scytale/Noise/CostModel.h"
+#include "scytale/Noise/Security.h"
+
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/JSON.h"
 
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
 
+#include <cmath>
 #include <fstream>
 
 namespace json = llvm::json;
 using testing::ElementsAre;
 using testing::HasSubstr;
+using testing::StartsWith;
 
 namespace scytale::noise {
 namespace {
@@ -44,12 +49,14 @@ std::string hashOf(const ParameterSet &set) {
 
 TEST(ParameterSet, EmbedsEachFile) {
   EXPECT_THAT(ParameterSet::shippedNames(),
-              ElementsAre("default", "paper-1", "paper-2", "two-bit-128"));
+              ElementsAre("default", "one-bit-128", "paper-1", "paper-2",
+                          "two-bit-128"));
   for (llvm::StringRef name : ParameterSet::shippedNames()) {
     ParameterSet set = shipped(name);
     EXPECT_EQ(set->name, name == "default" ? "two-bit-128" : name);
     EXPECT_EQ(shipped(("params/" + name + ".json").str()).toJSON(),
               set.toJSON());
+    EXPECT_EQ(cantFail(json::parse(set.toText())), set.toJSON());
     EXPECT_EQ(hashOf(llvm::cantFail(ParameterSet::fromJSON(set.toJSON()))),
               hashOf(set));
   }
@@ -121,32 +128,97 @@ TEST(ParameterSet, RefusesValuesOutOfRange) {
                 HasSubstr("must be above -1000 and at most -1"));
 }
 
-TEST(ParameterSet, RefusesInsecureNoise) {
-  EXPECT_EQ(errorWith("lwe_noise_std_dev", 1.79e-5),
-            "'lwe_noise_std_dev' is 1.7900e-05, which is insecure: a key of "
-            "dimension 740 needs at least 1.7993e-05");
-  EXPECT_THAT(errorWith("lwe_noise_std_dev", -1), HasSubstr("insecure"));
-  EXPECT_THAT(errorWith("glwe_noise_std_dev", 2.8e-15), HasSubstr("insecure"));
-  EXPECT_THAT(errorWith("lwe_dimension", 739), HasSubstr("insecure"));
+TEST(ParameterSet, RefusesLessThan128Bits) {
+  EXPECT_THAT(errorWith("lwe_noise_std_dev", 1e-5),
+              StartsWith("'lwe_noise_std_dev' is 1.0000e-05, which is "
+                         "insecure: it gives a key of dimension 740 about 126 "
+                         "bits of security, and 128 bits need at least "
+                         "1.2073e-05"));
+  EXPECT_EQ(errorWith("lwe_noise_std_dev", 1.2073e-5), "accepted");
+  EXPECT_THAT(errorWith("lwe_noise_std_dev", 1.2072e-5), HasSubstr("insecure"));
+  // The kernel's tests find the same threshold.
+  EXPECT_EQ(errorWith("lwe_dimension", 718), "accepted");
+  EXPECT_THAT(errorWith("lwe_dimension", 717), HasSubstr("insecure"));
+  EXPECT_THAT(errorWith("glwe_noise_std_dev", 5e-16), HasSubstr("insecure"));
   EXPECT_THAT(errorWith("glwe_dimension", 1), HasSubstr("insecure"));
+  for (double stdDev : {-1.0, 0.0, 1e300})
+    EXPECT_THAT(errorWith("lwe_noise_std_dev", stdDev),
+                HasSubstr("must be between 0 and 1"));
+}
+
+TEST(ParameterSet, NoiseThatTheModulusRoundsAwayGivesNoSecurity) {
+  EXPECT_EQ(securityBits(std::exp2(-31), 4096, 32), 0);
+  EXPECT_GT(securityBits(secureStdDev(132, 4096, 32), 4096, 32), 132);
+}
+
+TEST(ParameterSet, AWeakSetNeedsAWaiver) {
+  Parameters parameters = *shipped("default");
+  parameters.lweDimension = 8;
+  EXPECT_THAT(errorOf(ParameterSet::create(parameters)), HasSubstr("insecure"));
+  EXPECT_FALSE(
+      cantFail(ParameterSet::create(parameters, Security::Waived)).isSecure());
+}
+
+TEST(ParameterSet, ShippedSetsLieOnTheCurve) {
+  for (const ParameterSet &set : ParameterSet::allShipped()) {
+    EXPECT_GE(securityBits(*set), curveSecurityBits);
+    EXPECT_EQ(set->lweNoiseStdDev,
+              secureStdDev(curveSecurityBits, set->lweDimension, 32));
+  }
+  EXPECT_LT(serverKeyBytes(*shipped("default")), 60'000'000);
+}
+
+TEST(ParameterSet, TighteningKeepsTheHash) {
+  ParameterSet set = shipped("two-bit-128");
+  ParameterSet tighter = cantFail(set.tightened(-150));
+  EXPECT_EQ(tighter.log2FailureTarget(), -150);
+  EXPECT_EQ(hashOf(tighter), hashOf(set));
+  EXPECT_EQ(cantFail(set.tightened(-40)).log2FailureTarget(), -128);
+  double tightest = set.tightestLog2FailureTarget();
+  EXPECT_EQ(errorOf(set.tightened(tightest)), "accepted");
+  EXPECT_THAT(errorOf(set.tightened(tightest - 0.2)),
+              HasSubstr("'two-bit-128' cannot hold a bootstrap to 2^-1"));
+}
+
+TEST(ParameterSet, RefusesWhatTheModelCannotVouchFor) {
+  EXPECT_THAT(errorWith("trace", gadget(2, 12)),
+              HasSubstr("a refreshed digit"));
+  Parameters parameters = *shipped("two-bit-128");
+  parameters.trace = {2, 20};
+  parameters.splitTraceSteps = 10;
+  parameters.selector = {4, 4};
+  parameters.log2FailureTarget = -40;
+  parameters.digitWidth = 1;
+  parameters.glweNoiseStdDev *= 8;
+  EXPECT_THAT(errorOf(ParameterSet::create(parameters)),
+              HasSubstr("encryption or compression can add"));
+
+  parameters = *shipped("two-bit-128");
+  parameters.lweDimension = 1000;
+  parameters.lweNoiseStdDev = secureStdDev(132, 1000, 32);
+  parameters.keyswitch = {2, 7};
+  EXPECT_THAT(errorOf(ParameterSet::create(parameters)),
+              HasSubstr("'keyswitch' has a base of 7 bits, but may have 6"));
 }
 
 TEST(ParameterSet, RefusesASetThatMissesItsTarget) {
   for (const std::string &error :
        {errorWith("digit_width", 3), errorWith("log2_failure_target", -200),
-        errorWith("lwe_noise_std_dev", 1e300)})
+        errorWith("lwe_noise_std_dev", 0.5)})
     EXPECT_THAT(error, HasSubstr("the bootstrap of a noiseless digit fails"));
   for (const std::string &error : {errorWith("selector", gadget(1, 4)),
                                    errorWith("bootstrap", gadget(1, 20)),
                                    errorWith("scheme_switch", gadget(1, 20)),
-                                   errorWith("glwe_noise_std_dev", 1e300)})
+                                   errorWith("glwe_noise_std_dev", 0.5)})
     EXPECT_THAT(error, HasSubstr("a refreshed digit has the variance"));
 }
 
 TEST(ParameterSet, ExplainsAnUnreadableFile) {
-  EXPECT_THAT(errorOf(ParameterSet::load("paper-3")),
-              HasSubstr("'paper-3' is neither a parameter set (default, "
-                        "paper-1, paper-2, two-bit-128) nor a readable file"));
+  EXPECT_THAT(
+      errorOf(ParameterSet::load("paper-3")),
+      HasSubstr(
+          "'paper-3' is neither a parameter set (default, "
+          "one-bit-128, paper-1, paper-2, two-bit-128) nor a readable file"));
   EXPECT_THAT(errorOf(ParameterSet::load("params")), HasSubstr("directory"));
   EXPECT_THAT(errorOfFile("{\"kind\":"), HasSubstr("set.json': not JSON"));
   EXPECT_THAT(errorOfFile("[]"), HasSubstr("expected an object"));

@@ -1,6 +1,5 @@
 """The client and the server apart, in Python, with real encryption."""
 
-import math
 import pickle
 
 import numpy as np
@@ -8,6 +7,7 @@ import pytest
 
 import scytale
 from scytale import I8, U8, U64, Bool, Ciphertexts, ScytaleError, Secret, Tensor, UInt
+from scytale.parameters import describe
 
 U2 = UInt[2]
 
@@ -135,8 +135,10 @@ def test_compression_spans_accumulators_and_is_recorded_in_the_bound(client, ser
     secret = count.encrypt(client.public_key(), values)["values"]
     packed = send(server.compress(secret))
     assert (client.decrypt(packed) == values).all()
-    assert secret.elements[0].log2_variance == pytest.approx(math.log2(4097 * 2.8453e-15**2))
-    assert -42 < packed["result0"].elements[0].log2_variance < -39
+    # Encryption and compression each add what the compiler's model reserves for them.
+    reserved = describe()["transport_log2_variance"]
+    assert secret.elements[0].log2_variance == pytest.approx(reserved)
+    assert packed["result0"].elements[0].log2_variance == pytest.approx(reserved + 1)
 
 
 def test_mistakes_are_named(client, server):

@@ -15,11 +15,17 @@
 // CHECK-SAME:   name = "two-bit-128"
 
 // RUN: not scytale-opt %s --attach-parameters=params=paper-3 2>&1 | FileCheck %s --check-prefix=UNKNOWN
-// UNKNOWN: error: 'paper-3' is neither a parameter set (default, paper-1, paper-2, two-bit-128) nor a readable file
+// UNKNOWN: error: 'paper-3' is neither a parameter set (default, {{.*}}paper-1, paper-2, {{.*}}) nor a readable file
 
 // RUN: sed 's/1.7992e-05/1e-9/' %root/params/default.json > %t.json
 // RUN: not scytale-opt %s --attach-parameters=params=%t.json 2>&1 | FileCheck %s --check-prefix=WEAK
 // WEAK: error: invalid parameter file '{{.*}}.json': 'lwe_noise_std_dev' is 1.0000e-09, which is insecure
+
+// A waiver lasts as long as its set does.
+// RUN: scytale-opt %s --attach-parameters="params=%t.json allow-insecure-parameters=true" -o %t.mlir
+// RUN: scytale-opt %t.mlir --check-noise | FileCheck %s --check-prefix=WAIVED
+// WAIVED: module attributes {cggi.insecure_parameters,
+// RUN: scytale-opt %t.mlir --attach-parameters | FileCheck %s
 
 // RUN: not scytale-opt %s --check-noise 2>&1 | FileCheck %s --check-prefix=NONE
 // NONE: error: the module has no parameter set; run --attach-parameters first
