@@ -12,7 +12,9 @@ from pathlib import Path
 from typing import Literal, final
 
 __all__ = [
+    "Auditor",
     "Bundle",
+    "CallNoise",
     "Ciphertext",
     "ClientKey",
     "Error",
@@ -25,6 +27,7 @@ __all__ = [
     "Program",
     "PublicKey",
     "ServerKey",
+    "SiteNoise",
     "file_kind",
     "read_program_file",
 ]
@@ -128,6 +131,60 @@ class Part:
     def index(self) -> list[int]: ...
     @property
     def elements(self) -> list[int | Ciphertext]: ...
+
+@final
+class SiteNoise:
+    """The errors at one bootstrap instruction or one result, in one call."""
+
+    @property
+    def site(self) -> int:
+        """The bootstrap's place in the program file, or the result's position."""
+
+    @property
+    def log2_failure(self) -> float:
+        """As predicted, like `log2_variance`."""
+
+    @property
+    def log2_variance(self) -> float: ...
+    @property
+    def count(self) -> int: ...
+    @property
+    def mean_square(self) -> float: ...
+
+@final
+class CallNoise:
+    """The noise of one call."""
+
+    @property
+    def digits(self) -> list[SiteNoise]:
+        """As they reach their bootstraps. The prediction includes the switches."""
+
+    @property
+    def switched(self) -> list[SiteNoise]:
+        """The same digits, as the blind rotation reads them."""
+
+    @property
+    def results(self) -> list[SiteNoise]: ...
+    @property
+    def correct(self) -> bool:
+        """Whether every result was that of a simulation."""
+
+@final
+class Auditor:
+    """Measures real runs, under a throw-away key. No key or ciphertext enters or leaves it."""
+
+    def __new__(cls, program: Program, threads: int | None = None) -> Auditor: ...
+    def call(
+        self,
+        program: Program,
+        arguments: Sequence[Sequence[int]],
+        progress: Callable[[int], object],
+        *,
+        worst: bool,
+    ) -> CallNoise:
+        """With `worst`, arguments are as noisy as the compiler assumed, and equal digits are one
+        ciphertext. `progress` is as for `Evaluator.evaluate`.
+        """
 
 @final
 class Bundle:

@@ -8,6 +8,7 @@ from typing import NoReturn
 
 from scytale import __version__
 from scytale.cli import (
+    audit_command,
     compile_command,
     decrypt_command,
     encrypt_command,
@@ -29,6 +30,7 @@ _COMMANDS = {
     "eval": eval_command,
     "decrypt": decrypt_command,
     "params": params_command,
+    "audit": audit_command,
 }
 
 

@@ -1,5 +1,6 @@
 //! The Python module `scytale._runtime`. `python/scytale/_runtime.pyi` documents it.
 
+mod audit;
 mod bundle;
 mod cluster;
 mod evaluator;
@@ -33,6 +34,8 @@ fn to_python(error: impl Into<scytale_runtime::Error>) -> PyErr {
 mod _runtime {
     #[pymodule_export]
     use crate::Error;
+    #[pymodule_export]
+    use crate::audit::{Auditor, CallNoise, SiteNoise};
     #[pymodule_export]
     use crate::bundle::{BatchReader, Bundle, Interface, Part};
     #[pymodule_export]

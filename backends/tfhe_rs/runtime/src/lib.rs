@@ -10,6 +10,7 @@
 #[macro_use]
 mod error;
 
+pub mod audit;
 pub mod backend;
 pub mod digit;
 pub mod emitted;

@@ -6,6 +6,7 @@ mod format;
 mod interpreter;
 mod liveness;
 mod signature;
+mod sites;
 mod typing;
 
 pub use signature::{Port, Prediction, Row, Scalar, Signature, Signedness};
@@ -38,6 +39,7 @@ impl Program {
         }
         check::check_program(&payload, &parameters).map_err(Error::InvalidProgram)?;
         payload.functions.iter_mut().for_each(liveness::annotate);
+        sites::number(&mut payload.functions);
         Ok(Self {
             parameters,
             payload,

@@ -59,6 +59,9 @@ pub struct Prediction {
     pub log2_failure: f64,
     /// The log2 of its noise's variance, on the unit torus.
     pub log2_variance: f64,
+    /// For a bootstrap, its place among those of the program file.
+    #[serde(skip)]
+    pub site: u32,
 }
 
 /// One element of an argument or a result.

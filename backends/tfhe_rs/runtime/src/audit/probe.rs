@@ -1,67 +1,67 @@
 //! The CPU back end, with the secret key looking over its shoulder.
 
-use std::collections::BTreeMap;
-use std::sync::{Arc, Mutex};
+use std::collections::{BTreeMap, HashMap};
+use std::mem::take;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use scytale_kernel::{ClientKey, Digit, Evaluator, Parameters, Selector, ServerKey};
-use scytale_runtime::Result;
-use scytale_runtime::backend::{Backend, Bootstrap, Choice, Client, CpuWorker, Extracted, Worker};
-use scytale_runtime::digit::Phase;
-use scytale_runtime::network::{Network, Table};
+
+use super::{BootstrapNoise, Errors};
+use crate::Result;
+use crate::backend::{Backend, Bootstrap, Choice, Client, CpuWorker, Extracted, Worker};
+use crate::digit::Phase;
+use crate::network::{Network, Table};
 
 /// How often each digit is switched, each time under another mask. The switches
 /// make most of a bootstrap's noise, and cost little beside its rotation.
-const SWITCHES: usize = 8;
+const SWITCHES: usize = 4;
 
-#[derive(Clone, Copy, Default)]
-pub struct Moments {
-    pub samples: u64,
-    pub squares: f64,
-}
-
-impl Moments {
-    fn add(&mut self, error: f64) {
-        self.samples += 1;
-        self.squares += error * error;
-    }
-}
-
-pub struct Probe {
+pub(super) struct Probe {
     key: ClientKey,
-    /// The error that arguments are given, in units of 2^-64.
-    argument_error: u64,
-    /// By the bits of the predicted log2 variance.
-    bootstraps: Mutex<BTreeMap<u64, Moments>>,
-    decryptions: Mutex<Moments>,
+    state: Mutex<State>,
+}
+
+#[derive(Default)]
+struct State {
+    /// The error that encryption adds on purpose, in units of 2^-64.
+    added_error: Option<u64>,
+    /// The one ciphertext of each phase with that error.
+    spoiled: HashMap<u64, Digit>,
+    bootstraps: BTreeMap<u32, BootstrapNoise>,
+    decryptions: Errors,
 }
 
 impl Probe {
-    /// Arguments will be as noisy as the compiler assumed, not as quiet as fresh
-    /// ones, so that what passes their noise on is measured too.
-    pub fn new(parameters: &Parameters, argument_log2_variance: f64) -> Arc<Self> {
+    pub fn new(parameters: &Parameters) -> Arc<Self> {
         Arc::new(Self {
-            key: ClientKey::insecure_from_seed(parameters, 1),
-            argument_error: (64.0 + argument_log2_variance / 2.0).exp2() as u64,
-            bootstraps: Mutex::default(),
-            decryptions: Mutex::default(),
+            key: ClientKey::generate(parameters),
+            state: Mutex::default(),
         })
     }
 
-    pub fn client(self: &Arc<Self>) -> impl Client {
+    pub fn client(self: &Arc<Self>) -> impl Client + use<> {
         ProbedClient(Arc::clone(self))
     }
 
-    /// The noise that blind rotations have met, for each predicted log2 variance.
-    pub fn take_bootstraps(&self) -> impl Iterator<Item = (f64, Moments)> {
-        let bootstraps = std::mem::take(&mut *self.bootstraps.lock().unwrap());
-        bootstraps
-            .into_iter()
-            .map(|(bits, noise)| (f64::from_bits(bits), noise))
+    pub fn reset(&self) {
+        *self.state() = State::default();
     }
 
-    /// The noise of the digits decrypted since the last call.
-    pub fn take_decryptions(&self) -> Moments {
-        std::mem::take(&mut self.decryptions.lock().unwrap())
+    /// Gives the digits encrypted from now on a fixed error of this mean square.
+    pub fn spoil_encryption(&self, log2_variance: Option<f64>) {
+        self.state().added_error = log2_variance.map(|log2| (64.0 + log2 / 2.0).exp2() as u64);
+    }
+
+    pub fn take_bootstraps(&self) -> Vec<BootstrapNoise> {
+        take(&mut self.state().bootstraps).into_values().collect()
+    }
+
+    pub fn take_decryptions(&self) -> Errors {
+        take(&mut self.state().decryptions)
+    }
+
+    fn state(&self) -> MutexGuard<'_, State> {
+        self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     fn measure(&self, job: &Bootstrap<'_, Digit>, evaluator: &mut Evaluator) {
@@ -74,19 +74,21 @@ impl Probe {
             copy
         });
         let (width, bits) = (job.width, &[][..]);
-        let requests =
-            copies
-                .each_ref()
-                .map(|digit| scytale_kernel::Bootstrap { digit, width, bits });
-        let switched = evaluator.switch(&requests);
-
+        let request = |digit| scytale_kernel::Bootstrap { digit, width, bits };
+        let switched = evaluator.switch(&copies.each_ref().map(request));
         let phase = self.key.decrypt(job.digit, width.into());
-        let mut bootstraps = self.bootstraps.lock().unwrap();
-        let noise = bootstraps
-            .entry(prediction.log2_variance.to_bits())
-            .or_default();
+
+        let mut state = self.state();
+        let site = state.bootstraps.entry(prediction.site);
+        let noise = site.or_insert_with(|| BootstrapNoise {
+            prediction,
+            digits: Errors::default(),
+            switched: Errors::default(),
+        });
+        noise.digits.add(self.key.noise(job.digit, phase));
         for digit in &switched {
-            noise.add(self.key.switched_noise(digit, width.into(), phase));
+            let error = self.key.switched_noise(digit, width.into(), phase);
+            noise.switched.add(error);
         }
     }
 }
@@ -103,21 +105,22 @@ impl Client for ProbedClient {
         })
     }
 
-    /// Every digit errs the same way, which is the worst case for their sums.
     fn encrypt(&self, phases: &[Phase]) -> Result<Vec<Digit>> {
-        let noisy = phases
-            .iter()
-            .map(|phase| phase.to_torus().wrapping_add(self.0.argument_error));
-        Ok(noisy.map(|phase| self.0.key.encrypt(phase)).collect())
+        let (key, mut state) = (&self.0.key, self.0.state());
+        let encrypt = |phase: &Phase| match state.added_error {
+            None => key.encrypt(phase.to_torus()),
+            Some(error) => {
+                let shared = state.spoiled.entry(phase.to_torus().wrapping_add(error));
+                shared.or_insert_with_key(|&at| key.encrypt(at)).clone()
+            }
+        };
+        Ok(phases.iter().map(encrypt).collect())
     }
 
     fn decrypt(&self, digit: &Digit, scale: u8) -> Result<Phase> {
         let phase = self.0.key.decrypt(digit, scale.into());
-        self.0
-            .decryptions
-            .lock()
-            .unwrap()
-            .add(self.0.key.noise(digit, phase));
+        let error = self.0.key.noise(digit, phase);
+        self.0.state().decryptions.add(error);
         Ok(Phase::round(phase, scale))
     }
 }

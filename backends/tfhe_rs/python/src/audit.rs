@@ -1,0 +1,108 @@
+//! The noise of real runs, under a key that never leaves the auditor.
+
+use std::ops::ControlFlow;
+
+use pyo3::prelude::*;
+use scytale_runtime::audit::{self, Encryption, Errors};
+use scytale_runtime::{BigInt, Int, Prediction};
+
+use crate::program::Program;
+use crate::to_python;
+
+#[pyclass(module = "scytale._runtime")]
+pub struct Auditor(audit::Auditor);
+
+#[pyclass(frozen, get_all, module = "scytale._runtime")]
+#[derive(Clone)]
+pub struct SiteNoise {
+    site: usize,
+    log2_failure: f64,
+    log2_variance: f64,
+    count: u64,
+    mean_square: f64,
+}
+
+#[pyclass(frozen, get_all, module = "scytale._runtime")]
+pub struct CallNoise {
+    digits: Vec<SiteNoise>,
+    switched: Vec<SiteNoise>,
+    results: Vec<SiteNoise>,
+    correct: bool,
+}
+
+#[pymethods]
+impl Auditor {
+    #[new]
+    #[pyo3(signature = (program, threads = None))]
+    fn new(py: Python<'_>, program: &Program, threads: Option<usize>) -> PyResult<Self> {
+        let auditor = py.detach(|| audit::Auditor::new(&program.0, threads));
+        auditor.map(Self).map_err(to_python)
+    }
+
+    #[pyo3(signature = (program, arguments, progress, *, worst))]
+    fn call(
+        &mut self,
+        py: Python<'_>,
+        program: &Program,
+        arguments: Vec<Vec<BigInt>>,
+        progress: Py<PyAny>,
+        worst: bool,
+    ) -> PyResult<CallNoise> {
+        let mut row = Vec::new();
+        for (port, elements) in program.0.signature().arguments.iter().zip(arguments) {
+            let ints = elements.into_iter().map(|it| Int::exact(port.width, it));
+            row.push(ints.collect::<Result<Vec<_>, _>>().map_err(to_python)?);
+        }
+        let encryption = if worst {
+            Encryption::Worst
+        } else {
+            Encryption::Fresh
+        };
+
+        let mut interruption = None;
+        let monitor = |rotations: u64| {
+            interruption = Python::attach(|py| {
+                py.check_signals()?;
+                progress.call1(py, (rotations,))
+            })
+            .err();
+            match interruption {
+                Some(_) => ControlFlow::Break(()),
+                None => ControlFlow::Continue(()),
+            }
+        };
+        let noise = py.detach(|| self.0.call(&program.0, &row, encryption, monitor));
+        match interruption {
+            Some(interruption) => Err(interruption),
+            None => noise.map(export).map_err(to_python),
+        }
+    }
+}
+
+fn export(noise: audit::CallNoise) -> CallNoise {
+    let at_bootstraps = |errors: fn(&audit::BootstrapNoise) -> Errors| {
+        let sites = noise.bootstraps.iter();
+        sites
+            .filter_map(|at| site_noise(at.prediction.site as usize, at.prediction, errors(at)))
+            .collect()
+    };
+    let results = noise.results.iter().enumerate();
+    CallNoise {
+        digits: at_bootstraps(|at| at.digits),
+        switched: at_bootstraps(|at| at.switched),
+        results: results
+            .filter_map(|(index, &(prediction, errors))| site_noise(index, prediction?, errors))
+            .collect(),
+        correct: noise.correct,
+    }
+}
+
+fn site_noise(site: usize, prediction: Prediction, errors: Errors) -> Option<SiteNoise> {
+    (errors.count > 0).then(|| SiteNoise {
+        site,
+        log2_failure: prediction.log2_failure,
+        log2_variance: prediction.log2_variance,
+        count: errors.count,
+        mean_square: errors.squares / errors.count as f64,
+    })
+}

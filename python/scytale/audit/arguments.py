@@ -1,0 +1,71 @@
+"""Makes up the arguments of an audit's calls."""
+
+import math
+import random
+from collections.abc import Callable, Sequence
+
+from scytale.program import Program
+from scytale.signature import Port, check_disjoint
+from scytale.values import Value
+
+_MOST_ROUNDS = 4
+
+
+class Arguments:
+    """Each row has the elements of every argument, as bit patterns."""
+
+    def __init__(self, program: Program, fixed: Sequence[tuple[str, Value]]) -> None:
+        self._ports = program.signature.arguments
+        self._has_open_loops = bool(program.report["run_time_loops"])
+        self._fixed = [(*program.signature.find(name), value) for name, value in fixed]
+        check_disjoint([(port.name, index) for port, index, _ in self._fixed])
+
+    def random(self) -> list[list[int]]:
+        return self._row(random.getrandbits)
+
+    def extreme(self, turn: int) -> list[list[int]]:
+        """A CMUX is loudest under a selector of 1, and which values set the most depends on the
+        program. So these take turns: each extreme throughout, any one value throughout, and a mix.
+        """
+        seed = random.random()
+        choices: list[Callable[[int], int]] = [
+            *_EXTREMES,
+            lambda width: random.Random(seed).getrandbits(width),
+            lambda width: random.choice(_EXTREMES)(width),
+        ]
+        return self._row(choices[turn % len(choices)])
+
+    def _row(self, of_width: Callable[[int], int]) -> list[list[int]]:
+        row = [
+            [self._element(port, of_width) for _ in range(math.prod(port.shape))]
+            for port in self._ports
+        ]
+        for port, index, value in self._fixed:
+            elements = port.flatten_piece(index, value)
+            start = sum(at * math.prod(port.shape[axis + 1 :]) for axis, at in enumerate(index))
+            row[self._ports.index(port)][start : start + len(elements)] = elements
+        return row
+
+    def _element(self, port: Port, of_width: Callable[[int], int]) -> int:
+        if self._has_open_loops and not port.secret:
+            # It may be a number of rounds.
+            return random.randint(1, _MOST_ROUNDS) & _ones(port.width)
+        return of_width(port.width)
+
+
+def _ones(width: int) -> int:
+    return (1 << width) - 1
+
+
+def _alternating(width: int) -> int:
+    return _ones(width + width % 2) // 3
+
+
+_EXTREMES: list[Callable[[int], int]] = [
+    _ones,
+    lambda width: _ones(width - 1),
+    lambda width: 1 << (width - 1),
+    _alternating,
+    lambda width: _ones(width) ^ _alternating(width),
+    lambda _: 0,
+]
