@@ -48,6 +48,11 @@ def _bench(arguments: list[str]) -> int:
     _become_module("benchmarks.harness", ROOT, arguments)
 
 
+def _noise(arguments: list[str]) -> int:
+    """noise [STEP]: measure the kernel's noise and failures, against the compiler's model"""
+    _become_module("devtools.noise", ROOT, arguments)
+
+
 def _wheel(arguments: list[str]) -> int:
     """wheel [FOLDER]: build the wheel, by default into dist/"""
     if len(arguments) > 1 or any(argument.startswith("-") for argument in arguments):
@@ -138,6 +143,7 @@ COMMANDS: dict[str, Callable[[list[str]], int]] = {
         _demo,
         _test,
         _bench,
+        _noise,
         _wheel,
         _scytale,
         _opt,

@@ -1,98 +1,81 @@
-"""Holds the noise of real runs to the predictions in their program files."""
+"""Holds the compiler's noise model to the kernel: a seeded, quick `./dev noise`."""
 
-import json
-import math
-import subprocess
+import dataclasses
 
 import pytest
 
-from conftest import ROOT
+from devtools.noise import failures, page, stages
+from devtools.noise.record import Record
+from devtools.noise.sampler import shipped_sets
 
-# Many result digits for few bootstraps. None is a copy of an argument's, which would be louder.
-SPREAD = """\
-func.func @spread(%x: i8 {secret.secret}) -> i128 {
-  %wide = arith.extui %x : i8 to i128
-  %factor = arith.constant 0x9e3779b97f4a7c15f39cc0605cedc837 : i128
-  %product = arith.muli %wide, %factor : i128
-  return %product : i128
-}
-"""
-
-# The loop stays a loop, so its body is checked against an assumed noise.
-ROLLED = """\
-func.func @largest(%values: tensor<4xi4> {secret.secret}, %first: i4 {secret.secret}) -> i4 {
-  %largest = affine.for %i = 0 to 4 iter_args(%best = %first) -> i4 {
-    %value = tensor.extract %values[%i] : tensor<4xi4>
-    %next = arith.maxui %best, %value : i4
-    affine.yield %next : i4
-  } {scytale.unroll = 1}
-  return %largest : i4
-}
-"""
+SETS = shipped_sets()
+DEFAULT = next(iter(SETS.values()))
+ONE_KEY = range(1, 2)
+ROUNDS = 6
 
 
-def audit(shell, source, *options, calls):
-    """The measurements at the bootstraps, and those at the results."""
-    shell.succeeds("compile", source, "-o", "program.scy", *options)
-    # The whole workspace is selected so that cargo reuses its build of tfhe.
-    build = ["cargo", "build", "--release", "--locked", "--workspace", "--example", "audit_noise"]
-    built = subprocess.run(
-        [*build, "--message-format=json-render-diagnostics"],
-        cwd=ROOT / "backends" / "tfhe_rs",
-        stdout=subprocess.PIPE,
-        check=True,
+def faults(measurements, fields):
+    compared = stages.compare(measurements, fields)
+    return [fault for stage in compared for fault in stage.faults(allow_chance=True)]
+
+
+@pytest.fixture(scope="module")
+def default_measurements():
+    return stages.measure(DEFAULT, ONE_KEY, ROUNDS)
+
+
+@pytest.mark.parametrize("name", SETS)
+def test_each_stage_is_within_its_margin(name, default_measurements):
+    fields = SETS[name]
+    measured = (
+        default_measurements if fields == DEFAULT else stages.measure(fields, ONE_KEY, ROUNDS)
     )
-    messages = map(json.loads, built.stdout.splitlines())
-    (tool,) = filter(None, (message.get("executable") for message in messages))
-    output = subprocess.check_output([tool, shell.folder / "program.scy", str(calls)])
-    lines = [json.loads(line) for line in output.splitlines()]
-    return [[line for line in lines if line["site"] == site] for site in ("bootstrap", "result")]
-
-
-def pooled(lines):
-    """The number of samples, and their mean square in units of the predicted variance."""
-    samples = sum(line["samples"] for line in lines)
-    ratios = (
-        line["samples"] * line["measured_variance"] / line["predicted_variance"] for line in lines
-    )
-    return samples, sum(ratios) / samples
-
-
-def assert_not_above_prediction(lines):
-    """Allows what chance gives a true prediction once in 10^6 (Laurent and Massart's bound)."""
-    for group in [lines, *([line] for line in lines)]:
-        samples, ratio = pooled(group)
-        slack = math.log(1e6) / samples
-        assert ratio < 1 + 2 * math.sqrt(slack) + 2 * slack, group
+    assert faults(measured, fields) == []
 
 
 @pytest.mark.parametrize(
-    ("benchmark", "mapper", "params"),
+    ("stage", "bits", "complaint"),
     [
-        ("multiply_8", "lut", "paper-1"),
-        ("multiply_16", "auto", "default"),
-        ("sort2_16", "auto", "default"),
+        ("keyswitch", 0.3, "below"),
+        ("keyswitch", -0.3, "above"),
+        ("modulus_switch", 0.15, "below"),
+        ("modulus_switch", -0.15, "above"),
+        ("blind_rotation", 1.5, "below"),
+        ("trace", -1.5, "above"),
+        ("cmux_0", 1.5, "below"),
+        ("chain_distinct", 1.5, "below"),
     ],
 )
-def test_noise_at_bootstraps_and_results(shell, benchmark, mapper, params):
-    source = ROOT / "benchmarks" / f"{benchmark}.mlir"
-    bootstraps, results = audit(shell, source, "--mapper", mapper, "--params", params, calls=6)
-    assert_not_above_prediction(bootstraps)
-    assert_not_above_prediction(results)
-    assert pooled(bootstraps)[1] > 1 / 2
+def test_a_kernel_with_other_noise_is_caught(default_measurements, stage, bits, complaint):
+    found = default_measurements[stage]
+    shifted = {**found, "log2_mean_squares": [log2 + bits for log2 in found["log2_mean_squares"]]}
+    (fault,) = faults({**default_measurements, stage: shifted}, DEFAULT)
+    assert fault.startswith(f"{stage}: ")
+    assert complaint in fault
 
 
-@pytest.mark.parametrize("params", ["default", "paper-1", "paper-2"])
-def test_noise_of_tables_is_just_below_its_prediction(shell, params):
-    source = shell.write("spread.mlir", SPREAD)
-    bootstraps, results = audit(shell, source, "--mapper", "lut", "--params", params, calls=16)
-    assert_not_above_prediction(bootstraps)
-    assert_not_above_prediction(results)
-    # The prediction is for the noisiest digit, with every selector set.
-    assert pooled(results)[1] > 1 / 8
+def test_a_modulus_switch_that_is_off_centre_is_caught(default_measurements):
+    found = default_measurements["modulus_switch"]
+    # Half a step of the rotation, the likeliest slip, is about a tenth of a standard deviation.
+    shifted = {**found, "means": [mean + 0.1 for mean in found["means"]]}
+    (fault,) = faults({**default_measurements, "modulus_switch": shifted}, DEFAULT)
+    assert fault.startswith("modulus_switch: the mean")
 
 
-def test_noise_carried_round_a_loop(shell):
-    bootstraps, results = audit(shell, shell.write("rolled.mlir", ROLLED), calls=6)
-    assert_not_above_prediction(bootstraps)
-    assert_not_above_prediction(results)
+@pytest.mark.parametrize("uses", [0, 1, 16], ids=["switches", "distinct", "reused"])
+def test_the_predicted_rate_bounds_real_failures(uses):
+    count = failures.count_bootstraps(DEFAULT, uses, rate=-8, expected=256)
+    assert list(count.faults(allow_chance=True)) == []
+    assert count.observed > count.predicted - 4
+
+    # The same failures refute the prediction for a set with a quarter of the variance.
+    key = "glwe_noise_std_dev" if uses else "lwe_noise_std_dev"
+    quieter = {**count.parameters, key: count.parameters[key] / 2}
+    (fault,) = dataclasses.replace(count, parameters=quieter).faults(allow_chance=True)
+    assert " fails at " in fault
+
+
+def test_the_recorded_measurements_bear_out_the_model_and_the_docs_show_them():
+    comparison = page.Comparison(Record.load())
+    assert comparison.faults() == []
+    assert comparison.page() == page.PATH.read_text(), "run ./dev noise report"

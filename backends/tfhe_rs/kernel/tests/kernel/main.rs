@@ -6,7 +6,6 @@ mod allocation;
 mod bootstrap;
 mod fixture;
 mod keys;
-mod noise;
 mod parameters;
 mod tables;
 mod transport;

@@ -1,0 +1,113 @@
+"""Measures the kernel's noise, holds the compiler's model to it, and rewrites docs/security.md.
+
+  stages [SET...]   measure each stage on every shipped set, or on those named; a SET that is a
+                    parameter file is measured and printed, but not recorded
+  failures          count failures on weakened sets
+  report            set what is recorded beside the model, and rewrite the tables and the plot
+
+With no step it does all three.
+"""
+
+import argparse
+import json
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from devtools.noise import failures, page, plot, stages, tables
+from devtools.noise.predictions import CHAIN_LENGTH
+from devtools.noise.record import Record
+from devtools.noise.sampler import ParameterSet, shipped_sets
+from devtools.process import DevError, say
+
+_SEEDS = range(1, 9)
+_ROUNDS = 6
+_PREDICTED_FAILURES = 128
+_CHAINS_PER_KEY = 256
+
+
+def _read_set(choice: str) -> ParameterSet:
+    try:
+        fields = shipped_sets().get(choice) or json.loads(Path(choice).read_text())
+    except (OSError, ValueError) as error:
+        names = ", ".join(shipped_sets())
+        raise DevError(f"{choice} is neither a parameter file nor one of {names}") from error
+    return fields
+
+
+def _measure_stages(record: Record, choices: Sequence[str]) -> list[str]:
+    shipped, faults = shipped_sets(), []
+    for choice, fields in {each: _read_set(each) for each in choices or shipped}.items():
+        say(f"measuring the stages of {choice}")
+        measurements = stages.measure(fields, _SEEDS, _ROUNDS)
+        if choice in shipped:
+            record.sets[choice], record.stages[choice] = fields, measurements
+            for retired in record.sets.keys() - shipped:
+                del record.sets[retired], record.stages[retired]
+            record.save()
+        compared = stages.compare(measurements, fields)
+        print(f"{choice}\n{tables.one_set(compared)}\n", flush=True)
+        faults += [f"{choice}: {it}" for each in compared for it in each.faults(allow_chance=False)]
+    return faults
+
+
+def _count_failures(record: Record) -> list[str]:
+    default = next(iter(shipped_sets().values()))
+    say("counting wrong bootstraps")
+    counts = [
+        failures.count_bootstraps(default, uses, rate, _PREDICTED_FAILURES)
+        for uses in (0, 1, CHAIN_LENGTH)
+        for rate in failures.RATES
+    ]
+    say("counting wrong decryptions")
+    counts += failures.count_decryptions(default, (1, 4, CHAIN_LENGTH), _SEEDS, _CHAINS_PER_KEY)
+    record.failures = counts
+    record.save()
+    print(tables.failures(counts), flush=True)
+    return [fault for count in counts for fault in count.faults(allow_chance=False)]
+
+
+def _report(record: Record, *, with_tables: bool) -> list[str]:
+    if not record.failures:
+        raise DevError("no failures have been counted: run ./dev noise failures")
+    comparison = page.Comparison(record)
+    if with_tables:
+        for name, compared in comparison.sets.items():
+            print(f"{name}\n{tables.one_set(compared)}\n")
+        print(tables.failures(comparison.counts))
+    page.PATH.write_text(comparison.page())
+    plot.draw(comparison.counts, page.PLOT)
+    return comparison.faults()
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(
+        "./dev noise", description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument("step", nargs="?", choices=("stages", "failures", "report"))
+    parser.add_argument("sets", metavar="SET", nargs="*")
+    given = parser.parse_args()
+    if given.sets and given.step != "stages":
+        parser.error("only stages takes sets")
+
+    record, faults = Record.load(), []
+    if given.step in ("stages", None):
+        faults = _measure_stages(record, given.sets)
+    if given.step in ("failures", None):
+        faults = _count_failures(record)
+    if given.step in ("report", None):
+        faults = _report(record, with_tables=given.step == "report")
+    for fault in faults:
+        say(fault)
+    return 1 if faults else 0
+
+
+if __name__ == "__main__":
+    try:
+        sys.exit(main())
+    except (DevError, OSError) as failure:
+        say(str(failure))
+        sys.exit(1)
+    except KeyboardInterrupt:
+        say("interrupted")
+        sys.exit(130)

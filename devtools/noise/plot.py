@@ -1,0 +1,52 @@
+"""The plot of observed against predicted failure rates."""
+
+import itertools
+from collections.abc import Sequence
+from pathlib import Path
+
+import matplotlib
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from devtools.noise.failures import Count
+
+# By the uses of a selector. Shapes differ too, for readers who can't tell the colours apart.
+_STYLES = {0: ("#555555", "D"), 1: ("#0072b2", "o"), 4: ("#009e73", "^"), 16: ("#d55e00", "s")}
+_PREDICTED = (-15, -5)
+_OBSERVED = (-19, -5)
+
+
+def draw(counts: Sequence[Count], path: Path) -> None:
+    # Text stays text, and the same counts give the same file.
+    with matplotlib.rc_context({"svg.fonttype": "none", "svg.hashsalt": "scytale"}):
+        figure = Figure(figsize=(9, 4.6), layout="constrained")
+        panels = figure.subplots(ncols=2, sharey=True)
+        for axes, step in zip(panels, ("bootstrap", "decryption"), strict=True):
+            _draw_panel(axes, [count for count in counts if count.step == step])
+        panels[0].set_ylabel("log2 of the observed rate, with its 95% interval")
+        figure.savefig(path, metadata={"Date": None} if path.suffix == ".svg" else None)
+
+
+def _draw_panel(axes: Axes, counts: Sequence[Count]) -> None:
+    axes.fill_between(_PREDICTED, _PREDICTED, _OBSERVED[1], color="#f3f3f3")
+    axes.plot(_PREDICTED, _PREDICTED, color="black", linewidth=1)
+    axes.text(0.04, 0.95, "worse than predicted", transform=axes.transAxes, va="top", color="#555")
+    for uses, group in itertools.groupby(counts, key=lambda count: count.uses):
+        series = list(group)
+        colour, marker = _STYLES[uses]
+        rates = [count.predicted for count in series]
+        observed = [count.observed for count in series]
+        axes.plot(rates, observed, color=colour, marker=marker, ms=5, lw=1, label=series[0].label)
+        lows, highs = zip(*(count.interval() for count in series), strict=True)
+        axes.vlines(rates, [max(low, _OBSERVED[0]) for low in lows], highs, color=colour, lw=1)
+
+    first = counts[0]
+    titles = {
+        "bootstrap": "Wrong bootstraps on weakened sets",
+        "decryption": f"Wrong decryptions of amplified digits, {first.parameters['name']}",
+    }
+    axes.set(xlim=_PREDICTED, ylim=_OBSERVED, xlabel="log2 of the predicted rate")
+    axes.set_title(titles[first.step], fontsize="medium")
+    axes.grid(color="#e4e4e4")
+    axes.spines[["top", "right"]].set_visible(False)
+    axes.legend(loc="lower right", framealpha=1, edgecolor="none")
