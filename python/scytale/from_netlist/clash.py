@@ -1,4 +1,4 @@
-"""Compiles Haskell to Verilog with Clash, and reads that."""
+"""Compiles Haskell to SystemVerilog with Clash, and reads that."""
 
 import json
 import os
@@ -26,7 +26,7 @@ _FLAGS = ("-fclash-spec-limit=100", "-fclash-inline-limit=100", "-fdiagnostics-c
 _MAX_ERROR_LINES = 25
 _FUNCTION = re.compile(r"[a-z_][\w']*")
 _HEADER = re.compile(r"(?m)^module\s+([\w.']+)")
-_ERROR = re.compile(r"(?m)^(?P<where>.*?):? ?error:")
+_ERROR = re.compile(r"(?m)^.*error:")
 _ORIGIN = re.compile(r"// (.+\.l?hs):\(?(\d+)[:,].*\n.*?([\w$]+)(?: =.*)?;")
 _ASSIGNED = re.compile(r"(?:assign )?([\w$]+)\S* <?= ")
 
@@ -37,38 +37,48 @@ def read(paths: Sequence[Path], entry: str | None) -> Netlist:
         raise ScytaleError(f"--entry: {abridge(entry)!r} is not the name of a Haskell function")
     with Scratch() as scratch:
         clash = _Clash(scratch, paths, entry)
-        manifest, sources = clash.translate("verilog", "*.v")
-        top = manifest["top_component"]
-        yosys = verilog.Yosys(scratch, sources, top["name"], {})
+        # Only the SystemVerilog tells a vector from a tuple, and its tables are read far faster.
+        top, sources = clash.translate("systemverilog", "*.sv")
+        text = files.read_text(next(path for path in sources if path.stem == top["name"]))
         try:
-            # Yosys's own reader takes minutes over Clash's tables.
-            module, _ = yosys.elaborate(verilog.SLANG_FIRST, describe_ports=False)
-        except CompileError as error:
-            cause = str(error).partition("\n")[0].partition("error: ")[2]
-            raise clash.place.error(f"Yosys cannot read what Clash made of this: {cause}") from None
-        origins = {source: clash.origins(source) for source in sources}
+            netlist = _elaborate(clash, top["name"], sources, [verilog.SLANG])
+        except CompileError:
+            netlist = _read_plain_verilog(clash)
+    by_name = {port.name: port for port in netlist.ports}
+    described = [(by_name[port["name"]], port) for port in top["ports_flat"] if port["width"]]
+    netlist.name = entry or "topEntity"
+    netlist.clocks = [port.bits[0] for port, description in described if description["is_clock"]]
+    ports = [_typed(*pair) for pair in described]
+    netlist.ports = clash_ports.regroup(ports, text, clash.parameters)
+    return netlist
+
+
+def _read_plain_verilog(clash: "_Clash") -> Netlist:
+    top, sources = clash.translate("verilog", "*.v")
+    try:
+        return _elaborate(clash, top["name"], sources, [verilog.SLANG, verilog.OWN])
+    except CompileError as error:
+        cause = str(error).partition("\n")[0].partition("error: ")[2]
+        raise clash.place.error(f"cannot compile what Clash made of this: {cause}") from None
+
+
+def _elaborate(
+    clash: "_Clash", top: str, sources: Sequence[Path], readers: Sequence[verilog.Reader]
+) -> Netlist:
+    origins = {source: clash.origins(source) for source in sources}
+    with Scratch() as scratch:
+        yosys = verilog.Yosys(scratch, sources, top, {})
+        module, _ = yosys.elaborate(readers, describe_ports=False)
 
         def locate(source: str) -> Place | None:
             found = yosys.locate(source)
             return found and origins.get(found.file, {}).get(found.line)
 
-        netlist = yosys_json.read_module(module, locate, clash.place)
-        netlist.name = entry or "topEntity"
-        by_name = {port.name: port for port in netlist.ports}
-        ports = [_typed(by_name[port["name"]], port) for port in top["ports_flat"] if port["width"]]
-        text = files.read_text(next(x for x in sources if x.stem == top["name"]))
-        # Only Clash's SystemVerilog tells a vector from a tuple.
-        typed_text = ""
-        if clash_ports.may_be_split(ports):
-            _, typed_sources = clash.translate("systemverilog", f"{top['name']}.sv")
-            typed_text = files.read_text(typed_sources[0])
-    netlist.ports = clash_ports.regroup(ports, typed_text, text, clash.parameters)
-    netlist.clocks = [by_name[x["name"]].bits[0] for x in top["ports_flat"] if x["is_clock"]]
-    return netlist
+        return yosys_json.read_module(module, locate, clash.place)
 
 
 def _typed(port: Port, description: Any) -> Port:
-    return replace(port, kind="si" if "signed" in description["type_name"] else "ui")
+    return replace(port, kind="si" if "signed" in description["type_name"].split() else "ui")
 
 
 class _Clash:
@@ -91,11 +101,12 @@ class _Clash:
         self._program = os.path.abspath(program)
 
     def translate(self, language: str, pattern: str) -> tuple[Any, list[Path]]:
-        """The function's manifest, and the files that match in its folder and its parts'."""
+        """The function's module and ports, and the files that match in its folder and its parts'."""
         source, output = self._paths[0], self._scratch.folder / language
         command: list[str | Path] = [self._program, f"--{language}", *_FLAGS]
         command += ["-outputdir", self._scratch.folder / "objects", "-fclash-hdldir", output]
-        command += [f"-i{os.path.relpath(root, source.resolve().parent)}" for root in self._roots]
+        roots = (os.path.relpath(root, source.resolve().parent) for root in self._roots)
+        command += [f"-i{root}" for root in dict.fromkeys(roots) if root != "."]
         command += ["-main-is", self._entry] if self._entry else []
         # GHC takes a file by its extension, in lower case.
         command += ["-x", "hs", f"./{source.resolve().name}"]
@@ -113,13 +124,17 @@ class _Clash:
         manifest = json.loads(files.read_text(functions[wanted]))
         folders = [functions[wanted].parent]
         folders += [output / name for name in manifest["dependencies"]["transitive"]]
-        return manifest, [file for folder in folders for file in sorted(folder.glob(pattern))]
+        found = [file for folder in folders for file in sorted(folder.glob(pattern))]
+        # A package must be read before its users.
+        found.sort(key=lambda file: not file.stem.endswith("_types"))
+        return manifest["top_component"], found
 
     def _explain(self, status: int, log: str) -> ScytaleError:
         """Passes on what GHC or Clash said, with the user's own paths and always with a line."""
         if status < 0 or not log.strip():
             return ScytaleError(describe_death("Clash", status, log))
         source = self._paths[0]
+        log = log.partition("CallStack (from HasCallStack)")[0]
         first = _ERROR.search(log)
         lines = [line for line in log[first.start() if first else 0 :].splitlines() if line.strip()]
         if len(lines) > _MAX_ERROR_LINES:

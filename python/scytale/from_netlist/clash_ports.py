@@ -16,24 +16,18 @@ _PIECE = re.compile(r".+_[0-9]+")
 _GATHERING = re.compile(r"assign [\w$]+ = ('?\{[^;]*);")
 _TOKEN = re.compile(r"'?\{|\}|[\w$:]+\(|[^\s,){}]+")
 _SCATTERING = re.compile(r"assign ([\w$]+) = (?:[\w$:]+\()*([\w$]+)(\[[0-9]+\]|\.\w+)\)*;")
-_CONTROL = re.compile(r"input +([\w$]+) // (clock|reset|enable)")
-_MADE_UP = re.compile(r"c\$.*|_\$.*|(eta|ds|w)[0-9B_]*")
+_CONTROL = re.compile(r"input .* ([\w$]+) +// (clock|reset|enable)")
+_MADE_UP = re.compile(r"c\$.*|r_.*|_\$.*|(eta|ds|w)[0-9B_]*")
 _VARIABLE = re.compile(r"[a-z][\w']*")
 
 Fields = list[Port]
 
 
-def may_be_split(ports: Sequence[Port]) -> bool:
-    return any(_PIECE.fullmatch(port.name) for port in ports)
-
-
-def regroup(
-    ports: Sequence[Port], system_verilog: str, verilog: str, parameters: Sequence[str]
-) -> list[Port]:
-    """`parameters` are the patterns in the function's equation."""
-    arguments = _gather([port for port in ports if port.is_input], system_verilog)
-    inputs = _name(arguments, parameters, dict(_CONTROL.findall(verilog)))
-    return inputs + _scatter([port for port in ports if not port.is_input], system_verilog)
+def regroup(ports: Sequence[Port], text: str, parameters: Sequence[str]) -> list[Port]:
+    """`text` is Clash's SystemVerilog, and `parameters` the patterns in the Haskell equation."""
+    arguments = _gather([port for port in ports if port.is_input], text)
+    inputs = _name(arguments, parameters, dict(_CONTROL.findall(text)))
+    return inputs + _scatter([port for port in ports if not port.is_input], text)
 
 
 def _vector(elements: Sequence[Fields]) -> Fields:

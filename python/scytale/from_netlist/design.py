@@ -7,7 +7,7 @@ from pathlib import Path
 from scytale.errors import ScytaleError, abridge, count, reporting
 from scytale.from_netlist import aiger, blif, clash, verilog
 from scytale.from_netlist.emit import Argument, write_function
-from scytale.from_netlist.netlist import MAX_WIDTH, ONE, Bit, Netlist, Port
+from scytale.from_netlist.netlist import MAX_PORT_WIDTH, ONE, Bit, Netlist, Port
 from scytale.from_netlist.ports import group_ports
 from scytale.from_netlist.schedule import Schedule
 from scytale.frontends import Source
@@ -51,9 +51,9 @@ def _check_ports(netlist: Netlist) -> None:
     if all(port.is_input for port in netlist.ports):
         raise netlist.place.error(f"{netlist.name} has no outputs")
     for port in netlist.ports:
-        if (width := len(port.words[0])) > MAX_WIDTH:
+        if (width := len(port.words[0])) > MAX_PORT_WIDTH:
             raise port.place.error(
-                f"the port '{port.name}' has {width:,} bits, and the limit is {MAX_WIDTH:,}; "
+                f"the port '{port.name}' has {width:,} bits, and the limit is {MAX_PORT_WIDTH:,}; "
                 "make it an array of words"
             )
 

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from scytale.from_netlist.netlist import (
+    MAX_WIDTH,
     ONE,
     ZERO,
     Bit,
@@ -22,6 +23,8 @@ from scytale.from_netlist.netlist import (
 from scytale.from_netlist.schedule import Schedule
 
 _COMPARISONS = ("eq", "ult", "slt")
+# A slice is a shift of its whole word, unless many such shifts would take long to compile.
+_MAX_SHIFTED_WIDTH = 256
 
 
 @dataclass(frozen=True)
@@ -105,6 +108,8 @@ class Block:
     def _assemble(self, word: Signal) -> Value:
         """Extensions, shifts and slices are written as such, since sums are seen through them."""
         width, type_ = len(word), f"i{len(word)}"
+        if width > MAX_WIDTH:
+            return self._pack(word)
         if is_constant(word):
             return self._constant(value_of(word), width)
         low = next(i for i, bit in enumerate(word) if bit >= ONE)
@@ -122,10 +127,14 @@ class Block:
             whole = self.word(home)
             bits = self.op(f"netlist.unpack {whole.name} : {whole.type}", type_, len(home))
             return Value(f"{bits.name}#{start}", type_)
-        if home[start : start + width] == word:
+        if len(home) <= _MAX_SHIFTED_WIDTH and home[start : start + width] == word:
             lowered = self._shift("shrui", self.word(home), start, len(home))
             return self.cast("arith.trunci", lowered, type_)
-        return self.op(f"netlist.pack {_names([self.word((x,)) for x in word])} : {type_}", type_)
+        return self._pack(word)
+
+    def _pack(self, word: Signal) -> Value:
+        bits, type_ = _names([self.word((bit,)) for bit in word]), f"i{len(word)}"
+        return self.op(f"netlist.pack {bits} : {type_}", type_)
 
     def _constant(self, number: int, width: int) -> Value:
         return self.op(f"arith.constant {number:#x} : i{width}", f"i{width}")

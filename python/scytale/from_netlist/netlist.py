@@ -209,7 +209,8 @@ class Netlist:
 
 
 MAX_WIDTH = 4096
-"""Of an integer in the compiler."""
+"""Of an integer that the compiler computes with."""
+MAX_PORT_WIDTH = 65_536
 # As a table, a small cover shows its XORs. A large one would lose its own structure.
 _MAX_TABULATED_COVER = 6
 

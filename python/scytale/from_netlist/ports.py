@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from scytale.from_netlist.netlist import MAX_WIDTH, ZERO, Netlist, Port
+from scytale.from_netlist.netlist import MAX_PORT_WIDTH, ZERO, Netlist, Port
 
 _INDEXED = re.compile(r"(.+)\[(-?[0-9]{1,9})\]")
 
@@ -14,7 +14,7 @@ def group_ports(netlist: Netlist) -> None:
 
     def word(name: str, members: dict[int, Port]) -> Port | None:
         indices = range(min(members), max(members) + 1)
-        if len(indices) > MAX_WIDTH or any(len(port.bits) != 1 for port in members.values()):
+        if len(indices) > MAX_PORT_WIDTH or any(len(port.bits) != 1 for port in members.values()):
             return None
         first = members[indices[0]]
         bits = [

@@ -20,6 +20,7 @@ from scytale.from_netlist.netlist import (
     join,
     runs,
 )
+from scytale.from_netlist.storage import LATCH
 
 # For ops that work on each bit alone: how many operands come before those that are cut with it.
 _SHARED_OPERANDS = {"andi": 0, "ori": 0, "xori": 0, "blend": 0, "select": 1, "choose": 1}
@@ -122,6 +123,10 @@ class Schedule:
         names = list(dict.fromkeys(map(netlist.describe, named)))[:5]
         through = ", ".join(names) or "this logic"
         place = min(places, default=netlist.place)
+        only_selects = nodes and all(node.op in ("select", "choose") for node in nodes)
+        if only_selects and set(nodes).isdisjoint(self._sources(x.operands[0] for x in nodes)):
+            latch = LATCH.replace("{}", names[0] if names else through)
+            return place.error(f"{latch} (as it stands, it is a combinational loop)")
         return place.error(f"a combinational loop runs through {through}; break it with a register")
 
     def _warn_of_undriven(self) -> None:

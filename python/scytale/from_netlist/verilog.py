@@ -33,8 +33,8 @@ class Reader(NamedTuple):
     all_system_verilog: bool = False
 
 
-OWN_FIRST = (Reader("verilog"), Reader("verilog", all_system_verilog=True), Reader("slang"))
-SLANG_FIRST = (Reader("slang"), Reader("verilog"))
+OWN, SLANG = Reader("verilog"), Reader("slang")
+READERS = (OWN, Reader("verilog", all_system_verilog=True), SLANG)
 
 
 class _File(NamedTuple):
@@ -57,7 +57,7 @@ def read(paths: Sequence[Path], top: str | None, define: Mapping[str, str]) -> N
     settings = {name: defines.parse(name, str(text)) for name, text in define.items()}
     with Scratch() as scratch:
         yosys = Yosys(scratch, paths, top, settings)
-        module, log = yosys.elaborate(OWN_FIRST, describe_ports=True)
+        module, log = yosys.elaborate(READERS, describe_ports=True)
         netlist = yosys_json.read_module(module, yosys.locate, Place(paths[0], 1))
     parameters = list(module.get("parameter_default_values", ()))
     if tree := slang_ports.find_tree(log):

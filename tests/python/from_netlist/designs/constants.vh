@@ -1,0 +1,1 @@
+`define MASK 5'b10110
