@@ -13,7 +13,7 @@ def _answer(client: ClientKey, job: dict[str, Any]) -> dict[str, Any]:
     encrypt = program.encrypt_selectors if job["selectors"] else program.encrypt
     arguments = encrypt(client, *job["arguments"])
     server = client.server_key().with_threads(job["threads"])
-    results = program.evaluate_named(server, [arguments], [])
+    (results,) = program.evaluate_calls(server, [([arguments], [])])
     report = server.report()
     return {
         "words": flatten(client.decrypt_to_lists(results, unsigned=True)),
@@ -26,7 +26,7 @@ def _answer(client: ClientKey, job: dict[str, Any]) -> dict[str, Any]:
 def main(parameters: str) -> None:
     client = ClientKey.generate(parameters)
     # Expands the key, which would else be part of the first job.
-    _ = client.server_key().evaluator
+    _ = client.server_key().engine
     print(json.dumps({"key_bytes": len(client.server_key().to_bytes())}), flush=True)
     for line in sys.stdin:
         print(json.dumps(_answer(client, json.loads(line))), flush=True)

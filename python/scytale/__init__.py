@@ -4,6 +4,8 @@ import importlib
 import re
 from typing import TYPE_CHECKING, Any
 
+from scytale import cluster
+from scytale.batch_file import BatchFile
 from scytale.ciphertexts import Ciphertexts, Encrypted
 from scytale.compiler import compile_file
 from scytale.errors import CompileError, ScytaleError
@@ -31,6 +33,7 @@ __version__ = "0.1.0"
 
 __all__ = ["CompileError", "CompileOptions", "Program", "Runner", "ScytaleError", "compile_file"]
 __all__ += ["Ciphertexts", "ClientKey", "Encrypted", "Interface", "PublicKey", "ServerKey"]
+__all__ += ["BatchFile", "cluster"]
 __all__ += ["Bool", "CompiledFunction", "Int", "Secret", "Tensor", "UInt", "compile", "max_iter"]
 __all__ += ["I8", "I16", "I32", "I64", "U8", "U16", "U32", "U64"]
 

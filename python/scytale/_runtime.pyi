@@ -7,12 +7,13 @@ signed or unsigned range, and comes out as its unsigned bit pattern.
 Every slow call releases the GIL.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import Literal, final
+from typing import Literal, Protocol, final, type_check_only
 
 __all__ = [
     "Auditor",
+    "BatchReader",
     "Bundle",
     "CallNoise",
     "Ciphertext",
@@ -92,6 +93,18 @@ class Program:
     def report(self) -> str:
         """The compiler's report, as JSON text."""
 
+    def predict(
+        self,
+        cores: int,
+        costs: Mapping[str, float],
+        arguments: Sequence[Sequence[int]],
+        progress: Callable[[int], object] | None = None,
+    ) -> tuple[float, int, int]:
+        """The seconds, blind rotations and batches of one call, on a simulated clock.
+
+        `costs` is the report's `cost_model`. Only the public `arguments` matter.
+        """
+
 @final
 class Ciphertext:
     """An encrypted integer."""
@@ -115,6 +128,15 @@ class KeyIdentity:
     def id(self) -> bytes: ...
     @property
     def parameters(self) -> Parameters: ...
+    def batch_start(self, rows: int) -> bytes:
+        """How a batch file starts. A ciphertext file for each row is to follow."""
+
+    def pack_rows(
+        self, program: Program, rows: Sequence[Sequence[Sequence[int | Ciphertext]]]
+    ) -> bytes:
+        """Calls' arguments, for `Evaluator.run_packed` in another process."""
+
+    def unpack_rows(self, message: bytes) -> list[list[list[int | Ciphertext]]]: ...
     def check_owns(self, found: KeyIdentity) -> None: ...
     def check_serves(self, parameters: Parameters) -> None: ...
 
@@ -208,6 +230,17 @@ class Bundle:
     def compressed(self, key: ServerKey) -> Bundle: ...
 
 @final
+class BatchReader:
+    """Reads a batch file a row at a time."""
+
+    def __new__(cls, path: str | Path) -> BatchReader: ...
+    @property
+    def identity(self) -> KeyIdentity: ...
+    @property
+    def rows(self) -> int: ...
+    def read_row(self) -> Bundle | None: ...
+
+@final
 class Interface:
     """The contents of a signature file."""
 
@@ -234,6 +267,11 @@ class Interface:
 class ServerKey:
     """All that evaluation needs. It cannot decrypt."""
 
+    def pack(self) -> bytes:
+        """For `unpack` in another process. Unlike `to_bytes`, it takes a simulation's key too."""
+
+    @staticmethod
+    def unpack(message: bytes) -> ServerKey: ...
     @staticmethod
     def from_bytes(data: bytes) -> ServerKey: ...
     @staticmethod
@@ -283,6 +321,16 @@ class ClientKey:
     def identity(self) -> KeyIdentity: ...
     def decrypt(self, values: Sequence[Ciphertext]) -> list[int]: ...
 
+@type_check_only
+class _Transport(Protocol):
+    """Carries pieces of a circuit to workers, and their replies back."""
+
+    def size(self) -> tuple[int, int]:
+        """How many workers there are now, and the threads of each."""
+
+    def send(self, ticket: int, piece: bytes, /) -> None: ...
+    def receive(self, patience: float, /) -> tuple[int, bytes] | None: ...
+
 @final
 class Evaluator:
     """Runs programs on a server key. Its counts add up over all its calls."""
@@ -304,6 +352,24 @@ class Evaluator:
         this call has finished. Ctrl-C, or an exception from `progress`, stops
         the evaluation and is raised here.
         """
+
+    def spread(
+        self,
+        program: Program,
+        rows: Sequence[Sequence[Sequence[int | Ciphertext]]],
+        transport: _Transport,
+        costs: Mapping[str, float],
+        progress: Callable[[int], object] | None = None,
+    ) -> list[list[list[int | Ciphertext]]]:
+        """As `evaluate`, but cuts the calls into pieces for a cluster."""
+
+    def run_piece(self, piece: bytes, progress: Callable[[int], object] | None = None) -> bytes:
+        """A worker's reply to a piece from `spread`."""
+
+    def run_packed(
+        self, program: Program, rows: bytes, progress: Callable[[int], object] | None = None
+    ) -> bytes:
+        """As `evaluate`, from `KeyIdentity.pack_rows` and for `unpack_rows`."""
 
     @property
     def threads(self) -> int: ...

@@ -1,10 +1,13 @@
 """Files of calls: JSON Lines, or CSV with a header of argument names."""
 
 import csv
-import io
 import itertools
-from collections.abc import Iterator, Sequence
+import pickle
+import tempfile
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
+from typing import IO
 
 from scytale import files
 from scytale.errors import ScytaleError, abridge, reporting
@@ -13,38 +16,63 @@ from scytale.values import Value, parse_value
 
 _DELIMITERS = ",;\t"
 _MAX_CELL_LENGTH = 1 << 30
+_MAX_BYTES_IN_MEMORY = 1 << 22
 
+_Line = tuple[int, str]
+"""A line's number and its text."""
 _Row = tuple[int, list[str]]
 """A line's number and its cells."""
 _Piece = tuple[str, tuple[int, ...]]
 """An argument's name, and the leading indices of a piece of it."""
 
 
-def read_calls(path: Path, signature: Signature) -> list[list[Value]]:
+class Calls:
+    """Checked calls, which wait in a nameless file if they are many. Make one pass at a time."""
+
+    def __init__(self, spool: IO[bytes], length: int) -> None:
+        self._spool = spool
+        self._length = length
+
+    def __len__(self) -> int:
+        return self._length
+
+    def __iter__(self) -> Iterator[list[Value]]:
+        self._spool.seek(0)
+        return (pickle.load(self._spool) for _ in range(self._length))
+
+
+@contextmanager
+def read_calls(path: Path, signature: Signature) -> Iterator[Calls]:
     """Checks every value, so that a bad one is reported before any slow work."""
-    text = files.read_text(path)
-    if not text.strip():
+    with tempfile.SpooledTemporaryFile(_MAX_BYTES_IN_MEMORY) as spool:
+        length = 0
+        for number, call in _read_rows(path, signature):
+            with reporting(f"{path}:{number}"):
+                signature.flatten(call)
+                pickle.dump(call, spool)
+            length += 1
+        yield Calls(spool, length)
+
+
+def _read_rows(path: Path, signature: Signature) -> Iterator[tuple[int, list[Value]]]:
+    lines = enumerate(files.read_lines(path), start=1)
+    first = next(((number, line) for number, line in lines if line.strip()), None)
+    if first is None:
         raise ScytaleError(f"{path}: the file is empty; give one JSON array of arguments a line")
-    is_json = text.lstrip().startswith("[")
-    table = None if is_json else _find_table(path, text, signature)
-    if table:
-        rows = _read_table(path, table, signature)
-    elif not is_json and path.suffix.lower() in (".csv", ".tsv"):
+    all_lines = itertools.chain([first], lines)
+    if first[1].lstrip().startswith("["):
+        return _read_json_lines(path, all_lines)
+    if table := _find_table(path, all_lines, signature):
+        return _read_table(path, table, signature)
+    if path.suffix.lower() in (".csv", ".tsv"):
         names = abridge(",".join(port.name for port in signature.arguments))
         raise ScytaleError(f"{path}:1: expected a header of argument names: {names}")
-    else:
-        rows = _read_json_lines(path, text)
-
-    calls = []
-    for number, call in rows:
-        with reporting(f"{path}:{number}"):
-            signature.flatten(call)
-        calls.append(call)
-    return calls
+    return _read_json_lines(path, [first])
 
 
-def _read_json_lines(path: Path, text: str) -> Iterator[tuple[int, list[Value]]]:
-    for number, line in enumerate(text.split("\n"), start=1):
+def _read_json_lines(path: Path, lines: Iterable[_Line]) -> Iterator[tuple[int, list[Value]]]:
+    for number, text in lines:
+        line = text.removesuffix("\n")
         if not line.strip():
             continue
         with reporting(f"{path}:{number}"):
@@ -54,7 +82,7 @@ def _read_json_lines(path: Path, text: str) -> Iterator[tuple[int, list[Value]]]
         yield number, row
 
 
-def _find_table(path: Path, text: str, signature: Signature) -> Iterator[_Row] | None:
+def _find_table(path: Path, lines: Iterator[_Line], signature: Signature) -> Iterator[_Row] | None:
     """The rows from the header on. That is the first line that names an argument, so a title
     may stand above it. Its delimiter is the one that splits it into the most such names."""
     names = {port.name.casefold() for port in signature.arguments}
@@ -63,19 +91,19 @@ def _find_table(path: Path, text: str, signature: Signature) -> Iterator[_Row] |
         cells = (cell.strip().strip('"').strip() for cell in line.split(delimiter))
         return sum(cell.partition("[")[0].casefold() in names for cell in cells)
 
-    lines = text.split("\n")
-    for skipped, line in enumerate(lines):
+    for number, line in lines:
         delimiter = max(_DELIMITERS, key=lambda delimiter: count_names(line, delimiter))
         if count_names(line, delimiter):
-            return _split_rows(path, "\n".join(lines[skipped:]), delimiter, skipped)
+            texts = itertools.chain([line], (text for _, text in lines))
+            return _split_rows(path, texts, delimiter, number - 1)
         if any(map(str.isdigit, line)) and not any(map(str.isalpha, line)):
             return None
     return None
 
 
-def _split_rows(path: Path, text: str, delimiter: str, skipped: int) -> Iterator[_Row]:
+def _split_rows(path: Path, texts: Iterable[str], delimiter: str, skipped: int) -> Iterator[_Row]:
     csv.field_size_limit(_MAX_CELL_LENGTH)
-    reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
+    reader = csv.reader(texts, delimiter=delimiter, skipinitialspace=True)
     try:
         for row in reader:
             cells = [cell.strip() for cell in row]

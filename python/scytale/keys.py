@@ -9,11 +9,13 @@ from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar, cast
 
 from scytale import _runtime, arrays, files
 from scytale.ciphertexts import Ciphertexts, Encrypted
+from scytale.engine import Engine, make_engine
 from scytale.errors import ScytaleError, reporting
 from scytale.signature import Port
 from scytale.values import Value
 
 if TYPE_CHECKING:
+    from distributed import Client
     from typing_extensions import Self
 
 _SHIPPED_SETS = Path(__file__).parent / "params"
@@ -74,21 +76,28 @@ class ServerKey(_Key[_runtime.ServerKey]):
 
     _NATIVE = _runtime.ServerKey
     _threads: int | None = None
+    _cluster: "Client | None" = None
 
     def with_threads(self, threads: int | None) -> "ServerKey":
         """The same key, for calls that use so many threads. None is one for each core."""
+        return self._with(threads, self._cluster)
+
+    def with_cluster(self, client: "Client | None") -> "ServerKey":
+        """The same key, for calls on a Dask client's workers. Its threads are then each one's."""
+        return self._with(self._threads, client)
+
+    def _with(self, threads: int | None, cluster: "Client | None") -> "ServerKey":
         key = ServerKey(self.native)
-        key._threads = threads
+        key._threads, key._cluster = threads, cluster
         return key
 
     @cached_property
-    def evaluator(self) -> _runtime.Evaluator:
-        with reporting():
-            return _runtime.Evaluator(self.native, self._threads)
+    def engine(self) -> Engine:
+        return make_engine(self.native, self._threads, self._cluster)
 
-    def report(self) -> dict[str, float]:
+    def report(self) -> dict[str, Any]:
         """What all calls so far took."""
-        return describe_work(self.evaluator)
+        return self.engine.report()
 
     def compress(self, results: Any) -> Ciphertexts:
         """Packs what `evaluate` returned for download. It decrypts, and goes back in, as before."""
@@ -163,16 +172,6 @@ class ClientKey(_Key[_runtime.ClientKey]):
     def _check_owns(self, ciphertexts: Ciphertexts) -> None:
         with reporting(ciphertexts.origin):
             self.native.identity.check_owns(ciphertexts.bundle.identity)
-
-
-def describe_work(evaluator: _runtime.Evaluator) -> dict[str, float]:
-    """What `--report` writes."""
-    return {
-        "evaluate_seconds": evaluator.evaluate_seconds,
-        "blind_rotations": evaluator.blind_rotations,
-        "external_products": evaluator.external_products,
-        "threads": evaluator.threads,
-    }
 
 
 def _read_parameters(choice: str | Path) -> _runtime.Parameters:

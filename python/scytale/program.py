@@ -1,15 +1,21 @@
 """A compiled program."""
 
 import json
-from collections.abc import Callable, Sequence
+from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from scytale import _runtime, files
+from scytale import _runtime, files, prediction
+from scytale.checkpoint import Format, open_results
 from scytale.ciphertexts import Ciphertexts
+from scytale.engine import NumberedRow, Progress, Row
 from scytale.errors import ScytaleError, reporting
 from scytale.interface import Interface, Named
 from scytale.keys import ClientKey, PublicKey, ServerKey
+from scytale.ordering import in_order
+
+Call = tuple[Sequence[Ciphertexts], Named]
+"""One call's ciphertext files, and its other values by name."""
 
 
 class Program:
@@ -49,29 +55,79 @@ class Program:
         A secret argument or result is an `Encrypted`, and a public one is plain. Any `Ciphertexts`
         among `values` take no position, but fill arguments as the files of `scytale eval` do.
         """
-        sources = [value for value in values if isinstance(value, Ciphertexts)]
-        positional = [value for value in values if not isinstance(value, Ciphertexts)]
-        pairs = self.signature.name_values(positional, named)
-        return self.evaluate_named(key, sources, pairs).unpack()
+        (results,) = self.evaluate_calls(key, [self._call(values, named)])
+        return results.unpack()
 
-    def evaluate_named(
+    def evaluate_rows(
+        self, key: ServerKey, rows: Iterable[Any], *, checkpoint: str | Path | None = None
+    ) -> Iterator[Any]:
+        """Yields what `evaluate` would return for each row, and reads rows only as it needs them.
+
+        A row is a `Ciphertexts`, a dict of values by name, or a tuple of what `evaluate` takes.
+        Finished rows are saved in the file `checkpoint`, and not evaluated again.
+        """
+
+        def call(row: Any) -> Call:
+            if isinstance(row, tuple | list):
+                return self._call(row, {})
+            by_name = isinstance(row, Mapping) and not isinstance(row, Ciphertexts)
+            return self._call((), row) if by_name else self._call((row,), {})
+
+        for results in self.evaluate_calls(key, map(call, rows), checkpoint=checkpoint):
+            yield results.unpack()
+
+    def evaluate_calls(
         self,
         key: ServerKey,
-        sources: Sequence[Ciphertexts],
-        values: Named,
-        progress: Callable[[int], object] | None = None,
-    ) -> Ciphertexts:
-        """`progress` is told the blind rotations done so far."""
+        calls: Iterable[Call],
+        *,
+        compress: bool = False,
+        progress: Progress = None,
+        checkpoint: str | Path | None = None,
+    ) -> Generator[Ciphertexts, None, None]:
+        """Yields each call's results. `progress` is told the blind rotations done so far."""
         if not isinstance(key, ServerKey):
             raise ScytaleError(f"evaluating takes a ServerKey, not {type(key).__name__}")
         identity = key.native.identity
         with reporting():
             identity.check_serves(self.parameters)
-            for source in sources:
-                with reporting(source.origin):
-                    identity.check_owns(source.bundle.identity)
-            arguments = self.interface.join(sources, values)
-            (results,) = key.evaluator.evaluate(self.executable, [arguments], progress)
-            pairs = zip(self.executable.results, results, strict=True)
+
+        def wrap(row: Row) -> Ciphertexts:
+            pairs = zip(self.executable.results, row, strict=True)
             parts = [_runtime.Part(port, (), elements) for port, elements in pairs]
-            return Ciphertexts(_runtime.Bundle(identity, parts, holds_results=True))
+            results = Ciphertexts(_runtime.Bundle(identity, parts, holds_results=True))
+            return key.compress(results) if compress else results
+
+        def evaluate(rows: Iterable[NumberedRow]) -> Iterator[list[tuple[int, Ciphertexts]]]:
+            for finished in key.engine.stream(self, rows, progress):
+                yield [(number, wrap(row)) for number, row in finished]
+
+        form = Format[Row, Ciphertexts](
+            self.data,
+            f"{'' if compress else 'un'}compressed results of the key {key.key_id}",
+            lambda row: identity.pack_rows(self.executable, [row]),
+            Ciphertexts.to_bytes,
+            Ciphertexts.from_bytes,
+        )
+        with open_results(checkpoint, form) as results:
+            yield from in_order(evaluate, (self.join(key, call) for call in calls), results)
+
+    def join(self, key: ServerKey, call: Call) -> Row:
+        """Checks a call, and gives each argument's elements."""
+        sources, values = call
+        identity = key.native.identity
+        with reporting():
+            identity.check_serves(self.parameters)
+        for source in sources:
+            with reporting(source.origin):
+                identity.check_owns(source.bundle.identity)
+        return self.interface.join(sources, values)
+
+    def predict(self, cores: int, /, **public: Any) -> prediction.Prediction:
+        """The time of one call on so many cores. Public arguments matter only if they steer it."""
+        return prediction.predict(self, cores, public.items())
+
+    def _call(self, values: Sequence[Any], named: Mapping[str, Any]) -> Call:
+        sources = [value for value in values if isinstance(value, Ciphertexts)]
+        positional = [value for value in values if not isinstance(value, Ciphertexts)]
+        return sources, self.signature.name_values(positional, named)

@@ -1,26 +1,33 @@
 """Runs programs with the client and the server in one process."""
 
-from collections.abc import Callable, Iterator, Sequence
-from typing import cast
+import copy
+import json
+from collections.abc import Generator, Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, cast
 
 from scytale import _runtime
+from scytale.checkpoint import Format, open_results
+from scytale.engine import Progress, Row
 from scytale.errors import reporting
-from scytale.keys import describe_work
+from scytale.keys import ServerKey
+from scytale.ordering import in_order
 from scytale.program import Program
 from scytale.signature import Port
 from scytale.values import Value
 
-# Calls that are evaluated together share passes over the key, but all their ciphertexts are in
-# memory at once, at about 8 KB a bit.
-_BITS_PER_BATCH = 4096
+if TYPE_CHECKING:
+    from distributed import Client
 
-_Elements = Sequence[int | _runtime.Ciphertext]
+_Plain = Sequence[Sequence[int]]
+"""The elements of each argument or result of a call."""
 
 
 class Runner:
     """Makes keys for one parameter set; then encrypts, evaluates and decrypts each call.
 
-    With `simulate`, the same compiled circuits run in the clear.
+    With `simulate`, the same compiled circuits run in the clear. With a Dask client as `cluster`,
+    its workers evaluate, each on `threads` threads, and the client key stays in this process.
     """
 
     def __init__(
@@ -29,67 +36,82 @@ class Runner:
         *,
         simulate: bool = False,
         threads: int | None = None,
+        cluster: "Client | None" = None,
         allow_insecure_parameters: bool = False,
     ) -> None:
+        self._setting = "a simulated run" if simulate else "an encrypted run"
         with reporting():
             if simulate:
                 self._key = _runtime.ClientKey.simulated(parameters)
             else:
                 self._key = _runtime.ClientKey.generate(parameters, allow_insecure_parameters)
-            self._evaluator = _runtime.Evaluator(self._key.server_key(), threads)
+            self._server = ServerKey(self._key.server_key())
+        self._server = self._server.with_threads(threads).with_cluster(cluster)
+        self._engine = self._server.engine
+
+    def with_cluster(self, client: "Client | None") -> "Runner":
+        """A runner with the same keys, for a Dask client's workers."""
+        runner = copy.copy(self)
+        runner._engine = self._server.with_cluster(client).engine
+        return runner
 
     def call(self, program: Program, *arguments: Value, unsigned: bool = False) -> list[Value]:
         """Returns the results of one call."""
-        return next(self.map(program, [arguments], unsigned=unsigned))
+        (results,) = self.map(program, [arguments], unsigned=unsigned)
+        return results
 
     def map(
         self,
         program: Program,
-        calls: Sequence[Sequence[Value]],
+        calls: Iterable[Sequence[Value]],
         *,
         unsigned: bool = False,
-        progress: Callable[[int], object] | None = None,
-    ) -> Iterator[list[Value]]:
-        """Yields each call's results. `progress` is told the blind rotations done so far."""
+        progress: Progress = None,
+        checkpoint: str | Path | None = None,
+    ) -> Generator[list[Value], None, None]:
+        """Yields each call's results, in order. It reads `calls` only as it needs them.
+
+        `progress` is told the blind rotations done so far. Finished calls are saved, decrypted,
+        in the file `checkpoint`, and those that it already has are not evaluated again.
+        """
         signature = program.signature
-        bits = sum(port.bits for port in (*signature.arguments, *signature.results))
-        batch_size = max(1, _BITS_PER_BATCH // max(1, bits))
-        for start in range(0, len(calls), batch_size):
-            rows = [signature.flatten(call) for call in calls[start : start + batch_size]]
-            for results in self._evaluate(program, rows, progress):
+
+        def evaluate(rows: Iterable[tuple[int, _Plain]]) -> Iterator[list[tuple[int, _Plain]]]:
+            encrypted = ((number, self._encrypt(signature.arguments, row)) for number, row in rows)
+            for finished in self._engine.stream(program, encrypted, progress):
+                yield [(number, self._decrypt(signature.results, row)) for number, row in finished]
+
+        form = Format[_Plain, _Plain](program.data, self._setting, _encode, _encode, _decode)
+        with open_results(checkpoint, form) as results:
+            for row in in_order(evaluate, map(signature.flatten, calls), results):
                 yield [
-                    port.nest(self._decrypt(port, elements), unsigned=unsigned)
-                    for port, elements in zip(signature.results, results, strict=True)
+                    port.nest(elements, unsigned=unsigned)
+                    for port, elements in zip(signature.results, row, strict=True)
                 ]
 
-    def report(self) -> dict[str, float]:
+    def report(self) -> dict[str, Any]:
         """What all calls so far took, without keys, encryption and decryption."""
-        return describe_work(self._evaluator)
+        return self._engine.report()
 
-    def _evaluate(
-        self,
-        program: Program,
-        rows: list[list[list[int]]],
-        progress: Callable[[int], object] | None,
-    ) -> Sequence[Sequence[_Elements]]:
-        ports = program.signature.arguments
-        earlier = self._evaluator.blind_rotations
+    def _encrypt(self, ports: Sequence[Port], row: _Plain) -> Row:
         with reporting():
-            encrypted = [
-                [self._encrypt(port, elements) for port, elements in zip(ports, row, strict=True)]
-                for row in rows
+            return [
+                self._key.encrypt(elements, port.width) if port.secret else elements
+                for port, elements in zip(ports, row, strict=True)
             ]
-            return self._evaluator.evaluate(
-                program.executable,
-                encrypted,
-                None if progress is None else lambda done: progress(earlier + done),
-            )
 
-    def _encrypt(self, port: Port, elements: list[int]) -> _Elements:
-        return self._key.encrypt(elements, port.width) if port.secret else elements
-
-    def _decrypt(self, port: Port, elements: _Elements) -> Sequence[int]:
-        if not port.secret:
-            return cast(Sequence[int], elements)
+    def _decrypt(self, ports: Sequence[Port], row: Row) -> _Plain:
         with reporting():
-            return self._key.decrypt(cast(Sequence[_runtime.Ciphertext], elements))
+            return [
+                self._key.decrypt(elements) if port.secret else elements
+                for port, elements in zip(ports, cast(list[Any], row), strict=True)
+            ]
+
+
+def _encode(row: _Plain) -> bytes:
+    # Python refuses to write very wide integers in decimal.
+    return json.dumps([list(map(hex, elements)) for elements in row]).encode()
+
+
+def _decode(data: bytes) -> _Plain:
+    return [[int(text, 16) for text in elements] for elements in json.loads(data)]

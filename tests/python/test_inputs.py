@@ -20,7 +20,8 @@ SIGNATURE = Signature(
 
 def read(folder, contents, name="calls.csv"):
     (folder / name).write_bytes(contents.encode())
-    return read_calls(folder / name, SIGNATURE)
+    with read_calls(folder / name, SIGNATURE) as calls:
+        return list(calls)
 
 
 @pytest.mark.parametrize("name", ["calls.csv", "calls"])

@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from scytale.ciphertexts import Ciphertexts
+from scytale.batch_file import BatchFile, load_ciphertexts
 from scytale.cli.parser import Parser, add_printing_options, format_results
 from scytale.keys import ClientKey
 
@@ -15,6 +15,9 @@ def add_arguments(parser: Parser) -> None:
 
 
 def execute(_: Parser, given: argparse.Namespace) -> None:
-    ciphertexts = Ciphertexts.load(given.file)
-    values = ClientKey.load(given.key).decrypt_to_lists(ciphertexts, unsigned=given.unsigned)
-    print(format_results(values, as_json=given.json))
+    contents = load_ciphertexts(given.file)
+    key = ClientKey.load(given.key)
+    for row in contents if isinstance(contents, BatchFile) else [contents]:
+        print(
+            format_results(key.decrypt_to_lists(row, unsigned=given.unsigned), as_json=given.json)
+        )

@@ -1,15 +1,17 @@
 """encrypt secret arguments, all or some"""
 
 import argparse
+from collections.abc import Iterable
+from contextlib import ExitStack
 from pathlib import Path
 
 from scytale import files
+from scytale.batch_file import batch_contents
+from scytale.ciphertexts import Ciphertexts
 from scytale.cli.parser import Parser, add_ciphertext_output, named_values, positional_values
-from scytale.errors import ScytaleError
 from scytale.inputs import read_calls
 from scytale.interface import Interface, Named
 from scytale.keys import ClientKey, PublicKey
-from scytale.signature import Signature
 
 
 def add_arguments(parser: Parser) -> None:
@@ -35,7 +37,7 @@ def add_arguments(parser: Parser) -> None:
         "--inputs",
         metavar="FILE",
         type=Path,
-        help="the secret arguments as one row of JSON Lines or CSV; - is stdin",
+        help="the secret arguments, a row for each call, as JSON Lines or CSV; - is stdin",
     )
     parser.add_argument(
         "--selectors",
@@ -49,21 +51,20 @@ def execute(parser: Parser, given: argparse.Namespace) -> None:
     if sum(map(bool, (given.values, given.arg, given.inputs))) > 1:
         parser.error("give only one of values, --arg and --inputs")
     parser.refuse_overwrite(given.output, given.file, given.inputs)
-    with files.output(given.output) as write:
+    with ExitStack() as stack:
+        write = stack.enter_context(files.output(given.output))
         interface = Interface.load(given.file)
-        values = _read_values(parser, interface.signature, given)
+        secrets, length = interface.signature.secrets(), 1
+        calls: Iterable[Named]
+        if given.inputs:
+            inputs = stack.enter_context(read_calls(given.inputs, secrets))
+            calls, length = (secrets.name_values(call, {}) for call in inputs), len(inputs)
+        elif given.arg:
+            calls = [named_values(parser, interface.signature, given.arg)]
+        else:
+            calls = [secrets.name_values(positional_values(secrets, given.values), {})]
+
         is_public = files.kind_of(given.key) == "public key"
         key = PublicKey.load(given.key) if is_public else ClientKey.load(given.key)
-        write(interface.encrypt_named(key, values, selectors=given.selectors).to_bytes())
-
-
-def _read_values(parser: Parser, signature: Signature, given: argparse.Namespace) -> Named:
-    if given.arg:
-        return named_values(parser, signature, given.arg)
-    secrets = signature.secrets()
-    if not given.inputs:
-        return secrets.name_values(positional_values(secrets, given.values), {})
-    calls = read_calls(given.inputs, secrets)
-    if len(calls) > 1:
-        raise ScytaleError(f"{given.inputs}: a ciphertext file holds one row, not {len(calls)}")
-    return secrets.name_values(calls[0], {})
+        rows = (interface.encrypt_named(key, call, selectors=given.selectors) for call in calls)
+        write(batch_contents(rows, length) if length > 1 else map(Ciphertexts.to_bytes, rows))

@@ -1,16 +1,24 @@
 """evaluate a program on ciphertext files, with only the server key"""
 
 import argparse
-import json
-from contextlib import nullcontext
+import dataclasses
+import itertools
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack, closing
 from pathlib import Path
 
 from scytale import files
+from scytale.batch_file import BatchFile, batch_contents, load_ciphertexts
 from scytale.ciphertexts import Ciphertexts
+from scytale.cli.evaluation import open_cluster, open_report, refuse_shared_outputs
 from scytale.cli.parser import Parser, add_ciphertext_output, add_evaluation_options, named_values
 from scytale.cli.progress import ProgressBar
+from scytale.errors import ScytaleError, count
+from scytale.inputs import Calls, read_calls
 from scytale.keys import ServerKey
-from scytale.program import Program
+from scytale.program import Call, Program
+from scytale.signature import Signature
+from scytale.values import Value
 
 
 def add_arguments(parser: Parser) -> None:
@@ -32,6 +40,12 @@ def add_arguments(parser: Parser) -> None:
         help="a public argument; may be repeated",
     )
     parser.add_argument(
+        "--inputs",
+        metavar="FILE",
+        type=Path,
+        help="the other public arguments, a row for each call, as JSON Lines or CSV; - is stdin",
+    )
+    parser.add_argument(
         "--no-compress", action="store_true", help="write the results at their full size"
     )
     add_evaluation_options(parser)
@@ -39,24 +53,77 @@ def add_arguments(parser: Parser) -> None:
 
 
 def execute(parser: Parser, given: argparse.Namespace) -> None:
+    outputs = {"--report": given.report, "--checkpoint": given.checkpoint, "-o": given.output}
+    refuse_shared_outputs(parser, outputs)
     # The results may replace a file of earlier ones, to carry a state from call to call.
-    parser.refuse_overwrite(given.output, given.file)
-    if given.report:
-        if given.report.resolve() == given.output.resolve():
-            parser.error("--report and -o need different files")
-        parser.refuse_overwrite(given.report, given.file, *given.ciphertexts)
+    parser.refuse_overwrite(given.output, given.file, given.inputs)
+    for output in filter(None, (given.report, given.checkpoint)):
+        parser.refuse_overwrite(output, given.file, given.inputs, *given.ciphertexts)
 
-    with (
-        files.output(given.output) as write,
-        files.output(given.report) if given.report else nullcontext() as write_report,
-    ):
+    with ExitStack() as stack:
+        write = stack.enter_context(files.output(given.output))
+        write_report = stack.enter_context(open_report(given.report))
         program = Program.load(given.file)
         values = named_values(parser, program.signature, given.arg)
-        sources = [Ciphertexts.load(path) for path in given.ciphertexts]
+        calls = _Calls([load_ciphertexts(path) for path in given.ciphertexts], values)
+        if given.inputs:
+            calls.rest = _other_public_arguments(program.signature, values)
+            calls.inputs = stack.enter_context(read_calls(given.inputs, calls.rest))
+        length = calls.count_rows(given.inputs)
         key = ServerKey.load(given.key).with_threads(given.threads)
-        with ProgressBar(program, 1, wanted=True) as bar:
-            bar.start_evaluating()
-            results = program.evaluate_named(key, sources, values, bar.show)
-        write((results if given.no_compress else key.compress(results)).to_bytes())
-        if write_report:
-            write_report(json.dumps(key.report(), indent=2).encode() + b"\n")
+        # A bad row is reported before any slow work.
+        for call in calls:
+            program.join(key, call)
+
+        key = key.with_cluster(stack.enter_context(open_cluster(given)))
+        bar = stack.enter_context(ProgressBar(program, length or 1, wanted=True))
+        bar.start_evaluating()
+        rows = program.evaluate_calls(
+            key,
+            calls,
+            compress=not given.no_compress,
+            progress=bar.show,
+            checkpoint=given.checkpoint,
+        )
+        stack.enter_context(closing(rows))
+        write(batch_contents(rows, length) if length else map(Ciphertexts.to_bytes, rows))
+        write_report(key.report())
+
+
+@dataclasses.dataclass
+class _Calls:
+    """Batch files and `--inputs` give each call a row. All else serves every call."""
+
+    sources: Sequence[Ciphertexts | BatchFile]
+    values: Sequence[tuple[str, Value]]
+    inputs: Calls | None = None
+    rest: Signature | None = None
+    """The arguments that `inputs` has."""
+
+    def count_rows(self, inputs_path: Path | None) -> int | None:
+        """None for a single call, whose results are no batch."""
+        batches = [source for source in self.sources if isinstance(source, BatchFile)]
+        lengths = {batch.rows: batch.path for batch in batches}
+        if self.inputs and inputs_path and (batches or len(self.inputs) > 1):
+            lengths.setdefault(len(self.inputs), inputs_path)
+        if len(lengths) > 1:
+            sizes = (f"{path} has {count(rows, 'row')}" for rows, path in lengths.items())
+            raise ScytaleError(", but ".join(itertools.islice(sizes, 2)))
+        return next(iter(lengths), None)
+
+    def __iter__(self) -> Iterator[Call]:
+        names = [port.name for port in self.rest.arguments] if self.rest else []
+        batches = [source for source in self.sources if isinstance(source, BatchFile)]
+        inputs: Iterable[list[Value]] = self.inputs or itertools.repeat(
+            [], batches[0].rows if batches else 1
+        )
+        for values, *rows in zip(inputs, *batches, strict=True):
+            own = iter(rows)
+            sources = [next(own) if isinstance(one, BatchFile) else one for one in self.sources]
+            yield sources, [*self.values, *zip(names, values, strict=True)]
+
+
+def _other_public_arguments(signature: Signature, values: Sequence[tuple[str, Value]]) -> Signature:
+    named = {signature.find(name)[0] for name, _ in values}
+    rest = tuple(port for port in signature.arguments if not port.secret and port not in named)
+    return dataclasses.replace(signature, arguments=rest)

@@ -1,12 +1,14 @@
 """What `scytale info` says of signatures, keys and ciphertexts."""
 
 import dataclasses
+from collections import deque
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 from scytale import _runtime
+from scytale.batch_file import BatchFile
 from scytale.ciphertexts import Ciphertexts
 from scytale.interface import Interface
 from scytale.keys import ClientKey, PublicKey, ServerKey
@@ -38,7 +40,17 @@ def _of_key(kind: type[ClientKey | PublicKey | ServerKey], path: Path) -> Facts:
 
 
 def _of_ciphertexts(path: Path) -> Facts:
-    bundle = Ciphertexts.load(path).bundle
+    return _of_bundle(Ciphertexts.load(path).bundle)
+
+
+def _of_batch(path: Path) -> Facts:
+    """The values are those of the last row."""
+    batch = BatchFile(path)
+    facts, lines = _of_bundle(deque(batch, maxlen=1)[0].bundle)
+    return facts | {"rows": batch.rows}, [("rows", f"{batch.rows:,}"), *lines]
+
+
+def _of_bundle(bundle: _runtime.Bundle) -> Facts:
     facts, lines = _of_identity(bundle.identity)
     facts |= {"holds": "results" if bundle.holds_results else "arguments", "values": []}
     lines.append(("holds", facts["holds"]))
@@ -61,5 +73,6 @@ READERS: dict[str, Callable[[Path], Facts]] = {
     "public key": partial(_of_key, PublicKey),
     "server key": partial(_of_key, ServerKey),
     "ciphertext": _of_ciphertexts,
+    "batch": _of_batch,
 }
 """By the kind of file. Each checks the whole file."""

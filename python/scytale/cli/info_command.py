@@ -9,9 +9,12 @@ from typing import Any
 from scytale import _runtime
 from scytale.cli.compile_flags import add_compile_options, compile_options, load_or_compile
 from scytale.cli.file_facts import READERS
-from scytale.cli.parser import Parser
+from scytale.cli.parser import Parser, named_values
 from scytale.errors import count
+from scytale.frontends import is_source
+from scytale.interface import Named
 from scytale.options import CompileOptions
+from scytale.prediction import UnpredictableError, predict
 from scytale.program import Program
 
 _MAX_LINES = 20
@@ -23,18 +26,46 @@ def add_arguments(parser: Parser) -> None:
         "more_sources", metavar="SOURCE", type=Path, nargs="*", default=[], help="a design's others"
     )
     parser.add_argument("--json", action="store_true", help="print the whole report as JSON")
+    parser.add_argument(
+        "--arg",
+        metavar="ARG=VALUE",
+        action="append",
+        default=[],
+        help="with --cores, a public argument that steers the program; may be repeated",
+    )
     add_compile_options(parser)
 
 
 def execute(parser: Parser, given: argparse.Namespace) -> None:
+    if given.arg and not given.cores:
+        parser.error("--arg needs --cores")
     claim = _runtime.file_kind(given.file)
     if claim and claim[0] in READERS and not given.more_sources:
         if compile_options(parser, given) != CompileOptions():
             parser.error(f"{given.file} is a {claim[0]} file, so it takes no options for compiling")
         _show_file(given.file, *claim, as_json=given.json)
         return
+    cores = given.cores
+    if not is_source(given.file):
+        given.cores = None  # a compiled program's time can be predicted for any number
     program = load_or_compile(parser, given, given.more_sources)
-    print(json.dumps(program.report) if given.json else "\n".join(_describe(program)))
+    report = program.report
+    if cores:
+        values = named_values(parser, program.signature, given.arg)
+        report = report | _predict(program, cores, values)
+    print(json.dumps(report) if given.json else "\n".join(_describe(program, report)))
+
+
+def _predict(program: Program, cores: int, values: Named) -> dict[str, Any]:
+    try:
+        predicted = predict(program, cores, values)
+    except UnpredictableError as error:
+        return {"cores": cores, "predicted_seconds": None, "not_predicted": str(error)}
+    return {
+        "cores": cores,
+        "predicted_seconds": predicted.seconds,
+        "predicted_batches": predicted.batches,
+    }
 
 
 def _show_file(path: Path, kind: str, version: int, *, as_json: bool) -> None:
@@ -50,8 +81,7 @@ def _show_file(path: Path, kind: str, version: int, *, as_json: bool) -> None:
         print(line if line.isprintable() else ascii(line)[1:-1])
 
 
-def _describe(program: Program) -> Iterator[str]:
-    report = program.report
+def _describe(program: Program, report: Mapping[str, Any]) -> Iterator[str]:
     bound = "" if report["exact"] or report["run_time_loops"] else "at most "
     facts = {
         "parameters": report["params"],
@@ -59,6 +89,7 @@ def _describe(program: Program) -> Iterator[str]:
         "on the critical path": f"{bound}{report['depth']:,}",
         "external products": f"{bound}{report['external_products']:,}",
         "estimated time": f"{report['estimated_seconds']:,.2f} s on one core",
+        **_describe_prediction(report),
         "failure of a call": _probability(report["log2_failure"]),
         "worst bootstrap": _probability(report["log2_failure_per_bootstrap"])
         + f" (target {_probability(report['log2_failure_target'])})",
@@ -69,6 +100,15 @@ def _describe(program: Program) -> Iterator[str]:
     yield from _table(
         "Besides, each round of a loop with run-time bounds:", report["run_time_loops"]
     )
+
+
+def _describe_prediction(report: Mapping[str, Any]) -> dict[str, str]:
+    if "cores" not in report:
+        return {}
+    if report["predicted_seconds"] is None:
+        return {"predicted time": f"unknown: {report['not_predicted']}"}
+    cores = count(report["cores"], "core")
+    return {"predicted time": f"{report['predicted_seconds']:,.2f} s on {cores} (not measured)"}
 
 
 def _probability(log2: float) -> str:

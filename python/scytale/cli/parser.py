@@ -8,6 +8,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NoReturn
 
+from scytale import cluster
 from scytale.errors import ScytaleError, abridge, reporting
 from scytale.signature import Signature
 from scytale.values import Value, parse_value
@@ -53,7 +54,7 @@ def add_evaluation_options(parser: Parser) -> None:
         "--threads",
         metavar="N",
         type=integer_between(1, _MAX_THREADS),
-        help="default: one for each core",
+        help="default: one for each core; on a cluster, each worker's",
     )
     parser.add_argument(
         "--report", metavar="FILE", type=Path, help="write the evaluation's time and counts as JSON"
@@ -61,11 +62,25 @@ def add_evaluation_options(parser: Parser) -> None:
     parser.add_argument(
         "--cluster",
         metavar="ADDRESS|local:N",
+        type=_cluster,
         help="evaluate on a Dask scheduler's workers, or on N processes started here",
+    )
+    parser.add_argument(
+        "--checkpoint",
+        metavar="FILE",
+        type=Path,
+        help="keep finished rows in this file, and skip those that it already has",
     )
     parser.add_argument(
         "--device", metavar="cpu|cuda", type=_device, default="cpu", help="only cpu is available"
     )
+
+
+def _cluster(target: str) -> str:
+    try:
+        return cluster.check_target(target)
+    except ScytaleError as error:
+        raise argparse.ArgumentTypeError(str(error)) from None
 
 
 def _device(name: str) -> str:

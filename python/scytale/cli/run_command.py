@@ -1,12 +1,13 @@
 """make keys, encrypt the values, evaluate a program, and decrypt its results"""
 
 import argparse
-import json
-from contextlib import nullcontext
+from collections.abc import Sequence
+from contextlib import ExitStack, closing
 from pathlib import Path
 
 from scytale import files
 from scytale.cli.compile_flags import add_compile_options, load_or_compile, split_sources
+from scytale.cli.evaluation import open_cluster, open_report, refuse_shared_outputs
 from scytale.cli.parser import (
     Parser,
     add_evaluation_options,
@@ -15,8 +16,9 @@ from scytale.cli.parser import (
     positional_values,
 )
 from scytale.cli.progress import ProgressBar
-from scytale.inputs import read_calls
+from scytale.inputs import Calls, read_calls
 from scytale.runner import Runner
+from scytale.values import Value
 
 
 def add_arguments(parser: Parser) -> None:
@@ -46,26 +48,33 @@ def execute(parser: Parser, given: argparse.Namespace) -> None:
     more_sources, values = split_sources(given.values)
     if given.inputs and values:
         parser.error("give either values or --inputs, not both")
-    if given.report:
-        if given.json and given.report == files.STANDARD_STREAM:
-            parser.error("--json keeps stdout for results, so --report needs a file")
-        parser.refuse_overwrite(given.report, given.file, *more_sources, given.inputs, given.params)
+    if given.json and given.report == files.STANDARD_STREAM:
+        parser.error("--json keeps stdout for results, so --report needs a file")
+    refuse_shared_outputs(parser, {"--report": given.report, "--checkpoint": given.checkpoint})
+    for output in filter(None, (given.report, given.checkpoint)):
+        parser.refuse_overwrite(output, given.file, *more_sources, given.inputs, given.params)
 
-    with files.output(given.report) if given.report else nullcontext() as write_report:
+    with ExitStack() as stack:
+        write_report = stack.enter_context(open_report(given.report))
         program = load_or_compile(parser, given, more_sources)
+        calls: Calls | Sequence[list[Value]]
         if given.inputs:
-            calls = read_calls(given.inputs, program.signature)
+            calls = stack.enter_context(read_calls(given.inputs, program.signature))
         else:
             calls = [positional_values(program.signature, values)]
-        with ProgressBar(program, len(calls), wanted=not given.simulate) as bar:
-            runner = Runner(
-                program.parameters,
-                simulate=given.simulate,
-                threads=given.threads,
-                allow_insecure_parameters=given.allow_insecure_parameters,
-            )
-            bar.start_evaluating()
-            for results in runner.map(program, calls, unsigned=given.unsigned, progress=bar.show):
-                bar.print(format_results(results, as_json=given.json))
-        if write_report:
-            write_report(json.dumps(runner.report(), indent=2).encode() + b"\n")
+        client = stack.enter_context(open_cluster(given))
+        bar = stack.enter_context(ProgressBar(program, len(calls), wanted=not given.simulate))
+        runner = Runner(
+            program.parameters,
+            simulate=given.simulate,
+            threads=given.threads,
+            cluster=client,
+            allow_insecure_parameters=given.allow_insecure_parameters,
+        )
+        bar.start_evaluating()
+        rows = runner.map(
+            program, calls, unsigned=given.unsigned, progress=bar.show, checkpoint=given.checkpoint
+        )
+        for results in stack.enter_context(closing(rows)):
+            bar.print(format_results(results, as_json=given.json))
+        write_report(runner.report())

@@ -6,7 +6,7 @@ import inspect
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any, Literal, overload
+from typing import TYPE_CHECKING, Any, Literal, overload
 
 import numpy as np
 
@@ -26,6 +26,9 @@ from scytale.program import Program
 from scytale.runner import Runner
 from scytale.signature import Port
 from scytale.values import Value
+
+if TYPE_CHECKING:
+    from distributed import Client
 
 _in_original = contextvars.ContextVar("in_original", default=False)
 _runners: dict[tuple[bytes, bool], Runner] = {}
@@ -63,9 +66,17 @@ class CompiledFunction(Bounded):
         """Runs the compiled circuit in the clear."""
         return self._run([self._check_arguments(arguments, named)], simulate=True)[0]
 
-    def map(self, calls: Iterable[Sequence[Any]], *, simulate: bool = False) -> list[Any]:
-        """Makes many calls, each given as its arguments. They share the cores."""
-        return self._run([self._check_arguments(call, {}) for call in calls], simulate=simulate)
+    def map(
+        self,
+        calls: Iterable[Sequence[Any]],
+        *,
+        simulate: bool = False,
+        cluster: "Client | None" = None,
+        checkpoint: str | Path | None = None,
+    ) -> list[Any]:
+        """Makes many calls, each given as its arguments. See `Runner` for the options."""
+        checked = (self._check_arguments(call, {}) for call in calls)
+        return self._run(checked, simulate=simulate, cluster=cluster, checkpoint=checkpoint)
 
     def encrypt(self, key: ClientKey | PublicKey, /, *values: Any, **named: Any) -> Ciphertexts:
         """Encrypts secret arguments, all or some. See `Interface.encrypt`."""
@@ -78,6 +89,12 @@ class CompiledFunction(Bounded):
     def evaluate(self, key: ServerKey, /, *values: Any, **named: Any) -> Any:
         """Runs on encrypted arguments, with no secret key. See `Program.evaluate`."""
         return self.program.evaluate(key, *values, **named)
+
+    def evaluate_rows(
+        self, key: ServerKey, rows: Iterable[Any], *, checkpoint: str | Path | None = None
+    ) -> Iterator[Any]:
+        """Runs on many rows of encrypted arguments. See `Program.evaluate_rows`."""
+        return self.program.evaluate_rows(key, rows, checkpoint=checkpoint)
 
     def original(self, /, *arguments: Any, **named: Any) -> Any:
         """Runs the Python function, on values of the annotated types."""
@@ -139,7 +156,14 @@ class CompiledFunction(Bounded):
             _port(parameter).flatten(value)
         return values
 
-    def _run(self, calls: list[list[Value]], *, simulate: bool) -> list[Any]:
+    def _run(
+        self,
+        calls: Iterable[list[Value]],
+        *,
+        simulate: bool,
+        cluster: "Client | None" = None,
+        checkpoint: str | Path | None = None,
+    ) -> list[Any]:
         program = self.program
         assert self._lowered is not None
         key = (program.parameters.content_hash, simulate)
@@ -148,7 +172,8 @@ class CompiledFunction(Bounded):
             _runners[key] = Runner(
                 program.parameters, simulate=simulate, allow_insecure_parameters=allowed
             )
-        results = _runners[key].map(program, calls)
+        runner = _runners[key] if cluster is None else _runners[key].with_cluster(cluster)
+        results = runner.map(program, calls, checkpoint=checkpoint)
         return [_plain(_nest(self._lowered.result, iter(values))) for values in results]
 
     def _run_as_helper(self, /, *arguments: Any, **named: Any) -> Any:

@@ -31,6 +31,9 @@ impl BatchReader {
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         let mut file = BufReader::new(File::open(path)?);
         let (key, rows) = FileKind::Batch.decode_keyed(&read_member(&mut file)?)?;
+        if rows == 0 {
+            return Err(FileKind::Batch.invalid("it has no rows"));
+        }
         Ok(Self {
             file,
             key,

@@ -121,7 +121,7 @@ impl ServerKey {
         }
         let (json, id): (&str, ByteArray<16>) =
             rmp_serde::from_slice(message).map_err(malformed)?;
-        let parameters = Parameters::from_json(json)?;
+        let parameters = Parameters::insecure_from_json(json)?;
         let backend = ClearClient::new(&parameters).backend()?;
         let identity = KeyIdentity::new(id.into_array(), &parameters);
         Ok(Self::from_backend(identity, std::sync::Arc::new(backend)))

@@ -1,0 +1,95 @@
+"""Evaluation on the workers of a Dask cluster. docs/scaling.md explains it.
+
+Dask is an extra of the package, so this module imports it only when it is needed.
+"""
+
+import importlib.util
+import math
+import os
+import re
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from typing import TYPE_CHECKING
+
+from scytale.errors import ScytaleError, abridge
+
+if TYPE_CHECKING:
+    from distributed import Client
+
+_MAX_LOCAL_WORKERS = 256
+_LOCAL = re.compile(r"local:([0-9]{1,9})")
+_ADDRESS = re.compile(r"(?:(?:tcp|tls)://)?(?:[\w.-]+|\[[0-9a-fA-F:]+\]):([0-9]{1,5})")
+_TIMEOUT_VARIABLE = "SCYTALE_CLUSTER_TIMEOUT"
+_CLOSING_SECONDS = 2
+
+
+def require_dask(*others: str) -> None:
+    for package in ("distributed", *others):
+        if importlib.util.find_spec(package) is None:
+            raise ScytaleError(
+                f"a cluster needs the package {package}: pip install 'scytale[cluster]'"
+            )
+
+
+def timeout() -> float:
+    """The seconds after which a silent scheduler or worker counts as lost."""
+    text = os.environ.get(_TIMEOUT_VARIABLE, "15")
+    with suppress(ValueError):
+        if 0 < float(text) < math.inf:
+            return float(text)
+    raise ScytaleError(f"{_TIMEOUT_VARIABLE} must be a number of seconds, not {abridge(text)!r}")
+
+
+def check_target(target: str) -> str:
+    """Returns what `connect` takes, and refuses anything else."""
+    if target.partition(":")[0] == "local":
+        if not (found := _LOCAL.fullmatch(target)) or not 1 <= int(found[1]) <= _MAX_LOCAL_WORKERS:
+            raise ScytaleError(
+                f"expected local:N for 1 to {_MAX_LOCAL_WORKERS} workers, not {abridge(target)!r}"
+            )
+    elif not (found := _ADDRESS.fullmatch(target)) or not 1 <= int(found[1]) <= 65535:
+        raise ScytaleError(
+            f"expected tcp://HOST:PORT, tls://HOST:PORT or local:N, not {abridge(target)!r}"
+        )
+    return target
+
+
+@contextmanager
+def connect(target: str, *, threads: int | None = None) -> Iterator["Client"]:
+    """A Dask client of the scheduler at an address, or for `local:N` of N new processes.
+
+    Those listen on loopback only, and end with the block. Each has `threads` threads, or by
+    default an equal part of the cores.
+    """
+    local = _LOCAL.fullmatch(check_target(target))
+    require_dask(*(["cryptography"] if local else []))
+    from distributed import Client
+
+    from scytale.cluster.local import local_cluster
+
+    with ExitStack() as stack:
+        address, security = target, None
+        if local:
+            address, security = stack.enter_context(local_cluster(int(local[1]), threads))
+        patience = timeout()
+        try:
+            client = Client(address, security=security, timeout=patience, set_as_default=False)
+        except Exception as error:
+            raise ScytaleError(
+                f"cannot reach a Dask scheduler at {address}: {_explain(address, error)}"
+            ) from None
+        try:
+            yield client
+        finally:
+            # A lost scheduler never answers the goodbye.
+            with suppress(OSError, TimeoutError):
+                client.close(timeout=_CLOSING_SECONDS)
+
+
+def _explain(address: str, error: BaseException) -> str:
+    from distributed import Security
+
+    if address.startswith("tls://") and not Security().tls_ca_file:
+        return "Dask's configuration has no distributed.comm.tls.ca-file"
+    cause = error.__cause__ or error
+    return abridge(str(cause) or "it does not answer", 300)

@@ -1,0 +1,124 @@
+"""`local:N`: a scheduler in this process, and workers in processes of their own.
+
+Whoever reaches a scheduler can run code on it, and other users reach loopback too. So these
+connections use TLS, with a certificate that is made for the occasion.
+"""
+
+import asyncio
+import logging
+import os
+import pickle
+import subprocess
+import sys
+import tempfile
+import threading
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+
+import dask
+from distributed import LocalCluster, Security, Worker
+
+from scytale.errors import ScytaleError, abridge
+
+# Given no host, Dask finds its own address by opening a socket towards a public one.
+_HOST = "127.0.0.1"
+_STARTING_SECONDS = 120
+# Dask always starts an HTTP server. With no routes it serves nothing.
+_CONFIGURATION = {
+    "distributed.scheduler.http.routes": [],
+    "distributed.worker.http.routes": [],
+    "distributed.worker.profile.enabled": False,
+}
+
+
+@contextmanager
+def local_cluster(workers: int, threads: int | None) -> Iterator[tuple[str, Security]]:
+    """Yields the scheduler's address and the credentials for it, once all workers have joined."""
+    threads = threads or max(1, len(os.sched_getaffinity(0)) // workers)
+    security = Security.temporary()
+    with ExitStack() as stack:
+        folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="scytale-")))
+        with dask.config.set({**_CONFIGURATION, "temporary-directory": str(folder)}):
+            cluster = LocalCluster(
+                n_workers=0,
+                host=_HOST,
+                protocol="tls://",
+                security=security,
+                scheduler_port=0,
+                dashboard_address=f"{_HOST}:0",
+                scheduler_kwargs={"dashboard": False},
+                silence_logs=logging.CRITICAL,
+            )
+        stack.enter_context(cluster)
+        log = folder / "workers.log"
+        order = pickle.dumps((cluster.scheduler_address, security, threads))
+        processes = [stack.enter_context(_worker_process(order, log)) for _ in range(workers)]
+        _await_workers(cluster, processes, log)
+        yield cluster.scheduler_address, security
+
+
+@contextmanager
+def _worker_process(order: bytes, log: Path) -> Iterator["subprocess.Popen[bytes]"]:
+    # Not Dask's nannies, which run the user's main module again and share its Ctrl-C.
+    path = os.pathsep.join(map(os.path.abspath, sys.path))
+    with log.open("ab") as output:
+        process = subprocess.Popen(
+            [sys.executable, "-m", __name__],
+            bufsize=0,
+            stdin=subprocess.PIPE,
+            stdout=output,
+            stderr=output,
+            cwd=log.parent,
+            env=os.environ | {"PYTHONPATH": path},
+            start_new_session=True,
+        )
+    with process:
+        try:
+            assert process.stdin is not None
+            with suppress(BrokenPipeError):
+                process.stdin.write(order)
+            yield process
+        finally:
+            process.kill()
+
+
+def _await_workers(
+    cluster: LocalCluster, processes: Sequence["subprocess.Popen[bytes]"], log: Path
+) -> None:
+    deadline = time.monotonic() + _STARTING_SECONDS
+    while len(cluster.scheduler.running) < len(processes):
+        if any(process.poll() is not None for process in processes):
+            last_words = log.read_text(errors="replace").strip().rpartition("\n")[2]
+            raise ScytaleError(f"a worker ended as it started: {abridge(last_words, 300)}")
+        if time.monotonic() > deadline:
+            raise ScytaleError(f"the workers did not start within {_STARTING_SECONDS} seconds")
+        time.sleep(0.05)
+
+
+def _end_with_parent() -> None:
+    """The pipe closes however the parent ends."""
+    os.read(sys.stdin.fileno(), 1)
+    os._exit(0)
+
+
+async def _serve() -> None:
+    address, security, threads = pickle.load(sys.stdin.buffer)
+    threading.Thread(target=_end_with_parent, daemon=True).start()
+    dask.config.set({**_CONFIGURATION, "temporary-directory": os.getcwd()})
+    async with Worker(
+        address,
+        nthreads=threads,
+        host=_HOST,
+        protocol="tls",
+        security=security,
+        dashboard=False,
+        dashboard_address=f"{_HOST}:0",
+        memory_limit=0,
+    ) as worker:
+        await worker.finished()
+
+
+if __name__ == "__main__":
+    asyncio.run(_serve())

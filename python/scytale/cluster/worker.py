@@ -1,0 +1,101 @@
+"""What runs on a worker. It holds server keys and programs, and never sees a client key."""
+
+import threading
+from collections import OrderedDict
+from collections.abc import Sequence
+from typing import Generic, NamedTuple, TypeVar
+
+from distributed import get_worker
+
+from scytale import _runtime
+
+_T = TypeVar("_T")
+
+
+class Reply(NamedTuple):
+    data: bytes
+    blind_rotations: int
+    external_products: int
+
+
+class Refusal(NamedTuple):
+    """The runtime's error. Any other worker would give the same."""
+
+    message: str
+
+
+class _Recent(Generic[_T]):
+    """The few things that were used last, by name."""
+
+    def __init__(self, capacity: int) -> None:
+        self._capacity = capacity
+        self._items: OrderedDict[str, _T] = OrderedDict()
+        self._lock = threading.Lock()
+
+    def get(self, name: str) -> _T | None:
+        with self._lock:
+            if name in self._items:
+                self._items.move_to_end(name)
+            return self._items.get(name)
+
+    def put(self, name: str, item: _T) -> None:
+        with self._lock:
+            self._items[name] = item
+            if len(self._items) > self._capacity:
+                self._items.popitem(last=False)
+
+
+class _AbandonedError(Exception):
+    pass
+
+
+# They outlast a run, so that the next one need not send them again.
+_keys = _Recent[_runtime.ServerKey](4)
+_programs = _Recent[_runtime.Program](16)
+
+
+def holds(key_name: str, program_name: str) -> tuple[bool, bool]:
+    return _keys.get(key_name) is not None, _programs.get(program_name) is not None
+
+
+def keep_key(data: bytes, name: str) -> Refusal | None:
+    try:
+        key = _runtime.ServerKey.unpack(data)
+    except _runtime.Error as error:
+        return Refusal(str(error))
+    _runtime.Evaluator(key)  # expands the key now, rather than in the first job
+    _keys.put(name, key)
+    return None
+
+
+def keep_program(data: bytes, name: str) -> Refusal | None:
+    try:
+        _programs.put(name, _runtime.Program.from_bytes(data))
+    except _runtime.Error as error:
+        return Refusal(str(error))
+    return None
+
+
+def run(data: bytes, names: Sequence[str], threads: int, is_piece: bool) -> Reply | Refusal | None:
+    """Runs a piece of a circuit, or whole rows. None means that the key or the program is gone."""
+    key, program = _keys.get(names[0]), _programs.get(names[1])
+    if key is None or program is None:
+        return None
+    worker = get_worker()
+    task = worker.state.tasks.get(worker.get_current_task())
+
+    def stop_if_abandoned(_rotations: int) -> None:
+        if task is None or task.state == "cancelled":
+            raise _AbandonedError
+
+    try:
+        evaluator = _runtime.Evaluator(key, threads)
+        if is_piece:
+            reply = evaluator.run_piece(data, stop_if_abandoned)
+        else:
+            reply = evaluator.run_packed(program, data, stop_if_abandoned)
+    except _runtime.Error as error:
+        return Refusal(str(error))
+    except _AbandonedError:
+        return None
+    return Reply(reply, evaluator.blind_rotations, evaluator.external_products)
