@@ -57,7 +57,9 @@ class _Reader:
             registers.append((self._define(literal), following, int(reset == 1), self._place))
         # Bad states are outputs too, as they were before version 1.9.
         for kind, count in zip("ob", [outputs, *properties], strict=False):
-            ports[kind] = [(self._numbers(self._line(), 1, 1)[0], self._place) for _ in range(count)]
+            ports[kind] = [
+                (self._numbers(self._line(), 1, 1)[0], self._place) for _ in range(count)
+            ]
         for number in range(inputs + latches + 1, inputs + latches + gates + 1):
             literal, lhs, rhs = self._binary_gate(2 * number) if is_binary else self._gate()
             self._gates[self._define(literal)] = lhs, rhs, self._place
@@ -68,12 +70,16 @@ class _Reader:
             netlist.assign(self._defined[literal], self._build_gate(lhs, rhs))
         for literal, following, start, netlist.here in registers:
             state, following_bit = self._defined[literal], self._signal(following)
-            netlist.registers.append(Register(state, following_bit, (start,), Clock(None), netlist.here))
+            netlist.registers.append(
+                Register(state, following_bit, (start,), Clock(None), netlist.here)
+            )
         for kind, literals in ports.items():
             for number, (literal, netlist.here) in enumerate(literals):
                 name = names.get((kind, number), f"{kind}{number}")
                 words, is_input = [self._signal(literal)], kind == "i"
-                netlist.ports.append(Port(name, is_input, words, "i" if is_input else "ui", netlist.here))
+                netlist.ports.append(
+                    Port(name, is_input, words, "i" if is_input else "ui", netlist.here)
+                )
         return netlist
 
     def _error(self, message: str) -> CompileError:
@@ -87,7 +93,9 @@ class _Reader:
 
     def _numbers(self, line: str, least: int, most: int) -> list[int]:
         words = line.split()
-        if not least <= len(words) <= most or not all(re.fullmatch("[0-9]{1,18}", x) for x in words):
+        if not least <= len(words) <= most or not all(
+            re.fullmatch("[0-9]{1,18}", x) for x in words
+        ):
             wanted = f"{least} to {most} numbers" if least < most else f"{least} number(s)"
             raise self._error(f"expected {wanted}, but found {abridge(line)!r}")
         return [int(word) for word in words]

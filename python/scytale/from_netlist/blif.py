@@ -46,7 +46,9 @@ def read(paths: Sequence[Path], top: str | None) -> Netlist:
     for path in {path.resolve(): path for path in paths}.values():
         for model in _parse(path):
             if (other := models.setdefault(model.name, model)) is not model:
-                raise model.place.error(f"the model {model.name} is already defined at {other.place}")
+                raise model.place.error(
+                    f"the model {model.name} is already defined at {other.place}"
+                )
     model = _choose_top(models, top, Place(paths[0], 1))
     netlist = Netlist(model.name, model.place)
     instance = _Instance(netlist, models, model, {}, ())
@@ -212,7 +214,9 @@ class _Instance:
             if port not in model.inputs and port not in model.outputs:
                 raise here.error(f"the model {name} has no port '{port}'")
         inputs = {port: self.net(net) for port, net in connections.items() if port in model.inputs}
-        outputs = {port: self._output(net) for port, net in connections.items() if port not in inputs}
+        outputs = {
+            port: self._output(net) for port, net in connections.items() if port not in inputs
+        }
         child = _Instance(netlist, self._models, model, inputs, self._path)
         for port, net in outputs.items():
             netlist.assign(net, child.net(port))

@@ -15,11 +15,8 @@ from scytale.from_netlist import clash_ports, verilog, yosys_json
 from scytale.from_netlist.netlist import Netlist, Place, Port
 from scytale.tools import Scratch, describe_death
 
-DEBIAN_PACKAGES = (
-    "haskell-clash-ghc-utils",
-    "haskell-clash-lib-utils",
-    "libghc-clash-prelude-dev",
-    "libghc-clash-ghc-dev",
+_DEBIAN_PACKAGES = (
+    "haskell-clash-ghc-utils haskell-clash-lib-utils libghc-clash-prelude-dev libghc-clash-ghc-dev"
 )
 _VARIABLE = "SCYTALE_CLASH"
 _FLAGS = ("-fclash-spec-limit=100", "-fclash-inline-limit=100", "-fdiagnostics-color=never", "-w")
@@ -88,20 +85,22 @@ class _Clash:
         self._roots = [_import_root(*source) for source in zip(paths, texts, strict=True)]
         function = re.escape(entry or "topEntity")
         equation = re.search(rf"(?m)^{function}(?![\w'])(?!\s*::)([^=|]*)", texts[0])
-        self.place = Place(paths[0], texts[0].count("\n", 0, equation.start() if equation else 0) + 1)
+        self.place = Place(
+            paths[0], texts[0].count("\n", 0, equation.start() if equation else 0) + 1
+        )
         self.parameters = re.findall(r"\([^()]*\)|\S+", equation[1]) if equation else []
         """The patterns on the left of the function's equation."""
         program = shutil.which(os.environ.get(_VARIABLE) or "clash")
         if program is None:
             raise ScytaleError(
                 f"{paths[0]}: compiling Haskell needs Clash, and there is no `clash` on PATH. "
-                f"On Debian, install it with `sudo apt-get install {' '.join(DEBIAN_PACKAGES)}`; "
+                f"On Debian, install it with `sudo apt-get install {_DEBIAN_PACKAGES}`; "
                 f"elsewhere see https://clash-lang.org. {_VARIABLE} can name the program."
             )
         self._program = os.path.abspath(program)
 
     def translate(self, language: str, pattern: str) -> tuple[Any, list[Path]]:
-        """The function's module and ports, and the files that match in its folder and its parts'."""
+        """The top module's name and ports, and the design's files that match."""
         source, output = self._paths[0], self._scratch.folder / language
         command: list[str | Path] = [self._program, f"--{language}", *_FLAGS]
         command += ["-outputdir", self._scratch.folder / "objects", "-fclash-hdldir", output]
@@ -143,8 +142,11 @@ class _Clash:
         text = re.sub(r"(?m)^(\S.*?\.(?i:l?hs)):\(?(\d+)[:,](\d+)\S*:", self._position, text)
         if re.match(r".*:\d+:\d+: error", text):
             return CompileError(text)
-        text = text.removeprefix("<no location info>: error:").replace(f"./{source.name}", str(source))
-        return CompileError(f"{self.place}: error: Clash cannot compile this:\n{text.lstrip(chr(10))}")
+        text = text.removeprefix("<no location info>: error:").replace(
+            f"./{source.name}", str(source)
+        )
+        detail = text.lstrip("\n")
+        return CompileError(f"{self.place}: error: Clash cannot compile this:\n{detail}")
 
     def _position(self, found: re.Match[str]) -> str:
         return f"{self._user_path(found[1])}:{found[2]}:{found[3]}:"

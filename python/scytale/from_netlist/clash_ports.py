@@ -89,7 +89,9 @@ def _scatter(outputs: Sequence[Port], text: str) -> Fields:
     def build(members: Sequence[tuple[Port, list[tuple[str, bool]]]], depth: int) -> list[Fields]:
         children: dict[tuple[str, bool] | str, list[tuple[Port, list[tuple[str, bool]]]]] = {}
         for port, path in members:
-            children.setdefault(path[depth] if depth < len(path) else port.name, []).append((port, path))
+            children.setdefault(path[depth] if depth < len(path) else port.name, []).append(
+                (port, path)
+            )
         return [
             [group[0][0]]
             if isinstance(key, str)
@@ -112,6 +114,8 @@ def _name(arguments: list[Fields], parameters: Sequence[str], controls: dict[str
         if len(names) == len(fields):
             fields[:] = [replace(x, name=name) for x, name in zip(fields, names, strict=True)]
     return [
-        replace(port, name=controls.get(port.name, port.name)) if _MADE_UP.fullmatch(port.name) else port
+        replace(port, name=controls.get(port.name, port.name))
+        if _MADE_UP.fullmatch(port.name)
+        else port
         for port in _tuple(arguments)
     ]

@@ -42,7 +42,9 @@ def parse(name: str, text: str) -> Setting:
             width = max(_INTEGER_WIDTH, integer.bit_length() + 1)
             plain = _number(integer, width, signed=True)
             # As a macro, a plain number may also be the width in `WIDTH'd0.
-            return plain._replace(text=str(integer)) if integer >> _INTEGER_WIDTH - 1 == 0 else plain
+            return (
+                plain._replace(text=str(integer)) if integer >> _INTEGER_WIDTH - 1 == 0 else plain
+            )
     except (ValueError, ScytaleError):
         pass
     raise ScytaleError(

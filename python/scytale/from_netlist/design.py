@@ -81,8 +81,10 @@ def _without_clocks(netlist: Netlist, schedule: Schedule) -> list[Port]:
             raise register.place.error(
                 f"the design has several clocks, {' and '.join(both)}, but only one is supported"
             )
-    # So are those of registers that no output needs.
+    # A register that no output needs still shows which input is the clock.
     clocks = {netlist.source_of(x.clock.net) for x in netlist.registers if x.clock.net is not None}
+    if any(register.clock.net is None for register in netlist.registers):
+        clocks |= {pin for pin, port in pins.items() if port.name.lower() in ("clk", "clock")}
     unused = (clocks & pins.keys() | {*netlist.clocks}) - schedule.used_inputs
     return [port for port in inputs if port.bits[0] not in unused]
 

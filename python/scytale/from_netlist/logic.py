@@ -49,7 +49,9 @@ def _identical(net: Netlist, cell: Cell) -> Signal:
 
 
 def _less(ports: str) -> Rule:
-    return lambda net, cell: net.add("slt" if cell.is_signed("A") else "ult", _sides(cell, ports), 1)
+    return lambda net, cell: net.add(
+        "slt" if cell.is_signed("A") else "ult", _sides(cell, ports), 1
+    )
 
 
 def _division(op: str) -> Rule:

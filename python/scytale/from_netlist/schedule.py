@@ -167,7 +167,9 @@ class Schedule:
 
         for node in list(self._nodes):
             if node.op in _SHARED_OPERANDS and len(node.output) > 1:
-                self._split(node, parts(node.output, node.operands[0] if node.op == "blend" else ()))
+                self._split(
+                    node, parts(node.output, node.operands[0] if node.op == "blend" else ())
+                )
         self.registers = [
             replace(x, state=x.state[part], next=x.next[part], initial=x.initial[part])
             for x in self.registers

@@ -187,7 +187,9 @@ class Selections:
 def _match_pattern(word: Signal, pattern: Signal) -> Matches:
     wanted = {ZERO: ZERO, ONE: ONE}
     # Every net is recorded, even past a contradiction.
-    agrees = [wanted.setdefault(bit, value) == value for bit, value in zip(word, pattern, strict=True)]
+    agrees = [
+        wanted.setdefault(bit, value) == value for bit, value in zip(word, pattern, strict=True)
+    ]
     nets = tuple(bit for bit in wanted if bit > ONE)
     is_possible = all(agrees) and UNKNOWN not in word + pattern
     return Matches(nets, [value_of(tuple(map(wanted.__getitem__, nets)))] if is_possible else [])

@@ -25,7 +25,9 @@ _ERROR = re.compile(rf"(?m)^(?:{_POSITION}(?:-[\d.]+)?: )?(?:ERROR|error): (?P<m
 _OWN_FILE = re.compile(r".*scytale-(?:source-(\d+)\.s?v|folder-(\d+)/(.*))")
 _PLAIN_NAME = re.compile(r"[\w$]+")
 # Yosys's own reader goes on without these.
-_MISREAD = re.compile(rf"(?m)^{_POSITION}: Warning: (Identifier `\\\S+\.\S+' is implicitly declared)")
+_MISREAD = re.compile(
+    rf"(?m)^{_POSITION}: Warning: (Identifier `\\\S+\.\S+' is implicitly declared)"
+)
 
 
 class Reader(NamedTuple):
@@ -143,7 +145,9 @@ class Yosys:
             last_line = errors.rstrip().rpartition("\n")[2]
             return Failure(None, describe_death("Yosys", done.returncode, last_line))
         first = next((error for error in found if error["file"]), found[0])
-        message = re.sub(r"[^\s`'\"]*scytale-(source|folder)-[^\s`'\":]*", self._rename, first["message"])
+        message = re.sub(
+            r"[^\s`'\"]*scytale-(source|folder)-[^\s`'\":]*", self._rename, first["message"]
+        )
         return Failure(self._place(first), message)
 
     def _explain(self, failures: Mapping[str, Failure]) -> CompileError:
@@ -175,7 +179,9 @@ class Yosys:
     def _find_original(self, name: str) -> Path:
         if not (found := _OWN_FILE.fullmatch(name)):
             return self._by_real_path.get(os.path.realpath(name), Path(name))
-        return self._paths[int(found[1])] if found[1] else self._paths[int(found[2])].parent / found[3]
+        return (
+            self._paths[int(found[1])] if found[1] else self._paths[int(found[2])].parent / found[3]
+        )
 
 
 def _further(earlier: Failure | None, later: Failure) -> Failure:

@@ -13,7 +13,7 @@ from collections import defaultdict
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import Any
 
 REFUSED = 3
 """The exit status for a design that was read, and is at fault."""
@@ -94,7 +94,7 @@ class Elaboration:
                 values[self.yosys.IdString(f"\\{parameter}")] = value
         top = self.design.module(abstract[name].derive(self.design, values))
         if top.get_blackbox_attribute(True):
-            _refuse(top, f"{name} is empty, or marked as a black box")
+            raise _refusal(top, f"{name} is empty, or marked as a black box")
         return name, top
 
     def parse(self, *command: str) -> None:
@@ -153,7 +153,9 @@ class Elaboration:
             if "main" in modules:
                 return "main"
             problem, candidates = "several modules could be the top", candidates or sorted(modules)
-        _refuse(modules[candidates[0]], f"{problem}; choose one with --entry: {', '.join(candidates)}")
+        raise _refusal(
+            modules[candidates[0]], f"{problem}; choose one with --entry: {', '.join(candidates)}"
+        )
 
     def check_instances(self) -> None:
         """As `hierarchy -check` does, but with a line."""
@@ -166,10 +168,12 @@ class Elaboration:
                 name = kind.split("\\")[1]
                 if child is None or child.get_blackbox_attribute(True):
                     problem = "is not defined" if child is None else "has no body"
-                    _refuse(cell, f"the module {name} {problem}, so it is a black box; add its source")
+                    raise _refusal(
+                        cell, f"the module {name} {problem}, so it is a black box; add its source"
+                    )
                 for port in cell.connections_:
                     if (wire := child.wire(port)) is None or not wire.port_id:
-                        _refuse(cell, f"the module {name} has no port '{str(port)[1:]}'")
+                        raise _refusal(cell, f"the module {name} has no port '{str(port)[1:]}'")
 
     def mark_contested_wires(self, module: Any) -> None:
         driven: defaultdict[str, int] = defaultdict(int)
@@ -192,8 +196,8 @@ class Elaboration:
                     drive(signal)
 
 
-def _refuse(item: Any, message: str) -> NoReturn:
-    raise RefusalError(message, item.get_src_attribute())
+def _refusal(item: Any, message: str) -> RefusalError:
+    return RefusalError(message, item.get_src_attribute())
 
 
 def main() -> None:

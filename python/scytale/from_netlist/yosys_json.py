@@ -5,7 +5,18 @@ from typing import Any
 
 from scytale.from_netlist import logic, storage
 from scytale.from_netlist.cell import Cell, parse_bits
-from scytale.from_netlist.netlist import ONE, UNKNOWN, ZERO, Bit, Netlist, Place, Port, Signal, resize
+from scytale.from_netlist.netlist import (
+    ONE,
+    UNKNOWN,
+    ZERO,
+    Bit,
+    Netlist,
+    Place,
+    Port,
+    Signal,
+    join,
+    resize,
+)
 from scytale.from_netlist.selection import Selections
 from scytale.from_netlist.yosys_driver import DRIVER_CELL
 
@@ -34,7 +45,9 @@ def read_module(module: Any, locate: Callable[[str], Place | None], fallback: Pl
     initial = {
         net: value
         for name, wire in wires.items()
-        for net, value in zip(signals[name], parse_bits(wire["attributes"].get("init", "")), strict=False)
+        for net, value in zip(
+            signals[name], parse_bits(wire["attributes"].get("init", "")), strict=False
+        )
         if value != UNKNOWN
     }
     cells = []
@@ -72,8 +85,8 @@ def _add_cells(netlist: Netlist, cells: Sequence[Cell], initial: Mapping[Bit, Bi
         if cell.type in rules:
             netlist.assign(cell["Y"], resize(rules[cell.type](netlist, cell), cell.width))
         elif cell.type != DRIVER_CELL and not storage.add_storage(netlist, cell, initial):
-            for port in _OUTPUT_PORTS:
-                netlist.refuse(cell.ports.get(port, ()), f"Yosys's cell {cell.type} is not supported")
+            outputs = join(cell.ports.get(name, ()) for name in _OUTPUT_PORTS)
+            netlist.refuse(outputs, f"Yosys's cell {cell.type} is not supported")
     # What is left of a tri-state bus's drivers are assignments of nets that nothing drives.
     driven = inputs | {ZERO, ONE, *drivers, *netlist.wires, *netlist.faults}
     for cell in assignments:

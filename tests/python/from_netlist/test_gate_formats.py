@@ -85,7 +85,10 @@ def test_blif(tmp_path, line_end):
 
 def test_blif_models_in_several_files(tmp_path):
     top, _, part = ADDER.partition(".model full")
-    paths = [written(tmp_path, "full.blif", part.encode()), written(tmp_path, "a.blif", top.encode())]
+    paths = [
+        written(tmp_path, "full.blif", part.encode()),
+        written(tmp_path, "a.blif", top.encode()),
+    ]
     assert simulate(build(paths), 3, 2)[0] == 5
     assert simulate(build(paths, entry="full"), 1, 1, 0) == [0, 1]
 
@@ -119,8 +122,7 @@ def test_what_yosys_writes(tmp_path, source, top, cycles, name, writer):
     (tmp_path / "designs").symlink_to(DESIGNS)
     script = [f"read_verilog -sv -defer designs/{source}", f"hierarchy -top {top}"]
     script += ["setattr -mod -unset keep_hierarchy", f"synth -flatten -noabc -nofsm -top {top}"]
-    # AIGER has no clock port.
-    script += ["delete -input w:clk"] * name.endswith(".aig") + [f"{writer} {name}"]
+    script.append(f"{writer} {name}")
     command = [sys.executable, "-c", YOSYS, *script]
     subprocess.run(command, cwd=tmp_path, check=True, stdout=subprocess.DEVNULL)
     program = build(tmp_path / name, cycles=cycles)

@@ -45,7 +45,11 @@ def refusal(tmp_path, name, contents, **options):
         (f"{GOOD}assign a = b + 1;", 1, "'a' has multiple drivers"),
         ("always @(posedge clk) q <= a; always @(posedge clk) q <= b;", "[12]", "'q' has multiple"),
         ("\nmissing part(a, y);", 3, "missing is not defined, so it is a black box"),
-        ("\nbox part(a, y); endmodule (* blackbox *) module box(input a, output y);", 3, "black box"),
+        (
+            "\nbox part(a, y); endmodule (* blackbox *) module box(input a, output y);",
+            3,
+            "black box",
+        ),
         (
             "\nnot1 part(.a(a), .z(y)); endmodule module not1(input a, output y); assign y = a;",
             3,
@@ -53,7 +57,11 @@ def refusal(tmp_path, name, contents, **options):
         ),
         (f"{GOOD}assign = ;", 3, "syntax error"),
         (f'{GOOD}`include "absent.vh"', 3, "absent.vh"),
-        ('reg [1:0] t [0:3];\ninitial $readmemh("absent.hex", t); assign y = t[a];', 3, "absent.hex"),
+        (
+            'reg [1:0] t [0:3];\ninitial $readmemh("absent.hex", t); assign y = t[a];',
+            3,
+            "absent.hex",
+        ),
     ],
 )
 def test_verilog(tmp_path, body, line, cause):
@@ -64,10 +72,18 @@ def test_verilog(tmp_path, body, line, cause):
 @pytest.mark.parametrize(
     ("text", "options", "expected"),
     [
-        ("module m(input a,\ninout b); assign b = a; endmodule", {}, "m.sv:2: error: 'b' is an inout"),
+        (
+            "module m(input a,\ninout b); assign b = a; endmodule",
+            {},
+            "m.sv:2: error: 'b' is an inout",
+        ),
         ("module m(input a); wire b = a; endmodule", {}, "m.sv:1: error: m has no outputs"),
         ("", {}, "m.sv:1: error: there is no module"),
-        ("module m(input [1:0] a [2], output y);\nassign y = a[0]\nendmodule", {}, "m.sv:2: error: expected ';'"),
+        (
+            "module m(input [1:0] a [2], output y);\nassign y = a[0]\nendmodule",
+            {},
+            "m.sv:2: error: expected ';'",
+        ),
         ("module m(input [69999:0] a, output y); assign y = a; endmodule", {}, "limit is 65,536"),
         (
             "module m(input e, a, output logic y);\nalways_comb if (e) y = a; endmodule",
@@ -77,7 +93,11 @@ def test_verilog(tmp_path, body, line, cause):
         (f"{HEAD}{GOOD}endmodule {HEAD.replace(' m(', ' n(')}{GOOD}endmodule", {}, "--entry: m, n"),
         (f"{HEAD}{GOOD}endmodule", {"entry": "m; shell"}, "no module named 'm; shell'"),
         (f"{HEAD}{GOOD}endmodule", {"public": ["y"]}, "the arguments are: clk, other, a, b"),
-        (f"{HEAD}{GOOD}endmodule", {"public": ["a"], "secret": ["2"]}, "both --public and --secret"),
+        (
+            f"{HEAD}{GOOD}endmodule",
+            {"public": ["a"], "secret": ["2"]},
+            "both --public and --secret",
+        ),
         (f"{HEAD}{GOOD}endmodule", {"bind": {"a": 1}}, "name it in --public too"),
         (f"{HEAD}{GOOD}endmodule", {"shape": {"a": 3}}, "needs --cycles 3 or more"),
         (f"{HEAD}{GOOD}endmodule", {"define": {"N": "1"}}, "m has no such parameter"),
@@ -135,7 +155,9 @@ def test_aiger(tmp_path, data, expected):
 
 def test_an_undriven_wire_is_a_warning(tmp_path, capsys):
     path = tmp_path / "m.v"
-    path.write_text("module m(input a, output [1:0] y);\nwire b;\nassign y = {~b & 1'b0, a};endmodule")
+    path.write_text(
+        "module m(input a, output [1:0] y);\nwire b;\nassign y = {~b & 1'b0, a};endmodule"
+    )
     assert simulate(build(path), 1) == [1]
     path.write_text("module m(input a, output y);\nwire b;\nassign y = a | b;\nendmodule")
     assert simulate(build(path), 1) == [1]

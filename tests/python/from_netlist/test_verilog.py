@@ -170,7 +170,9 @@ def test_indexed_names_are_gathered(design):
               assign {\y[1] , \y[0] } = \b ? {\a[2] , \a[1] } : \v[0] ;
             endmodule"""
     )
-    assert str(program.signature) == "m(a: secret ui2, b: secret i1, v: secret ui2[2]) -> secret ui2"
+    assert (
+        str(program.signature) == "m(a: secret ui2, b: secret i1, v: secret ui2[2]) -> secret ui2"
+    )
     assert [simulate(program, 1, b, [2, 3]) for b in (1, 0)] == [[1], [2]]
 
 
@@ -196,7 +198,9 @@ def test_several_files_with_odd_names(shell):
 
 
 def test_costs_have_source_lines(shell):
-    shell.write("m.v", "module m(input [15:0] a, b, output [15:0] y);\n\nassign y = a * b;\nendmodule")
+    shell.write(
+        "m.v", "module m(input [15:0] a, b, output [15:0] y);\n\nassign y = a * b;\nendmodule"
+    )
     assert "m.v:3" in shell.succeeds("info", "m.v")
 
 
