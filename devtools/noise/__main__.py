@@ -18,20 +18,23 @@ from devtools.noise import failures, page, plot, stages, tables
 from devtools.noise.predictions import CHAIN_LENGTH
 from devtools.noise.record import Record
 from devtools.noise.sampler import ParameterSet, shipped_sets
+from devtools.paths import ROOT
 from devtools.process import DevError, say
+from scytale import ScytaleError
+from scytale.parameters import describe
 
 _SEEDS = range(1, 9)
 _ROUNDS = 6
-_PREDICTED_FAILURES = 128
+_PREDICTED_FAILURES = 256
+# A chain fails less often than predicted, so these aim high for counts of 2^-6 to 2^-14.
+_CHAIN_RATES = (-4, -6, -8, -10, -12)
 _CHAINS_PER_KEY = 256
 
 
 def _read_set(choice: str) -> ParameterSet:
-    try:
-        fields = shipped_sets().get(choice) or json.loads(Path(choice).read_text())
-    except (OSError, ValueError) as error:
-        names = ", ".join(shipped_sets())
-        raise DevError(f"{choice} is neither a parameter file nor one of {names}") from error
+    describe(choice, allow_insecure_parameters=True)  # The compiler says what is wrong with it.
+    path = Path(choice) if Path(choice).is_file() else ROOT / "params" / f"{choice}.json"
+    fields: ParameterSet = json.loads(path.read_text())
     return fields
 
 
@@ -40,7 +43,7 @@ def _measure_stages(record: Record, choices: Sequence[str]) -> list[str]:
     for choice, fields in {each: _read_set(each) for each in choices or shipped}.items():
         say(f"measuring the stages of {choice}")
         measurements = stages.measure(fields, _SEEDS, _ROUNDS)
-        if choice in shipped:
+        if shipped.get(choice) == fields:
             record.sets[choice], record.stages[choice] = fields, measurements
             for retired in record.sets.keys() - shipped:
                 del record.sets[retired], record.stages[retired]
@@ -57,7 +60,7 @@ def _count_failures(record: Record) -> list[str]:
     counts = [
         failures.count_bootstraps(default, uses, rate, _PREDICTED_FAILURES)
         for uses in (0, 1, CHAIN_LENGTH)
-        for rate in failures.RATES
+        for rate in (_CHAIN_RATES if uses else failures.RATES)
     ]
     say("counting wrong decryptions")
     counts += failures.count_decryptions(default, (1, 4, CHAIN_LENGTH), _SEEDS, _CHAINS_PER_KEY)
@@ -105,7 +108,7 @@ def main() -> int:
 if __name__ == "__main__":
     try:
         sys.exit(main())
-    except (DevError, OSError) as failure:
+    except (DevError, ScytaleError, OSError) as failure:
         say(str(failure))
         sys.exit(1)
     except KeyboardInterrupt:

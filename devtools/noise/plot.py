@@ -12,8 +12,8 @@ from devtools.noise.failures import Count
 
 # By the uses of a selector. Shapes differ too, for readers who can't tell the colours apart.
 _STYLES = {0: ("#555555", "D"), 1: ("#0072b2", "o"), 4: ("#009e73", "^"), 16: ("#d55e00", "s")}
-_PREDICTED = (-15, -5)
-_OBSERVED = (-19, -5)
+_PREDICTED = (-15, -3)
+_OBSERVED = (-19, -3)
 
 
 def draw(counts: Sequence[Count], path: Path) -> None:

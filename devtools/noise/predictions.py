@@ -14,10 +14,10 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from devtools import toolchain
 from devtools.noise.sampler import ParameterSet
 from devtools.paths import PACKAGE
 from devtools.process import DevError
+from scytale.parameters import describe
 
 # As in the sampler's stages.rs.
 CHAIN_LENGTH = 16
@@ -103,8 +103,7 @@ def path(length: int, uses: int, first: int = 0) -> list[int]:
 def stage_variances(fields: ParameterSet) -> dict[str, float]:
     """The log2 of what each stage adds."""
     with _as_file(fields) as file:
-        show = [*toolchain.SCYTALE, "params", "show", file, "--json", "--allow-insecure-parameters"]
-        stages: dict[str, float] = json.loads(_run(show))["stages"]
+        stages: dict[str, float] = describe(file, allow_insecure_parameters=True)["stages"]
 
     circuit = Circuit(fields)
     length = CHAIN_LENGTH // SUM_TERMS
@@ -125,7 +124,12 @@ def stage_variances(fields: ParameterSet) -> dict[str, float]:
 def _check_noise(fields: ParameterSet, module: str) -> str:
     with _as_file(fields) as file:
         attach = f"--attach-parameters=params={{{file}}} allow-insecure-parameters=true"
-        return _run([PACKAGE / "bin" / "scytale-opt", attach, "--check-noise"], module)
+        command = [str(PACKAGE / "bin" / "scytale-opt"), attach, "--check-noise"]
+        done = subprocess.run(command, input=module, capture_output=True, text=True, check=False)
+    if done.returncode != 0:
+        kind = TooNoisyError if re.search("noise|target", done.stderr) else DevError
+        raise kind(f"the compiler gave no prediction: {done.stderr.strip()[:1000]}")
+    return done.stdout
 
 
 @contextmanager
@@ -134,21 +138,6 @@ def _as_file(fields: ParameterSet) -> Iterator[Path]:
         file = Path(folder, "set.json")
         file.write_text(json.dumps(fields))
         yield file
-
-
-def _run(command: list[str | Path], stdin: str = "") -> str:
-    done = subprocess.run(
-        command,
-        input=stdin,
-        capture_output=True,
-        text=True,
-        env=toolchain.environment(),
-        check=False,
-    )
-    if done.returncode != 0:
-        kind = TooNoisyError if re.search("too much noise|target", done.stderr) else DevError
-        raise kind(f"the compiler gave no prediction: {done.stderr.strip()[:1000]}")
-    return done.stdout
 
 
 def _read_float(text: str) -> float:

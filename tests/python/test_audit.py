@@ -13,7 +13,6 @@ from scytale import Program, ScytaleError
 from scytale.audit import audit
 from scytale.audit.arguments import Arguments
 
-
 # Many result digits for few bootstraps. None is a copy of an argument's, which would be louder.
 SPREAD = """\
 func.func @spread(%x: i8 {secret.secret}) -> i128 {
@@ -46,6 +45,22 @@ func.func @repeat(%x: i4 {secret.secret}, %steps: tensor<2x2xi4>, %rounds: i64) 
     scf.yield %next : i4
   }
   return %last : i4
+}
+"""
+
+# The loop has only clear work, so the compiler's report does not list it.
+CLEAR_LOOP = """\
+func.func @offset(%x: i4 {secret.secret}, %rounds: i64) -> i4 {
+  %zero = arith.constant 0 : i64
+  %one = arith.constant 1 : i64
+  %hash = scf.for %i = %zero to %rounds step %one iter_args(%y = %one) -> i64 : i64 {
+    %product = arith.muli %y, %i : i64
+    %next = arith.addi %product, %one : i64
+    scf.yield %next : i64
+  }
+  %low = arith.trunci %hash : i64 to i4
+  %sum = arith.addi %x, %low : i4
+  return %sum : i4
 }
 """
 
@@ -127,6 +142,10 @@ def test_a_public_number_of_rounds_is_small_unless_it_is_given(shell, small):
     assert most_runs(run_audit(shell, *options, "--arg", "rounds=9")) == 4 * 9
 
 
+def test_a_clear_loop_of_ages_is_given_up(shell, small):
+    assert run_audit(shell, shell.write("clear.mlir", CLEAR_LOOP), *small, "--calls", 4)["passed"]
+
+
 def test_a_piece_of_an_argument_can_be_given(shell):
     shell.succeeds("compile", shell.write("repeat.mlir", REPEAT), "-o", "repeat.scy")
     program = Program.load(shell.folder / "repeat.scy")
@@ -137,11 +156,11 @@ def test_a_piece_of_an_argument_can_be_given(shell):
 
 def tampered(data, change):
     """The program file with `change(number, log2)` for each bootstrap's predicted variance."""
-    prediction = re.compile(rb"(?s)(\xa9bootstrap\x92.{2,5}\x92(?:\xcb.{8}|\xca.{4})\xcb)(.{8})")
+    prediction = re.compile(rb"(?s)(\xa9bootstrap\x92.{2,5}\x92\xca.{4}\xca)(.{4})")
     numbers = iter(range(1000))
 
     def edit(match):
-        return match[1] + struct.pack(">d", change(next(numbers), *struct.unpack(">d", match[2])))
+        return match[1] + struct.pack(">f", change(next(numbers), *struct.unpack(">f", match[2])))
 
     payload, found = prediction.subn(edit, data[88:])
     assert found > 0
@@ -171,7 +190,7 @@ def test_one_wrong_prediction_among_many_is_named(shell, multiply):
     last = data.count(b"\xa9bootstrap\x92") - 1
 
     def lower(number, log2):
-        return math.log2((2**log2 - switches) / 2**16 + switches) if number == last else log2
+        return math.log2((2**log2 - switches) / 2**14 + switches) if number == last else log2
 
     report = run_audit(shell, shell.write("one.scy", tampered(data, lower)), INSECURE, "--calls", 8)
     assert {row["sites"][0] for row in report["bootstraps"] if row["exceeded"]} == {last}

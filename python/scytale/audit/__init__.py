@@ -1,6 +1,9 @@
 """Holds the noise of real runs to the compiler's predictions. See docs/security.md."""
 
+import math
+import time
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 
 from scytale import _runtime
 from scytale.audit.arguments import Arguments
@@ -13,6 +16,7 @@ __all__ = ["DEFAULT_CALLS", "MIN_CALLS", "Finding", "Report", "audit"]
 
 DEFAULT_CALLS = 16
 MIN_CALLS = 4
+_PATIENCE_SECONDS = 5
 
 
 def audit(
@@ -30,23 +34,46 @@ def audit(
     """
     if calls < MIN_CALLS:
         raise ScytaleError(f"an audit needs at least {MIN_CALLS} calls, not {calls}")
-    arguments = Arguments(program, fixed)
-    with reporting():
-        auditor = _runtime.Auditor(program.executable, threads)
-    rotations = 0
-
-    def call(row: list[list[int]], *, worst: bool) -> _runtime.CallNoise:
-        nonlocal rotations
-        with reporting("a call on made-up arguments failed"):
-            noise = auditor.call(
-                program.executable, row, lambda done: progress(rotations + done), worst=worst
-            )
-        rotations += sum(site.count for site in noise.digits)
-        progress(rotations)
-        return noise
-
+    caller = _Caller(program, Arguments(program, fixed), threads, progress)
     runs = {
-        "random": [call(arguments.random(), worst=False) for _ in range(calls)],
-        "worst-case": [call(arguments.extreme(turn), worst=True) for turn in range(calls)],
+        "random": [caller.call(turn, worst=False) for turn in range(calls)],
+        "worst-case": [caller.call(turn, worst=True) for turn in range(calls)],
     }
     return assess(program, runs)
+
+
+class _Caller:
+    def __init__(
+        self,
+        program: Program,
+        arguments: Arguments,
+        threads: int | None,
+        progress: Callable[[int], object],
+    ) -> None:
+        self._program = program.executable
+        self._arguments = arguments
+        self._progress = progress
+        self._rotations = 0
+        with reporting():
+            self._auditor = _runtime.Auditor(self._program, threads)
+
+    def call(self, turn: int, *, worst: bool) -> _runtime.CallNoise:
+        if not self._arguments.keeps_public_small:
+            # The report lists no loop that has only clear work, and such a one may never end.
+            with suppress(TimeoutError, _runtime.Error):
+                return self._attempt(turn, worst, time.monotonic() + _PATIENCE_SECONDS)
+            self._arguments.keeps_public_small = True
+        with reporting("a call on made-up arguments failed"):
+            return self._attempt(turn, worst, math.inf)
+
+    def _attempt(self, turn: int, worst: bool, first_rotation_by: float) -> _runtime.CallNoise:
+        def watch(done: int) -> None:
+            if done == 0 and time.monotonic() > first_rotation_by:
+                raise TimeoutError
+            self._progress(self._rotations + done)
+
+        row = self._arguments.extreme(turn) if worst else self._arguments.random()
+        noise = self._auditor.call(self._program, row, watch, worst=worst)
+        self._rotations += sum(site.count for site in noise.digits)
+        self._progress(self._rotations)
+        return noise

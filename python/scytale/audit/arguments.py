@@ -16,7 +16,8 @@ class Arguments:
 
     def __init__(self, program: Program, fixed: Sequence[tuple[str, Value]]) -> None:
         self._ports = program.signature.arguments
-        self._has_open_loops = bool(program.report["run_time_loops"])
+        self.keeps_public_small = bool(program.report["run_time_loops"])
+        """Whether a public value may be a number of rounds."""
         self._fixed = [(*program.signature.find(name), value) for name, value in fixed]
         check_disjoint([(port.name, index) for port, index, _ in self._fixed])
 
@@ -47,8 +48,7 @@ class Arguments:
         return row
 
     def _element(self, port: Port, of_width: Callable[[int], int]) -> int:
-        if self._has_open_loops and not port.secret:
-            # It may be a number of rounds.
+        if self.keeps_public_small and not port.secret:
             return random.randint(1, _MOST_ROUNDS) & _ones(port.width)
         return of_width(port.width)
 

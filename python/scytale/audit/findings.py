@@ -15,8 +15,8 @@ FALSE_ALARMS = 1e-6
 
 # Predictions are averages over keys, and an audit has one. Its noise is off by some 0.02 bit.
 _KEY_SPREAD = 2**0.1
-# A digit's variance is a difference of two figures, and is lost in their rounding below this.
-_PRECISION = 2.0**-40
+# A digit's variance is a difference of two figures, and a program file rounds one by up to this.
+_ROUNDING = 2.0**-19
 _LOG2_FLOOR = -1000.0
 
 
@@ -101,7 +101,7 @@ def _samples(
     for call, sites in enumerate(calls):
         for noise in sites:
             whole = 2 ** min(0.0, max(noise.log2_variance, _LOG2_FLOOR))
-            predicted = max(whole - without, whole * _PRECISION)
+            predicted = max(0.0, whole - without) + whole * _ROUNDING
             yield _Sample(call, noise.site, noise.count, predicted, noise.mean_square)
 
 
