@@ -7,13 +7,14 @@ use super::gadget_product::Multiplier;
 use super::scheme_switch::switch_scheme;
 use super::trace::Tracer;
 use crate::entities::Shape;
+use crate::math::memory::Buffer;
 use crate::{Accumulator, Parameters, Selector, ServerKey};
 
 /// The scratch space of conversions.
 pub(crate) struct Converter {
     pub tracer: Tracer,
     /// The selector before its transform: k + 1 accumulators a level.
-    rows: Vec<u64>,
+    rows: Buffer<u64>,
 }
 
 impl Converter {
@@ -21,7 +22,7 @@ impl Converter {
         let rows = parameters.selector().levels * (parameters.glwe_dimension() + 1);
         Self {
             tracer: Tracer::new(parameters),
-            rows: vec![0; rows * parameters.accumulator_len()],
+            rows: Buffer::zeroed(rows * parameters.accumulator_len()),
         }
     }
 

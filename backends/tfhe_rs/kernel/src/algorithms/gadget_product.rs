@@ -9,11 +9,12 @@
 
 use std::iter::zip;
 
-use bytemuck::{Zeroable, cast_slice_mut};
+use bytemuck::{Zeroable, cast_slice, cast_slice_mut};
 use zeroize::Zeroize;
 
 use crate::InstructionSet;
-use crate::entities::{GadgetMatrices, GadgetMatrix, Shape};
+use crate::entities::{GadgetMatrices, GadgetMatrix, Pair, Shape};
+use crate::math::fourier::tail::{Tail, Tile};
 use crate::math::fourier::{Complex, Plan, head, middle, tail};
 use crate::math::memory::{Buffer, Prefetcher};
 use crate::math::vector::{Job, Vector};
@@ -23,7 +24,7 @@ pub(crate) struct Multiplier {
     plan: Plan,
     /// The terms, until the products take their place.
     spectra: Buffer<f64>,
-    /// One tile of each term.
+    /// One tile of each term, and of each product.
     tiles: Buffer<f64>,
 }
 
@@ -51,7 +52,8 @@ impl Multiplier {
         matrix
     }
 
-    /// `sum` += `input` × `matrix`. Meanwhile it fetches `upcoming` from memory.
+    /// `sum` += `input` × `matrix`. Meanwhile it fetches `upcoming` from memory,
+    /// or, if that is empty, `matrix` itself.
     ///
     /// Polynomials of zeros at the front of `input` cost nothing, which makes a
     /// choice between public accumulators cheap.
@@ -68,10 +70,10 @@ impl Multiplier {
             "operands of different parameter sets"
         );
         assert_eq!(matrix.instructions, plan.instructions);
-        let Some(first) = input.iter().position(|&coefficient| coefficient != 0) else {
+        let input = skip_zeros(input, plan.size);
+        if input.is_empty() {
             return;
-        };
-        let input = &input[first / plan.size * plan.size..];
+        }
         let terms = input.len() / plan.size * shape.gadget.levels;
 
         // A spare tile keeps the spectra from competing for the same cache sets.
@@ -79,14 +81,14 @@ impl Multiplier {
         let pitch = plan.size + tile_len;
         self.spectra
             .reserve(shape.terms().max(shape.columns) * pitch);
-        self.tiles.reserve(shape.terms() * tile_len);
+        self.tiles
+            .reserve((shape.terms() + shape.columns) * tile_len);
 
-        let transform_steps = head::steps(plan) + middle::steps(plan) + 2 * plan.tiles();
-        let steps =
-            (terms + shape.columns) * transform_steps + terms * shape.columns * plan.tiles();
-        // Even a prefetch of nothing should stay on a page that is mapped.
+        let steps = (input.len() / plan.size + shape.columns) * head::steps(plan)
+            + (terms + shape.columns) * (middle::steps(plan) + plan.tiles());
         let prefetcher = match upcoming {
-            [] => Prefetcher::new(&self.spectra[..0], steps),
+            // This pace keeps ahead of the second sweep.
+            [] => Prefetcher::new(matrix.spectra, steps * 2 / 3),
             _ => Prefetcher::new(upcoming, steps),
         };
         let mut sweep = Sweep {
@@ -95,7 +97,7 @@ impl Multiplier {
             pitch,
             prefetcher,
         };
-        let tiles = &mut self.tiles[..terms * tile_len];
+        let tiles = &mut self.tiles[..(terms + shape.columns) * tile_len];
         plan.instructions
             .dispatch(Decompose(&mut sweep, input, shape));
         plan.instructions
@@ -108,6 +110,14 @@ impl Multiplier {
         self.spectra.iter_mut().zeroize();
         self.tiles.iter_mut().zeroize();
     }
+}
+
+/// What follows the leading polynomials of zeros.
+fn skip_zeros(polynomials: &[u64], size: usize) -> &[u64] {
+    let is_zero = |words: &[u64; 64]| words.iter().fold(0, |bits, word| bits | word) == 0;
+    let chunks = polynomials.as_chunks().0.iter();
+    let zeros = 64 * chunks.take_while(|words| is_zero(words)).count();
+    &polynomials[zeros / size * size..]
 }
 
 /// What the three sweeps share.
@@ -145,35 +155,70 @@ struct Multiply<'a, 'b>(&'a mut Sweep<'b>, GadgetMatrix<'a>, &'a mut [f64]);
 impl Job for Multiply<'_, '_> {
     #[inline(always)]
     fn run<V: Vector<L>, const L: usize>(self) {
-        let Self(sweep, GadgetMatrix { shape, spectra, .. }, terms) = self;
+        let Self(sweep, GadgetMatrix { shape, spectra, .. }, scratch) = self;
         let (pitch, mut prefetcher) = (sweep.pitch / (2 * L * L), sweep.prefetcher);
         let tiles = tail::tiles_mut::<V, L>(sweep.spectra);
-        let terms = tail::tiles_mut::<V, L>(terms);
-        let mut entries = tail::tiles::<V, L>(spectra);
-        let skipped = shape.terms() - terms.len();
+        let (products, terms) = tail::tiles_mut::<V, L>(scratch).split_at_mut(shape.columns);
+        let mut entries: &[Pair<V, L>] = cast_slice(spectra);
+        let skipped = (shape.terms() - terms.len()) * shape.columns;
 
-        for (place, powers) in tail::powers(sweep.plan).enumerate() {
-            for (index, term) in terms.iter_mut().enumerate() {
-                prefetcher.step();
-                *term = tail::forward(tiles[index * pitch + place], powers);
-                prefetcher.step();
-            }
-            for index in 0..shape.columns {
-                let column;
-                (column, entries) = entries.split_at(shape.terms());
-                let mut product = [Complex::zeroed(); L];
-                for (term, entry) in zip(&*terms, &column[skipped..]) {
-                    for vector in 0..L {
-                        product[vector] = product[vector].plus_product(term[vector], entry[vector]);
-                    }
-                    prefetcher.step();
+        for place in 0..sweep.plan.tiles() {
+            let tail = Tail::new(sweep.plan, place);
+            tail.forward(terms, &tiles[place..], pitch, &mut prefetcher);
+            for pair in 0..L / 2 {
+                let block;
+                (block, entries) = entries.split_at(shape.terms() * shape.columns);
+                let block = Block {
+                    terms,
+                    pair,
+                    entries: &block[skipped..],
+                };
+                let mut column = 0;
+                while column < shape.columns {
+                    column += match shape.columns - column {
+                        1 => block.multiply::<1>(products, column),
+                        2 | 4 => block.multiply::<2>(products, column),
+                        _ => block.multiply::<3>(products, column),
+                    };
                 }
-                prefetcher.step();
-                tiles[index * pitch + place] = tail::backward(product, powers);
-                prefetcher.step();
             }
+            tail.backward(&mut tiles[place..], products, pitch, &mut prefetcher);
         }
         sweep.prefetcher = prefetcher;
+    }
+}
+
+/// One pair of vectors of every term, and of every entry of the matrix.
+struct Block<'a, V, const L: usize> {
+    terms: &'a [Tile<V, L>],
+    pair: usize,
+    entries: &'a [Pair<V, L>],
+}
+
+impl<V: Vector<L>, const L: usize> Block<'_, V, L> {
+    /// Writes the C of `products` from `first` on, and returns C. With three, the
+    /// sums fill AVX2's registers.
+    #[inline(always)]
+    #[allow(unsafe_code)]
+    fn multiply<const C: usize>(&self, products: &mut [Tile<V, L>], first: usize) -> usize {
+        let columns = products.len();
+        assert!(first + C <= columns && self.entries.len() == self.terms.len() * columns);
+        let mut sums = [[Complex::zeroed(); 2]; C];
+        for (row, term) in self.terms.iter().enumerate() {
+            for vector in 0..2 {
+                let term = term[2 * self.pair + vector];
+                for (column, sum) in sums.iter_mut().enumerate() {
+                    let place = row * columns + first + column;
+                    // SAFETY: the assertion covers every row and these columns.
+                    let entry = unsafe { self.entries.get_unchecked(place) };
+                    sum[vector] = sum[vector].plus_product(term, entry[vector]);
+                }
+            }
+        }
+        for (column, sum) in sums.into_iter().enumerate() {
+            products[first + column].as_chunks_mut().0[self.pair] = sum;
+        }
+        C
     }
 }
 

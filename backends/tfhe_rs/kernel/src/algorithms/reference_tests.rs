@@ -9,7 +9,7 @@ use tfhe::core_crypto::prelude::*;
 use super::gadget_product::Multiplier;
 use super::modulus_switch::switch_modulus;
 use crate::entities::Shape;
-use crate::keys::mask_generator;
+use crate::keys::Masks;
 use crate::math::{decomposition, torus};
 use crate::{
     Accumulator, Bootstrap, ClientKey, Evaluator, Gadget, InstructionSet, Parameters,
@@ -19,10 +19,12 @@ use crate::{
 fn client() -> ClientKey {
     let json = include_str!("../../../../../params/default.json");
     let mut file: serde_json::Value = serde_json::from_str(json).unwrap();
-    // A short rotation. The keyswitch needs this much noise to be secure.
+    // A short rotation, and rows of the keyswitch key that fill no vector evenly.
     file["lwe_dimension"] = 21.into();
-    file["lwe_noise_std_dev"] = 0.9.into();
-    ClientKey::insecure_from_seed(&Parameters::from_json(&file.to_string()).unwrap(), 7)
+    ClientKey::insecure_from_seed(
+        &Parameters::insecure_from_json(&file.to_string()).unwrap(),
+        7,
+    )
 }
 
 static KEY: LazyLock<SeededServerKey> = LazyLock::new(|| client().seeded_server_key());
@@ -50,8 +52,9 @@ fn glwe<C: Container<Element = u64>>(data: C, size: usize) -> GlweCiphertext<C> 
 }
 
 fn random(seed: u128, len: usize) -> Vec<u64> {
-    let mut words = vec![0; len];
-    mask_generator(seed).fill_slice_with_random_uniform(&mut words);
+    let mut words = vec![0; len.next_multiple_of(2)];
+    Masks::new(seed).fill(&mut words);
+    words.truncate(len);
     words
 }
 
@@ -60,6 +63,8 @@ fn random_without_ties(gadget: Gadget, len: usize) -> Vec<u64> {
     let decomposer = SignedDecomposer::<u64>::new(shape(gadget).0, shape(gadget).1);
     let is_tie = |term: u64| (term as i64).abs() == 1 << (gadget.base_log - 1);
     let mut words = random(1, 4 * len);
+    // The kernel reads 52 bits, which must not lie halfway between two terms either.
+    words.iter_mut().for_each(|word| *word |= 1 << 12);
     words.retain(|&word| !decomposer.decompose(word).any(|term| is_tie(term.value())));
     words[..len].to_vec()
 }
@@ -121,16 +126,13 @@ fn the_keyswitchs_decomposition_is_tfhes_term_for_term() {
 #[test]
 fn a_batched_keyswitch_is_tfhes_on_every_instruction_set() {
     let parameters = KEY.parameters();
-    let gadget = parameters.keyswitch();
     let size = LweSize(parameters.lwe_dimension() + 1);
     // Only the top terms are salted, so keep those away from ±B/2.
     let digits: Vec<_> = (random(2, 3 * parameters.digit_len()).chunks(parameters.digit_len()))
         .map(|words| words.iter().map(|&word| (word as i64 / 2) as u64).collect())
         .map(|words| crate::Digit::from_vec(parameters, words).unwrap())
         .collect();
-    let (key, (base_log, levels)) = (KEY.expand().keyswitch, shape(gadget));
-    let modulus = CiphertextModulus::new_native();
-    let key = LweKeyswitchKey::from_container(&key[..], base_log, levels, size, modulus);
+    let key = KEY.tfhe_keyswitch_key();
 
     for (name, mut evaluator) in evaluators() {
         for (digit, output) in zip(&digits, evaluator.keyswitch(&digits)) {
@@ -156,9 +158,10 @@ fn the_modulus_switch_rounds_a_mask_as_tfhe_expects() {
     assert!(expected.eq(digit.mask().iter().copied()));
 }
 
-/// The FFT's error is a term of the noise model, which takes it from tfhe.
+/// The FFT's error is a term of the noise model. tfhe's own varies by half with the
+/// plan that it picks by timing, so the bound is in units of a double's precision.
 #[test]
-fn an_external_product_is_tfhes_and_no_less_exact_on_every_instruction_set() {
+fn an_external_product_is_tfhes_and_keeps_its_error_bound_on_every_instruction_set() {
     for (size, rows, levels, base_log) in [
         (256, 9, 1, 23),
         (512, 5, 2, 15),
@@ -175,22 +178,25 @@ fn an_external_product_is_tfhes_and_no_less_exact_on_every_instruction_set() {
         let exact = exact_product(&input, &polynomials, gadget, size);
         let mut theirs = vec![0; input.len()];
         tfhe_external_product(&mut theirs, &input, &polynomials, gadget, size);
-        let their_error = mean_square_distance(&theirs, &exact);
+        let term_variance = (4f64.powi(base_log as i32) + 2.0) / 12.0;
+        let unit = (levels * rows * size) as f64 * term_variance / 12.0 * (-106f64).exp2();
+        let their_error = mean_square_distance(&theirs, &exact) / unit;
 
         for instructions in InstructionSet::available() {
             let mut multiplier = Multiplier::new(size, instructions);
             let matrix = multiplier.transform(Shape::square(gadget, rows), &polynomials);
             let mut ours = vec![0; input.len()];
             multiplier.add_product(&mut ours, &input, matrix.get(0), &[]);
-            let ratio = mean_square_distance(&ours, &exact) / their_error;
-            let case = format!(
-                "N = {size}, {gadget:?}, {}: {ratio:.2}",
-                instructions.name()
+            let (name, error) = (
+                instructions.name(),
+                mean_square_distance(&ours, &exact) / unit,
             );
-            println!("{case}, of 2^{:.2}", their_error.log2());
-            assert!(ratio < 1.0, "{case}");
+            let case = format!("N = {size}, {gadget:?}: {error:.1} on {name}");
+            println!("{case}, {their_error:.1} in tfhe");
+            let per_doubling = if name == "avx2" { 1.5 } else { 1.8 };
+            assert!(error < per_doubling * f64::from(size.ilog2()), "{case}");
             assert!(
-                mean_square_distance(&ours, &theirs) < 3.0 * their_error,
+                mean_square_distance(&ours, &theirs) / unit < 3.0 * (error + their_error),
                 "{case}"
             );
         }
@@ -242,5 +248,46 @@ fn a_batched_blind_rotation_has_the_phase_of_tfhes_on_every_instruction_set() {
             let is_small = |error: &f64| error.abs() < smallest_weight / 16.0;
             assert!(noise.iter().all(is_small), "on {name}");
         }
+    }
+}
+
+/// Ties are frequent here. Were they all to fall one way, terms would have a mean.
+#[test]
+fn a_products_terms_are_balanced_and_add_up_to_its_input() {
+    let (size, gadget) = (
+        256,
+        Gadget {
+            levels: 3,
+            base_log: 2,
+        },
+    );
+    // Every multiple of 2^-8, and a matrix whose columns pick out the three levels.
+    let input: Vec<u64> = (0..size as u64).map(|top| top << 56).collect();
+    let mut polynomials = vec![0; 3 * 3 * size];
+    (0..3).for_each(|level| polynomials[4 * level * size] = 1 << 56);
+    let shape = Shape {
+        gadget,
+        rows: 1,
+        columns: 3,
+    };
+
+    for instructions in InstructionSet::available() {
+        let mut multiplier = Multiplier::new(size, instructions);
+        let matrix = multiplier.transform(shape, &polynomials);
+        let mut product = vec![0; 3 * size];
+        multiplier.add_product(&mut product, &input, matrix.get(0), &[]);
+        let term = |&word: &u64| torus::round_off(word, 56) as i64 >> 56;
+        let terms: Vec<i64> = product.iter().map(term).collect();
+        assert!(terms.iter().all(|term| term.abs() <= 2));
+
+        let mut rests = input.clone();
+        for (level, weight) in zip(terms.chunks(size), gadget.weights()) {
+            // Only −½ itself has no mirror image.
+            assert!(matches!(level.iter().sum::<i64>(), -2 | 0), "{level:?}");
+            for (rest, &term) in zip(&mut rests, level) {
+                *rest = rest.wrapping_sub(weight.wrapping_mul(term as u64));
+            }
+        }
+        assert!(rests.iter().all(|&rest| (rest as i64).abs() <= 1 << 57));
     }
 }

@@ -10,23 +10,25 @@ use std::iter::zip;
 use super::gadget_product::Multiplier;
 use crate::Parameters;
 use crate::keys::AutomorphismKey;
+use crate::math::memory::Buffer;
 use crate::math::{polynomial, torus};
 
 /// The scratch space of traces.
 pub(crate) struct Tracer {
     polynomial_size: usize,
     /// The accumulator after an automorphism, under the permuted secret.
-    image: Vec<u64>,
-    /// The products with the high and the low part of a split key.
-    parts: Vec<u64>,
+    image: Buffer<u64>,
+    /// The products with the high and the low part of a split key, and before
+    /// them the scratch space of the automorphism.
+    parts: Buffer<u64>,
 }
 
 impl Tracer {
     pub fn new(parameters: &Parameters) -> Self {
         Self {
             polynomial_size: parameters.polynomial_size(),
-            image: vec![0; parameters.accumulator_len()],
-            parts: vec![0; 2 * parameters.accumulator_len()],
+            image: Buffer::zeroed(parameters.accumulator_len()),
+            parts: Buffer::zeroed(2 * parameters.accumulator_len()),
         }
     }
 
@@ -58,8 +60,9 @@ impl Tracer {
                 for coefficient in &mut *accumulator {
                     *coefficient /= 2;
                 }
-                let (image, size) = (&mut self.image, self.polynomial_size);
-                polynomial::substitute(image, accumulator, size, key.exponent);
+                let (image, scratch) =
+                    (&mut self.image, &mut self.parts[..2 * self.polynomial_size]);
+                polynomial::substitute(image, accumulator, key.exponent, scratch);
                 polynomial::add_multiple(&mut accumulator[mask_len..], 1, &image[mask_len..]);
             },
         );

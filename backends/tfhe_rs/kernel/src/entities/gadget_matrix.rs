@@ -1,10 +1,13 @@
 use std::fmt;
-use std::iter::zip;
 
-use crate::math::fourier::{Plan, head, middle, tail};
+use crate::math::fourier::tail::Tail;
+use crate::math::fourier::{Complex, Plan, head, middle};
 use crate::math::memory::{Buffer, Prefetcher};
 use crate::math::vector::{Job, Vector};
 use crate::{Gadget, InstructionSet};
+
+/// What a matrix keeps together of each spectrum.
+pub(crate) type Pair<V, const L: usize> = [Complex<V, L>; 2];
 
 /// The dimensions of a [`GadgetMatrix`].
 #[derive(Clone, Copy, Debug)]
@@ -40,8 +43,8 @@ pub(crate) struct GadgetMatrix<'a> {
     pub shape: Shape,
     /// What the order within a spectrum belongs to.
     pub instructions: InstructionSet,
-    /// In the order that a product reads them: by tile, then column, then row,
-    /// then level from the top down. They are divided by N/2 already.
+    /// In the order that a product reads them: by pair of vectors, then row, then
+    /// level from the top down, then column. They are divided by N/2 already.
     pub spectra: &'a [f64],
 }
 
@@ -109,18 +112,23 @@ impl Job for Transform<'_> {
     fn run<V: Vector<L>, const L: usize>(self) {
         let Self { shape, plan, .. } = self;
         let levels = shape.gadget.levels;
-        let tiles = tail::tiles_mut::<V, L>(self.spectra);
+        let entries: &mut [Pair<V, L>] = bytemuck::cast_slice_mut(self.spectra);
         let spectrum = bytemuck::cast_slice_mut(self.scratch);
         for (index, polynomial) in self.polynomials.chunks_exact(plan.size).enumerate() {
             let (column, index) = (index % shape.columns, index / shape.columns);
             let (row, level) = (index % shape.rows, index / shape.rows);
-            let mut place = column * shape.terms() + row * levels + (levels - 1 - level);
+            let mut place = (row * levels + levels - 1 - level) * shape.columns + column;
 
+            let mut idle = Prefetcher::new(&polynomial[..0], 1);
             head::forward::<V, L>(spectrum, polynomial, 2.0 / plan.size as f64);
-            middle::forward(plan, spectrum, &mut Prefetcher::new(&polynomial[..0], 1));
-            for (&tile, powers) in zip(spectrum.as_chunks().0, tail::powers(plan)) {
-                tiles[place] = tail::forward(tile, powers);
-                place += shape.columns * shape.terms();
+            middle::forward(plan, spectrum, &mut idle);
+            for (index, &input) in spectrum.as_chunks().0.iter().enumerate() {
+                let mut output = [input];
+                Tail::new(plan, index).forward(&mut output, &[input], 0, &mut idle);
+                for &pair in output[0].as_chunks().0 {
+                    entries[place] = pair;
+                    place += shape.columns * shape.terms();
+                }
             }
         }
     }

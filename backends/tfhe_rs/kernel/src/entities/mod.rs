@@ -9,7 +9,7 @@ mod switched_digit;
 
 pub use accumulator::Accumulator;
 pub use digit::Digit;
-pub(crate) use gadget_matrix::{GadgetMatrices, GadgetMatrix, Shape};
+pub(crate) use gadget_matrix::{GadgetMatrices, GadgetMatrix, Pair, Shape};
 pub use selector::Selector;
 pub use stored_digit::StoredDigit;
 pub use switched_digit::SwitchedDigit;

@@ -1,6 +1,6 @@
 use std::sync::Arc;
 
-use crate::keys::mask_generator;
+use crate::keys::Masks;
 use crate::math::polynomial;
 use crate::{Digit, Parameters};
 
@@ -65,7 +65,7 @@ impl StoredDigit {
         data[len] = match self {
             Self::Whole(digit) => return digit.clone(),
             Self::Seeded { seed, body } => {
-                mask_generator(*seed).fill_slice_with_random_uniform(own_mask);
+                Masks::new(*seed).fill(own_mask);
                 *body
             }
             Self::Compact {

@@ -9,11 +9,6 @@ use tfhe::core_crypto::prelude::{DefaultRandomGenerator, Seeder};
 /// tfhe's AES counter mode, which stretches a seed.
 pub(crate) type Generator = RandomGenerator<DefaultRandomGenerator>;
 
-/// The stream of masks that a public seed stands for. Files depend on it.
-pub(crate) fn mask_generator(seed: u128) -> Generator {
-    Generator::new(Seed(seed))
-}
-
 pub(super) enum Entropy {
     /// Every seed is asked of the operating system. With no state in between,
     /// a forked process cannot repeat its parent's masks and noise.

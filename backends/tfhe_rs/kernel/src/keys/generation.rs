@@ -71,12 +71,13 @@ fn bootstrap_key(key: &ClientKey) -> SeededList {
 fn trace_key(key: &ClientKey) -> SeededList {
     let parameters = key.parameters();
     let (size, gadget) = (parameters.polynomial_size(), parameters.trace());
+    let mut scratch = Zeroizing::new(vec![0; 2 * size]);
     let mut image = Zeroizing::new(vec![0; parameters.mask_len()]);
 
     let rows = gadget.levels * parameters.glwe_dimension();
     let mut list = ListWriter::new(key, size.ilog2() as usize * rows);
     for exponent in trace_exponents(parameters) {
-        polynomial::substitute(&mut image, &key.ring_secret, size, exponent);
+        polynomial::substitute(&mut image, &key.ring_secret, exponent, &mut scratch);
         for weight in gadget.weights() {
             for secret in image.chunks_exact(size) {
                 list.push(weight.wrapping_neg(), secret);

@@ -3,6 +3,7 @@
 mod client_key;
 mod entropy;
 mod generation;
+mod masks;
 mod measurement;
 mod public_key;
 mod secret_multiplier;
@@ -12,7 +13,7 @@ mod seeded_server_key;
 mod server_key;
 
 pub use client_key::ClientKey;
-pub(crate) use entropy::mask_generator;
+pub(crate) use masks::Masks;
 pub use public_key::PublicKey;
 pub use seeded_list::SeededList;
 pub use seeded_selector::SeededSelector;

@@ -2,7 +2,8 @@
 
 use std::slice::ChunksExact;
 
-use super::entropy::{Generator, mask_generator};
+use super::entropy::Generator;
+use super::masks::Masks;
 use super::secret_multiplier::SecretMultiplier;
 use crate::{ClientKey, Gadget, Parameters};
 
@@ -18,7 +19,7 @@ pub struct SeededList<T = u64> {
 /// Encrypts polynomials under the ring secret, onto the end of a new list.
 pub(super) struct ListWriter {
     list: SeededList,
-    masks: Generator,
+    masks: Masks,
     /// Seeded apart from the masks, and never stored.
     noise: Generator,
     std_dev: f64,
@@ -34,7 +35,7 @@ impl ListWriter {
         let bodies = Vec::with_capacity(count * parameters.polynomial_size());
         Self {
             list: SeededList { mask_seed, bodies },
-            masks: mask_generator(mask_seed),
+            masks: Masks::new(mask_seed),
             noise: key.entropy.generator(),
             std_dev: parameters.glwe_noise_std_dev(),
             mask: vec![0; parameters.mask_len()],
@@ -54,7 +55,7 @@ impl ListWriter {
         let body = &mut bodies[start..];
         self.noise
             .unsigned_torus_slice_wrapping_add_random_gaussian_assign(body, 0.0, self.std_dev);
-        self.masks.fill_slice_with_random_uniform(&mut self.mask);
+        self.masks.fill(&mut self.mask);
         self.multiplier.add_product(body, &self.mask);
     }
 
@@ -79,7 +80,7 @@ impl ListWriter {
 
 /// Restores the ciphertexts of a list, in order.
 pub(super) struct ListReader<'a> {
-    masks: Generator,
+    masks: Masks,
     bodies: ChunksExact<'a, u64>,
     mask_len: usize,
     ciphertexts: Vec<u64>,
@@ -88,7 +89,7 @@ pub(super) struct ListReader<'a> {
 impl<'a> ListReader<'a> {
     pub fn new(list: &'a SeededList, parameters: &Parameters) -> Self {
         Self {
-            masks: mask_generator(list.mask_seed),
+            masks: Masks::new(list.mask_seed),
             bodies: list.bodies.chunks_exact(parameters.polynomial_size()),
             mask_len: parameters.mask_len(),
             ciphertexts: Vec::new(),
@@ -101,8 +102,7 @@ impl<'a> ListReader<'a> {
         for body in self.bodies.by_ref().take(count) {
             let start = self.ciphertexts.len();
             self.ciphertexts.resize(start + self.mask_len, 0);
-            self.masks
-                .fill_slice_with_random_uniform(&mut self.ciphertexts[start..]);
+            self.masks.fill(&mut self.ciphertexts[start..]);
             self.ciphertexts.extend_from_slice(body);
         }
         &self.ciphertexts

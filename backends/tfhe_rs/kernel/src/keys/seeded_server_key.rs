@@ -1,6 +1,7 @@
 use std::fmt;
+use std::iter::zip;
 
-use super::generation::as_keyswitch_key;
+use super::masks::Masks;
 use super::seeded_list::{ListReader, SeededList};
 use super::server_key::{AutomorphismKey, trace_exponents};
 use crate::algorithms::gadget_product::Multiplier;
@@ -88,11 +89,19 @@ impl SeededServerKey {
     }
 
     fn expand_keyswitch(&self) -> Buffer<u32> {
-        let rows = as_keyswitch_key(self.keyswitch.clone(), &self.parameters)
-            .decompress_into_lwe_keyswitch_key()
-            .into_container();
-        let mut key = Buffer::zeroed(rows.len());
-        key.copy_from_slice(&rows);
+        /// The masks of this many rows are a whole number of AES blocks.
+        const ROWS: usize = 4;
+
+        let (bodies, n) = (&self.keyswitch.bodies, self.parameters.lwe_dimension());
+        let mut key = Buffer::zeroed(bodies.len() * (n + 1));
+        let (mut masks, mut words) = (Masks::new(self.keyswitch.mask_seed), vec![0; ROWS * n]);
+        for (rows, bodies) in zip(key.chunks_mut(ROWS * (n + 1)), bodies.chunks(ROWS)) {
+            masks.fill(&mut words);
+            for (row, (mask, &body)) in zip(rows.chunks_mut(n + 1), zip(words.chunks(n), bodies)) {
+                row[..n].copy_from_slice(mask);
+                row[n] = body;
+            }
+        }
         key
     }
 
@@ -107,6 +116,15 @@ impl SeededServerKey {
             key.set(index, list.read(shape.terms()), &plan, &mut scratch);
         }
         key
+    }
+
+    /// The keyswitch key, as tfhe expands it.
+    #[cfg(test)]
+    pub(crate) fn tfhe_keyswitch_key(
+        &self,
+    ) -> tfhe::core_crypto::prelude::LweKeyswitchKeyOwned<u32> {
+        super::generation::as_keyswitch_key(self.keyswitch.clone(), &self.parameters)
+            .decompress_into_lwe_keyswitch_key()
     }
 
     /// The bootstrap key on the torus, for tfhe to compute with.

@@ -61,26 +61,32 @@ fn ask_for_huge_pages<T>(data: &mut AVec<T, RuntimeAlign>) {
 }
 
 /// Draws memory into the cache a little at a time, from inside loops that are
-/// busy with arithmetic.
+/// busy with arithmetic. It walks each quarter at once, because memory serves
+/// several streams faster than one.
 #[derive(Clone, Copy)]
 pub(crate) struct Prefetcher {
     address: usize,
+    quarter: usize,
     stride: usize,
 }
 
 impl Prefetcher {
     /// Covers `data` in the course of `steps` calls to [`Self::step`].
     pub fn new<T>(data: &[T], steps: usize) -> Self {
+        let quarter = size_of_val(data) / 4;
         Self {
             address: data.as_ptr().addr(),
-            stride: size_of_val(data).div_ceil(steps),
+            quarter,
+            stride: quarter.div_ceil(steps),
         }
     }
 
     #[inline(always)]
     pub fn step(&mut self) {
-        prefetch(self.address);
-        self.address = self.address.wrapping_add(self.stride);
+        for stream in 0..4 {
+            prefetch(self.address + stream * self.quarter);
+        }
+        self.address += self.stride;
     }
 }
 

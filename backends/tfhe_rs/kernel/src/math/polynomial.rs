@@ -14,8 +14,14 @@ pub(crate) fn add_multiple(sum: &mut [u64], weight: i32, term: &[u64]) {
         term.len(),
         "operands of different parameter sets"
     );
-    for (sum, term) in zip(sum, term) {
-        *sum = sum.wrapping_add(term.wrapping_mul(weight as u64));
+    let pairs = zip(sum, term);
+    // Only AVX-512 multiplies vectors of 64-bit words.
+    match weight {
+        1 => pairs.for_each(|(sum, &term)| *sum = sum.wrapping_add(term)),
+        -1 => pairs.for_each(|(sum, &term)| *sum = sum.wrapping_sub(term)),
+        _ => {
+            pairs.for_each(|(sum, term)| *sum = sum.wrapping_add(term.wrapping_mul(weight as u64)))
+        }
     }
 }
 
@@ -92,13 +98,23 @@ fn zip_rotated(
     }
 }
 
-/// `output`(X) = `input`(X^`exponent`), for an odd exponent.
+/// `output`(X) = `input`(X^`exponent`), for an odd exponent. `signed` is room
+/// for two polynomials.
 #[inline(always)]
-pub(crate) fn substitute(output: &mut [u64], input: &[u64], size: usize, exponent: usize) {
+pub(crate) fn substitute(output: &mut [u64], input: &[u64], exponent: usize, signed: &mut [u64]) {
+    let size = signed.len() / 2;
+    // Odd numbers modulo 2N have an order that divides N.
+    let inverse = exponent.wrapping_pow(size as u32 - 1);
     for (output, input) in zip(output.chunks_exact_mut(size), input.chunks_exact(size)) {
-        for (index, &coefficient) in input.iter().enumerate() {
-            let degree = index * exponent;
-            output[degree & (size - 1)] = negate_if(degree & size != 0, coefficient);
+        // The coefficient of each power of X below 2N, so that one read finds its sign.
+        let (positive, negative) = signed.split_at_mut(size);
+        for ((positive, negative), &input) in zip(zip(positive, negative), input) {
+            (*positive, *negative) = (input, input.wrapping_neg());
+        }
+        let mut degree = 0usize;
+        for output in output {
+            *output = signed[degree & (signed.len() - 1)];
+            degree = degree.wrapping_add(inverse);
         }
     }
 }
@@ -147,13 +163,27 @@ mod tests {
     }
 
     #[test]
+    fn a_gain_is_the_rotation_less_the_original() {
+        for amount in (-9..9).chain([i32::MIN, i32::MAX]) {
+            let expected = apply(|output, input| {
+                rotate(output, input, 4, amount);
+                add_multiple(output, -1, input);
+            });
+            assert_eq!(
+                apply(|gain, input| rotation_gain(gain, input, 4, amount)),
+                expected
+            );
+        }
+    }
+
+    #[test]
     fn substitution_reduces_modulo_the_ring() {
         assert_eq!(
-            apply(|output, input| substitute(output, input, 4, 3)),
+            apply(|output, input| substitute(output, input, 3, &mut [0; 8])),
             [1, 4, -3, 2]
         );
         assert_eq!(
-            apply(|output, input| substitute(output, input, 4, 5)),
+            apply(|output, input| substitute(output, input, 5, &mut [0; 8])),
             [1, -2, 3, -4]
         );
     }

@@ -27,23 +27,27 @@ impl<V: Vector<L>, const L: usize> Complex<V, L> {
         Self { re, im }
     }
 
+    /// Each of `scalars` in all lanes, and zeros after them.
     #[inline(always)]
-    pub fn splat([re, im]: [f64; 2]) -> Self {
-        Self::new(V::splat(re), V::splat(im))
+    pub fn splat_all<const R: usize>(scalars: &[[f64; 2]]) -> [Self; R] {
+        let mut vectors = [Self::zeroed(); R];
+        for (vector, &[re, im]) in vectors.iter_mut().zip(scalars) {
+            *vector = Self::new(V::splat(re), V::splat(im));
+        }
+        vectors
     }
 
-    /// `self` × `factor`.
     #[inline(always)]
-    pub fn times(self, factor: Self) -> Self {
+    fn times(self, factor: Self) -> Self {
         Self::new(
-            self.re.mul_sub(factor.re, self.im * factor.im),
-            self.re.mul_add(factor.im, self.im * factor.re),
+            self.im.neg_mul_add(factor.im, self.re * factor.re),
+            self.im.mul_add(factor.re, self.re * factor.im),
         )
     }
 
     /// `self` ÷ `root`, which lies on the unit circle.
     #[inline(always)]
-    pub fn over(self, root: Self) -> Self {
+    fn over(self, root: Self) -> Self {
         self.swapped().times(root).swapped()
     }
 
@@ -60,9 +64,9 @@ impl<V: Vector<L>, const L: usize> Complex<V, L> {
         )
     }
 
-    /// i times the conjugate. Between two of these, a transform is its inverse.
+    /// i times the conjugate.
     #[inline(always)]
-    pub fn swapped(self) -> Self {
+    fn swapped(self) -> Self {
         Self::new(self.im, self.re)
     }
 
@@ -111,53 +115,53 @@ impl<V: Vector<L>, const L: usize> Complex<V, L> {
     }
 
     /// The values of a polynomial at w times each R-th root of unity, given the
-    /// `powers` w, w², … of w.
+    /// `powers` w, w², … of w in its first R − 1 places.
     #[inline(always)]
-    pub fn evaluate<const R: usize>(mut points: [Self; R], powers: &[Self]) -> [Self; R] {
+    pub fn evaluate<const R: usize>(coefficients: [Self; R], powers: [Self; R]) -> [Self; R] {
+        let mut twisted = coefficients;
         for index in 1..R {
-            points[index] = points[index].times(powers[index - 1]);
+            twisted[index] = coefficients[index].times(powers[index - 1]);
         }
-        Self::dft(points)
+        Self::dft(twisted)
     }
 
     /// R times the inverse of [`Self::evaluate`].
     #[inline(always)]
-    pub fn interpolate<const R: usize>(mut points: [Self; R], powers: &[Self]) -> [Self; R] {
-        for point in &mut points {
-            *point = point.swapped();
-        }
-        points = Self::dft(points);
-        points[0] = points[0].swapped();
+    pub fn interpolate<const R: usize>(values: [Self; R], powers: [Self; R]) -> [Self; R] {
+        // The inverse transform is the forward one, read clockwise.
+        let twisted = Self::dft(values);
+        let mut coefficients = twisted;
         for index in 1..R {
-            points[index] = points[index].swapped().over(powers[index - 1]);
+            coefficients[index] = twisted[R - index].over(powers[index - 1]);
         }
-        points
+        coefficients
     }
 
     /// The values of a polynomial at the R-th roots of unity, anticlockwise.
     #[inline(always)]
-    fn dft<const R: usize>(mut points: [Self; R]) -> [Self; R] {
-        let x = &mut points[..];
+    fn dft<const R: usize>(coefficients: [Self; R]) -> [Self; R] {
+        let mut values = [Self::zeroed(); R];
+        let (x, y) = (&coefficients[..], &mut values[..]);
         match R {
-            2 => [x[0], x[1]] = x[0].butterfly(x[1]),
-            4 => [x[0], x[1], x[2], x[3]] = Self::dft4([x[0], x[1], x[2], x[3]]),
+            2 => [y[0], y[1]] = x[0].butterfly(x[1]),
+            4 => [y[0], y[1], y[2], y[3]] = Self::dft4([x[0], x[1], x[2], x[3]]),
             8 => {
                 let even = Self::dft4([x[0], x[2], x[4], x[6]]);
                 let odd = Self::dft4([x[1], x[3], x[5], x[7]]);
-                [x[0], x[4]] = even[0].butterfly(odd[0]);
-                [x[1], x[5]] = even[1].butterfly_root_i(odd[1]);
-                [x[2], x[6]] = even[2].butterfly_i(odd[2]);
-                [x[3], x[7]] = even[3].butterfly_i_root_i(odd[3]);
+                [y[0], y[4]] = even[0].butterfly(odd[0]);
+                [y[1], y[5]] = even[1].butterfly_root_i(odd[1]);
+                [y[2], y[6]] = even[2].butterfly_i(odd[2]);
+                [y[3], y[7]] = even[3].butterfly_i_root_i(odd[3]);
             }
             _ => unreachable!("a radix is 2, 4 or 8"),
         }
-        points
+        values
     }
 
     #[inline(always)]
     fn dft4([a, b, c, d]: [Self; 4]) -> [Self; 4] {
-        let ([even_sum, even_difference], [odd_sum, odd_difference]) =
-            (a.butterfly(c), b.butterfly(d));
+        let [even_sum, even_difference] = a.butterfly(c);
+        let [odd_sum, odd_difference] = b.butterfly(d);
         let [at_one, at_minus_one] = even_sum.butterfly(odd_sum);
         let [at_i, at_minus_i] = even_difference.butterfly_i(odd_difference);
         [at_one, at_i, at_minus_one, at_minus_i]

@@ -9,7 +9,7 @@ use std::f64::consts::FRAC_1_SQRT_2;
 use super::Complex;
 use crate::Gadget;
 use crate::math::memory::Prefetcher;
-use crate::math::vector::{ROUNDER, Vector};
+use crate::math::vector::Vector;
 
 /// Starts the transform of `scale` times a polynomial on the unit torus.
 #[inline(always)]
@@ -70,20 +70,20 @@ fn decompose_levels<V: Vector<L>, const L: usize>(
     let [a, b, c, d] = quarters::<L>(polynomial);
     let half = a.len();
     assert!(2 * half <= pitch && pitch.checked_mul(levels) == Some(spectra.len()));
-    let (base, rounder) = (V::splat(base), V::splat(ROUNDER));
+    let base = V::splat(base);
     for index in 0..half {
         let mut rests = [V::zeroed(); 4];
         for (rest, bits) in rests
             .iter_mut()
             .zip([a[index], b[index], c[index], d[index]])
         {
-            *rest = from_torus(V::from_bits(bits));
+            *rest = from_torus(V::from_bits(bits), base);
         }
         for level in 0..levels {
             let mut terms = rests;
             for (term, rest) in terms.iter_mut().zip(&mut rests) {
-                *term = rest.mul_add(base, rounder) - rounder;
-                *rest = rest.mul_sub(base, *term);
+                *term = rest.round();
+                *rest = (*rest - *term) * base;
             }
             let [low, high] = butterfly(terms);
             // SAFETY: both are within the level's `pitch` vectors, by the assertion.
@@ -91,8 +91,8 @@ fn decompose_levels<V: Vector<L>, const L: usize>(
                 *spectra.get_unchecked_mut(level * pitch + index) = low;
                 *spectra.get_unchecked_mut(level * pitch + half + index) = high;
             }
-            prefetcher.step();
         }
+        prefetcher.step();
     }
 }
 
@@ -120,7 +120,7 @@ pub(crate) fn add_backward<V: Vector<L>, const L: usize>(
     }
 }
 
-/// How often [`add_backward`], or one level of [`decompose`], steps its prefetcher.
+/// How often [`add_backward`] or [`decompose`] steps its prefetcher.
 pub(crate) fn steps(plan: &super::Plan) -> usize {
     plan.size / (4 * plan.instructions.lanes())
 }
@@ -143,11 +143,13 @@ fn butterfly<V: Vector<L>, const L: usize>([a, b, c, d]: [V; 4]) -> [Complex<V, 
     Complex::new(a, c).butterfly_root_i(Complex::new(b, d))
 }
 
-/// The top 52 bits of a torus element, in [−½, ½).
+/// `scale`, a power of two, times the top 52 bits of a torus element, in [−½, ½).
 #[inline(always)]
-fn from_torus<V: Vector<L>, const L: usize>(bits: V) -> V {
+fn from_torus<V: Vector<L>, const L: usize>(bits: V, scale: V) -> V {
     let middle = V::splat(1.5);
-    bits.shift_right(12).xor(middle) - middle
+    bits.shift_right(12)
+        .xor(middle)
+        .mul_sub(scale, middle * scale)
 }
 
 /// The double nearest to a signed integer.

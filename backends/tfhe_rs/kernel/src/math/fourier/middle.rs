@@ -1,11 +1,10 @@
 //! The passes between the head and the tail, in place. All lanes of a vector
 //! belong to one factor, and so share their roots.
 
-use std::iter::zip;
-
 use bytemuck::Zeroable;
 
 use super::plan::Pass;
+use super::tail::Tile;
 use super::{Complex, Plan};
 use crate::math::memory::Prefetcher;
 use crate::math::vector::Vector;
@@ -34,7 +33,10 @@ pub(crate) fn backward<V: Vector<L>, const L: usize>(
 
 /// How often either direction steps its prefetcher.
 pub(crate) fn steps(plan: &Plan) -> usize {
-    plan.middle.len() * plan.size / (8 * plan.instructions.lanes())
+    plan.middle
+        .iter()
+        .map(|pass| plan.tiles() / pass.radix)
+        .sum()
 }
 
 #[inline(always)]
@@ -44,9 +46,8 @@ fn run<V: Vector<L>, const L: usize, const FORWARD: bool>(
     prefetcher: &mut Prefetcher,
 ) {
     match pass.radix {
-        2 => butterflies::<V, L, FORWARD, 2>(pass, spectrum, prefetcher),
-        4 => butterflies::<V, L, FORWARD, 4>(pass, spectrum, prefetcher),
-        _ => butterflies::<V, L, FORWARD, 8>(pass, spectrum, prefetcher),
+        2 => butterflies::<V, L, FORWARD, 2>(pass, spectrum.as_chunks_mut().0, prefetcher),
+        _ => butterflies::<V, L, FORWARD, 4>(pass, spectrum.as_chunks_mut().0, prefetcher),
     }
 }
 
@@ -54,35 +55,31 @@ fn run<V: Vector<L>, const L: usize, const FORWARD: bool>(
 #[allow(unsafe_code)]
 fn butterflies<V: Vector<L>, const L: usize, const FORWARD: bool, const R: usize>(
     pass: &Pass,
-    spectrum: &mut [Complex<V, L>],
+    mut tiles: &mut [Tile<V, L>],
     prefetcher: &mut Prefetcher,
 ) {
     let stride = pass.stride;
-    let mut rest = spectrum;
-    for scalars in pass.powers.chunks_exact(R - 1) {
+    for powers in pass.powers.chunks_exact(R - 1) {
         let factor;
-        (factor, rest) = rest.split_at_mut(R * stride);
-        let mut powers = [Complex::zeroed(); R];
-        for (power, &scalar) in zip(&mut powers, scalars) {
-            *power = Complex::splat(scalar);
-        }
+        (factor, tiles) = tiles.split_at_mut(R * stride);
+        let powers = Complex::splat_all(powers);
         for first in 0..stride {
-            let mut points = [Complex::zeroed(); R];
-            for (index, point) in points.iter_mut().enumerate() {
-                // SAFETY: `index` < R and `first` < `stride`.
-                *point = unsafe { *factor.get_unchecked(index * stride + first) };
+            for vector in 0..L {
+                let mut points = [Complex::zeroed(); R];
+                for (index, point) in points.iter_mut().enumerate() {
+                    // SAFETY: `index` < R and `first` < `stride`.
+                    *point = unsafe { factor.get_unchecked(index * stride + first)[vector] };
+                }
+                points = match FORWARD {
+                    true => Complex::evaluate(points, powers),
+                    false => Complex::interpolate(points, powers),
+                };
+                for (index, &point) in points.iter().enumerate() {
+                    // SAFETY: as above.
+                    unsafe { factor.get_unchecked_mut(index * stride + first)[vector] = point };
+                }
             }
-            points = match FORWARD {
-                true => Complex::evaluate(points, &powers),
-                false => Complex::interpolate(points, &powers),
-            };
-            for (index, &point) in points.iter().enumerate() {
-                // SAFETY: as above.
-                unsafe { *factor.get_unchecked_mut(index * stride + first) = point };
-            }
-            for _ in 0..R / 4 {
-                prefetcher.step();
-            }
+            prefetcher.step();
         }
     }
 }

@@ -8,7 +8,7 @@
 //! | Piece | Radix | Fused with |
 //! |---|---|---|
 //! | [`head`] | 2 | conversion from and to the torus, and decomposition |
-//! | [`middle`] | 4 or 8, repeated | prefetching |
+//! | [`middle`] | 4, repeated, after one of 2 if need be | prefetching |
 //! | [`tail`] | L, twice, on a tile of L vectors | the multiplication of spectra |
 //!
 //! Only the tail moves anything between lanes. The order of a spectrum depends

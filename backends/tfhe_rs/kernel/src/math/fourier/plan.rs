@@ -1,6 +1,7 @@
 //! The passes of a transform, and their roots of unity.
 
 use std::f64::consts::TAU;
+use std::iter::zip;
 
 use crate::math::memory::Buffer;
 use crate::math::vector::InstructionSet;
@@ -10,14 +11,16 @@ pub(crate) struct Plan {
     pub instructions: InstructionSet,
     pub size: usize,
     pub(super) middle: Vec<Pass>,
-    /// For each tile, L − 1 complex vectors for either half of the tail.
-    pub(super) tail_powers: Buffer<f64>,
+    /// For each tile, L − 1 powers of its root.
+    pub(super) tile_powers: Vec<[f64; 2]>,
+    /// The same for the L factors of each tile, as L − 1 complex vectors.
+    pub(super) lane_powers: Buffer<f64>,
 }
 
 /// One pass of the middle.
 pub(super) struct Pass {
     pub radix: usize,
-    /// How many vectors a factor has after the pass.
+    /// How many tiles a factor has after the pass.
     pub stride: usize,
     /// For each factor before the pass, `radix` − 1 powers of its root.
     pub powers: Vec<[f64; 2]>,
@@ -29,28 +32,24 @@ impl Plan {
         assert!(size.is_power_of_two() && size >= 4 * lanes * lanes);
         // The ζ of each factor so far, in turns. These are what the head leaves.
         let mut factors = vec![1.0 / 8.0, 5.0 / 8.0];
-        let mut stride = size / 4 / lanes;
+        let mut stride = size / 4 / (lanes * lanes);
         let mut middle = Vec::new();
-        while stride > lanes {
-            let radix = match (stride / lanes).ilog2() {
-                1 => 2,
-                3 => 8,
-                _ => 4,
-            };
+        while stride > 1 {
+            // Radix 8 would need more registers than AVX2 has.
+            let radix = if stride.ilog2() % 2 == 1 { 2 } else { 4 };
             stride /= radix;
-            let powers = factors.iter().flat_map(|&turns| powers(turns, radix));
             middle.push(Pass {
                 radix,
                 stride,
-                powers: powers.collect(),
+                powers: split(&mut factors, radix),
             });
-            factors = factors.iter().flat_map(|&f| roots(f, radix)).collect();
         }
         Self {
             instructions,
             size,
             middle,
-            tail_powers: tail_powers(&factors, lanes),
+            tile_powers: split(&mut factors, lanes),
+            lane_powers: into_lanes(&split(&mut factors, lanes), lanes),
         }
     }
 
@@ -60,28 +59,30 @@ impl Plan {
     }
 }
 
-fn tail_powers(tiles: &[f64], lanes: usize) -> Buffer<f64> {
-    let half_len = (lanes - 1) * 2 * lanes;
-    let mut table = Buffer::zeroed(tiles.len() * 2 * half_len);
-    for (table, &tile) in table.chunks_exact_mut(2 * half_len).zip(tiles) {
-        for (lane, root) in roots(tile, lanes).enumerate() {
-            let both_halves = powers(tile, lanes).chain(powers(root, lanes));
-            for (vector, [re, im]) in table.chunks_exact_mut(2 * lanes).zip(both_halves) {
+/// Replaces each ζ with its `radix`-th roots. Returns w, w², …, w^(`radix` − 1)
+/// for the first root w of each. Angles in turns are exact.
+fn split(factors: &mut Vec<f64>, radix: usize) -> Vec<[f64; 2]> {
+    let mut powers = Vec::with_capacity(factors.len() * (radix - 1));
+    for turns in std::mem::take(factors) {
+        let root = |index| (turns + index as f64) / radix as f64;
+        powers.extend((1..radix).map(|exponent| unit_circle(root(0) * exponent as f64)));
+        factors.extend((0..radix).map(root));
+    }
+    powers
+}
+
+/// Gives the `lanes` − 1 powers of each factor a lane of as many complex vectors.
+fn into_lanes(powers: &[[f64; 2]], lanes: usize) -> Buffer<f64> {
+    let mut table = Buffer::zeroed(2 * powers.len());
+    let tiles = table.chunks_exact_mut(2 * lanes * (lanes - 1));
+    for (tile, powers) in zip(tiles, powers.chunks_exact(lanes * (lanes - 1))) {
+        for (lane, powers) in powers.chunks_exact(lanes - 1).enumerate() {
+            for (vector, &[re, im]) in zip(tile.chunks_exact_mut(2 * lanes), powers) {
                 (vector[lane], vector[lanes + lane]) = (re, im);
             }
         }
     }
     table
-}
-
-/// The `radix`-th roots of a point of the unit circle. All are in turns, and exact.
-fn roots(turns: f64, radix: usize) -> impl Iterator<Item = f64> {
-    (0..radix).map(move |index| (turns + index as f64) / radix as f64)
-}
-
-/// w, w², …, w^(`radix` − 1), for the first of the [`roots`].
-fn powers(turns: f64, radix: usize) -> impl Iterator<Item = [f64; 2]> {
-    (1..radix).map(move |exponent| unit_circle(turns * exponent as f64 / radix as f64))
 }
 
 /// The cosine and the sine. Their errors are noise in every product, so the

@@ -66,9 +66,6 @@ pub(crate) trait Vector<const L: usize>:
     }
 }
 
-/// Adding this to a magnitude below 2^51 rounds it to an integer, ties to even.
-pub(crate) const ROUNDER: f64 = (3u64 << 51) as f64;
-
 /// Work that can run on any vector.
 pub(crate) trait Job {
     fn run<V: Vector<L>, const L: usize>(self);

@@ -5,7 +5,10 @@ use std::ops::{Add, Mul, Sub};
 
 use bytemuck::{Pod, Zeroable};
 
-use super::{Job, ROUNDER, Vector};
+use super::{Job, Vector};
+
+/// Adding this to a magnitude below 2^51 rounds it to an integer, ties to even.
+const ROUNDER: f64 = (3u64 << 51) as f64;
 
 #[inline(never)]
 pub(super) fn run<const L: usize>(job: impl Job) {
@@ -51,17 +54,23 @@ operator!(Mul, mul);
 impl<const L: usize> Vector<L> for Portable<L> {
     #[inline(always)]
     fn mul_add(self, factor: Self, term: Self) -> Self {
-        self * factor + term
+        // The emulation of AVX-512 rounds as it does. Other processors may lack FMA.
+        match L {
+            8 => Self(from_fn(|lane| {
+                self.0[lane].mul_add(factor.0[lane], term.0[lane])
+            })),
+            _ => self * factor + term,
+        }
     }
 
     #[inline(always)]
     fn mul_sub(self, factor: Self, term: Self) -> Self {
-        self * factor - term
+        self.mul_add(factor, term * Self::splat(-1.0))
     }
 
     #[inline(always)]
     fn neg_mul_add(self, factor: Self, term: Self) -> Self {
-        term - self * factor
+        self.mul_add(factor * Self::splat(-1.0), term)
     }
 
     #[inline(always)]
