@@ -20,7 +20,6 @@ _MAX_LOCAL_WORKERS = 256
 _LOCAL = re.compile(r"local:([0-9]{1,9})")
 _ADDRESS = re.compile(r"(?:(?:tcp|tls)://)?(?:[\w.-]+|\[[0-9a-fA-F:]+\]):([0-9]{1,5})")
 _TIMEOUT_VARIABLE = "SCYTALE_CLUSTER_TIMEOUT"
-_CLOSING_SECONDS = 2
 
 
 def require_dask(*others: str) -> None:
@@ -63,33 +62,11 @@ def connect(target: str, *, threads: int | None = None) -> Iterator["Client"]:
     """
     local = _LOCAL.fullmatch(check_target(target))
     require_dask(*(["cryptography"] if local else []))
-    from distributed import Client
-
+    from scytale.cluster.client import open_client
     from scytale.cluster.local import local_cluster
 
     with ExitStack() as stack:
         address, security = target, None
         if local:
             address, security = stack.enter_context(local_cluster(int(local[1]), threads))
-        patience = timeout()
-        try:
-            client = Client(address, security=security, timeout=patience, set_as_default=False)
-        except Exception as error:
-            raise ScytaleError(
-                f"cannot reach a Dask scheduler at {address}: {_explain(address, error)}"
-            ) from None
-        try:
-            yield client
-        finally:
-            # A lost scheduler never answers the goodbye.
-            with suppress(OSError, TimeoutError):
-                client.close(timeout=_CLOSING_SECONDS)
-
-
-def _explain(address: str, error: BaseException) -> str:
-    from distributed import Security
-
-    if address.startswith("tls://") and not Security().tls_ca_file:
-        return "Dask's configuration has no distributed.comm.tls.ca-file"
-    cause = error.__cause__ or error
-    return abridge(str(cause) or "it does not answer", 300)
+        yield stack.enter_context(open_client(address, security, timeout()))

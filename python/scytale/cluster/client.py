@@ -1,0 +1,43 @@
+"""A Dask client that fails with a clear error, and never waits long to close."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+from distributed import Client, Security
+
+from scytale.errors import ScytaleError, abridge
+
+_CLOSING_SECONDS = 2
+
+
+class _Client(Client):
+    def __init__(self, address: str, security: Security | None, timeout: float) -> None:
+        try:
+            super().__init__(address, security=security, timeout=timeout, set_as_default=False)
+        except BaseException:
+            self.close_soon()
+            raise
+
+    def close_soon(self) -> None:
+        # A lost scheduler never answers the goodbye.
+        with suppress(Exception):
+            self.close(timeout=_CLOSING_SECONDS)
+
+    def __del__(self) -> None:
+        """Dask's would try to close again as Python exits, and print a traceback."""
+
+
+@contextmanager
+def open_client(address: str, security: Security | None, timeout: float) -> Iterator[Client]:
+    """With no `security`, Dask's configuration gives it."""
+    try:
+        if address.startswith("tls://") and not (security or Security()).tls_ca_file:
+            raise ScytaleError("Dask's configuration has no distributed.comm.tls.ca-file")
+        client = _Client(address, security, timeout)
+    except Exception as error:
+        cause = abridge(str(error.__cause__ or error) or "it does not answer", 300)
+        raise ScytaleError(f"cannot reach a Dask scheduler at {address}: {cause}") from None
+    try:
+        yield client
+    finally:
+        client.close_soon()

@@ -1,0 +1,58 @@
+"""`scytale info --cores`, which replays the scheduler on the program's cost model."""
+
+import json
+
+import pytest
+
+from clusters import compile_lanes
+from conftest import ROOT
+from scytale import Program, compile_file
+
+TALLY = ROOT / "backends/tfhe_rs/runtime/tests/samples/version1.mlir"
+
+
+def test_one_core_takes_the_cost_of_all_the_work_and_its_batches(subtract_program):
+    program = Program.load(subtract_program)
+    report, predicted = program.report, program.predict(1)
+    costs = report["cost_model"]
+    assert predicted.blind_rotations == report["blind_rotations"]
+    assert predicted.seconds == pytest.approx(
+        predicted.batches * costs["batch_seconds"]
+        + report["blind_rotations"] * costs["rotation_seconds"]
+        + report["selectors"] * costs["selector_seconds"]
+        + report["external_products"] * costs["external_product_seconds"]
+    )
+
+
+def test_a_wide_circuit_scales_until_its_depth_binds(tmp_path):
+    program, _, _ = compile_lanes(tmp_path, 40)
+    one, two, many = (program.predict(cores) for cores in (1, 2, 10_000))
+    assert 1.9 < one.seconds / two.seconds <= 2.01
+    # Batches stay wide on two cores, and are of one bootstrap when cores are to spare.
+    assert two.blind_rotations / two.batches > 10
+    assert many.batches == many.blind_rotations
+    rotation = program.report["cost_model"]["rotation_seconds"]
+    assert 1 < many.seconds / (program.report["depth"] * rotation) < 4
+
+
+def test_the_trees_of_a_large_read_are_shared_among_cores():
+    program = compile_file(ROOT / "benchmarks" / "read500_32.mlir")
+    assert program.predict(1).seconds / program.predict(2).seconds > 1.7
+
+
+def test_info_labels_the_prediction(shell, subtract_program):
+    assert "s on 2 cores (not measured)" in shell.succeeds("info", subtract_program, "--cores", 2)
+    report = json.loads(shell.succeeds("info", subtract_program, "--cores", 2, "--json"))
+    assert report["predicted_seconds"] == Program.load(subtract_program).predict(2).seconds
+
+
+def test_a_run_time_loop_needs_its_count(shell):
+    shell.succeeds("compile", TALLY, "-o", "tally.scy")
+    command = ["info", "tally.scy", "--cores", 4, "--arg", "weight=3"]
+    assert "unknown: its loops need a value (--arg) for rounds" in shell.succeeds(*command)
+    ten, hundred = (
+        json.loads(shell.succeeds(*command, "--arg", f"rounds={rounds}", "--json"))
+        for rounds in (10, 100)
+    )
+    assert 8 < hundred["predicted_seconds"] / ten["predicted_seconds"] < 11
+    assert "only whole public arguments" in shell.fails(*command, "--arg", "counts=[1, 2]")
