@@ -31,9 +31,9 @@ def _cargo() -> bool:
 
 def _clippy() -> bool:
     command = ["clippy", *cargo.EVERYTHING, "--all-targets", "--", "-Dwarnings"]
-    product = cargo.call(command)
-    others = subprocess.call(["cargo", *command], cwd=peers.CRATE, env=peers.environment())
-    return product == others == 0
+    passed = cargo.call(command) == 0
+    peers.cargo(command, "linting the peers")
+    return passed
 
 
 def _pytest() -> bool:

@@ -1,25 +1,41 @@
 """Builds the crate of the benchmarks' peers, in a target folder apart from the product's."""
 
 import functools
+from collections.abc import Sequence
 from pathlib import Path
 
 from devtools import toolchain
-from devtools.paths import ROOT, STATE, short_hash
-from devtools.process import Command, run
+from devtools.paths import CACHE, ROOT, short_hash
+from devtools.process import Command, exclusive, run
 
 CRATE = ROOT / "benchmarks" / "peers"
-_TARGET = STATE / "peers"
+# Checkouts share it, since it takes a quarter of an hour to fill.
+_TARGET = CACHE / "peers"
 _RELEASE = _TARGET / "release"
 
 
-def environment() -> dict[str, str]:
+def _environment() -> dict[str, str]:
     return toolchain.environment() | {"CARGO_TARGET_DIR": str(_TARGET)}
+
+
+def cargo(arguments: Sequence[str], purpose: str) -> None:
+    sources = sorted(CRATE.glob("src/**/*.rs"))
+    version = short_hash(b"".join(source.read_bytes() for source in sources))
+    stamp = _TARGET / "version"
+    with exclusive(_TARGET):
+        # Cargo goes by modification times, and so could take another checkout's build for ours.
+        if not stamp.exists() or stamp.read_text() != version:
+            for source in sources:
+                source.touch()
+            _TARGET.mkdir(exist_ok=True)
+            stamp.write_text(version)
+        run(["cargo", *arguments], purpose, _environment(), CRATE)
 
 
 @functools.cache
 def built() -> Path:
     """The folder of the peers' executables."""
-    run(["cargo", "build", "--release", "--locked"], "building the peers", environment(), CRATE)
+    cargo(["build", "--release", "--locked"], "building the peers")
     return _RELEASE
 
 
@@ -35,5 +51,5 @@ def compile_server(source: str) -> Path:
         flags = ["--edition=2024", "--cap-lints=allow", "-Cpanic=abort", "-Cstrip=symbols"]
         crates = [f"--extern=scytale_peers={library}", f"-Ldependency={_RELEASE / 'deps'}"]
         command: Command = ["rustc", main, *flags, *crates, "-o", executable]
-        run(command, "compiling a peer's generated code", environment())
+        run(command, "compiling a peer's generated code", _environment())
     return executable

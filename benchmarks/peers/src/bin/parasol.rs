@@ -53,7 +53,8 @@ fn run<const WIDTH: usize>(keys: &Keys, job: &Job, pool: Arc<ThreadPool>) -> Ans
     } = keys;
     let graph = FheCircuitCtx::new();
     let encrypt = |word: u64| UInt::<WIDTH, Glwe>::encrypt_secret(word.into(), encryption, secret);
-    let [a, b] = [0, 1].map(|i| encrypt(job.words[i]).graph_inputs(&graph));
+    let [a, b]: [UIntGraphNodes<WIDTH, Glwe>; 2] =
+        [0, 1].map(|i| encrypt(job.words[i]).graph_inputs(&graph).into());
     let [a_selectors, b_selectors] = [&a, &b].map(|word| word.convert::<Ggsw>(&graph));
     let greater = || a_selectors.gt::<Glwe>(&b_selectors, &graph);
 
