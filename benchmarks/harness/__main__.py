@@ -8,15 +8,20 @@ from contextlib import closing
 from functools import partial
 from pathlib import Path
 
+from benchmarks.applications import APPLICATIONS
 from benchmarks.harness import chart, tables
+from benchmarks.harness.cluster import race_workers
 from benchmarks.harness.contestants import contestants
 from benchmarks.harness.race import Effort, race
 from benchmarks.harness.results import BenchError, Race, Results
+from benchmarks.harness.rotation import race_rotations
 from benchmarks.harness.server import Servers
 from benchmarks.operations import OPERATIONS
 from devtools.paths import ROOT
 from devtools.process import DevError, core_count, say
 from scytale import ScytaleError
+
+_ROWS = 32
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -72,9 +77,15 @@ def _plan(
         for contestant in contestants(**options)
         if given.against is None or contestant.name in ("scytale", *given.against)
     ]
+    programs = {benchmark.name: benchmark for benchmark in (*OPERATIONS, *APPLICATIONS)}
     races: dict[tuple[str, str], Callable[[], Race]] = {
-        (benchmark.name, benchmark.family): partial(race, benchmark, field, servers, effort)
-        for benchmark in OPERATIONS
+        ("rotation", "rotation"): partial(race_rotations, given.params or "default"),
+        **{
+            (name, benchmark.family): partial(race, benchmark, field, servers, effort)
+            for name, benchmark in programs.items()
+        },
+        ("cluster_rows", "cluster"): partial(race_workers, programs["multiply_16"], _ROWS, effort),
+        ("cluster_aes", "cluster"): partial(race_workers, programs["aes"], 1, effort),
     }
     chosen: dict[str, Callable[[], Race]] = {}
     for wanted in given.names or [name for name, _ in races]:

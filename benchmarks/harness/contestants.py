@@ -26,6 +26,7 @@ class Entry:
     command: Command
     compile_seconds: float | None = None
     program: Program | None = None
+    """Is asked to predict its time."""
     job: Mapping[str, object] = field(default_factory=dict)
     """Goes into each job."""
     flips: tuple[int, int] = (0, 0)
@@ -51,7 +52,8 @@ def _scytale(benchmark: Benchmark, folder: Path, selectors: bool = False, **opti
     chosen = str(options.get("params"))
     parameters = chosen if Path(chosen).is_file() else program.parameters.name
     command = (sys.executable, "-m", "benchmarks.harness.scytale_server", parameters)
-    return Entry(command, seconds, program, {"program": str(path), "selectors": selectors})
+    job = {"program": str(path), "selectors": selectors}
+    return Entry(command, seconds, None if selectors else program, job)
 
 
 def _heir(parameter_set: str, benchmark: Benchmark, _folder: Path) -> Entry:

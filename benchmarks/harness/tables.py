@@ -8,7 +8,8 @@ from benchmarks.harness.targets import measured_targets
 
 _LEGEND = (
     "Times are in seconds: the median, ± half the range as a share of it, and the number of runs. "
-    "Ratio is a contestant's time over Scytale's, on one thread."
+    "Ratio is a contestant's time over Scytale's, on one thread. "
+    "Predicted is `scytale info --cores N` for each number of threads."
 )
 
 
