@@ -13,6 +13,29 @@ using scytale::noise::NoiseClass;
 
 namespace scytale {
 
+constexpr StringLiteral kQuiet = "scytale.quiet";
+
+static ArrayRef<int32_t> getQuietResults(Operation *op) {
+  auto positions = op->getAttrOfType<DenseI32ArrayAttr>(kQuiet);
+  return positions ? positions.asArrayRef() : ArrayRef<int32_t>();
+}
+
+void promiseQuiet(OpResult word) {
+  if (isPromisedQuiet(word))
+    return;
+  SmallVector<int32_t> positions(getQuietResults(word.getOwner()));
+  positions.push_back(static_cast<int32_t>(word.getResultNumber()));
+  word.getOwner()->setAttr(
+      kQuiet, DenseI32ArrayAttr::get(word.getContext(), positions));
+}
+
+bool isPromisedQuiet(Value word) {
+  auto result = dyn_cast<OpResult>(word);
+  return result && !onlyMovesValues(result.getOwner()) &&
+         llvm::is_contained(getQuietResults(result.getOwner()),
+                            static_cast<int32_t>(result.getResultNumber()));
+}
+
 static void appendEncrypted(SmallVector<Value> &words, ValueRange values) {
   llvm::copy_if(values, std::back_inserter(words),
                 [](Value value) { return isEncrypted(value.getType()); });
@@ -37,7 +60,8 @@ NoiseClasses::NoiseClasses(ModuleOp module) {
         return WalkResult::advance();
       appendEncrypted(read, op->getOperands());
       if (!isa<cggi::PublicWordOp>(op))
-        appendEncrypted(made, op->getResults());
+        for (Value word : op->getResults())
+          appendEncrypted(isPromisedQuiet(word) ? arguments : made, word);
       return WalkResult::skip();
     });
   }
@@ -56,6 +80,8 @@ NoiseClass NoiseClasses::ofOperand(Value word) const {
 }
 
 NoiseClass NoiseClasses::ofResult(Value word) const {
+  if (isPromisedQuiet(word))
+    return NoiseClass::Argument;
   return toCircuit.contains(word) ? NoiseClass::Boundary : NoiseClass::Result;
 }
 

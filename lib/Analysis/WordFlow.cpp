@@ -6,6 +6,7 @@
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "mlir/Dialect/Utils/StaticValueUtils.h"
 #include "mlir/IR/TypeUtilities.h"
 
 using namespace mlir;
@@ -25,6 +26,14 @@ bool onlyMovesValues(Operation *op) {
   return picksFromOperands(op) ||
          isa<func::CallOp, func::ReturnOp, scf::ForOp, scf::WhileOp, scf::IfOp,
              scf::YieldOp, scf::ConditionOp>(op);
+}
+
+/// The executor compares the bounds as signed.
+static bool surelyRuns(scf::ForOp loop) {
+  std::optional<int64_t> lower = getConstantIntValue(loop.getLowerBound());
+  std::optional<int64_t> upper = getConstantIntValue(loop.getUpperBound());
+  std::optional<int64_t> step = getConstantIntValue(loop.getStep());
+  return lower && upper && *lower < *upper && step > 0;
 }
 
 WordFlow::WordFlow(ModuleOp module) {
@@ -53,7 +62,9 @@ void WordFlow::addMoves(Operation *op, SymbolTable &functions) {
   } else if (auto loop = dyn_cast<scf::ForOp>(op)) {
     connect(loop.getInitArgs(), loop.getRegionIterArgs());
     connect(loop.getYieldedValues(), loop.getRegionIterArgs());
-    connect(loop.getRegionIterArgs(), loop.getResults());
+    connect(loop.getYieldedValues(), loop.getResults());
+    if (!surelyRuns(loop))
+      connect(loop.getInitArgs(), loop.getResults());
   } else if (auto loop = dyn_cast<scf::WhileOp>(op)) {
     connect(loop.getInits(), loop.getBeforeArguments());
     connect(loop.getYieldOp().getOperands(), loop.getBeforeArguments());

@@ -10,6 +10,12 @@
 
 namespace scytale {
 
+/// Has the circuit that makes `word` keep it as quiet as an `Argument`. The
+/// op's `scytale.quiet` attribute lists such results, and the noise check holds
+/// it to them.
+void promiseQuiet(mlir::OpResult word);
+bool isPromisedQuiet(mlir::Value word);
+
 /// What each circuit may assume of the words it reads, and must ensure of those
 /// it makes. The mapper asks this of a `secret.generic`, and the noise check
 /// asks it of `cggi.split` and `cggi.join`, so the two agree.
@@ -18,9 +24,10 @@ public:
   explicit NoiseClasses(mlir::ModuleOp module);
 
   /// `Boundary` if another circuit can have made the word, else `Argument` if
-  /// it can be one of the entry's, else `Noiseless`.
+  /// it can be one of the entry's or was promised quiet, else `Noiseless`.
   noise::NoiseClass ofOperand(mlir::Value word) const;
-  /// `Boundary` if a circuit can read the word, else `Result`.
+  /// `Argument` if the word is promised quiet, else `Boundary` if a circuit can
+  /// read it, else `Result`.
   noise::NoiseClass ofResult(mlir::Value word) const;
 
 private:

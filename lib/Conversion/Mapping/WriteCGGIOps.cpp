@@ -2,6 +2,7 @@
 
 #include "WriteOps.h"
 
+#include "scytale/Analysis/NoiseClasses.h"
 #include "scytale/Dialect/CGGI/CGGIOps.h"
 
 #include "mlir/IR/Builders.h"
@@ -29,9 +30,13 @@ public:
       std::visit([&](const auto &action) { writeStep(action); }, step.action);
     }
     for (auto [output, result] :
-         llvm::zip_equal(lowered.outputs, circuit->getResults()))
-      result.replaceAllUsesWith(builder.create<cggi::JoinOp>(
-          circuit.getLoc(), result.getType(), gather(digits, output)));
+         llvm::zip_equal(lowered.outputs, circuit->getResults())) {
+      auto join = builder.create<cggi::JoinOp>(
+          circuit.getLoc(), result.getType(), gather(digits, output));
+      if (isPromisedQuiet(result))
+        promiseQuiet(join->getResult(0));
+      result.replaceAllUsesWith(join);
+    }
     circuit.erase();
   }
 

@@ -1,0 +1,52 @@
+//===- QuietResults.cpp - Words that the next circuit only XORs -----------===//
+
+#include "QuietResults.h"
+
+#include "ReadNetwork.h"
+
+#include "scytale/Analysis/NoiseClasses.h"
+#include "scytale/Analysis/Parameters.h"
+#include "scytale/Analysis/WordFlow.h"
+#include "scytale/Conversion/Circuits.h"
+#include "scytale/Mapping/Passage.h"
+
+using namespace mlir;
+using namespace scytale;
+
+LogicalResult scytale::promiseQuietResults(ModuleOp module) {
+  FailureOr<noise::ParameterSet> parameters = getParameters(module);
+  if (failed(parameters))
+    return failure();
+  FailureOr<SmallVector<secret::GenericOp>> circuits = findCircuits(module);
+  if (failed(circuits))
+    return failure();
+  if ((*parameters)->digitWidth > 1 || circuits->size() < 2)
+    return success();
+
+  NoiseClasses classes(module);
+  SmallVector<Value> added;
+  SmallVector<OpResult> fresh;
+  for (secret::GenericOp circuit : *circuits) {
+    SourceTable sources;
+    FailureOr<mapping::Netlist> netlist = readNetlist(circuit, sources);
+    if (failed(netlist))
+      return failure();
+    mapping::Passage passage(*netlist);
+    bool passesOn = false;
+    for (OpResult result : circuit->getResults()) {
+      if (!passage.carriesInput[result.getResultNumber()])
+        fresh.push_back(result);
+      else if (classes.ofResult(result) != noise::NoiseClass::Result)
+        passesOn = true;
+    }
+    for (OpOperand &operand : circuit->getOpOperands())
+      if (passesOn && passage.isAdded[operand.getOperandNumber()])
+        added.push_back(operand.get());
+  }
+
+  DenseSet<Value> wanted = WordFlow(module).reaching(std::move(added));
+  for (OpResult result : fresh)
+    if (wanted.contains(result))
+      promiseQuiet(result);
+  return success();
+}
