@@ -14,6 +14,8 @@ constexpr size_t initialTableSize = 1 << 10;
 constexpr size_t maxCacheSize = 1 << 18;
 /// Steps that find an old node make none, but still take time.
 constexpr size_t stepsPerNode = 8;
+/// A prime, since bits that meet are often a whole number of words apart.
+constexpr unsigned supportBits = 61;
 
 size_t mix(uint64_t first, uint64_t second, uint64_t third) {
   constexpr uint64_t goldenRatio = 0x9e3779b97f4a7c15;
@@ -74,7 +76,7 @@ Edge DiagramBuilder::makeNode(VariableId variable, Edge ifFalse, Edge ifTrue) {
         nodes[id].ifTrue == node.ifTrue)
       return Edge(id, inverted);
 
-  node.support = uint64_t{1} << variable % 64;
+  node.support = uint64_t{1} << variable % supportBits;
   node.runs = 1;
   for (Edge edge : {ifFalse, ifTrue}) {
     const Node &child = (*this)[edge];

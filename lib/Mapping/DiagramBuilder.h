@@ -42,7 +42,7 @@ public:
     VariableId variable = 0;
     Edge ifFalse, ifTrue;
     uint32_t nextInBucket = 0;
-    /// One bit for each variable below, modulo 64.
+    /// A bit for each variable below, which some of them share.
     uint64_t support = 0;
     uint16_t height = 0; ///< The most nodes on a path.
     uint16_t depth = 0;  ///< The same, without those on public variables.

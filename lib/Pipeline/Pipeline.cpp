@@ -44,6 +44,9 @@ struct PipelineOptions : PassPipelineOptions<PipelineOptions> {
       *this, "mapper", cl::desc("How to map circuits"), cl::init(Mapper::Auto),
       cl::values(clEnumValN(Mapper::Auto, "auto", "For the least run time"),
                  clEnumValN(Mapper::Lut, "lut", "To tables, with ABC"))};
+  Option<unsigned> cores{
+      *this, "cores", cl::desc("The cores to be fastest on, for mapper=auto"),
+      cl::init(MapForBootstrapsOptions().cores)};
   Option<unsigned> lutWidth{
       *this, "lut-width",
       cl::desc("The most inputs of a table, for mapper=lut"),
@@ -67,7 +70,7 @@ static void buildMapping(OpPassManager &passes,
     passes.addPass(createYosysMapTables({.width = options.lutWidth}));
     passes.addPass(createLutMergeTables());
   } else {
-    passes.addPass(createMapForBootstraps());
+    passes.addPass(createMapForBootstraps({.cores = options.cores}));
   }
   passes.addPass(createLutToCGGI());
   passes.addPass(createLoopInvariantCodeMotionPass());

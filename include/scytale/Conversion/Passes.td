@@ -70,8 +70,10 @@ def MapForBootstraps : Pass<"map-for-bootstraps", "::mlir::ModuleOp"> {
     ```
   }];
   let options = [
-    Option<"effort", "effort", "unsigned", "4",
-           "The most strategies to try on one circuit">,
+    Option<"effort", "effort", "unsigned", "5",
+           "The most settings of the search's thresholds to try on one circuit">,
+    Option<"cores", "cores", "unsigned", "1",
+           "The cores to be fastest on; several trade rotations for depth">,
     CheckVectorsOption,
   ];
   let statistics = [

@@ -10,6 +10,7 @@
 #include "scytale/Mapping/Lowering.h"
 #include "scytale/Mapping/LutNetwork.h"
 #include "scytale/Mapping/Netlist.h"
+#include "scytale/Mapping/Timing.h"
 #include "scytale/Noise/CostModel.h"
 
 #include "llvm/Support/Error.h"
@@ -17,9 +18,12 @@
 namespace scytale::mapping {
 
 struct MapperOptions {
-  /// How many strategies to try at most. The fastest result is kept, and a
-  /// large netlist gets fewer tries.
+  /// How many settings of the search's thresholds to try at most. The fastest
+  /// result is kept, and a large netlist gets fewer tries.
   unsigned effort = 5;
+  /// The cores to be fastest on. With several, more rotations may pay for a
+  /// shorter critical path.
+  unsigned cores = 1;
 };
 
 struct MapperStatistics {
@@ -27,6 +31,7 @@ struct MapperStatistics {
   unsigned attempts = 0;
   /// What the result runs once it is lowered.
   noise::Work work;
+  Timing timing;
 };
 
 /// Maps to the forms with the least estimated run time. The result has the

@@ -1,5 +1,6 @@
 //===- MappingPasses.cpp - The mapping library as passes ------------------===//
 
+#include "QuietResults.h"
 #include "ReadNetwork.h"
 #include "SelfCheck.h"
 #include "WriteOps.h"
@@ -91,14 +92,16 @@ struct MapForBootstrapsPass
         return failure();
       mapping::MapperStatistics statistics;
       llvm::Expected<mapping::LutNetwork> network = mapping::mapForBootstraps(
-          *netlist, parameters, contract, {.effort = effort}, &statistics);
+          *netlist, parameters, contract, {.effort = effort, .cores = cores},
+          &statistics);
       if (!network)
         return emitError(circuit.getLoc(), llvm::toString(network.takeError()));
       numAttempts += statistics.attempts;
       writeLutOps(*network, sources, circuit);
       return checkMapping(*netlist, circuit, checkVectors);
     };
-    if (failed(forEachCircuit(getOperation(), sources, map)))
+    if (failed(promiseQuietResults(getOperation())) ||
+        failed(forEachCircuit(getOperation(), sources, map)))
       signalPassFailure();
   }
 };

@@ -8,6 +8,12 @@ using llvm::APInt;
 
 namespace scytale::mapping {
 
+void BitHeap::add(unsigned column, llvm::ArrayRef<Edge> bits) {
+  for (auto [position, bit] : llvm::enumerate(bits))
+    if (bit != Edge::constant(false))
+      columns[column + position].push_back({bit});
+}
+
 BitHeapBuilder::Weights BitHeapBuilder::weigh(const Operand &operand) const {
   unsigned width = constant.getBitWidth();
   Weights result;

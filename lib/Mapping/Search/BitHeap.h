@@ -23,6 +23,8 @@ struct BitHeap {
   };
 
   unsigned width() const { return columns.size(); }
+  /// Adds a word whose lowest bit is in `column`.
+  void add(unsigned column, llvm::ArrayRef<Edge> bits);
 
   std::vector<std::vector<Entry>> columns;
   llvm::APInt constant;

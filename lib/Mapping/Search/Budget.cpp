@@ -15,13 +15,21 @@ namespace scytale::mapping {
 constexpr unsigned shortPath = 24;
 constexpr unsigned longPath = 128;
 
+InputCount InputCount::operator+(InputCount other) const {
+  constexpr unsigned tooMany = 1024;
+  return {std::min(arguments + other.arguments, tooMany),
+          std::min(boundaries + other.boundaries, tooMany)};
+}
+
 Budget::Budget(const noise::ParameterSet &parameters,
                const NoiseContract &contract, Strategy strategy)
     : digitWidth(parameters->digitWidth),
       polynomialSize(parameters->polynomialSize), strategy(strategy),
-      model(parameters) {
+      model(parameters), inputClasses(contract.inputs) {
   noise::CostModel costs(parameters);
   rotationCost = costs.rotationSeconds() / costs.externalProductSeconds();
+  batchCost =
+      costs.batchSeconds(1) / costs.externalProductSeconds() - rotationCost;
   bitCost = rotationCost / digitWidth +
             costs.selectorSeconds() / costs.externalProductSeconds();
   summingWidth = widestFor(longPath);
@@ -29,11 +37,23 @@ Budget::Budget(const noise::ParameterSet &parameters,
 
   for (NoiseClass noiseClass : contract.outputs)
     outputClass = std::min(outputClass, noiseClass);
-  NoiseClass inputClass = NoiseClass::Argument;
-  for (NoiseClass noiseClass : contract.inputs)
-    inputClass = std::max(inputClass, noiseClass);
-  while (model.fits(model.assumed(inputClass).scaled(maxInputsInParity + 1), 1))
-    ++maxInputsInParity;
+}
+
+InputCount Budget::countOf(unsigned input) const {
+  return {inputClasses[input] == NoiseClass::Argument ? 1U : 0U,
+          inputClasses[input] == NoiseClass::Boundary ? 1U : 0U};
+}
+
+bool Budget::allowsParity(InputCount count) {
+  auto [entry, isNew] =
+      parities.try_emplace({count.arguments, count.boundaries});
+  if (isNew)
+    entry->second = model.fits(
+        noise::Noise::sum(
+            model.assumed(NoiseClass::Argument).scaled(count.arguments),
+            model.assumed(NoiseClass::Boundary).scaled(count.boundaries)),
+        1);
+  return entry->second;
 }
 
 unsigned Budget::longestPath(unsigned uses, unsigned width,

@@ -6,6 +6,7 @@
 #include "scytale/Mapping/Lowering.h"
 #include "scytale/Noise/NoiseModel.h"
 
+#include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/DenseMap.h"
 
 #include <tuple>
@@ -24,12 +25,22 @@ struct Strategy {
   /// Add the digits of any XOR that is too wide for a table. Rounds of a cipher
   /// are then all cut at the same place.
   bool addsXors = false;
+  /// Spend bootstraps that can run side by side to break up carry chains.
+  bool looksAhead = false;
 };
 
 /// The CMUXes that one ciphertext passes through.
 struct Path {
   unsigned length = 0;
   unsigned uses = 1; ///< The most of them that have one selector.
+};
+
+/// The digits of the circuit's inputs that are added up in one parity.
+struct InputCount {
+  unsigned arguments = 0, boundaries = 0;
+
+  /// Stops at more than any parity has room for.
+  InputCount operator+(InputCount other) const;
 };
 
 /// Time, in CMUXes, and noise, in the length of paths.
@@ -46,6 +57,15 @@ public:
               noise::NoiseClass noiseClass = noise::NoiseClass::Result) {
     return path.length <= longestPath(path.uses, width, noiseClass);
   }
+  /// What one digit of an input counts as.
+  InputCount countOf(unsigned input) const;
+  /// Whether so many one-bit digits can be added up and bootstrapped.
+  bool allowsParity(InputCount count);
+
+  /// The cost of bootstrapping digits that nothing else can run beside.
+  double waveCost(unsigned numDigits) const {
+    return numDigits * rotationCost + (numDigits > 0 ? batchCost : 0);
+  }
   /// The widest digit that can be bootstrapped after the path, or 0.
   unsigned widestDigit(Path path);
 
@@ -57,7 +77,9 @@ public:
   unsigned digitWidth;
   unsigned polynomialSize;
   Strategy strategy;
-  double rotationCost;
+  double rotationCost; ///< In a full batch.
+  /// What a rotation costs on top of that if it is alone.
+  double batchCost;
   /// The cost of one selector from a full digit.
   double bitCost;
   /// The strictest class among the outputs.
@@ -66,13 +88,13 @@ public:
   unsigned packingWidth;
   /// The widest digit that allows paths of a useful length for sums.
   unsigned summingWidth;
-  /// How many one-bit input digits a parity can add up.
-  unsigned maxInputsInParity = 0;
 
 private:
   unsigned widestFor(unsigned length);
 
   noise::NoiseModel model;
+  llvm::ArrayRef<noise::NoiseClass> inputClasses;
+  llvm::DenseMap<std::pair<unsigned, unsigned>, bool> parities;
   llvm::DenseMap<std::tuple<unsigned, unsigned, unsigned>, unsigned> longest;
 };
 

@@ -6,6 +6,10 @@
 // the width, and all bits share it. Where a path would grow too noisy, the
 // carry is cut and a new segment starts.
 //
+// To look ahead, a segment instead works out its carry for each value of the
+// carry into it. Those wait for no other segment, and the true carry is a small
+// diagram on them.
+//
 //===----------------------------------------------------------------------===//
 
 #include "lib/Mapping/Search/CarryChains.h"
@@ -23,6 +27,8 @@ namespace {
 using Question = uint64_t;
 /// Keeps every total, with its carry, within a `Question`.
 constexpr size_t maxColumnHeight = 12;
+/// A longer chain of CMUXes takes about as long as a wave of bootstraps.
+constexpr unsigned longestPathAhead = 192;
 
 Question bitOfTotal(unsigned bit) {
   Question question = 0;
@@ -135,7 +141,11 @@ private:
 /// Whole digits of columns, as many as are quiet enough on variables.
 unsigned endOfSegment(const BitHeap &heap, const Segment &segment,
                       Destination destination, Draft &draft, Budget &budget) {
-  Path path{static_cast<unsigned>(segment.carry.size())};
+  Path path;
+  for (Edge bit : segment.carry)
+    path.length += std::max(draft.pathOf(bit).length, 1U);
+  unsigned longest =
+      budget.strategy.looksAhead ? path.length + longestPathAhead : UINT32_MAX;
   unsigned height = path.length;
   llvm::DenseMap<uint32_t, unsigned> uses;
   unsigned end = segment.low;
@@ -150,7 +160,7 @@ unsigned endOfSegment(const BitHeap &heap, const Segment &segment,
     }
     // An empty column still takes a step of the recursion.
     height += std::max(testsIn(heap.columns[end]), 1U);
-    if (height > DiagramBuilder::maxHeight ||
+    if (height > DiagramBuilder::maxHeight || path.length > longest ||
         !budget.allows(path, destination.width, destination.noiseClass))
       break;
   }
@@ -158,6 +168,53 @@ unsigned endOfSegment(const BitHeap &heap, const Segment &segment,
     return end;
   return std::min(heap.width(), std::max(end - end % budget.digitWidth,
                                          segment.low + budget.digitWidth));
+}
+
+/// The carry out of a segment, given its bits for each carry into it in turn.
+Edges pickCarry(const Segment &segment, Edges outcomes, Destination destination,
+                Draft &draft, Budget &budget) {
+  for (Edge &outcome : outcomes)
+    outcome = draft.cut(outcome);
+  draft.placeTogether(outcomes, segment.high - 1);
+  size_t numBits = outcomes.size() / (segment.maxCarry + 1);
+
+  auto build = [&](Composition how) {
+    auto tree = [&](auto &self, size_t bit, size_t first,
+                    size_t height) -> Edge {
+      if (height == 0 || first >= segment.maxCarry)
+        return outcomes[std::min<size_t>(first, segment.maxCarry) * numBits +
+                        bit];
+      Edge ifFalse = self(self, bit, first, height - 1);
+      Edge ifTrue =
+          self(self, bit, first + (size_t{1} << (height - 1)), height - 1);
+      return draft.diagrams.ifThenElse(draft.current(segment.carry[height - 1]),
+                                       ifTrue, ifFalse, how);
+    };
+    Edges carry;
+    for (size_t bit = 0; bit < numBits; ++bit)
+      carry.push_back(tree(tree, bit, 0, segment.carry.size()));
+    return carry;
+  };
+  Edges carry = collapse(
+      {segment.carry, segment.carry, 4 * outcomes.size(), {1}, [] {}, build},
+      draft, budget);
+
+  // Most of the next segment's noise is for its own columns.
+  unsigned share = 3 * carry.size();
+  for (Edge &bit : carry)
+    if (Path path = draft.pathOf(bit);
+        path.uses > 1 ||
+        !budget.allows({share * path.length}, destination.width,
+                       destination.noiseClass))
+      bit = draft.cut(bit);
+  return carry;
+}
+
+/// The same segment, with a known carry into it.
+Segment assuming(Segment segment, unsigned carry) {
+  for (auto [position, bit] : llvm::enumerate(segment.carry))
+    bit = Edge::constant((carry >> position & 1) != 0);
+  return segment;
 }
 
 } // namespace
@@ -176,7 +233,7 @@ estimateDiagrams(const BitHeap &heap, Destination destination, Budget &budget) {
     cost += 2.0 * nodesIn(testsIn(column), maxCarry);
     length += testsIn(column);
     if (length > longest) {
-      cost += budget.rotationCost * std::bit_width(maxCarry);
+      cost += budget.waveCost(std::bit_width(maxCarry));
       length = testsIn(column);
     }
     maxCarry = (maxCarry + column.size() + (heap.constant[index] ? 1 : 0)) / 2;
@@ -203,6 +260,9 @@ Edges addAsDiagrams(const BitHeap &heap, unsigned firstWanted,
     }
     unsigned carryBits =
         segment.high == heap.width() ? 0 : std::bit_width(maxCarry);
+    bool looksAhead = budget.strategy.looksAhead && carryBits > 0;
+    if (looksAhead)
+      plainSize *= segment.maxCarry + 2;
 
     auto place = [&] {
       for (unsigned column : columns) {
@@ -221,17 +281,30 @@ Edges addAsDiagrams(const BitHeap &heap, unsigned firstWanted,
             column < firstWanted
                 ? Edge()
                 : automaton.ask(column - segment.low, bitOfTotal(0)));
-      for (unsigned bit = 1; bit <= carryBits; ++bit)
-        bits.push_back(automaton.ask(columns.size() - 1, bitOfTotal(bit)));
+      auto askCarry = [&](Automaton &asked) {
+        for (unsigned bit = 1; bit <= carryBits; ++bit)
+          bits.push_back(asked.ask(columns.size() - 1, bitOfTotal(bit)));
+      };
+      if (!looksAhead)
+        askCarry(automaton);
+      for (unsigned carry = 0; looksAhead && carry <= segment.maxCarry;
+           ++carry) {
+        Automaton guess(heap, assuming(segment, carry), draft, how);
+        askCarry(guess);
+      }
       return bits;
     };
     Edges bits = collapse(
         {operands, tests, plainSize, destination, place, build}, draft, budget);
 
-    llvm::append_range(sum, llvm::ArrayRef(bits).drop_back(carryBits));
-    segment = {segment.high, segment.high, {}, maxCarry};
-    for (Edge carry : llvm::ArrayRef(bits).take_back(carryBits))
-      segment.carry.push_back(draft.cut(carry));
+    Edges carry(bits.begin() + columns.size(), bits.end());
+    sum.insert(sum.end(), bits.begin(), bits.begin() + columns.size());
+    if (looksAhead)
+      carry = pickCarry(segment, std::move(carry), destination, draft, budget);
+    else
+      for (Edge &bit : carry)
+        bit = draft.cut(bit);
+    segment = {segment.high, segment.high, std::move(carry), maxCarry};
   }
   return sum;
 }
@@ -270,6 +343,19 @@ Edge compareLess(const Edges &lhs, const Edges &rhs, Draft &draft,
 
 Edge compareEqual(const Edges &lhs, const Edges &rhs, Draft &draft,
                   Budget &budget) {
+  if (budget.strategy.looksAhead && lhs.size() > longestPathAhead) {
+    Edges parts;
+    for (size_t low = 0; low < lhs.size(); low += longestPathAhead / 2) {
+      auto partOf = [&](llvm::ArrayRef<Edge> word) {
+        return word.drop_front(low).take_front(longestPathAhead / 2).vec();
+      };
+      parts.push_back(
+          draft.cut(compareEqual(partOf(lhs), partOf(rhs), draft, budget)));
+    }
+    return compareEqual(parts, Edges(parts.size(), Edge::constant(true)), draft,
+                        budget);
+  }
+
   size_t segmentWidth = std::max(budget.longestPath(2, 1) / 2, 2U) - 1;
   Edge equalBelow = Edge::constant(true);
   for (size_t low = 0; low < lhs.size(); low += segmentWidth) {

@@ -12,7 +12,7 @@ namespace scytale::mapping {
 namespace {
 
 /// The most addends that are copied into each of several readers.
-constexpr size_t maxShortSum = 4;
+constexpr size_t maxShortSum = 6;
 
 Factor one() { return {{Signal::constant(true)}}; }
 

@@ -43,7 +43,9 @@ public:
       return rhs.inverted ? lhs : rhs;
     if (!lhs.asEdge() || !rhs.asEdge())
       return std::nullopt;
-    return join(*lhs.asEdge(), *rhs.asEdge(), /*isXor=*/false);
+    if (auto joined = join(*lhs.asEdge(), *rhs.asEdge(), /*isXor=*/false))
+      return joined;
+    return joinConditions(gate);
   }
 
   std::optional<Parity> map(const XorCell &gate) {
@@ -54,7 +56,8 @@ public:
       return sum;
     std::optional<Edge> left = lhs.asEdge();
     std::optional<Edge> right = rhs.asEdge();
-    if (hasTooManyInputs(sum)) {
+    // An input's noise is assumed to be high, so few can be added as they are.
+    if (!budget.allowsParity(wires.countInputs(sum))) {
       // Two parities may be worth a bootstrap anyway, and their inputs not.
       if (!left && !right)
         return std::nullopt;
@@ -86,13 +89,6 @@ private:
         diagrams.size(*edge, limit) == limit)
       edge = draft.cut(*edge);
     draft.placeOnTop(*edge);
-  }
-
-  /// An input's noise is assumed to be high, so few can be added as they are.
-  bool hasTooManyInputs(const Parity &sum) const {
-    return llvm::count_if(sum.terms, [&](Edge term) {
-             return wires.isUntested(term) && draft.isInput(term);
-           }) > budget.maxInputsInParity;
   }
 
   bool isQuiet(const Parity &sum) {
@@ -154,6 +150,37 @@ private:
     wires.markTested(lhs);
     wires.markTested(rhs);
     return Parity(*result);
+  }
+
+  /// Moving a diagram that nothing else reads adds no CMUX, whatever its size.
+  /// The path may then grow as long as a one-bit digit allows.
+  std::optional<Parity> joinConditions(const AndCell &gate) {
+    auto sizeOf = [&](Signal signal) {
+      return usage.wires[signal.wire()].isLoneCondition
+                 ? diagrams.size(*wires[signal].asEdge())
+                 : SIZE_MAX;
+    };
+    std::pair moved(sizeOf(gate.lhs), gate.lhs);
+    std::pair kept(sizeOf(gate.rhs), gate.rhs);
+    if (kept < moved)
+      std::swap(kept, moved);
+    if (moved.first == SIZE_MAX)
+      return std::nullopt;
+
+    // Leaves that differ undo the sharing between a node and its complement.
+    diagrams.beginAttempt(2 * moved.first);
+    Edge rest = *wires[kept.second].asEdge();
+    Edge result = diagrams.ifThenElse(*wires[moved.second].asEdge(), rest,
+                                      Edge(), Composition::Chain);
+    if (diagrams.hasFailed() ||
+        !(budget.strategy.looksAhead
+              ? isQuiet(result)
+              : budget.allows(draft.pathOf(result), 1))) {
+      diagrams.undoAttempt();
+      return std::nullopt;
+    }
+    wires.markTested(rest);
+    return Parity(result);
   }
 
   /// Leaves room for another diagram in the same digit.

@@ -1,12 +1,14 @@
 //===- Mapper.cpp - Mapping for the fewest bootstraps ---------------------===//
 //
-// One strategy is a single greedy pass over the netlist. Several are tried, and
-// each is judged by what its lowering really runs.
+// One strategy is a single greedy pass over the netlist. Several are tried, on
+// the netlist and on a balanced form of it, and each is judged by the time that
+// its lowering would run.
 //
 //===----------------------------------------------------------------------===//
 
 #include "scytale/Mapping/Mapper.h"
 
+#include "lib/Mapping/Restructuring/Restructuring.h"
 #include "lib/Mapping/Search/Context.h"
 #include "scytale/Noise/CircuitAnalysis.h"
 
@@ -44,6 +46,10 @@ constexpr Strategy lastResort{0, 4, true};
 /// alike on every machine. No further strategy starts after about a second.
 constexpr size_t maxEffort = 5'000'000;
 constexpr size_t effortPerProduct = 24;
+
+/// A mapping that is this near to keeping all cores busy with full batches has
+/// little to gain from a shorter critical path.
+constexpr double busyShare = 0.9;
 
 /// Maps each cell once its operands are mapped. Gates that cannot be mapped
 /// wait until nothing else can, so that one cut serves them all.
@@ -99,43 +105,114 @@ LutNetwork mapWith(const Netlist &netlist, const Usage &usage, Budget budget,
   return context.draft.finish(std::move(outputs));
 }
 
+std::optional<Netlist> balance(const Netlist &netlist) {
+  std::optional<Netlist> scanned = balanceScans(netlist);
+  std::optional<Netlist> both = balanceGates(scanned ? *scanned : netlist);
+  return both ? std::move(both) : std::move(scanned);
+}
+
+/// One of the netlists that mean the same.
+struct Variant {
+  Variant(const Netlist &netlist, unsigned digitWidth)
+      : netlist(netlist), usage(netlist, digitWidth) {}
+
+  const Netlist &netlist;
+  Usage usage;
+};
+
+class Search {
+public:
+  Search(const noise::ParameterSet &parameters, const NoiseContract &contract,
+         const MapperOptions &options)
+      : parameters(parameters), contract(contract), costs(parameters),
+        maxStrategies(options.effort), cores(std::max(options.cores, 1U)) {}
+
+  /// Settles the structure under the first strategy, and then the thresholds.
+  llvm::Expected<LutNetwork> run(const Netlist &netlist) {
+    std::vector<Strategy> strategies =
+        strategiesFor(netlist, parameters->digitWidth);
+    strategies.resize(std::min(strategies.size(), maxStrategies));
+    Variant given(netlist, parameters->digitWidth);
+    std::optional<Netlist> tree;
+    std::optional<Variant> balanced;
+    const Variant *variant = &given;
+    bool looksAhead = false;
+
+    for (auto [index, strategy] : llvm::enumerate(strategies)) {
+      if (best && effort >= maxEffort)
+        break;
+      strategy.looksAhead = looksAhead;
+      improves(*variant, strategy);
+      if (index > 0)
+        continue;
+      if (mayTryForDepth() && (tree = balance(netlist)) &&
+          improves(balanced.emplace(*tree, parameters->digitWidth), strategy))
+        variant = &*balanced;
+      strategy.looksAhead = true;
+      looksAhead =
+          cores > 1 && mayTryForDepth() && improves(*variant, strategy);
+    }
+    if (!best)
+      if (llvm::Error error = attempt(given, lastResort).takeError())
+        return error;
+    return std::move(*best);
+  }
+
+  MapperStatistics statistics;
+
+private:
+  bool mayTryForDepth() const {
+    return effort < maxEffort ||
+           costs.seconds(statistics.work) <
+               busyShare * cores * statistics.timing.seconds;
+  }
+
+  bool improves(const Variant &variant, Strategy strategy) {
+    return llvm::expectedToOptional(attempt(variant, strategy)).value_or(false);
+  }
+
+  /// Returns whether the result is the best so far.
+  llvm::Expected<bool> attempt(const Variant &variant, Strategy strategy) {
+    ++statistics.attempts;
+    LutNetwork network =
+        mapWith(variant.netlist, variant.usage,
+                Budget(parameters, contract, strategy), effort);
+    llvm::Expected<Circuit> circuit = lower(network, parameters, contract);
+    if (!circuit)
+      return circuit.takeError();
+    noise::Work work = countWork(*circuit, costs);
+    Timing timing = estimateTiming(*circuit, costs, cores);
+    effort += effortPerProduct * work.externalProducts;
+    if (best && timing.seconds >= statistics.timing.seconds)
+      return false;
+    best = std::move(network);
+    statistics.work = work;
+    statistics.timing = timing;
+    return true;
+  }
+
+  const noise::ParameterSet &parameters;
+  const NoiseContract &contract;
+  noise::CostModel costs;
+  size_t maxStrategies;
+  unsigned cores;
+
+  std::optional<LutNetwork> best;
+  size_t effort = 0;
+};
+
 } // namespace
 
 llvm::Expected<LutNetwork>
 mapForBootstraps(const Netlist &netlist, const noise::ParameterSet &parameters,
                  const NoiseContract &contract, const MapperOptions &options,
                  MapperStatistics *statistics) {
-  Usage usage(netlist, parameters->digitWidth);
-  noise::CostModel costs(parameters);
-  std::optional<LutNetwork> best;
-  MapperStatistics found;
-  size_t effort = 0;
-
-  auto attempt = [&](Strategy strategy) -> llvm::Error {
-    ++found.attempts;
-    LutNetwork network =
-        mapWith(netlist, usage, Budget(parameters, contract, strategy), effort);
-    llvm::Expected<Circuit> circuit = lower(network, parameters, contract);
-    if (!circuit)
-      return circuit.takeError();
-    noise::Work work = countWork(*circuit, costs);
-    effort += effortPerProduct * work.externalProducts;
-    if (!best || costs.seconds(work) < costs.seconds(found.work)) {
-      best = std::move(network);
-      found.work = work;
-    }
-    return llvm::Error::success();
-  };
-
-  for (Strategy strategy : strategiesFor(netlist, parameters->digitWidth))
-    if (found.attempts < options.effort && (!best || effort < maxEffort))
-      llvm::consumeError(attempt(strategy));
-  if (!best)
-    if (llvm::Error error = attempt(lastResort))
-      return error;
+  std::optional<Netlist> shared = shareComparisons(netlist);
+  Search search(parameters, contract, options);
+  llvm::Expected<LutNetwork> network = search.run(shared ? *shared : netlist);
   if (statistics != nullptr)
-    *statistics = found;
-  return std::move(*best);
+    *statistics = search.statistics;
+  return network;
 }
 
 } // namespace scytale::mapping

@@ -2,7 +2,7 @@
 
 #include "lib/Mapping/Search/Usage.h"
 
-#include "lib/Mapping/Overloaded.h"
+#include "lib/Mapping/Operands.h"
 
 #include "llvm/ADT/STLExtras.h"
 
@@ -14,31 +14,6 @@ namespace {
 /// A wider select of variables would cost its readers more as a diagram than
 /// bootstrapping its result does.
 constexpr size_t maxChoicesInDiagram = 16;
-
-template <typename Visit>
-void forEachOperand(const Netlist::Cell &cell, Visit visit) {
-  auto visitAll = [&](const Word &word) { llvm::for_each(word, visit); };
-  match(
-      cell.function,
-      [&](const SumCell &sum) {
-        for (const SumCell::Term &term : sum.terms) {
-          visitAll(term.lhs);
-          visitAll(term.rhs);
-        }
-      },
-      [&](const SelectCell &select) {
-        visitAll(select.index);
-        llvm::for_each(select.choices, visitAll);
-      },
-      [&](const CompareCell &compare) {
-        visitAll(compare.lhs);
-        visitAll(compare.rhs);
-      },
-      [&](const auto &gate) {
-        visit(gate.lhs);
-        visit(gate.rhs);
-      });
-}
 
 bool isConstant(const Word &word) {
   return llvm::all_of(word, [](Signal bit) { return bit.isConstant(); });
@@ -62,6 +37,7 @@ Usage::Usage(const Netlist &netlist, unsigned digitWidth)
   for (uint32_t cell = cells.size(); cell-- > 0;)
     findOperands(cell, flatSums);
   chooseSelectRoles();
+  findLoneConditions();
   findOrder();
 }
 
@@ -207,6 +183,18 @@ void Usage::chooseSelectRoles() {
     if (!cell.movesDigits)
       for (WireId wire : cell.operands)
         wires[wire].isTested = true;
+  }
+}
+
+void Usage::findLoneConditions() {
+  for (const Netlist::Cell &cell : netlist.cells) {
+    bool isCondition = std::holds_alternative<CompareCell>(cell.function);
+    if (const auto *gate = std::get_if<AndCell>(&cell.function))
+      isCondition = wires[gate->lhs.wire()].isLoneCondition ||
+                    wires[gate->rhs.wire()].isLoneCondition;
+    Wire &wire = wires[cell.firstWire];
+    wire.isLoneCondition =
+        isCondition && wire.readers.size() == 1 && !wire.isOutput;
   }
 }
 

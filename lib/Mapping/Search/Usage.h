@@ -26,6 +26,9 @@ public:
     bool isTested = false;
     /// Read by an XOR, which may do with a digit.
     bool isXored = false;
+    /// A comparison, or an AND of one, that has a single reader. That reader's
+    /// copy of its diagram takes the place of the original.
+    bool isLoneCondition = false;
   };
 
   struct Cell {
@@ -60,6 +63,7 @@ private:
   void findOperands(uint32_t cell, const FlatSums &flatSums);
   void testMisaligned(const Word &word);
   void chooseSelectRoles();
+  void findLoneConditions();
   void findOrder();
 
   const Netlist &netlist;

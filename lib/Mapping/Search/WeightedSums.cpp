@@ -9,7 +9,7 @@
 
 #include "lib/Mapping/Search/WeightedSums.h"
 
-#include "lib/Mapping/Search/Collapse.h"
+#include "lib/Mapping/Search/Total.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/MathExtras.h"
@@ -18,37 +18,8 @@
 #include <bit>
 #include <map>
 
-using llvm::APInt;
-
 namespace scytale::mapping {
 namespace {
-
-/// Entries with the same bits merged into one weight.
-struct Total {
-  void add(const BitHeap::Entry &entry, int64_t weight) {
-    base += entry.complemented ? weight : 0;
-    weights[{entry.rhs, entry.lhs}] += entry.complemented ? -weight : weight;
-  }
-
-  /// The least and the greatest value.
-  std::pair<int64_t, int64_t> range() const {
-    std::pair range(base, base);
-    for (auto [edges, weight] : weights)
-      (weight < 0 ? range.first : range.second) += weight;
-    return range;
-  }
-
-  int64_t base = 0;
-  /// By `rhs` first, which brings the terms of a row together.
-  std::map<std::pair<Edge, Edge>, int64_t> weights;
-};
-
-/// A total as it is walked.
-struct Shape {
-  int64_t min, max;
-  Path path;
-  double products;
-};
 
 class Adder {
 public:
@@ -58,13 +29,8 @@ public:
         budget(budget), tau(budget.digitWidth),
         maxColumns(llvm::Log2_32(budget.polynomialSize)) {}
 
-  struct Route {
-    double cost = 0;
-    std::vector<unsigned> ends; ///< Of the groups.
-  };
-
   /// The cheapest groups from `start`, as far up as any reach.
-  Route findRoute(unsigned start, bool assumesVariables) {
+  Chain findRoute(unsigned start, bool assumesVariables) {
     struct Arrival {
       double cost;
       std::pair<unsigned, unsigned> from;
@@ -96,7 +62,7 @@ public:
     auto last = std::min_element(
         best.lower_bound({best.rbegin()->first.first, 0}), best.end(),
         [](auto &lhs, auto &rhs) { return lhs.second.cost < rhs.second.cost; });
-    Route route{last->second.cost, {}};
+    Chain route{last->second.cost, {}};
     for (auto at = last->first; at.first != start; at = best.at(at).from)
       route.ends.push_back(at.first);
     std::ranges::reverse(route.ends);
@@ -117,46 +83,12 @@ public:
       Edges carry;
       for (unsigned end : ends)
         llvm::append_range(sum, addGroup(sum.size(), end, carry));
-      addToHeap(sum.size(), carry);
+      heap.add(sum.size(), carry);
     }
     return sum;
   }
 
 private:
-  Total totalOf(unsigned low, unsigned end) const {
-    Total total;
-    for (unsigned column = low; column < end; ++column)
-      for (const BitHeap::Entry &entry : heap.columns[column])
-        total.add(entry, int64_t{1} << (column - low));
-    return total;
-  }
-
-  Shape shapeOf(const Total &total, bool assumesVariables) {
-    Edges tests;
-    std::optional<Edge> row;
-    for (auto [edges, weight] : total.weights) {
-      if (std::exchange(row, edges.first) != edges.first)
-        tests.push_back(edges.first);
-      tests.push_back(edges.second);
-    }
-    auto [min, max] = total.range();
-    Shape shape{min, max, {}, 0};
-    llvm::DenseMap<uint32_t, unsigned> uses;
-    for (Edge edge : tests) {
-      unsigned length = draft.pathOf(edge).length;
-      if (length == 0)
-        continue;
-      shape.path.length += assumesVariables ? 1 : length;
-      shape.path.uses = std::max(shape.path.uses, ++uses[edge.node()]);
-      shape.products += assumesVariables ? 1 : draft.diagrams.size(edge);
-    }
-    if (!assumesVariables && llvm::any_of(tests, [&](Edge edge) {
-          return draft.diagrams.isCompound(edge);
-        }))
-      shape.path.uses = mostUses(tests, draft);
-    return shape;
-  }
-
   /// The cost of one group and the bits of its carry, if the group is possible.
   std::optional<std::pair<double, unsigned>>
   price(unsigned low, unsigned end, unsigned carryIn, bool assumesVariables) {
@@ -165,7 +97,7 @@ private:
       if (heap.columns[column].size() >= budget.polynomialSize)
         return std::nullopt;
     if (!shapes.contains({low, end}))
-      shapes[{low, end}] = shapeOf(totalOf(low, end), assumesVariables);
+      shapes[{low, end}] = Total(heap, low, end).shape(assumesVariables, draft);
     Shape shape = shapes.at({low, end});
     shape.max += (1 << carryIn) - 1;
     shape.path.length += carryIn;
@@ -181,7 +113,7 @@ private:
     if (!budget.allows(shape.path, tau, noiseClass))
       rotations = tables;
     uint64_t walks = llvm::divideCeil(tables, budget.polynomialSize / rows);
-    return std::pair(rotations * budget.rotationCost +
+    return std::pair(budget.waveCost(rotations) +
                          walks * (shape.products + carryIn),
                      carryOut);
   }
@@ -195,66 +127,17 @@ private:
                               heap.width() - end);
   }
 
-  /// The bits of `constant` + `total`, as many as the constant has.
-  Edges lookUp(const Total &total, const APInt &constant) {
-    auto [min, max] = total.range();
-    unsigned rows = max - min + 1;
-    std::vector<APInt> columns(constant.getBitWidth(), APInt(rows, 0));
-    for (unsigned row = 0; row < rows; ++row) {
-      APInt value = constant + static_cast<uint64_t>(min + row);
-      for (auto [bit, column] : llvm::enumerate(columns))
-        column.setBitVal(row, value[bit]);
-    }
-
-    // Constant bits and copies of the sign need no column.
-    WeightedSumForm form;
-    std::vector<std::optional<size_t>> outputs;
-    for (const APInt &column : columns) {
-      bool varies = !column.isZero() && !column.isAllOnes();
-      if (varies && (form.columns.empty() || form.columns.back() != column))
-        form.columns.push_back(column);
-      outputs.push_back(varies ? std::optional(form.columns.size() - 1)
-                               : std::nullopt);
-    }
-
-    Edges edges;
-    for (auto [pair, weight] : total.weights)
-      edges.insert(edges.end(), {pair.second, pair.first});
-    form.diagram = draft.diagrams.extract(
-        edges, [](VariableId variable) { return Signal(variable); });
-    for (auto [index, term] : llvm::enumerate(total.weights))
-      form.terms.push_back({static_cast<int32_t>(term.second), edges[2 * index],
-                            edges[2 * index + 1]});
-    form.offset = total.base - min;
-
-    unsigned width = form.columns.size();
-    Edges literals =
-        width > 0 ? draft.addForm(std::move(form), width) : Edges();
-    Edges bits;
-    for (auto [output, column] : llvm::zip_equal(outputs, columns))
-      bits.push_back(output ? literals[*output] : Edge::constant(column[0]));
-    return bits;
-  }
-
-  void addToHeap(unsigned column, llvm::ArrayRef<Edge> bits) {
-    for (Edge bit : bits) {
-      if (bit != Edge::constant(false))
-        heap.columns[column].push_back({bit});
-      ++column;
-    }
-  }
-
   /// Takes in the whole carry, as `price` assumes, even where that is wider
   /// than the group. Leaves the next one in its place.
   Edges addGroup(unsigned low, unsigned end, Edges &carry) {
-    Total total = totalOf(low, end);
+    Total total(heap, low, end);
     for (auto [position, bit] : llvm::enumerate(carry))
       if (bit != Edge::constant(false))
         total.add({bit}, int64_t{1} << position);
     unsigned width = end - low;
     unsigned carryBits = carryBitsOf(low, end, total.range().second);
-    Edges bits = lookUp(
-        total, heap.constant.extractBits(width, low).zext(width + carryBits));
+    Edges bits = total.lookUp(
+        heap.constant.extractBits(width, low).zext(width + carryBits), draft);
     carry.assign(bits.begin() + width, bits.end());
     bits.resize(width);
     return bits;
@@ -267,26 +150,10 @@ private:
          ++column)
       if (heap.columns[column].size() > heap.columns[tallest].size())
         tallest = column;
-    std::vector<BitHeap::Entry> &entries = heap.columns[tallest];
-    constexpr size_t fewestThatShrink = 3;
-    if (entries.size() < fewestThatShrink)
+    if (heap.columns[tallest].size() < fewestThatShrink)
       return false;
-
-    size_t count = std::min<size_t>(entries.size(), budget.polynomialSize - 1);
-    Total total;
-    for (;; count = std::max(count * 3 / 4, fewestThatShrink)) {
-      total = {};
-      for (const BitHeap::Entry &entry :
-           llvm::ArrayRef(entries).take_front(count))
-        total.add(entry, 1);
-      if (count == fewestThatShrink ||
-          budget.allows(shapeOf(total, false).path, budget.summingWidth))
-        break;
-    }
-    entries.erase(entries.begin(), entries.begin() + count);
-    unsigned width =
-        std::min<unsigned>(std::bit_width(count), heap.width() - tallest);
-    addToHeap(tallest, lookUp(total, APInt(width, 0)));
+    heap.add(tallest, countSome(heap.columns[tallest], heap.width() - tallest,
+                                draft, budget));
     return true;
   }
 
@@ -330,14 +197,15 @@ void cutCostlyEntries(const BitHeap &heap, Draft &draft, Budget &budget) {
   }
 }
 
-std::optional<double> estimateWeightedSums(const BitHeap &heap,
-                                           noise::NoiseClass noiseClass,
-                                           Draft &draft, Budget &budget) {
-  Adder::Route route = Adder(heap, noiseClass, draft, budget)
-                           .findRoute(0, /*assumesVariables=*/true);
-  if (route.ends.empty() || route.ends.back() != heap.width())
+std::optional<Chain> planWeightedSums(const BitHeap &heap,
+                                      noise::NoiseClass noiseClass,
+                                      bool assumesVariables, Draft &draft,
+                                      Budget &budget) {
+  Chain chain =
+      Adder(heap, noiseClass, draft, budget).findRoute(0, assumesVariables);
+  if (chain.ends.empty() || chain.ends.back() != heap.width())
     return std::nullopt;
-  return route.cost;
+  return chain;
 }
 
 Edges addAsWeightedSums(BitHeap heap, noise::NoiseClass noiseClass,

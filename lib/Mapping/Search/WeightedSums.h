@@ -14,11 +14,18 @@ namespace scytale::mapping {
 /// bootstrap. The heap must then be built again.
 void cutCostlyEntries(const BitHeap &heap, Draft &draft, Budget &budget);
 
-/// About how many CMUXes `addAsWeightedSums` takes on variables, its bootstraps
-/// included, or nothing if the heap is too tall for one pass.
-std::optional<double> estimateWeightedSums(const BitHeap &heap,
-                                           noise::NoiseClass noiseClass,
-                                           Draft &draft, Budget &budget);
+/// Groups of columns, of which each waits for the one before.
+struct Chain {
+  double cost = 0; ///< In CMUXes, its bootstraps included.
+  std::vector<unsigned> ends;
+};
+
+/// What `addAsWeightedSums` would build, or nothing if the heap is too tall for
+/// one pass.
+std::optional<Chain> planWeightedSums(const BitHeap &heap,
+                                      noise::NoiseClass noiseClass,
+                                      bool assumesVariables, Draft &draft,
+                                      Budget &budget);
 
 /// The bits of the heap's sum, as digits of `noiseClass` where that is cheap.
 Edges addAsWeightedSums(BitHeap heap, noise::NoiseClass noiseClass,

@@ -30,9 +30,48 @@ Wires::Wires(const Netlist &netlist, const Usage &usage, Draft &draft,
              Budget &budget)
     : netlist(netlist), usage(usage), draft(draft), budget(budget),
       values(netlist.numWires) {
-  for (const Netlist::Input &input : netlist.inputs)
-    set(input.firstWire,
-        draft.addInput(input.width, input.isSecret, input.source));
+  std::vector<bool> isCrowded = findCrowdedInputs();
+  for (auto [index, input] : llvm::enumerate(netlist.inputs)) {
+    Edges literals = draft.addInput(input.width, input.isSecret, input.source);
+    bool hasOneBitDigits = budget.digitWidth == 1 || input.width == 1;
+    for (auto [bit, literal] : llvm::enumerate(literals)) {
+      WireId id = input.firstWire + bit;
+      set(id, Parity(literal));
+      // Its own bootstrap serves all its readers.
+      const Usage::Wire &wire = usage.wires[id];
+      bool isTested =
+          wire.isTested || (isCrowded[id] && wire.readers.size() > 1);
+      if (hasOneBitDigits && input.isSecret && !isTested)
+        untested[literal.node()] = budget.countOf(index);
+    }
+  }
+}
+
+/// By wire, whether XORs alone lead from it to a parity of too many inputs.
+std::vector<bool> Wires::findCrowdedInputs() const {
+  std::vector<InputCount> counts(netlist.numWires);
+  for (auto [index, input] : llvm::enumerate(netlist.inputs))
+    std::fill_n(counts.begin() + input.firstWire, input.width,
+                budget.countOf(index));
+  for (const Netlist::Cell &cell : netlist.cells)
+    if (const auto *gate = std::get_if<XorCell>(&cell.function))
+      counts[cell.firstWire] =
+          counts[gate->lhs.wire()] + counts[gate->rhs.wire()];
+
+  std::vector<bool> isCrowded(netlist.numWires);
+  for (const Netlist::Cell &cell : llvm::reverse(netlist.cells))
+    if (const auto *gate = std::get_if<XorCell>(&cell.function))
+      if (isCrowded[cell.firstWire] ||
+          !budget.allowsParity(counts[cell.firstWire]))
+        isCrowded[gate->lhs.wire()] = isCrowded[gate->rhs.wire()] = true;
+  return isCrowded;
+}
+
+InputCount Wires::countInputs(const Parity &parity) const {
+  InputCount count;
+  for (Edge term : parity.terms)
+    count = count + untested.lookup(term.node());
+  return count;
 }
 
 void Wires::set(WireId wire, Parity value) {
@@ -45,16 +84,11 @@ void Wires::set(WireId wire, Parity value) {
 }
 
 void Wires::set(WireId firstWire, const Edges &edges) {
-  bool isInput = usage.drivers[firstWire] == Usage::noCell;
-  bool hasOneBitDigits =
-      budget.digitWidth == 1 || (isInput && edges.size() == 1);
   for (auto [bit, edge] : llvm::enumerate(edges)) {
     set(firstWire + bit, Parity(edge));
-    // An input with many readers is sure to meet too many others in some XOR.
-    const Usage::Wire &wire = usage.wires[firstWire + bit];
-    if (hasOneBitDigits && !wire.isTested && draft.isFresh(edge) &&
-        (!isInput || wire.readers.size() <= budget.maxInputsInParity))
-      untested.insert(edge.node());
+    if (budget.digitWidth == 1 && !usage.wires[firstWire + bit].isTested &&
+        draft.isFresh(edge) && !draft.isInput(edge))
+      untested.try_emplace(edge.node());
   }
 }
 

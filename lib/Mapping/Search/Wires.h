@@ -6,7 +6,7 @@
 #include "lib/Mapping/Search/Draft.h"
 #include "lib/Mapping/Search/Usage.h"
 
-#include "llvm/ADT/DenseSet.h"
+#include "llvm/ADT/DenseMap.h"
 #include "llvm/ADT/SmallVector.h"
 
 #include <optional>
@@ -35,7 +35,7 @@ public:
         Budget &budget);
 
   void set(WireId wire, Parity value);
-  /// Sets consecutive wires to what a word-level cell or an input gave.
+  /// Sets consecutive wires to what a word-level cell gave.
   void set(WireId firstWire, const Edges &edges);
 
   Parity operator[](Signal signal) const;
@@ -50,8 +50,11 @@ public:
   /// long as XORs only add it.
   bool isUntested(Edge edge) const { return untested.contains(edge.node()); }
   void markTested(Edge edge) { untested.erase(edge.node()); }
+  /// The inputs among the terms that would be added as they are.
+  InputCount countInputs(const Parity &parity) const;
 
 private:
+  std::vector<bool> findCrowdedInputs() const;
   std::optional<Edge> joinIntoDiagram(const Parity &parity);
 
   const Netlist &netlist;
@@ -59,7 +62,8 @@ private:
   Draft &draft;
   Budget &budget;
   std::vector<Parity> values;
-  llvm::DenseSet<uint32_t> untested; ///< The nodes of literals.
+  /// By the node of a literal. One that is no input counts as none.
+  llvm::DenseMap<uint32_t, InputCount> untested;
 };
 
 } // namespace scytale::mapping

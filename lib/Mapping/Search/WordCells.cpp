@@ -5,14 +5,19 @@
 //===----------------------------------------------------------------------===//
 
 #include "lib/Mapping/Search/CarryChains.h"
+#include "lib/Mapping/Search/CarrySave.h"
 #include "lib/Mapping/Search/Collapse.h"
 #include "lib/Mapping/Search/Context.h"
+#include "lib/Mapping/Search/Overlaps.h"
 #include "lib/Mapping/Search/SmallDomain.h"
 #include "lib/Mapping/Search/WeightedSums.h"
+#include "lib/Mapping/TruthTables.h"
 
+#include "llvm/ADT/DenseSet.h"
 #include "llvm/ADT/STLExtras.h"
 
 #include <algorithm>
+#include <limits>
 
 namespace scytale::mapping {
 namespace {
@@ -20,6 +25,14 @@ namespace {
 /// A larger constant table stays a table, as no reader could afford its
 /// diagram.
 constexpr size_t maxIndexBitsInDiagram = 8;
+
+// Fewer readers than these are left to decide for themselves.
+constexpr unsigned manyWordCells = 8;
+constexpr unsigned manyGates = 3;
+/// A reader copies an operand once for each state that it can be in.
+constexpr double copiesPerReader = 4;
+/// In nodes.
+constexpr size_t fewGates = 8;
 
 class WordCellMapper {
 public:
@@ -34,6 +47,42 @@ public:
     if (const auto *select = std::get_if<SelectCell>(&cell.function))
       return mapSelect(*select);
     return mapSum();
+  }
+
+  /// Each reader weighs only its own copy of a word's diagrams against cutting
+  /// them. Many readers together may pay for the bootstraps where none would
+  /// alone.
+  void cutIfPopular(const Edges &bits) {
+    DiagramBuilder &diagrams = draft.diagrams;
+    Edges compound;
+    llvm::DenseSet<uint32_t> wordCells;
+    size_t nodes = 0;
+    for (auto [bit, edge] : llvm::enumerate(bits)) {
+      const Usage::Wire &wire = usage.wires[cell.firstWire + bit];
+      if (!diagrams.isCompound(edge) || draft.pathOf(edge).length == 0)
+        continue;
+      compound.push_back(edge);
+      // XORs add one-bit digits, and copy nothing.
+      if (!wire.isTested && budget.digitWidth == 1)
+        continue;
+      size_t numGates = 0;
+      for (uint32_t reader : wire.readers) {
+        if (usage.isGate(reader))
+          ++numGates;
+        else if (!usage.cells[reader].movesDigits)
+          wordCells.insert(reader);
+      }
+      nodes += numGates >= manyGates ? numGates * diagrams[edge].height : 0;
+    }
+    // The bits of a word-level reader share their nodes, and gates do not.
+    if (wordCells.size() >= manyWordCells)
+      nodes += wordCells.size() * diagrams.size(compound);
+    if (copiesPerReader * nodes >
+            std::min<double>(budget.bitCost * compound.size(),
+                             budget.allowance(4 * compound.size())) &&
+        diagrams.supportOf(compound).size() > maxTableInputs)
+      for (Edge edge : compound)
+        draft.cut(edge);
   }
 
 private:
@@ -75,8 +124,29 @@ private:
     if (prefersDiagrams(heap))
       return addAsDiagrams(heap, 0, operands, destination(), draft, budget);
     cutCostlyEntries(heap, draft, budget);
-    return addAsWeightedSums(buildHeap(), destination().noiseClass, draft,
+    heap = buildHeap();
+    if (budget.strategy.looksAhead)
+      return addCarrySave(std::move(heap), operands, destination(), draft,
+                          budget);
+    if (std::optional<Chain> overlaps = findOverlaps(heap);
+        overlaps &&
+        overlaps->cost < costOfCarries(heap, /*assumesVariables=*/false))
+      return addWithOverlaps(heap, *overlaps, draft);
+    return addAsWeightedSums(std::move(heap), destination().noiseClass, draft,
                              budget);
+  }
+
+  std::optional<Chain> findOverlaps(const BitHeap &heap) {
+    if (!llvm::all_of(llvm::ArrayRef(usage.wires).slice(cell.firstWire, width),
+                      [](const Usage::Wire &wire) { return wire.isTested; }))
+      return std::nullopt;
+    return planOverlaps(heap, draft, budget);
+  }
+
+  double costOfCarries(const BitHeap &heap, bool assumesVariables) {
+    std::optional<Chain> chain = planWeightedSums(
+        heap, destination().noiseClass, assumesVariables, draft, budget);
+    return chain ? chain->cost : std::numeric_limits<double>::infinity();
   }
 
   bool prefersDiagrams(const BitHeap &heap) {
@@ -93,11 +163,22 @@ private:
     }
     if (numEntries <= 2 * usedColumns + 1)
       return true;
-    std::optional<double> asWeightedSums =
-        estimateWeightedSums(heap, destination().noiseClass, draft, budget);
+
+    // An entry of a few gates is copied for each total that it can meet. A
+    // larger one is likely to be cut either way.
+    size_t entryNodes = 0;
+    for (const std::vector<BitHeap::Entry> &column : heap.columns) {
+      for (const BitHeap::Entry &entry : column) {
+        size_t size = draft.diagrams.size(entry.lhs, fewGates);
+        entryNodes += size < fewGates ? size : 1;
+      }
+    }
+    double asTables = costOfCarries(heap, /*assumesVariables=*/true);
+    if (std::optional<Chain> overlaps = findOverlaps(heap))
+      asTables = std::min(asTables, overlaps->cost);
     // Readers may collapse a diagram, but must bootstrap a table's outputs.
     size_t saved = usage.feedsLogic(index) ? budget.allowance(usedColumns) : 0;
-    return !asWeightedSums || *asDiagrams < *asWeightedSums + saved;
+    return *asDiagrams * entryNodes / numEntries < asTables + saved;
   }
 
   Edges mapSelect(const SelectCell &select) {
@@ -240,7 +321,10 @@ private:
 void mapWordCell(uint32_t index, Context &context) {
   const Netlist::Cell &cell = context.netlist.cells[index];
   context.draft.setSource(cell.source);
-  context.wires.set(cell.firstWire, WordCellMapper(index, context).run());
+  WordCellMapper mapper(index, context);
+  Edges bits = mapper.run();
+  context.wires.set(cell.firstWire, bits);
+  mapper.cutIfPopular(bits);
 }
 
 } // namespace scytale::mapping

@@ -1,0 +1,25 @@
+//===- Timing.h - How long a circuit runs on some cores ---------*- C++ -*-===//
+
+#ifndef SCYTALE_MAPPING_TIMING_H
+#define SCYTALE_MAPPING_TIMING_H
+
+#include "scytale/Mapping/Circuit.h"
+#include "scytale/Noise/CostModel.h"
+
+namespace scytale::mapping {
+
+struct Timing {
+  double seconds = 0;
+  /// The blind rotations on the longest path.
+  unsigned depth = 0;
+};
+
+/// Runs the circuit in waves: the bootstraps that are ready, spread evenly over
+/// the cores in batches, and then the tasks that they make ready, each on one
+/// core. The executor overlaps waves, so this serves to compare mappings.
+Timing estimateTiming(const Circuit &circuit, const noise::CostModel &costs,
+                      unsigned cores);
+
+} // namespace scytale::mapping
+
+#endif // SCYTALE_MAPPING_TIMING_H

@@ -1,0 +1,129 @@
+//===- Timing.cpp - How long a circuit runs on some cores -----------------===//
+
+#include "scytale/Mapping/Timing.h"
+
+#include "llvm/Support/MathExtras.h"
+
+#include <algorithm>
+
+namespace scytale::mapping {
+namespace {
+
+/// When a digit or a selector is ready: in which wave, and after how many
+/// CMUXes that had to run one after the other.
+struct Moment {
+  unsigned wave = 0;
+  uint64_t products = 0;
+
+  auto operator<=>(const Moment &) const = default;
+};
+
+struct Wave {
+  noise::Work work;
+  uint64_t longestChain = 0;
+};
+
+class WaveCounter {
+public:
+  WaveCounter(const Circuit &circuit, const noise::CostModel &costs)
+      : costs(costs), digits(circuit.digits.size()),
+        selectorWaves(circuit.numSelectors) {
+    for (const Circuit::Step &step : circuit.steps) {
+      start = {};
+      numTests = 0;
+      std::visit([&](const auto &action) { visit(action); }, step.action);
+    }
+  }
+
+  std::vector<Wave> waves{1};
+
+private:
+  void readDigit(DigitId digit) { start = std::max(start, digits[digit]); }
+
+  void test(SelectorId selector) {
+    // Only a public selector is there before the first wave.
+    numTests += selectorWaves[selector] > 0 ? 1 : 0;
+    start = std::max(start, {selectorWaves[selector]});
+  }
+
+  Moment run(uint64_t products) {
+    Wave &wave = waves[start.wave];
+    wave.work.externalProducts += products;
+    wave.longestChain = std::max(wave.longestChain, start.products + products);
+    return {start.wave, start.products + products};
+  }
+
+  void visit(const SplitStep &) {}
+  void visit(const PublicSelectorStep &) {}
+
+  void visit(const BootstrapStep &step) {
+    unsigned wave = digits[step.digit].wave + 1;
+    waves.resize(std::max<size_t>(waves.size(), wave + 1));
+    waves[wave].work +=
+        {.blindRotations = 1, .selectors = step.selectors.size()};
+    for (SelectorId selector : step.selectors)
+      selectorWaves[selector] = wave;
+  }
+
+  void visit(const VerticalPackingStep &step) {
+    for (SelectorId selector : step.selectors)
+      test(selector);
+    digits[step.digit] = run(costs.verticalPackingProducts(numTests));
+  }
+
+  void visit(const LinearStep &step) {
+    for (const LinearStep::Term &term : step.terms)
+      readDigit(term.digit);
+    digits[step.digit] = start;
+  }
+
+  void visit(const NetworkStep &step) {
+    for (const NetworkStep::Node &node : step.nodes) {
+      if (const auto *embed = std::get_if<EmbedNode>(&node))
+        readDigit(embed->digit);
+      else if (const auto *cmux = std::get_if<CmuxNode>(&node))
+        test(cmux->selector);
+      else if (const auto *rotation = std::get_if<RotateIfNode>(&node))
+        test(rotation->selector);
+    }
+    Moment end = run(numTests);
+    for (const NetworkStep::Extraction &extraction : step.extractions)
+      digits[extraction.digit] = end;
+  }
+
+  const noise::CostModel &costs;
+  std::vector<Moment> digits;
+  std::vector<unsigned> selectorWaves;
+
+  // Of the step in hand.
+  Moment start;
+  unsigned numTests = 0;
+};
+
+double bootstrapSeconds(const noise::Work &work, const noise::CostModel &costs,
+                        unsigned cores) {
+  if (work.blindRotations == 0)
+    return 0;
+  uint64_t share = llvm::divideCeil(work.blindRotations, cores);
+  unsigned rest = share % costs.fullBatch();
+  return (share - rest) * costs.rotationSeconds() +
+         (rest > 0 ? costs.batchSeconds(rest) : 0) +
+         costs.selectorSeconds() * work.selectors * share / work.blindRotations;
+}
+
+} // namespace
+
+Timing estimateTiming(const Circuit &circuit, const noise::CostModel &costs,
+                      unsigned cores) {
+  std::vector<Wave> waves = WaveCounter(circuit, costs).waves;
+  Timing timing{.depth = static_cast<unsigned>(waves.size() - 1)};
+  for (const auto &[work, longestChain] : waves)
+    timing.seconds +=
+        bootstrapSeconds(work, costs, cores) +
+        costs.externalProductSeconds() *
+            std::max(longestChain,
+                     llvm::divideCeil(work.externalProducts, cores));
+  return timing;
+}
+
+} // namespace scytale::mapping
