@@ -24,6 +24,8 @@ _MAX_ERROR_LINES = 25
 _FUNCTION = re.compile(r"[a-z_][\w']*")
 _HEADER = re.compile(r"(?m)^module\s+([\w.']+)")
 _ERROR = re.compile(r"(?m)^.*error:")
+_RECURSION = re.compile(r"following recursive components: ([^\s\[]+)")
+_UNIQUE = re.compile(r"\[\d{15,}\]")
 _ORIGIN = re.compile(r"// (.+\.l?hs):\(?(\d+)[:,].*\n.*?([\w$]+)(?: =.*)?;")
 _ASSIGNED = re.compile(r"(?:assign )?([\w$]+)\S* <?= ")
 
@@ -133,7 +135,12 @@ class _Clash:
         if status < 0 or not log.strip():
             return ScytaleError(describe_death("Clash", status, log))
         source = self._paths[0]
-        log = log.partition("CallStack (from HasCallStack)")[0]
+        if recursion := _RECURSION.search(log):
+            return self.place.error(
+                f"{recursion[1]} is recursive, and Clash cannot unroll it; "
+                "fold over a Vec of fixed length instead"
+            )
+        log = _UNIQUE.sub("", log.partition("CallStack (from HasCallStack)")[0])
         first = _ERROR.search(log)
         lines = [line for line in log[first.start() if first else 0 :].splitlines() if line.strip()]
         if len(lines) > _MAX_ERROR_LINES:

@@ -9,6 +9,8 @@ from hardware import DESIGNS, build, needs, simulate
 
 from benchmarks.oracles import aes
 from conftest import ROOT
+from scytale import CompileError
+from scytale.from_netlist import clash
 
 EXAMPLES = ROOT / "examples" / "haskell"
 WORDS = [random.Random(number).getrandbits(32) for number in range(500)]
@@ -84,6 +86,29 @@ def test_types_and_library_functions():
 
 
 @with_clash
+def test_an_annotated_function_with_a_data_file(tmp_path, monkeypatch):
+    """It also takes the way through plain Verilog, as when slang fails on the SystemVerilog."""
+    elaborate = clash._elaborate
+
+    def only_verilog(runner, top, sources, readers):
+        if sources[0].suffix == ".sv":
+            raise CompileError("unreadable")
+        return elaborate(runner, top, sources, readers)
+
+    monkeypatch.setattr(clash, "_elaborate", only_verilog)
+    (tmp_path / "rom.bin").write_text("0001\n0010\n0011\n0100\n")
+    (tmp_path / "Named.hs").write_text(
+        "module Named where\nimport Clash.Prelude\n"
+        '{-# ANN f (Synthesize "top" [PortName "xs", PortName "k"] (PortName "y")) #-}\n'
+        "f :: Vec 2 (Signed 4) -> Unsigned 2 -> Signed 4\n"
+        'f v n = head v - last v + unpack (asyncRomFile d4 "rom.bin" n)\n'
+    )
+    program = build(tmp_path / "Named.hs")
+    assert [port.name for port in program.signature.arguments] == ["xs", "k"]
+    assert simulate(program, 0x16, 2) == [-2]
+
+
+@with_clash
 def test_a_clocked_function(shell):
     folder = shell.folder / "odd: name"
     folder.mkdir()
@@ -99,7 +124,11 @@ def test_a_clocked_function(shell):
     ("body", "expected"),
     [
         ("topEntity :: Bit -> Bit\ntopEntity x = y", ["sub/M.hs:4:15: error:", "not in scope: y"]),
-        ("topEntity :: Num a => a -> a\ntopEntity x = x + 1", ["sub/M.hs:", "polymorphic"]),
+        (
+            "topEntity :: Unsigned 4 -> Unsigned 4\n"
+            "topEntity n = if n == 0 then 1 else n * topEntity (n - 1)",
+            ["sub/M.hs:4: error:", "is recursive"],
+        ),
         ("other :: Bit\nother = 1", ["sub/M.hs:1: error:", "topEntity"]),
     ],
 )
