@@ -1,6 +1,7 @@
 //===- CheckSource.cpp - Refuses what no encrypted program can do ---------===//
 
 #include "lib/Transforms/Frontend/Symbolic/Limits.h"
+#include "scytale/Dialect/Netlist/NetlistOps.h"
 #include "scytale/Dialect/Secret/SecretOps.h"
 #include "scytale/Transforms/Frontend/Attributes.h"
 #include "scytale/Transforms/Frontend/Passes.h"
@@ -35,7 +36,7 @@ static LogicalResult checkShape(ShapedType type, Location loc) {
   return success();
 }
 
-static LogicalResult checkType(Type written, Location loc) {
+static LogicalResult checkType(Type written, Location loc, unsigned maxWidth) {
   Type type = secret::getClearType(written);
   Type element = getElementTypeOrSelf(type);
   if (isa<FloatType, ComplexType>(element))
@@ -49,22 +50,44 @@ static LogicalResult checkType(Type written, Location loc) {
                           << " is not supported; use integers, and tensors or "
                              "memrefs of them";
   if (auto integer = dyn_cast<IntegerType>(element))
-    if (integer.getWidth() == 0 || integer.getWidth() > limits::kWidth)
+    if (integer.getWidth() == 0 || integer.getWidth() > maxWidth)
       return emitError(loc)
-             << integer << " is not supported: the limit is 1 to "
-             << limits::kWidth << " bits; split a wider value into words";
+             << integer << " is not supported: the limit is 1 to " << maxWidth
+             << " bits; split a wider value into words";
   auto shaped = dyn_cast<ShapedType>(type);
   return shaped ? checkShape(shaped, loc) : success();
+}
+
+/// The runtime's limit. It holds for a netlist's port, which is only taken
+/// apart into bits or put together from them.
+constexpr unsigned kPortWidth = 1 << 16;
+
+static bool isRetyping(Operation *op) {
+  return isa<UnrealizedConversionCastOp>(op) && op->getNumOperands() == 1 &&
+         op->getNumResults() == 1;
+}
+
+static bool isUnpacked(Value value) {
+  return llvm::any_of(value.getUsers(), [](Operation *user) {
+    return isa<netlist::UnpackOp>(user) || isRetyping(user);
+  });
+}
+
+static LogicalResult checkValue(Value value, Location loc) {
+  Operation *source = value.getDefiningOp();
+  bool isPort = source ? isa<netlist::PackOp>(source) || isRetyping(source)
+                       : isUnpacked(value);
+  return checkType(value.getType(), loc, isPort ? kPortWidth : limits::kWidth);
 }
 
 static LogicalResult checkTypes(Operation *op) {
   for (Region &region : op->getRegions())
     for (Block &block : region)
       for (BlockArgument argument : block.getArguments())
-        if (failed(checkType(argument.getType(), argument.getLoc())))
+        if (failed(checkValue(argument, argument.getLoc())))
           return failure();
-  for (Type type : op->getResultTypes())
-    if (failed(checkType(type, op->getLoc())))
+  for (Value result : op->getResults())
+    if (failed(checkValue(result, op->getLoc())))
       return failure();
   return success();
 }
@@ -73,7 +96,7 @@ static LogicalResult checkSignature(func::FuncOp entry) {
   for (ArrayRef<Type> types :
        {entry.getArgumentTypes(), entry.getResultTypes()}) {
     for (Type type : types) {
-      if (failed(checkType(type, entry.getLoc())))
+      if (failed(checkType(type, entry.getLoc(), kPortWidth)))
         return failure();
       auto shaped = dyn_cast<ShapedType>(secret::getClearType(type));
       if (shaped && shaped.getNumElements() == 0)
