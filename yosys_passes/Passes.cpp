@@ -11,9 +11,6 @@ USING_YOSYS_NAMESPACE
 
 namespace {
 
-/// ABC maps to no wider table.
-constexpr int maxTableWidth = 12;
-
 /// Each table costs a bootstrap, so this maps for area. Yosys's own script maps
 /// for depth, and takes 1.7 times the bootstraps to sort five bytes.
 constexpr const char *abcScript = "+strash;dc2;dch,-f;if,-a;mfs2,-a";
@@ -90,22 +87,16 @@ struct MapTablesPass : Pass {
   MapTablesPass() : Pass("scytale_map_tables", "map to wide lookup tables") {}
 
   void help() override {
-    log("\n    scytale_map_tables [-width <inputs>]\n\n"
+    log("\n    scytale_map_tables -width <inputs>\n\n"
         "Maps a combinational design with ABC to $lut cells of at most that "
         "many\n"
-        "inputs: 2 to %d, the default.\n\n",
-        maxTableWidth);
+        "inputs.\n\n");
   }
 
   void execute(std::vector<std::string> args, RTLIL::Design *design) override {
     log_header(design, "Executing SCYTALE_MAP_TABLES pass.\n");
-    int width = maxTableWidth;
-    size_t position = 1;
-    if (args.size() > 2 && args[1] == "-width") {
-      width = parseWidth(args[2]);
-      position = 3;
-    }
-    extra_args(args, position, design, /*select=*/false);
+    int width = parseWidth(args);
+    extra_args(args, 3, design, /*select=*/false);
 
     elaborate(design);
     dict<RTLIL::Module *, OutputSources> sources;
@@ -118,13 +109,12 @@ struct MapTablesPass : Pass {
       attributeTables(*module, outputSources);
   }
 
-  static int parseWidth(const std::string &text) {
+  static int parseWidth(const std::vector<std::string> &args) {
     int width = 0;
-    const char *end = text.data() + text.size();
-    if (std::from_chars(text.data(), end, width).ptr != end || width < 2 ||
-        width > maxTableWidth)
-      log_cmd_error("A table has 2 to %d inputs, not %s.\n", maxTableWidth,
-                    text.c_str());
+    if (args.size() > 2 && args[1] == "-width")
+      std::from_chars(args[2].data(), args[2].data() + args[2].size(), width);
+    if (width < 2)
+      log_cmd_error("Expected -width, and 2 or more inputs.\n");
     return width;
   }
 } mapTablesPass;

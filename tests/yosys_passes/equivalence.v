@@ -5,7 +5,7 @@
 // DEFINE: %{against} = "read_verilog %s" "miter -equiv -flatten -make_assert flow defined miter" \
 // DEFINE:   "techmap t:$alu t:$macc_v2" "sat -verify -prove-asserts miter"
 // RUN: %{prove} scytale_elaborate %{against} | FileCheck %s
-// RUN: %{prove} scytale_map_tables %{against} | FileCheck %s
+// RUN: %{prove} "scytale_map_tables -width 12" %{against} | FileCheck %s
 // RUN: %{prove} "scytale_map_tables -width 3" %{against} | FileCheck %s
 // CHECK: SAT proof finished - no model found: SUCCESS!
 

@@ -1,7 +1,7 @@
 // DEFINE: %{yosys} = not %python %S/Inputs/run_yosys.py %plugin "read_verilog %s"
 
-// RUN: %{yosys} "scytale_map_tables -width 13" 2>&1 | FileCheck %s --check-prefix=WIDTH
-// WIDTH: A table has 2 to 12 inputs, not 13.
+// RUN: %{yosys} "scytale_map_tables -width 1" 2>&1 | FileCheck %s --check-prefix=WIDTH
+// WIDTH: Expected -width, and 2 or more inputs.
 
 // RUN: %{yosys} "hierarchy -top loop" scytale_elaborate write_scytale 2>&1 | FileCheck %s --check-prefix=LOOP
 // LOOP: A combinational loop runs through

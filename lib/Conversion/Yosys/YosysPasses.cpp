@@ -110,9 +110,10 @@ struct MapTablesPass : scytale::impl::YosysMapTablesBase<MapTablesPass> {
   }
 
   LogicalResult map(ModuleOp module) {
-    if (width < 2 || width > 12)
-      return emitError(module.getLoc())
-             << "a table has 2 to 12 inputs, not " << width.getValue();
+    unsigned widest = YosysMapTablesOptions().width;
+    if (width < 2 || width > widest)
+      return emitError(module.getLoc()) << "a table has 2 to " << widest
+                                        << " inputs, not " << width.getValue();
     FailureOr<SmallVector<secret::GenericOp>> circuits = findCircuits(module);
     if (failed(circuits))
       return failure();
