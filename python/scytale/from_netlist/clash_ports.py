@@ -18,6 +18,7 @@ _TOKEN = re.compile(r"'?\{|\}|[\w$:]+\(|[^\s,){}]+")
 _SCATTERING = re.compile(r"assign ([\w$]+) = (?:[\w$:]+\()*([\w$]+)(\[[0-9]+\]|\.\w+)\)*;")
 _CONTROL = re.compile(r"input .* ([\w$]+) +// (clock|reset|enable)")
 _MADE_UP = re.compile(r"c\$.*|r_.*|_\$.*|(eta|ds|w)[0-9B_]*")
+_CONSTRAINT = "$d"
 _VARIABLE = re.compile(r"[a-z][\w']*")
 
 Fields = list[Port]
@@ -104,7 +105,7 @@ def _scatter(outputs: Sequence[Port], text: str) -> Fields:
 
 def _name(arguments: list[Fields], parameters: Sequence[str], controls: dict[str, str]) -> Fields:
     """GHC often loses an argument's name. A hidden reset or enable never had one."""
-    written = [fields for fields in arguments if not fields[0].name.startswith("_$")]
+    written = [fields for fields in arguments if _CONSTRAINT not in fields[0].name]
     for fields, pattern in zip(written, parameters, strict=False):
         names = _VARIABLE.findall(pattern)
         if len(parameters) > len(written) or not _MADE_UP.fullmatch(fields[0].name):
