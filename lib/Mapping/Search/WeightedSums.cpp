@@ -89,6 +89,24 @@ public:
   }
 
 private:
+  Shape shapeOf(unsigned low, unsigned end, bool assumesVariables) {
+    auto [entry, isNew] = shapes.try_emplace({low, end});
+    if (isNew)
+      entry->second = Total(heap, low, end).shape(assumesVariables, draft);
+    return entry->second;
+  }
+
+  /// Whether a group's lowest digit would have a walk to itself. It can then
+  /// take a shorter one, over its own columns alone.
+  bool readsLowDigitApart(unsigned numColumns, unsigned carryBits,
+                          int64_t rows) const {
+    uint64_t others =
+        llvm::divideCeil(std::min(numColumns, maxColumns + 1), tau) - 1 +
+        llvm::divideCeil(carryBits, tau);
+    return numColumns > tau && rows <= budget.polynomialSize &&
+           others % (budget.polynomialSize / rows) == 0;
+  }
+
   /// The cost of one group and the bits of its carry, if the group is possible.
   std::optional<std::pair<double, unsigned>>
   price(unsigned low, unsigned end, unsigned carryIn, bool assumesVariables) {
@@ -96,9 +114,7 @@ private:
          ++column)
       if (heap.columns[column].size() >= budget.polynomialSize)
         return std::nullopt;
-    if (!shapes.contains({low, end}))
-      shapes[{low, end}] = Total(heap, low, end).shape(assumesVariables, draft);
-    Shape shape = shapes.at({low, end});
+    Shape shape = shapeOf(low, end, assumesVariables);
     shape.max += (1 << carryIn) - 1;
     shape.path.length += carryIn;
     int64_t rows = shape.max - shape.min + 1;
@@ -113,9 +129,11 @@ private:
     if (!budget.allows(shape.path, tau, noiseClass))
       rotations = tables;
     uint64_t walks = llvm::divideCeil(tables, budget.polynomialSize / rows);
-    return std::pair(budget.waveCost(rotations) +
-                         walks * (shape.products + carryIn),
-                     carryOut);
+    double products = walks * (shape.products + carryIn);
+    if (readsLowDigitApart(end - low, carryOut, rows))
+      products -=
+          shape.products - shapeOf(low, low + tau, assumesVariables).products;
+    return std::pair(budget.waveCost(rotations) + products, carryOut);
   }
 
   unsigned carryBitsOf(unsigned low, unsigned end, int64_t maxTotal) const {
@@ -127,17 +145,30 @@ private:
                               heap.width() - end);
   }
 
-  /// Takes in the whole carry, as `price` assumes, even where that is wider
-  /// than the group. Leaves the next one in its place.
-  Edges addGroup(unsigned low, unsigned end, Edges &carry) {
+  Total totalWith(unsigned low, unsigned end,
+                  llvm::ArrayRef<Edge> carry) const {
     Total total(heap, low, end);
     for (auto [position, bit] : llvm::enumerate(carry))
       if (bit != Edge::constant(false))
         total.add({bit}, int64_t{1} << position);
+    return total;
+  }
+
+  /// Takes in the whole carry, as `price` assumes, even where that is wider
+  /// than the group. Leaves the next one in its place.
+  Edges addGroup(unsigned low, unsigned end, Edges &carry) {
+    Total total = totalWith(low, end, carry);
+    auto [min, max] = total.range();
     unsigned width = end - low;
-    unsigned carryBits = carryBitsOf(low, end, total.range().second);
-    Edges bits = total.lookUp(
-        heap.constant.extractBits(width, low).zext(width + carryBits), draft);
+    unsigned carryBits = carryBitsOf(low, end, max);
+    Edges bits;
+    if (readsLowDigitApart(width, carryBits, max - min + 1))
+      bits = totalWith(low, low + tau, llvm::ArrayRef(carry).take_front(tau))
+                 .lookUp(heap.constant.extractBits(tau, low), draft);
+    llvm::append_range(
+        bits, total.lookUp(
+                  heap.constant.extractBits(width, low).zext(width + carryBits),
+                  draft, /*dropped=*/bits.size()));
     carry.assign(bits.begin() + width, bits.end());
     bits.resize(width);
     return bits;
