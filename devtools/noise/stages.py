@@ -15,6 +15,8 @@ _MARGINS = {"keyswitch": 0.1, "modulus_switch": 0.1}
 _OTHER_MARGIN = 1.0
 # In standard deviations. A mean this large would move a failure rate of 2^-128 by 0.4 bit.
 _LARGEST_MEAN = 0.02
+# Every true mean is close to that limit, so here chance has the most tries at a false alarm.
+_MEAN_CONFIDENCE = 0.9999
 # Compression is too slow for one key's rounds, and not every set has public keys.
 _NOT_ALWAYS_MEASURED = {"packing", "public_key"}
 
@@ -59,7 +61,7 @@ class Stage:
             yield f"{self.name}: the model is {-excess:.3f} bit below the measurement"
         if excess - chance > margin:
             yield f"{self.name}: the model is {excess:.3f} bit above the measurement, not {margin}"
-        if abs(self.mean.mean) - self.mean.radius(CHECK_CONFIDENCE) > _LARGEST_MEAN:
+        if abs(self.mean.mean) - self.mean.radius(_MEAN_CONFIDENCE) > _LARGEST_MEAN:
             yield f"{self.name}: the mean is {self.mean.mean:.3f} standard deviations"
 
 

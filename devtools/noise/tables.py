@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 
 from devtools.noise.failures import Count
 from devtools.noise.intervals import CONFIDENCE
@@ -82,9 +83,11 @@ def failures(counts: Sequence[Count]) -> str:
             f"{sum(count.failures):,} of {count.trials:,}",
             f"{count.predicted:.2f}",
             f"{count.observed:.2f} ({low:.2f} to {high:.2f})",
+            f"{replace(count, uses=1).predicted:.2f}" if count.uses > 1 else "",
         ]
 
-    return _table(["Step", "After", "Failures", "Predicted", "Observed"], map(row, counts))
+    headings = ["Step", "After", "Failures", "Predicted", "Observed", "Ignoring reuse"]
+    return _table(headings, map(row, counts))
 
 
 def rarest_failures(counts: Sequence[Count]) -> str:

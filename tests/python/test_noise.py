@@ -56,17 +56,17 @@ def test_a_kernel_with_other_noise_is_caught(default_measurements, stage, bits, 
 
 def test_a_modulus_switch_that_is_off_centre_is_caught(default_measurements):
     found = default_measurements["modulus_switch"]
-    # Half a step of the rotation, the likeliest slip, is about a tenth of a standard deviation.
-    shifted = {**found, "means": [mean + 0.1 for mean in found["means"]]}
+    # Half a step of the rotation, the likeliest slip, is an eighth of a standard deviation.
+    shifted = {**found, "means": [mean + 0.125 for mean in found["means"]]}
     (fault,) = faults({**default_measurements, "modulus_switch": shifted}, DEFAULT)
     assert fault.startswith("modulus_switch: the mean")
 
 
 @pytest.mark.parametrize("uses", [0, 1, 16], ids=["switches", "distinct", "reused"])
 def test_the_predicted_rate_bounds_real_failures(uses):
-    count = failures.count_bootstraps(DEFAULT, uses, rate=-8, expected=256)
+    count = failures.count_bootstraps(DEFAULT, uses, rate=-6, expected=256)
     assert list(count.faults(allow_chance=True)) == []
-    assert count.observed > count.predicted - 4
+    assert count.observed > count.predicted - 3.5
 
     # The same failures refute the prediction for a set with a quarter of the variance.
     key = "glwe_noise_std_dev" if uses else "lwe_noise_std_dev"
