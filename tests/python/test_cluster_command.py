@@ -4,6 +4,7 @@ import json
 import os
 import signal
 import subprocess
+import time
 
 import psutil
 import pytest
@@ -72,6 +73,20 @@ def test_local_workers_end_with_the_command(shell, subtract_program, tmp_path_fa
             return True
 
     eventually(has_ended)
+
+
+def test_a_command_that_was_suspended_goes_on(shell, subtract_program):
+    inputs = shell.write("calls", "[1, 2]\n" * 3000)
+    command = [*COMMAND, "run", subtract_program, "--inputs", inputs, "--simulate"]
+    env = os.environ | {"SCYTALE_CLUSTER_TIMEOUT": "4"}
+    options = {"stdout": subprocess.PIPE, "cwd": shell.folder, "env": env}
+    with subprocess.Popen([*command, "--cluster", "local:1"], **options) as process:
+        first = process.stdout.readline()
+        process.send_signal(signal.SIGSTOP)
+        time.sleep(5)
+        process.send_signal(signal.SIGCONT)
+        assert first + process.stdout.read() == b"-1\n" * 3000
+    assert process.returncode == 0
 
 
 def credentials(folder):

@@ -43,7 +43,7 @@ def test_an_endless_source_of_calls_is_read_only_a_batch_ahead(subtract):
     assert next(numbers) < 1000 + 200
 
 
-@pytest.mark.parametrize("header, row", [("", "[100, 27]\n"), ("a,b\n", "100,27\n")])
+@pytest.mark.parametrize(("header", "row"), [("", "[100, 27]\n"), ("a,b\n", "100,27\n")])
 def test_a_file_of_calls_is_not_held_in_memory(tmp_path, subtract, monkeypatch, header, row):
     monkeypatch.setattr("scytale.inputs._MAX_BYTES_IN_MEMORY", 1000)
     (tmp_path / "calls").write_text(header + row * 10_000)
@@ -125,6 +125,16 @@ def test_python_streams_a_batch_and_a_checkpoint_keeps_to_its_key(site, tmp_path
     with pytest.raises(ScytaleError, match="expected 2 rows for the batch, not 1"):
         BatchFile.save(tmp_path / "short.ct", [program.encrypt(client, 1, 1)], 2)
     assert not (tmp_path / "short.ct").exists()
+
+
+def test_the_stored_batch_decrypts_and_is_written_back_byte_for_byte(tmp_path):
+    samples = ROOT / "backends/tfhe_rs/runtime/tests/samples"
+    stored, client = samples / "version1-batch.ct", ClientKey.load(samples / "version1-client.key")
+    assert [client.decrypt(row) for row in BatchFile(stored)] == [{"counts[1]": 2}] * 2
+    assert (
+        BatchFile.save(tmp_path / "copy", BatchFile(stored), 2).path.read_bytes()
+        == stored.read_bytes()
+    )
 
 
 def test_a_spoiled_batch_is_refused_before_any_work(site):

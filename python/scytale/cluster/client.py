@@ -10,7 +10,7 @@ from scytale.errors import ScytaleError, abridge
 _CLOSING_SECONDS = 2
 
 
-class _Client(Client):
+class _Client(Client):  # type: ignore[misc]
     def __init__(self, address: str, security: Security | None, timeout: float) -> None:
         try:
             super().__init__(address, security=security, timeout=timeout, set_as_default=False)

@@ -9,6 +9,7 @@ jobs in one queue and takes replies from another.
 
 import asyncio
 import hashlib
+import math
 import pkgutil
 import queue
 import time
@@ -143,10 +144,11 @@ class Crew:
     async def _watch(self) -> None:
         """Starts and stops tending workers as they come and go."""
         heartbeats: dict[str, tuple[float, float]] = {}
-        last_staffed = time.monotonic()
+        # Only pauses count as time, so that a process that was suspended blames no worker.
+        clock = last_staffed = 0.0
         try:
             while True:
-                present = await self._present_workers(heartbeats)
+                present = await self._present_workers(heartbeats, clock)
                 for address, tender in list(self._tenders.items()):
                     if address not in present or tender.cancelled():
                         self._tenders.pop(address).cancel()
@@ -156,25 +158,24 @@ class Crew:
                     tending = self._guard(self._tend(address, self._threads or present[address]))
                     self._tenders[address] = asyncio.create_task(tending)
                 if present:
-                    last_staffed = time.monotonic()
-                elif time.monotonic() - last_staffed > self._timeout:
+                    last_staffed = clock
+                elif clock - last_staffed > self._timeout:
                     raise ScytaleError(
                         f"the scheduler at {_address(self._client)} has had no workers "
                         f"for {self._timeout:g} seconds"
                     )
-                await asyncio.sleep(_POLL_SECONDS * (1 + len(present) / 100))
+                pause = _POLL_SECONDS * (1 + len(present) / 100)
+                await asyncio.sleep(pause)
+                clock += pause
         finally:
             for tender in self._tenders.values():
                 tender.cancel()
 
-    async def _present_workers(self, heartbeats: dict[str, tuple[float, float]]) -> dict[str, int]:
+    async def _present_workers(
+        self, heartbeats: dict[str, tuple[float, float]], now: float
+    ) -> dict[str, int]:
         """Their threads, by address. Dask itself would wait minutes for one that is silent."""
-        try:
-            asking = self._client.scheduler.identity(n_workers=-1)
-            workers = (await asyncio.wait_for(asking, self._timeout))["workers"]
-        except Exception:
-            raise self._lost from None
-        now = time.monotonic()
+        workers = await self._list_workers()
         for address, facts in workers.items():
             # The scheduler's clock is not ours, so only a change in its times says anything.
             if address not in heartbeats or heartbeats[address][0] != facts["last_seen"]:
@@ -184,6 +185,19 @@ class Crew:
             for address, facts in workers.items()
             if facts["status"] == "running" and now - heartbeats[address][1] < self._timeout
         }
+
+    async def _list_workers(self) -> Any:
+        asking = asyncio.ensure_future(self._client.scheduler.identity(n_workers=-1))
+        try:
+            for _ in range(math.ceil(self._timeout / _POLL_SECONDS)):
+                await asyncio.wait([asking], timeout=_POLL_SECONDS)
+                if asking.done():
+                    break
+            if asking.done() and not asking.exception():
+                return asking.result()["workers"]
+            raise self._lost
+        finally:
+            asking.cancel()
 
     async def _tend(self, address: str, threads: int) -> None:
         try:
@@ -200,7 +214,7 @@ class Crew:
         except Exception as error:
             # If the worker or the scheduler is gone, the watcher soon ends this coroutine.
             self._ready.pop(address, None)
-            await asyncio.sleep(self._timeout + 4 * _POLL_SECONDS)
+            await asyncio.sleep(2 * self._timeout)
             cause = abridge(str(error) or repr(error), 600)
             raise ScytaleError(f"the worker at {address} failed: {cause}") from None
 

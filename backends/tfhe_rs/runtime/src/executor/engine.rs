@@ -12,8 +12,8 @@ pub(super) trait Engine<'a> {
     /// The size at which the window is full.
     fn capacity(&self) -> usize;
 
-    /// How many tasks can run at once.
-    fn threads(&self) -> usize;
+    /// The fewest CMUXes that are worth splitting off a network, if any are.
+    fn grain(&self) -> Option<usize>;
 
     /// Appends tasks, which take the next ids.
     fn admit(&mut self, submissions: Vec<Submission<'a>>);

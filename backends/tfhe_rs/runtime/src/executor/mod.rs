@@ -44,6 +44,10 @@ use pool::{Pool, Threads};
 use replay::Replay;
 
 const MAX_THREADS: usize = 4096;
+/// By default, running ahead may take so much memory, and so much more for each thread.
+const LOOKAHEAD_MIB: (usize, usize) = (320, 48);
+/// In selectors. It keeps the window short where they are tiny.
+const MAX_LOOKAHEAD_PER_THREAD: usize = 2048;
 
 /// Hears of a run's progress on the calling thread, and may stop the run.
 pub(crate) type Monitor<'a> = Box<dyn FnMut(&Statistics) -> ControlFlow<()> + 'a>;
@@ -205,8 +209,16 @@ impl Evaluator {
     }
 
     fn lookahead(&self, threads: usize) -> usize {
-        let default = threads.saturating_mul(320).saturating_add(1920);
-        self.lookahead.unwrap_or(default)
+        let parameters = self.key.parameters();
+        let (rows, levels) = (
+            parameters.glwe_dimension() + 1,
+            parameters.selector().levels(),
+        );
+        let selector_bytes = rows * rows * levels * parameters.polynomial_size() * size_of::<f64>();
+        let mebibytes = (LOOKAHEAD_MIB.1.saturating_mul(threads)).saturating_add(LOOKAHEAD_MIB.0);
+        let default = mebibytes.saturating_mul(1 << 20) / selector_bytes;
+        self.lookahead
+            .unwrap_or(default.min(MAX_LOOKAHEAD_PER_THREAD.saturating_mul(threads)))
     }
 
     fn record(&self, work: Statistics, start: Instant) {

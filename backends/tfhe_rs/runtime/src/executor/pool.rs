@@ -7,11 +7,12 @@ use std::time::Instant;
 use super::Statistics;
 use super::engine::Engine;
 use super::scheduler::{self, Scheduler};
+use super::split::THREAD_GRAIN;
 use super::task::{BootstrapTask, LeveledTask, execute};
 use crate::backend::{AnyBackend, AnyWorker};
 use crate::{Error, Result};
 
-/// Memory is counted in digits. A selector is as large as about this many.
+/// Memory is counted in digits. A selector counts as this many, whatever its set.
 pub(super) const SELECTOR_SIZE: usize = 9;
 
 pub(super) type Submission<'a> = scheduler::Submission<BootstrapTask, LeveledTask<'a>>;
@@ -48,8 +49,8 @@ impl<'a> Engine<'a> for Threads<'a> {
         self.pool.lock().scheduler.capacity()
     }
 
-    fn threads(&self) -> usize {
-        self.count
+    fn grain(&self) -> Option<usize> {
+        (self.count > 1).then_some(THREAD_GRAIN)
     }
 
     fn admit(&mut self, submissions: Vec<Submission<'a>>) {

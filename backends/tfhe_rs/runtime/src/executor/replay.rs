@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 use super::engine::Engine;
 use super::pool::{Submission, new_scheduler};
 use super::scheduler::{Batch, Scheduler, Ticket};
+use super::split::THREAD_GRAIN;
 use super::task::{BootstrapTask, LeveledTask, execute};
 use super::{Costs, Statistics};
 use crate::backend::{AnyBackend, AnyWorker};
@@ -67,8 +68,8 @@ impl<'a> Engine<'a> for Replay<'a> {
         self.scheduler.capacity()
     }
 
-    fn threads(&self) -> usize {
-        self.cores
+    fn grain(&self) -> Option<usize> {
+        (self.cores > 1).then_some(THREAD_GRAIN)
     }
 
     fn admit(&mut self, submissions: Vec<Submission<'a>>) {

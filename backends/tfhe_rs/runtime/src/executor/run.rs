@@ -138,9 +138,9 @@ impl<'a> Run<'a> {
         self.engine.borrow().statistics()
     }
 
-    /// How many tasks can run at once.
-    pub(super) fn threads(&self) -> usize {
-        self.engine.borrow().threads()
+    /// See [`Engine::grain`].
+    pub(super) fn grain(&self) -> Option<usize> {
+        self.engine.borrow().grain()
     }
 
     pub(super) fn fail(&self, error: Error) {

@@ -1,17 +1,17 @@
 //! Runs a large network as several tasks, where its outputs share no CMUX.
 //!
-//! A read from an array is one tree for each digit of the result, say. The parts
-//! keep the network's nodes, and a back end skips those that its outputs don't need.
+//! A read from an array is one tree for each digit of the result, say, and the
+//! compiler gathers unrelated small diagrams into one network too.
+
+use std::borrow::Cow;
+use std::collections::{BTreeSet, HashMap};
 
 use super::task::Work;
 use super::{Digit, Run, Selector};
 use crate::network::{Node, Output};
 
-/// A part of fewer CMUXes is not worth a task.
-const MIN_PART: usize = 64;
-const PARTS_PER_THREAD: usize = 8;
-/// Each part passes over all the nodes.
-const MAX_PARTS: usize = 64;
+/// The fewest CMUXes that are worth a task of their own on another thread.
+pub(super) const THREAD_GRAIN: usize = 64;
 
 impl<'a> Run<'a> {
     pub(crate) fn submit_network(
@@ -21,39 +21,25 @@ impl<'a> Run<'a> {
         selectors: &[&Selector],
         digits: &[&Digit],
     ) -> Vec<Digit> {
-        let submit = |outputs: Vec<Output>, selectors: &[&Selector], digits: &[&Digit]| {
+        let submit = |nodes, outputs: Vec<Output>, selectors: &[&Selector], digits: &[&Digit]| {
             let types: Vec<_> = outputs.iter().map(|output| output.digit).collect();
             self.submit_leveled(Work::Network(nodes, outputs), selectors, digits, &types)
         };
-        // After a failure the nodes may be unsound.
-        let threads = self.threads();
-        if threads == 1 || nodes.len() < 2 * MIN_PART || outputs.len() < 2 || !self.step() {
-            return submit(outputs, selectors, digits);
+        let parts = match self.grain() {
+            // After a failure the nodes may be unsound.
+            Some(grain) if nodes.len() > grain && self.step() => parts(nodes, &outputs, grain),
+            _ => Vec::new(),
+        };
+        if parts.len() < 2 {
+            return submit(Cow::Borrowed(nodes), outputs, selectors, digits);
         }
 
         let mut results = vec![Digit::default(); outputs.len()];
-        let unread = Selector::default();
-        for part in parts(nodes, &outputs, MAX_PARTS.min(PARTS_PER_THREAD * threads)) {
-            let own: Vec<_> = part.iter().map(|&position| outputs[position]).collect();
-            // A part waits only for the operands that it reads.
-            let mut own_selectors = vec![&unread; selectors.len()];
-            let mut own_digits = Vec::new();
-            for node in needed_nodes(nodes, &own) {
-                match *node {
-                    Node::Cmux(at, ..) | Node::RotateIf(at, ..) => {
-                        own_selectors[at as usize] = selectors[at as usize];
-                    }
-                    Node::Embed(at) => {
-                        own_digits.resize(digits.len(), digits[at as usize]);
-                        own_digits[at as usize] = digits[at as usize];
-                    }
-                    _ => {}
-                }
-            }
-            for (position, digit) in part
-                .into_iter()
-                .zip(submit(own, &own_selectors, &own_digits))
-            {
+        for positions in parts {
+            let part = Part::cut(nodes, positions.iter().map(|&at| outputs[at]).collect());
+            let (selectors, digits) = (part.selectors.pick(selectors), part.digits.pick(digits));
+            let made = submit(Cow::Owned(part.nodes), part.outputs, &selectors, &digits);
+            for (position, digit) in positions.into_iter().zip(made) {
                 results[position] = digit;
             }
         }
@@ -61,31 +47,81 @@ impl<'a> Run<'a> {
     }
 }
 
-/// The nodes that the outputs depend on, last first.
-pub(super) fn needed_nodes<'n>(
-    nodes: &'n [Node],
-    outputs: &[Output],
-) -> impl Iterator<Item = &'n Node> + use<'n> {
-    let mut needed = vec![false; nodes.len()];
-    for output in outputs {
-        needed[output.node as usize] = true;
+/// What some outputs need of a network, as a network of its own.
+struct Part {
+    nodes: Vec<Node>,
+    outputs: Vec<Output>,
+    selectors: Operands,
+    digits: Operands,
+}
+
+/// The operands that a part reads, numbered from 0.
+#[derive(Default)]
+struct Operands {
+    originals: Vec<u32>,
+    numbers: HashMap<u32, u32>,
+}
+
+impl Part {
+    fn cut(nodes: &[Node], mut outputs: Vec<Output>) -> Self {
+        let mut pending: BTreeSet<_> = outputs.iter().map(|output| output.node).collect();
+        let mut kept = Vec::new();
+        while let Some(node) = pending.pop_last() {
+            pending.extend(nodes[node as usize].sources());
+            kept.push(node);
+        }
+        kept.reverse();
+
+        let new = |node: u32| kept.partition_point(|&other| other < node) as u32;
+        let (mut selectors, mut digits) = (Operands::default(), Operands::default());
+        let nodes = kept.iter().map(|&index| match nodes[index as usize] {
+            Node::Embed(digit) => Node::Embed(digits.number(digit)),
+            Node::Cmux(by, no, yes) => Node::Cmux(selectors.number(by), new(no), new(yes)),
+            Node::Rotate(node, amount) => Node::Rotate(new(node), amount),
+            Node::RotateIf(by, node, amount) => {
+                Node::RotateIf(selectors.number(by), new(node), amount)
+            }
+            Node::Combine(ref terms) => Node::Combine(
+                terms
+                    .iter()
+                    .map(|&(weight, at)| (weight, new(at)))
+                    .collect(),
+            ),
+            ref constant @ Node::Polynomial(..) => constant.clone(),
+        });
+        let nodes = nodes.collect();
+        for output in &mut outputs {
+            output.node = new(output.node);
+        }
+        Self {
+            nodes,
+            outputs,
+            selectors,
+            digits,
+        }
     }
-    let backwards = nodes.iter().enumerate().rev();
-    backwards.filter_map(move |(index, node)| {
-        needed[index].then(|| {
-            node.sources()
-                .for_each(|source| needed[source as usize] = true);
-            node
+}
+
+impl Operands {
+    fn number(&mut self, original: u32) -> u32 {
+        *self.numbers.entry(original).or_insert_with(|| {
+            self.originals.push(original);
+            self.originals.len() as u32 - 1
         })
-    })
+    }
+
+    fn pick<T: Copy>(&self, all: &[T]) -> Vec<T> {
+        self.originals.iter().map(|&at| all[at as usize]).collect()
+    }
 }
 
 fn is_cmux(node: &Node) -> bool {
     matches!(node, Node::Cmux(..) | Node::RotateIf(..))
 }
 
-/// The outputs' positions, in about `count` parts of equal work that share no CMUX.
-fn parts(nodes: &[Node], outputs: &[Output], count: usize) -> Vec<Vec<usize>> {
+/// The outputs' positions, in parts that share no CMUX. All but the last have at least
+/// `grain` of them.
+fn parts(nodes: &[Node], outputs: &[Output], grain: usize) -> Vec<Vec<usize>> {
     // Disjoint sets, each of which is named by its last node. What comes before
     // any CMUX is cheap to repeat, and joins no set.
     let mut parents: Vec<_> = (0..nodes.len()).collect();
@@ -103,14 +139,12 @@ fn parts(nodes: &[Node], outputs: &[Output], count: usize) -> Vec<Vec<usize>> {
         }
     }
 
-    let total = nodes.iter().filter(|node| is_cmux(node)).count();
-    let target = MIN_PART.max(total / count);
     let mut part_of_set = vec![None; nodes.len()];
-    let (mut parts, mut last_size) = (vec![Vec::new()], 0);
+    let (mut parts, mut last_size) = (Vec::new(), grain);
     for (position, output) in outputs.iter().enumerate() {
         let set = find(&mut parents, output.node as usize);
         let part = *part_of_set[set].get_or_insert_with(|| {
-            if last_size >= target {
+            if last_size >= grain {
                 parts.push(Vec::new());
                 last_size = 0;
             }
@@ -151,8 +185,14 @@ mod tests {
         nodes.push(cmux(0, a, c - 1));
         let ends = [a, b, c, small, d, nodes.len() as u32 - 1];
         let outputs = ends.map(|node| output(node, 0, folded(2, 2)));
-        assert_eq!(parts(&nodes, &outputs, 16), [&[0, 2, 5][..], &[1], &[3, 4]]);
-        assert_eq!(parts(&nodes, &outputs, 1), [[0, 1, 2, 3, 4, 5]]);
-        assert_eq!(needed_nodes(&nodes, &outputs[3..4]).count(), 6);
+        assert_eq!(parts(&nodes, &outputs, 64), [&[0, 2, 5][..], &[1], &[3, 4]]);
+        assert_eq!(
+            parts(&nodes, &outputs, 0),
+            [&[0, 2, 5][..], &[1], &[3], &[4]]
+        );
+        assert_eq!(parts(&nodes, &outputs, 1000), [[0, 1, 2, 3, 4, 5]]);
+
+        let part = Part::cut(&nodes, outputs[3..4].to_vec());
+        assert_eq!((part.nodes.len(), part.outputs[0].node), (6, 5));
     }
 }

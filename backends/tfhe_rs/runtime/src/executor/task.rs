@@ -1,5 +1,6 @@
 //! Units of work, and how each is handed to a back end.
 
+use std::borrow::Cow;
 use std::sync::{Arc, OnceLock, Weak};
 
 use super::Statistics;
@@ -111,7 +112,7 @@ pub(super) struct LeveledTask<'a> {
 pub(super) enum Work<'a> {
     Linear { weights: Vec<i32>, constant: Phase },
     Table(Table<'a>),
-    Network(&'a [Node], Vec<Output>),
+    Network(Cow<'a, [Node]>, Vec<Output>),
 }
 
 /// Runs the tasks and then drops them, which frees the inputs that they were

@@ -128,7 +128,7 @@ fn more_selectors_may_be_needed_at_once_than_the_lookahead() {
 
 #[test]
 fn memory_does_not_grow_with_a_loop() {
-    let (program, bench) = (chain(), Bench::simulated());
+    let (program, bench) = (chain(), with_lookahead(Bench::simulated(), 200));
     let peak = |rounds: u64| {
         let measured = allocation_counter::measure(|| {
             let result = bench.call(&program, &[&[1], &[rounds]]).unwrap();
@@ -136,7 +136,7 @@ fn memory_does_not_grow_with_a_loop() {
         });
         measured.bytes_max
     };
-    let (short, long) = (peak(30_001), peak(200_002));
+    let (short, long) = (peak(5_001), peak(100_002));
     assert!(long <= short + short / 10, "{short} bytes, then {long}");
 }
 
@@ -181,6 +181,28 @@ fn any_number_of_threads_gives_the_same_results_and_counts() {
         assert_eq!(bench.call(&program, &[&before]).unwrap(), after);
         assert_eq!(bench.call(&chain(), &[&[2], &[501]]).unwrap(), [3]);
         assert_eq!(bench.counts(), (3501, 7002));
+    }
+}
+
+#[test]
+fn a_network_that_is_split_among_threads_gives_the_same_results_and_counts() {
+    // Output i is digit i, negated 65 times if the low bit of digit i + 1 is set.
+    let negations = program([(); 3].map(|_| word(2)), |f, crumbs| {
+        let selectors = crumbs.map(|crumb| f.selectors(crumb)[0]);
+        let digits = crumbs.map(|crumb| f.one("split", &[crumb], digit(2)));
+        let mut nodes: Vec<_> = (0..3).map(|at| json!({"embed": at})).collect();
+        nodes.extend((0..3 * 65).map(|at| json!({"rotate_if": [(at + 1) % 3, at, 1024]})));
+        let op = json!({"network": [nodes, [[197, 0], [195, 0], [196, 0]]]});
+        let outputs = f.op(op, &[selectors, digits].concat(), [(); 3].map(|_| digit(2)));
+        outputs.map(|each| f.one("join", &[each], word(2))).into()
+    });
+    for threads in [1, 2] {
+        let bench = spy(threads, |_| Ok(())).0;
+        assert_eq!(
+            bench.call(&negations, &[&[1], &[2], &[1]]).unwrap(),
+            [2, 1, 1]
+        );
+        assert_eq!(bench.counts(), (3, 195));
     }
 }
 

@@ -18,7 +18,6 @@ use std::time::{Duration, Instant};
 use super::engine::Engine;
 use super::pool::Submission;
 use super::scheduler::{Batch, Task};
-use super::split::needed_nodes;
 use super::task::{BootstrapTask, LeveledTask, Slot, Work, execute};
 use super::{Costs, Statistics};
 use crate::backend::{AnyWorker, Choice, table_cost};
@@ -76,7 +75,7 @@ pub(super) struct Dispatcher<'a> {
     window: Vec<Option<LeveledTask<'a>>>,
     /// The digits that the unstarted tasks will make.
     size: usize,
-    threads: usize,
+    capacity: usize,
     round: Option<Round>,
     next_ticket: u64,
     statistics: Statistics,
@@ -101,8 +100,7 @@ impl<'a> Dispatcher<'a> {
             worker: key.backend.worker(),
             window: Vec::new(),
             size: 0,
-            // More workers may join.
-            threads: (workers * threads).max(2),
+            capacity: WINDOW_DIGITS.0 + WINDOW_DIGITS.1 * workers * threads,
             round: None,
             next_ticket: 0,
             statistics: Statistics::default(),
@@ -163,8 +161,8 @@ impl<'a> Dispatcher<'a> {
                 let secret = task.selectors.iter().filter(|choice| is_secret(choice));
                 table_cost(secret.count(), self.key.parameters().polynomial_size())
             }
-            Work::Network(nodes, outputs) => {
-                let products = needed_nodes(nodes, outputs).filter(|node| match node {
+            Work::Network(nodes, _) => {
+                let products = nodes.iter().filter(|node| match node {
                     Node::Cmux(at, ..) | Node::RotateIf(at, ..) => {
                         is_secret(&task.selectors[*at as usize])
                     }
@@ -224,11 +222,12 @@ impl<'a> Dispatcher<'a> {
 
 impl<'a> Engine<'a> for Dispatcher<'a> {
     fn capacity(&self) -> usize {
-        WINDOW_DIGITS.0 + WINDOW_DIGITS.1 * self.threads
+        self.capacity
     }
 
-    fn threads(&self) -> usize {
-        self.threads
+    /// Whatever is left together ties its selectors to one worker.
+    fn grain(&self) -> Option<usize> {
+        Some(0)
     }
 
     fn admit(&mut self, submissions: Vec<Submission<'a>>) {
@@ -250,7 +249,7 @@ impl<'a> Engine<'a> for Dispatcher<'a> {
             None => Round {
                 dealer: Dealer::plan(self.graph()?, self.cluster_size()),
                 // The newer half waits, since its selectors may get more readers.
-                final_size: size.min(self.capacity() / 2),
+                final_size: size.min(self.capacity / 2),
                 sent: HashMap::new(),
             },
         };

@@ -105,10 +105,13 @@ impl<'a> Writer<'a> {
             Work::Linear { weights, constant } => WorkRecord::Linear(weights.clone(), *constant),
             Work::Table(table) => WorkRecord::Table(table.digit, table.rows.to_vec().into()),
             Work::Network(nodes, outputs) => {
-                let number = self.network_numbers.entry(*nodes).or_insert_with(|| {
-                    self.plan.networks.push(Cow::Borrowed(*nodes));
-                    self.plan.networks.len() - 1
-                });
+                let number = self
+                    .network_numbers
+                    .entry(&raw const **nodes)
+                    .or_insert_with(|| {
+                        self.plan.networks.push(nodes.clone());
+                        self.plan.networks.len() - 1
+                    });
                 WorkRecord::Network(*number, outputs.clone())
             }
         };
@@ -291,7 +294,10 @@ impl WorkRecord {
             Self::Network(number, outputs) => {
                 let nodes = plan.networks.get(*number);
                 let nodes = nodes.ok_or_else(|| transit::malformed("a network is missing"))?;
-                (Work::Network(nodes, outputs.clone()), outputs.len())
+                (
+                    Work::Network(Cow::Borrowed(nodes), outputs.clone()),
+                    outputs.len(),
+                )
             }
         })
     }
