@@ -22,6 +22,7 @@ mlir_binary(
     srcs = ["scytale-translate.cpp"],
     deps = [
         "//lib/Dialect/CGGI",
+        "//lib/Import",
         "//lib/Target",
     ],
 )

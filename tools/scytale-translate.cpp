@@ -1,6 +1,7 @@
-//===- scytale-translate.cpp - Emits a compiled program -------------------===//
+//===- scytale-translate.cpp - Imports C, and emits programs --------------===//
 
 #include "scytale/Dialect/CGGI/CGGIOps.h"
+#include "scytale/Import/ImportC.h"
 #include "scytale/Target/Emitters.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -23,5 +24,8 @@ int main(int argc, char **argv) {
   TranslateFromMLIRRegistration rust("emit-tfhe-rust",
                                      "Write the src/lib.rs of a Rust crate",
                                      scytale::emitTfheRust, registerDialects);
+  TranslateToMLIRRegistration c("import-c", "Read the LLVM IR of a C program",
+                                scytale::importC,
+                                scytale::registerImportCDialects);
   return failed(mlirTranslateMain(argc, argv, "Scytale's translator")) ? 1 : 0;
 }

@@ -1,0 +1,83 @@
+//===- Check.cpp - Refuses the C that no circuit can run ------------------===//
+
+#include "lib/Import/C/Steps.h"
+
+#include "llvm/IR/IntrinsicInst.h"
+
+using namespace llvm;
+using namespace scytale;
+using namespace scytale::c;
+
+static Error checkType(const Instruction &at, Type *type) {
+  if (type->isFPOrFPVectorTy())
+    return refuse(at, "floating point is not supported; use integers, scaled "
+                      "to fixed point");
+  if (type->isVectorTy() || type->isAggregateType())
+    return refuse(at, "vector and complex types are not supported; use arrays");
+  return Error::success();
+}
+
+static Error checkCall(const CallInst &call) {
+  if (!marker::kindOf(&call).empty() ||
+      is_contained({Intrinsic::abs, Intrinsic::ctpop, Intrinsic::ctlz,
+                    Intrinsic::cttz, Intrinsic::smin, Intrinsic::smax,
+                    Intrinsic::umin, Intrinsic::umax},
+                   call.getIntrinsicID()))
+    return Error::success();
+  if (call.isInlineAsm())
+    return refuse(call, "assembly is not supported; write it in C");
+  const auto *callee = dyn_cast<Function>(call.getCalledOperand());
+  if (!callee)
+    return refuse(call, "which function this calls is not known when "
+                        "compiling; choose it with a switch instead");
+
+  StringRef name = callee->getName();
+  if (is_contained({"malloc", "calloc", "realloc", "aligned_alloc", "free"},
+                   name))
+    return refuse(call, "'" + name +
+                            "' is not supported, since a circuit has no heap; "
+                            "use an array of a fixed size");
+  if (callee->isIntrinsic())
+    return refuse(call, "the builtin behind '" + name +
+                            "' is not supported; write it in plain C");
+  if (callee->isDeclaration())
+    return refuse(call, "'" + name +
+                            "' has no body here; define it in the source, or "
+                            "hide the call under `#ifndef __SCYTALE__`");
+  if (callee->isVarArg())
+    return refuse(call, "'" + name +
+                            "' takes a variable number of arguments, which is "
+                            "not supported; pass an array");
+  return refuse(call, "this call does not match the definition of '" + name +
+                          "'; declare the function before it is called");
+}
+
+static Error check(const Instruction &instruction) {
+  if (Error error = checkType(instruction, instruction.getType()))
+    return error;
+  for (const Value *operand : instruction.operands())
+    if (Error error = checkType(instruction, operand->getType()))
+      return error;
+  if (const auto *call = dyn_cast<CallInst>(&instruction))
+    return checkCall(*call);
+  if (isa<AllocaInst>(instruction) &&
+      !getVariableSize(&instruction, instruction.getDataLayout()))
+    return refuse(instruction,
+                  "this array's length is not known when compiling; declare "
+                  "the largest that it can be, or fix it with --bind");
+  if (isa<AllocaInst, LoadInst, StoreInst, GetElementPtrInst, BinaryOperator,
+          CastInst, ICmpInst, SelectInst, PHINode, FreezeInst, BranchInst,
+          SwitchInst, ReturnInst>(instruction))
+    return Error::success();
+  return refuse(instruction, "this needs LLVM's '" +
+                                 Twine(instruction.getOpcodeName()) +
+                                 "', which is not supported; write it in "
+                                 "plain C");
+}
+
+Error c::checkInstructions(Function &function) {
+  for (Instruction *instruction : collect<Instruction>(function))
+    if (Error error = check(*instruction))
+      return error;
+  return Error::success();
+}

@@ -1,0 +1,288 @@
+//===- Flatten.cpp - Makes one function of a C program --------------------===//
+//
+// LLVM's optimizer does not run. It would exploit undefined behaviour, and
+// rewrite the sums and selects that the mapper looks for. Only inlining, SROA
+// and folding run, on IR from which every promise has been removed.
+//
+//===----------------------------------------------------------------------===//
+
+#include "lib/Import/C/Steps.h"
+
+#include "llvm/ADT/PostOrderIterator.h"
+#include "llvm/Analysis/AssumptionCache.h"
+#include "llvm/Analysis/InstructionSimplify.h"
+#include "llvm/Analysis/TargetTransformInfo.h"
+#include "llvm/IR/Dominators.h"
+#include "llvm/IR/IntrinsicInst.h"
+#include "llvm/IR/PassInstrumentation.h"
+#include "llvm/Transforms/Scalar/SROA.h"
+#include "llvm/Transforms/Utils/BasicBlockUtils.h"
+#include "llvm/Transforms/Utils/Cloning.h"
+#include "llvm/Transforms/Utils/Local.h"
+#include "llvm/Transforms/Utils/PromoteMemToReg.h"
+
+using namespace llvm;
+using namespace scytale;
+using namespace scytale::c;
+
+constexpr uint64_t kMostInstructions = 500'000;
+/// Each round of inlining may reveal what a function pointer points to.
+constexpr unsigned kMostRounds = 16;
+
+constexpr std::array kPartialOps = {
+    Instruction::UDiv, Instruction::SDiv, Instruction::URem, Instruction::SRem,
+    Instruction::Shl,  Instruction::LShr, Instruction::AShr};
+
+/// Whether LLVM defines the op for this right operand and every left one.
+static bool isDefined(Instruction::BinaryOps opcode, Value *rhs) {
+  auto *constant = dyn_cast<ConstantInt>(rhs);
+  if (!constant)
+    return false;
+  if (Instruction::isShift(opcode))
+    return constant->getValue().ult(constant->getBitWidth());
+  return !constant->isZero() && !constant->isMinusOne();
+}
+
+static void hideUndefinedOps(Function &function) {
+  for (BinaryOperator *op : collect<BinaryOperator>(function)) {
+    if (!is_contained(kPartialOps, op->getOpcode()) ||
+        isDefined(op->getOpcode(), op->getOperand(1)))
+      continue;
+    Builder builder(op);
+    replace(op, marker::create(builder, op->getOpcodeName(), op->getType(),
+                               {op->getOperand(0), op->getOperand(1)}));
+  }
+}
+
+/// The op of a marker whose right operand has turned out harmless, or null.
+static Value *reveal(Instruction &call) {
+  StringRef kind = marker::kindOf(&call);
+  for (Instruction::BinaryOps opcode : kPartialOps)
+    if (kind == Instruction::getOpcodeName(opcode) &&
+        isDefined(opcode, call.getOperand(1)))
+      return Builder(&call).CreateBinOp(opcode, call.getOperand(0),
+                                        call.getOperand(1));
+  return nullptr;
+}
+
+/// A pointer made from a struct's array stays within that array. Folding would
+/// lose this, since it drops a GEP of zeros.
+static void markFields(Function &function) {
+  for (auto *decay : collect<GetElementPtrInst>(function)) {
+    auto *array = dyn_cast<ArrayType>(decay->getSourceElementType());
+    auto *field = dyn_cast<GetElementPtrInst>(decay->getPointerOperand());
+    if (!array || array->getNumElements() < 2 || !field ||
+        !field->getSourceElementType()->isStructTy() ||
+        field->getResultElementType() != array ||
+        all_of(decay->users(), [&](User *user) {
+          return getLoadStorePointerOperand(user) == decay;
+        }))
+      continue;
+    Builder builder(decay);
+    Value *size =
+        builder.getInt64(function.getDataLayout().getTypeAllocSize(array));
+    decay->setOperand(0, marker::create(builder, marker::kField,
+                                        field->getType(), {field, size}));
+  }
+}
+
+/// Functions of the C library come from `scytale_caller.h`.
+static void linkLibrary(Module &module) {
+  for (Function &function : module)
+    if (function.isDeclaration())
+      if (Function *ours =
+              module.getFunction(("__scytale_lib_" + function.getName()).str()))
+        function.replaceAllUsesWith(ours);
+}
+
+/// Clang computes a loop's `a && b` as a value, and then branches on it.
+/// Leaving at once keeps what `b` changes, such as a counter, apart from a
+/// secret `a`.
+static void threadConditions(Function &function) {
+  for (PHINode *phi : collect<PHINode>(function)) {
+    BasicBlock *block = phi->getParent();
+    auto *branch = dyn_cast<BranchInst>(phi->getNextNode());
+    if (!branch || &block->front() != phi || !phi->hasOneUse() ||
+        phi->user_back() != branch)
+      continue;
+    for (unsigned i = phi->getNumIncomingValues(); i-- > 0;) {
+      auto *known = dyn_cast<ConstantInt>(phi->getIncomingValue(i));
+      auto *from = dyn_cast<BranchInst>(&phi->getIncomingBlock(i)->back());
+      BasicBlock *to = known ? branch->getSuccessor(known->isZero()) : nullptr;
+      if (!to || !from || isa<PHINode>(to->front()) ||
+          count(from->successors(), block) > 1 ||
+          phi->getNumIncomingValues() == 1)
+        continue;
+      from->replaceSuccessorWith(block, to);
+      phi->removeIncomingValue(i);
+    }
+  }
+}
+
+static void promoteScalars(Function &function) {
+  DominatorTree dominators(function);
+  PromoteMemToReg(filter_to_vector(collect<AllocaInst>(function),
+                                   [](AllocaInst *local) {
+                                     return local->isStaticAlloca() &&
+                                            isAllocaPromotable(local);
+                                   }),
+                  dominators);
+}
+
+static void prepare(Function &function) {
+  expandIntrinsics(function);
+  hideUndefinedOps(function);
+  markFields(function);
+  for (Instruction *instruction : collect<Instruction>(function)) {
+    instruction->dropPoisonGeneratingAnnotations();
+    instruction->dropUnknownNonDebugMetadata();
+    if (auto *load = dyn_cast<LoadInst>(instruction))
+      load->setVolatile(false);
+    if (auto *store = dyn_cast<StoreInst>(instruction))
+      store->setVolatile(false);
+  }
+  threadConditions(function);
+  promoteScalars(function);
+}
+
+static Function *getInlinable(CallInst *call) {
+  Function *callee = call->getCalledFunction();
+  return callee && !callee->isDeclaration() && !callee->isVarArg() ? callee
+                                                                   : nullptr;
+}
+
+/// `running` holds the functions that the call is in.
+static Error inlineCall(CallInst *call, SmallVector<Function *> &running,
+                        uint64_t &size) {
+  Function *callee = getInlinable(call);
+  if (!callee)
+    return Error::success();
+  if (is_contained(running, callee))
+    return refuse(*call, "recursion is not supported, but '" +
+                             callee->getName() +
+                             "' is called from within itself; write it as a "
+                             "loop with a bound");
+  size += callee->getInstructionCount();
+  if (size > kMostInstructions)
+    return refuse(*call, "with every call inlined, the program passes the "
+                         "limit of " +
+                             Twine(kMostInstructions) +
+                             " instructions; put repeated calls in a loop");
+  InlineFunctionInfo info;
+  InlineResult result =
+      InlineFunction(*call, info, /*MergeAttributes=*/false,
+                     /*CalleeAAR=*/nullptr, /*InsertLifetime=*/false);
+  if (!result.isSuccess())
+    return refuse(*call, "'" + callee->getName() + "' cannot be inlined: " +
+                             result.getFailureReason());
+  running.push_back(callee);
+  // Last first, since inlining moves the rest of a block.
+  for (CallBase *inner : reverse(info.InlinedCallSites))
+    if (auto *plain = dyn_cast<CallInst>(inner))
+      if (Error error = inlineCall(plain, running, size))
+        return error;
+  running.pop_back();
+  return Error::success();
+}
+
+/// The ABI returns a small struct as a pair of words. Loading each by itself
+/// lets SROA see the fields go from one variable to another.
+static void splitReturnedPairs(Function &function) {
+  for (ExtractValueInst *part : collect<ExtractValueInst>(function)) {
+    auto *pair = dyn_cast<LoadInst>(part->getAggregateOperand());
+    if (!pair || !pair->getType()->isStructTy() || part->getNumIndices() != 1)
+      continue;
+    Builder builder(pair);
+    Value *pointer = builder.CreateStructGEP(
+        pair->getType(), pair->getPointerOperand(), part->getIndices().front());
+    replace(part, builder.CreateLoad(part->getType(), pointer));
+  }
+}
+
+static void splitVariables(Function &function) {
+  FunctionAnalysisManager analyses;
+  analyses.registerPass([] { return PassInstrumentationAnalysis(); });
+  analyses.registerPass([] { return DominatorTreeAnalysis(); });
+  analyses.registerPass([] { return AssumptionAnalysis(); });
+  analyses.registerPass([] { return TargetIRAnalysis(); });
+  SROAPass(SROAOptions::PreserveCFG).run(function, analyses);
+}
+
+/// A circuit cannot stop, so `unreachable` ends the call as a return does.
+static void joinExits(Function &function) {
+  BasicBlock *exit = BasicBlock::Create(function.getContext(), "", &function);
+  for (Instruction *last : collect<Instruction>(function)) {
+    if (!isa<ReturnInst, UnreachableInst>(last))
+      continue;
+    Builder(last).CreateBr(exit);
+    last->eraseFromParent();
+  }
+  Builder(exit).CreateRetVoid();
+}
+
+void c::simplify(Function &function) {
+  SimplifyQuery query(function.getDataLayout());
+  for (bool changed = true; changed;) {
+    changed = EliminateUnreachableBlocks(function);
+    for (BasicBlock *block : ReversePostOrderTraversal<Function *>(&function)) {
+      for (Instruction &instruction : make_early_inc_range(*block)) {
+        if (instruction.use_empty())
+          continue;
+        Value *simpler = reveal(instruction);
+        if (!simpler)
+          simpler = simplifyInstruction(&instruction, query);
+        if (simpler) {
+          replace(&instruction, simpler);
+          changed = true;
+        }
+      }
+    }
+    SmallVector<Instruction *> instructions = collect<Instruction>(function);
+    for (Instruction *instruction : reverse(instructions)) {
+      if (isInstructionTriviallyDead(instruction)) {
+        instruction->eraseFromParent();
+        changed = true;
+      }
+    }
+    for (BasicBlock &block : function)
+      changed |= ConstantFoldTerminator(&block);
+    changed |= EliminateUnreachableBlocks(function);
+    for (BasicBlock &block : make_early_inc_range(function))
+      changed |= MergeBlockIntoPredecessor(&block);
+  }
+}
+
+Error c::flatten(Function &caller) {
+  Module &module = *caller.getParent();
+  linkLibrary(module);
+  for (Function &function : module)
+    if (!function.isDeclaration())
+      prepare(function);
+
+  uint64_t size = 0;
+  for (unsigned round = 0;; ++round) {
+    auto calls = filter_to_vector(collect<CallInst>(caller), getInlinable);
+    if (calls.empty())
+      break;
+    if (round == kMostRounds)
+      return refuse(*calls.front(), "recursion is not supported, but this call "
+                                    "leads back to itself; write it as a loop");
+    SmallVector<Function *> running;
+    for (CallInst *call : calls)
+      if (Error error = inlineCall(call, running, size))
+        return error;
+    expandIntrinsics(caller);
+    simplify(caller);
+    splitReturnedPairs(caller);
+    simplify(caller);
+    if (Error error = expandTransfers(caller))
+      return error;
+    simplify(caller);
+    promoteScalars(caller);
+    splitCopies(caller);
+    splitVariables(caller);
+    simplify(caller);
+  }
+  joinExits(caller);
+  return Error::success();
+}

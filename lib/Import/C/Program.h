@@ -1,0 +1,74 @@
+//===- Program.h - The ports and the memory of a C program ------*- C++ -*-===//
+
+#ifndef SCYTALE_IMPORT_C_PROGRAM_H
+#define SCYTALE_IMPORT_C_PROGRAM_H
+
+#include "lib/Import/C/Support.h"
+
+namespace scytale::c {
+
+/// An index from 0 to `extent`, each step of which moves by `stride`.
+struct Axis {
+  int64_t extent, stride;
+  bool operator==(const Axis &) const = default;
+};
+using Axes = llvm::SmallVector<Axis, 2>;
+
+/// An array of integers that holds a part of a C variable.
+struct Column {
+  unsigned width;
+  llvm::SmallVector<int64_t, 2> shape;
+  /// Empty for zeros.
+  std::vector<llvm::APInt> initial;
+};
+
+/// The elements of a column that one load or store can reach.
+struct View {
+  unsigned column;
+  int64_t offset;
+  Axes axes;
+  /// The variable's name, for messages.
+  std::string variable;
+};
+
+/// An integer or an array of them in the signature: a whole parameter, or one
+/// field of its structs.
+struct Port {
+  std::string name;
+  unsigned width;
+  bool isSigned;
+  /// Where it lies in its parameter's storage. Strides are in bytes.
+  uint64_t bitOffset;
+  Axes axes;
+  unsigned column = 0;
+};
+
+/// A parameter of the entry, or its returned value.
+struct Parameter {
+  /// As in `python/scytale/from_c/include/scytale_caller.h`.
+  enum class Kind : uint8_t { Value, Array, UnshapedPointer, Returned };
+  enum class Input : uint8_t { No, IfUsed, Yes };
+
+  std::string name;
+  Kind kind;
+  bool isSecret;
+  llvm::GlobalVariable *storage;
+  llvm::DebugLoc loc;
+  Place place;
+  std::vector<Port> ports;
+  Input input = Input::Yes;
+  bool isOutput = false;
+};
+
+struct Program {
+  std::string name;
+  Place place;
+  /// The returned value, if any, comes first.
+  std::vector<Parameter> parameters;
+  std::vector<Column> columns;
+  std::vector<View> views;
+};
+
+} // namespace scytale::c
+
+#endif // SCYTALE_IMPORT_C_PROGRAM_H
