@@ -1,10 +1,12 @@
 """Conversions between plain values and what Python's users have: NumPy arrays and the like."""
 
 import operator
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from scytale.signature import Port
 from scytale.values import Value
+
+if TYPE_CHECKING:
+    from scytale.signature import Port
 
 _NUMPY_WIDTHS = (8, 16, 32, 64)
 
@@ -18,7 +20,7 @@ def from_python(given: Any) -> Any:
     return operator.index(given) if hasattr(given, "__index__") else given
 
 
-def to_python(port: Port, value: Value, *, unsigned: bool = False) -> Any:
+def to_python(port: "Port", value: Value, *, unsigned: bool = False) -> Any:
     """A scalar stays an int. A tensor becomes an array of the narrowest dtype that holds it."""
     if not port.shape:
         return value

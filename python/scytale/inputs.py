@@ -11,6 +11,7 @@ from typing import IO
 
 from scytale import files
 from scytale.errors import ScytaleError, abridge, reporting
+from scytale.records import Record
 from scytale.signature import Port, Signature, check_disjoint, label
 from scytale.values import Value, parse_value
 
@@ -65,7 +66,7 @@ def _read_rows(path: Path, signature: Signature) -> Iterator[tuple[int, list[Val
     if table := _find_table(path, all_lines, signature):
         return _read_table(path, table, signature)
     if path.suffix.lower() in (".csv", ".tsv"):
-        names = abridge(",".join(port.name for port in signature.arguments))
+        names = abridge(",".join(port.name for port in signature.parameters))
         raise ScytaleError(f"{path}:1: expected a header of argument names: {names}")
     return _read_json_lines(path, [first])
 
@@ -85,7 +86,7 @@ def _read_json_lines(path: Path, lines: Iterable[_Line]) -> Iterator[tuple[int, 
 def _find_table(path: Path, lines: Iterator[_Line], signature: Signature) -> Iterator[_Row] | None:
     """The rows from the header on. That is the first line that names an argument, so a title
     may stand above it. Its delimiter is the one that splits it into the most such names."""
-    names = {port.name.casefold() for port in signature.arguments}
+    names = {port.name.casefold() for port in signature.parameters}
 
     def count_names(line: str, delimiter: str) -> int:
         cells = (cell.strip().strip('"').strip() for cell in line.split(delimiter))
@@ -127,7 +128,7 @@ def _read_table(
     for number, cells in rows:
         with reporting(f"{path}:{number}"):
             values = _read_cells(columns, cells)
-        yield number, [_assemble(port, (), values) for port in signature.arguments]
+        yield number, [_assemble(port, (), values) for port in signature.parameters]
     if number == header_number:
         raise ScytaleError(f"{path}: the file has a header, but no rows")
 
@@ -135,7 +136,7 @@ def _read_table(
 def _find_column(title: str, signature: Signature) -> _Piece | None:
     """None for a column about something else. A misspelt one is then missed, and reported."""
     name, bracket, indices = title.partition("[")
-    alike = [port.name for port in signature.arguments if port.name.casefold() == name.casefold()]
+    alike = [port.name for port in signature.parameters if port.name.casefold() == name.casefold()]
     if not alike:
         return None
     port, index = signature.find(alike[0] + bracket + indices if len(alike) == 1 else title)
@@ -146,7 +147,7 @@ def _check_columns(columns: Sequence[_Piece], signature: Signature) -> None:
     check_disjoint(columns)
     placeholders: dict[_Piece, Value] = dict.fromkeys(columns, 0)
     named = {name for name, _ in columns}
-    for port in signature.arguments:
+    for port in signature.parameters:
         if port.name not in named:
             raise ScytaleError(f"there is no column for {port.name}")
         _assemble(port, (), placeholders)
@@ -166,7 +167,7 @@ def _read_cells(columns: Sequence[_Piece | None], cells: Sequence[str]) -> dict[
     return values
 
 
-def _assemble(port: Port, index: tuple[int, ...], values: dict[_Piece, Value]) -> Value:
+def _assemble(port: Port | Record, index: tuple[int, ...], values: dict[_Piece, Value]) -> Value:
     if (port.name, index) in values:
         return values[port.name, index]
     if len(index) == len(port.shape):

@@ -60,7 +60,7 @@ class Interface:
         self, key: ClientKey | PublicKey, values: Named, *, selectors: bool = False
     ) -> Ciphertexts:
         encrypt = _choose_encryption(key, selectors=selectors)
-        pieces = [(*self.signature.find(name), value) for name, value in values]
+        pieces = [piece for named in values for piece in self.signature.find_ports(*named)]
         check_disjoint([(port.name, index) for port, index, _ in pieces])
         parts = []
         with reporting():
@@ -81,9 +81,8 @@ class Interface:
             for number, source in enumerate(sources, start=1)
         ]
         with reporting():
-            own = [
-                part for name, value in values for part in _parts(*self.signature.find(name), value)
-            ]
+            pieces = (piece for named in values for piece in self.signature.find_ports(*named))
+            own = [part for piece in pieces for part in _parts(*piece)]
             return self._native.join(bundles, own)
 
 

@@ -3,11 +3,12 @@
 import os
 import re
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar, cast
 
-from scytale import _runtime, arrays, files
+from scytale import _runtime, arrays, files, records
 from scytale.ciphertexts import Ciphertexts, Encrypted
 from scytale.engine import Engine, make_engine
 from scytale.errors import ScytaleError, reporting
@@ -161,13 +162,14 @@ class ClientKey(_Key[_runtime.ClientKey]):
     def decrypt_to_lists(self, ciphertexts: Ciphertexts, *, unsigned: bool = False) -> list[Value]:
         """Each value of a file, in order, as an int or nested lists."""
         self._check_owns(ciphertexts)
-        values = []
+        ports, values = [], []
         for part in ciphertexts.bundle.parts:
             port, elements = Port.from_runtime(part.port), cast(list[Any], part.elements)
             with reporting():
                 patterns = self.native.decrypt(elements) if port.secret else elements
             values.append(port.nest(patterns, unsigned=unsigned))
-        return values
+            ports.append(replace(port, name=records.name_piece(port.name, part.index)))
+        return records.join(records.group(ports), values)
 
     def _check_owns(self, ciphertexts: Ciphertexts) -> None:
         with reporting(ciphertexts.origin):

@@ -55,10 +55,10 @@ def predict(program: "Program", cores: int, values: Named) -> Prediction:
 def _arguments(program: "Program", values: Named) -> list[list[int]]:
     given = {}
     for name, value in values:
-        port, index = program.signature.find(name)
-        if port.secret or index:
-            raise ScytaleError(f"a prediction takes only whole public arguments, not {name}")
-        given[port.name] = port.flatten(arrays.from_python(value))
+        for port, index, share in program.signature.find_ports(name, value):
+            if port.secret or index:
+                raise ScytaleError(f"a prediction takes only whole public arguments, not {name}")
+            given[port.name] = port.flatten(arrays.from_python(share))
 
     ports = program.signature.arguments
     missing = [port.name for port in ports if not port.secret and port.name not in given]

@@ -84,10 +84,9 @@ class Runner:
         form = Format[_Plain, _Plain](program.data, self._setting, _encode, _encode, _decode)
         with open_results(checkpoint, form) as results:
             for row in in_order(evaluate, map(signature.flatten, calls), results):
-                yield [
-                    port.nest(elements, unsigned=unsigned)
-                    for port, elements in zip(signature.results, row, strict=True)
-                ]
+                pairs = zip(signature.results, row, strict=True)
+                values = [port.nest(elements, unsigned=unsigned) for port, elements in pairs]
+                yield signature.join_results(values)
 
     def report(self) -> dict[str, Any]:
         """What all calls so far took, without keys, encryption and decryption."""

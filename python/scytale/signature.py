@@ -8,12 +8,13 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Literal
 
-from scytale import _runtime
+from scytale import _runtime, arrays, records
 from scytale.errors import ScytaleError, abridge, count
+from scytale.records import Record
 from scytale.values import Value
 
 _TYPE_PREFIXES = {"signless": "i", "signed": "si", "unsigned": "ui"}
-_PIECE = re.compile(r"\s*%?([^\[\]]*?)\s*((?:\[\s*[0-9]{1,18}\s*\]\s*)*)")
+_PIECE = re.compile(r"\s*%?((?:[^\[\]]|\[\](?=[\[{]))*?)\s*((?:\[\s*[0-9]{1,18}\s*\]\s*)*)")
 
 
 @dataclass(frozen=True)
@@ -36,6 +37,11 @@ class Port:
     def piece(self, index: Sequence[int]) -> "Port":
         """The type of what these leading indices select."""
         return replace(self, shape=self.shape[len(index) :])
+
+    @property
+    def ports(self) -> list["Port"]:
+        """Itself, where a `Record` has its fields."""
+        return [self]
 
     @property
     def reads_signed(self) -> bool:
@@ -76,6 +82,17 @@ class Port:
         shape = self.shape[len(index) :]
         return list(self._elements(value, shape, label(self.name, index), spelling))
 
+    def check(self, value: Value, depth: int, name: str) -> None:
+        """Checks a piece that `depth` indices select, and that errors call `name`."""
+        list(self._elements(value, self.shape[depth:], name))
+
+    def split(
+        self, index: Sequence[int], value: Value, spelling: str | None = None
+    ) -> list[tuple["Port", Value]]:
+        """As `Record.split`."""
+        self.flatten_piece(index, value, spelling)
+        return [(self, value)]
+
     def nest(self, patterns: Sequence[int], *, unsigned: bool = False) -> Value:
         """Turns row-major bit patterns into a value of this shape."""
         sign_bit = 1 << (self.width - 1) if self.reads_signed and not unsigned else 0
@@ -115,26 +132,36 @@ class Signature:
     arguments: tuple[Port, ...]
     results: tuple[Port, ...]
 
+    @cached_property
+    def parameters(self) -> list[Port | Record]:
+        """The arguments as a caller gives them, with the fields of a struct together."""
+        return records.group(self.arguments)
+
+    @cached_property
+    def outputs(self) -> list[Port | Record]:
+        """The results, likewise."""
+        return records.group(self.results)
+
     def __str__(self) -> str:
-        arguments = ", ".join(f"{port.name}: {port.describe_type()}" for port in self.arguments)
-        results = ", ".join(port.describe_type() for port in self.results)
+        arguments = ", ".join(f"{each.name}: {each.describe_type()}" for each in self.parameters)
+        results = ", ".join(each.describe_type() for each in self.outputs)
         return (
-            f"{self.name}({arguments}) -> {results if len(self.results) == 1 else f'({results})'}"
+            f"{self.name}({arguments}) -> {results if len(self.outputs) == 1 else f'({results})'}"
         )
 
     def secrets(self) -> "Signature":
         """The same, with only the secret arguments."""
         return replace(self, arguments=tuple(port for port in self.arguments if port.secret))
 
-    def find(self, text: str) -> tuple[Port, tuple[int, ...]]:
+    def find(self, text: str) -> tuple[Port | Record, tuple[int, ...]]:
         """The argument and the indices that `bids`, `bids[3]` or, by position, `0[3]` names."""
-        ports = {str(position): port for position, port in enumerate(self.arguments)}
-        ports |= {port.name: port for port in self.arguments}
+        ports = {str(position): port for position, port in enumerate(self.parameters)}
+        ports |= {port.name: port for port in (*self.arguments, *self.parameters)}
         if text in ports:
             return ports[text], ()
         found = _PIECE.fullmatch(text)
         if not found or found[1] not in ports:
-            names = abridge(", ".join(port.name for port in self.arguments), 400) or "none"
+            names = abridge(", ".join(port.name for port in self.parameters), 400) or "none"
             raise ScytaleError(f"{self.name} has no argument {abridge(text)!r}; it has {names}")
         port, index = ports[found[1]], tuple(map(int, re.findall("[0-9]+", found[2])))
         if len(index) > len(port.shape) or any(map(int.__ge__, index, port.shape)):
@@ -142,24 +169,39 @@ class Signature:
             raise ScytaleError(f"there is no {piece}: {port.name} is {port.describe_type()}")
         return port, index
 
+    def find_ports(self, text: str, value: Any) -> list[tuple[Port, tuple[int, ...], Any]]:
+        """As `find`, with a struct's value taken apart among its fields."""
+        found, index = self.find(text)
+        if not isinstance(found, Record):
+            return [(found, index, value)]
+        shares = found.split(index, arrays.from_python(value))
+        return [(port, index, share) for port, share in shares]
+
     def name_values(self, values: Sequence[Any], named: Mapping[str, Any]) -> list[tuple[str, Any]]:
         """A Python call's values, each after its name. They need not be all."""
-        if len(values) > len(self.arguments):
+        if len(values) > len(self.parameters):
             self.check_count(len(values))
-        names = (port.name for port in self.arguments)
+        names = (port.name for port in self.parameters)
         return [*zip(names, values, strict=False), *named.items()]
 
     def check_count(self, given: int) -> None:
-        if given != len(self.arguments):
-            expected = count(len(self.arguments), "value")
+        if given != len(self.parameters):
+            expected = count(len(self.parameters), "value")
             raise ScytaleError(
                 f"expected {expected}, but got {given}, for {abridge(str(self), 400)}"
             )
 
     def flatten(self, values: Sequence[Value]) -> list[list[int]]:
-        """Checks one call's arguments, and returns each one's elements."""
+        """Checks one call's arguments, and returns each port's elements."""
         self.check_count(len(values))
-        return [port.flatten(value) for port, value in zip(self.arguments, values, strict=True)]
+        shares: list[tuple[Port, Value]] = []
+        for each, value in zip(self.parameters, values, strict=True):
+            shares += each.split((), value) if isinstance(each, Record) else [(each, value)]
+        return [port.flatten(value) for port, value in shares]
+
+    def join_results(self, values: Sequence[Value]) -> list[Value]:
+        """Makes a list of the fields of each struct, given a value for each port."""
+        return records.join(self.outputs, values)
 
 
 def label(name: str, index: Sequence[int]) -> str:

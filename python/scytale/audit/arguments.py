@@ -18,7 +18,7 @@ class Arguments:
         self._ports = program.signature.arguments
         self.keeps_public_small = bool(program.report["run_time_loops"])
         """Whether a public value may be a number of rounds."""
-        self._fixed = [(*program.signature.find(name), value) for name, value in fixed]
+        self._fixed = [piece for named in fixed for piece in program.signature.find_ports(*named)]
         check_disjoint([(port.name, index) for port, index, _ in self._fixed])
 
     def random(self) -> list[list[int]]:

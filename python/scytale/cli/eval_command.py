@@ -124,6 +124,6 @@ class _Calls:
 
 
 def _other_public_arguments(signature: Signature, values: Sequence[tuple[str, Value]]) -> Signature:
-    named = {signature.find(name)[0] for name, _ in values}
+    named = {port for name, _ in values for port in signature.find(name)[0].ports}
     rest = tuple(port for port in signature.arguments if not port.secret and port not in named)
     return dataclasses.replace(signature, arguments=rest)

@@ -123,10 +123,10 @@ def positional_values(signature: Signature, texts: Sequence[str]) -> list[Value]
     """Reads and checks a value for each argument."""
     signature.check_count(len(texts))
     values = []
-    for port, text in zip(signature.arguments, texts, strict=True):
+    for port, text in zip(signature.parameters, texts, strict=True):
         with reporting(f"argument {port.name}"):
             values.append(parse_value(text))
-        port.flatten(values[-1], spelling=text.strip())
+        port.split((), values[-1], text.strip())
     return values
 
 
@@ -142,6 +142,6 @@ def named_values(
         port, index = signature.find(name)
         with reporting(f"argument {name}"):
             value = parse_value(spelling)
-        port.flatten_piece(index, value, spelling.strip())
+        port.split(index, value, spelling.strip())
         pairs.append((name, value))
     return pairs
