@@ -4,6 +4,7 @@ import json
 import os
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from scytale.errors import CompileError, ScytaleError
@@ -26,6 +27,8 @@ class Module:
     def __init__(
         self, source: Source, options: CompileOptions, candidates: Sequence[str] = ()
     ) -> None:
+        if source.bind is not None:
+            options = replace(options, secret=(), bind=source.bind)
         # The program records only the file's name, so it is the same wherever it is compiled.
         # LLVM reads a leading `-` or `@` as an option or a file of options.
         name = re.sub("^(?=[-@])", "./", os.fsencode(source.path.name).decode(errors="replace"))

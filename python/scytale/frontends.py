@@ -7,6 +7,7 @@ from pathlib import Path
 from scytale import files
 from scytale.errors import ScytaleError
 from scytale.options import CompileOptions
+from scytale.values import Value
 
 
 @dataclass(frozen=True)
@@ -19,6 +20,8 @@ class Source:
     """For MLIR made from other files: their paths and texts, by the names in its locations."""
     advice: Mapping[str, str] = field(default_factory=dict)
     """Phrases of the compiler's errors, and how they are said in the source's language."""
+    bind: Mapping[str, Value] | None = None
+    """Where the MLIR's arguments are not the source's: --bind for them, with --secret applied."""
 
     def reword(self, message: str) -> str:
         for phrase, replacement in self.advice.items():
@@ -56,6 +59,12 @@ def _read_hardware(language: str) -> Callable[[Sequence[Path], CompileOptions], 
     return read
 
 
+def _read_c(paths: Sequence[Path], options: CompileOptions) -> Source:
+    from scytale.from_c import source
+
+    return source.read(paths, options)
+
+
 _PORT_OPTIONS = ("shape", "public", "cycles")
 _LANGUAGE_OPTIONS = ("shape", "public", "define", "cycles")
 _FRONTENDS = (
@@ -65,6 +74,7 @@ _FRONTENDS = (
     _Frontend("BLIF", (".blif",), _read_hardware("BLIF"), _PORT_OPTIONS, True),
     _Frontend("AIGER", (".aig", ".aag"), _read_hardware("AIGER"), _PORT_OPTIONS),
     _Frontend("Haskell", (".hs",), _read_hardware("Haskell"), _PORT_OPTIONS, True),
+    _Frontend("C", (".c",), _read_c, ("shape", "define"), several_files=True),
 )
 EXTENSIONS = {extension: frontend for frontend in _FRONTENDS for extension in frontend.extensions}
 

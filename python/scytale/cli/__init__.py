@@ -14,6 +14,7 @@ from scytale.cli import (
     decrypt_command,
     encrypt_command,
     eval_command,
+    include_command,
     info_command,
     keygen_command,
     params_command,
@@ -32,6 +33,7 @@ _COMMANDS = {
     "decrypt": decrypt_command,
     "params": params_command,
     "audit": audit_command,
+    "include-dir": include_command,
 }
 
 
