@@ -5,7 +5,7 @@ mod stages;
 use std::iter::zip;
 use std::sync::Arc;
 
-use crate::algorithms::blind_rotation::{blind_rotate, test_vector};
+use crate::algorithms::blind_rotation::Rotator;
 use crate::algorithms::cmux::Multiplexer;
 use crate::algorithms::conversion::Converter;
 use crate::algorithms::keyswitch::{Salts, keyswitch};
@@ -32,7 +32,7 @@ pub struct Bootstrap<'a> {
 pub struct Evaluator {
     key: Arc<ServerKey>,
     salts: Salts,
-    test_vector: Accumulator,
+    rotator: Rotator,
     switched: Vec<SwitchedDigit>,
     rotated: Vec<Accumulator>,
     multiplexer: Multiplexer,
@@ -57,7 +57,7 @@ impl Evaluator {
         let parameters = key.parameters();
         Self {
             salts: Salts(salt),
-            test_vector: test_vector(parameters),
+            rotator: Rotator::new(parameters),
             switched: vec![SwitchedDigit::zero(parameters); Self::MAX_BATCH],
             rotated: vec![Accumulator::zero(parameters); Self::MAX_BATCH],
             multiplexer: Multiplexer::new(parameters, key.instructions),
@@ -86,20 +86,15 @@ impl Evaluator {
         for batch in requests.chunks(Self::MAX_BATCH) {
             self.switch_batch(batch);
             let (switched, rotated) = (&self.switched[..batch.len()], &mut self.rotated);
-            blind_rotate(
-                rotated,
-                switched,
-                &self.test_vector,
-                &self.key,
-                &mut self.multiplexer,
-            );
+            let multiplier = &mut self.multiplexer.multiplier;
+            self.rotator
+                .rotate(rotated, switched, &self.key, multiplier);
 
             for (request, rotated) in zip(batch, &self.rotated) {
                 let depths = request.bits.iter().map(|bit| request.width - 1 - bit);
-                let (key, multiplier) = (&self.key, &mut self.multiplexer.multiplier);
                 let convert = |depth| {
                     self.converter
-                        .convert(rotated, u32::from(depth), key, multiplier)
+                        .convert(rotated, u32::from(depth), &self.key, multiplier)
                 };
                 selectors.push(depths.map(convert).collect());
             }

@@ -2,16 +2,17 @@
 
 use std::iter::zip;
 
-use super::cmux::Multiplexer;
+use super::gadget_product::Multiplier;
+use crate::math::memory::Buffer;
 use crate::math::polynomial;
-use crate::{Accumulator, Parameters, ServerKey, SwitchedDigit};
+use crate::{Accumulator, Evaluator, Parameters, ServerKey, SwitchedDigit};
 
 /// The polynomial that every circuit bootstrap rotates, whatever the width.
 ///
 /// Level j of the selector's gadget owns the coefficients that equal j modulo
 /// 2^θ, and each holds minus half its weight. A rotation by half a turn or more
 /// flips the sign.
-pub(crate) fn test_vector(parameters: &Parameters) -> Accumulator {
+fn test_vector(parameters: &Parameters) -> Accumulator {
     let mut period: Vec<u64> = parameters
         .selector()
         .weights()
@@ -27,35 +28,84 @@ pub(crate) fn test_vector(parameters: &Parameters) -> Accumulator {
     )
 }
 
-/// Sets each of `outputs` to `test_vector` × X^-phase of the matching digit.
-///
-/// The key is far larger than the caches, so the batch advances in step, and
-/// each selector of the key is fetched once. Every digit fetches its share of
-/// the next selector while it computes with the present one.
-pub(crate) fn blind_rotate(
-    outputs: &mut [Accumulator],
-    digits: &[SwitchedDigit],
-    test_vector: &Accumulator,
-    key: &ServerKey,
-    multiplexer: &mut Multiplexer,
-) {
-    let size = test_vector.polynomial_size;
-    for (output, digit) in zip(&mut *outputs, digits) {
-        polynomial::rotate(
-            &mut output.data,
-            &test_vector.data,
-            size,
-            digit.body() as i32,
-        );
+/// The scratch space of blind rotations.
+pub(crate) struct Rotator {
+    pub test_vector: Accumulator,
+    /// How many digits go through one product.
+    group: usize,
+    /// Those of the batch, end to end.
+    accumulators: Buffer<u64>,
+    /// What those of a group gain if the secret bit is set.
+    gains: Buffer<u64>,
+}
+
+impl Rotator {
+    pub fn new(parameters: &Parameters) -> Self {
+        /// Two digits share the reading of a selector. That pays only while it
+        /// and the terms of both leave half of a 512 KiB cache for the next one.
+        const MOST_BYTES: usize = 256 << 10;
+
+        let len = parameters.accumulator_len();
+        let term_bytes = parameters.bootstrap().levels * len * size_of::<f64>();
+        let selector_bytes = term_bytes * (parameters.glwe_dimension() + 1);
+        let group = if selector_bytes + 2 * term_bytes <= MOST_BYTES {
+            2
+        } else {
+            1
+        };
+        Self {
+            test_vector: test_vector(parameters),
+            group,
+            accumulators: Buffer::zeroed(Evaluator::MAX_BATCH * len),
+            gains: Buffer::zeroed(group * len),
+        }
     }
-    let last = key.bootstrap.len() - 1;
-    for index in 0..=last {
-        let secret_bit = key.bootstrap.get(index);
-        let next = key.bootstrap.get(last.min(index + 1)).spectra;
-        let shares = next.chunks(next.len().div_ceil(digits.len().max(1)));
-        for ((output, digit), upcoming) in zip(zip(&mut *outputs, digits), shares) {
-            let amount = -(digit.mask()[index] as i32);
-            multiplexer.rotate_by_matrix(secret_bit, &mut output.data, amount, upcoming);
+
+    /// Sets each of `outputs` to the test vector × X^-phase of the matching digit.
+    ///
+    /// The key is far larger than the caches, so the batch advances in step, and
+    /// each selector of the key is fetched once. Every group fetches its share
+    /// of the next selector while it computes with the present one.
+    pub fn rotate(
+        &mut self,
+        outputs: &mut [Accumulator],
+        digits: &[SwitchedDigit],
+        key: &ServerKey,
+        multiplier: &mut Multiplier,
+    ) {
+        let (start, size) = (&self.test_vector.data, self.test_vector.polynomial_size);
+        let len = start.len();
+        let accumulators = &mut self.accumulators[..digits.len() * len];
+        for (accumulator, digit) in zip(accumulators.chunks_mut(len), digits) {
+            polynomial::rotate(accumulator, start, size, digit.body() as i32);
+        }
+
+        let last = key.bootstrap.len() - 1;
+        for index in 0..=last {
+            let next = key.bootstrap.get(last.min(index + 1)).spectra;
+            let groups = zip(
+                accumulators.chunks_mut(self.group * len),
+                digits.chunks(self.group),
+            );
+            let mut unfetched = next;
+            for (accumulators, group) in groups {
+                let gains = &mut self.gains[..accumulators.len()];
+                let operands = zip(gains.chunks_mut(len), accumulators.chunks(len));
+                for ((gain, accumulator), digit) in zip(operands, group) {
+                    let amount = -(digit.mask()[index] as i32);
+                    key.instructions.run(
+                        #[inline(always)]
+                        || polynomial::rotation_gain(gain, accumulator, size, amount),
+                    );
+                }
+                let share;
+                (share, unfetched) = unfetched.split_at(next.len() / digits.len() * group.len());
+                multiplier.add_product(accumulators, gains, key.bootstrap.get(index), share);
+            }
+        }
+
+        for (output, accumulator) in zip(outputs, accumulators.chunks(len)) {
+            output.data.copy_from_slice(accumulator);
         }
     }
 }

@@ -1,13 +1,13 @@
 //! Choices under a selector, at one external product each.
 
 use super::gadget_product::Multiplier;
-use crate::entities::GadgetMatrix;
 use crate::math::memory::Buffer;
 use crate::math::polynomial;
 use crate::{Accumulator, InstructionSet, Parameters, Selector};
 
 /// The scratch space of CMUXes.
 pub(crate) struct Multiplexer {
+    /// The other steps borrow this too, so that one scratch space stays warm.
     pub multiplier: Multiplier,
     /// What the accumulator gains if the selector is set.
     gain: Buffer<u64>,
@@ -34,23 +34,12 @@ impl Multiplexer {
 
     /// Multiplies `accumulator` by X^-`amount` if the selector is set.
     pub fn rotate_if(&mut self, selector: &Selector, accumulator: &mut Accumulator, amount: i32) {
-        self.rotate_by_matrix(selector.matrix(), &mut accumulator.data, amount, &[]);
-    }
-
-    /// [`Self::rotate_if`], which meanwhile fetches `upcoming` from memory.
-    pub fn rotate_by_matrix(
-        &mut self,
-        matrix: GadgetMatrix<'_>,
-        accumulator: &mut [u64],
-        amount: i32,
-        upcoming: &[f64],
-    ) {
-        let size = self.multiplier.polynomial_size();
+        let size = accumulator.polynomial_size;
         self.multiplier.instructions().run(
             #[inline(always)]
-            || polynomial::rotation_gain(&mut self.gain, accumulator, size, amount),
+            || polynomial::rotation_gain(&mut self.gain, &accumulator.data, size, amount),
         );
         self.multiplier
-            .add_product(accumulator, &self.gain, matrix, upcoming);
+            .add_product(&mut accumulator.data, &self.gain, selector.matrix(), &[]);
     }
 }

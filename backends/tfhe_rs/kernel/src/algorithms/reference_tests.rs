@@ -17,7 +17,7 @@ use crate::{
 };
 
 fn client() -> ClientKey {
-    let json = include_str!("../../../../../params/default.json");
+    let json = include_str!("../../../../../params/paper-1.json");
     let mut file: serde_json::Value = serde_json::from_str(json).unwrap();
     // A short rotation, and rows of the keyswitch key that fill no vector evenly.
     file["lwe_dimension"] = 21.into();
@@ -289,5 +289,30 @@ fn a_products_terms_are_balanced_and_add_up_to_its_input() {
             }
         }
         assert!(rests.iter().all(|&rest| (rest as i64).abs() <= 1 << 57));
+    }
+}
+
+#[test]
+fn rows_that_share_a_product_get_the_same_bits_as_alone() {
+    let (size, gadget) = (256, KEY.parameters().selector());
+    let shape = Shape {
+        gadget,
+        rows: 2,
+        columns: 7,
+    };
+    let polynomials = random(7, shape.terms() * shape.columns * size);
+    let mut inputs = random(8, 3 * shape.rows * size);
+    inputs[..size].fill(0);
+    for instructions in InstructionSet::available() {
+        let mut multiplier = Multiplier::new(size, instructions);
+        let matrix = multiplier.transform(shape, &polynomials);
+        let mut together = random(9, 3 * shape.columns * size);
+        let mut apart = together.clone();
+        multiplier.add_product(&mut together, &inputs, matrix.get(0), &[]);
+        let sums = apart.chunks_mut(shape.columns * size);
+        for (sum, input) in zip(sums, inputs.chunks(shape.rows * size)) {
+            multiplier.add_product(sum, input, matrix.get(0), &[]);
+        }
+        assert!(together == apart, "on {}", instructions.name());
     }
 }

@@ -4,7 +4,6 @@
 use std::iter::zip;
 
 use crate::algorithms::bit_extraction::extract_bit;
-use crate::algorithms::blind_rotation::blind_rotate;
 use crate::algorithms::keyswitch::keyswitch;
 use crate::algorithms::scheme_switch::switch_scheme;
 use crate::{Accumulator, Digit, Evaluator, Selector, SwitchedDigit};
@@ -22,7 +21,7 @@ impl Evaluator {
 
     /// The public polynomial that every bootstrap rotates.
     pub fn test_vector(&self) -> Accumulator {
-        self.test_vector.clone()
+        self.rotator.test_vector.clone()
     }
 
     /// The test vector, rotated by each of the digits from [`Self::switch`].
@@ -30,8 +29,8 @@ impl Evaluator {
         let mut rotated = vec![Accumulator::zero(self.parameters()); digits.len()];
         let batches = digits.chunks(Self::MAX_BATCH);
         for (outputs, digits) in zip(rotated.chunks_mut(Self::MAX_BATCH), batches) {
-            let multiplexer = &mut self.multiplexer;
-            blind_rotate(outputs, digits, &self.test_vector, &self.key, multiplexer);
+            let multiplier = &mut self.multiplexer.multiplier;
+            self.rotator.rotate(outputs, digits, &self.key, multiplier);
         }
         rotated
     }

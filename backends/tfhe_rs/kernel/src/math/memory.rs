@@ -91,11 +91,11 @@ impl Prefetcher {
 }
 
 #[inline(always)]
-pub(crate) fn prefetch(address: usize) {
+fn prefetch(address: usize) {
     // SAFETY: a prefetch is a hint, which reads nothing and never faults.
     #[cfg(target_arch = "x86_64")]
     unsafe {
-        use std::arch::x86_64::{_MM_HINT_T1, _mm_prefetch};
-        _mm_prefetch::<_MM_HINT_T1>(std::ptr::without_provenance(address));
+        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+        _mm_prefetch::<_MM_HINT_T0>(std::ptr::without_provenance(address));
     }
 }

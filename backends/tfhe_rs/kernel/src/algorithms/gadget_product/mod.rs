@@ -1,0 +1,129 @@
+//! The product of a row of torus polynomials with a [`GadgetMatrix`]. Nearly
+//! all of the kernel's time is spent here, in the three [`sweeps`].
+
+mod sweeps;
+
+use zeroize::Zeroize;
+
+use crate::InstructionSet;
+use crate::entities::{GadgetMatrices, GadgetMatrix, Shape};
+use crate::math::fourier::Plan;
+use crate::math::memory::{Buffer, Prefetcher};
+use sweeps::{Decompose, Multiply, Recompose, Workspace};
+
+/// The scratch space of gadget products, which grows to fit the largest so far.
+pub(crate) struct Multiplier {
+    plan: Plan,
+    /// The terms, until the products take their place.
+    spectra: Buffer<f64>,
+    /// One tile of each product, and of each term.
+    tiles: Buffer<f64>,
+}
+
+impl Multiplier {
+    pub fn new(polynomial_size: usize, instructions: InstructionSet) -> Self {
+        Self {
+            plan: Plan::new(polynomial_size, instructions),
+            spectra: Buffer::zeroed(polynomial_size),
+            tiles: Buffer::zeroed(0),
+        }
+    }
+
+    pub fn instructions(&self) -> InstructionSet {
+        self.plan.instructions
+    }
+
+    pub fn polynomial_size(&self) -> usize {
+        self.plan.size
+    }
+
+    /// One matrix, from polynomials in the order of [`GadgetMatrices::set`].
+    pub fn transform(&mut self, shape: Shape, polynomials: &[u64]) -> GadgetMatrices {
+        let mut matrix = GadgetMatrices::zeroed(1, shape, &self.plan);
+        matrix.set(0, polynomials, &self.plan, &mut self.spectra);
+        matrix
+    }
+
+    /// `sums` += `inputs` × `matrix`, for one row of inputs or several, end to
+    /// end. Meanwhile it fetches `upcoming` from memory or, if that is empty,
+    /// `matrix` itself.
+    ///
+    /// Polynomials of zeros at the front of a lone row cost nothing, which makes
+    /// a choice between public accumulators cheap.
+    pub fn add_product(
+        &mut self,
+        sums: &mut [u64],
+        inputs: &[u64],
+        matrix: GadgetMatrix<'_>,
+        upcoming: &[f64],
+    ) {
+        let (plan, shape) = (&self.plan, matrix.shape);
+        let count = inputs.len() / (shape.rows * plan.size);
+        let products = count * shape.columns;
+        assert!(
+            inputs.len() == count * shape.rows * plan.size && sums.len() == products * plan.size,
+            "operands of different parameter sets"
+        );
+        assert_eq!(matrix.instructions, plan.instructions);
+        let inputs = match count {
+            1 => skip_zeros(inputs, plan.size),
+            _ => inputs,
+        };
+        if inputs.is_empty() {
+            return;
+        }
+
+        // A spare tile keeps the spectra from competing for the same cache sets.
+        let tile_len = plan.size / plan.tiles();
+        let pitch = plan.size + tile_len;
+        let most_terms = count * shape.terms();
+        self.spectra.reserve(most_terms.max(products) * pitch);
+        self.tiles.reserve((products + most_terms) * tile_len);
+
+        let polynomials = inputs.len() / plan.size;
+        let terms = polynomials * shape.gadget.levels;
+        let mut steps = sweeps::prefetch_steps(plan, polynomials + products, terms + products);
+        // A whole matrix for each row is as much as memory can deliver.
+        let is_hurried = upcoming.len() >= count * matrix.spectra.len();
+        if is_hurried {
+            steps += sweeps::hurried_steps(plan, terms, shape.columns);
+        }
+        let workspace = &mut Workspace {
+            plan,
+            spectra: &mut self.spectra,
+            pitch,
+            prefetcher: match upcoming {
+                // This pace keeps ahead of the second sweep.
+                [] => Prefetcher::new(matrix.spectra, steps * 2 / 3),
+                _ => Prefetcher::new(upcoming, steps),
+            },
+        };
+        plan.instructions.dispatch(Decompose {
+            workspace,
+            inputs,
+            gadget: shape.gadget,
+        });
+        plan.instructions.dispatch(Multiply {
+            workspace,
+            matrix,
+            count,
+            is_hurried,
+            scratch: &mut self.tiles[..(products + terms) * tile_len],
+        });
+        plan.instructions.dispatch(Recompose { workspace, sums });
+    }
+
+    /// Erases what the last product left behind.
+    pub fn wipe(&mut self) {
+        self.spectra.iter_mut().zeroize();
+        self.tiles.iter_mut().zeroize();
+    }
+}
+
+/// What follows the leading polynomials of zeros.
+fn skip_zeros(polynomials: &[u64], size: usize) -> &[u64] {
+    let is_zero = |words: &[u64; 64]| words.iter().fold(0, |bits, word| bits | word) == 0;
+    let chunks = polynomials.as_chunks().0.iter();
+    let zeros = 64 * chunks.take_while(|words| is_zero(words)).count();
+    &polynomials[zeros / size * size..]
+}
