@@ -102,9 +102,15 @@ fn time_cmuxes(times: &mut Times, evaluator: &mut Evaluator, digits: &[Digit]) {
     let turns = || selectors.iter().cycle().take(CMUXES);
     let mut chosen = operands[0].clone();
 
-    times.time_each("trace", None, 1, || evaluator.trace(&chosen));
-    times.time_each("scheme_switch", None, 1, || {
-        evaluator.switch_scheme(&chosen)
+    times.time_each("trace", None, operands.len(), || {
+        for operand in &operands {
+            black_box(evaluator.trace(operand));
+        }
+    });
+    times.time_each("scheme_switch", None, operands.len(), || {
+        for operand in &operands {
+            black_box(evaluator.switch_scheme(operand));
+        }
     });
     times.time_each("cmux", None, CMUXES, || {
         turns().for_each(|selector| evaluator.cmux(selector, &mut chosen, &operands[1]));
@@ -233,6 +239,7 @@ fn summary(seconds: &[f64]) -> Value {
     json!({"median": median, "least": sorted[0], "most": sorted[last]})
 }
 
+/// Unlike the wall clock, this stands still while other processes run.
 #[allow(unsafe_code)]
 fn thread_seconds() -> f64 {
     let mut time = libc::timespec {

@@ -21,6 +21,7 @@ fn client() -> ClientKey {
     let mut file: serde_json::Value = serde_json::from_str(json).unwrap();
     // A short rotation, and rows of the keyswitch key that fill no vector evenly.
     file["lwe_dimension"] = 21.into();
+    file["split_trace_steps"] = 2.into();
     ClientKey::insecure_from_seed(
         &Parameters::insecure_from_json(&file.to_string()).unwrap(),
         7,
@@ -314,5 +315,23 @@ fn rows_that_share_a_product_get_the_same_bits_as_alone() {
             multiplier.add_product(sum, input, matrix.get(0), &[]);
         }
         assert!(together == apart, "on {}", instructions.name());
+    }
+}
+
+/// The integration tests cannot reach the emulated lanes.
+#[test]
+fn a_whole_bootstrap_and_a_look_up_work_on_every_instruction_set() {
+    let client = client();
+    let digit = &client.encrypt(torus::phase(0b110, 3));
+    for (name, mut evaluator) in evaluators() {
+        let request = Bootstrap {
+            digit,
+            width: 3,
+            bits: &[0, 1, 2],
+        };
+        let selectors = evaluator.bootstrap(&[request]).remove(0);
+        let selectors: Vec<_> = selectors.iter().collect();
+        let row = evaluator.vertical_packing(&selectors, |row| torus::phase(row as i64, 3));
+        assert_eq!(client.decrypt(&row, 3), torus::phase(0b101, 3), "on {name}");
     }
 }
