@@ -11,52 +11,72 @@
 namespace scytale::noise {
 namespace {
 
-constexpr double flopsPerSecond = 17e9;
-constexpr double keyBytesPerSecond = 18e9;
-/// The keyswitch is bound by memory: this is the price of a word of its key.
-constexpr double flopsPerKeyswitchWord = 6;
+// Fitted to the kernel's `costs` example, as docs/parameters.md shows. All but
+// the last two are for one coefficient, and the FFT's for each of its stages.
+constexpr double transformSeconds = 0.098e-9;
+constexpr double multiplySeconds = 0.122e-9;
+/// Outside a rotation, an accumulator is also permuted and copied.
+constexpr double handlingSeconds = 0.5e-9;
+/// A new selector is written to memory that no cache holds.
+constexpr double storeSeconds = 6e-9;
+constexpr double keyswitchWordSeconds = 0.048e-9;
+constexpr double keyBytesPerSecond = 40e9;
 
-/// One FFT of N/2 points, with the conversion and decomposition around it.
-double transformFlops(const Parameters &parameters) {
-  return parameters.polynomialSize *
-         (2.5 * (parameters.log2PolynomialSize() - 1) + 10);
+/// The kernel's FFT has the fewest passes for its work at this size.
+constexpr unsigned bestPolynomialSize = 1024;
+constexpr double otherSizesFactor = 1.15;
+
+double transformsSeconds(const Parameters &parameters, double polynomials) {
+  return polynomials * transformSeconds * parameters.polynomialSize *
+         (parameters.log2PolynomialSize() - 1);
 }
 
 /// Decomposes `rows` polynomials and multiplies them into `columns`.
-double gadgetProductFlops(const Parameters &parameters, Gadget gadget,
-                          unsigned rows, unsigned columns) {
+double gadgetProductSeconds(const Parameters &parameters, Gadget gadget,
+                            unsigned rows, unsigned columns) {
   double inputs = gadget.levels * rows;
-  return (inputs + columns) * transformFlops(parameters) +
-         inputs * columns * 4 * parameters.polynomialSize;
+  double seconds =
+      transformsSeconds(parameters, inputs + columns) +
+      inputs * columns * multiplySeconds * parameters.polynomialSize;
+  return parameters.polynomialSize == bestPolynomialSize
+             ? seconds
+             : otherSizesFactor * seconds;
 }
 
-double externalProductFlops(const Parameters &parameters, Gadget gadget) {
+double accumulatorSeconds(const Parameters &parameters) {
+  return (parameters.glweDimension + 1) * parameters.polynomialSize *
+         handlingSeconds;
+}
+
+double cmuxSeconds(const Parameters &parameters, Gadget gadget) {
   unsigned size = parameters.glweDimension + 1;
-  return gadgetProductFlops(parameters, gadget, size, size);
+  return gadgetProductSeconds(parameters, gadget, size, size);
 }
 
-double rotationFlops(const Parameters &parameters) {
+/// Without the time that the key takes to come from memory.
+double switchAndRotateSeconds(const Parameters &parameters) {
   double keyswitchWords = (parameters.lweDimension + 1.0) *
                           parameters.digitDimension() *
                           parameters.keyswitch.levels;
-  return flopsPerKeyswitchWord * keyswitchWords +
+  return keyswitchWords * keyswitchWordSeconds +
          parameters.lweDimension *
-             externalProductFlops(parameters, parameters.bootstrap);
+             cmuxSeconds(parameters, parameters.bootstrap);
 }
 
-double selectorFlops(const Parameters &parameters) {
+double conversionSeconds(const Parameters &parameters) {
   unsigned masks = parameters.glweDimension;
   unsigned size = masks + 1;
-  double flops = gadgetProductFlops(parameters, parameters.schemeSwitch, masks,
-                                    masks * size) +
-                 size * size * transformFlops(parameters);
+  double seconds = gadgetProductSeconds(parameters, parameters.schemeSwitch,
+                                        masks, masks * size) +
+                   transformsSeconds(parameters, size * size) +
+                   size * size * parameters.polynomialSize * storeSeconds;
   for (unsigned step = 0; step < parameters.log2PolynomialSize(); ++step) {
     unsigned columns = step < parameters.splitTraceSteps ? 2 * size : size;
-    // An automorphism takes about as long as a transform.
-    flops += size * transformFlops(parameters) +
-             gadgetProductFlops(parameters, parameters.trace, masks, columns);
+    seconds +=
+        accumulatorSeconds(parameters) +
+        gadgetProductSeconds(parameters, parameters.trace, masks, columns);
   }
-  return parameters.selector.levels * flops;
+  return parameters.selector.levels * seconds;
 }
 
 uint64_t keyswitchRows(const Parameters &parameters) {
@@ -107,11 +127,10 @@ CostModel::CostModel(const ParameterSet &set) : CostModel(*set) {}
 CostModel::CostModel(const Parameters &parameters)
     : keyPass(static_cast<double>(expandedServerKeyBytes(parameters)) /
               keyBytesPerSecond),
-      rotation(rotationFlops(parameters) / flopsPerSecond -
-               keyPass / fullBatch()),
-      selector(selectorFlops(parameters) / flopsPerSecond),
-      externalProduct(externalProductFlops(parameters, parameters.selector) /
-                      flopsPerSecond),
+      rotation(switchAndRotateSeconds(parameters)),
+      selector(conversionSeconds(parameters)),
+      externalProduct(cmuxSeconds(parameters, parameters.selector) +
+                      accumulatorSeconds(parameters)),
       log2PolynomialSize(parameters.log2PolynomialSize()) {}
 
 double CostModel::seconds(const Work &work) const {

@@ -5,6 +5,7 @@
 #include "scytale/Noise/CostModel.h"
 #include "scytale/Noise/Formulas.h"
 #include "scytale/Noise/NoiseModel.h"
+#include "scytale/Noise/ParameterSearch.h"
 #include "scytale/Noise/Security.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -61,7 +62,7 @@ json::Object describePaths(const NoiseModel &model) {
     return model.longestPath({}, uses, model.digitWidth(), limit);
   };
   return json::Object{{"distinct_selectors", longest(1)},
-                      {"sixteen_uses", longest(16)},
+                      {"reused_selectors", longest(SearchGoal().uses)},
                       {"one_selector", longest(UINT32_MAX)},
                       {"argument", longest(1, NoiseClass::Argument)},
                       {"boundary", longest(1, NoiseClass::Boundary)}};

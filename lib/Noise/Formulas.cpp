@@ -1,6 +1,6 @@
 //===- Formulas.cpp - The variance that each stage adds -------------------===//
 //
-// The FFT's error and the first three stages follow
+// The first three stages follow
 // `core_crypto::commons::noise_formulas` of tfhe-rs 1.8.
 //
 //===----------------------------------------------------------------------===//
@@ -14,10 +14,10 @@
 namespace scytale::noise {
 namespace {
 
-// Margins over the formulas. The first covers the spread between keys, and the
-// second also the error of the FFT, whose formula is a fit.
+// Margins over the formulas; docs/noise-terms.md says what each covers.
 const double keyMargin = std::exp2(0.05);
-const double ringMargin = std::exp2(0.4);
+const double roundingMargin = std::exp2(0.15);
+const double ringMargin = std::exp2(0.3);
 
 double powerOfFour(double exponent) { return std::exp2(2 * exponent); }
 
@@ -66,10 +66,12 @@ double keyNoise(const Parameters &parameters, Gadget gadget, unsigned rows) {
 /// The error of a double-precision FFT in the phase of that product.
 double fftNoise(const Parameters &parameters, Gadget gadget, unsigned rows) {
   constexpr double mantissaBits = 53;
-  return 0.00705 * powerOfFour(gadget.baseLog - mantissaBits) *
-         std::pow(gadget.levels * rows, 1.01827) *
-         std::pow(parameters.glweDimension, 1.22003) *
-         std::pow(parameters.polynomialSize, 2.22003);
+  // Measured, for the noisiest of the kernel's instruction sets.
+  constexpr double errorPerStage = 1.6;
+  double unreduced =
+      digitEnergy(gadget) * rows * parameters.polynomialSize / 12;
+  return errorPerStage * parameters.log2PolynomialSize() *
+         powerOfFour(-mantissaBits) * unreduced * keyGain(parameters);
 }
 
 /// The blind rotation's error, by how its coefficients are related.
@@ -101,9 +103,11 @@ struct StepErrors {
 StepErrors traceSteps(const Parameters &parameters, double share) {
   Gadget gadget = parameters.trace;
   unsigned rows = parameters.glweDimension;
-  double exact = keyNoise(parameters, gadget, rows) +
+  // The mask has just been halved, so its top term has a quarter of the energy.
+  double halved = 1 - 0.75 / gadget.levels;
+  double exact = halved * keyNoise(parameters, gadget, rows) +
                  keyGain(parameters) * dropped(gadget);
-  double fft = fftNoise(parameters, gadget, rows);
+  double fft = halved * fftNoise(parameters, gadget, rows);
   StepErrors sum;
   for (unsigned later = parameters.log2PolynomialSize(); later-- > 0;)
     sum = {sum.exact * share + exact,
@@ -218,8 +222,8 @@ ProductVariance externalProductVariance(const Parameters &parameters,
           .keyPeak = rowGain * (trace.keyPeak + schemeSwitch.keyPeak),
           .spread =
               rowGain * (trace.spread + schemeSwitch.spread) + ringMargin * fft,
-          .rounding =
-              keyMargin * keyGain(parameters) * dropped(parameters.selector)};
+          .rounding = roundingMargin * keyGain(parameters) *
+                      dropped(parameters.selector)};
 }
 
 double packingVariance(const Parameters &parameters) {

@@ -38,7 +38,7 @@ class Goal:
 
 def search(goal: Goal) -> Description:
     """The description also has the `text` of the set's file."""
-    found = _fastest_sets(goal, [goal.digit_width or 2], [goal.path or 900])
+    found = _fastest_sets(goal, [goal.digit_width or 2], [goal.path or 800])
     if not found:
         raise _no_set()
     return found[0]
@@ -58,7 +58,7 @@ def search_for_program(goal: Goal, source: Source, options: CompileOptions) -> D
     best = _best_for_program(_fastest_sets(goal, widths, paths, bootstraps), source, options)
 
     # Look again nearby, and weigh external products as this program does.
-    length = max(1, best["longest_path"]["sixteen_uses"])
+    length = max(1, best["longest_path"]["reused_selectors"])
     paths = [goal.path] if goal.path else [length // 4, length // 2, length, 2 * length, 4 * length]
     rotations = max(1, _count(best["program"], "blind_rotations"))
     goal = replace(goal, products=_count(best["program"], "external_products") / rotations)

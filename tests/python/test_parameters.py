@@ -155,7 +155,7 @@ def test_search_finds_a_set_that_runs(shell):
     found = json.loads(shell.succeeds("params", "search", *goal, "-o", "mine.json", "--json"))
     assert found == describe(shell.folder / "mine.json")
     assert (found["name"], found["log2_failure_target"]) == ("mine", -64)
-    assert found["longest_path"]["sixteen_uses"] >= 100
+    assert found["longest_path"]["reused_selectors"] >= 100
     assert found["server_key_bytes"] <= 40e6
     source = shell.write("f.mlir", SUBTRACT)
     assert shell.succeeds("run", source, 5, 7, "--params", "mine.json") == "-2\n"

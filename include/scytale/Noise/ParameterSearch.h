@@ -15,8 +15,8 @@ struct SearchGoal {
   double log2FailureTarget = -128;
   /// A digit must be fit for its bootstrap after so many CMUXes, with each
   /// selector used up to `uses` times.
-  unsigned path = 900;
-  unsigned uses = 16;
+  unsigned path = 800;
+  unsigned uses = 64;
   /// The work that is timed: a rotation, a selector for each bit of its digit,
   /// and this many external products.
   double productsPerRotation = 50;

@@ -142,7 +142,7 @@ def _add_search_flags(parser: Parser) -> None:
         "--path",
         metavar="L",
         type=_count,
-        help="the CMUXes that a digit must survive: 900, or what suits the program",
+        help="the CMUXes that a digit must survive: 800, or what suits the program",
     )
     add(
         "--products",
