@@ -58,7 +58,7 @@ impl Tracer {
             #[inline(always)]
             || {
                 for coefficient in &mut *accumulator {
-                    *coefficient /= 2;
+                    *coefficient = (*coefficient as i64 >> 1) as u64;
                 }
                 let (image, scratch) =
                     (&mut self.image, &mut self.parts[..2 * self.polynomial_size]);
