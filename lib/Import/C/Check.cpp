@@ -28,8 +28,8 @@ static Error checkCall(const CallInst &call) {
     return refuse(call, "assembly is not supported; write it in C");
   const auto *callee = dyn_cast<Function>(call.getCalledOperand());
   if (!callee)
-    return refuse(call, "which function this calls is not known when "
-                        "compiling; choose it with a switch instead");
+    return refuse(call, "no function in the program has the type that this "
+                        "pointer calls");
 
   StringRef name = callee->getName();
   if (is_contained({"malloc", "calloc", "realloc", "aligned_alloc", "free"},

@@ -9,6 +9,7 @@
 #include "lib/Import/C/Steps.h"
 
 #include "llvm/Analysis/ScalarEvolutionExpressions.h"
+#include "llvm/Transforms/Utils/BasicBlockUtils.h"
 #include "llvm/Transforms/Utils/LoopSimplify.h"
 #include "llvm/Transforms/Utils/ScalarEvolutionExpander.h"
 
@@ -38,6 +39,15 @@ static const SCEVAddRecExpr *asCounter(const SCEV *value, const Loop *loop) {
 void c::simplifyLoops(Function &function, Analyses &analyses) {
   // C lets a compiler assume that most loops end. `i <= n` needs it.
   function.setWillReturn();
+  // LLVM would take the edge of a `continue` for that of an inner loop.
+  for (Loop *loop : analyses.loops.getLoopsInPreorder()) {
+    SmallVector<BasicBlock *> latches;
+    loop->getLoopLatches(latches);
+    SetVector<BasicBlock *> distinct(latches.begin(), latches.end());
+    if (latches.size() > 1)
+      SplitBlockPredecessors(loop->getHeader(), distinct.getArrayRef(), "",
+                             &analyses.dominators, &analyses.loops);
+  }
   for (Loop *loop : to_vector(analyses.loops))
     simplifyLoop(loop, &analyses.dominators, &analyses.loops,
                  &analyses.evolution, &analyses.assumptions, nullptr,

@@ -17,6 +17,7 @@
 #include "llvm/IR/PassInstrumentation.h"
 #include "llvm/Transforms/Scalar/SROA.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
+#include "llvm/Transforms/Utils/CallPromotionUtils.h"
 #include "llvm/Transforms/Utils/Cloning.h"
 #include "llvm/Transforms/Utils/Local.h"
 #include "llvm/Transforms/Utils/PromoteMemToReg.h"
@@ -185,6 +186,26 @@ static Error inlineCall(CallInst *call, SmallVector<Function *> &running,
   return Error::success();
 }
 
+/// Makes each call through a pointer choose among the functions that fit it.
+static void branchOnCallees(Function &caller) {
+  for (CallInst *call : collect<CallInst>(caller)) {
+    if (!call->isIndirectCall())
+      continue;
+    SmallVector<Function *> candidates;
+    for (Function &function : *caller.getParent())
+      if (function.getFunctionType() == call->getFunctionType() &&
+          function.hasAddressTaken(nullptr, /*IgnoreCallbackUses=*/false,
+                                   /*IgnoreAssumeLikeCalls=*/true,
+                                   /*IngoreLLVMUsed=*/true))
+        candidates.push_back(&function);
+    if (candidates.empty())
+      continue;
+    for (Function *candidate : drop_end(candidates))
+      promoteCallWithIfThenElse(*call, candidate);
+    promoteCall(*call, candidates.back());
+  }
+}
+
 /// The ABI returns a small struct as a pair of words. Loading each by itself
 /// lets SROA see the fields go from one variable to another.
 static void splitReturnedPairs(Function &function) {
@@ -261,6 +282,8 @@ Error c::flatten(Function &caller) {
 
   uint64_t size = 0;
   for (unsigned round = 0;; ++round) {
+    if (none_of(collect<CallInst>(caller), getInlinable))
+      branchOnCallees(caller);
     auto calls = filter_to_vector(collect<CallInst>(caller), getInlinable);
     if (calls.empty())
       break;

@@ -119,9 +119,10 @@ APInt PointsTo::evaluate(Constant *constant) const {
     return real->getValue().bitcastToAPInt();
   if (numbers.contains(constant))
     return APInt(width, getAddress(getNumber(constant)));
-  // A function is never called through memory, but is not null.
-  if (isa<Function>(constant))
-    return APInt(width, 1);
+  // Functions lie below every object, and above null.
+  if (auto *function = dyn_cast<Function>(constant))
+    return APInt(width, 1 + std::distance(function->getParent()->begin(),
+                                          function->getIterator()));
   auto *expression = dyn_cast<ConstantExpr>(constant);
   if (!expression)
     return APInt::getZero(width);

@@ -70,7 +70,7 @@ class Writer:
         head = self.choose(
             f"for (int {i} = 0; {i} < 3; {i}++)",
             f"for (int {i} = n & 3; {i} > 0; {i}--)",
-            f"for (uint8_t {i} = 0; {i} < (x & 1) + 1; {i}++)",
+            f"for (uint8_t {i} = 0, end = (x & 1) + 1; {i} < end; {i}++)",
             lambda: f"for (int {i} = 0; {i} < 2 && ({self.test()}); {i}++)",
         )
         self.counters.append(i)
