@@ -5,6 +5,7 @@ import os
 import signal
 import subprocess
 import time
+from collections import Counter
 
 import psutil
 import pytest
@@ -85,8 +86,8 @@ def test_a_command_that_was_suspended_goes_on(shell, subtract_program):
         process.send_signal(signal.SIGSTOP)
         time.sleep(5)
         process.send_signal(signal.SIGCONT)
-        assert first + process.stdout.read() == b"-1\n" * 3000
-    assert process.returncode == 0
+        lines = Counter([first, *process.stdout])
+    assert (process.returncode, lines) == (0, {b"-1\n": 3000})
 
 
 def credentials(folder):

@@ -12,11 +12,10 @@ from scytale import CompileOptions, _runtime, compile_file
 CASES = ROOT / "tests" / "python" / "cases"
 
 RUNNING_SUMS = """\
-func.func @sums(%values: tensor<4xi8> {secret.secret}, %step: i8 {secret.secret}, %rounds: index)
-    -> tensor<4xi8> {
+func.func @sums(%values: tensor<4xi8> {secret.secret}, %steps: tensor<4xi8> {secret.secret},
+                %rounds: index) -> tensor<4xi8> {
   %c0 = arith.constant 0 : index
   %c1 = arith.constant 1 : index
-  %steps = tensor.splat %step : tensor<4xi8>
   %last = scf.for %round = %c0 to %rounds step %c1 iter_args(%sums = %values) -> tensor<4xi8> {
     %next = arith.addi %sums, %steps : tensor<4xi8>
     scf.yield %next : tensor<4xi8>
@@ -89,7 +88,7 @@ def test_independent_lanes_reach_every_worker_with_no_bootstrap_repeated(tmp_pat
 def test_a_loop_may_outlast_many_windows_and_so_may_its_selectors(tmp_path):
     (tmp_path / "sums.mlir").write_text(RUNNING_SUMS)
     program, rounds = compile_file(tmp_path / "sums.mlir"), 6001
-    results, workers = spread(program, [[[1, 2, 3, 4], 7, rounds]], 2)
+    results, workers = spread(program, [[[1, 2, 3, 4], [7] * 4, rounds]], 2)
     assert results == [[[(start + 7 * rounds) % 256 for start in (1, 2, 3, 4)]]]
     assert workers.most_out == 2
     (loop,) = program.report["run_time_loops"]

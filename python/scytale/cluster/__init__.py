@@ -69,4 +69,5 @@ def connect(target: str, *, threads: int | None = None) -> Iterator["Client"]:
         address, security = target, None
         if local:
             address, security = stack.enter_context(local_cluster(int(local[1]), threads))
-        yield stack.enter_context(open_client(address, security, timeout()))
+        # Elsewhere, only the scheduler is sure to be within reach.
+        yield stack.enter_context(open_client(address, security, timeout(), direct=bool(local)))

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from typing import Any
 
 from distributed import Client, Security
 
@@ -11,9 +12,9 @@ _CLOSING_SECONDS = 2
 
 
 class _Client(Client):  # type: ignore[misc]
-    def __init__(self, address: str, security: Security | None, timeout: float) -> None:
+    def __init__(self, address: str, **options: Any) -> None:
         try:
-            super().__init__(address, security=security, timeout=timeout, set_as_default=False)
+            super().__init__(address, set_as_default=False, **options)
         except BaseException:
             self.close_soon()
             raise
@@ -28,12 +29,14 @@ class _Client(Client):  # type: ignore[misc]
 
 
 @contextmanager
-def open_client(address: str, security: Security | None, timeout: float) -> Iterator[Client]:
-    """With no `security`, Dask's configuration gives it."""
+def open_client(
+    address: str, security: Security | None, timeout: float, *, direct: bool
+) -> Iterator[Client]:
+    """With no `security`, Dask's configuration gives it. `direct` data bypasses the scheduler."""
     try:
         if address.startswith("tls://") and not (security or Security()).tls_ca_file:
             raise ScytaleError("Dask's configuration has no distributed.comm.tls.ca-file")
-        client = _Client(address, security, timeout)
+        client = _Client(address, security=security, timeout=timeout, direct_to_workers=direct)
     except Exception as error:
         cause = abridge(str(error.__cause__ or error) or "it does not answer", 300)
         raise ScytaleError(f"cannot reach a Dask scheduler at {address}: {cause}") from None

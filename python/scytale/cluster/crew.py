@@ -29,8 +29,8 @@ from scytale.errors import ScytaleError, abridge
 _POLL_SECONDS = 0.25
 _MAX_LOSSES = 3
 _MAX_UPLOADS = 4
-# Dask warns of a larger argument, and its scheduler would keep a copy.
-_MAX_INLINE_BYTES = 8_000_000
+# A task's arguments go through the scheduler, which copies them several times.
+_MAX_INLINE_BYTES = 250_000
 
 
 @dataclass
@@ -79,7 +79,7 @@ class Crew:
         self._lost = ScytaleError(f"lost the connection to the scheduler at {_address(client)}")
 
         self._jobs: asyncio.PriorityQueue[_Job] = asyncio.PriorityQueue()
-        self._replies: queue.SimpleQueue[tuple[int, bytes] | None] = queue.SimpleQueue()
+        self._replies: queue.Queue[tuple[int, bytes] | None] = queue.Queue()
         self._uploads = asyncio.Semaphore(_MAX_UPLOADS)
         self._tenders: dict[str, asyncio.Task[None]] = {}
         self._ready: dict[str, int] = {}
