@@ -17,6 +17,10 @@ namespace scytale::mapping {
 /// where the netlist has both. The two differ only on a tie.
 std::optional<Netlist> shareComparisons(const Netlist &netlist);
 
+/// Turns `g ? (c ? x : y) : y` into `g && c ? x : y`, which is how a scan
+/// expects a test of its candidates.
+std::optional<Netlist> mergeNestedSelects(const Netlist &netlist);
+
 /// Turns each running maximum or minimum, with whatever moves along with it,
 /// into a tournament that has the same winner.
 std::optional<Netlist> balanceScans(const Netlist &netlist);

@@ -11,9 +11,53 @@
 
 namespace scytale::mapping {
 
+std::optional<Signal> conditionOf(const Netlist::Cell &cell) {
+  const auto *select = std::get_if<SelectCell>(&cell.function);
+  if (select == nullptr || select->index.size() != 1)
+    return std::nullopt;
+  return select->index.front();
+}
+
 Drivers::Drivers(const Netlist &netlist) : cells(netlist.numWires) {
   for (const Netlist::Cell &cell : netlist.cells)
     std::fill_n(cells.begin() + cell.firstWire, cell.width, &cell);
+}
+
+std::optional<Signal> Drivers::conditionBehind(const Word &word) const {
+  for (Signal bit : word)
+    if (get<SelectCell>(bit) != nullptr)
+      return conditionOf(*cellOf(bit));
+  return std::nullopt;
+}
+
+Cofactors Drivers::cofactorsOf(const Word &word, Signal condition) const {
+  Cofactors result;
+  for (Signal bit : word) {
+    Signal wire(bit.wire());
+    Signal tested = condition;
+    std::pair sides(wire, wire);
+    const auto *select = get<SelectCell>(bit);
+    const auto *gate = get<AndCell>(bit);
+    auto tests = [&](Signal signal) {
+      if (signal.wire() == condition.wire())
+        tested = signal;
+      return signal.wire() == condition.wire();
+    };
+    if (tests(wire)) {
+      sides = {Signal::constant(false), Signal::constant(true)};
+    } else if (select != nullptr && select->index.size() == 1 &&
+               tests(select->index.front())) {
+      unsigned position = bit.wire() - cellOf(bit)->firstWire;
+      sides = {select->choices[0][position], select->choices[1][position]};
+    } else if (gate != nullptr && (tests(gate->lhs) || tests(gate->rhs))) {
+      sides = {Signal(), tested == gate->lhs ? gate->rhs : gate->lhs};
+    }
+    if (tested != condition)
+      std::swap(sides.first, sides.second);
+    result.ifFalse.push_back(sides.first ^ bit.isInverted());
+    result.ifTrue.push_back(sides.second ^ bit.isInverted());
+  }
+  return result;
 }
 
 std::optional<Netlist>

@@ -13,6 +13,14 @@
 
 namespace scytale::mapping {
 
+/// What a word is if a condition is false, and if it is true.
+struct Cofactors {
+  Word ifFalse, ifTrue;
+};
+
+/// The index of a select between two words.
+std::optional<Signal> conditionOf(const Netlist::Cell &cell);
+
 /// Finds the cell behind a signal.
 class Drivers {
 public:
@@ -26,6 +34,12 @@ public:
     const Netlist::Cell *cell = cellOf(signal);
     return cell != nullptr ? std::get_if<Kind>(&cell->function) : nullptr;
   }
+
+  /// The condition of the lowest bit that is chosen by one.
+  std::optional<Signal> conditionBehind(const Word &word) const;
+  /// A bit that does not visibly depend on the condition is its own cofactor,
+  /// which is as true, if less useful.
+  Cofactors cofactorsOf(const Word &word, Signal condition) const;
 
 private:
   std::vector<const Netlist::Cell *> cells; ///< By wire.

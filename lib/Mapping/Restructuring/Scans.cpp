@@ -52,11 +52,6 @@ struct Scan {
   std::vector<Step> steps;
 };
 
-/// What a word is if a condition is false, and if it is true.
-struct Cofactors {
-  Word ifFalse, ifTrue;
-};
-
 bool haveOneValue(llvm::ArrayRef<Signal> lhs, llvm::ArrayRef<Signal> rhs) {
   return llvm::all_of(llvm::zip_longest(lhs, rhs), [](const auto &bits) {
     return std::get<0>(bits).value_or(Signal()) ==
@@ -154,45 +149,6 @@ private:
     size_t numSteps = 0;
   };
 
-  static std::optional<Signal> conditionOf(const Netlist::Cell &cell) {
-    const auto *select = std::get_if<SelectCell>(&cell.function);
-    if (select == nullptr || select->index.size() != 1)
-      return std::nullopt;
-    return select->index.front();
-  }
-
-  /// A bit that does not visibly depend on the condition is its own cofactor,
-  /// which is as true, if less useful.
-  Cofactors cofactorsOf(const Word &word, Signal condition) const {
-    Cofactors result;
-    for (Signal bit : word) {
-      Signal wire(bit.wire());
-      Signal tested = condition;
-      std::pair sides(wire, wire);
-      const auto *select = drivers.get<SelectCell>(bit);
-      const auto *gate = drivers.get<AndCell>(bit);
-      auto tests = [&](Signal signal) {
-        if (signal.wire() == condition.wire())
-          tested = signal;
-        return signal.wire() == condition.wire();
-      };
-      if (tests(wire)) {
-        sides = {Signal::constant(false), Signal::constant(true)};
-      } else if (select != nullptr && select->index.size() == 1 &&
-                 tests(select->index.front())) {
-        unsigned position = bit.wire() - drivers.cellOf(bit)->firstWire;
-        sides = {select->choices[0][position], select->choices[1][position]};
-      } else if (gate != nullptr && (tests(gate->lhs) || tests(gate->rhs))) {
-        sides = {Signal(), tested == gate->lhs ? gate->rhs : gate->lhs};
-      }
-      if (tested != condition)
-        std::swap(sides.first, sides.second);
-      result.ifFalse.push_back(sides.first ^ bit.isInverted());
-      result.ifTrue.push_back(sides.second ^ bit.isInverted());
-    }
-    return result;
-  }
-
   /// The condition is a comparison, or that and a test of the candidate.
   std::optional<Step> readStep(Signal condition, Rule rule) const {
     auto compares = [&](Signal signal) -> std::optional<Step> {
@@ -223,17 +179,12 @@ private:
 
   /// The step whose winner `step` compares with.
   std::optional<Step> stepBefore(const Step &step, Rule rule) const {
-    const auto selected = llvm::find_if(step.best, [&](Signal bit) {
-      return drivers.get<SelectCell>(bit) != nullptr;
-    });
-    if (selected == step.best.end())
-      return std::nullopt;
-    std::optional<Signal> condition = conditionOf(*drivers.cellOf(*selected));
+    std::optional<Signal> condition = drivers.conditionBehind(step.best);
     std::optional<Step> before =
         condition ? readStep(*condition, rule) : std::nullopt;
     if (!before)
       return std::nullopt;
-    auto [kept, taken] = cofactorsOf(step.best, before->takes);
+    auto [kept, taken] = drivers.cofactorsOf(step.best, before->takes);
     return haveOneValue(kept, before->best) &&
                    haveOneValue(taken, before->candidate)
                ? before
@@ -293,7 +244,8 @@ private:
       return std::nullopt;
     std::vector<Word> payloads(place.numSteps + 1);
     for (size_t step = place.numSteps; step > 0; --step) {
-      auto [kept, taken] = cofactorsOf(word, place.scan->steps[step - 1].takes);
+      auto [kept, taken] =
+          drivers.cofactorsOf(word, place.scan->steps[step - 1].takes);
       // The loser of one step, say, is not carried along.
       if (step + 1 == place.numSteps && kept == taken)
         return std::nullopt;

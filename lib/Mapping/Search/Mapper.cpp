@@ -106,7 +106,8 @@ LutNetwork mapWith(const Netlist &netlist, const Usage &usage, Budget budget,
 }
 
 std::optional<Netlist> balance(const Netlist &netlist) {
-  std::optional<Netlist> scanned = balanceScans(netlist);
+  std::optional<Netlist> merged = mergeNestedSelects(netlist);
+  std::optional<Netlist> scanned = balanceScans(merged ? *merged : netlist);
   std::optional<Netlist> both = balanceGates(scanned ? *scanned : netlist);
   return both ? std::move(both) : std::move(scanned);
 }
