@@ -44,9 +44,10 @@ APInt sampleValue(Random &random, unsigned width, const Values &earlier) {
   }
 }
 
-std::vector<Values> testVectors(llvm::ArrayRef<LutNetwork::Input> inputs) {
+template <typename Input>
+std::vector<Values> testVectors(const std::vector<Input> &inputs) {
   unsigned totalBits = 0;
-  for (const LutNetwork::Input &input : inputs)
+  for (const Input &input : inputs)
     totalBits += input.width;
   bool isExhaustive = totalBits <= maxExhaustiveBits;
 
@@ -55,7 +56,7 @@ std::vector<Values> testVectors(llvm::ArrayRef<LutNetwork::Input> inputs) {
                                            : numSampledVectors);
   for (auto [index, values] : llvm::enumerate(vectors)) {
     uint64_t unusedBits = index;
-    for (const LutNetwork::Input &input : inputs) {
+    for (const Input &input : inputs) {
       if (isExhaustive) {
         values.push_back(APInt(64, unusedBits).trunc(input.width));
         unusedBits >>= input.width;
@@ -87,18 +88,26 @@ NoiseContract contractFor(const Network<Function> &network,
   return contract;
 }
 
+template <typename Function>
+void expectSameOutputs(const Network<Function> &network,
+                       const Netlist &netlist) {
+  for (const Values &inputs : testVectors(netlist.inputs)) {
+    std::string expected = print(simulate(netlist, inputs));
+    if (std::string actual = print(simulate(network, inputs));
+        actual != expected) {
+      ADD_FAILURE() << "on" << print(inputs) << " the network gives" << actual
+                    << " and its netlist" << expected;
+      break;
+    }
+  }
+}
+
 } // namespace
 
 Setting::Setting(llvm::StringRef shippedSet)
     : parameters(llvm::cantFail(noise::ParameterSet::load(shippedSet))) {}
 
-Setting Setting::oneBitDigits() {
-  Setting setting;
-  noise::Parameters parameters = *setting.parameters;
-  parameters.digitWidth = 1;
-  setting.parameters = llvm::cantFail(noise::ParameterSet::create(parameters));
-  return setting;
-}
+Setting Setting::oneBitDigits() { return Setting("one-bit-128"); }
 
 Setting Setting::threeBitDigits() {
   Setting setting;
@@ -113,6 +122,12 @@ Setting Setting::threeBitDigits() {
   return setting;
 }
 
+Setting Setting::onCores(unsigned cores) {
+  Setting setting;
+  setting.cores = cores;
+  return setting;
+}
+
 Setting Setting::forSeed(unsigned seed) {
   static const std::array settings = {Setting(), Setting("paper-1"),
                                       Setting("paper-2"), oneBitDigits(),
@@ -123,6 +138,8 @@ Setting Setting::forSeed(unsigned seed) {
     setting.inputs = NoiseClass::Boundary;
   if (seed % 3 == 1)
     setting.outputs = NoiseClass::Boundary;
+  if (seed % 4 >= 2)
+    setting.cores = 1000;
   return setting;
 }
 
@@ -155,27 +172,23 @@ noise::Work checkLowering(const LutNetwork &network, const Setting &setting) {
   return countWork(*circuit, noise::CostModel(setting.parameters));
 }
 
-noise::Work checkMapping(const Netlist &netlist, const Setting &setting,
-                         unsigned effort) {
+MapperStatistics checkMapping(const Netlist &netlist, const Setting &setting,
+                              unsigned effort) {
   MapperStatistics statistics;
-  llvm::Expected<LutNetwork> network =
-      mapForBootstraps(netlist, setting.parameters,
-                       contractFor(netlist, setting), {effort}, &statistics);
+  llvm::Expected<LutNetwork> network = mapForBootstraps(
+      netlist, setting.parameters, contractFor(netlist, setting),
+      {effort, setting.cores}, &statistics);
   if (!network) {
     ADD_FAILURE() << llvm::toString(network.takeError());
     return {};
   }
-  for (const Values &inputs : testVectors(network->inputs)) {
-    std::string expected = print(simulate(netlist, inputs));
-    if (std::string actual = print(simulate(*network, inputs));
-        actual != expected) {
-      ADD_FAILURE() << "on" << print(inputs) << " the network gives" << actual
-                    << " and its netlist" << expected;
-      break;
-    }
-  }
+  expectSameOutputs(*network, netlist);
   EXPECT_EQ(checkLowering(*network, setting), statistics.work);
-  return statistics.work;
+  return statistics;
+}
+
+void expectEquivalent(const Netlist &actual, const Netlist &expected) {
+  expectSameOutputs(actual, expected);
 }
 
 APInt Random::bits(unsigned width) {

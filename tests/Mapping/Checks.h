@@ -19,16 +19,17 @@ namespace scytale::mapping {
 /// The parameters and the noise classes that a test compiles for.
 struct Setting {
   explicit Setting(llvm::StringRef shippedSet = "default");
-  /// The default set, with digits of one bit.
   static Setting oneBitDigits();
   /// Three-bit digits, with polynomials and selectors to match.
   static Setting threeBitDigits();
+  static Setting onCores(unsigned cores);
   /// Each of these sets, with each class, as `seed` runs on.
   static Setting forSeed(unsigned seed);
 
   noise::ParameterSet parameters;
   noise::NoiseClass inputs = noise::NoiseClass::Argument;
   noise::NoiseClass outputs = noise::NoiseClass::Result;
+  unsigned cores = 1;
 };
 
 /// Lowers the network, and expects a circuit that is equivalent and within its
@@ -38,9 +39,11 @@ noise::Work checkLowering(const LutNetwork &network,
                           const Setting &setting = Setting());
 
 /// Maps the netlist, expects an equivalent network, and checks its lowering.
-noise::Work checkMapping(const Netlist &netlist,
-                         const Setting &setting = Setting(),
-                         unsigned effort = MapperOptions().effort);
+MapperStatistics checkMapping(const Netlist &netlist,
+                              const Setting &setting = Setting(),
+                              unsigned effort = MapperOptions().effort);
+
+void expectEquivalent(const Netlist &actual, const Netlist &expected);
 
 class Random {
 public:

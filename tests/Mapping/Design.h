@@ -40,6 +40,12 @@ inline Word rotatedRight(const Word &word, size_t amount) {
 /// Adds cells as an elaborated program has them, each with its own source.
 struct Design : Netlist {
   Word secret(unsigned width) { return addInput(width, true); }
+  std::vector<Word> secrets(unsigned count, unsigned width) {
+    std::vector<Word> words;
+    while (words.size() < count)
+      words.push_back(secret(width));
+    return words;
+  }
   Word clear(unsigned width) { return addInput(width, false); }
 
   template <typename Function>
@@ -79,6 +85,27 @@ struct Design : Netlist {
     Signal swaps = less(high, low);
     std::tie(low, high) =
         std::tuple{select({swaps}, {low, high}), select({swaps}, {high, low})};
+  }
+
+  /// The highest bid, and the last bidder who made it.
+  void addAuction(unsigned count, unsigned width) {
+    std::vector<Word> bids = secrets(count, width);
+    Word best = bids[0];
+    Word winner = constantWord(0, width);
+    for (unsigned bidder = 1; bidder < count; ++bidder) {
+      Signal wins = !less(bids[bidder], best);
+      best = select({wins}, {best, bids[bidder]});
+      winner = select({wins}, {winner, constantWord(bidder, width)});
+    }
+    outputs = {best, winner};
+  }
+
+  void addMembership(unsigned count, unsigned width) {
+    Word wanted = secret(width);
+    Signal isFound;
+    for (const Word &word : secrets(count, width))
+      isFound = orOf(isFound, equal(word, wanted));
+    outputs = {{isFound}};
   }
 
   /// A ripple-carry adder of gates.

@@ -12,49 +12,42 @@ namespace {
 
 void expectCounts(const Netlist &netlist, uint64_t rotations, uint64_t products,
                   const Setting &setting = Setting()) {
-  noise::Work work = checkMapping(netlist, setting);
+  noise::Work work = checkMapping(netlist, setting).work;
   EXPECT_EQ(std::pair(work.blindRotations, work.externalProducts),
             std::pair(rotations, products));
 }
 
-std::vector<Word> secrets(Design &design, unsigned count, unsigned width) {
-  std::vector<Word> words;
-  while (words.size() < count)
-    words.push_back(design.secret(width));
-  return words;
-}
-
 Design multiplier(unsigned width) {
   Design design;
-  std::vector<Word> x = secrets(design, 2, width);
+  std::vector<Word> x = design.secrets(2, width);
   design.outputs = {design.multiply(x[0], x[1])};
   return design;
 }
 
 TEST(Quality, Multiply) {
   expectCounts(multiplier(8), 9, 50);
-  expectCounts(multiplier(16), 19, 602);
-  expectCounts(multiplier(32), 45, 1793);
-  expectCounts(multiplier(64), 101, 10982);
-  expectCounts(multiplier(32), 59, 2082, Setting("paper-1"));
+  expectCounts(multiplier(16), 19, 500);
+  expectCounts(multiplier(32), 45, 1639);
+  expectCounts(multiplier(64), 101, 9863);
+  expectCounts(multiplier(32), 57, 1608, Setting("paper-1"));
 }
 
 Design adder(unsigned width) {
   Design design;
-  std::vector<Word> x = secrets(design, 2, width);
+  std::vector<Word> x = design.secrets(2, width);
   design.outputs = {design.add(x[0], x[1])};
   return design;
 }
 
 TEST(Quality, Add) {
   expectCounts(adder(64), 64, 540);
-  expectCounts(adder(64), 47, 564, Setting("paper-1"));
+  expectCounts(adder(64), 46, 575, Setting("paper-1"));
   expectCounts(adder(2048), 2052, 17404);
 }
 
 Design sorter(unsigned count, unsigned width) {
   Design design;
-  std::vector<Word> x = secrets(design, count, width);
+  std::vector<Word> x = design.secrets(count, width);
   for (unsigned end = count; end > 1; --end)
     for (unsigned index = 1; index < end; ++index)
       design.compareAndSwap(x[index - 1], x[index]);
@@ -70,7 +63,7 @@ TEST(Quality, Sort) {
 
 TEST(Quality, ReadAtASecretIndex) {
   Design design;
-  std::vector<Word> table = secrets(design, 500, 32);
+  std::vector<Word> table = design.secrets(500, 32);
   design.outputs = {design.select(design.secret(9), table)};
   expectCounts(design, 5, 8016);
 
@@ -98,7 +91,7 @@ Word countOnes(Design &design, const Word &word) {
 
 TEST(Quality, PopulationCount) {
   Design design;
-  std::vector<Word> x = secrets(design, 2, 64);
+  std::vector<Word> x = design.secrets(2, 64);
   design.outputs = {countOnes(design, x[0])};
   expectCounts(design, 32, 64);
 
@@ -109,9 +102,7 @@ TEST(Quality, PopulationCount) {
   expectCounts(design, 64, 192);
 }
 
-TEST(Quality, Divide) {
-  Design design;
-  std::vector<Word> x = secrets(design, 2, 32);
+Word divide(Design &design, const std::vector<Word> &x) {
   Word quotient(32);
   Word remainder;
   for (unsigned bit = 32; bit-- > 0;) {
@@ -121,8 +112,45 @@ TEST(Quality, Divide) {
                                  /*subtracts=*/true);
     remainder = design.select({quotient[bit]}, {remainder, difference});
   }
-  design.outputs = {quotient};
-  expectCounts(design, 137, 44437);
+  return quotient;
+}
+
+TEST(Quality, Divide) {
+  Design design;
+  std::vector<Word> x = design.secrets(2, 32);
+  design.outputs = {divide(design, x)};
+  expectCounts(design, 181, 13556);
+
+  // Magnitudes are bootstrapped once, and not copied into every step.
+  auto negatedIf = [&](Signal sign, const Word &word) {
+    return design.select(
+        {sign}, {word, design.add(Word(32), word, /*subtracts=*/true)});
+  };
+  Word quotient = divide(
+      design, {negatedIf(x[0].back(), x[0]), negatedIf(x[1].back(), x[1])});
+  design.outputs = {
+      negatedIf(design.xorOf(x[0].back(), x[1].back()), quotient)};
+  expectCounts(design, 212, 14993);
+}
+
+/// Rounds in the shape of SHA-2, whose tall sums feed gates.
+TEST(Quality, BootstrapsNoCarryOfASumThatIsTested) {
+  Design design;
+  std::vector<Word> x = design.secrets(4, 32);
+  for (unsigned round = 0; round < 6; ++round) {
+    Word mixed = design.xorOf(rotatedRight(x[0], 6), rotatedRight(x[0], 11));
+    Word chosen;
+    for (unsigned bit = 0; bit < 32; ++bit)
+      chosen.push_back(design.xorOf(design.andOf(x[0][bit], x[1][bit]),
+                                    design.andOf(!x[0][bit], x[2][bit])));
+    Word sum = constantWord(0x9e3779b9 >> round, 32);
+    for (const Word &addend : {design.xorOf(mixed, rotatedRight(x[0], 25)),
+                               chosen, x[1], x[2], x[3]})
+      sum = design.add(sum, addend);
+    x = {sum, x[0], x[1], x[2]};
+  }
+  design.outputs = {x[0]};
+  expectCounts(design, 153, 6273);
 }
 
 TEST(Quality, DotProduct) {
@@ -131,7 +159,7 @@ TEST(Quality, DotProduct) {
     Design design;
     Random random(1);
     Word sum = constantWord(0, 32);
-    for (const Word &x : secrets(design, length, 8)) {
+    for (const Word &x : design.secrets(length, 8)) {
       Word weight = weights == Weights::Constant
                         ? constantWord(random.below(256), 8)
                         : design.addInput(8, weights == Weights::Secret);
@@ -142,24 +170,24 @@ TEST(Quality, DotProduct) {
     design.outputs = {sum};
     return design;
   };
-  expectCounts(dotProduct(16, Weights::Secret), 146, 5375);
-  expectCounts(dotProduct(16, Weights::Public), 82, 1743);
-  expectCounts(dotProduct(16, Weights::Constant), 63, 788);
-  expectCounts(dotProduct(784, Weights::Constant), 3234, 86053);
+  expectCounts(dotProduct(16, Weights::Secret), 147, 4402);
+  expectCounts(dotProduct(16, Weights::Public), 82, 1706);
+  expectCounts(dotProduct(16, Weights::Constant), 63, 727);
+  expectCounts(dotProduct(784, Weights::Constant), 3240, 84898);
 }
 
 TEST(Quality, FlattensARecurrence) {
   Design design;
-  std::vector<Word> x = secrets(design, 2, 32);
+  std::vector<Word> x = design.secrets(2, 32);
   for (unsigned step = 0; step < 40; ++step)
     x = {x[1], design.add(x[0], x[1])};
   design.outputs = {x[1]};
-  expectCounts(design, 43, 698);
+  expectCounts(design, 43, 778);
 }
 
 TEST(Quality, DeepArithmeticOnFewBitsIsOneTable) {
   Design design;
-  std::vector<Word> x = secrets(design, 2, 6);
+  std::vector<Word> x = design.secrets(2, 6);
   for (unsigned step = 0; step < 4; ++step) {
     x[0] = design.add(design.multiply(x[0], x[1]), rotatedRight(x[1], 1));
     design.compareAndSwap(x[0], x[1]);
@@ -170,26 +198,14 @@ TEST(Quality, DeepArithmeticOnFewBitsIsOneTable) {
 
 TEST(Quality, Auction) {
   Design design;
-  std::vector<Word> bids = secrets(design, 32, 16);
-  Word best = bids[0];
-  Word winner = constantWord(0, 16);
-  for (unsigned bidder = 1; bidder < bids.size(); ++bidder) {
-    Signal wins = !design.less(bids[bidder], best);
-    best = design.select({wins}, {best, bids[bidder]});
-    winner = design.select({wins}, {winner, constantWord(bidder, 16)});
-  }
-  design.outputs = {best, winner};
-  expectCounts(design, 287, 22827);
+  design.addAuction(32, 16);
+  expectCounts(design, 272, 7956);
 }
 
 TEST(Quality, Membership) {
   Design design;
-  Word wanted = design.secret(32);
-  Signal isFound;
-  for (const Word &word : secrets(design, 100, 32))
-    isFound = design.orOf(isFound, design.equal(word, wanted));
-  design.outputs = {{isFound}};
-  expectCounts(design, 1630, 9739);
+  design.addMembership(100, 32);
+  expectCounts(design, 1618, 9690);
 }
 
 TEST(Quality, BarrelShifter) {
@@ -204,16 +220,16 @@ TEST(Quality, BarrelShifter) {
 
 TEST(Quality, AddersOfGates) {
   Design design;
-  std::vector<Word> x = secrets(design, 3, 64);
+  std::vector<Word> x = design.secrets(3, 64);
   design.outputs = {design.addWithGates(x[0], x[1])};
   expectCounts(design, 64, 540);
   design.outputs = {design.addWithGates(design.outputs[0], x[2])};
-  expectCounts(design, 96, 1790);
+  expectCounts(design, 96, 1585);
 }
 
 TEST(Quality, MultiplierOfGates) {
   Design design;
-  std::vector<Word> x = secrets(design, 2, 16);
+  std::vector<Word> x = design.secrets(2, 16);
   Word sum(16);
   for (unsigned row = 0; row < 16; ++row) {
     Word addend(row);
@@ -222,7 +238,7 @@ TEST(Quality, MultiplierOfGates) {
     sum = design.addWithGates(sum, addend);
   }
   design.outputs = {sum};
-  expectCounts(design, 58, 6592);
+  expectCounts(design, 57, 8322);
 }
 
 /// Doubles in the AES field.
@@ -257,7 +273,7 @@ Design cipher(unsigned rounds, bool hasGateSBoxes) {
   std::vector<Word> table;
   while (table.size() < 256)
     table.push_back(constantWord(random.below(256), 8));
-  std::vector<Word> state = secrets(design, 4, 8);
+  std::vector<Word> state = design.secrets(4, 8);
   for (unsigned round = 0; round < rounds; ++round) {
     std::vector<Word> boxed;
     boxed.reserve(state.size());
@@ -280,13 +296,13 @@ TEST(Quality, BootstrapsOnlyTheInputsOfSBoxes) {
   expectCounts(cipher(10, false), 320, 2560, Setting::oneBitDigits());
   expectCounts(cipher(10, true), 320, 2560, Setting::oneBitDigits());
   expectCounts(cipher(10, false), 496, 2912);
-  expectCounts(cipher(10, true), 330, 61033);
+  expectCounts(cipher(10, true), 496, 2912);
 }
 
 /// Keccak's permutation without its round constants.
 Design sponge(unsigned rounds, unsigned laneWidth) {
   Design design;
-  std::vector<Word> lanes = secrets(design, 25, laneWidth);
+  std::vector<Word> lanes = design.secrets(25, laneWidth);
   for (unsigned round = 0; round < rounds; ++round) {
     std::vector<Word> parities(lanes.begin(), lanes.begin() + 5);
     for (unsigned lane = 5; lane < 25; ++lane)
@@ -316,8 +332,8 @@ Design sponge(unsigned rounds, unsigned laneWidth) {
 }
 
 TEST(Quality, BootstrapsAStateAtMostOnceARound) {
-  expectCounts(sponge(6, 16), 2161, 94230, Setting::oneBitDigits());
-  expectCounts(sponge(6, 16), 1417, 127562);
+  expectCounts(sponge(6, 16), 2400, 39221, Setting::oneBitDigits());
+  expectCounts(sponge(6, 16), 1463, 74361);
 }
 
 } // namespace

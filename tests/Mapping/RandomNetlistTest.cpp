@@ -134,6 +134,9 @@ TEST(RandomNetlists, WithACarryWiderThanItsGroup) {
   checkMapping(RandomNetlist(1650, {40, 20, 1, 1, 2, 3, 3}).design);
 }
 TEST(RandomNetlists, NestedSums) { checkFamily({14, 6, 0, 0, 0, 1, 0}, 600); }
+TEST(RandomNetlists, SumsThatFeedGates) {
+  checkFamily({32, 8, 0, 1, 0, 2, 0}, 60);
+}
 TEST(RandomNetlists, Gates) { checkFamily({24, 60, 2, 1, 0, 0, 0}, 90); }
 TEST(RandomNetlists, Selects) { checkFamily({16, 40, 0, 0, 1, 0, 3}, 90); }
 TEST(RandomNetlists, VeryWide) { checkFamily({300, 4, 0, 1, 2, 2, 1}, 15); }

@@ -21,7 +21,7 @@ ROTATIONS = {
         "add_64": 64,
         "compare_and_swap_32": 33,
         "compare_and_swap_64": 65,
-        "divide_32": 137,
+        "divide_32": 181,
         "greater_than_64": 64,
         "multiply_8": 9,
         "multiply_16": 19,
