@@ -60,14 +60,21 @@ json::Array describeLines(const Tally &tally, const CostModel &costs) {
   return array;
 }
 
+/// Loops over groups of rounds come just before the loop of single rounds that
+/// they belong to.
 json::Array describeLoops(const Tally &tally, const CostModel &costs) {
   json::Array array;
+  json::Array groups;
   for (const auto &[loop, round] : tally.runTimeLoops) {
     json::Object object = describe(lineOf(loop->getLoc()), round.work, costs);
-    auto rounds = loop->getAttrOfType<IntegerAttr>(attributes::kRounds);
-    object["rounds"] = rounds ? rounds.getValue().getLimitedValue() : 1;
     object["depth"] = round.depth;
     object["log2_failure"] = log2Bounded(round.failure);
+    if (auto rounds = loop->getAttrOfType<IntegerAttr>(attributes::kRounds)) {
+      object["rounds"] = rounds.getValue().getLimitedValue();
+      groups.push_back(std::move(object));
+      continue;
+    }
+    object["groups"] = std::exchange(groups, {});
     array.push_back(std::move(object));
   }
   return array;

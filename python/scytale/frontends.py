@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from scytale import files
+from scytale import files, mlir_text
 from scytale.errors import ScytaleError
 from scytale.options import CompileOptions
 from scytale.values import Value
@@ -40,7 +40,9 @@ class _Frontend:
 
 
 def _read_mlir(paths: Sequence[Path], _options: CompileOptions) -> Source:
-    return Source(paths[0], files.read_text(paths[0]))
+    text = files.read_text(paths[0])
+    mlir_text.check_nesting(text, paths[0])
+    return Source(paths[0], text)
 
 
 def _read_python(paths: Sequence[Path], options: CompileOptions) -> Source:

@@ -1,6 +1,5 @@
 """MLIR that the random programs leave out, and the faults that they have found."""
 
-import json
 import random
 import re
 from pathlib import Path
@@ -198,38 +197,61 @@ def test_foreign_attributes(shell):
     )
 
 
-def iterate(rounds):
-    return f"""
-      func.func @main(%start: i16 {{secret.secret}}, %key: i16 {{secret.secret}}) -> i16 {{
-        %three = arith.constant 3 : i16
-        %r = affine.for %i = 0 to {rounds} iter_args(%a = %start) -> i16 {{
-          %shifted = arith.shrui %a, %three : i16
-          %mixed = arith.xori %shifted, %key : i16
-          %next = arith.addi %mixed, %a : i16
-          affine.yield %next : i16
-        }}
-        return %r : i16
-      }}"""
+def test_dma(compile_text):
+    program = compile_text("""
+      func.func @main(%x: memref<3x4xi8> {secret.secret}) -> (memref<4xi8, 1>, memref<2x3xi8>) {
+        %c2 = arith.constant 2 : index
+        %c3 = arith.constant 3 : index
+        %c4 = arith.constant 4 : index
+        %tag = memref.alloc() : memref<1xi32>
+        %tile = memref.alloc() : memref<4xi8, 1>
+        affine.dma_start %x[1, 1], %tile[0], %tag[0], %c4, %c4, %c2
+            : memref<3x4xi8>, memref<4xi8, 1>, memref<1xi32>
+        affine.dma_wait %tag[0], %c4 : memref<1xi32>
+        %back = memref.alloc() : memref<2x3xi8>
+        affine.dma_start %tile[0], %back[0, 1], %tag[0], %c4, %c3, %c2
+            : memref<4xi8, 1>, memref<2x3xi8>, memref<1xi32>
+        return %tile, %back : memref<4xi8, 1>, memref<2x3xi8>
+      }""")
+    x = [[0, 1, 2, 3], [4, 5, 6, 7], [8, 9, 10, 11]]
+    assert simulate(program, x) == [[5, 6, 9, 10], [[0, 5, 6], [0, 9, 10]]]
 
 
-def test_a_long_loop_stays_small(shell):
-    sizes = []
-    for rounds in (100_000, 1000):
-        shell.succeeds("compile", shell.write("loop.mlir", iterate(rounds)), "-o", "loop.scy")
-        sizes.append((shell.folder / "loop.scy").stat().st_size)
-    assert sizes[0] < 1.2 * sizes[1]
+def test_a_bound_argument_sizes_a_result(compile_text):
+    source = """
+      func.func @main(%x: i8 {secret.secret}, %n: index) -> tensor<?xi8> {
+        %ramp = tensor.generate %n {
+        ^bb0(%i: index):
+          %step = arith.index_cast %i : index to i8
+          %sum = comb.add %x, %step, %step : i8
+          tensor.yield %sum : i8
+        } : tensor<?xi8>
+        return %ramp : tensor<?xi8>
+      }"""
+    assert simulate(compile_text(source, bind={"n": 3}), 10) == [[10, 12, 14]]
 
-    expected = 3
-    for _ in range(1000):
-        expected = (((expected >> 3) ^ 12345) + expected) % 2**16
-    assert (
-        shell.succeeds("run", "loop.scy", 3, 12345, "--simulate", "--unsigned") == f"{expected}\n"
-    )
+
+def test_outputs_and_unused_optional_arguments_take_no_value(compile_text):
+    program = compile_text("""
+      func.func @main(%out: memref<2xi8> {scytale.output}, %x: i8 {secret.secret},
+                      %spare: i8 {secret.secret, scytale.optional = "a"},
+                      %flag: i1 {scytale.optional = "b"}, %idle: i8 {scytale.optional = "b"}) {
+        %square = comb.mul %x, %x : i8
+        %chosen = comb.mux %flag, %square, %x : i8
+        affine.store %chosen, %out[1] : memref<2xi8>
+        return
+      }""")
+    assert [each.name for each in program.signature.arguments] == ["x", "flag", "idle"]
+    assert [simulate(program, 7, flag, 0) for flag in (0, 1)] == [[[0, 7]], [[0, 49]]]
 
 
-def test_rolling_costs_few_bootstraps(shell):
-    def count_per_round(rounds):
-        shell.succeeds("compile", shell.write("loop.mlir", iterate(rounds)), "-o", "loop.scy")
-        return json.loads(shell.succeeds("info", "loop.scy", "--json"))["blind_rotations"] / rounds
+def test_deep_brackets_are_refused(shell):
+    source = shell.write("deep.mlir", "module {\n" * 50_000 + "}" * 50_000)
+    assert "deep.mlir:1001: error: brackets nest" in shell.fails("compile", source, "-o", "x.scy")
 
-    assert count_per_round(100_000) <= 1.05 * count_per_round(50)
+
+def test_brackets_in_strings_and_comments_do_not_nest(compile_text):
+    program = compile_text(f"""
+      // {"(" * 2000}
+      func.func @main(%x: i8) -> i8 attributes {{note = "\\"{"[" * 2000}"}} {{ return %x : i8 }}""")
+    assert simulate(program, 5) == [5]

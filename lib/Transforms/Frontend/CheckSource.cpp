@@ -1,5 +1,6 @@
 //===- CheckSource.cpp - Refuses what no encrypted program can do ---------===//
 
+#include "lib/Transforms/Frontend/Lowering/Retyping.h"
 #include "lib/Transforms/Frontend/Symbolic/Limits.h"
 #include "scytale/Dialect/Netlist/NetlistOps.h"
 #include "scytale/Dialect/Secret/SecretOps.h"
@@ -7,6 +8,8 @@
 #include "scytale/Transforms/Frontend/Passes.h"
 
 #include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/Dialect/Linalg/IR/Linalg.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/IR/BuiltinOps.h"
 #include "mlir/IR/TypeUtilities.h"
 
@@ -19,12 +22,31 @@ using namespace mlir;
 using namespace scytale;
 using namespace scytale::frontend;
 
+static LogicalResult refuseDynamic(Type type, Location loc) {
+  auto shaped = dyn_cast<ShapedType>(secret::getClearType(type));
+  if (!shaped || shaped.hasStaticShape())
+    return success();
+  return emitError(loc) << "dynamic shapes are not supported, but this is "
+                        << shaped
+                        << "; give every dimension its largest size, and pass "
+                           "the length in use as an argument";
+}
+
+/// Other ops take a dynamic type whose sizes turn out to be constants.
+static LogicalResult checkNeedsStaticShapes(Operation *op) {
+  if (!isa<secret::CastOp, linalg::PackOp, linalg::UnPackOp, tensor::GatherOp,
+           tensor::ScatterOp>(op))
+    return success();
+  auto isStatic = [&](Type type) {
+    return succeeded(refuseDynamic(type, op->getLoc()));
+  };
+  return success(llvm::all_of(op->getOperandTypes(), isStatic) &&
+                 llvm::all_of(op->getResultTypes(), isStatic));
+}
+
 static LogicalResult checkShape(ShapedType type, Location loc) {
-  if (!type.hasStaticShape())
-    return emitError(loc) << "dynamic shapes are not supported, but this is "
-                          << type
-                          << "; give every dimension its largest size, and "
-                             "pass the length in use as an argument";
+  if (!type.hasRank())
+    return refuseDynamic(type, loc);
   uint64_t count = 1;
   for (int64_t size : type.getShape())
     count =
@@ -38,6 +60,9 @@ static LogicalResult checkShape(ShapedType type, Location loc) {
 
 static LogicalResult checkType(Type written, Location loc, unsigned maxWidth) {
   Type type = secret::getClearType(written);
+  if (isa<FunctionType>(written))
+    return success();
+  auto vector = dyn_cast<VectorType>(type);
   Type element = getElementTypeOrSelf(type);
   if (isa<FloatType, ComplexType>(element))
     return emitError(loc) << "floating point is not supported, but this is "
@@ -45,7 +70,9 @@ static LogicalResult checkType(Type written, Location loc, unsigned maxWidth) {
                           << "; use integers, scaled to fixed point or "
                              "quantized";
   if (!element.isIntOrIndex() ||
-      !isa<IntegerType, IndexType, TensorType, BaseMemRefType>(type))
+      !isa<IntegerType, IndexType, TensorType, BaseMemRefType, VectorType>(
+          type) ||
+      (vector && vector.isScalable()))
     return emitError(loc) << "the type " << written
                           << " is not supported; use integers, and tensors or "
                              "memrefs of them";
@@ -93,13 +120,20 @@ static LogicalResult checkTypes(Operation *op) {
 }
 
 static LogicalResult checkSignature(func::FuncOp entry) {
+  for (BlockArgument argument : entry.getArguments())
+    if (failed(refuseDynamic(argument.getType(), argument.getLoc())))
+      return failure();
   for (ArrayRef<Type> types :
        {entry.getArgumentTypes(), entry.getResultTypes()}) {
     for (Type type : types) {
       if (failed(checkType(type, entry.getLoc(), kPortWidth)))
         return failure();
+      if (isa<FunctionType>(type))
+        return emitError(entry.getLoc(),
+                         "the entry cannot take or return a function; pass a "
+                         "number, and switch on it");
       auto shaped = dyn_cast<ShapedType>(secret::getClearType(type));
-      if (shaped && shaped.getNumElements() == 0)
+      if (shaped && llvm::is_contained(shaped.getShape(), 0))
         return emitError(entry.getLoc())
                << type << " has no elements; leave it out of the signature";
     }
@@ -111,13 +145,16 @@ namespace {
 
 class CallChecker {
 public:
-  explicit CallChecker(ModuleOp module) : symbols(module) {}
+  explicit CallChecker(ModuleOp module)
+      : symbols(module), referenced(findReferencedFunctions(module)) {}
   LogicalResult check(func::FuncOp function);
 
 private:
-  LogicalResult check(func::CallOp call);
+  LogicalResult checkCall(Operation *call, StringRef name);
+  LogicalResult checkCallsOf(Operation *op);
 
   SymbolTable symbols;
+  SmallVector<FlatSymbolRefAttr> referenced;
   DenseSet<Operation *> running, checked;
 };
 
@@ -127,21 +164,33 @@ struct CheckSourcePass : scytale::impl::CheckSourceBase<CheckSourcePass> {
 
 } // namespace
 
-LogicalResult CallChecker::check(func::CallOp call) {
-  auto callee = symbols.lookup<func::FuncOp>(call.getCallee());
+LogicalResult CallChecker::checkCall(Operation *call, StringRef name) {
+  auto callee = symbols.lookup<func::FuncOp>(name);
   if (!callee || callee.isExternal())
-    return emitError(call.getLoc())
-           << "@" << call.getCallee()
-           << " has no body; define it in the same module";
+    return emitError(call->getLoc())
+           << "@" << name << " has no body; define it in the same module";
   if (running.contains(callee))
-    return emitError(call.getLoc())
-           << "recursion is not supported, but @" << call.getCallee()
+    return emitError(call->getLoc())
+           << "recursion is not supported, but @" << name
            << " is called from within itself; write it as a loop with a bound";
   if (running.size() >= limits::kNesting)
-    return emitError(call.getLoc())
+    return emitError(call->getLoc())
            << "calls nest more than " << limits::kNesting
            << " deep here, which is the limit";
   return check(callee);
+}
+
+/// An indirect call may reach any function of its type whose address is taken.
+LogicalResult CallChecker::checkCallsOf(Operation *op) {
+  if (auto call = dyn_cast<func::CallOp>(op))
+    return checkCall(op, call.getCallee());
+  if (auto call = dyn_cast<func::CallIndirectOp>(op))
+    for (FlatSymbolRefAttr name : referenced)
+      if (symbols.lookup<func::FuncOp>(name.getAttr()).getFunctionType() ==
+              call.getCallee().getType() &&
+          failed(checkCall(op, name.getValue())))
+        return failure();
+  return success();
 }
 
 LogicalResult CallChecker::check(func::FuncOp function) {
@@ -149,7 +198,7 @@ LogicalResult CallChecker::check(func::FuncOp function) {
     return success();
   running.insert(function);
   WalkResult result = function.walk(
-      [&](func::CallOp call) -> WalkResult { return check(call); });
+      [&](Operation *op) -> WalkResult { return checkCallsOf(op); });
   running.erase(function);
   return failure(result.wasInterrupted());
 }
@@ -159,7 +208,7 @@ void CheckSourcePass::runOnOperation() {
   CallChecker calls(module);
   WalkResult result =
       module.walk<WalkOrder::PreOrder>([&](Operation *op) -> WalkResult {
-        if (failed(checkTypes(op)))
+        if (failed(checkTypes(op)) || failed(checkNeedsStaticShapes(op)))
           return failure();
         if (!op->isRegistered())
           return emitError(op->getLoc())

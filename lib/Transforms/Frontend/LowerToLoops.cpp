@@ -6,6 +6,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "lib/Transforms/Frontend/Lowering/LoopBuilder.h"
+#include "lib/Transforms/Frontend/Lowering/Retyping.h"
 #include "scytale/Transforms/Frontend/Passes.h"
 
 #include "mlir/Conversion/AffineToStandard/AffineToStandard.h"
@@ -16,6 +17,7 @@
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "mlir/Dialect/UB/IR/UBOps.h"
 #include "mlir/IR/BuiltinOps.h"
 #include "mlir/Transforms/DialectConversion.h"
 #include "mlir/Transforms/RegionUtils.h"
@@ -157,7 +159,7 @@ static void lowerOp(Operation *op) {
     builder.replaceOp(op, lowerAtomic(builder, atomic));
   else if (auto jump = dyn_cast<cf::SwitchOp>(op))
     narrowSwitch(builder, jump);
-  else if (!lowerLinalgOp(op))
+  else if (!lowerLinalgOp(op) && !lowerTransferOp(op))
     lowerTensorOp(op);
 }
 
@@ -169,6 +171,7 @@ struct LowerToLoopsPass : scytale::impl::LowerToLoopsBase<LowerToLoopsPass> {
     // Lifting `cf` to `scf`, which comes next, refuses these.
     IRRewriter rewriter(&getContext());
     (void)eraseUnreachableBlocks(rewriter, module->getRegions());
+    replaceVectorsAndFunctionValues(module);
     // Each leaves work for the other: `linalg` gives `affine.apply`, and
     // `affine.parallel` gives `scf.parallel`.
     module.getBody()->walk(lowerOp);

@@ -1,5 +1,6 @@
 //===- PartiallyEvaluate.cpp - Runs the entry on unknown arguments --------===//
 
+#include "lib/Transforms/Frontend/Evaluation/Access.h"
 #include "lib/Transforms/Frontend/Evaluation/Shaped.h"
 #include "lib/Transforms/Frontend/Symbolic/Emitter.h"
 #include "lib/Transforms/Frontend/Symbolic/Limits.h"
@@ -26,14 +27,14 @@ using namespace scytale::frontend;
 
 /// A type as the program's signature gives it: its shape and signedness. An
 /// array of rank 0 is a scalar there.
-static NamedAttribute describeType(Type type) {
+static NamedAttribute describeType(Type type, ArrayRef<int64_t> shape) {
   MLIRContext *context = type.getContext();
   Type clear = secret::getClearType(type);
   Type element = getElementTypeOrSelf(clear);
   if (element.isIndex())
     element = IntegerType::get(context, kIndexWidth, IntegerType::Signed);
-  if (!getShape(clear).empty())
-    element = RankedTensorType::get(getShape(clear), element);
+  if (!shape.empty())
+    element = RankedTensorType::get(shape, element);
   return {attributes::kType, TypeAttr::get(element)};
 }
 
@@ -84,10 +85,14 @@ public:
 private:
   LogicalResult evaluateOrRefuse();
   FailureOr<Datum> addArgument(BlockArgument argument);
-  void addResult(const Datum &datum, Type type, bool isMarkedSecret);
+  LogicalResult addResult(const Datum &datum, Type type, bool isMarkedSecret,
+                          Attribute name);
+  bool has(BlockArgument argument, StringRef attribute) {
+    return entry.getArgAttr(argument.getArgNumber(), attribute) != nullptr;
+  }
   bool isSecretArgument(BlockArgument argument) {
     return secret::isSecret(argument.getType()) ||
-           entry.getArgAttr(argument.getArgNumber(), attributes::kSecret);
+           has(argument, attributes::kSecret);
   }
 
   Evaluator evaluator;
@@ -95,6 +100,8 @@ private:
   Scope *scope;
   SmallVector<DictionaryAttr> argumentAttrs, resultAttrs;
   SmallVector<bool> secretResults;
+  /// The group of each parameter that is optional.
+  SmallVector<Attribute> groups;
 };
 
 struct PartiallyEvaluatePass
@@ -121,37 +128,58 @@ FailureOr<Datum> EntryEvaluator::addArgument(BlockArgument argument) {
     if (failed(value))
       return failure();
     term = isArray ? value->base : evaluator.arrays.get(*value, 0);
+  } else if (has(argument, attributes::kOutput)) {
+    if (!isa<MemRefType>(type))
+      return evaluator.refuse(entry, "argument " + Twine(number) +
+                                         " is marked as an output, but is no "
+                                         "memref");
+    term = makeZeros(evaluator, getShape(type), getWidth(type)).base;
   } else {
     auto length = static_cast<uint32_t>(
-        getShape(type).empty() ? 0 : getNumElements(type));
+        getShape(type).empty() ? 0 : getNumElements(getShape(type)));
     term = evaluator.graph.addParameter(
         scope, {getWidth(type), length, isSecretArgument(argument)});
     NamedAttrList attrs;
-    attrs.append(describeType(type));
+    attrs.append(describeType(type, getShape(type)));
     if (Attribute name = entry.getArgAttr(number, attributes::kName))
       attrs.set(attributes::kName, name);
+    groups.push_back(entry.getArgAttr(number, attributes::kOptional));
     argumentAttrs.push_back(attrs.getDictionary(entry.getContext()));
   }
 
   if (isArray && !term->isArray())
     term = evaluator.arrays.splat(term, 1).base;
   if (auto memref = dyn_cast<MemRefType>(type))
-    return Datum(evaluator.allocate(
-        type, {.contents = {term},
-               .hasOpaqueLayout = !memref.getLayout().isIdentity()}));
+    return Datum(evaluator.allocate(memref.getShape(), {{term}},
+                                    !memref.getLayout().isIdentity()));
   return isArray ? Datum(Array{term}) : Datum(term);
 }
 
-void EntryEvaluator::addResult(const Datum &datum, Type type,
-                               bool isMarkedSecret) {
+LogicalResult EntryEvaluator::addResult(const Datum &datum, Type type,
+                                        bool isMarkedSecret, Attribute name) {
+  Operation *exit = &entry.getBody().back().back();
+  FailureOr<Shape> shape = Shape(getShape(type));
   const auto *reference = std::get_if<Reference>(&datum);
-  Term *term =
-      toResult(evaluator, reference ? load(evaluator, *reference, type) : datum,
-               getShape(type).empty());
-  scope->yields.push_back(term);
+  if (reference)
+    shape = getCommonShape(evaluator, exit, *reference, type);
+  else if (ShapedType::isDynamicShape(*shape))
+    shape = Shape(std::get<Array>(datum).shape);
+  if (failed(shape))
+    return failure();
+  if (getNumElements(*shape) == 0)
+    return evaluator.refuse(exit, "a result has no elements; leave it out");
+
+  scope->yields.push_back(toResult(
+      evaluator,
+      reference ? load(evaluator, *reference, *shape, getWidth(type)) : datum,
+      shape->empty()));
   secretResults.push_back(isMarkedSecret);
-  resultAttrs.push_back(
-      DictionaryAttr::get(entry.getContext(), describeType(type)));
+  NamedAttrList attrs;
+  attrs.append(describeType(type, *shape));
+  if (name)
+    attrs.set(attributes::kName, name);
+  resultAttrs.push_back(attrs.getDictionary(entry.getContext()));
+  return success();
 }
 
 LogicalResult EntryEvaluator::evaluateOrRefuse() {
@@ -159,6 +187,7 @@ LogicalResult EntryEvaluator::evaluateOrRefuse() {
   addScalarRules(evaluator);
   addHeirRules(evaluator);
   addTensorRules(evaluator);
+  addViewRules(evaluator);
   addBranchRules(evaluator);
   addLoopRules(evaluator);
   addCallRules(evaluator);
@@ -179,14 +208,45 @@ LogicalResult EntryEvaluator::evaluateOrRefuse() {
   evaluator.graph.loc = entry.getBody().back().back().getLoc();
   for (auto [number, datum, type] :
        llvm::enumerate(*results, entry.getResultTypes()))
-    addResult(datum, type,
-              secret::isSecret(type) ||
-                  entry.getResultAttr(number, attributes::kSecret));
-  for (auto [argument, datum] : llvm::zip(entry.getArguments(), arguments))
-    if (const auto *reference = std::get_if<Reference>(&datum))
-      if (evaluator.memory[reference->front().buffer].wasWritten)
-        addResult(datum, argument.getType(), isSecretArgument(argument));
+    if (failed(addResult(datum, type,
+                         secret::isSecret(type) ||
+                             entry.getResultAttr(number, attributes::kSecret),
+                         entry.getResultAttr(number, attributes::kName))))
+      return failure();
+  for (auto [argument, datum] : llvm::zip(entry.getArguments(), arguments)) {
+    const auto *reference = std::get_if<Reference>(&datum);
+    if (!reference)
+      continue;
+    if ((evaluator.memory[reference->front().buffer].wasWritten ||
+         has(argument, attributes::kOutput)) &&
+        failed(addResult(datum, argument.getType(), isSecretArgument(argument),
+                         nullptr)))
+      return failure();
+  }
   return evaluator.checkLimits(entry);
+}
+
+/// Takes the optional groups that nothing uses out of the signature.
+static void dropUnusedGroups(func::FuncOp function,
+                             ArrayRef<Attribute> groups) {
+  auto isUsed = [](Value argument) {
+    return llvm::any_of(argument.getUsers(), [](Operation *user) {
+      return !isa<secret::RevealOp>(user) || !user->use_empty();
+    });
+  };
+  DenseSet<Attribute> needed{Attribute()};
+  for (auto [argument, group] : llvm::zip(function.getArguments(), groups))
+    if (isUsed(argument))
+      needed.insert(group);
+  BitVector dropped(groups.size());
+  for (auto [argument, group] : llvm::zip(function.getArguments(), groups)) {
+    if (needed.contains(group))
+      continue;
+    dropped.set(argument.getArgNumber());
+    for (Operation *user : llvm::make_early_inc_range(argument.getUsers()))
+      user->erase();
+  }
+  (void)function.eraseArguments(dropped);
 }
 
 LogicalResult EntryEvaluator::evaluate() {
@@ -210,6 +270,11 @@ LogicalResult EntryEvaluator::emit() {
                           << "; use narrower integers, put repeated work in "
                              "loops or functions, or split the program";
 
+  for (Operation *assertion : evaluator.uncheckedAssertions)
+    emitWarning(assertion->getLoc(),
+                "this assertion is not checked, since a compiled program "
+                "cannot stop; to check it, return its condition as a result");
+
   Block *body = evaluator.module.getBody();
   body->dropAllReferences();
   body->clear();
@@ -218,6 +283,7 @@ LogicalResult EntryEvaluator::emit() {
   emitted->setAttr(attributes::kEntry, UnitAttr::get(loc.getContext()));
   emitted.setAllArgAttrs(argumentAttrs);
   emitted.setAllResultAttrs(resultAttrs);
+  dropUnusedGroups(emitted, groups);
   dropForeignAttributes(evaluator.module);
   return success();
 }

@@ -35,6 +35,7 @@ void scytale::buildFrontendPipeline(OpPassManager &passes,
   passes.addPass(createCheckSource());
   passes.addPass(createLowerToLoops());
   passes.addPass(createLiftControlFlowToSCFPass());
+  passes.addPass(createSinkLoopBodies());
   passes.addPass(createPartiallyEvaluate());
   passes.addPass(createOutlineCircuits());
   passes.addPass(createVerifyCircuitForm());

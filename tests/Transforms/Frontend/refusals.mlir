@@ -14,8 +14,110 @@ func.func @main(%x: tensor<?xi8> {secret.secret}) { return }
 
 // -----
 
-// expected-error @+1 {{the type 'vector<4xi8>' is not supported}}
-func.func @main(%x: vector<4xi8>) { return }
+// expected-error @+1 {{the type 'vector<[4]xi8>' is not supported}}
+func.func @main(%x: vector<[4]xi8>) { return }
+
+// -----
+
+// expected-error @+1 {{the entry cannot take or return a function}}
+func.func @main(%f: () -> ()) { return }
+
+// -----
+
+func.func @main() {
+  %f = func.constant @main : () -> ()
+  // expected-error @+1 {{recursion is not supported}}
+  func.call_indirect %f() : () -> ()
+  return
+}
+
+// -----
+
+func.func @main(%n: index) {
+  // expected-error @+1 {{dynamic shapes are not supported: sizes and strides must be known when compiling}}
+  %0 = memref.alloc(%n) : memref<?xi8>
+  return
+}
+
+// -----
+
+func.func @main() {
+  %n = arith.constant 3000 : index
+  // expected-error @+1 {{this array is too large: the limit is 4194304 elements}}
+  %0 = tensor.empty(%n, %n) : tensor<?x?xi8>
+  return
+}
+
+// -----
+
+func.func @main() {
+  %n = arith.constant -1 : index
+  // expected-error @+1 {{a size cannot be -1}}
+  %0 = tensor.empty(%n) : tensor<?xi8>
+  return
+}
+
+// -----
+
+func.func @main(%x: tensor<2x3xi8>) -> tensor<3x2xi8> {
+  %0 = tensor.cast %x : tensor<2x3xi8> to tensor<?x?xi8>
+  // expected-error @+1 {{do not fit the result's shape}}
+  %1 = tensor.cast %0 : tensor<?x?xi8> to tensor<3x2xi8>
+  return %1 : tensor<3x2xi8>
+}
+
+// -----
+
+func.func @main(%x: tensor<2xi8>, %y: tensor<3xi8>, %flag: i1) {
+  %0 = tensor.cast %x : tensor<2xi8> to tensor<?xi8>
+  %1 = tensor.cast %y : tensor<3xi8> to tensor<?xi8>
+  // expected-error @+1 {{a tensor's shape here depends on run-time values}}
+  %2 = arith.select %flag, %0, %1 : tensor<?xi8>
+  return
+}
+
+// -----
+
+func.func @main(%x: tensor<2xi8>, %n: index) {
+  %0 = tensor.cast %x : tensor<2xi8> to tensor<?xi8>
+  // expected-error @+1 {{a tensor's shape here depends on run-time values}}
+  %1 = affine.for %i = 0 to %n iter_args(%t = %0) -> tensor<?xi8> {
+    %2 = tensor.concat dim(0) %t, %0 : (tensor<?xi8>, tensor<?xi8>) -> tensor<?xi8>
+    affine.yield %2 : tensor<?xi8>
+  }
+  return
+}
+
+// -----
+
+func.func @main(%x: memref<6xi8>) {
+  %c0 = arith.constant 0 : index
+  // expected-error @+1 {{this view spans 8 bytes of a buffer that has 6}}
+  %0 = memref.view %x[%c0][] : memref<6xi8> to memref<2xi32>
+  return
+}
+
+// -----
+
+func.func @main(%x: memref<2xi8>, %y: memref<1xi8>, %n: index) {
+  // expected-error @+1 {{two different views of one buffer that is allocated inside}}
+  %0:2 = affine.for %i = 0 to %n iter_args(%a = %x, %b = %y) -> (memref<2xi8>, memref<1xi8>) {
+    %whole = memref.alloc() : memref<2xi8>
+    %part = memref.reinterpret_cast %whole to offset: [0], sizes: [1], strides: [1] : memref<2xi8> to memref<1xi8>
+    affine.yield %whole, %part : memref<2xi8>, memref<1xi8>
+  }
+  return
+}
+
+// -----
+
+func.func @main(%x: i1 {secret.secret}) {
+  %true = arith.constant true
+  cf.assert %true, "holds"
+  // expected-warning @+1 {{this assertion is not checked}}
+  cf.assert %x, "may not hold"
+  return
+}
 
 // -----
 

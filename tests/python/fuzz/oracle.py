@@ -21,6 +21,7 @@ LOWERING = [
     "--convert-math-to-funcs",
     "--convert-scf-to-cf",
     "--arith-expand",
+    "--convert-vector-to-llvm",
     "--convert-to-llvm",
     "--reconcile-unrealized-casts",
 ]

@@ -3,11 +3,11 @@
 import random
 from dataclasses import dataclass
 
-from fuzz import arrays, control, scalars
+from fuzz import arrays, buffers, control, scalars
 from fuzz.builder import INDEX, Builder, Type, draw_bits, listed, nest, signed, typed, types_of
 
 VECTORS = 8
-STATEMENTS = scalars.STATEMENTS | arrays.STATEMENTS | control.STATEMENTS
+STATEMENTS = scalars.STATEMENTS | arrays.STATEMENTS | control.STATEMENTS | buffers.STATEMENTS
 
 
 @dataclass(frozen=True)

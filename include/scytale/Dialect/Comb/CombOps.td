@@ -60,4 +60,21 @@ def Comb_NandOp : Comb_GateOp<"nand", "NOT of the AND">;
 def Comb_NorOp : Comb_GateOp<"nor", "NOT of the OR">;
 def Comb_XnorOp : Comb_GateOp<"xnor", "NOT of the XOR">;
 
+let summary = "The sum of one or more inputs" in
+def Comb_AddOp : Comb_GateOp<"add", "">;
+let summary = "The product of one or more inputs" in
+def Comb_MulOp : Comb_GateOp<"mul", "">;
+
+def Comb_MuxOp
+    : Comb_Op<"mux", [AllTypesMatch<["ifTrue", "ifFalse", "result"]>]> {
+  let summary = "One of two values";
+  let arguments = (ins I1:$condition, AnyType:$ifTrue, AnyType:$ifFalse,
+                       UnitAttr:$twoState);
+  let results = (outs AnyType:$result);
+  let assemblyFormat = [{
+    (`bin` $twoState^)? $condition `,` $ifTrue `,` $ifFalse attr-dict `:`
+    type($result)
+  }];
+}
+
 #endif // SCYTALE_DIALECT_COMB_COMBOPS_TD

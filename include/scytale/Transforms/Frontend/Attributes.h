@@ -9,7 +9,7 @@ namespace scytale::attributes {
 
 /// On the entry function.
 constexpr llvm::StringLiteral kEntry = "scytale.entry";
-/// On an argument of the entry: its name in the source.
+/// On an argument or result of the entry: its name in the source.
 constexpr llvm::StringLiteral kName = "scytale.name";
 /// On an argument or result of the entry: its shape and signedness.
 constexpr llvm::StringLiteral kType = "scytale.type";
@@ -25,8 +25,9 @@ constexpr llvm::StringLiteral kUnroll = "scytale.unroll";
 constexpr llvm::StringLiteral kRounds = "scytale.rounds";
 /// On a memref argument of the entry: it takes no value, and is a result.
 constexpr llvm::StringLiteral kOutput = "scytale.output";
-/// On a memref argument of the entry: it is an output if it is only written.
-constexpr llvm::StringLiteral kPointer = "scytale.pointer";
+/// On an argument of the entry: the name of a group, which is left out of the
+/// signature if the program uses none of it.
+constexpr llvm::StringLiteral kOptional = "scytale.optional";
 
 } // namespace scytale::attributes
 

@@ -33,7 +33,7 @@ def SelectEntry : Pass<"select-entry", "::mlir::ModuleOp"> {
 def CheckSource : Pass<"check-source", "::mlir::ModuleOp"> {
   let summary = "Refuse what no encrypted program can do";
   let description = [{
-    Reports floats, dynamic shapes, recursion, unknown dialects, calls to
+    Reports floats, arguments of dynamic shape, recursion, unknown dialects, calls to
     functions without a body, and types past the size limits, each with what to
     write instead. It runs before any lowering, so that the errors speak of the
     user's own ops.
@@ -44,15 +44,26 @@ def LowerToLoops : Pass<"lower-to-loops", "::mlir::ModuleOp"> {
   let summary = "Rewrite whole-array ops and parallel loops as `scf.for`";
   let description = [{
     `linalg` ops, elementwise ops on tensors, `tensor.generate`, `pad`, `gather`
-    and `scatter`, and every kind of counted loop become `scf.for` over single
-    elements. Tensors stay tensors. Reductions go innermost, so that each sum
-    of products stays whole when the loops around it stay rolled.
+    and `scatter`, DMA, and every kind of counted loop become `scf.for` over
+    single elements. Tensors stay tensors, and vectors become tensors. Reductions
+    go innermost, so that each sum of products stays whole when the loops around
+    it stay rolled. An indirect call becomes a switch between direct ones.
   }];
   let dependentDialects = [
     "::mlir::affine::AffineDialect", "::mlir::arith::ArithDialect",
     "::mlir::memref::MemRefDialect", "::mlir::scf::SCFDialect",
-    "::mlir::tensor::TensorDialect"
+    "::mlir::tensor::TensorDialect", "::mlir::ub::UBDialect"
   ];
+}
+
+def SinkLoopBodies : Pass<"sink-loop-bodies", "::mlir::ModuleOp"> {
+  let summary = "Put the body of a loop made of `cf` branches after its test";
+  let description = [{
+    `--lift-cf-to-scf` turns a loop that tests at the top into an `scf.while`
+    whose first region holds the body, under an `scf.if`. That branch would end a
+    circuit in every round. This pass moves the body to the second region.
+  }];
+  let dependentDialects = ["::mlir::arith::ArithDialect"];
 }
 
 def PartiallyEvaluate : Pass<"partially-evaluate", "::mlir::ModuleOp"> {

@@ -2,8 +2,10 @@
 
 #include "lib/Transforms/Frontend/Evaluation/Branches.h"
 
+#include "lib/Transforms/Frontend/Evaluation/MemRefSlots.h"
 #include "lib/Transforms/Frontend/Evaluation/Slots.h"
 
+#include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 
 #include <set>
@@ -96,11 +98,39 @@ static Data buildIf(Evaluator &evaluator, Term *condition,
   return merged;
 }
 
-static bool choosesMemRef(const Data &whenTrue, const Data &whenFalse) {
-  return !llvm::equal(
-      whenTrue, whenFalse, [](const auto &lhs, const auto &rhs) {
-        return !std::holds_alternative<Reference>(lhs) || isSame(lhs, rhs);
-      });
+/// Leaves a public branch in the program.
+static FailureOr<Data> keepBranch(Evaluator &evaluator, Operation *op,
+                                  Term *condition, std::array<Scope *, 2> sides,
+                                  std::array<Outcome, 2> outcomes,
+                                  BufferId firstLocal) {
+  auto forEachSide = [&](auto action) {
+    for (auto [side, outcome] : llvm::zip(sides, outcomes)) {
+      auto inside = evaluator.graph.enter(side);
+      action(outcome);
+    }
+  };
+  auto &[whenTrue, whenFalse] = outcomes;
+
+  // Carriers go by position, so that both sides fill the same one.
+  MemRefSlots memrefs(evaluator, op, firstLocal);
+  bool isRelocated = true;
+  forEachSide([&](Outcome &outcome) {
+    FailureOr<Memory::Changes> carried = memrefs.relocate(outcome.data);
+    isRelocated &= succeeded(carried);
+    if (succeeded(carried))
+      outcome.changes.merge(*carried);
+  });
+  if (!isRelocated)
+    return failure();
+  memrefs.cover(whenTrue.data, whenFalse.data);
+  forEachSide(
+      [&](Outcome &outcome) { outcome.data = memrefs.pack(outcome.data); });
+
+  std::set<BufferId> written =
+      appendBuffers(evaluator.memory, whenTrue, whenFalse);
+  return memrefs.unpack(storeBuffers(
+      evaluator.memory, written,
+      buildIf(evaluator, condition, sides, whenTrue.data, whenFalse.data)));
 }
 
 FailureOr<Data> frontend::branch(Evaluator &evaluator, Operation *op,
@@ -110,6 +140,7 @@ FailureOr<Data> frontend::branch(Evaluator &evaluator, Operation *op,
 
   Graph &graph = evaluator.graph;
   Tally before = graph.tally;
+  BufferId firstLocal = evaluator.memory.getNextId();
   std::array<Scope *, 2> sides = {};
   auto runSide = [&](Scope *&scope, Side side) {
     if (condition->secret)
@@ -122,25 +153,23 @@ FailureOr<Data> frontend::branch(Evaluator &evaluator, Operation *op,
   if (failed(whenTrue))
     return failure();
   FailureOr<Outcome> whenFalse = runSide(sides[1], ifFalse);
-  if (failed(whenFalse))
+  if (failed(whenFalse) ||
+      failed(evaluator.checkSameShapes(op, whenTrue->data, whenFalse->data)))
     return failure();
-  std::set<BufferId> written =
-      appendBuffers(evaluator.memory, *whenTrue, *whenFalse);
 
   if (!condition->secret) {
-    bool isCheap = graph.tally.costlyTerms == before.costlyTerms &&
-                   graph.tally.gates <= before.gates + kGatesNotWorthSkipping;
-    if (!isCheap && !choosesMemRef(whenTrue->data, whenFalse->data))
-      return storeBuffers(evaluator.memory, written,
-                          buildIf(evaluator, condition, sides, whenTrue->data,
-                                  whenFalse->data));
-    if (graph.tally.openLoops != before.openLoops)
-      return evaluator.refuse(
-          op, "a branch that holds a run-time loop cannot also choose between "
-              "memrefs; copy into one buffer on both sides");
+    if (graph.tally.costlyTerms != before.costlyTerms ||
+        graph.tally.gates > before.gates + kGatesNotWorthSkipping) {
+      FailureOr<Data> merged = keepBranch(evaluator, op, condition, sides,
+                                          {*whenTrue, *whenFalse}, firstLocal);
+      if (succeeded(merged) || graph.tally.openLoops != before.openLoops)
+        return merged;
+    }
     for (Scope *side : sides)
       side->dissolved = true;
   }
+  std::set<BufferId> written =
+      appendBuffers(evaluator.memory, *whenTrue, *whenFalse);
   return storeBuffers(
       evaluator.memory, written,
       selectEach(evaluator, condition, whenTrue->data, whenFalse->data));
@@ -191,6 +220,10 @@ void frontend::addBranchRules(Evaluator &evaluator) {
   evaluator.addRule<scf::IndexSwitchOp>([&](scf::IndexSwitchOp op) {
     return runCases(evaluator, op, evaluator.getScalar(op.getArg()), 0,
                     op.getNumCases() + 1);
+  });
+  evaluator.addRule<cf::AssertOp>([&](cf::AssertOp op) {
+    if (!evaluator.getScalar(op.getArg())->isOne())
+      evaluator.uncheckedAssertions.insert(op);
   });
   evaluator.addRule<scf::ExecuteRegionOp>([&](scf::ExecuteRegionOp op) {
     return evaluator.run(op.getRegion(), {});

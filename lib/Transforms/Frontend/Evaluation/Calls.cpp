@@ -101,22 +101,26 @@ std::optional<CallInputs> Caller::collectInputs(const Data &arguments) {
   CallInputs inputs{arguments};
   inputs.buffers.insert_range(evaluator.mutableGlobals);
   for (const Datum &argument : arguments) {
+    if (const auto *array = std::get_if<Array>(&argument))
+      llvm::append_range(inputs.pattern, array->shape);
     const auto *reference = std::get_if<Reference>(&argument);
     if (!reference)
       continue;
     if (reference->size() != 1 ||
         !reference->front().layout.origin.axes.empty())
       return std::nullopt;
-    const auto &[guard, buffer, layout] = reference->front();
+    const auto &[guard, buffer, layout, width, isOpaque] = reference->front();
     if (!guard->isOne())
       return std::nullopt;
     inputs.buffers.insert(buffer);
     const Buffer &storage = evaluator.memory[buffer];
-    llvm::append_values(
-        inputs.pattern,
-        llvm::find(inputs.buffers, buffer) - inputs.buffers.begin(),
-        storage.contents.size(), storage.isConstant, storage.hasOpaqueLayout,
-        layout.origin.offset, layout.origin.isVoid);
+    llvm::append_values(inputs.pattern,
+                        llvm::find(inputs.buffers, buffer) -
+                            inputs.buffers.begin(),
+                        storage.contents.size(), storage.contents.base->width,
+                        storage.isConstant, isOpaque, layout.origin.offset,
+                        layout.origin.isVoid);
+    llvm::append_range(inputs.pattern, layout.sizes);
     llvm::append_range(inputs.pattern, layout.strides);
   }
   for (BufferId id : inputs.buffers)
@@ -132,6 +136,8 @@ LogicalResult Caller::compile(SharedFunction &shared, func::FuncOp callee,
   shared.body = graph.addScope(Scope::Role::Function);
   shared.body->name = callee.getSymName();
   auto inside = graph.enter(shared.body);
+  // Hints name buffers, and this body stands for calls with others too.
+  llvm::SaveAndRestore hints(evaluator.rollingHints, {});
 
   Data parameters;
   for (auto [slots, datum] : llvm::zip(shared.inputSlots, inputs.data))

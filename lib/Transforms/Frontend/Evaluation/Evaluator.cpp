@@ -21,8 +21,16 @@ ArrayRef<int64_t> frontend::getShape(Type type) {
   return shaped ? shaped.getShape() : ArrayRef<int64_t>();
 }
 
-int64_t frontend::getNumElements(Type type) {
-  return ShapedType::getNumElements(getShape(type));
+int64_t frontend::getNumElements(ArrayRef<int64_t> shape) {
+  return ShapedType::getNumElements(shape);
+}
+
+Array frontend::makeTensor(Array elements, Type type, ArrayRef<int64_t> shape) {
+  elements.shape = {};
+  // The context keeps the list alive.
+  if (ShapedType::isDynamicShape(getShape(type)))
+    elements.shape = DenseI64ArrayAttr::get(type.getContext(), shape);
+  return elements;
 }
 
 Evaluator::Evaluator(ModuleOp module)
@@ -101,25 +109,47 @@ SmallVector<Term *> Evaluator::getScalars(ValueRange values) const {
                              [&](Value value) { return getScalar(value); });
 }
 
-const Array &Evaluator::getArray(Value value) const {
-  return std::get<Array>(environment.at(value));
+Array Evaluator::getArray(Value value) const {
+  const auto &array = std::get<Array>(environment.at(value));
+  return {array.base, array.overlay};
+}
+
+ArrayRef<int64_t> Evaluator::getTensorShape(Value value) const {
+  ArrayRef<int64_t> shape = std::get<Array>(environment.at(value)).shape;
+  return shape.empty() ? getShape(value.getType()) : shape;
 }
 
 const Reference &Evaluator::getReference(Value value) const {
   return std::get<Reference>(environment.at(value));
 }
 
-Reference Evaluator::allocate(Type type, Buffer buffer) {
+Reference Evaluator::allocate(ArrayRef<int64_t> shape, Buffer buffer,
+                              bool isOpaque) {
+  unsigned width = buffer.contents.base->width;
   return {View{graph.constant(1, 1), memory.allocate(std::move(buffer)),
-               Layout::rowMajor(getShape(type))}};
+               Layout::rowMajor(shape), width, isOpaque}};
+}
+
+LogicalResult Evaluator::checkSameShapes(Operation *op, ArrayRef<Datum> lhs,
+                                         ArrayRef<Datum> rhs) {
+  for (auto [left, right] : llvm::zip(lhs, rhs))
+    if (const auto *array = std::get_if<Array>(&left))
+      if (array->shape != std::get<Array>(right).shape)
+        return refuse(op, "dynamic shapes are not supported, but a tensor's "
+                          "shape here depends on run-time values; give every "
+                          "dimension its largest size");
+  return success();
 }
 
 Datum Evaluator::select(Term *condition, const Datum &ifTrue,
                         const Datum &ifFalse) {
   if (const auto *scalar = std::get_if<Term *>(&ifTrue))
     return math.select(condition, *scalar, std::get<Term *>(ifFalse));
-  if (const auto *array = std::get_if<Array>(&ifTrue))
-    return arrays.select(condition, *array, std::get<Array>(ifFalse));
+  if (const auto *array = std::get_if<Array>(&ifTrue)) {
+    Array chosen = arrays.select(condition, *array, std::get<Array>(ifFalse));
+    chosen.shape = array->shape;
+    return chosen;
+  }
 
   const auto &whenTrue = std::get<Reference>(ifTrue);
   const auto &whenFalse = std::get<Reference>(ifFalse);
@@ -131,7 +161,8 @@ Datum Evaluator::select(Term *condition, const Datum &ifTrue,
     for (View view : side) {
       view.guard = math.both(taken, view.guard);
       auto same = llvm::find_if(merged, [&](const View &other) {
-        return other.buffer == view.buffer && other.layout == view.layout;
+        return other.buffer == view.buffer && other.layout == view.layout &&
+               other.isOpaque == view.isOpaque;
       });
       graph.steps += merged.size();
       if (same != merged.end())

@@ -12,8 +12,10 @@
 #include "lib/Transforms/Frontend/Evaluation/Memory.h"
 
 #include "mlir/IR/BuiltinOps.h"
+#include "llvm/ADT/SetVector.h"
 
 #include <functional>
+#include <memory>
 #include <variant>
 
 namespace scytale::frontend {
@@ -26,15 +28,19 @@ using Data = SmallVector<Datum, 2>;
 
 /// The width of an integer or an index, or of the elements of an array.
 unsigned getWidth(mlir::Type type);
-/// The shape of an array, or none for a scalar.
+/// The shape of an array as its type has it, or none for a scalar.
 ArrayRef<int64_t> getShape(mlir::Type type);
-int64_t getNumElements(mlir::Type type);
+int64_t getNumElements(ArrayRef<int64_t> shape);
+/// The value of a tensor of `type`, which has this shape.
+Array makeTensor(Array elements, mlir::Type type, ArrayRef<int64_t> shape);
 
 /// Why evaluation failed. It is reported only if no other way succeeds.
 struct Refusal {
   mlir::Location loc;
   std::string message;
 };
+
+struct RollingHints;
 
 class Evaluator {
 public:
@@ -69,11 +75,17 @@ public:
   Data get(mlir::ValueRange values) const;
   Term *getScalar(mlir::Value value) const;
   SmallVector<Term *> getScalars(mlir::ValueRange values) const;
-  const Array &getArray(mlir::Value value) const;
+  Array getArray(mlir::Value value) const;
+  /// The shape that a tensor has now, whatever its type says.
+  ArrayRef<int64_t> getTensorShape(mlir::Value value) const;
   const Reference &getReference(mlir::Value value) const;
 
   /// A memref for a new row-major buffer.
-  Reference allocate(mlir::Type type, Buffer buffer);
+  Reference allocate(ArrayRef<int64_t> shape, Buffer buffer,
+                     bool isOpaque = false);
+  /// Tensors that control flow brings together must have one shape.
+  mlir::LogicalResult checkSameShapes(mlir::Operation *op, ArrayRef<Datum> lhs,
+                                      ArrayRef<Datum> rhs);
   /// `ifTrue` or `ifFalse`, with no branch.
   Datum select(Term *condition, const Datum &ifTrue, const Datum &ifFalse);
 
@@ -90,6 +102,9 @@ public:
   /// The buffers of the globals that are not constant.
   SmallVector<BufferId> mutableGlobals;
   std::optional<Refusal> refusal;
+  /// Those that are not known to hold.
+  llvm::SetVector<mlir::Operation *> uncheckedAssertions;
+  std::shared_ptr<RollingHints> rollingHints;
 
 private:
   llvm::DenseMap<mlir::TypeID,
@@ -105,6 +120,7 @@ void addHeirRules(Evaluator &evaluator);
 void addTensorRules(Evaluator &evaluator);
 /// Also allocates the module's globals.
 mlir::LogicalResult addMemRefRules(Evaluator &evaluator);
+void addViewRules(Evaluator &evaluator);
 void addBranchRules(Evaluator &evaluator);
 void addLoopRules(Evaluator &evaluator);
 void addCallRules(Evaluator &evaluator);

@@ -5,7 +5,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "lib/Transforms/Frontend/Evaluation/Shaped.h"
+#include "lib/Transforms/Frontend/Evaluation/Access.h"
 
 #include "scytale/Dialect/Comb/CombOps.h"
 #include "scytale/Dialect/Netlist/NetlistOps.h"
@@ -19,7 +19,7 @@ static Datum regroupBits(Evaluator &evaluator, secret::CastOp op) {
   Type from = op.getInput().getType();
   Datum input = evaluator.get(op.getInput()).front();
   if (const auto *reference = std::get_if<Reference>(&input))
-    input = load(evaluator, *reference, from);
+    input = load(evaluator, *reference, getShape(from), getWidth(from));
   else if (const auto *scalar = std::get_if<Term *>(&input))
     input = evaluator.arrays.splat(*scalar, 1);
 
@@ -27,7 +27,7 @@ static Datum regroupBits(Evaluator &evaluator, secret::CastOp op) {
   unsigned toWidth = getWidth(op.getType());
   SmallVector<Term *> words;
   SmallVector<Term *> bits;
-  for (int64_t position : llvm::seq(getNumElements(from))) {
+  for (int64_t position : llvm::seq(getNumElements(getShape(from)))) {
     if (evaluator.graph.isExhausted())
       break;
     Term *word = evaluator.arrays.get(std::get<Array>(input), position);
@@ -38,14 +38,15 @@ static Datum regroupBits(Evaluator &evaluator, secret::CastOp op) {
         words.push_back(evaluator.math.pack(std::exchange(bits, {})));
     }
   }
-  words.resize(std::max<int64_t>(getNumElements(op.getType()), 1),
+  words.resize(std::max<int64_t>(getNumElements(getShape(op.getType())), 1),
                evaluator.graph.constant(toWidth, 0));
 
   Type to = op.getType().getValueType();
   if (!isa<ShapedType>(to))
     return words.front();
   Array array = evaluator.arrays.list(words);
-  return isa<MemRefType>(to) ? Datum(evaluator.allocate(to, {array})) : array;
+  return isa<MemRefType>(to) ? Datum(evaluator.allocate(getShape(to), {array}))
+                             : array;
 }
 
 /// Expands a table into selects on its inputs, so that constant inputs fold and
@@ -64,13 +65,13 @@ static Term *lookUp(Evaluator &evaluator, const APInt &table,
       inputs.front(), lookUp(evaluator, upper, inputs.drop_front()), ifFalse);
 }
 
-template <typename PlainOp, typename InvertedOp>
+template <typename PlainOp, typename... InvertedOp>
 static void addGates(Evaluator &evaluator, Kind kind) {
-  evaluator.addRules<PlainOp, InvertedOp>([&evaluator, kind](Operation *op) {
+  evaluator.addRules<PlainOp, InvertedOp...>([&evaluator, kind](Operation *op) {
     Term *result = evaluator.getScalar(op->getOperand(0));
     for (Term *input : evaluator.getScalars(op->getOperands().drop_front()))
       result = evaluator.math.binary(kind, result, input);
-    return isa<InvertedOp>(op) ? evaluator.math.invert(result) : result;
+    return isa<PlainOp>(op) ? result : evaluator.math.invert(result);
   });
 }
 
@@ -102,6 +103,8 @@ void frontend::addHeirRules(Evaluator &evaluator) {
   evaluator.addRule<comb::InvOp>([&](comb::InvOp op) {
     return evaluator.math.invert(evaluator.getScalar(op.getInput()));
   });
+  addGates<comb::AddOp>(evaluator, Kind::Add);
+  addGates<comb::MulOp>(evaluator, Kind::Mul);
   addGates<comb::AndOp, comb::NandOp>(evaluator, Kind::And);
   addGates<comb::OrOp, comb::NorOp>(evaluator, Kind::Or);
   addGates<comb::XorOp, comb::XnorOp>(evaluator, Kind::Xor);

@@ -110,13 +110,8 @@ static FailureOr<Data> runFor(Evaluator &evaluator, scf::ForOp op) {
   if (rounds->isConstant())
     return repeat(evaluator, op, rounds->getValue().getZExtValue(), initial,
                   round);
-  if (!rounds->secret) {
-    FailureOr<RolledLoop> loop =
-        RolledLoop::trace(evaluator, op, initial, rounds, round);
-    if (failed(loop))
-      return failure();
-    return loop->finish();
-  }
+  if (!rounds->secret)
+    return repeatAtRunTime(evaluator, op, rounds, initial, round);
 
   FailureOr<uint64_t> most = boundForRounds(evaluator, op, rounds);
   if (failed(most))
@@ -154,6 +149,8 @@ private:
   FailureOr<Data> unrollWhileKnown(const Data &start);
   FailureOr<Data> runBounded(const Data &start, uint64_t rounds);
   FailureOr<Data> stepUnlessStopped(const Data &state);
+  FailureOr<Data> lookAhead(const Data &state, uint32_t rounds);
+  FailureOr<Data> runInGroups(Data state, ArrayRef<uint32_t> sizes);
 
   Evaluator &evaluator;
   scf::WhileOp op;
@@ -201,7 +198,7 @@ FailureOr<Data> WhileLoop::stepUnlessStopped(const Data &state) {
       isActive->secret ? speculate(evaluator, isActive, advance)
                        : branch(evaluator, op, isActive, advance,
                                 [&]() -> FailureOr<Data> { return running; });
-  if (failed(next))
+  if (failed(next) || failed(evaluator.checkSameShapes(op, running, *next)))
     return failure();
 
   next->front() = evaluator.math.both(isActive, getCondition(*next));
@@ -225,6 +222,48 @@ FailureOr<Data> WhileLoop::runBounded(const Data &start, uint64_t rounds) {
   if (succeeded(last))
     last->erase(last->begin() + 1, last->begin() + start.size());
   return last;
+}
+
+/// The state, behind the condition that so many more rounds will run. Only the
+/// public work of the rounds that this tries is ever emitted.
+FailureOr<Data> WhileLoop::lookAhead(const Data &state, uint32_t rounds) {
+  UnrollMeter meter(evaluator.graph);
+  Memory::Transaction transaction(evaluator.memory);
+  Term *goesOn = getCondition(state);
+  FailureOr<Data> later = state;
+  for (uint32_t done = 1; done < rounds; ++done) {
+    later = step(*later);
+    if (failed(later))
+      return failure();
+    goesOn = evaluator.math.both(goesOn, getCondition(*later));
+  }
+  meter.discard();
+  Data result{goesOn};
+  result.append(state);
+  return result;
+}
+
+/// Runs a loop with a public exit as one loop for each size of group.
+FailureOr<Data> WhileLoop::runInGroups(Data state, ArrayRef<uint32_t> sizes) {
+  for (uint32_t size : sizes) {
+    auto runGroup = [&](const Data &before, Term *) -> FailureOr<Data> {
+      FailureOr<Data> current = Data(llvm::drop_begin(before));
+      for (uint32_t done = 0; done < size && succeeded(current); ++done)
+        current = step(*current);
+      return failed(current) ? current : lookAhead(*current, size);
+    };
+    FailureOr<Data> start = lookAhead(state, size);
+    if (failed(start))
+      return failure();
+    FailureOr<RolledLoop> loop =
+        RolledLoop::trace(evaluator, op, *start, nullptr, runGroup);
+    if (failed(loop))
+      return failure();
+    loop->getBody().rounds = size;
+    Data after = loop->finish();
+    state = Data(llvm::drop_begin(after));
+  }
+  return state;
 }
 
 FailureOr<Data> WhileLoop::run() {
@@ -257,10 +296,15 @@ FailureOr<Data> WhileLoop::run() {
   if (body.yields.front()->isOne() && getCondition(*state)->isOne())
     return evaluator.refuse(op, "this loop never ends");
   std::optional<RoundCount> count =
-      countRounds(evaluator.graph, body, loop->getInitialValues());
+      countRounds(evaluator.graph, body, loop->getInitialValues(), bound);
   bool isExact = count && count->isExact;
-  if (!isExact && !body.parameters.front()->secret)
-    return loop->finish();
+  if (!isExact && !body.parameters.front()->secret) {
+    SmallVector<uint32_t> sizes = chooseRunTimeGroups(op, meter, body);
+    if (sizes.size() == 1)
+      return loop->finish();
+    meter.discard();
+    return runInGroups(*state, sizes);
+  }
 
   meter.discard();
   if (isExact)

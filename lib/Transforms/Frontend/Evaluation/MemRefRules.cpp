@@ -1,19 +1,14 @@
-//===- MemRefRules.cpp - The ops on memrefs -------------------------------===//
+//===- MemRefRules.cpp - The ops that make, read and write buffers -------===//
 
+#include "lib/Transforms/Frontend/Evaluation/Access.h"
 #include "lib/Transforms/Frontend/Evaluation/Shaped.h"
 
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
-#include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 
 using namespace mlir;
 using namespace scytale;
 using namespace scytale::frontend;
-
-static Array makeZeros(Evaluator &evaluator, Type type) {
-  return evaluator.arrays.splat(evaluator.graph.constant(getWidth(type), 0),
-                                getNumElements(type));
-}
 
 //===----------------------------------------------------------------------===//
 // Reading and writing
@@ -21,12 +16,12 @@ static Array makeZeros(Evaluator &evaluator, Type type) {
 
 static Term *loadElement(Evaluator &evaluator, Value memref,
                          ValueRange indices) {
-  Term *chosen = evaluator.graph.undefined(getWidth(memref.getType()));
+  unsigned width = getWidth(memref.getType());
+  Term *chosen = evaluator.graph.undefined(width);
   for (const View &view : evaluator.getReference(memref)) {
-    Term *element = evaluator.arrays.read(
-        evaluator.memory[view.buffer].contents,
-        view.layout.locate(getShape(memref.getType()),
-                           evaluator.getScalars(indices)));
+    Term *element =
+        readAt(evaluator, evaluator.memory[view.buffer].contents,
+               view.layout.locate(evaluator.getScalars(indices)), width);
     chosen = evaluator.math.select(view.guard, element, chosen);
   }
   return chosen;
@@ -52,27 +47,46 @@ modify(Evaluator &evaluator, Operation *op, Value memref,
 static FailureOr<Data> storeElement(Evaluator &evaluator, Operation *op,
                                     Value memref, ValueRange indices,
                                     Term *element) {
-  return modify(evaluator, op, memref,
-                [&](const Array &contents, const Layout &layout) {
-                  return evaluator.arrays.write(
-                      contents,
-                      layout.locate(getShape(memref.getType()),
-                                    evaluator.getScalars(indices)),
-                      element);
-                });
+  return modify(
+      evaluator, op, memref, [&](const Array &contents, const Layout &layout) {
+        return writeAt(evaluator, contents,
+                       layout.locate(evaluator.getScalars(indices)), element);
+      });
 }
 
-static FailureOr<Data> storeAll(Evaluator &evaluator, Operation *op,
-                                Value memref, const Array &elements) {
-  ArrayRef<int64_t> shape = getShape(memref.getType());
-  return modify(evaluator, op, memref,
-                [&](const Array &contents, const Layout &layout) {
-                  return scatter(evaluator, contents, layout, shape, elements);
-                });
+namespace {
+/// All that a memref or a tensor holds.
+struct Contents {
+  Array elements;
+  Shape shape;
+};
+} // namespace
+
+static FailureOr<Contents> loadAll(Evaluator &evaluator, Operation *op,
+                                   Value source) {
+  Type type = source.getType();
+  if (isa<TensorType>(type))
+    return Contents{evaluator.getArray(source),
+                    Shape(evaluator.getTensorShape(source))};
+  const Reference &reference = evaluator.getReference(source);
+  FailureOr<Shape> shape = getCommonShape(evaluator, op, reference, type);
+  if (failed(shape))
+    return failure();
+  return Contents{load(evaluator, reference, *shape, getWidth(type)), *shape};
 }
 
-static Array loadAll(Evaluator &evaluator, Value memref) {
-  return load(evaluator, evaluator.getReference(memref), memref.getType());
+static FailureOr<Data> copyAll(Evaluator &evaluator, Operation *op,
+                               Value source, Value memref) {
+  FailureOr<Contents> copied = loadAll(evaluator, op, source);
+  if (failed(copied))
+    return failure();
+  for (const View &view : evaluator.getReference(memref))
+    if (view.layout.sizes != copied->shape)
+      return evaluator.refuse(op, "the two sides of this copy differ in shape");
+  return modify(evaluator, op, memref,
+                [&](const Array &contents, const Layout &layout) {
+                  return scatter(evaluator, contents, layout, copied->elements);
+                });
 }
 
 static void addAccessRules(Evaluator &evaluator) {
@@ -84,8 +98,7 @@ static void addAccessRules(Evaluator &evaluator) {
                         evaluator.getScalar(op.getValue()));
   });
   evaluator.addRule<memref::CopyOp>([&](memref::CopyOp op) {
-    return storeAll(evaluator, op, op.getTarget(),
-                    loadAll(evaluator, op.getSource()));
+    return copyAll(evaluator, op, op.getSource(), op.getTarget());
   });
   evaluator.addRule<memref::GenericAtomicRMWOp>(
       [&](memref::GenericAtomicRMWOp op) -> FailureOr<Data> {
@@ -100,176 +113,75 @@ static void addAccessRules(Evaluator &evaluator) {
 }
 
 //===----------------------------------------------------------------------===//
-// Views
-//===----------------------------------------------------------------------===//
-
-/// A rule that gives each view of the first operand another layout.
-template <typename OpT>
-static void addViewRule(Evaluator &evaluator,
-                        FailureOr<Layout> (*relayout)(Evaluator &, OpT,
-                                                      const View &)) {
-  evaluator.addRule<OpT>([&evaluator, relayout](OpT op) -> FailureOr<Data> {
-    Reference reference = evaluator.getReference(op->getOperand(0));
-    for (View &view : reference) {
-      FailureOr<Layout> layout = relayout(evaluator, op, view);
-      if (failed(layout))
-        return failure();
-      view.layout = *layout;
-    }
-    return Data{reference};
-  });
-}
-
-static FailureOr<Layout> takeSubview(Evaluator &evaluator, memref::SubViewOp op,
-                                     const View &view) {
-  return slice(evaluator, op, op.getSourceType().getShape(), view.layout,
-               op.getDroppedDims());
-}
-
-static FailureOr<Layout> transpose(Evaluator &, memref::TransposeOp op,
-                                   const View &view) {
-  Layout layout{view.layout.origin};
-  for (unsigned result : llvm::seq(op.getPermutation().getNumResults()))
-    layout.strides.push_back(
-        view.layout.strides[op.getPermutation().getDimPosition(result)]);
-  return layout;
-}
-
-/// The same elements in row-major order, under another shape. Each dimension of
-/// the result must lie within a run of the source that has one stride.
-template <typename OpT>
-static FailureOr<Layout> reshape(Evaluator &evaluator, OpT op,
-                                 const View &view) {
-  ArrayRef<int64_t> from = getShape(op->getOperand(0).getType());
-  ArrayRef<int64_t> to = getShape(op.getType());
-  Layout layout{view.layout.origin, SmallVector<int64_t, 4>(to.size())};
-  if (ShapedType::getNumElements(from) != ShapedType::getNumElements(to))
-    return evaluator.refuse(op, "a reshape must keep the number of elements");
-  if (llvm::is_contained(to, 0))
-    return layout;
-
-  // The run's elements that no dimension of the result covers yet.
-  int64_t runLength = 1;
-  int64_t runStride = 1;
-  size_t numUnused = from.size();
-  for (size_t dimension : llvm::reverse(llvm::seq(to.size()))) {
-    while (runLength % to[dimension] != 0) {
-      int64_t size = from[--numUnused];
-      int64_t stride = view.layout.strides[numUnused];
-      if (runLength == 1)
-        runStride = stride;
-      else if (size != 1 && stride != runStride * runLength)
-        return evaluator.refuse(op, "the dimensions that this joins are not "
-                                    "contiguous; copy the memref first");
-      runLength *= size;
-    }
-    layout.strides[dimension] = runStride;
-    runStride *= to[dimension];
-    runLength /= to[dimension];
-  }
-  return layout;
-}
-
-static FailureOr<Layout> reinterpret(Evaluator &evaluator,
-                                     memref::ReinterpretCastOp op,
-                                     const View &view) {
-  const Buffer &buffer = evaluator.memory[view.buffer];
-  if (buffer.hasOpaqueLayout)
-    return evaluator.refuse(op, "this reinterprets a buffer that has a layout "
-                                "of its own; use memref.subview");
-  auto strides = getFixed(evaluator, op, op.getMixedStrides());
-  if (failed(strides))
-    return failure();
-  int64_t below = 0;
-  int64_t above = 0;
-  for (auto [size, stride] : llvm::zip(getShape(op.getType()), *strides))
-    (stride < 0 ? below : above) +=
-        std::max<int64_t>(size - 1, 0) * std::abs(stride);
-  int64_t numPlaces = buffer.contents.size() - below - above;
-  if (numPlaces <= 0)
-    return evaluator.refuse(op, "this view spans " + Twine(below + above + 1) +
-                                    " elements of a buffer that has " +
-                                    Twine(buffer.contents.size()));
-  Layout layout{{below}, {strides->begin(), strides->end()}};
-  layout.origin.advance(
-      evaluator.math.sub(getIndex(evaluator, op.getMixedOffsets().front()),
-                         evaluator.graph.index(below)),
-      numPlaces, 1);
-  return layout;
-}
-
-static void addViewRules(Evaluator &evaluator) {
-  addViewRule(evaluator, takeSubview);
-  addViewRule(evaluator, transpose);
-  addViewRule(evaluator, reinterpret);
-  addViewRule(evaluator, reshape<memref::CollapseShapeOp>);
-  addViewRule(evaluator, reshape<memref::ExpandShapeOp>);
-  addViewRule(evaluator, reshape<memref::ReshapeOp>);
-  evaluator.addRules<memref::CastOp, memref::MemorySpaceCastOp,
-                     memref::AssumeAlignmentOp>(
-      [&](Operation *op) { return evaluator.get(op->getOperand(0)); });
-  evaluator.addRule<memref::DimOp>(
-      [&](memref::DimOp op) { return getDimension(evaluator, op); });
-  evaluator.addRule<memref::RankOp>([&](memref::RankOp op) {
-    return evaluator.graph.constant(kIndexWidth,
-                                    getShape(op.getMemref().getType()).size());
-  });
-}
-
-//===----------------------------------------------------------------------===//
 // Allocation
 //===----------------------------------------------------------------------===//
 
-static Reference allocateFor(Evaluator &evaluator, Operation *op,
-                             Array contents) {
+static Data allocateFor(Evaluator &evaluator, Operation *op,
+                        const Contents &contents) {
   auto type = cast<MemRefType>(op->getResult(0).getType());
-  return evaluator.allocate(
-      type, {.contents = std::move(contents),
-             .hasOpaqueLayout = !type.getLayout().isIdentity()});
+  return {evaluator.allocate(contents.shape, {contents.elements},
+                             !type.getLayout().isIdentity())};
+}
+
+static FailureOr<Data> allocateZeros(Evaluator &evaluator, Operation *op,
+                                     ValueRange dynamicSizes) {
+  FailureOr<Shape> shape = getResultShape(evaluator, op, dynamicSizes);
+  if (failed(shape))
+    return failure();
+  unsigned width = getWidth(op->getResult(0).getType());
+  return allocateFor(evaluator, op,
+                     {makeZeros(evaluator, *shape, width), *shape});
+}
+
+static FailureOr<Data> reallocate(Evaluator &evaluator, memref::ReallocOp op) {
+  FailureOr<Contents> old = loadAll(evaluator, op, op.getSource());
+  FailureOr<Shape> shape =
+      getResultShape(evaluator, op, op->getOperands().drop_front());
+  if (failed(old) || failed(shape))
+    return failure();
+  Layout kept = Layout::rowMajor(std::min(old->shape.front(), shape->front()));
+  unsigned width = getWidth(op.getType());
+  Array elements = scatter(evaluator, makeZeros(evaluator, *shape, width), kept,
+                           gather(evaluator, old->elements, kept, width));
+  return allocateFor(evaluator, op, {elements, *shape});
 }
 
 static void addAllocationRules(Evaluator &evaluator) {
-  evaluator.addRules<memref::AllocOp, memref::AllocaOp>([&](Operation *op) {
-    return allocateFor(evaluator, op,
-                       makeZeros(evaluator, op->getResult(0).getType()));
+  evaluator.addRule<memref::AllocOp>([&](memref::AllocOp op) {
+    return allocateZeros(evaluator, op, op.getDynamicSizes());
   });
-  evaluator.addRule<memref::ReallocOp>([&](memref::ReallocOp op) {
-    int64_t kept = std::min(getNumElements(op.getSource().getType()),
-                            getNumElements(op.getType()));
-    return allocateFor(evaluator, op,
-                       scatter(evaluator, makeZeros(evaluator, op.getType()),
-                               Layout::rowMajor(kept), kept,
-                               loadAll(evaluator, op.getSource())));
+  evaluator.addRule<memref::AllocaOp>([&](memref::AllocaOp op) {
+    return allocateZeros(evaluator, op, op.getDynamicSizes());
   });
+  evaluator.addRule<memref::ReallocOp>(
+      [&](memref::ReallocOp op) { return reallocate(evaluator, op); });
   evaluator.addRule<memref::AllocaScopeOp>([&](memref::AllocaScopeOp op) {
     return evaluator.run(op.getBodyRegion(), {});
   });
-  // An encrypted program cannot stop to report a failed assertion.
-  evaluator.addRules<memref::DeallocOp, memref::PrefetchOp,
-                     bufferization::DeallocTensorOp, cf::AssertOp>(
-      [](Operation *) {});
+  // A transfer is complete as soon as it has started.
+  evaluator.addRules<memref::DeallocOp, memref::PrefetchOp, memref::DmaWaitOp,
+                     bufferization::DeallocTensorOp>([](Operation *) {});
 }
 
 static void addBufferizationRules(Evaluator &evaluator) {
   using namespace bufferization;
-  evaluator.addRule<AllocTensorOp>([&](AllocTensorOp op) {
-    return op.getCopy() ? evaluator.getArray(op.getCopy())
-                        : makeZeros(evaluator, op.getType());
-  });
-  evaluator.addRule<CloneOp>([&](CloneOp op) {
-    return allocateFor(evaluator, op, loadAll(evaluator, op.getInput()));
-  });
-  evaluator.addRule<ToTensorOp>(
-      [&](ToTensorOp op) { return loadAll(evaluator, op.getBuffer()); });
-  evaluator.addRule<ToBufferOp>([&](ToBufferOp op) {
-    return allocateFor(evaluator, op, evaluator.getArray(op.getTensor()));
-  });
+  evaluator.addRules<CloneOp, ToBufferOp, ToTensorOp>(
+      [&](Operation *op) -> FailureOr<Data> {
+        FailureOr<Contents> all = loadAll(evaluator, op, op->getOperand(0));
+        if (failed(all))
+          return failure();
+        if (!isa<ToTensorOp>(op))
+          return allocateFor(evaluator, op, *all);
+        return Data{
+            makeTensor(all->elements, op->getResult(0).getType(), all->shape)};
+      });
   evaluator.addRule<MaterializeInDestinationOp>(
       [&](MaterializeInDestinationOp op) -> FailureOr<Data> {
-        if (op.getResult())
-          return evaluator.get(op.getSource());
-        return storeAll(evaluator, op, op.getDest(),
-                        evaluator.getArray(op.getSource()));
+        if (!op.getResult())
+          return copyAll(evaluator, op, op.getSource(), op.getDest());
+        return Data{makeTensor(evaluator.getArray(op.getSource()),
+                               op.getResult().getType(),
+                               evaluator.getTensorShape(op.getSource()))};
       });
 }
 
@@ -280,14 +192,15 @@ static LogicalResult addGlobals(Evaluator &evaluator) {
       return evaluator.refuse(global, "the global @" + global.getSymName() +
                                           " has no value; give it one, or "
                                           "pass it as an argument");
+    ArrayRef<int64_t> shape = global.getType().getShape();
     FailureOr<Array> contents =
         global.isUninitialized()
-            ? makeZeros(evaluator, global.getType())
+            ? makeZeros(evaluator, shape, getWidth(global.getType()))
             : readElements(evaluator, global, global.getInitialValueAttr());
     if (failed(contents))
       return failure();
     Reference reference =
-        evaluator.allocate(global.getType(), {*contents, global.getConstant()});
+        evaluator.allocate(shape, {*contents, global.getConstant()});
     if (!global.getConstant())
       evaluator.mutableGlobals.push_back(reference.front().buffer);
     globals[global.getSymNameAttr()] = std::move(reference);
@@ -300,7 +213,6 @@ static LogicalResult addGlobals(Evaluator &evaluator) {
 
 LogicalResult frontend::addMemRefRules(Evaluator &evaluator) {
   addAccessRules(evaluator);
-  addViewRules(evaluator);
   addAllocationRules(evaluator);
   addBufferizationRules(evaluator);
   return addGlobals(evaluator);

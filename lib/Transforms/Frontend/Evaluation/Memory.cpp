@@ -5,7 +5,7 @@
 using namespace scytale::frontend;
 
 Layout Layout::rowMajor(ArrayRef<int64_t> shape) {
-  Layout layout;
+  Layout layout{{}, Shape(shape)};
   layout.strides.resize(shape.size());
   int64_t stride = 1;
   for (size_t dimension : llvm::reverse(llvm::seq(shape.size()))) {
@@ -15,12 +15,25 @@ Layout Layout::rowMajor(ArrayRef<int64_t> shape) {
   return layout;
 }
 
-Address Layout::locate(ArrayRef<int64_t> shape,
-                       ArrayRef<Term *> indices) const {
+Address Layout::locate(ArrayRef<Term *> indices) const {
   Address address = origin;
-  for (auto [index, extent, stride] : llvm::zip(indices, shape, strides))
+  for (auto [index, extent, stride] : llvm::zip(indices, sizes, strides))
     address.advance(index, extent, stride);
   return address;
+}
+
+Layout Layout::getPart(Term *index) const {
+  return {locate(index), Shape(llvm::drop_begin(sizes)),
+          Shape(llvm::drop_begin(strides))};
+}
+
+std::pair<int64_t, int64_t> Layout::getReach() const {
+  int64_t below = 0;
+  int64_t above = 0;
+  for (auto [size, stride] : llvm::zip(sizes, strides))
+    if (size > 1)
+      (stride < 0 ? below : above) += (size - 1) * std::abs(stride);
+  return {below, above};
 }
 
 Memory::Transaction::Transaction(Memory &memory)

@@ -12,13 +12,19 @@ namespace scytale::frontend {
 
 using BufferId = uint32_t;
 
+using Shape = SmallVector<int64_t, 4>;
+
 /// Where the elements of a shaped value lie in a flat array.
 struct Layout {
   Address origin;
-  SmallVector<int64_t, 4> strides;
+  Shape sizes, strides;
 
   static Layout rowMajor(ArrayRef<int64_t> shape);
-  Address locate(ArrayRef<int64_t> shape, ArrayRef<Term *> indices) const;
+  Address locate(ArrayRef<Term *> indices) const;
+  /// The part at `index` of the first dimension.
+  Layout getPart(Term *index) const;
+  /// How far the elements lie below the origin, and above it.
+  std::pair<int64_t, int64_t> getReach() const;
   bool operator==(const Layout &) const = default;
 };
 
@@ -27,6 +33,11 @@ struct View {
   Term *guard;
   BufferId buffer;
   Layout layout;
+  /// Of an element, which after `memref.view` may not be the buffer's.
+  unsigned width;
+  /// Whether the memref's type puts its elements elsewhere than `layout` does,
+  /// so that the program cannot be told of addresses.
+  bool isOpaque = false;
   bool operator==(const View &) const = default;
 };
 
@@ -37,8 +48,6 @@ using Reference = std::vector<View>;
 struct Buffer {
   Array contents;
   bool isConstant = false;
-  /// Whether the program sees it only through a layout of the caller's.
-  bool hasOpaqueLayout = false;
   bool wasWritten = false;
 };
 
@@ -70,6 +79,8 @@ public:
 
   BufferId allocate(Buffer buffer);
   const Buffer &operator[](BufferId id) const { return buffers[id]; }
+  /// Buffers are numbered in the order of their allocation.
+  BufferId getNextId() const { return buffers.size(); }
   void update(BufferId id, Array contents);
   /// An update by the program itself.
   void write(BufferId id, Array contents);

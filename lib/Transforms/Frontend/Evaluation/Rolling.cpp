@@ -32,8 +32,12 @@ constexpr uint64_t kUnrolledStepsWhenShort = 10'000;
 /// array gets half: it has no long sums, which suffer most from being cut.
 constexpr uint64_t kGroupGates = 2'000;
 constexpr uint64_t kGroupRounds = 64;
-/// After this many guesses at what a loop carries, arrays are carried whole.
-constexpr unsigned kDetailedGuesses = 6;
+/// Each pass through a body pays for all the secrets that it carries, so the
+/// body of a hash or a cipher may have this many gates for each bit of those.
+constexpr uint64_t kGroupGatesPerCarriedBit = 64;
+/// Each group of a loop with a run-time bound is this much larger than the
+/// next.
+constexpr uint32_t kGroupRatio = 4;
 
 bool UnrollMeter::canAfford(uint64_t done, uint64_t total) const {
   uint64_t gates = kIteratedGates;
@@ -46,107 +50,7 @@ bool UnrollMeter::canAfford(uint64_t done, uint64_t total) const {
   auto fits = [&](uint64_t spent, uint64_t budget) {
     return llvm::SaturatingMultiply(spent, total) / done <= budget;
   };
-  return fits(getGates(), gates) && fits(graph.steps - startSteps, steps);
-}
-
-//===----------------------------------------------------------------------===//
-// RolledLoop
-//===----------------------------------------------------------------------===//
-
-RolledLoop::RolledLoop(Evaluator &evaluator, const Data &state, Term *numRounds)
-    : evaluator(&evaluator), numRounds(numRounds), start(state),
-      slots(state.size(), Slots(evaluator.arrays)) {
-  if (!numRounds)
-    slots.front().coverWhole(state.front());
-}
-
-FailureOr<bool> RolledLoop::tryGuess(Operation *op, Round round,
-                                     bool giveUpDetail) {
-  Graph &graph = evaluator->graph;
-  Memory &memory = evaluator->memory;
-  body = graph.addScope(Scope::Role::Loop);
-  auto inside = graph.enter(body);
-
-  Data current;
-  for (auto [each, datum] : llvm::zip(slots, start))
-    current.push_back(each.parameterize(datum, graph, body));
-  Term *counter =
-      numRounds ? graph.addCounter(body, numRounds->range.getUnsignedMax())
-                : nullptr;
-
-  size_t numValues = start.size() - buffers.size();
-  Memory::Transaction transaction(memory);
-  for (auto [id, contents] :
-       llvm::zip(buffers, llvm::drop_begin(current, numValues)))
-    memory.update(id, std::get<Array>(contents));
-  FailureOr<Data> next =
-      round(Data(ArrayRef(current).take_front(numValues)), counter);
-  if (failed(next))
-    return failure();
-  Memory::Changes changes = transaction.rollBack();
-
-  for (const auto &[id, contents] : changes) {
-    if (llvm::is_contained(buffers, id))
-      continue;
-    buffers.push_back(id);
-    slots.emplace_back(evaluator->arrays);
-    start.push_back(memory[id].contents);
-    current.push_back(memory[id].contents);
-  }
-  for (BufferId id : buffers)
-    next->push_back(changes.at(id));
-
-  bool held = true;
-  for (auto [each, before, after] : llvm::zip(slots, current, *next)) {
-    if (std::holds_alternative<Reference>(before) && !isSame(before, after))
-      return evaluator->refuse(
-          op, "this loop cannot be unrolled, and a memref that it carries "
-              "changes from round to round; copy into one buffer instead");
-    if (!each.coverRound(before, after))
-      continue;
-    held = false;
-    if (giveUpDetail)
-      each.coverWhole(before);
-  }
-  if (held)
-    for (auto [each, after] : llvm::zip(slots, *next))
-      each.gather(after, body->yields);
-  return held;
-}
-
-FailureOr<RolledLoop> RolledLoop::trace(Evaluator &evaluator, Operation *op,
-                                        const Data &state, Term *numRounds,
-                                        Round round) {
-  RolledLoop loop(evaluator, state, numRounds);
-  Tally tally = evaluator.graph.tally;
-  for (unsigned guess = 1;; ++guess) {
-    FailureOr<bool> held = loop.tryGuess(op, round, guess >= kDetailedGuesses);
-    if (failed(held))
-      return failure();
-    if (*held)
-      break;
-    evaluator.graph.tally = tally;
-  }
-  for (auto [each, datum] : llvm::zip(loop.slots, loop.start))
-    each.gather(datum, loop.initial);
-  return loop;
-}
-
-Data RolledLoop::finish() {
-  Graph &graph = evaluator->graph;
-  SmallVector<Term *> operands = initial;
-  if (numRounds)
-    operands.push_back(numRounds);
-  SmallVector<Term *> results = graph.addResults(
-      graph.addControl(numRounds ? Kind::For : Kind::While, operands, {body}));
-
-  ArrayRef<Term *> rest = results;
-  Data state;
-  for (auto [each, datum] : llvm::zip(slots, start))
-    state.push_back(each.scatter(datum, rest));
-  for (BufferId id : llvm::reverse(buffers))
-    evaluator->memory.update(id, std::get<Array>(state.pop_back_val()));
-  return state;
+  return fits(getGates(), gates) && fits(getSteps(), steps);
 }
 
 //===----------------------------------------------------------------------===//
@@ -169,12 +73,14 @@ public:
         round(round), stopsEarly(stopsEarly) {}
 
   FailureOr<Data> run(const Data &state);
+  FailureOr<Data> unroll(Data state, Term *first, uint64_t numRounds);
 
 private:
   bool hasStopped(const Data &state) const {
     return stopsEarly && std::get<Term *>(state.front())->isZero();
   }
-  FailureOr<Data> unroll(Data state, Term *first, uint64_t numRounds);
+  uint64_t findLargestGroup(const UnrollMeter &meter, uint64_t done,
+                            const Data &state);
   FailureOr<Data> roll(const Data &state, Grouping grouping);
   FailureOr<Data> rollOrUnroll(const Data &state, Grouping grouping);
 
@@ -203,6 +109,17 @@ static Grouping chooseGrouping(uint64_t count, uint64_t most, bool peelsFirst) {
     if (miss(withSize(size)) < miss(best))
       best = withSize(size);
   return best;
+}
+
+/// Two buffers that trade places are back where they were after an even group.
+static bool swapsMemRefs(const Data &before, const Data &after) {
+  for (auto [old, now] : llvm::zip(before, after))
+    if (const auto *reference = std::get_if<Reference>(&now))
+      for (const Datum &other : before)
+        if (&other != &old && std::holds_alternative<Reference>(other) &&
+            *reference == std::get<Reference>(other) && !isSame(old, now))
+          return true;
+  return false;
 }
 
 FailureOr<Data> Repetition::unroll(Data state, Term *first,
@@ -255,6 +172,38 @@ FailureOr<Data> Repetition::rollOrUnroll(const Data &state, Grouping grouping) {
   return result;
 }
 
+static uint64_t countCarriedSecretBits(const Scope &body) {
+  uint64_t bits = 0;
+  for (const Term *parameter : body.parameters)
+    if (parameter->secret && !parameter->isArray())
+      bits += parameter->width;
+  return bits;
+}
+
+/// Goes by the `done` rounds that `meter` has watched, which led to `state`.
+uint64_t Repetition::findLargestGroup(const UnrollMeter &meter, uint64_t done,
+                                      const Data &state) {
+  auto fit = [&](uint64_t gates) {
+    return std::min(kGroupRounds, gates * done / (meter.getGates() + 1));
+  };
+  uint64_t most = fit(kGroupGates) / (meter.readArrays() ? 1 : 2);
+  if (!meter.sawSecrets() || meter.sawControl() ||
+      fit(kGroupGates) == kGroupRounds || fit(kUnrolledGates) < 2 ||
+      graph.tally.gates >= kLargeProgramGates)
+    return most;
+
+  UnrollMeter trial(graph);
+  FailureOr<RolledLoop> loop = RolledLoop::trace(
+      evaluator, op, state, graph.constant(kIndexWidth, count), round);
+  bool isOneCircuit = succeeded(loop) && !trial.sawControl();
+  trial.discard();
+  if (!isOneCircuit)
+    return most;
+  uint64_t gates =
+      kGroupGatesPerCarriedBit * countCarriedSecretBits(loop->getBody());
+  return gates > 2 * kGroupGates ? fit(std::min(gates, kUnrolledGates)) : most;
+}
+
 FailureOr<Data> Repetition::run(const Data &state) {
   if (Attribute attribute = op->getAttr(attributes::kUnroll)) {
     auto size = dyn_cast<IntegerAttr>(attribute);
@@ -266,10 +215,15 @@ FailureOr<Data> Repetition::run(const Data &state) {
                         {rounds >= count ? count : count % rounds, rounds});
   }
 
+  auto &ungrouped = RollingHints::of(evaluator).ungrouped;
+  if (ungrouped.contains({op, count}))
+    return rollOrUnroll(state, {0, 1});
+
   UnrollMeter meter(graph);
   Memory::Transaction transaction(evaluator.memory);
   Data current = state;
   uint64_t done = 0;
+  bool swaps = false;
   for (; done < count && !hasStopped(current); ++done) {
     if (done > 0 && !meter.canAfford(done, count))
       break;
@@ -277,6 +231,7 @@ FailureOr<Data> Repetition::run(const Data &state) {
         unroll(current, graph.constant(kIndexWidth, done), 1);
     if (failed(next))
       return failure();
+    swaps |= swapsMemRefs(current, *next);
     current = std::move(*next);
   }
   if (done == count || hasStopped(current)) {
@@ -288,13 +243,15 @@ FailureOr<Data> Repetition::run(const Data &state) {
   bool turnsSecret = !llvm::equal(state, current, [](auto &lhs, auto &rhs) {
     return isSecret(lhs) == isSecret(rhs);
   });
-  uint64_t most =
-      std::min(kGroupRounds, kGroupGates * done / (meter.getGates() + 1));
-  if (!meter.readArrays())
-    most /= 2;
+  uint64_t most = findLargestGroup(meter, done, current);
   Grouping grouping{0, 1};
   if (meter.sawSecrets() && most > 1)
     grouping = chooseGrouping(count, most, turnsSecret);
+  if (swaps && count > 2 && grouping.size % 2 != 0)
+    grouping = {count % (grouping.size + 1), grouping.size + 1};
+  if (grouping.size == 1 && meter.sawControl() && !isa<ModuleOp>(op) &&
+      meter.getSteps() >= RollingHints::kSteps)
+    ungrouped.insert({op, count});
   transaction.rollBack();
   meter.discard();
   return rollOrUnroll(state, grouping);
@@ -304,4 +261,62 @@ FailureOr<Data> frontend::repeat(Evaluator &evaluator, Operation *op,
                                  uint64_t count, Data state, Round round,
                                  bool stopsEarly) {
   return Repetition(evaluator, op, count, round, stopsEarly).run(state);
+}
+
+//===----------------------------------------------------------------------===//
+// Run-time bounds
+//===----------------------------------------------------------------------===//
+
+SmallVector<uint32_t> frontend::chooseRunTimeGroups(Operation *op,
+                                                    const UnrollMeter &meter,
+                                                    const Scope &body) {
+  // Groups save only what the carried secrets cost, and only in one circuit.
+  if (countCarriedSecretBits(body) == 0 || meter.sawControl() ||
+      meter.getSteps() >= RollingHints::kSteps ||
+      op->hasAttr(attributes::kUnroll))
+    return {1};
+  uint64_t most = std::min(kGroupRounds, kGroupGates / (meter.getGates() + 1));
+  if (!meter.readArrays())
+    most /= 2;
+  SmallVector<uint32_t> sizes{1};
+  while (uint64_t{sizes.front()} * kGroupRatio <= most)
+    sizes.insert(sizes.begin(), sizes.front() * kGroupRatio);
+  return sizes;
+}
+
+FailureOr<Data> frontend::repeatAtRunTime(Evaluator &evaluator, Operation *op,
+                                          Term *count, Data state,
+                                          Round round) {
+  UnrollMeter meter(evaluator.graph);
+  FailureOr<RolledLoop> loop =
+      RolledLoop::trace(evaluator, op, state, count, round);
+  if (failed(loop))
+    return failure();
+  SmallVector<uint32_t> sizes = chooseRunTimeGroups(op, meter, loop->getBody());
+  if (sizes.size() == 1)
+    return loop->finish();
+  meter.discard();
+
+  Arithmetic &math = evaluator.math;
+  Repetition rounds(evaluator, op, 0, round, /*stopsEarly=*/false);
+  Term *left = count;
+  Term *first = math.constantLike(count, 0);
+  for (uint32_t size : sizes) {
+    Term *divisor = math.constantLike(count, size);
+    Term *numGroups = math.binary(Kind::DivU, left, divisor);
+    if (numGroups->isZero())
+      continue;
+    loop = RolledLoop::trace(
+        evaluator, op, state, numGroups, [&](const Data &before, Term *group) {
+          return rounds.unroll(before,
+                               math.add(first, math.mul(group, divisor)), size);
+        });
+    if (failed(loop))
+      return failure();
+    loop->getBody().rounds = size;
+    state = loop->finish();
+    left = math.binary(Kind::RemU, count, divisor);
+    first = math.mul(math.binary(Kind::DivU, count, divisor), divisor);
+  }
+  return state;
 }

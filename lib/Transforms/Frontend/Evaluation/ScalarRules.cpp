@@ -2,6 +2,8 @@
 
 #include "lib/Transforms/Frontend/Evaluation/Evaluator.h"
 
+#include "scytale/Dialect/Comb/CombOps.h"
+
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Index/IR/IndexOps.h"
 #include "mlir/Dialect/Math/IR/Math.h"
@@ -213,6 +215,16 @@ static void addMathRules(Evaluator &evaluator) {
       });
 }
 
+static FailureOr<Data> selectOperand(Evaluator &evaluator, Operation *op) {
+  Term *condition = evaluator.getScalar(op->getOperand(0));
+  Data choices = evaluator.get(op->getOperands().drop_front());
+  if (condition->isConstant())
+    return Data{choices[condition->isZero()]};
+  if (failed(evaluator.checkSameShapes(op, choices[0], choices[1])))
+    return failure();
+  return Data{evaluator.select(condition, choices[0], choices[1])};
+}
+
 void frontend::addScalarRules(Evaluator &evaluator) {
   addArithmeticRules(evaluator);
   addMathRules(evaluator);
@@ -228,11 +240,8 @@ void frontend::addScalarRules(Evaluator &evaluator) {
         evaluator.math, static_cast<arith::CmpIPredicate>(op.getPred()),
         evaluator.getScalar(op.getLhs()), evaluator.getScalar(op.getRhs()));
   });
-  evaluator.addRule<arith::SelectOp>([&](arith::SelectOp op) {
-    Data choices = evaluator.get({op.getTrueValue(), op.getFalseValue()});
-    return evaluator.select(evaluator.getScalar(op.getCondition()), choices[0],
-                            choices[1]);
-  });
+  evaluator.addRules<arith::SelectOp, comb::MuxOp>(
+      [&](Operation *op) { return selectOperand(evaluator, op); });
   evaluator.addRule<index::ConstantOp>([&](index::ConstantOp op) {
     return evaluator.graph.constant(op.getValue());
   });

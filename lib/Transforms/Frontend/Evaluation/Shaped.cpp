@@ -2,11 +2,14 @@
 
 #include "lib/Transforms/Frontend/Evaluation/Shaped.h"
 
-#include "lib/Transforms/Frontend/Evaluation/Rolling.h"
+#include "lib/Transforms/Frontend/Evaluation/Access.h"
 #include "lib/Transforms/Frontend/Symbolic/Limits.h"
 
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/IR/AsmState.h"
 #include "mlir/IR/DialectResourceBlobManager.h"
+#include "llvm/ADT/TypeSwitch.h"
 
 using namespace mlir;
 using namespace scytale;
@@ -62,15 +65,15 @@ Term *frontend::getIndex(Evaluator &evaluator, OpFoldResult index) {
       cast<IntegerAttr>(cast<Attribute>(index)).getInt());
 }
 
-FailureOr<SmallVector<int64_t>>
-frontend::getFixed(Evaluator &evaluator, Operation *op,
-                   ArrayRef<OpFoldResult> values) {
-  SmallVector<int64_t> fixed;
-  for (OpFoldResult value : values) {
-    Term *term = getIndex(evaluator, value);
+static FailureOr<Shape> getFixed(Evaluator &evaluator, Operation *op,
+                                 ArrayRef<Term *> terms) {
+  Shape fixed;
+  for (Term *term : terms) {
     if (!term->isConstant())
-      return evaluator.refuse(op, "sizes and strides must be known when "
-                                  "compiling; only offsets may vary");
+      return evaluator.refuse(
+          op, "dynamic shapes are not supported: sizes and strides must be "
+              "known when compiling, and only offsets may vary; use the "
+              "largest size, or fix the argument with --bind");
     if (term->getValue().abs().ugt(limits::kElements))
       return evaluator.refuse(op, "a size or stride passes the limit of " +
                                       Twine(limits::kElements) + " elements");
@@ -79,104 +82,123 @@ frontend::getFixed(Evaluator &evaluator, Operation *op,
   return fixed;
 }
 
-FailureOr<Layout> frontend::slice(Evaluator &evaluator,
-                                  OffsetSizeAndStrideOpInterface op,
-                                  ArrayRef<int64_t> shape, const Layout &layout,
-                                  const llvm::SmallBitVector &dropped) {
-  auto sizes = getFixed(evaluator, op, op.getMixedSizes());
-  auto steps = getFixed(evaluator, op, op.getMixedStrides());
-  if (failed(sizes) || failed(steps))
+FailureOr<Shape> frontend::getFixed(Evaluator &evaluator, Operation *op,
+                                    ArrayRef<OpFoldResult> values) {
+  return ::getFixed(evaluator, op,
+                    llvm::map_to_vector(values, [&](OpFoldResult value) {
+                      return getIndex(evaluator, value);
+                    }));
+}
+
+static FailureOr<Shape> checkSizes(Evaluator &evaluator, Operation *op,
+                                   FailureOr<Shape> sizes) {
+  if (failed(sizes))
     return failure();
-
-  Layout sliced{layout.origin};
-  for (auto [dimension, offset, size, step, extent, stride] : llvm::enumerate(
-           op.getMixedOffsets(), *sizes, *steps, shape, layout.strides)) {
-    if (!dropped.test(dimension))
-      sliced.strides.push_back(size > 1 ? stride * step : 0);
-    if (size == 0) {
-      sliced.origin.isVoid = true;
-      continue;
-    }
-    int64_t reach = (size - 1) * step;
-    int64_t numPlaces = extent - std::abs(reach);
-    if (numPlaces <= 0)
-      return evaluator.refuse(
-          op, "the slice spans " + Twine(std::abs(reach) + 1) +
-                  " elements of a dimension that has " + Twine(extent));
-    int64_t first = std::max<int64_t>(-reach, 0);
-    sliced.origin.offset += first * stride;
-    sliced.origin.advance(evaluator.math.sub(getIndex(evaluator, offset),
-                                             evaluator.graph.index(first)),
-                          numPlaces, stride);
+  int64_t count = 1;
+  for (int64_t size : *sizes) {
+    if (size < 0)
+      return evaluator.refuse(op, "a size cannot be " + Twine(size));
+    count *= std::max<int64_t>(size, 1);
+    if (count > limits::kElements)
+      return evaluator.refuse(op, "this array is too large: the limit is " +
+                                      Twine(limits::kElements) +
+                                      " elements; process the data in pieces");
   }
-  return sliced;
+  return sizes;
 }
 
-/// Copies by a loop for each dimension, so that a large copy stays rolled.
-static Array copy(Evaluator &evaluator, ArrayRef<int64_t> shape,
-                  const Array &source, const Layout &from, const Array &target,
-                  const Layout &to) {
-  Arrays &arrays = evaluator.arrays;
-  if (shape.empty())
-    return arrays.write(target, to.origin, arrays.read(source, from.origin));
-  auto copyPart = [&](const Data &state, Term *index) -> FailureOr<Data> {
-    if (evaluator.graph.isExhausted())
-      return failure();
-    auto getPart = [&](const Layout &layout) {
-      return Layout{layout.locate(shape.front(), index),
-                    {std::next(layout.strides.begin()), layout.strides.end()}};
-    };
-    return Data{copy(evaluator, shape.drop_front(), source, getPart(from),
-                     std::get<Array>(state.front()), getPart(to))};
-  };
-  // Only the limits can make this fail, and the next op reports those.
-  FailureOr<Data> copied =
-      repeat(evaluator, evaluator.module, shape.front(), {target}, copyPart);
-  return succeeded(copied) ? std::get<Array>(copied->front()) : target;
+FailureOr<Shape> frontend::getSizes(Evaluator &evaluator, Operation *op,
+                                    ArrayRef<OpFoldResult> values) {
+  return checkSizes(evaluator, op, getFixed(evaluator, op, values));
 }
 
-static bool isWhole(const Array &array, const Layout &layout,
-                    ArrayRef<int64_t> shape) {
-  return layout == Layout::rowMajor(shape) &&
-         array.size() == ShapedType::getNumElements(shape);
+FailureOr<Shape> frontend::getResultShape(Evaluator &evaluator, Operation *op,
+                                          ValueRange dynamicSizes) {
+  ArrayRef<int64_t> declared = getShape(op->getResult(0).getType());
+  if (dynamicSizes.empty())
+    return Shape(declared);
+  return getSizes(evaluator, op,
+                  getMixedValues(declared, dynamicSizes, op->getContext()));
 }
 
-Array frontend::gather(Evaluator &evaluator, const Array &source,
-                       const Layout &layout, ArrayRef<int64_t> shape) {
-  if (isWhole(source, layout, shape))
-    return source;
-  Array blank =
-      evaluator.arrays.splat(evaluator.graph.constant(source.base->width, 0),
-                             ShapedType::getNumElements(shape));
-  return copy(evaluator, shape, evaluator.arrays.prepare(source, layout.origin),
-              layout, blank, Layout::rowMajor(shape));
+/// The sizes that a `reshape` finds in its second operand.
+static FailureOr<Shape> readSizes(Evaluator &evaluator, Operation *op) {
+  Value list = op->getOperand(1);
+  int64_t rank = cast<ShapedType>(op->getResult(0).getType()).getRank();
+  Array sizes = isa<TensorType>(list.getType())
+                    ? evaluator.getArray(list)
+                    : load(evaluator, evaluator.getReference(list), rank,
+                           getWidth(list.getType()));
+  SmallVector<Term *> terms;
+  for (int64_t dimension : llvm::seq(rank))
+    terms.push_back(evaluator.math.resize(
+        Sign::Unsigned, evaluator.arrays.get(sizes, dimension), kIndexWidth));
+  return checkSizes(evaluator, op, ::getFixed(evaluator, op, terms));
 }
 
-Array frontend::scatter(Evaluator &evaluator, const Array &target,
-                        const Layout &layout, ArrayRef<int64_t> shape,
-                        const Array &elements) {
-  if (isWhole(target, layout, shape))
-    return elements;
-  return copy(evaluator, shape, elements, Layout::rowMajor(shape), target,
-              layout);
+static FailureOr<Shape> inferNewShape(Evaluator &evaluator, Operation *op,
+                                      ArrayRef<int64_t> from) {
+  return TypeSwitch<Operation *, FailureOr<Shape>>(op)
+      .Case<tensor::CollapseShapeOp, memref::CollapseShapeOp>([&](auto typed) {
+        Shape sizes;
+        for (ArrayRef<int64_t> group : typed.getReassociationIndices())
+          sizes.push_back(
+              getNumElements(from.slice(group.front(), group.size())));
+        return sizes;
+      })
+      .Case<tensor::ExpandShapeOp, memref::ExpandShapeOp>([&](auto typed) {
+        return getSizes(evaluator, op,
+                        getMixedValues(typed.getStaticOutputShape(),
+                                       typed.getOutputShape(),
+                                       op->getContext()));
+      })
+      .Case<tensor::ReshapeOp, memref::ReshapeOp>(
+          [&](Operation *) { return readSizes(evaluator, op); })
+      .Default([&](Operation *) { return Shape(from); });
 }
 
-Array frontend::load(Evaluator &evaluator, const Reference &reference,
-                     Type type) {
-  Array chosen = evaluator.arrays.splat(
-      evaluator.graph.undefined(getWidth(type)), getNumElements(type));
+FailureOr<Shape> frontend::getNewShape(Evaluator &evaluator, Operation *op,
+                                       ArrayRef<int64_t> from) {
+  ArrayRef<int64_t> declared = getShape(op->getResult(0).getType());
+  FailureOr<Shape> shape = Shape(declared);
+  if (ShapedType::isDynamicShape(declared) ||
+      isa<tensor::CastOp, memref::CastOp>(op))
+    shape = inferNewShape(evaluator, op, from);
+  if (failed(shape))
+    return failure();
+  if (failed(verifyCompatibleShape(*shape, declared)) ||
+      getNumElements(*shape) != getNumElements(from))
+    return evaluator.refuse(op, "the operand has " +
+                                    Twine(getNumElements(from)) +
+                                    " elements here, which do not fit the "
+                                    "result's shape");
+  return shape;
+}
+
+FailureOr<Shape> frontend::getCommonShape(Evaluator &evaluator, Operation *op,
+                                          const Reference &reference,
+                                          Type type) {
+  if (reference.empty())
+    return getPoisonShape(type);
+  const Shape &shape = reference.front().layout.sizes;
   for (const View &view : reference)
-    chosen = evaluator.arrays.select(
-        view.guard,
-        gather(evaluator, evaluator.memory[view.buffer].contents, view.layout,
-               getShape(type)),
-        chosen);
-  return chosen;
+    if (view.layout.sizes != shape)
+      return evaluator.refuse(
+          op, "dynamic shapes are not supported, but a memref's shape here "
+              "depends on run-time values; take a subview of a fixed size");
+  return shape;
 }
 
-Term *frontend::getDimension(Evaluator &evaluator, Operation *op) {
+Shape frontend::getPoisonShape(Type type) {
+  Shape shape(getShape(type));
+  llvm::replace(shape, ShapedType::kDynamic, int64_t{0});
+  return shape;
+}
+
+Term *frontend::getDimension(Evaluator &evaluator, Operation *op,
+                             ArrayRef<int64_t> shape) {
   SmallVector<Term *> sizes;
-  for (int64_t size : getShape(op->getOperand(0).getType()))
+  for (int64_t size : shape)
     sizes.push_back(evaluator.graph.index(size));
   if (sizes.empty())
     return evaluator.graph.index(0);
@@ -184,4 +206,41 @@ Term *frontend::getDimension(Evaluator &evaluator, Operation *op) {
   address.advance(evaluator.getScalar(op->getOperand(1)),
                   static_cast<int64_t>(sizes.size()), 1);
   return evaluator.arrays.read(evaluator.arrays.list(sizes), address);
+}
+
+FailureOr<Layout> frontend::slice(Evaluator &evaluator,
+                                  OffsetSizeAndStrideOpInterface op,
+                                  const Layout &layout,
+                                  const llvm::SmallBitVector &dropped) {
+  FailureOr<Shape> sizes = getSizes(evaluator, op, op.getMixedSizes());
+  FailureOr<Shape> steps = getFixed(evaluator, op, op.getMixedStrides());
+  if (failed(sizes) || failed(steps))
+    return failure();
+
+  Layout sliced{layout.origin};
+  for (auto [dimension, offset, size, step, extent, stride] :
+       llvm::enumerate(op.getMixedOffsets(), *sizes, *steps, layout.sizes,
+                       layout.strides)) {
+    int64_t reach = (size - 1) * step;
+    int64_t numPlaces = extent - std::abs(reach);
+    if (size > 0 && numPlaces <= 0)
+      return evaluator.refuse(
+          op, "the slice spans " + Twine(std::abs(reach) + 1) +
+                  " elements of a dimension that has " + Twine(extent));
+    if (!dropped.test(dimension)) {
+      sliced.sizes.push_back(size);
+      // This can overflow only where there is no second element to find.
+      llvm::MulOverflow(stride, step, sliced.strides.emplace_back());
+    }
+    if (size == 0) {
+      sliced.origin.isVoid = true;
+      continue;
+    }
+    int64_t first = std::max<int64_t>(-reach, 0);
+    sliced.origin.offset += first * stride;
+    sliced.origin.advance(evaluator.math.sub(getIndex(evaluator, offset),
+                                             evaluator.graph.index(first)),
+                          numPlaces, stride);
+  }
+  return sliced;
 }

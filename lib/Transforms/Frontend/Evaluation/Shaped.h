@@ -16,29 +16,33 @@ FailureOr<Array> readElements(Evaluator &evaluator, mlir::Operation *op,
 Term *getIndex(Evaluator &evaluator, mlir::OpFoldResult index);
 
 /// Sizes or strides, which must be known when compiling.
-FailureOr<SmallVector<int64_t>> getFixed(Evaluator &evaluator,
-                                         mlir::Operation *op,
-                                         ArrayRef<mlir::OpFoldResult> values);
+FailureOr<Shape> getFixed(Evaluator &evaluator, mlir::Operation *op,
+                          ArrayRef<mlir::OpFoldResult> values);
+/// Likewise, for the sizes of a shape within the limits.
+FailureOr<Shape> getSizes(Evaluator &evaluator, mlir::Operation *op,
+                          ArrayRef<mlir::OpFoldResult> values);
+/// The shape of the result of `op`, given the sizes that its type leaves open.
+FailureOr<Shape> getResultShape(Evaluator &evaluator, mlir::Operation *op,
+                                mlir::ValueRange dynamicSizes);
+/// The shape that a cast or a reshape makes of `from`.
+FailureOr<Shape> getNewShape(Evaluator &evaluator, mlir::Operation *op,
+                             ArrayRef<int64_t> from);
+/// The one shape that all the views of a memref of `type` have.
+FailureOr<Shape> getCommonShape(Evaluator &evaluator, mlir::Operation *op,
+                                const Reference &reference, mlir::Type type);
+/// Poison has no elements in the dimensions that its type leaves open.
+Shape getPoisonShape(mlir::Type type);
+/// The size of the dimension that the second operand of `op` names.
+Term *getDimension(Evaluator &evaluator, mlir::Operation *op,
+                   ArrayRef<int64_t> shape);
 
-/// The layout of the slice that `op` takes of a value of `shape` and `layout`,
-/// without the `dropped` dimensions. An offset out of range is treated as an
-/// index into the offsets at which the slice fits.
+/// The layout of the slice that `op` takes of `layout`, without the `dropped`
+/// dimensions. An offset out of range is treated as an index into the offsets
+/// at which the slice fits.
 FailureOr<Layout> slice(Evaluator &evaluator,
                         mlir::OffsetSizeAndStrideOpInterface op,
-                        ArrayRef<int64_t> shape, const Layout &layout,
+                        const Layout &layout,
                         const llvm::SmallBitVector &dropped);
-
-/// The elements that `layout` picks out of `source`, in row-major order.
-Array gather(Evaluator &evaluator, const Array &source, const Layout &layout,
-             ArrayRef<int64_t> shape);
-/// The reverse: `target` with `elements` written where `layout` says.
-Array scatter(Evaluator &evaluator, const Array &target, const Layout &layout,
-              ArrayRef<int64_t> shape, const Array &elements);
-/// The elements of a memref of `type`, in row-major order.
-Array load(Evaluator &evaluator, const Reference &reference, mlir::Type type);
-
-/// The size of the dimension that the second operand of `op` names.
-Term *getDimension(Evaluator &evaluator, mlir::Operation *op);
 
 } // namespace scytale::frontend
 

@@ -33,6 +33,17 @@ bool Slots::coverWhole(const Datum &datum) {
   return changed;
 }
 
+void Slots::coverLike(const Slots &other, const Datum &datum) {
+  if (std::holds_alternative<Reference>(datum))
+    return;
+  const auto *array = std::get_if<Array>(&datum);
+  if (other.whole)
+    coverWhole(datum);
+  for (uint32_t position : llvm::make_first_range(other.elements))
+    if (!whole && array && position < array->size())
+      elements[position] = arrays->get(*array, position)->secret;
+}
+
 bool Slots::coverElement(uint32_t position, const Array &lhs,
                          const Array &rhs) {
   Term *left = arrays->get(lhs, position);
@@ -85,13 +96,13 @@ void Slots::gather(const Datum &datum, SmallVector<Term *> &terms) const {
 Datum Slots::scatter(const Datum &datum, ArrayRef<Term *> &terms) const {
   if (isEmpty())
     return datum;
-  if (whole) {
-    Term *term = terms.consume_front();
-    return term->isArray() ? Datum(Array{term}) : Datum(term);
-  }
-  Array array = std::get<Array>(datum);
+  const auto *model = std::get_if<Array>(&datum);
+  if (!model)
+    return terms.consume_front();
+  Array array = whole ? Array{terms.consume_front()} : *model;
   for (auto [position, secret] : elements)
     array = arrays->set(array, position, terms.consume_front());
+  array.shape = model->shape;
   return array;
 }
 

@@ -22,7 +22,10 @@ public:
   bool coverRound(const Datum &current, const Datum &next);
   /// Uses one slot for all of `datum`.
   bool coverWhole(const Datum &datum);
+  /// Has slots where `other` does, each as secret as `datum` is there.
+  void coverLike(const Slots &other, const Datum &datum);
 
+  bool isWhole() const { return whole; }
   bool isEmpty() const { return !whole && elements.empty(); }
 
   /// Appends what `datum` has in each slot.

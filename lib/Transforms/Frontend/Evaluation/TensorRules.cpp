@@ -1,10 +1,11 @@
 //===- TensorRules.cpp - Constants, casts and the ops on tensors ----------===//
 
+#include "lib/Transforms/Frontend/Evaluation/Access.h"
 #include "lib/Transforms/Frontend/Evaluation/Shaped.h"
-
 #include "scytale/Dialect/Secret/SecretOps.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/Dialect/UB/IR/UBOps.h"
 
@@ -29,7 +30,8 @@ static void addConstantRules(Evaluator &evaluator) {
           table = array->base;
         }
         if (isa<MemRefType>(op.getType()))
-          return Data{evaluator.allocate(op.getType(), {Array{table}, true})};
+          return Data{
+              evaluator.allocate(getShape(op.getType()), {Array{table}, true})};
         return Data{Array{table}};
       });
 
@@ -38,9 +40,11 @@ static void addConstantRules(Evaluator &evaluator) {
     Term *poison = evaluator.graph.undefined(getWidth(type));
     if (isa<MemRefType>(type))
       return Reference();
-    if (isa<TensorType>(type))
-      return evaluator.arrays.splat(poison, getNumElements(type));
-    return poison;
+    if (!isa<TensorType>(type))
+      return poison;
+    Shape shape = getPoisonShape(type);
+    return makeTensor(evaluator.arrays.splat(poison, getNumElements(shape)),
+                      type, shape);
   });
 }
 
@@ -49,89 +53,119 @@ static FailureOr<Data> reinterpret(Evaluator &evaluator, Operation *op) {
   if (op->getNumOperands() == 0 || op->getNumResults() != 1 ||
       (isa<UnrealizedConversionCastOp>(op) && op->getNumOperands() != 1))
     return evaluator.refuse(op, "a cast must be from one value to one value");
-  Type from = secret::getClearType(op->getOperand(0).getType());
+  Value source = op->getOperand(0);
+  Type from = secret::getClearType(source.getType());
   Type to = secret::getClearType(op->getResult(0).getType());
-  if (from.getTypeID() == to.getTypeID() ||
-      (from.isIntOrIndex() && to.isIntOrIndex()))
-    if (getWidth(from) == getWidth(to) &&
-        getNumElements(from) == getNumElements(to) &&
-        (!isa<MemRefType>(from) || getShape(from) == getShape(to)))
-      return evaluator.get(op->getOperand(0));
-  return evaluator.refuse(
-      op, "this cast changes more than signedness; use arith.extsi, extui or "
-          "trunci for widths, and the bufferization ops for memrefs");
+  bool isAlike = from.getTypeID() == to.getTypeID() ||
+                 (from.isIntOrIndex() && to.isIntOrIndex());
+  if (!isAlike || getWidth(from) != getWidth(to) ||
+      (isa<MemRefType>(from) && getShape(from) != getShape(to)))
+    return evaluator.refuse(
+        op, "this cast changes more than signedness; use arith.extsi, extui or "
+            "trunci for widths, and the bufferization ops for memrefs");
+  if (!isa<TensorType>(to))
+    return evaluator.get(source);
+  FailureOr<Shape> shape =
+      getNewShape(evaluator, op, evaluator.getTensorShape(source));
+  if (failed(shape))
+    return failure();
+  return Data{makeTensor(evaluator.getArray(source), to, *shape)};
 }
 
-static Address locate(Evaluator &evaluator, Value tensor, ValueRange indices) {
-  ArrayRef<int64_t> shape = getShape(tensor.getType());
-  return Layout::rowMajor(shape).locate(shape, evaluator.getScalars(indices));
-}
-
-template <typename SliceOp>
-static FailureOr<Layout> sliceTensor(Evaluator &evaluator, SliceOp op,
-                                     Value whole) {
-  ArrayRef<int64_t> shape = getShape(whole.getType());
-  return slice(evaluator, op, shape, Layout::rowMajor(shape),
-               op.getDroppedDims());
+static Layout getLayout(Evaluator &evaluator, Value tensor) {
+  return Layout::rowMajor(evaluator.getTensorShape(tensor));
 }
 
 static void addSliceRules(Evaluator &evaluator) {
   evaluator.addRule<tensor::ExtractSliceOp>(
       [&](tensor::ExtractSliceOp op) -> FailureOr<Data> {
-        FailureOr<Layout> layout = sliceTensor(evaluator, op, op.getSource());
+        FailureOr<Layout> layout =
+            slice(evaluator, op, getLayout(evaluator, op.getSource()),
+                  op.getDroppedDims());
         if (failed(layout))
           return failure();
-        return Data{gather(evaluator, evaluator.getArray(op.getSource()),
-                           *layout, op.getType().getShape())};
+        Array part = gather(evaluator, evaluator.getArray(op.getSource()),
+                            *layout, getWidth(op.getType()));
+        return Data{makeTensor(part, op.getType(), layout->sizes)};
       });
   evaluator.addRule<tensor::InsertSliceOp>(
       [&](tensor::InsertSliceOp op) -> FailureOr<Data> {
-        FailureOr<Layout> layout = sliceTensor(evaluator, op, op.getDest());
+        Layout whole = getLayout(evaluator, op.getDest());
+        FailureOr<Layout> layout =
+            slice(evaluator, op, whole, op.getDroppedDims());
         if (failed(layout))
           return failure();
-        return Data{scatter(evaluator, evaluator.getArray(op.getDest()),
-                            *layout, op.getSourceType().getShape(),
-                            evaluator.getArray(op.getSource()))};
+        if (evaluator.getTensorShape(op.getSource()) != ArrayRef(layout->sizes))
+          return evaluator.refuse(op, "the slice and the tensor that goes into "
+                                      "it differ in shape here");
+        Array changed = scatter(evaluator, evaluator.getArray(op.getDest()),
+                                *layout, evaluator.getArray(op.getSource()));
+        return Data{makeTensor(changed, op.getType(), whole.sizes)};
       });
+}
+
+static FailureOr<Data> fill(Evaluator &evaluator, Operation *op, Term *element,
+                            ValueRange dynamicSizes) {
+  FailureOr<Shape> shape = getResultShape(evaluator, op, dynamicSizes);
+  if (failed(shape))
+    return failure();
+  return Data{
+      makeTensor(evaluator.arrays.splat(element, getNumElements(*shape)),
+                 op->getResult(0).getType(), *shape)};
+}
+
+static void addCreationRules(Evaluator &evaluator) {
+  auto zero = [&evaluator](Type type) {
+    return evaluator.graph.constant(getWidth(type), 0);
+  };
+  evaluator.addRule<tensor::EmptyOp>([&evaluator, zero](tensor::EmptyOp op) {
+    return fill(evaluator, op, zero(op.getType()), op.getDynamicSizes());
+  });
+  evaluator.addRule<bufferization::AllocTensorOp>(
+      [&evaluator, zero](bufferization::AllocTensorOp op) -> FailureOr<Data> {
+        if (op.getCopy())
+          return evaluator.get(op.getCopy());
+        return fill(evaluator, op, zero(op.getType()), op.getDynamicSizes());
+      });
+  evaluator.addRule<tensor::SplatOp>([&](tensor::SplatOp op) {
+    return fill(evaluator, op, evaluator.getScalar(op.getInput()),
+                op.getDynamicSizes());
+  });
+  evaluator.addRule<tensor::FromElementsOp>([&](tensor::FromElementsOp op) {
+    if (op.getElements().empty())
+      return makeZeros(evaluator, {}, getWidth(op.getType()));
+    return evaluator.arrays.list(evaluator.getScalars(op.getElements()));
+  });
 }
 
 void frontend::addTensorRules(Evaluator &evaluator) {
   addConstantRules(evaluator);
   addSliceRules(evaluator);
+  addCreationRules(evaluator);
 
   evaluator.addRules<arith::BitcastOp, UnrealizedConversionCastOp,
                      tensor::BitcastOp, tensor::CastOp, tensor::CollapseShapeOp,
                      tensor::ExpandShapeOp, tensor::ReshapeOp>(
       [&](Operation *op) { return reinterpret(evaluator, op); });
 
-  evaluator.addRule<tensor::EmptyOp>([&](tensor::EmptyOp op) {
-    return evaluator.arrays.splat(
-        evaluator.graph.constant(getWidth(op.getType()), 0),
-        getNumElements(op.getType()));
-  });
-  evaluator.addRule<tensor::SplatOp>([&](tensor::SplatOp op) {
-    return evaluator.arrays.splat(evaluator.getScalar(op.getInput()),
-                                  getNumElements(op.getType()));
-  });
-  evaluator.addRule<tensor::FromElementsOp>([&](tensor::FromElementsOp op) {
-    if (op.getElements().empty())
-      return evaluator.arrays.splat(
-          evaluator.graph.constant(getWidth(op.getType()), 0), 0);
-    return evaluator.arrays.list(evaluator.getScalars(op.getElements()));
-  });
   evaluator.addRule<tensor::ExtractOp>([&](tensor::ExtractOp op) {
     return evaluator.arrays.read(
         evaluator.getArray(op.getTensor()),
-        locate(evaluator, op.getTensor(), op.getIndices()));
+        getLayout(evaluator, op.getTensor())
+            .locate(evaluator.getScalars(op.getIndices())));
   });
   evaluator.addRule<tensor::InsertOp>([&](tensor::InsertOp op) {
-    return evaluator.arrays.write(
+    Layout layout = getLayout(evaluator, op.getDest());
+    Array changed = evaluator.arrays.write(
         evaluator.getArray(op.getDest()),
-        locate(evaluator, op.getDest(), op.getIndices()),
+        layout.locate(evaluator.getScalars(op.getIndices())),
         evaluator.getScalar(op.getScalar()));
+    return makeTensor(changed, op.getType(), layout.sizes);
   });
-  evaluator.addRule<tensor::DimOp>(
-      [&](tensor::DimOp op) { return getDimension(evaluator, op); });
+  evaluator.addRule<tensor::DimOp>([&](tensor::DimOp op) {
+    return getDimension(evaluator, op,
+                        evaluator.getTensorShape(op.getSource()));
+  });
   evaluator.addRule<tensor::RankOp>([&](tensor::RankOp op) {
     return evaluator.graph.constant(kIndexWidth,
                                     getShape(op.getTensor().getType()).size());

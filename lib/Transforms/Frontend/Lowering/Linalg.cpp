@@ -70,17 +70,29 @@ static Values buildPoint(LoopBuilder &builder, linalg::LinalgOp op,
   return next;
 }
 
+/// Each loop is as long as the first dimension that it alone indexes.
+static Values getLoopSizes(LoopBuilder &builder, linalg::LinalgOp op) {
+  Values all;
+  for (Value operand : op->getOperands())
+    if (isa<ShapedType>(operand.getType()))
+      llvm::append_range(all, builder.getSizes(operand));
+  return llvm::map_to_vector(
+      op.getShapesToLoopsMap().getResults(), [&](AffineExpr source) {
+        return all[cast<AffineDimExpr>(source).getPosition()];
+      });
+}
+
 static void lowerStructured(LoopBuilder &builder, linalg::LinalgOp op) {
   if (auto fill = dyn_cast<linalg::FillOp>(op.getOperation());
       fill && fill.hasPureTensorSemantics() &&
       fill.value().getType() == getElementTypeOrSelf(fill.output())) {
-    builder.replaceOpWithNewOp<tensor::SplatOp>(op, fill.value(),
-                                                fill.output().getType());
+    builder.replaceOp(op, builder.splat(fill.output().getType(), fill.value(),
+                                        builder.getSizes(fill.output())));
     return;
   }
   SmallVector<int64_t> order = orderLoops(op);
   Values results = builder.loop(
-      applyPermutation(op.getStaticLoopRanges(), order),
+      applyPermutation(getLoopSizes(builder, op), order),
       op->getNumResults() ? ValueRange(op.getDpsInits()) : ValueRange(),
       [&](ValueRange indices, ValueRange carried) {
         return buildPoint(

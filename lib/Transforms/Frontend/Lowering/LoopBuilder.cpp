@@ -31,23 +31,53 @@ Values LoopBuilder::loop(ValueRange lower, ValueRange upper, ValueRange steps,
   return nest.results;
 }
 
-Values LoopBuilder::loop(ArrayRef<int64_t> shape, ValueRange initial,
-                         Body body) {
-  Values lower(shape.size(), index(0));
-  Values steps(shape.size(), index(1));
-  Values upper;
-  for (int64_t size : shape)
-    upper.push_back(index(size));
-  return loop(lower, upper, steps, initial, body);
+Values LoopBuilder::loop(ValueRange sizes, ValueRange initial, Body body) {
+  Values lower(sizes.size(), index(0));
+  Values steps(sizes.size(), index(1));
+  return loop(lower, sizes, steps, initial, body);
 }
 
-Value LoopBuilder::makeEmpty(Type type) {
-  return tensor::EmptyOp::create(*this, loc, type, ValueRange());
+/// Those of `sizes` that `type` leaves open.
+static Values pickDynamic(Type type, ValueRange sizes) {
+  Values dynamic;
+  for (auto [size, value] : llvm::zip(cast<ShapedType>(type).getShape(), sizes))
+    if (ShapedType::isDynamic(size))
+      dynamic.push_back(value);
+  return dynamic;
 }
 
-Value LoopBuilder::generate(Type type,
-                            function_ref<Value(ValueRange)> element) {
-  return loop(cast<ShapedType>(type).getShape(), makeEmpty(type),
+Value LoopBuilder::makeEmpty(Type type, ValueRange sizes) {
+  return tensor::EmptyOp::create(*this, loc, type, pickDynamic(type, sizes));
+}
+
+Value LoopBuilder::splat(Type type, Value element, ValueRange sizes) {
+  return tensor::SplatOp::create(*this, loc, element, type,
+                                 pickDynamic(type, sizes));
+}
+
+Values LoopBuilder::getSizes(Value array) {
+  auto type = cast<ShapedType>(array.getType());
+  Values sizes;
+  for (auto [dimension, size] : llvm::enumerate(type.getShape())) {
+    auto number = static_cast<int64_t>(dimension);
+    if (!ShapedType::isDynamic(size))
+      sizes.push_back(index(size));
+    else if (isa<TensorType>(type))
+      sizes.push_back(tensor::DimOp::create(*this, loc, array, number));
+    else
+      sizes.push_back(memref::DimOp::create(*this, loc, array, number));
+  }
+  return sizes;
+}
+
+Value LoopBuilder::add(Value lhs, Value rhs) {
+  return arith::AddIOp::create(*this, loc, lhs, rhs);
+}
+
+Value LoopBuilder::generate(Type type, function_ref<Value(ValueRange)> element,
+                            ValueRange sizes) {
+  Value blank = makeEmpty(type, sizes);
+  return loop(getSizes(blank), blank,
               [&](ValueRange indices, ValueRange carried) -> Values {
                 return {tensor::InsertOp::create(*this, loc, element(indices),
                                                  carried.front(), indices)};

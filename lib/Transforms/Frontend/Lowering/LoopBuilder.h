@@ -22,13 +22,19 @@ public:
   /// Nested loops, which take on the attributes that steer unrolling.
   Values loop(mlir::ValueRange lower, mlir::ValueRange upper,
               mlir::ValueRange steps, mlir::ValueRange initial, Body body);
-  Values loop(llvm::ArrayRef<int64_t> shape, mlir::ValueRange initial,
-              Body body);
-  /// A tensor with each element computed from its indices.
+  Values loop(mlir::ValueRange sizes, mlir::ValueRange initial, Body body);
+  /// A tensor with each element computed from its indices. `sizes` has every
+  /// dimension's size, and may be left out if the type does.
   mlir::Value
   generate(mlir::Type type,
-           llvm::function_ref<mlir::Value(mlir::ValueRange)> element);
-  mlir::Value makeEmpty(mlir::Type type);
+           llvm::function_ref<mlir::Value(mlir::ValueRange)> element,
+           mlir::ValueRange sizes = {});
+  mlir::Value makeEmpty(mlir::Type type, mlir::ValueRange sizes);
+  mlir::Value splat(mlir::Type type, mlir::Value element,
+                    mlir::ValueRange sizes);
+  /// The size of each dimension of a tensor or a memref.
+  Values getSizes(mlir::Value array);
+  mlir::Value add(mlir::Value lhs, mlir::Value rhs);
 
   /// An element of a tensor or a memref; a scalar is its own.
   mlir::Value read(mlir::Value source, mlir::ValueRange indices);
@@ -45,6 +51,8 @@ public:
 bool lowerLinalgOp(mlir::Operation *op);
 /// Elementwise ops on tensors, and the `tensor` ops that build a whole tensor.
 bool lowerTensorOp(mlir::Operation *op);
+/// `memref.dma_start`, and `affine`'s loads and stores of vectors.
+bool lowerTransferOp(mlir::Operation *op);
 
 } // namespace scytale::frontend
 

@@ -3,6 +3,7 @@
 #include "lib/Transforms/Frontend/Lowering/LoopBuilder.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/Dialect/Utils/StaticValueUtils.h"
 #include "mlir/IR/TypeUtilities.h"
@@ -19,15 +20,15 @@ static bool isElementwiseOnTensors(Operation *op) {
 }
 
 static Values lowerElementwise(LoopBuilder &builder, Operation *op) {
+  Values sizes = builder.getSizes(op->getOperand(0));
   Values blanks;
   SmallVector<Type> elementTypes;
   for (Type type : op->getResultTypes()) {
-    blanks.push_back(builder.makeEmpty(type));
+    blanks.push_back(builder.makeEmpty(type, sizes));
     elementTypes.push_back(getElementTypeOrSelf(type));
   }
   return builder.loop(
-      cast<ShapedType>(blanks.front().getType()).getShape(), blanks,
-      [&](ValueRange indices, ValueRange carried) {
+      sizes, blanks, [&](ValueRange indices, ValueRange carried) {
         Values operands;
         for (Value operand : op->getOperands())
           operands.push_back(builder.read(operand, indices));
@@ -42,37 +43,67 @@ static Values lowerElementwise(LoopBuilder &builder, Operation *op) {
       });
 }
 
-static Value generateFrom(LoopBuilder &builder, Type type, Region &region) {
+static Value generateFrom(LoopBuilder &builder, Type type, ValueRange sizes,
+                          Region &region) {
   Block &block = region.front();
   if (llvm::all_of(block.getArguments(),
                    [](Value index) { return index.use_empty(); }) &&
       isMemoryEffectFree(region.getParentOp()))
-    return tensor::SplatOp::create(builder, builder.loc,
-                                   builder.inlineBody(block, {}).front(), type);
-  return builder.generate(type, [&](ValueRange indices) {
-    return builder.inlineBody(block, indices).front();
-  });
+    return builder.splat(type, builder.inlineBody(block, {}).front(), sizes);
+  return builder.generate(
+      type,
+      [&](ValueRange indices) {
+        return builder.inlineBody(block, indices).front();
+      },
+      sizes);
+}
+
+static Values toValues(LoopBuilder &builder, ArrayRef<OpFoldResult> mixed) {
+  return getValueOrCreateConstantIndexOp(builder, builder.loc, mixed);
+}
+
+static Value lowerGenerate(LoopBuilder &builder, tensor::GenerateOp op) {
+  Values sizes =
+      toValues(builder, getMixedValues(op.getType().getShape(),
+                                       op.getDynamicExtents(), builder));
+  return generateFrom(builder, op.getType(), sizes, op.getBody());
 }
 
 static Value insertAt(LoopBuilder &builder, Value part, Value whole,
-                      ArrayRef<OpFoldResult> offsets) {
-  ArrayRef<int64_t> shape = cast<ShapedType>(part.getType()).getShape();
-  if (llvm::is_contained(shape, 0))
+                      ValueRange offsets) {
+  if (llvm::is_contained(cast<ShapedType>(part.getType()).getShape(), 0))
     return whole;
-  SmallVector<OpFoldResult> strides(shape.size(), builder.getIndexAttr(1));
+  SmallVector<OpFoldResult> strides(offsets.size(), builder.getIndexAttr(1));
   return tensor::InsertSliceOp::create(
-      builder, builder.loc, part, whole, offsets,
-      getAsIndexOpFoldResult(builder.getContext(), shape), strides);
+      builder, builder.loc, part, whole,
+      llvm::to_vector_of<OpFoldResult>(offsets),
+      tensor::getMixedSizes(builder, builder.loc, part), strides);
+}
+
+static Value lowerPad(LoopBuilder &builder, tensor::PadOp op) {
+  Values low = toValues(builder, op.getMixedLowPad());
+  Values high = toValues(builder, op.getMixedHighPad());
+  Values sizes = builder.getSizes(op.getSource());
+  for (auto [size, before, after] : llvm::zip(sizes, low, high))
+    size = builder.add(size, builder.add(before, after));
+  return insertAt(builder, op.getSource(),
+                  generateFrom(builder, op.getType(), sizes, op.getRegion()),
+                  low);
 }
 
 static Value lowerConcat(LoopBuilder &builder, tensor::ConcatOp op) {
-  Value whole = builder.makeEmpty(op.getType());
-  SmallVector<int64_t> offsets(op.getRank());
-  for (Value part : op.getInputs()) {
-    whole = insertAt(builder, part, whole,
-                     getAsIndexOpFoldResult(op.getContext(), offsets));
-    offsets[op.getDim()] +=
-        cast<ShapedType>(part.getType()).getDimSize(op.getDim());
+  uint64_t along = op.getDim();
+  Values starts{builder.index(0)};
+  for (Value part : op.getInputs())
+    starts.push_back(builder.add(starts.back(), builder.getSizes(part)[along]));
+  Values sizes = builder.getSizes(op.getInputs().front());
+  sizes[along] = starts.back();
+
+  Value whole = builder.makeEmpty(op.getType(), sizes);
+  Values offsets(op.getRank(), starts.front());
+  for (auto [part, start] : llvm::zip(op.getInputs(), starts)) {
+    offsets[along] = start;
+    whole = insertAt(builder, part, whole, offsets);
   }
   return whole;
 }
@@ -116,7 +147,7 @@ static Value lowerGather(LoopBuilder &builder, tensor::GatherOp op) {
 
 static Values lowerScatter(LoopBuilder &builder, tensor::ScatterOp op) {
   return builder.loop(
-      op.getSourceType().getShape(), op.getDest(),
+      builder.getSizes(op.getSource()), op.getDest(),
       [&](ValueRange indices, ValueRange carried) -> Values {
         Values position =
             locateGathered(builder, indices, op.getIndices(),
@@ -133,11 +164,9 @@ bool frontend::lowerTensorOp(Operation *op) {
   if (isElementwiseOnTensors(op))
     results = lowerElementwise(builder, op);
   else if (auto generate = dyn_cast<tensor::GenerateOp>(op))
-    results = {generateFrom(builder, generate.getType(), generate.getBody())};
+    results = {lowerGenerate(builder, generate)};
   else if (auto pad = dyn_cast<tensor::PadOp>(op))
-    results = {insertAt(builder, pad.getSource(),
-                        generateFrom(builder, pad.getType(), pad.getRegion()),
-                        pad.getMixedLowPad())};
+    results = {lowerPad(builder, pad)};
   else if (auto concat = dyn_cast<tensor::ConcatOp>(op))
     results = {lowerConcat(builder, concat)};
   else if (auto gather = dyn_cast<tensor::GatherOp>(op))

@@ -2,6 +2,7 @@
 
 #include "lib/Transforms/Frontend/Symbolic/Arrays.h"
 
+#include "lib/Transforms/Frontend/Symbolic/FlatIndex.h"
 #include "lib/Transforms/Frontend/Symbolic/Limits.h"
 
 #include "llvm/ADT/SetVector.h"
@@ -65,6 +66,10 @@ Term *Arrays::extract(Term *array, Term *position) {
       break;
     array = array->operands[0];
   }
+  if (auto found = swept.find(findOrigin(array)); found != swept.end())
+    if (const auto &[sweep, initial] = found->second;
+        sweep.hasYetToReach(graph, found->first, array, position))
+      return extract(initial, position);
   if (array->kind == Kind::Splat)
     return array->operands[0];
   if (array->kind == Kind::Elements && position->isConstant())
@@ -129,9 +134,22 @@ Array Arrays::prepare(const Array &array, const Address &origin) {
                                               : Array{materialize(array)};
 }
 
+Term *Arrays::flatten(const Address &address) {
+  auto [position, secretAxes] = split(address);
+  for (auto [index, extent, stride] : secretAxes) {
+    Term *clamped =
+        math.min(Sign::Unsigned, index, math.constantLike(index, extent - 1));
+    position = math.add(
+        position, math.mul(math.resize(Sign::Unsigned, clamped, kIndexWidth),
+                           graph.index(stride)));
+  }
+  return position;
+}
+
 Arrays::Split Arrays::split(const Address &address) {
-  Split result{graph.index(address.offset)};
-  for (auto [index, extent, stride] : address.axes) {
+  Address separated = separateAxes(math, address);
+  Split result{graph.index(separated.offset)};
+  for (auto [index, extent, stride] : separated.axes) {
     if (index->secret) {
       // Keep only the bits that count, and the choices that they can reach.
       index = math.resize(Sign::Unsigned, index, llvm::Log2_64_Ceil(extent));
@@ -220,7 +238,6 @@ Term *Arrays::read(const Array &array, const Address &address) {
 }
 
 Term *Arrays::search(const Array &array, const Address &address) {
-
   auto [position, secretAxes] = split(address);
   if (!canVisit(secretAxes))
     return graph.constant(array.base->width, 0);

@@ -4,6 +4,7 @@
 #define SCYTALE_TRANSFORMS_FRONTEND_SYMBOLIC_ARRAYS_H
 
 #include "lib/Transforms/Frontend/Symbolic/Arithmetic.h"
+#include "lib/Transforms/Frontend/Symbolic/Sweep.h"
 
 #include "llvm/ADT/ImmutableMap.h"
 
@@ -17,6 +18,8 @@ namespace scytale::frontend {
 struct Array {
   Term *base;
   llvm::ImmutableMap<uint32_t, Term *> overlay{nullptr};
+  /// Set only on the value of a tensor whose type leaves its shape open.
+  ArrayRef<int64_t> shape;
 
   uint32_t size() const { return base->length; }
   bool isSecret() const;
@@ -64,6 +67,15 @@ public:
   /// The whole array as one term.
   Term *materialize(const Array &array);
 
+  /// Takes for granted that a loop changes `parameter` only by `sweep`, so that
+  /// reads ahead of that can go to `initial`.
+  void assume(Term *parameter, Sweep sweep, Term *initial) {
+    swept[parameter] = {std::move(sweep), initial};
+  }
+
+  /// The position that `address` stands for, as an index.
+  Term *flatten(const Address &address);
+
   /// The same array, in the form that is quickest to read around `origin`.
   Array prepare(const Array &array, const Address &origin);
 
@@ -94,6 +106,7 @@ private:
 
   Graph &graph;
   Arithmetic &math;
+  llvm::DenseMap<Term *, std::pair<Sweep, Term *>> swept;
   llvm::ImmutableMap<uint32_t, Term *>::Factory overlays{
       /*canonicalize=*/false};
 };

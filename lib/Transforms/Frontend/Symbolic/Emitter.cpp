@@ -4,6 +4,7 @@
 
 #include "scytale/Dialect/Netlist/NetlistOps.h"
 #include "scytale/Dialect/Secret/SecretOps.h"
+#include "scytale/Transforms/Frontend/Attributes.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
@@ -353,6 +354,8 @@ SmallVector<Value> FunctionEmitter::emitBody(const Scope *body, Block *block,
       Operation *op = term->kind == Kind::Call ? emitCall(term)
                       : term->kind == Kind::If ? emitIf(term)
                                                : emitLoop(term);
+      if (uint32_t rounds = term->bodies[0]->rounds; rounds > 1)
+        op->setAttr(attributes::kRounds, builder.getI64IntegerAttr(rounds));
       controls[term] = op;
       for (auto [number, slot] :
            llvm::enumerate(liveness.getYieldSlots(term->bodies[0])))

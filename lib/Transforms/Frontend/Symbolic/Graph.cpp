@@ -128,6 +128,7 @@ Term *Graph::addControl(Kind kind, ArrayRef<Term *> operands,
   term->scope = current;
   term->bodies = bodies;
   tally.gates += estimateGates(*term);
+  ++tally.controls;
   ++tally.costlyTerms;
   tally.openLoops += kind == Kind::While || kind == Kind::Call ||
                      (kind == Kind::For && !operands.back()->isConstant());

@@ -118,6 +118,8 @@ struct Scope {
   /// Set on a side of a branch that runs unconditionally after all.
   bool dissolved = false;
   llvm::StringRef name;
+  /// Of a loop with a run-time bound: the source's rounds in this body.
+  uint32_t rounds = 1;
   Term *counter = nullptr;
   SmallVector<Term *> parameters;
   SmallVector<Term *> yields;
@@ -131,6 +133,8 @@ struct Tally {
   /// Estimated gates, public work included.
   uint64_t gates = 0;
   uint64_t secretTerms = 0;
+  /// Loops, branches and calls, each of which ends a circuit.
+  uint64_t controls = 0;
   /// Control, and products and quotients of secrets: worth branching around.
   uint64_t costlyTerms = 0;
   /// Loops whose length is known only at run time: unsafe to speculate.

@@ -93,7 +93,8 @@ static SmallVector<Term *> sliceCondition(const Scope &body) {
 }
 
 std::optional<RoundCount> frontend::countRounds(Graph &graph, const Scope &body,
-                                                ArrayRef<Term *> initial) {
+                                                ArrayRef<Term *> initial,
+                                                std::optional<uint64_t> bound) {
   SmallVector<Term *> slice = sliceCondition(body);
   ArrayRef<Term *> carried = ArrayRef(slice).take_while(
       [](Term *term) { return term->kind == Kind::Parameter; });
@@ -113,6 +114,10 @@ std::optional<RoundCount> frontend::countRounds(Graph &graph, const Scope &body,
     if (condition && condition->isZero())
       return count;
     count.isExact &= condition.has_value();
+    // Only a secret exit needs a limit, and only the tightest.
+    if (!count.isExact &&
+        (!body.parameters.front()->secret || (bound && count.most >= *bound)))
+      break;
     graph.steps += slice.size() / 4;
 
     for (auto [parameter, value] : llvm::zip(carried, state))

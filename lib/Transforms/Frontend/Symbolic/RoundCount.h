@@ -16,9 +16,11 @@ struct RoundCount {
 };
 
 /// Runs just the constants of a loop whose first carried value is its
-/// condition, until they alone make that false, if they soon do.
+/// condition, until they alone make that false, if they soon do. Gives a count
+/// that is not exact only for a secret exit, and only within `bound`.
 std::optional<RoundCount> countRounds(Graph &graph, const Scope &body,
-                                      ArrayRef<Term *> initial);
+                                      ArrayRef<Term *> initial,
+                                      std::optional<uint64_t> bound);
 
 } // namespace scytale::frontend
 

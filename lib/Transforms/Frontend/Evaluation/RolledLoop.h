@@ -1,0 +1,87 @@
+//===- RolledLoop.h - A loop whose body is evaluated once -------*- C++ -*-===//
+
+#ifndef SCYTALE_TRANSFORMS_FRONTEND_EVALUATION_ROLLEDLOOP_H
+#define SCYTALE_TRANSFORMS_FRONTEND_EVALUATION_ROLLEDLOOP_H
+
+#include "lib/Transforms/Frontend/Evaluation/MemRefSlots.h"
+#include "lib/Transforms/Frontend/Evaluation/Slots.h"
+
+namespace scytale::frontend {
+
+/// One round of a loop: from the state before it and its number, counted from
+/// zero, to the state after it.
+using Round = llvm::function_ref<FailureOr<Data>(const Data &, Term *)>;
+
+/// The guess at what a loop does to one value or buffer.
+struct Carried {
+  Slots slots;
+  std::optional<Sweep> sweep;
+  unsigned numWrongSweeps = 0;
+};
+
+/// A loop is evaluated again for each guess of each loop around it, which takes
+/// exponential time in a deep nest. So a costly loop starts from what it found
+/// the last time.
+struct RollingHints {
+  struct Hint {
+    SmallVector<Carried, 0> values;
+    SmallVector<std::pair<BufferId, Carried>, 0> buffers;
+  };
+  llvm::DenseMap<mlir::Operation *, Hint> guesses;
+  /// Loops, with their counts, that keep just one round in their body.
+  llvm::DenseSet<std::pair<mlir::Operation *, uint64_t>> ungrouped;
+
+  static RollingHints &of(Evaluator &evaluator);
+  /// The steps from which a loop is costly.
+  static constexpr uint64_t kSteps = 100'000;
+};
+
+/// A loop with its body evaluated once, on unknown values.
+class RolledLoop {
+public:
+  /// Finds the least that the loop must carry: it starts from the guess that a
+  /// round changes nothing, and widens that until it holds. `numRounds` is null
+  /// for a while loop, whose state starts with its condition.
+  static FailureOr<RolledLoop> trace(Evaluator &evaluator, mlir::Operation *op,
+                                     const Data &state, Term *numRounds,
+                                     Round round);
+
+  Scope &getBody() const { return *body; }
+  ArrayRef<Term *> getInitialValues() const { return initial; }
+
+  /// Adds the loop to the graph, and returns the state after it.
+  Data finish();
+
+private:
+  enum class Verdict : uint8_t { Held, Widened, MovedMemRefs };
+
+  RolledLoop(Evaluator &evaluator, mlir::Operation *op, const Data &state,
+             Term *numRounds);
+  void restart();
+  void addBuffer(BufferId id);
+  void follow(const RollingHints::Hint &hint);
+  RollingHints::Hint makeHint() const;
+  /// The state and the buffers at the start of any round.
+  Data parameterize();
+  /// Evaluates the body under the current guess.
+  FailureOr<Verdict> tryGuess(Round round, bool giveUpDetail);
+  /// Returns whether the guess for one value held.
+  bool widen(Carried &guess, const Datum &before, const Datum &after,
+             bool giveUpDetail);
+
+  Evaluator *evaluator;
+  mlir::Operation *op;
+  Term *numRounds;
+  Data entered;
+  MemRefSlots memrefs;
+  /// The packed state, then the contents of each buffer in `buffers`.
+  Data start;
+  SmallVector<BufferId> buffers;
+  SmallVector<Carried, 0> carried;
+  Scope *body = nullptr;
+  SmallVector<Term *> initial;
+};
+
+} // namespace scytale::frontend
+
+#endif // SCYTALE_TRANSFORMS_FRONTEND_EVALUATION_ROLLEDLOOP_H

@@ -1,0 +1,17 @@
+//===- FlatIndex.h - Finds the dimensions in a flat index -------*- C++ -*-===//
+
+#ifndef SCYTALE_TRANSFORMS_FRONTEND_SYMBOLIC_FLATINDEX_H
+#define SCYTALE_TRANSFORMS_FRONTEND_SYMBOLIC_FLATINDEX_H
+
+#include "lib/Transforms/Frontend/Symbolic/Arrays.h"
+
+namespace scytale::frontend {
+
+/// Makes an axis of each part of a secret index such as `256 * row + x`, where
+/// it is sure to be in range. The sum is then never computed, and a public part
+/// costs no choices.
+Address separateAxes(Arithmetic &math, const Address &address);
+
+} // namespace scytale::frontend
+
+#endif // SCYTALE_TRANSFORMS_FRONTEND_SYMBOLIC_FLATINDEX_H
