@@ -19,7 +19,7 @@ using namespace mlir;
 using namespace scytale;
 
 /// The digits to keep where the order of reads is not known when compiling.
-constexpr uint32_t kKeptDigitsOnAGuess = 1024;
+constexpr uint32_t kKeptDigitsOnAGuess = 512;
 
 static bool mayRepeat(Operation *op) {
   return op->getParentOfType<LoopLikeOpInterface>() ||
@@ -38,13 +38,14 @@ static DenseSet<Value> findLikelyRereads(ModuleOp module) {
   return WordFlow(module).reachedFrom(std::move(sources));
 }
 
-/// The fewest digits that save as much as the most do.
+/// The fewest digits that leave at most 1% more bootstraps than the most do.
 static uint32_t findCapacity(const BootstrapTrace &trace) {
   uint64_t best = countSavings(trace, kMostKeptDigits).total;
+  uint64_t slack = (trace.requests.size() - best) / 100;
   return *llvm::partition_point(
       llvm::seq_inclusive<uint32_t>(1, kMostKeptDigits),
       [&](uint32_t capacity) {
-        return countSavings(trace, capacity).total < best;
+        return countSavings(trace, capacity).total + slack < best;
       });
 }
 

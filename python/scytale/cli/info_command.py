@@ -97,9 +97,8 @@ def _describe(program: Program, report: Mapping[str, Any]) -> Iterator[str]:
     yield str(program.signature)
     yield from (f"  {label:22}{value}" for label, value in facts.items())
     yield from _table("By source line:", report["by_line"])
-    yield from _table(
-        "Besides, each round of a loop with run-time bounds:", report["run_time_loops"]
-    )
+    passes = [each for loop in report["run_time_loops"] for each in (loop, *loop["groups"])]
+    yield from _table("Besides, each round of a loop with run-time bounds:", passes)
 
 
 def _describe_prediction(report: Mapping[str, Any]) -> dict[str, str]:
@@ -122,6 +121,8 @@ def _table(title: str, rows: Sequence[Mapping[str, Any]]) -> Iterator[str]:
     yield f"  {'rotations':>10}{'products':>12}{'seconds':>10}  where"
     for row in rows[:_MAX_LINES]:
         where = f"{row['file']}:{row['line']}" if row["file"] else "(unknown)"
+        if "rounds" in row:
+            where += f", or {row['rounds']} rounds at once"
         yield (
             f"  {row['blind_rotations']:10,}{row['external_products']:12,}"
             f"{row['estimated_seconds']:10,.2f}  {where}"

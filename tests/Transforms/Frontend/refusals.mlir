@@ -122,7 +122,18 @@ func.func @main(%x: i1 {secret.secret}) {
 // -----
 
 // expected-error @+1 {{'i4097' is not supported: the limit is 1 to 4096 bits}}
-func.func @main(%x: i4097) { return }
+func.func @main(%x: i4097) {
+  %0 = arith.trunci %x : i4097 to i8
+  return
+}
+
+// -----
+
+// expected-error @+1 {{'i65537' is not supported: the limit is 1 to 65536 bits}}
+func.func @main(%x: i65537) {
+  %0 = builtin.unrealized_conversion_cast %x : i65537 to ui65537
+  return
+}
 
 // -----
 
@@ -193,6 +204,26 @@ func.func @main(%x: i8 {secret.secret}) -> i8 {
     scf.yield %half : i8
   }
   return %0 : i8
+}
+
+// -----
+
+// The public part of the condition may hold for ever.
+func.func @main(%x: i8 {secret.secret}, %k: i8) {
+  %zero = arith.constant 0 : i8
+  // expected-error @+1 {{exit depends on a secret}}
+  %0:2 = scf.while (%a = %x, %b = %k) : (i8, i8) -> (i8, i8) {
+    %hidden = arith.cmpi ne, %a, %zero : i8
+    %open = arith.cmpi ne, %b, %zero : i8
+    %more = arith.andi %hidden, %open : i1
+    scf.condition(%more) %a, %b : i8, i8
+  } do {
+  ^bb0(%a: i8, %b: i8):
+    %twice = arith.addi %a, %a : i8
+    %square = arith.muli %b, %b : i8
+    scf.yield %twice, %square : i8, i8
+  }
+  return
 }
 
 // -----

@@ -38,7 +38,7 @@ func.func @window(%xs: tensor<9x!word>, %start: !word) -> !word attributes {scyt
 // CHECK-LABEL: @unknown_order
 // CHECK-NOT: cggi.keep
 // CHECK: scf.for
-// CHECK: cggi.split %{{.*}} {cggi.keep = 1024 : i32}
+// CHECK: cggi.split %{{.*}} {cggi.keep = 512 : i32}
 func.func @unknown_order(%xs: tensor<9x!word>, %n: index) -> !word attributes {scytale.entry} {
   %c0 = arith.constant 0 : index
   %c1 = arith.constant 1 : index

@@ -160,8 +160,7 @@ def while_loop(b):
     if start != "constant":
         first = b.cast(b.scalar(Type(2), public=start == "public"), COUNTER)
     stops_on_data = b.chance(0.6)
-    needs_bound = start == "secret" or (stops_on_data and start == "public")
-    attributes = "{max_iter = 3}" if needs_bound or b.chance(0.3) else b.unrolling()
+    attributes = "{max_iter = 3}" if start == "secret" or b.chance(0.3) else b.unrolling()
 
     initial, tested = carry(b)
     initial, tested = [first, *initial], [b.fresh(COUNTER), *tested]

@@ -49,7 +49,7 @@ def CGGIKeepSelectors : Pass<"cggi-keep-selectors", "::mlir::ModuleOp"> {
     This pass follows one call, marks the splits of the words that come back,
     and finds the fewest digits whose selectors must be kept meanwhile, up to
     4,096. Where public arguments steer the reads, it marks the splits of array
-    elements and of functions' arguments, and keeps at least 1,024.
+    elements and of functions' arguments, and keeps at least 512.
 
     ```mlir
     %pixel = tensor.extract %image[%i] : tensor<784x!cggi.word<2>>

@@ -2,6 +2,7 @@
 
 #include "lib/Transforms/Frontend/Evaluation/Branches.h"
 #include "lib/Transforms/Frontend/Evaluation/Rolling.h"
+#include "lib/Transforms/Frontend/Symbolic/PublicExit.h"
 #include "lib/Transforms/Frontend/Symbolic/RoundCount.h"
 #include "scytale/Transforms/Frontend/Attributes.h"
 
@@ -149,8 +150,13 @@ private:
   FailureOr<Data> unrollWhileKnown(const Data &start);
   FailureOr<Data> runBounded(const Data &start, uint64_t rounds);
   FailureOr<Data> stepUnlessStopped(const Data &state);
-  FailureOr<Data> lookAhead(const Data &state, uint32_t rounds);
-  FailureOr<Data> runInGroups(Data state, ArrayRef<uint32_t> sizes);
+  FailureOr<Data> runWhilePossible(const Data &start);
+  FailureOr<Data> refuseSecretExit();
+
+  /// `advance` makes one round, on a state that starts with a public condition.
+  FailureOr<Data> lookAhead(const Data &state, uint32_t rounds, Round advance);
+  FailureOr<Data> finishInGroups(RolledLoop &single, UnrollMeter &meter,
+                                 Data state, Round advance);
 
   Evaluator &evaluator;
   scf::WhileOp op;
@@ -226,13 +232,14 @@ FailureOr<Data> WhileLoop::runBounded(const Data &start, uint64_t rounds) {
 
 /// The state, behind the condition that so many more rounds will run. Only the
 /// public work of the rounds that this tries is ever emitted.
-FailureOr<Data> WhileLoop::lookAhead(const Data &state, uint32_t rounds) {
+FailureOr<Data> WhileLoop::lookAhead(const Data &state, uint32_t rounds,
+                                     Round advance) {
   UnrollMeter meter(evaluator.graph);
   Memory::Transaction transaction(evaluator.memory);
   Term *goesOn = getCondition(state);
   FailureOr<Data> later = state;
   for (uint32_t done = 1; done < rounds; ++done) {
-    later = step(*later);
+    later = advance(*later, nullptr);
     if (failed(later))
       return failure();
     goesOn = evaluator.math.both(goesOn, getCondition(*later));
@@ -243,16 +250,24 @@ FailureOr<Data> WhileLoop::lookAhead(const Data &state, uint32_t rounds) {
   return result;
 }
 
-/// Runs a loop with a public exit as one loop for each size of group.
-FailureOr<Data> WhileLoop::runInGroups(Data state, ArrayRef<uint32_t> sizes) {
+/// Adds `single`, which `meter` has watched; or in its place, one loop for each
+/// size of group.
+FailureOr<Data> WhileLoop::finishInGroups(RolledLoop &single,
+                                          UnrollMeter &meter, Data state,
+                                          Round advance) {
+  SmallVector<uint32_t> sizes =
+      chooseRunTimeGroups(op, meter, single.getBody());
+  if (sizes.size() == 1)
+    return single.finish();
+  meter.discard();
   for (uint32_t size : sizes) {
     auto runGroup = [&](const Data &before, Term *) -> FailureOr<Data> {
       FailureOr<Data> current = Data(llvm::drop_begin(before));
       for (uint32_t done = 0; done < size && succeeded(current); ++done)
-        current = step(*current);
-      return failed(current) ? current : lookAhead(*current, size);
+        current = advance(*current, nullptr);
+      return failed(current) ? current : lookAhead(*current, size, advance);
     };
-    FailureOr<Data> start = lookAhead(state, size);
+    FailureOr<Data> start = lookAhead(state, size, advance);
     if (failed(start))
       return failure();
     FailureOr<RolledLoop> loop =
@@ -264,6 +279,38 @@ FailureOr<Data> WhileLoop::runInGroups(Data state, ArrayRef<uint32_t> sizes) {
     state = Data(llvm::drop_begin(after));
   }
   return state;
+}
+
+FailureOr<Data> WhileLoop::refuseSecretExit() {
+  return evaluator.refuse(
+      op, "this loop's exit depends on a secret, so the loop needs a public "
+          "limit: add `attributes {max_iter = N}`, the most rounds that it "
+          "can make, to the scf.while or to its function");
+}
+
+/// Runs a loop with a secret exit until public values rule out another round.
+FailureOr<Data> WhileLoop::runWhilePossible(const Data &start) {
+  auto addPublicCondition = [&](Data state) {
+    state.insert(state.begin(),
+                 mayHold(evaluator.graph, evaluator.math, getCondition(state)));
+    return state;
+  };
+  auto round = [&](const Data &before, Term *) {
+    FailureOr<Data> next = stepUnlessStopped(Data(llvm::drop_begin(before)));
+    return failed(next) ? next : addPublicCondition(*next);
+  };
+  Data state = addPublicCondition(start);
+  state.append(std::next(start.begin()), start.end());
+
+  UnrollMeter meter(evaluator.graph);
+  FailureOr<RolledLoop> loop =
+      RolledLoop::trace(evaluator, op, state, nullptr, round);
+  if (failed(loop) || !endsByCounting(loop->getBody()))
+    return refuseSecretExit();
+  FailureOr<Data> last = finishInGroups(*loop, meter, state, round);
+  if (succeeded(last))
+    last->erase(last->begin() + 1, last->begin() + 1 + start.size());
+  return last;
 }
 
 FailureOr<Data> WhileLoop::run() {
@@ -298,25 +345,15 @@ FailureOr<Data> WhileLoop::run() {
   std::optional<RoundCount> count =
       countRounds(evaluator.graph, body, loop->getInitialValues(), bound);
   bool isExact = count && count->isExact;
-  if (!isExact && !body.parameters.front()->secret) {
-    SmallVector<uint32_t> sizes = chooseRunTimeGroups(op, meter, body);
-    if (sizes.size() == 1)
-      return loop->finish();
-    meter.discard();
-    return runInGroups(*state, sizes);
-  }
+  if (!isExact && !body.parameters.front()->secret)
+    return finishInGroups(*loop, meter, *state, round);
 
   meter.discard();
   if (isExact)
     return repeat(evaluator, op, count->most, *state, round);
   if (count)
     bound = std::min(count->most, bound.value_or(count->most));
-  if (!bound)
-    return evaluator.refuse(
-        op, "this loop's exit depends on a secret, so the loop needs a public "
-            "limit: add `attributes {max_iter = N}`, the most rounds that it "
-            "can make, to the scf.while or to its function");
-  return runBounded(*state, *bound);
+  return bound ? runBounded(*state, *bound) : runWhilePossible(*state);
 }
 
 void frontend::addLoopRules(Evaluator &evaluator) {

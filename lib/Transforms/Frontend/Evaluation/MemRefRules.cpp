@@ -175,6 +175,10 @@ static void addBufferizationRules(Evaluator &evaluator) {
         return Data{
             makeTensor(all->elements, op->getResult(0).getType(), all->shape)};
       });
+  // Its results only steer further deallocations.
+  evaluator.addRule<DeallocOp>([&](DeallocOp op) {
+    return Data(op->getNumResults(), evaluator.graph.constant(1, 0));
+  });
   evaluator.addRule<MaterializeInDestinationOp>(
       [&](MaterializeInDestinationOp op) -> FailureOr<Data> {
         if (!op.getResult())
