@@ -12,11 +12,12 @@ fn a_warm_evaluator_allocates_only_its_results() {
     let other = accumulator.rotated(1);
     let evaluator = &mut bench.evaluator;
 
-    let cmuxes = measure(|| {
+    let mut cmuxes = || {
         evaluator.cmux(&one, &mut accumulator, &other);
         evaluator.rotate_if(&one, &mut accumulator, 3);
-    });
-    assert_eq!(cmuxes.count_total, 0);
+    };
+    cmuxes();
+    assert_eq!(measure(cmuxes).count_total, 0);
 
     let mut look_up = || drop(evaluator.vertical_packing(&[&one; 13], |row| row as u64));
     look_up();
@@ -28,6 +29,7 @@ fn a_warm_evaluator_allocates_only_its_results() {
         width: 2,
         bits: &[0, 1],
     }; 2];
+    evaluator.bootstrap(&requests);
     assert_eq!(
         measure(|| drop(evaluator.bootstrap(&requests))).count_total,
         1 + 2 + 4
