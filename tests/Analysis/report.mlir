@@ -1,4 +1,4 @@
-// RUN: scytale-opt %s --attach-parameters --print-program-report --split-input-file -o /dev/null | FileCheck %s
+// RUN: scytale-opt %s --attach-parameters=params=two-bit-128 --print-program-report --split-input-file -o /dev/null | FileCheck %s
 
 // The whole report of a straight program. The table's public selector and the
 // CMUX under it cost nothing.

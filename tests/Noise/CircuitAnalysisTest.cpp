@@ -16,7 +16,7 @@ using testing::IsEmpty;
 namespace scytale::noise {
 namespace {
 
-/// Builds a circuit on the default set, in which each input is one digit.
+/// Builds a circuit on two-bit-128, in which each input is one digit.
 class CircuitAnalysis : public testing::Test {
 protected:
   DigitId newDigit(unsigned width = 2) {
@@ -99,7 +99,7 @@ protected:
     return analyze().digits[digit].variance / step;
   }
 
-  ParameterSet set = shipped("default");
+  ParameterSet set = shipped("two-bit-128");
   NoiseModel model{set};
   double step = model.cmuxVariance(2, 0);
   double argument = model.assumed(NoiseClass::Argument).variance / step;

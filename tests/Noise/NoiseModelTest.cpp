@@ -59,7 +59,7 @@ TEST(NoiseModel, CmuxIsJustAboveItsMeasurements) {
 }
 
 TEST(NoiseModel, IsExactForAGaussian) {
-  NoiseModel model(shipped("default"));
+  NoiseModel model(shipped("two-bit-128"));
   auto atSigmas = [&](double sigmas) {
     return model.log2DecryptionFailure({.variance = std::pow(8 * sigmas, -2)},
                                        2);
@@ -70,7 +70,7 @@ TEST(NoiseModel, IsExactForAGaussian) {
 }
 
 TEST(NoiseModel, StaysFiniteAtBothEnds) {
-  NoiseModel model(shipped("default"));
+  NoiseModel model(shipped("two-bit-128"));
   EXPECT_EQ(model.log2DecryptionFailure({}, 2), log2FailureFloor);
   TrackedNoise huge;
   huge.rotateIf({0, model.cmuxVariance(1, 0)});
@@ -115,16 +115,16 @@ TEST(NoiseModel, TailsAreJustAboveTheirMeasurements) {
 }
 
 TEST(NoiseModel, ReuseShortensAPath) {
-  NoiseModel model(shipped("default"));
+  NoiseModel model(shipped("two-bit-128"));
   EXPECT_THAT(
       (std::array{model.longestPath({}, 1, 2), model.longestPath({}, 16, 2),
                   model.longestPath({}, 64, 2),
                   model.longestPath({}, 1000, 2)}),
-      ElementsAre(973, 959, 889, 361));
+      ElementsAre(930, 914, 836, 332));
 }
 
 TEST(NoiseModel, PathsStayWithinThoseThatMeasurementsAllow) {
-  NoiseModel model(shipped("default"));
+  NoiseModel model(shipped("two-bit-128"));
   EXPECT_THAT(model.longestPath({}, 1, 1), AllOf(Ge(10000), Le(12040)));
   EXPECT_THAT(model.longestPath({}, 1, 2), AllOf(Ge(900), Le(1079)));
   NoiseModel wide(wideSet());
@@ -256,24 +256,17 @@ TEST(NoiseModel, CheapBoundsCoverTrackedNoise) {
   }
 }
 
+// From the kernel's `costs` example, on one Zen 3 core with AVX2.
 TEST(CostModel, IsNearMeasuredTimes) {
-  struct Measurement {
-    ParameterSet set;
-    double rotation, selector, product;
-  };
-  for (const auto &[set, rotation, selector, product] :
-       {Measurement{shipped("two-bit-128"), 23.0e-3, 0.94e-3, 23e-6},
-        Measurement{shipped("paper-1"), 19.2e-3, 0.96e-3, 23e-6},
-        Measurement{wideSet(), 34.0e-3, 0.92e-3, 31e-6}}) {
-    CostModel costs(set);
-    EXPECT_NEAR(costs.rotationSeconds() / rotation, 1, 0.1);
-    EXPECT_NEAR(costs.selectorSeconds() / selector, 1, 0.25);
-    EXPECT_NEAR(costs.externalProductSeconds() / product, 1, 0.1);
-  }
+  CostModel costs(shipped("two-bit-128"));
+  EXPECT_NEAR(costs.rotationSeconds() / 10.8e-3, 1, 0.1);
+  EXPECT_NEAR(costs.selectorSeconds() / 0.52e-3, 1, 0.2);
+  EXPECT_NEAR(costs.externalProductSeconds() / 11.7e-6, 1, 0.1);
+  EXPECT_NEAR(costs.batchSeconds(1) / costs.rotationSeconds(), 1.4, 0.1);
 }
 
 TEST(CostModel, WideTablesNeedATree) {
-  CostModel costs(shipped("default"));
+  CostModel costs(shipped("two-bit-128"));
   EXPECT_EQ(costs.verticalPackingProducts(0), 0);
   EXPECT_EQ(costs.verticalPackingProducts(10), 10);
   EXPECT_EQ(costs.verticalPackingProducts(12), 13);

@@ -11,7 +11,7 @@ inline ParameterSet shipped(llvm::StringRef name) {
   return llvm::cantFail(ParameterSet::load(name));
 }
 
-/// The default set's gadgets on one polynomial of 2048, with three-bit digits.
+/// The gadgets of two-bit-128 on one polynomial of 2048, with three-bit digits.
 inline ParameterSet wideSet() {
   Parameters parameters = *shipped("two-bit-128");
   parameters.digitWidth = 3;

@@ -24,7 +24,7 @@ def test_encrypted_run_reports_what_info_predicts(shell, subtract_program):
     assert report["external_products"] == 2 * info["external_products"] > 0
     assert 0 < info["depth"] <= info["blind_rotations"]
     assert info["log2_failure_per_bootstrap"] <= min(info["log2_failure"], -128)
-    assert info["params"] == "two-bit-128"
+    assert info["params"] == "two-bit-128-v2"
 
 
 @pytest.mark.parametrize(

@@ -169,6 +169,6 @@ def test_mistakes_are_named(client, server):
 
 
 def test_the_client_key_does_not_leak_by_accident(client):
-    assert repr(client) == f"<ClientKey {client.key_id} (two-bit-128)>"
+    assert repr(client) == f"<ClientKey {client.key_id} (two-bit-128-v2)>"
     with pytest.raises(TypeError, match="pickle"):
         pickle.dumps(client)

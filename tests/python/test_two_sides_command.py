@@ -87,7 +87,7 @@ def test_info_knows_every_kind(site):
     ]
     assert len({(fact["key_id"], fact["params"], fact["version"]) for fact in facts}) == 1
     assert facts[0].keys() == {"kind", "version", "bytes", "params", "params_hash", "key_id"}
-    assert "values[0]    secret i4, noise variance up to 2^-84.6\n" in site.succeeds("info", "0.ct")
+    assert "values[0]    secret i4, noise variance up to 2^-29.5\n" in site.succeeds("info", "0.ct")
 
 
 @pytest.mark.parametrize(

@@ -52,7 +52,7 @@ def _list(parser: Parser, arguments: Sequence[str]) -> None:
             )
         )
     for name, *cells in rows:
-        print(f"{name:22}" + "".join(f"{cell:>11}" for cell in cells))
+        print(f"{name:26}" + "".join(f"{cell:>11}" for cell in cells))
 
 
 def _show(parser: Parser, arguments: Sequence[str]) -> None:

@@ -8,11 +8,11 @@
 // RUN: scytale-opt %s --attach-parameters | scytale-opt --check-noise | FileCheck %s
 
 // CHECK:      module attributes {cggi.parameters = {
-// CHECK-SAME:   bootstrap = {base_log = 12 : i64, levels = 3 : i64}
+// CHECK-SAME:   bootstrap = {base_log = 15 : i64, levels = 2 : i64}
 // CHECK-SAME:   digit_width = 2 : i64
 // CHECK-SAME:   log2_failure_target = -128 : i64
 // CHECK-SAME:   lwe_noise_std_dev = 1.799200e-05 : f64
-// CHECK-SAME:   name = "two-bit-128"
+// CHECK-SAME:   name = "two-bit-128-v2"
 
 // RUN: not scytale-opt %s --attach-parameters=params=paper-3 2>&1 | FileCheck %s --check-prefix=UNKNOWN
 // UNKNOWN: error: 'paper-3' is neither a parameter set (default, {{.*}}paper-1, paper-2, {{.*}}) nor a readable file

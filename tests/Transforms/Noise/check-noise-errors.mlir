@@ -1,4 +1,4 @@
-// RUN: scytale-opt %s --attach-parameters --check-noise --split-input-file --verify-diagnostics
+// RUN: scytale-opt %s --attach-parameters=params=two-bit-128 --check-noise --split-input-file --verify-diagnostics
 
 // A weight w on one CMUX's output gives the variance of w² CMUXes, all under one
 // selector. From w = 15 that is too much for a word that is read again, and from

@@ -1,4 +1,4 @@
-// RUN: scytale-opt %s --attach-parameters --check-noise --split-input-file | FileCheck %s
+// RUN: scytale-opt %s --attach-parameters=params=two-bit-128 --check-noise --split-input-file | FileCheck %s
 
 // An argument has the variance 2^-16.53 and a CMUX 2^-25.14. The switch before a
 // rotation adds 2^-13.92.
