@@ -29,7 +29,7 @@ namespace {
 constexpr double autoLog2Target = -128;
 
 // A loop with run-time bounds is taken to run so many rounds in all. The first
-// is a bound: more than a year of bootstraps. The second only weighs its time.
+// is a bound: about a year of bootstraps. The second only weighs its time.
 constexpr int log2MostRounds = 32;
 constexpr double typicalRounds = 100;
 
@@ -58,13 +58,20 @@ void readReport(Mapping &mapping, const json::Object &report,
   };
   mapping.seconds = secondsOf(report);
   double failure = std::exp2(numberIn(report, "log2_failure"));
+  auto addRounds = [&](const json::Object &body) {
+    if (numberIn(body, "blind_rotations") == 0)
+      return;
+    failure += std::exp2(log2MostRounds + numberIn(body, "log2_failure")) /
+               body.getNumber("rounds").value_or(1);
+    mapping.hasRunTimeLoops = true;
+  };
   for (const json::Value &loop : *report.getArray("run_time_loops")) {
     const json::Object &round = *loop.getAsObject();
     mapping.seconds += typicalRounds * secondsOf(round);
-    if (numberIn(round, "blind_rotations") == 0)
-      continue;
-    failure += std::exp2(log2MostRounds + numberIn(round, "log2_failure"));
-    mapping.hasRunTimeLoops = true;
+    addRounds(round);
+    if (const json::Array *groups = round.getArray("groups"))
+      for (const json::Value &group : *groups)
+        addRounds(*group.getAsObject());
   }
   mapping.log2Failure = std::log2(failure);
   mapping.log2WorstBootstrap = numberIn(report, "log2_failure_per_bootstrap");

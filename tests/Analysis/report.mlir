@@ -8,7 +8,7 @@
 // CHECK-NEXT: "by_line": [
 // CHECK-NEXT:   {
 // CHECK-NEXT:     "blind_rotations": 2,
-// CHECK-NEXT:     "estimated_seconds": 0.049
+// CHECK-NEXT:     "estimated_seconds": 0.023
 // CHECK-NEXT:     "external_products": 0,
 // CHECK-NEXT:     "file": "source.py",
 // CHECK-NEXT:     "line": 7,
@@ -16,7 +16,7 @@
 // CHECK-NEXT:   },
 // CHECK-NEXT:   {
 // CHECK-NEXT:     "blind_rotations": 1,
-// CHECK-NEXT:     "estimated_seconds": 0.024
+// CHECK-NEXT:     "estimated_seconds": 0.011
 // CHECK-NEXT:     "external_products": 3,
 // CHECK-NEXT:     "file": "source.py",
 // CHECK-NEXT:     "line": 3,
@@ -24,30 +24,39 @@
 // CHECK-NEXT:   },
 // CHECK-NEXT:   {
 // CHECK-NEXT:     "blind_rotations": 0,
-// CHECK-NEXT:     "estimated_seconds": 4.3{{[0-9]*}}e-05
+// CHECK-NEXT:     "estimated_seconds": 2.3{{[0-9]*}}e-05
 // CHECK-NEXT:     "external_products": 2,
 // CHECK-NEXT:     "file": "",
 // CHECK-NEXT:     "line": 0,
 // CHECK-NEXT:     "selectors": 0
 // CHECK-NEXT:   }
 // CHECK-NEXT: ],
+// CHECK-NEXT: "cost_model": {
+// CHECK-NEXT:   "batch_seconds": 0.0046
+// CHECK-NEXT:   "external_product_seconds": 1.19{{[0-9]*}}e-05
+// CHECK-NEXT:   "rotation_seconds": 0.0107
+// CHECK-NEXT:   "selector_seconds": 0.00043
+// CHECK-NEXT: },
 // CHECK-NEXT: "depth": 2,
-// CHECK-NEXT: "estimated_seconds": 0.074
+// CHECK-NEXT: "estimated_seconds": 0.034
 // CHECK-NEXT: "exact": true,
 // CHECK-NEXT: "external_products": 5,
-// CHECK-NEXT: "log2_failure": -149.7
-// CHECK-NEXT: "log2_failure_per_bootstrap": -149.7
+// CHECK-NEXT: "kept_digits": 0,
+// CHECK-NEXT: "log2_failure": -154.3
+// CHECK-NEXT: "log2_failure_per_bootstrap": -154.3
 // CHECK-NEXT: "log2_failure_target": -128,
 // CHECK-NEXT: "params": "two-bit-128",
 // CHECK-NEXT: "results": [
 // CHECK-NEXT:   {
 // CHECK-NEXT:     "log2_failure": -1000,
-// CHECK-NEXT:     "log2_variance": -24.13
+// CHECK-NEXT:     "log2_variance": -23.21
 // CHECK-NEXT:   },
 // CHECK-NEXT:   null
 // CHECK-NEXT: ],
 // CHECK-NEXT: "run_time_loops": [],
-// CHECK-NEXT: "selectors": 4
+// CHECK-NEXT: "security_bits": 132.0
+// CHECK-NEXT: "selectors": 4,
+// CHECK-NEXT: "switching_log2_variance": -13.92
 func.func @straight(%word: !cggi.word<3>, %clear: i8) -> (!cggi.word<1>, i8) attributes {scytale.entry} {
   %d:2 = cggi.split %word : <3> -> !cggi.digit<2>, !cggi.digit<1>
   %low:2 = cggi.batched_circuit_bootstrap %d#0 [0, 1] : <2> loc("source.py":7:1)
@@ -93,11 +102,11 @@ func.func @public_choice(%word: !cggi.word<1>, %clear: i1) -> !cggi.word<1> attr
 
 // CHECK:      "blind_rotations": 0,
 // CHECK-NEXT: "by_line": [],
-// CHECK-NEXT: "depth": 0,
-// CHECK:      "log2_failure": -2[[#ANY:]].
+// CHECK:      "depth": 0,
+// CHECK:      "log2_failure": -[[#ANY:]].
 // CHECK-NEXT: "log2_failure_per_bootstrap": -1000,
-// CHECK:          "log2_failure": -2[[#ANY]].
-// CHECK:          "log2_failure": -2[[#ANY + 10]].
+// CHECK:          "log2_failure": -[[#ANY]].
+// CHECK:          "log2_failure": -[[#ANY + 10]].
 func.func @identity(%array: tensor<1024x!cggi.word<2>>, %word: !cggi.word<2>)
     -> (tensor<1024x!cggi.word<2>>, !cggi.word<2>) attributes {scytale.entry} {
   return %array, %word : tensor<1024x!cggi.word<2>>, !cggi.word<2>

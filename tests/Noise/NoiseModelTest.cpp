@@ -120,7 +120,7 @@ TEST(NoiseModel, ReuseShortensAPath) {
       (std::array{model.longestPath({}, 1, 2), model.longestPath({}, 16, 2),
                   model.longestPath({}, 64, 2),
                   model.longestPath({}, 1000, 2)}),
-      ElementsAre(930, 914, 836, 332));
+      ElementsAre(930, 915, 836, 332));
 }
 
 TEST(NoiseModel, PathsStayWithinThoseThatMeasurementsAllow) {

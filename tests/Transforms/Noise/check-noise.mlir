@@ -1,20 +1,20 @@
 // RUN: scytale-opt %s --attach-parameters=params=two-bit-128 --check-noise --split-input-file | FileCheck %s
 
-// An argument has the variance 2^-16.53 and a CMUX 2^-25.14. The switch before a
+// An argument has the variance 2^-16.53 and a CMUX 2^-25.07. The switch before a
 // rotation adds 2^-13.92.
 
 // CHECK-LABEL: func.func @predictions
 // CHECK-SAME:    !cggi.word<3> {cggi.log2_variance = -16.52{{[0-9]*}} : f64}, %{{.*}}: i8)
-// CHECK-SAME:    -> (!cggi.word<2> {cggi.log2_failure = -1.000000e+03 : f64, cggi.log2_variance = -23.55{{[0-9]*}} : f64},
+// CHECK-SAME:    -> (!cggi.word<2> {cggi.log2_failure = -1.000000e+03 : f64, cggi.log2_variance = -22.22{{[0-9]*}} : f64},
 // CHECK-SAME:    i8,
 // CHECK-SAME:    !cggi.word<3> {cggi.log2_failure = {{.*}}, cggi.log2_variance = -16.52{{[0-9]*}} : f64},
 // CHECK-SAME:    !cggi.word<8> {cggi.log2_failure = -1.000000e+03 : f64, cggi.log2_variance = -1.000000e+03 : f64})
 func.func @predictions(%word: !cggi.word<3>, %clear: i8)
     -> (!cggi.word<2>, i8, !cggi.word<3>, !cggi.word<8>) attributes {scytale.entry} {
   %d:2 = cggi.split %word : <3> -> !cggi.digit<2>, !cggi.digit<1>
-  // CHECK: batched_circuit_bootstrap {{.*}}log2_failure = -149.7{{.*}}log2_variance = -13.70
+  // CHECK: batched_circuit_bootstrap {{.*}}log2_failure = -154.3{{.*}}log2_variance = -13.70
   %low:2 = cggi.batched_circuit_bootstrap %d#0 [0, 1] : <2>
-  // CHECK: cggi.circuit_bootstrap {{.*}}log2_failure = -398.{{.*}}log2_variance = -13.70
+  // CHECK: cggi.circuit_bootstrap {{.*}}log2_failure = -481.{{.*}}log2_variance = -13.70
   %high = cggi.circuit_bootstrap %d#1 : <1>
   %public = cggi.public_selector %clear[0] : i8
   %sum = cggi.vertical_packing(%low#0, %low#1, %high, %public)
@@ -27,11 +27,11 @@ func.func @predictions(%word: !cggi.word<3>, %clear: i8)
 // -----
 
 // Each kind of node: a CMUX keeps the noisier side, and a sum adds the
-// amplitudes of what its terms share. 3² x 2 + 1 CMUXes give 2^-20.89, and the
-// tails a little more.
+// amplitudes of what its terms share. 3² x 2 + 1 CMUXes give 2^-20.82, and the
+// tails of so few selectors more.
 
 // CHECK-LABEL: func.func @network
-// CHECK-SAME:    -> (!cggi.word<1> {{.*}}log2_variance = -20.87
+// CHECK-SAME:    -> (!cggi.word<1> {{.*}}log2_variance = -19.05
 func.func @network(%word: !cggi.word<3>, %clear: i1) -> !cggi.word<1> attributes {scytale.entry} {
   %d:2 = cggi.split %word : <3> -> !cggi.digit<2>, !cggi.digit<1>
   %low:2 = cggi.batched_circuit_bootstrap %d#0 [0, 1] : <2>
@@ -69,7 +69,7 @@ func.func private @refresh(%word: !cggi.word<1>) -> !cggi.word<1> {
 
 // A result has the noise of what reaches it, not that of its class.
 // CHECK-LABEL: func.func @classes
-// CHECK-SAME:    -> (!cggi.word<1> {{[^}]*}}log2_variance = -25.13{{.*}}, tensor<4x!cggi.word<1>> {{.*}}log2_variance = -16.52
+// CHECK-SAME:    -> (!cggi.word<1> {{[^}]*}}log2_variance = -23.22{{.*}}, tensor<4x!cggi.word<1>> {{.*}}log2_variance = -16.52
 func.func @classes(%array: tensor<4x!cggi.word<1>>, %flag: i1, %count: i32)
     -> (!cggi.word<1>, tensor<4x!cggi.word<1>>) attributes {scytale.entry} {
   %index = arith.constant 2 : index
@@ -102,11 +102,11 @@ func.func @classes(%array: tensor<4x!cggi.word<1>>, %flag: i1, %count: i32)
 
 // -----
 
-// These tails would break a two-bit digit, so the bound is all that a one-bit
-// digit may have.
+// The variance is 2^-15.17, but it all comes from one selector. The bound covers
+// those tails, and is more than a two-bit digit may have.
 
 // CHECK-LABEL: func.func @heavy_tails
-// CHECK-SAME:    -> (!cggi.word<1> {{.*}}log2_variance = -11.70
+// CHECK-SAME:    -> (!cggi.word<1> {{.*}}log2_variance = -13.31
 func.func @heavy_tails(%word: !cggi.word<1>) -> !cggi.word<1> attributes {scytale.entry} {
   %digit = cggi.split %word : <1> -> !cggi.digit<1>
   %selector = cggi.circuit_bootstrap %digit : <1>
