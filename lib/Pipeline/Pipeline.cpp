@@ -93,7 +93,8 @@ static void buildPipeline(OpPassManager &passes,
       .candidates = {options.candidates.begin(), options.candidates.end()},
       .security = options.allowInsecure ? noise::Security::Waived
                                         : noise::Security::Required,
-      .maxFailure = options.maxFailure};
+      .maxFailure = options.maxFailure,
+      .cores = options.cores};
   if (choice.candidates.empty())
     choice.candidates = {options.params};
   OpPassManager mapping(ModuleOp::getOperationName());
