@@ -172,10 +172,11 @@ func.func @search(%words: tensor<4xi8> {secret.secret}, %key: i8 {secret.secret}
 
 // -----
 
-// Swapping buffers cannot be rolled, so the loop unrolls after all.
+// Which buffer is which passes from round to round as public bits.
 // CHECK-LABEL: @double_buffer
-// CHECK-NOT: scf.for
-// CHECK-COUNT-3: arith.muli
+// CHECK: scf.for {{.*}} -> (i1, i1, i1, i1, !secret.secret<i8>, !secret.secret<i8>)
+// CHECK: arith.muli
+// CHECK-NOT: arith.muli
 func.func @double_buffer(%a: memref<i8> {secret.secret}, %b: memref<i8>) {
   %0:2 = affine.for %i = 0 to 3 iter_args(%from = %a, %to = %b) -> (memref<i8>, memref<i8>) {
     %x = memref.load %from[] : memref<i8>
