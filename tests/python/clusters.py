@@ -21,6 +21,19 @@ func.func @lanes(%a: tensor<Nxi16> {secret.secret}, %b: tensor<Nxi16> {secret.se
 }
 """
 
+POWERS = """\
+func.func @grow(%values: tensor<4xi8> {secret.secret}, %bases: tensor<4xi8> {secret.secret},
+                %rounds: index) -> tensor<4xi8> {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %end = scf.for %round = %c0 to %rounds step %c1 iter_args(%last = %values) -> tensor<4xi8> {
+    %next = arith.muli %last, %bases : tensor<4xi8>
+    scf.yield %next : tensor<4xi8>
+  }
+  return %end : tensor<4xi8>
+}
+"""
+
 
 def compile_lanes(folder, count):
     """A wide circuit, with the arguments and the results of a call."""

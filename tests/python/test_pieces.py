@@ -5,24 +5,11 @@ import random
 
 import pytest
 
-from clusters import compile_lanes
+from clusters import POWERS, compile_lanes
 from conftest import ROOT
-from scytale import CompileOptions, _runtime, compile_file
+from scytale import Runner, _runtime, compile_file
 
 CASES = ROOT / "tests" / "python" / "cases"
-
-RUNNING_SUMS = """\
-func.func @sums(%values: tensor<4xi8> {secret.secret}, %steps: tensor<4xi8> {secret.secret},
-                %rounds: index) -> tensor<4xi8> {
-  %c0 = arith.constant 0 : index
-  %c1 = arith.constant 1 : index
-  %last = scf.for %round = %c0 to %rounds step %c1 iter_args(%sums = %values) -> tensor<4xi8> {
-    %next = arith.addi %sums, %steps : tensor<4xi8>
-    scf.yield %next : tensor<4xi8>
-  }
-  return %last : tensor<4xi8>
-}
-"""
 
 
 class Workers:
@@ -69,7 +56,7 @@ def spread(program, calls, count):
 
 @pytest.mark.parametrize("name", sorted(path.stem for path in CASES.glob("*.mlir")))
 def test_cases(name):
-    program = compile_file(CASES / f"{name}.mlir", CompileOptions())
+    program = compile_file(CASES / f"{name}.mlir")
     vectors = json.loads((CASES / f"{name}.json").read_text())["vectors"]
     calls, expected = [each["inputs"] for each in vectors], [each["outputs"] for each in vectors]
     assert spread(program, calls[:3], 2)[0] == expected[:3]
@@ -86,14 +73,16 @@ def test_independent_lanes_reach_every_worker_with_no_bootstrap_repeated(tmp_pat
 
 
 def test_a_loop_may_outlast_many_windows_and_so_may_its_selectors(tmp_path):
-    (tmp_path / "sums.mlir").write_text(RUNNING_SUMS)
-    program, rounds = compile_file(tmp_path / "sums.mlir"), 6001
-    results, workers = spread(program, [[[1, 2, 3, 4], [7] * 4, rounds]], 2)
-    assert results == [[[(start + 7 * rounds) % 256 for start in (1, 2, 3, 4)]]]
+    (tmp_path / "powers.mlir").write_text(POWERS)
+    program, rounds = compile_file(tmp_path / "powers.mlir"), 3001
+    call = [[1, 2, 3, 4], [7] * 4, rounds]
+    results, workers = spread(program, [call], 2)
+    assert results == [[[start * 7**rounds % 256 for start in (1, 2, 3, 4)]]]
     assert workers.most_out == 2
-    (loop,) = program.report["run_time_loops"]
-    needed = program.report["blind_rotations"] + rounds * loop["blind_rotations"]
-    assert needed <= workers.evaluator.blind_rotations < 1.05 * needed
+    alone = Runner(program.parameters, simulate=True)
+    alone.call(program, *call)
+    needed = alone.report()["blind_rotations"]
+    assert needed < workers.evaluator.blind_rotations < 1.05 * needed
 
 
 def test_a_piece_for_another_key_or_a_cut_one_is_refused(tmp_path):

@@ -4,11 +4,9 @@ import json
 
 import pytest
 
-from clusters import compile_lanes
+from clusters import POWERS, compile_lanes
 from conftest import ROOT
 from scytale import Program, compile_file
-
-TALLY = ROOT / "backends/tfhe_rs/runtime/tests/samples/version1.mlir"
 
 
 def test_one_core_takes_the_cost_of_all_the_work_and_its_batches(subtract_program):
@@ -47,12 +45,12 @@ def test_info_labels_the_prediction(shell, subtract_program):
 
 
 def test_a_run_time_loop_needs_its_count(shell):
-    shell.succeeds("compile", TALLY, "-o", "tally.scy")
-    command = ["info", "tally.scy", "--cores", 4, "--arg", "weight=3"]
+    shell.succeeds("compile", shell.write("powers.mlir", POWERS), "-o", "powers.scy")
+    command = ["info", "powers.scy", "--cores", 4]
     assert "unknown: its loops need a value (--arg) for rounds" in shell.succeeds(*command)
-    ten, hundred = (
+    short, long = (
         json.loads(shell.succeeds(*command, "--arg", f"rounds={rounds}", "--json"))
-        for rounds in (10, 100)
+        for rounds in (64, 640)
     )
-    assert 8 < hundred["predicted_seconds"] / ten["predicted_seconds"] < 11
-    assert "only whole public arguments" in shell.fails(*command, "--arg", "counts=[1, 2]")
+    assert 8 < long["predicted_seconds"] / short["predicted_seconds"] < 11
+    assert "only whole public arguments" in shell.fails(*command, "--arg", "bases=[1, 2, 3, 4]")

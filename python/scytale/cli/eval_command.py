@@ -112,7 +112,7 @@ class _Calls:
         return next(iter(lengths), None)
 
     def __iter__(self) -> Iterator[Call]:
-        names = [port.name for port in self.rest.arguments] if self.rest else []
+        names = [each.name for each in self.rest.parameters] if self.rest else []
         batches = [source for source in self.sources if isinstance(source, BatchFile)]
         inputs: Iterable[list[Value]] = self.inputs or itertools.repeat(
             [], batches[0].rows if batches else 1
