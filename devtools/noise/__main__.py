@@ -17,14 +17,15 @@ from pathlib import Path
 from devtools.noise import failures, page, plot, stages, tables
 from devtools.noise.predictions import CHAIN_LENGTH
 from devtools.noise.record import Record
-from devtools.noise.sampler import ParameterSet, shipped_sets
+from devtools.noise.sampler import ParameterSet, default_set, shipped_sets
 from devtools.paths import ROOT
 from devtools.process import DevError, say
 from scytale import ScytaleError
 from scytale.parameters import describe
 
 _SEEDS = range(1, 9)
-_ROUNDS = 6
+_ROUNDS = 3
+_DEFAULT_SET_ROUNDS = 6
 _PREDICTED_FAILURES = 256
 # A chain fails less often than predicted, so these aim high for counts of 2^-6 to 2^-14.
 _CHAIN_RATES = (-4, -6, -8, -10, -12)
@@ -42,7 +43,8 @@ def _measure_stages(record: Record, choices: Sequence[str]) -> list[str]:
     shipped, faults = shipped_sets(), []
     for choice, fields in {each: _read_set(each) for each in choices or shipped}.items():
         say(f"measuring the stages of {choice}")
-        measurements = stages.measure(fields, _SEEDS, _ROUNDS)
+        rounds = _DEFAULT_SET_ROUNDS if fields == default_set() else _ROUNDS
+        measurements = stages.measure(fields, _SEEDS, rounds)
         if shipped.get(choice) == fields:
             record.sets[choice], record.stages[choice] = fields, measurements
             for retired in record.sets.keys() - shipped:
@@ -55,7 +57,7 @@ def _measure_stages(record: Record, choices: Sequence[str]) -> list[str]:
 
 
 def _count_failures(record: Record) -> list[str]:
-    default = next(iter(shipped_sets().values()))
+    default = default_set()
     say("counting wrong bootstraps")
     counts = [
         failures.count_bootstraps(default, uses, rate, _PREDICTED_FAILURES)

@@ -25,6 +25,10 @@ def shipped_sets() -> dict[str, ParameterSet]:
     return {fields["name"]: fields for fields in (json.loads(path.read_text()) for path in paths)}
 
 
+def default_set() -> ParameterSet:
+    return next(iter(shipped_sets().values()))
+
+
 @functools.cache
 def _executable() -> str:
     if cargo.call(["build", *cargo.EVERYTHING, "--quiet", "--example", _EXAMPLE], sys.stderr):

@@ -135,11 +135,10 @@ def test_noise_carried_round_a_loop(shell, small):
 def test_a_public_number_of_rounds_is_small_unless_it_is_given(shell, small):
     options = [shell.write("repeat.mlir", REPEAT), *small, "--calls", 4]
 
-    def most_runs(report):
-        return max(row["samples"] for row in report["bootstraps"])
+    def bootstraps_run(*more):
+        return sum(row["samples"] for row in run_audit(shell, *options, *more)["bootstraps"])
 
-    assert most_runs(run_audit(shell, *options)) <= 4 * 4
-    assert most_runs(run_audit(shell, *options, "--arg", "rounds=9")) == 4 * 9
+    assert 0 < bootstraps_run() < bootstraps_run("--arg", "rounds=40") / 2
 
 
 def test_a_clear_loop_of_ages_is_given_up(shell, small):

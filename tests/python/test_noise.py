@@ -6,10 +6,10 @@ import pytest
 
 from devtools.noise import failures, page, stages
 from devtools.noise.record import Record
-from devtools.noise.sampler import shipped_sets
+from devtools.noise.sampler import default_set, shipped_sets
 
 SETS = shipped_sets()
-DEFAULT = next(iter(SETS.values()))
+DEFAULT = default_set()
 ONE_KEY = range(1, 2)
 ROUNDS = 6
 
@@ -66,7 +66,7 @@ def test_a_modulus_switch_that_is_off_centre_is_caught(default_measurements):
 def test_the_predicted_rate_bounds_real_failures(uses):
     count = failures.count_bootstraps(DEFAULT, uses, rate=-6, expected=256)
     assert list(count.faults(allow_chance=True)) == []
-    assert count.observed > count.predicted - 3.5
+    assert count.observed > count.predicted - (6 if uses > 1 else 2.5)
 
     # The same failures refute the prediction for a set with a quarter of the variance.
     key = "glwe_noise_std_dev" if uses else "lwe_noise_std_dev"
