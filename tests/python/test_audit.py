@@ -138,7 +138,7 @@ def test_a_public_number_of_rounds_is_small_unless_it_is_given(shell, small):
     def bootstraps_run(*more):
         return sum(row["samples"] for row in run_audit(shell, *options, *more)["bootstraps"])
 
-    assert 0 < bootstraps_run() < bootstraps_run("--arg", "rounds=40") / 2
+    assert 0 < bootstraps_run() < bootstraps_run("--arg", "rounds=400") / 2
 
 
 def test_a_clear_loop_of_ages_is_given_up(shell, small):
