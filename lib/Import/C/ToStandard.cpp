@@ -203,7 +203,7 @@ void Converter::addArguments() {
     for (const Port &port : parameter.ports) {
       NamedAttrList attributes = describe(parameter, port);
       if (parameter.input == Parameter::Input::IfUsed)
-        attributes.set("scytale.optional",
+        attributes.set(attributes::kOptional,
                        builder.getStringAttr(parameter.name));
       notes.push_back(attributes.getDictionary(builder.getContext()));
       Value bits = tensor::BitcastOp::create(

@@ -18,9 +18,9 @@ ONE_BIT = "one-bit-128"
 LANES = [random.Random(lane).getrandbits(64) for lane in range(25)]
 
 # The most blind rotations allowed. Lower a figure whenever the compiler beats it.
-AUCTION_ROTATIONS = {2: 17, 4: 60, 8: 130, 16: 270, 32: 540}
+AUCTION_ROTATIONS = {2: 17, 4: 34, 8: 69, 16: 136, 32: 273}
 KECCAK_ROUND_ROTATIONS = 1600
-SHA256_ROTATIONS = 99999
+SHA256_ROTATIONS = 4366
 
 
 def simulate(program, *arguments):
