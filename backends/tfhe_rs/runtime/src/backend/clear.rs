@@ -155,6 +155,31 @@ impl ClearAccumulator {
         };
         if rotated & size == 0 { value } else { -value }
     }
+
+    /// A list is added as two runs, which vectorize: long sums spend most of
+    /// their simulation here.
+    fn add_to(&self, sum: &mut [Torus], weight: Torus) {
+        let size = sum.len();
+        let Polynomial::Listed(list) = &self.polynomial else {
+            for (index, total) in sum.iter_mut().enumerate() {
+                *total += weight * self.coefficient(index, size);
+            }
+            return;
+        };
+        let shift = self.rotation & (size - 1);
+        let weight = if self.rotation < size {
+            weight
+        } else {
+            -weight
+        };
+        let (low, high) = list.split_at(shift.min(list.len()));
+        let (front, back) = sum.split_at_mut(size - shift);
+        for (totals, values, weight) in [(front, high, weight), (back, low, -weight)] {
+            for (total, value) in totals.iter_mut().zip(values) {
+                *total += weight * value;
+            }
+        }
+    }
 }
 
 impl Accumulators for ClearWorker {
@@ -192,12 +217,9 @@ impl Accumulators for ClearWorker {
     }
 
     fn combine(&mut self, terms: &[(i32, &ClearAccumulator)]) -> ClearAccumulator {
-        let size = self.polynomial_size;
-        let mut sum = vec![Wrapping(0); size];
+        let mut sum = vec![Wrapping(0); self.polynomial_size];
         for &(weight, term) in terms {
-            for (index, total) in sum.iter_mut().enumerate() {
-                *total += Wrapping(weight as u16) * term.coefficient(index, size);
-            }
+            term.add_to(&mut sum, Wrapping(weight as u16));
         }
         ClearAccumulator::new(Polynomial::Listed(sum.into()))
     }
