@@ -214,3 +214,21 @@ def test_a_deep_nest_compiles(compile_text, bound):
         assert count(program, 3, 1)[0] == [9]
     else:
         assert program.report["blind_rotations"] == 2**64 - 1
+
+
+def test_a_padded_image_leaves_the_kernel_unrolled(compile_text):
+    program = compile_text("""
+      func.func @main(%x: tensor<40x40xi2> {secret.secret}) -> tensor<40x40xi2> {
+        %zero = arith.constant 0 : i2
+        %padded = tensor.pad %x low[3, 3] high[3, 3] {
+        ^bb0(%i: index, %j: index):
+          tensor.yield %zero : i2
+        } : tensor<40x40xi2> to tensor<46x46xi2>
+        %kernel = arith.constant dense<1> : tensor<7x7xi2>
+        %zeros = arith.constant dense<0> : tensor<40x40xi2>
+        %y = linalg.conv_2d ins(%padded, %kernel : tensor<46x46xi2>, tensor<7x7xi2>)
+            outs(%zeros : tensor<40x40xi2>) -> tensor<40x40xi2>
+        return %y : tensor<40x40xi2>
+      }""")
+    # One for each pixel and about one for each sum. A rolled kernel takes one for each row of it.
+    assert program.report["blind_rotations"] <= 2 * 46 * 46

@@ -106,6 +106,17 @@ Array Arrays::set(const Array &array, uint32_t position, Term *element) {
 Term *Arrays::materialize(const Array &array) {
   if (array.overlay.isEmpty())
     return array.base;
+  // A rolled loop asks again at each read of an array that it leaves alone.
+  auto &[held, whole] =
+      materialized[{array.base, array.overlay.getRootWithoutRetain()}];
+  if (!whole || !graph.isVisible(whole)) {
+    held = array;
+    whole = applyOverlay(array);
+  }
+  return whole;
+}
+
+Term *Arrays::applyOverlay(const Array &array) {
   size_t written = std::distance(array.overlay.begin(), array.overlay.end());
   graph.steps += written;
   // Inserting into a list would keep the overwritten elements alive.

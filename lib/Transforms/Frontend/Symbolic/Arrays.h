@@ -90,6 +90,7 @@ private:
   };
   Split split(const Address &address);
 
+  Term *applyOverlay(const Array &array);
   Term *extract(Term *array, Term *position);
   Term *insert(Term *array, Term *position, Term *element);
   bool areDistinct(Term *lhs, Term *rhs);
@@ -109,6 +110,10 @@ private:
   llvm::DenseMap<Term *, std::pair<Sweep, Term *>> swept;
   llvm::ImmutableMap<uint32_t, Term *>::Factory overlays{
       /*canonicalize=*/false};
+  /// By base and overlay. The copy keeps the overlay's address from being
+  /// reused.
+  llvm::DenseMap<std::pair<Term *, const void *>, std::pair<Array, Term *>>
+      materialized;
 };
 
 } // namespace scytale::frontend

@@ -170,6 +170,8 @@ public:
   /// One term for each value that the bodies of `control` yield.
   SmallVector<Term *> addResults(Term *control);
 
+  /// Whether the current scope can read `term`.
+  bool isVisible(const Term *term) const;
   /// Whether `term` is computed before the rolled loop that is being evaluated.
   bool isLoopInvariant(const Term *term) const {
     return current->role == Scope::Role::Loop && term->scope &&
@@ -207,7 +209,6 @@ private:
   Term *add(Kind kind, TermType type, ArrayRef<Term *> operands, uint32_t slot,
             ConstantRange range);
   Scope *findHome(Kind kind, ArrayRef<Term *> operands) const;
-  bool isVisible(const Term *term) const;
 
   Scope *current = nullptr;
   std::deque<Term> terms;
