@@ -5,6 +5,7 @@ the first byte of their padding.
 """
 
 import numpy as np
+
 import scytale
 from scytale import U8, U64, Secret, Tensor
 
