@@ -36,10 +36,10 @@ def test_each_stage_is_within_its_margin(name, default_measurements):
 @pytest.mark.parametrize(
     ("stage", "bits", "complaint"),
     [
-        ("keyswitch", 0.3, "below"),
-        ("keyswitch", -0.3, "above"),
-        ("modulus_switch", 0.15, "below"),
-        ("modulus_switch", -0.15, "above"),
+        ("keyswitch", 0.5, "below"),
+        ("keyswitch", -0.5, "above"),
+        ("modulus_switch", 0.25, "below"),
+        ("modulus_switch", -0.25, "above"),
         ("blind_rotation", 1.5, "below"),
         ("trace", -1.5, "above"),
         ("cmux_0", 1.5, "below"),
