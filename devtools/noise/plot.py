@@ -13,7 +13,7 @@ from devtools.noise.failures import Count
 # By the uses of a selector. Shapes differ too, for readers who can't tell the colours apart.
 _STYLES = {0: ("#555555", "D"), 1: ("#0072b2", "o"), 4: ("#009e73", "^"), 16: ("#d55e00", "s")}
 _PREDICTED = (-15, -3)
-_OBSERVED = (-19, -3)
+_OBSERVED = (-21.5, -3)
 
 
 def draw(counts: Sequence[Count], path: Path) -> None:
@@ -47,6 +47,7 @@ def _draw_panel(axes: Axes, counts: Sequence[Count]) -> None:
     }
     axes.set(xlim=_PREDICTED, ylim=_OBSERVED, xlabel="log2 of the predicted rate")
     axes.set_title(titles[first.step], fontsize="medium")
+    axes.set_yticks(range(-20, -3, 2))
     axes.grid(color="#e4e4e4")
     axes.spines[["top", "right"]].set_visible(False)
     axes.legend(loc="lower right", framealpha=1, edgecolor="none")
