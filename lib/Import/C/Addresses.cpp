@@ -3,6 +3,7 @@
 #include "lib/Import/C/Addresses.h"
 
 #include "llvm/ADT/PostOrderIterator.h"
+#include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/Analysis/Utils/Local.h"
 
 #include <numeric>

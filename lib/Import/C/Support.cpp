@@ -2,6 +2,7 @@
 
 #include "lib/Import/C/Support.h"
 
+#include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/IR/DebugInfoMetadata.h"
 
 using namespace llvm;

@@ -18,7 +18,6 @@
 
 using namespace mlir;
 using namespace scytale;
-using scytale::c::Column;
 using scytale::c::Parameter;
 using scytale::c::Port;
 using scytale::c::Program;

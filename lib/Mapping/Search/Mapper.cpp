@@ -146,7 +146,9 @@ public:
       improves(*variant, strategy);
       if (index > 0)
         continue;
-      if (mayTryForDepth() && (tree = balance(netlist)) &&
+      if (mayTryForDepth())
+        tree = balance(netlist);
+      if (tree &&
           improves(balanced.emplace(*tree, parameters->digitWidth), strategy))
         variant = &*balanced;
       strategy.looksAhead = true;

@@ -35,6 +35,9 @@ constexpr uint64_t kGroupRounds = 64;
 /// Each pass through a body pays for all the secrets that it carries, so the
 /// body of a hash or a cipher may have this many gates for each bit of those.
 constexpr uint64_t kGroupGatesPerCarriedBit = 64;
+/// Such a loop unrolls if it has no more bodies than this. Rolling it would
+/// save little, and bootstrap its arrays on both sides of the boundary.
+constexpr uint64_t kFewWideGroups = 4;
 /// Each group of a loop with a run-time bound is this much larger than the
 /// next.
 constexpr uint32_t kGroupRatio = 4;
@@ -201,7 +204,10 @@ uint64_t Repetition::findLargestGroup(const UnrollMeter &meter, uint64_t done,
     return most;
   uint64_t gates =
       kGroupGatesPerCarriedBit * countCarriedSecretBits(loop->getBody());
-  return gates > 2 * kGroupGates ? fit(std::min(gates, kUnrolledGates)) : most;
+  if (gates <= 2 * kGroupGates)
+    return most;
+  uint64_t rounds = fit(std::min(gates, kUnrolledGates));
+  return count <= kFewWideGroups * rounds ? count : rounds;
 }
 
 FailureOr<Data> Repetition::run(const Data &state) {
@@ -245,7 +251,9 @@ FailureOr<Data> Repetition::run(const Data &state) {
   });
   uint64_t most = findLargestGroup(meter, done, current);
   Grouping grouping{0, 1};
-  if (meter.sawSecrets() && most > 1)
+  if (meter.sawSecrets() && most == count)
+    grouping = {count, count};
+  else if (meter.sawSecrets() && most > 1)
     grouping = chooseGrouping(count, most, turnsSecret);
   if (swaps && count > 2 && grouping.size % 2 != 0)
     grouping = {count % (grouping.size + 1), grouping.size + 1};
