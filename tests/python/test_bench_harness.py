@@ -24,9 +24,10 @@ def test_run_writes_a_table_json_and_a_chart(tmp_path):
     printed = subprocess.check_output([ROOT / "dev", "bench", "sort2_8", *options], text=True)
     outcomes = json.loads((tmp_path / "results.json").read_text())["races"]["sort2_8"]
     rotations = compile_file(SWAP.source).report["blind_rotations"]
+    argument_digits = 8
     assert {name: outcome["blind_rotations"] for name, outcome in outcomes.items()} == {
         "scytale": rotations,
-        "selectors": 0,
+        "selectors": rotations - argument_digits,
     }
     assert {threads: len(times) for threads, times in outcomes["scytale"]["seconds"].items()} == {
         "1": 2,

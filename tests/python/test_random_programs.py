@@ -18,12 +18,12 @@ def test_both_mappers_agree_with_upstream(first):
 
 
 def test_a_wrong_program_is_found_among_others():
-    programs = [generate(seed) for seed in range(4)]
+    programs = [generate(seed) for seed in range(4, 8)]
     expected = oracle.execute(programs)
     swapped = {"addi": "subi", "xori": "andi", "minui": "maxui"}
     text = re.sub("|".join(swapped), lambda match: swapped[match[0]], programs[1].subject)
     programs[1] = dataclasses.replace(programs[1], subject=text)
-    assert [each.seeds for each in isolate(programs, expected, "auto")] == [(1,)]
+    assert [each.seeds for each in isolate(programs, expected, "auto")] == [(5,)]
 
 
 def test_a_seed_fixes_the_program():

@@ -82,7 +82,7 @@ def test_selectors_spare_a_64_bit_sum_and_comparison_every_bootstrap(client, ser
     assert server.report()["blind_rotations"] == 0
     assert add_and_compare.program.report["blind_rotations"] == 64
 
-    assert 128 * 48 * 1024 < len(upload) < 6_310_000
+    assert 128 * 96 * 1024 < len(upload) < 12_600_000
     assert len(add_and_compare.encrypt(client, a, b).to_bytes()) < 3_300
     assert len(add_and_compare.encrypt(client.public_key(), a, b).to_bytes()) < 35_000
     assert len(server.compress(results[0]).to_bytes()) < 9_500

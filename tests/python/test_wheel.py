@@ -55,7 +55,7 @@ def test_binaries_need_only_what_the_tag_promises(wheel, tmp_path):
     with zipfile.ZipFile(wheel) as archive:
         names = [name for name in archive.namelist() if archive.read(name)[:4] == b"\x7fELF"]
         archive.extractall(tmp_path, names)
-    assert len(names) == 4
+    assert len(names) == 5
     for name in names:
         command = ["llvm-readelf", "--dynamic", "--version-info", tmp_path / name]
         dump = subprocess.check_output(command, text=True)

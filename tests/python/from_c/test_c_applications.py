@@ -20,7 +20,7 @@ LANES = [random.Random(lane).getrandbits(64) for lane in range(25)]
 # The most blind rotations allowed. Lower a figure whenever the compiler beats it.
 AUCTION_ROTATIONS = {2: 17, 4: 34, 8: 69, 16: 136, 32: 273}
 KECCAK_ROUND_ROTATIONS = 1600
-SHA256_ROTATIONS = 4366
+SHA256_ROTATIONS = 3043
 
 
 def simulate(program, *arguments):

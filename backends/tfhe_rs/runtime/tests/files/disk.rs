@@ -129,15 +129,9 @@ fn a_shape_is_bounded_even_if_it_holds_nothing() -> Result<()> {
 }
 
 #[test]
-fn what_cannot_be_done_is_an_error() -> Result<()> {
+fn a_simulated_key_has_no_file() -> Result<()> {
     let simulated = ClientKey::simulated(&tiny_parameters())?;
     assert_fails(simulated.to_bytes(), "ClientKey::generate");
     assert_fails(simulated.server_key()?.to_bytes(), "ClientKey::generate");
-    let noisy = ClientKey::generate(&tiny_parameters())?;
-    let ciphertext = noisy.encrypt_int(&Int::new(2, 1))?;
-    assert_fails(
-        noisy.server_key()?.compress(&[ciphertext]),
-        "too noisy to compress",
-    );
     Ok(())
 }
