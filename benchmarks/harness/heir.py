@@ -35,8 +35,8 @@ def build(benchmark: Benchmark) -> tuple[Path, float]:
 @functools.cache
 def _build(mlir: str) -> tuple[Path, float]:
     start = time.perf_counter()
-    lowered = _run("heir-opt", mlir, "--mlir-to-cggi", "--scheme-to-tfhe-rs")
-    rust = _run("heir-translate", lowered, "--emit-tfhe-rust", "--use-levels")
+    lowered = run_tool("heir-opt", mlir, "--mlir-to-cggi", "--scheme-to-tfhe-rs")
+    rust = run_tool("heir-translate", lowered, "--emit-tfhe-rust", "--use-levels")
     seconds = time.perf_counter() - start
     return peers.compile_server(_server_source(rust)), seconds
 
@@ -60,7 +60,7 @@ def _bubble_sort(length: int, width: int) -> str:
     return "\n".join([*lines, f"return {', '.join(values)} : {types}", "}"])
 
 
-def _run(tool: str, stdin: str, *arguments: str) -> str:
+def run_tool(tool: str, stdin: str, *arguments: str) -> str:
     package = Path(str(importlib.metadata.distribution("heir-py").locate_file("heir")))
     with TemporaryDirectory() as folder:
         environment = os.environ | {

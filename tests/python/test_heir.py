@@ -1,16 +1,13 @@
 """Scytale takes over from the real heir-opt, after each of its early stages."""
 
-import importlib.metadata
 import json
-import os
-import subprocess
 from pathlib import Path
 
 import pytest
 
+from benchmarks.harness.heir import run_tool
 from scytale import Runner, compile_file
 
-HEIR = Path(importlib.metadata.distribution("heir-py").locate_file("heir"))
 CASES = Path(__file__).parent / "cases"
 
 WRAP = ["--wrap-generic"]
@@ -18,13 +15,7 @@ DISTRIBUTE = [*WRAP, "--secret-distribute-generic"]
 
 
 def heir_opt(source, passes, output):
-    environment = os.environ | {
-        "HEIR_ABC_BINARY": str(HEIR / "abc_bin"),
-        "HEIR_YOSYS_SCRIPTS_DIR": str(HEIR / "techmaps"),
-        "TMPDIR": str(output.parent),
-    }
-    command = [HEIR / "heir-opt", *passes, source, "-o", output]
-    subprocess.run(command, env=environment, check=True, capture_output=True)
+    output.write_text(run_tool("heir-opt", Path(source).read_text(), *passes))
     return output
 
 
