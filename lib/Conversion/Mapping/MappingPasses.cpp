@@ -1,8 +1,8 @@
 //===- MappingPasses.cpp - The mapping library as passes ------------------===//
 
+#include "../ReadNetwork.h"
+#include "../SelfCheck.h"
 #include "QuietResults.h"
-#include "ReadNetwork.h"
-#include "SelfCheck.h"
 #include "WriteOps.h"
 
 #include "scytale/Analysis/NoiseClasses.h"

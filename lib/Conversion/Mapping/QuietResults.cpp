@@ -2,7 +2,7 @@
 
 #include "QuietResults.h"
 
-#include "ReadNetwork.h"
+#include "../ReadNetwork.h"
 
 #include "scytale/Analysis/NoiseClasses.h"
 #include "scytale/Analysis/Parameters.h"

@@ -1,7 +1,7 @@
 //===- YosysPasses.cpp - Circuits through Yosys and back ------------------===//
 
-#include "../Mapping/ReadNetwork.h"
-#include "../Mapping/SelfCheck.h"
+#include "../ReadNetwork.h"
+#include "../SelfCheck.h"
 #include "RunYosys.h"
 #include "WriteRtlil.h"
 

@@ -1,7 +1,7 @@
 //===- ReadNetwork.h - A circuit's body as plain data -----------*- C++ -*-===//
 
-#ifndef SCYTALE_LIB_CONVERSION_MAPPING_READNETWORK_H
-#define SCYTALE_LIB_CONVERSION_MAPPING_READNETWORK_H
+#ifndef SCYTALE_LIB_CONVERSION_READNETWORK_H
+#define SCYTALE_LIB_CONVERSION_READNETWORK_H
 
 #include "scytale/Conversion/SourceTable.h"
 #include "scytale/Dialect/Secret/SecretOps.h"
@@ -20,4 +20,4 @@ mlir::FailureOr<mapping::LutNetwork> readLutNetwork(secret::GenericOp circuit,
 
 } // namespace scytale
 
-#endif // SCYTALE_LIB_CONVERSION_MAPPING_READNETWORK_H
+#endif // SCYTALE_LIB_CONVERSION_READNETWORK_H

@@ -5,8 +5,8 @@
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef SCYTALE_LIB_CONVERSION_MAPPING_SELFCHECK_H
-#define SCYTALE_LIB_CONVERSION_MAPPING_SELFCHECK_H
+#ifndef SCYTALE_LIB_CONVERSION_SELFCHECK_H
+#define SCYTALE_LIB_CONVERSION_SELFCHECK_H
 
 #include "scytale/Dialect/Secret/SecretOps.h"
 #include "scytale/Mapping/Circuit.h"
@@ -27,4 +27,4 @@ mlir::LogicalResult checkLowering(const mapping::LutNetwork &network,
 
 } // namespace scytale
 
-#endif // SCYTALE_LIB_CONVERSION_MAPPING_SELFCHECK_H
+#endif // SCYTALE_LIB_CONVERSION_SELFCHECK_H
