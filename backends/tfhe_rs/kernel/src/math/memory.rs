@@ -71,7 +71,7 @@ pub(crate) struct Prefetcher {
 }
 
 impl Prefetcher {
-    /// Covers `data` in the course of `steps` calls to [`Self::step`].
+    /// Covers `data` in so many `steps`.
     pub fn new<T>(data: &[T], steps: usize) -> Self {
         let quarter = size_of_val(data) / 4;
         Self {
@@ -81,21 +81,31 @@ impl Prefetcher {
         }
     }
 
+    /// How many steps go with work on so many numbers. Counting numbers, and not
+    /// vectors, keeps wide vectors from outrunning the fetch.
+    pub const fn steps_for(numbers: usize) -> usize {
+        numbers.div_ceil(16)
+    }
+
+    /// Takes the steps that go with work on so many numbers.
     #[inline(always)]
-    pub fn step(&mut self) {
-        for stream in 0..4 {
-            prefetch(self.address + stream * self.quarter);
+    pub fn keep_up_with(&mut self, numbers: usize) {
+        for _ in 0..Self::steps_for(numbers) {
+            for stream in 0..4 {
+                prefetch(self.address + stream * self.quarter);
+            }
+            self.address += self.stride;
         }
-        self.address += self.stride;
     }
 }
 
+/// Into the second-level cache, since the arithmetic needs all of the first.
 #[inline(always)]
 fn prefetch(address: usize) {
     // SAFETY: a prefetch is a hint, which reads nothing and never faults.
     #[cfg(target_arch = "x86_64")]
     unsafe {
-        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
-        _mm_prefetch::<_MM_HINT_T0>(std::ptr::without_provenance(address));
+        use std::arch::x86_64::{_MM_HINT_T1, _mm_prefetch};
+        _mm_prefetch::<_MM_HINT_T1>(std::ptr::without_provenance(address));
     }
 }

@@ -23,12 +23,13 @@ pub(super) struct Workspace<'a> {
 
 /// How often the sweeps step the prefetcher, on so many torus polynomials and spectra.
 pub(super) fn prefetch_steps(plan: &Plan, polynomials: usize, spectra: usize) -> usize {
-    polynomials * head::steps(plan) + spectra * (middle::steps(plan) + plan.tiles())
+    polynomials * head::steps(plan) + spectra * (middle::steps(plan) + plan.tile_steps())
 }
 
 /// How many more steps a hurried [`Multiply`] takes.
 pub(super) fn hurried_steps(plan: &Plan, terms: usize, columns: usize) -> usize {
-    plan.tiles() * plan.instructions.lanes() / 2 * terms * columns.div_ceil(3)
+    let lanes = plan.instructions.lanes();
+    plan.tiles() * lanes / 2 * terms * columns.div_ceil(3) * Prefetcher::steps_for(4 * lanes)
 }
 
 /// Takes the terms of each polynomial through the head and the middle.
@@ -111,7 +112,7 @@ impl Job for Multiply<'_, '_> {
                         true => block.multiply(
                             products,
                             #[inline(always)]
-                            || prefetcher.step(),
+                            || prefetcher.keep_up_with(4 * L),
                         ),
                         false => block.multiply(
                             products,

@@ -27,11 +27,11 @@ impl<V: Vector<L>, const L: usize> Complex<V, L> {
         Self { re, im }
     }
 
-    /// Each of `scalars` in all lanes, and zeros after them.
+    /// Each of R − 1 `scalars` in all lanes, and then zero.
     #[inline(always)]
     pub fn splat_all<const R: usize>(scalars: &[[f64; 2]]) -> [Self; R] {
         let mut vectors = [Self::zeroed(); R];
-        for (vector, &[re, im]) in vectors.iter_mut().zip(scalars) {
+        for (vector, &[re, im]) in vectors.iter_mut().zip(&scalars[..R - 1]) {
             *vector = Self::new(V::splat(re), V::splat(im));
         }
         vectors

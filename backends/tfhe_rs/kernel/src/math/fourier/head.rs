@@ -92,7 +92,7 @@ fn decompose_levels<V: Vector<L>, const L: usize>(
                 *spectra.get_unchecked_mut(level * pitch + half + index) = high;
             }
         }
-        prefetcher.step();
+        prefetcher.keep_up_with(4 * L);
     }
 }
 
@@ -116,13 +116,14 @@ pub(crate) fn add_backward<V: Vector<L>, const L: usize>(
         add_to_torus(&mut b[index], (minus.im + minus.re) * scale);
         add_to_torus(&mut c[index], plus.im);
         add_to_torus(&mut d[index], (minus.im - minus.re) * scale);
-        prefetcher.step();
+        prefetcher.keep_up_with(4 * L);
     }
 }
 
 /// How often [`add_backward`] or [`decompose`] steps its prefetcher.
 pub(crate) fn steps(plan: &super::Plan) -> usize {
-    plan.size / (4 * plan.instructions.lanes())
+    let lanes = plan.instructions.lanes();
+    plan.size / (4 * lanes) * Prefetcher::steps_for(4 * lanes)
 }
 
 #[inline(always)]

@@ -35,7 +35,7 @@ pub(crate) fn backward<V: Vector<L>, const L: usize>(
 pub(crate) fn steps(plan: &Plan) -> usize {
     plan.middle
         .iter()
-        .map(|pass| plan.tiles() / pass.radix)
+        .map(|pass| plan.tile_steps() / pass.radix)
         .sum()
 }
 
@@ -79,7 +79,7 @@ fn butterflies<V: Vector<L>, const L: usize, const FORWARD: bool, const R: usize
                     unsafe { factor.get_unchecked_mut(index * stride + first)[vector] = point };
                 }
             }
-            prefetcher.step();
+            prefetcher.keep_up_with(L * L);
         }
     }
 }

@@ -3,7 +3,7 @@
 use std::f64::consts::TAU;
 use std::iter::zip;
 
-use crate::math::memory::Buffer;
+use crate::math::memory::{Buffer, Prefetcher};
 use crate::math::vector::InstructionSet;
 
 /// How to transform polynomials of one size on one instruction set.
@@ -56,6 +56,11 @@ impl Plan {
     /// The number of tiles in a spectrum.
     pub fn tiles(&self) -> usize {
         self.size / (2 * self.instructions.lanes().pow(2))
+    }
+
+    /// The prefetcher's steps for one pass over each tile of a spectrum.
+    pub fn tile_steps(&self) -> usize {
+        self.tiles() * Prefetcher::steps_for(self.instructions.lanes().pow(2))
     }
 }
 

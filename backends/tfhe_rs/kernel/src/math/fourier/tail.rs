@@ -53,7 +53,7 @@ impl<'a, V: Vector<L>, const L: usize> Tail<'a, V, L> {
         let powers = self.lane_powers();
         for output in outputs {
             *output = Complex::evaluate(Complex::transpose(*output), powers);
-            prefetcher.step();
+            prefetcher.keep_up_with(L * L);
         }
     }
 
@@ -73,14 +73,14 @@ impl<'a, V: Vector<L>, const L: usize> Tail<'a, V, L> {
         let powers = Complex::splat_all(self.shared);
         for (index, &input) in inputs.iter().enumerate() {
             outputs[index * pitch] = Complex::interpolate(Complex::transpose(input), powers);
-            prefetcher.step();
+            prefetcher.keep_up_with(L * L);
         }
     }
 
     #[inline(always)]
     fn lane_powers(self) -> Tile<V, L> {
         let mut powers = [self.by_lane[0]; L];
-        for (power, &stored) in zip(&mut powers, self.by_lane) {
+        for (power, &stored) in zip(&mut powers, &self.by_lane[..L - 1]) {
             *power = stored;
         }
         powers

@@ -6,6 +6,8 @@
 #![allow(unsafe_code)]
 
 use std::arch::x86_64::*;
+use std::hint::black_box;
+use std::mem::MaybeUninit;
 use std::ops::{Add, Mul, Sub};
 
 use bytemuck::{Pod, Zeroable, cast};
@@ -22,12 +24,20 @@ pub(super) fn has_avx512() -> bool {
 
 #[target_feature(enable = "avx2,fma")]
 pub(super) fn run_on_avx2(job: impl Job) {
+    align_stack::<Avx2>();
     job.run::<Avx2, 4>();
 }
 
 #[target_feature(enable = "avx2,fma,avx512f")]
 pub(super) fn run_on_avx512(job: impl Job) {
+    align_stack::<Avx512>();
     job.run::<Avx512, 8>();
+}
+
+/// Without a vector in its frame, LLVM spills registers across cache lines.
+#[inline(always)]
+fn align_stack<V>() {
+    black_box(&MaybeUninit::<V>::uninit());
 }
 
 const TO_NEAREST: i32 = _MM_FROUND_TO_NEAREST_INT | _MM_FROUND_NO_EXC;
@@ -131,6 +141,10 @@ impl Vector<4> for Avx2 {
 impl Avx512 {
     intrinsics! {
         pick(lanes, other) = _mm512_permutex2var_pd;
+        even_lanes(other) = _mm512_unpacklo_pd;
+        odd_lanes(other) = _mm512_unpackhi_pd;
+        even_quarters(other) = _mm512_shuffle_f64x2::<0b10_00_10_00>;
+        odd_quarters(other) = _mm512_shuffle_f64x2::<0b11_01_11_01>;
     }
 }
 
@@ -154,5 +168,21 @@ impl Vector<8> for Avx512 {
         let low = Self::from_bits([0, 8, 1, 9, 2, 10, 3, 11]);
         let high = Self::from_bits([4, 12, 5, 13, 6, 14, 7, 15]);
         [self.pick(low, other), self.pick(high, other)]
+    }
+
+    /// Unlike `pick`, these shuffles need no register for their lanes, and spoil none.
+    #[inline(always)]
+    fn transpose(mut rows: [Self; 8]) -> [Self; 8] {
+        for round in 0..3 {
+            let before = rows;
+            for pair in 0..4 {
+                let (a, b) = (before[2 * pair], before[2 * pair + 1]);
+                (rows[pair], rows[4 + pair]) = match round {
+                    0 => (a.even_lanes(b), a.odd_lanes(b)),
+                    _ => (a.even_quarters(b), a.odd_quarters(b)),
+                };
+            }
+        }
+        rows
     }
 }
