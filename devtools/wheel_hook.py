@@ -9,7 +9,7 @@ from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 # Hatchling loads this file by its path.
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
-from devtools import bazel, build, toolchain
+from devtools import bazel, build, notices, toolchain
 from devtools.paths import CARGO_WORKSPACE, PACKAGE, ROOT, STATE, TOOLCHAIN
 from devtools.process import DevError, run
 
@@ -31,7 +31,7 @@ class Hook(BuildHookInterface[Any]):
             finally:
                 # pip is about to delete the checkout.
                 run(bazel.command(["shutdown"]), "stopping Bazel", bazel.environment())
-            files = _stripped_binaries() | _data()
+            files = _stripped_binaries() | _data() | _notices()
         except DevError as error:
             sys.exit(f"scytale: {error}")
         build_data.update(pure_python=False, tag=_TAG)
@@ -47,6 +47,12 @@ def _stripped_binaries() -> dict[Path, str]:
         run([TOOLCHAIN / "bin" / "llvm-strip", binary, "-o", stripped], f"stripping {binary.name}")
         files[stripped] = str(binary.relative_to(PACKAGE))
     return files
+
+
+def _notices() -> dict[Path, str]:
+    file = STATE / "THIRD_PARTY_NOTICES.txt"
+    file.write_text(notices.text())
+    return {file: file.name}
 
 
 def _data() -> dict[Path, str]:

@@ -67,6 +67,16 @@ def test_binaries_need_only_what_the_tag_promises(wheel, tmp_path):
             assert tuple(map(int, version.split("."))) <= NEWEST[family], (name, family)
 
 
+def test_licences_of_linked_code_travel_with_it(wheel):
+    notices = zipfile.Path(wheel, "scytale/THIRD_PARTY_NOTICES.txt").read_text()
+    _, *parts = re.split(r"={80}\n(\S+) \S+: .+\n={80}\n", notices)
+    texts = dict(zip(parts[::2], parts[1::2], strict=True))
+    assert "ZAMA" in texts["tfhe"]
+    assert "LLVM Exceptions" in texts["mlir"]
+    assert {"llvmdev", "pyo3", "rust", "tfhe-csprng", "zlib"} <= texts.keys()
+    assert not {"allocation-counter", "scytale-kernel"} & texts.keys()
+
+
 @pytest.mark.parametrize("options", [[], ["--mapper", "lut", "--params", "paper-1"]])
 def test_command_runs_encrypted(user, options):
     source = ROOT / "benchmarks" / "multiply_8.mlir"
