@@ -14,6 +14,7 @@ from benchmarks.harness import heir
 from benchmarks.harness.server import Command
 from devtools import peers
 from scytale import Program, compile_file
+from scytale.parameters import is_set_name
 
 _PAPER = {"multiply", "sort2", "sort5"}
 _ARITHMETIC = {"add", "compare_and_swap", "greater_than", "multiply", "sort2"}
@@ -49,8 +50,8 @@ def _scytale(benchmark: Benchmark, folder: Path, selectors: bool = False, **opti
     program = compile_file(benchmark.source, dataclasses.replace(benchmark.options, **options))
     seconds = time.perf_counter() - start
     program.save(path := folder / "program.scy")
-    chosen = str(options.get("params"))
-    parameters = chosen if Path(chosen).is_file() else program.parameters.name
+    chosen = options.get("params", "auto")
+    parameters = program.parameters.name if is_set_name(chosen) else chosen
     command = (sys.executable, "-m", "benchmarks.harness.scytale_server", parameters)
     job = {"program": str(path), "selectors": selectors}
     return Entry(command, seconds, None if selectors else program, job)

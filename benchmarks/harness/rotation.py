@@ -1,12 +1,11 @@
 """A blind rotation of the kernel's, in a batch of 8 and alone, beside tfhe-rs's own."""
 
 import json
-import os
 
 from benchmarks.harness.results import Outcome, Race
 from devtools import cargo
-from devtools.paths import ROOT
 from devtools.process import DevError, output_of
+from scytale.parameters import parameter_file
 
 _RUNS = 21
 
@@ -14,8 +13,7 @@ _RUNS = 21
 def race_rotations(parameters: str) -> Race:
     if cargo.call(["build", *cargo.EVERYTHING, "--example", "costs"]) != 0:
         raise DevError("building the kernel's benchmark failed")
-    shipped = ROOT / "params" / f"{parameters}.json"
-    file = os.path.abspath(parameters) if os.path.isfile(parameters) else str(shipped)
+    file = str(parameter_file(parameters).absolute())
     command = [str(cargo.RELEASE / "examples" / "costs"), file, "--runs", str(_RUNS)]
     costs = json.loads(output_of(command, "timing the kernel"))
     times = {

@@ -1,7 +1,5 @@
 """The three keys. They belong to a parameter set, and serve every program compiled for it."""
 
-import os
-import re
 from collections.abc import Mapping
 from dataclasses import replace
 from functools import cached_property
@@ -12,14 +10,13 @@ from scytale import _runtime, arrays, files, records
 from scytale.ciphertexts import Ciphertexts, Encrypted
 from scytale.engine import Engine, make_engine
 from scytale.errors import ScytaleError, reporting
+from scytale.parameters import parameter_file
 from scytale.signature import Port
 from scytale.values import Value
 
 if TYPE_CHECKING:
     from distributed import Client
     from typing_extensions import Self
-
-_SHIPPED_SETS = Path(__file__).parent / "params"
 
 _Native = TypeVar("_Native", _runtime.ClientKey, _runtime.PublicKey, _runtime.ServerKey)
 
@@ -181,14 +178,6 @@ def _read_parameters(choice: str | Path) -> _runtime.Parameters:
         raise ScytaleError(
             "'auto' depends on the program; give the set that `scytale info` shows for it"
         )
-    path = Path(choice)
-    if isinstance(choice, str) and re.fullmatch(r"[\w-]*", choice) and not os.path.isfile(choice):
-        path = _SHIPPED_SETS / f"{choice}.json"
-        if not os.path.isfile(path):
-            names = ", ".join(sorted(file.stem for file in _SHIPPED_SETS.glob("*.json")))
-            raise ScytaleError(
-                f"there is no parameter set {choice!r}; give a file, or one of {names}"
-            )
-    text = files.read_text(path)
+    text = files.read_text(parameter_file(choice))
     with reporting(choice):
         return _runtime.Parameters.from_json(text)

@@ -14,6 +14,7 @@ Description = dict[str, Any]
 """What `scytale params show --json` prints; docs/parameters.md lists the keys."""
 
 _COPY = "scytale-parameters.json"
+_SHIPPED_SETS = Path(__file__).parent / "params"
 
 
 def shipped_sets() -> list[Description]:
@@ -70,12 +71,28 @@ def ask_model(command: str, params: str | Path | None = None, **options: object)
         return json.loads(scratch.run("scytale-params", [command, *flags]))
 
 
+def is_set_name(choice: str | Path) -> bool:
+    """Whether a user means a shipped set, and not a file."""
+    is_word = isinstance(choice, str) and re.fullmatch(r"[\w-]*", choice) is not None
+    return is_word and not os.path.isfile(choice)
+
+
+def parameter_file(choice: str | Path) -> Path:
+    """The file of a set that is given by its name or its file."""
+    if not is_set_name(choice):
+        return Path(choice)
+    shipped = {file.stem: file for file in _SHIPPED_SETS.glob("*.json")}
+    if choice not in shipped:
+        names = ", ".join(sorted(shipped))
+        raise ScytaleError(f"there is no parameter set {choice!r}; give a file, or one of {names}")
+    return shipped[str(choice)]
+
+
 def stage_parameters(choice: str | Path, scratch: Scratch) -> str:
     """What to call a set in a tool's options. A user's file is copied in for the tool."""
     if choice == "":
         raise ScytaleError("a name cannot be empty")
-    is_name = isinstance(choice, str) and re.fullmatch(r"[\w-]+", choice)
-    if choice == "auto" or (is_name and not os.path.isfile(choice)):
+    if choice == "auto" or is_set_name(choice):
         return str(choice)
     scratch.add(_COPY, files.read_text(Path(choice)), Path(choice))
     return _COPY
