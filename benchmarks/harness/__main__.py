@@ -1,7 +1,6 @@
 """Runs Scytale and its peers in turn, encrypted, and checks every result."""
 
 import argparse
-import re
 import sys
 from collections.abc import Callable
 from contextlib import closing
@@ -13,7 +12,7 @@ from benchmarks.harness import chart, tables
 from benchmarks.harness.cluster import race_workers
 from benchmarks.harness.contestants import contestants
 from benchmarks.harness.race import Effort, race
-from benchmarks.harness.results import BenchError, Race, Results
+from benchmarks.harness.results import BenchError, Race, Results, processor_name
 from benchmarks.harness.rotation import race_rotations
 from benchmarks.harness.server import Servers
 from benchmarks.operations import OPERATIONS
@@ -45,7 +44,7 @@ def _parser() -> argparse.ArgumentParser:
         metavar="SECONDS",
         type=float,
         default=30,
-        help="repeat no run after so long, and give a slower peer no more threads (30)",
+        help="repeat no run once its repeats have taken so long (30)",
     )
     parser.add_argument("--mapper", choices=("auto", "lut"), help="for Scytale")
     parser.add_argument("--params", metavar="NAME|FILE", help="for Scytale")
@@ -97,8 +96,7 @@ def _plan(
 
 
 def _earlier_results(given: argparse.Namespace) -> Results:
-    model = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
-    fresh = Results(model[1] if model else "unknown processor", core_count())
+    fresh = Results(processor_name(Path("/proc/cpuinfo").read_text()), core_count())
     if not given.update:
         return fresh
     earlier = Results.load(given.output / "results.json")

@@ -24,9 +24,6 @@ class Effort:
         times = outcome.seconds.get(threads, [])
         return len(times) < self.repeat and sum(times) < self.patience
 
-    def is_too_slow(self, outcome: Outcome) -> bool:
-        return (outcome.median(1) or 0) > self.patience
-
 
 def race(
     benchmark: Benchmark, contestants: Sequence[Contestant], servers: Servers, effort: Effort
@@ -50,8 +47,7 @@ def race(
         for _ in range(effort.repeat):
             for name, outcome in outcomes.items():
                 for threads in effort.threads:
-                    skipped = threads > 1 and name != "scytale" and effort.is_too_slow(outcome)
-                    if effort.wants_more(outcome, threads) and not skipped:
+                    if effort.wants_more(outcome, threads):
                         entry = entries[name]
                         _run(benchmark, name, entry, running[entry.command], threads, outcome)
         return outcomes

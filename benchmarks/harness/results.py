@@ -1,6 +1,7 @@
 """What a run of the benchmarks found, and its JSON file."""
 
 import json
+import re
 import statistics
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
@@ -62,6 +63,16 @@ class Results:
             return cls(data["processor"], data["cores"], races)
         except (ValueError, LookupError, TypeError, AttributeError) as error:
             raise BenchError(f"{path} holds no benchmark results: {error!r}") from None
+
+
+def processor_name(cpuinfo: str) -> str:
+    """With its widest vectors, since virtual machines give several generations one name."""
+    model = re.search(r"model name\s*: (.*)", cpuinfo)
+    name = model[1] if model else "unknown processor"
+    for flag, vectors in (("avx512f", "AVX-512"), ("avx2", "AVX2")):
+        if flag in cpuinfo.split():
+            return f"{name} with {vectors}"
+    return name
 
 
 def _ratio(slow: float | None, fast: float | None) -> float | None:

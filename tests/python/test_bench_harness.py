@@ -10,7 +10,7 @@ import pytest
 from benchmarks.harness import heir, tables
 from benchmarks.harness.contestants import contestants
 from benchmarks.harness.race import Effort, race
-from benchmarks.harness.results import BenchError, Outcome, Results
+from benchmarks.harness.results import BenchError, Outcome, Results, processor_name
 from benchmarks.harness.server import Servers
 from benchmarks.operations import OPERATIONS
 from conftest import ROOT
@@ -58,6 +58,18 @@ def test_targets_are_judged_by_medians_and_survive_the_file(tmp_path):
         ["tfhe-rs", "13", "15.0", "met"],
         ["parasol", "8", "7.50", "missed"],
     ]
+
+
+@pytest.mark.parametrize(
+    ("cpuinfo", "name"),
+    [
+        ("model name\t: AMD EPYC\nflags\t: avx2 avx512f", "AMD EPYC with AVX-512"),
+        ("model name\t: AMD EPYC\nflags\t: avx avx2", "AMD EPYC with AVX2"),
+        ("", "unknown processor"),
+    ],
+)
+def test_processors_of_one_name_are_told_apart(cpuinfo, name):
+    assert processor_name(cpuinfo) == name
 
 
 def test_heir_is_given_a_program_that_sorts(tmp_path):
