@@ -28,6 +28,12 @@ constexpr llvm::StringLiteral kOutput = "scytale.output";
 /// On an argument of the entry: the name of a group, which is left out of the
 /// signature if the program uses none of it.
 constexpr llvm::StringLiteral kOptional = "scytale.optional";
+/// On a `cf.assert`: the kind of failure, such as "index".
+constexpr llvm::StringLiteral kCheck = "scytale.check";
+/// On the last result of a compiled entry: the result is the encrypted status.
+/// It is 0, or the position from 1 in this array of the check that failed
+/// first. Each check is a dictionary of `kind`, `message` and `location`.
+constexpr llvm::StringLiteral kStatus = "scytale.status";
 
 } // namespace scytale::attributes
 
