@@ -11,6 +11,8 @@ from devtools.paths import PYTHON, ROOT
 from devtools.process import Command, DevError, core_count, say
 
 _MOST_PYTEST_WORKERS = 8
+# Cargo has no time limits of its own, so each binary of tests runs under `timeout`.
+_CARGO_TIME_LIMIT = "target.'cfg(unix)'.runner = 'timeout --foreground --verbose 30m'"
 
 
 def _succeeds(command: Command, env: dict[str, str]) -> bool:
@@ -26,7 +28,8 @@ def _bazel() -> bool:
 
 
 def _cargo() -> bool:
-    return cargo.call(["test", *cargo.EVERYTHING, "--no-fail-fast", "--quiet"]) == 0
+    options = ["--no-fail-fast", "--quiet", "--config", _CARGO_TIME_LIMIT]
+    return cargo.call(["test", *cargo.EVERYTHING, *options]) == 0
 
 
 def _clippy() -> bool:

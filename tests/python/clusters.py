@@ -5,9 +5,9 @@ import socket
 import subprocess
 import sys
 import threading
-import time
 from contextlib import ExitStack, contextmanager, suppress
 
+from conftest import eventually
 from scytale import compile_file
 
 # With no host, Dask would open a socket towards a public address to find its own.
@@ -41,13 +41,6 @@ def compile_lanes(folder, count):
     a, b = [3 * i + 1 for i in range(count)], [40_000 - 7 * i for i in range(count)]
     product = [x * y % 65536 for x, y in zip(a, b, strict=True)]
     return compile_file(folder / "lanes.mlir"), [a, b], [product]
-
-
-def eventually(condition):
-    deadline = time.monotonic() + 180
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.05)
 
 
 class Deployment(ExitStack):

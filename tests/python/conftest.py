@@ -1,5 +1,8 @@
+import signal
 import subprocess
 import sys
+import time
+from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
@@ -15,6 +18,20 @@ func.func @subtract(%a: i8 {secret.secret}, %b: i8 {secret.secret}) -> i8 {
   return %difference : i8
 }
 """
+
+
+def pytest_configure():
+    # A shell starts a background job with SIGINT ignored, and every child would inherit that.
+    # With a handler, the suite still ignores it, but the commands under test start as usual.
+    if signal.getsignal(signal.SIGINT) == signal.SIG_IGN:
+        signal.signal(signal.SIGINT, lambda *_: None)
+
+
+def eventually(condition, seconds=180):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline, f"still not so after {seconds} seconds"
+        time.sleep(0.05)
 
 
 class Shell:
@@ -35,6 +52,17 @@ class Shell:
     def run(self, *arguments, **options):
         command = [*COMMAND, *map(str, arguments)]
         return subprocess.run(command, cwd=self.folder, capture_output=True, text=True, **options)
+
+    @contextmanager
+    def start(self, *arguments, **options):
+        """Yields the running command, and kills it if the block ends first."""
+        options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE} | options
+        command = [*COMMAND, *map(str, arguments)]
+        with subprocess.Popen(command, cwd=self.folder, **options) as process:
+            try:
+                yield process
+            finally:
+                process.kill()
 
     def succeeds(self, *arguments, **options):
         """Returns stdout, and checks that stderr, which is no terminal, stays empty."""

@@ -10,7 +10,8 @@ import psutil
 import pytest
 
 import scytale
-from clusters import Deployment, compile_lanes, eventually, recording_proxy, signal_on_job
+from clusters import Deployment, compile_lanes, recording_proxy, signal_on_job
+from conftest import eventually
 from scytale import U8, ClientKey, Program, Runner, ScytaleError, Secret
 from scytale.cluster import connect
 
@@ -117,7 +118,9 @@ def test_a_worker_that_joins_late_takes_part(deployment, client, workers, subtra
     def rows():
         yield from ROWS
         deployment.staff(client, 3)
-        while len(shares := runner.report()["blind_rotations_per_worker"]) < 3 or not shares[2]:
+        for _ in range(200):
+            if any(runner.report()["blind_rotations_per_worker"][2:]):
+                return
             yield from ROWS
 
     runner = simulator(subtract, client)

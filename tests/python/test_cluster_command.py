@@ -3,7 +3,6 @@
 import json
 import os
 import signal
-import subprocess
 import time
 from collections import Counter
 
@@ -11,8 +10,8 @@ import psutil
 import pytest
 from distributed import Security
 
-from clusters import Deployment, compile_lanes, eventually
-from conftest import COMMAND
+from clusters import Deployment, compile_lanes
+from conftest import eventually
 
 # Logs each address that a Python process binds or connects to, and stops any but loopback.
 SOCKET_GUARD = """\
@@ -57,14 +56,13 @@ def test_local_workers_share_a_circuit_on_loopback_only(shell, tmp_path_factory)
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGKILL])
 def test_local_workers_end_with_the_command(shell, subtract_program, tmp_path_factory, number):
     inputs = shell.write("calls", "[1, 2]\n" * 20_000)
-    command = [*COMMAND, "run", subtract_program, "--inputs", inputs, "--simulate"]
-    options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "cwd": shell.folder}
+    command = ["run", subtract_program, "--inputs", inputs, "--simulate"]
     env = os.environ | {"TMPDIR": str(tmp_path_factory.mktemp("scratch"))}
-    with subprocess.Popen([*command, "--cluster", "local:1"], env=env, **options) as process:
+    with shell.start(*command, "--cluster", "local:1", env=env) as process:
         assert process.stdout.readline() == b"-1\n"
         (worker,) = psutil.Process(process.pid).children()
         process.send_signal(number)
-        errors = process.communicate()[1]
+        errors = process.communicate(timeout=120)[1]
     assert errors == (b"scytale: interrupted\n" if number == signal.SIGINT else b"")
 
     def has_ended():
@@ -77,17 +75,19 @@ def test_local_workers_end_with_the_command(shell, subtract_program, tmp_path_fa
 
 
 def test_a_command_that_was_suspended_goes_on(shell, subtract_program):
-    inputs = shell.write("calls", "[1, 2]\n" * 3000)
-    command = [*COMMAND, "run", subtract_program, "--inputs", inputs, "--simulate"]
-    env = os.environ | {"SCYTALE_CLUSTER_TIMEOUT": "4"}
-    options = {"stdout": subprocess.PIPE, "cwd": shell.folder, "env": env}
-    with subprocess.Popen([*command, "--cluster", "local:1"], **options) as process:
+    # Its output is more than the pipe holds, so it cannot end before it is suspended.
+    inputs = shell.write("calls", "[1, 101]\n" * 3000)
+    command = ["run", subtract_program, "--inputs", inputs, "--simulate", "--cluster", "local:1"]
+    env = os.environ | {"SCYTALE_CLUSTER_TIMEOUT": "8"}
+    with shell.start(*command, env=env, bufsize=0, pipesize=4096) as process:
         first = process.stdout.readline()
         process.send_signal(signal.SIGSTOP)
-        time.sleep(5)
+        time.sleep(9)
+        assert psutil.Process(process.pid).status() == psutil.STATUS_STOPPED
         process.send_signal(signal.SIGCONT)
-        lines = Counter([first, *process.stdout])
-    assert (process.returncode, lines) == (0, {b"-1\n": 3000})
+        rest, errors = process.communicate(timeout=300)
+    assert (process.returncode, errors) == (0, b"")
+    assert Counter((first + rest).split()) == {b"-100": 3000}
 
 
 def credentials(folder):

@@ -2,15 +2,14 @@
 
 import os
 import pty
+import select
 import signal
-import subprocess
 import termios
-import time
 from pathlib import Path
 
 import pytest
 
-from conftest import COMMAND, ROOT, SUBTRACT
+from conftest import ROOT, SUBTRACT, eventually
 from scytale import ScytaleError, compile_file, tools
 
 
@@ -18,13 +17,6 @@ def script(path, body):
     path.write_text(f"#!/bin/sh\n{body}\n")
     path.chmod(0o755)
     return str(path)
-
-
-def eventually(condition):
-    deadline = time.monotonic() + 120
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.05)
 
 
 def is_running(pid):
@@ -38,19 +30,20 @@ def test_terminal_shows_progress_and_ctrl_c_stops_the_evaluation(shell, subtract
     inputs = shell.write("calls", "[1, 2]\n" * 100_000)
     screen, terminal = pty.openpty()
     termios.tcsetwinsize(terminal, (24, 100))
-    command = [*COMMAND, "run", subtract_program, "--inputs", inputs, "--report", "report.json"]
-    with subprocess.Popen(command, cwd=shell.folder, stderr=terminal) as process:
+    shown = bytearray()
+
+    def shows(text, times=1):
+        if select.select([screen], [], [], 0)[0]:
+            shown.extend(os.read(screen, 1 << 16))
+        return shown.count(text) >= times
+
+    command = ["run", subtract_program, "--inputs", inputs, "--report", "report.json"]
+    with shell.start(*command, stderr=terminal) as process:
         os.close(terminal)
-        try:
-            shown = b""
-            while shown.count(b"evaluating") < 2:
-                shown += os.read(screen, 4096)
-            process.send_signal(signal.SIGINT)
-            assert process.wait(timeout=60) == 130
-        finally:
-            process.kill()
-    while b"scytale: interrupted" not in shown:
-        shown += os.read(screen, 4096)
+        eventually(lambda: shows(b"evaluating", 2))
+        process.send_signal(signal.SIGINT)
+        eventually(lambda: shows(b"scytale: interrupted"))
+        assert process.wait(timeout=60) == 130
     os.close(screen)
     assert b"making keys" in shown
     assert b"Traceback" not in shown
@@ -58,30 +51,28 @@ def test_terminal_shows_progress_and_ctrl_c_stops_the_evaluation(shell, subtract
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
-def test_signal_while_compiling_leaves_no_process_and_no_file(tmp_path, number):
-    work, pid_file = tmp_path / "work", tmp_path / "pid"
-    work.mkdir()
-    endless_yosys = script(tmp_path / "python", f'echo $$ > "{pid_file}"; exec sleep 600')
-    env = os.environ | {"SCYTALE_PYTHON": endless_yosys, "TMPDIR": str(work)}
-    command = [*COMMAND, "compile", ROOT / "benchmarks" / "multiply_8.mlir", "-o", "f.scy"]
-    with subprocess.Popen(command, cwd=work, env=env, stderr=subprocess.PIPE) as process:
+def test_signal_while_compiling_leaves_no_process_and_no_file(shell, tmp_path_factory, number):
+    elsewhere = tmp_path_factory.mktemp("yosys")
+    pid_file = elsewhere / "pid"
+    endless_yosys = script(elsewhere / "python", f'echo $$ > "{pid_file}"; exec sleep 600')
+    env = os.environ | {"SCYTALE_PYTHON": endless_yosys, "TMPDIR": str(shell.folder)}
+    command = ["compile", ROOT / "benchmarks" / "multiply_8.mlir", "-o", "f.scy"]
+    with shell.start(*command, env=env) as process:
         eventually(lambda: pid_file.exists() and pid_file.read_text())
         process.send_signal(number)
-        assert b"Traceback" not in process.stderr.read()
+        assert b"Traceback" not in process.communicate(timeout=60)[1]
     assert process.returncode == 128 + number
     eventually(lambda: not is_running(int(pid_file.read_text())))
-    assert list(work.iterdir()) == []
+    assert shell.files() == []
 
 
 def test_closed_pipe_ends_the_run_quietly(shell, subtract_program):
     inputs = shell.write("calls", "[1, 2]\n" * 50_000)
-    command = [*COMMAND, "run", subtract_program, "--inputs", inputs, "--simulate"]
-    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
-    with subprocess.Popen(command, cwd=shell.folder, **pipes) as process:
+    with shell.start("run", subtract_program, "--inputs", inputs, "--simulate") as process:
         assert process.stdout.readline() == b"-1\n"
         process.stdout.close()
         assert process.stderr.read() == b""
-    assert process.returncode == 1
+        assert process.wait(timeout=60) == 1
 
 
 def test_dead_yosys_is_reported(shell, tmp_path_factory):
