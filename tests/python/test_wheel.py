@@ -8,6 +8,7 @@ import zipfile
 from pathlib import Path
 
 import pytest
+from packaging.metadata import Metadata
 
 from conftest import ROOT
 from devtools.paths import WHEELS
@@ -65,6 +66,15 @@ def test_binaries_need_only_what_the_tag_promises(wheel, tmp_path):
         assert versions
         for family, version in versions:
             assert tuple(map(int, version.split("."))) <= NEWEST[family], (name, family)
+
+
+def test_it_states_the_python_versions_that_pyosys_has_wheels_for(wheel):
+    with zipfile.ZipFile(wheel) as archive:
+        (name,) = (name for name in archive.namelist() if name.endswith(".dist-info/METADATA"))
+        metadata = Metadata.from_email(archive.read(name))
+    accepted = [f"3.{minor}" for minor in range(20) if f"3.{minor}.1" in metadata.requires_python]
+    assert accepted == ["3.10", "3.11", "3.12", "3.13", "3.14"]
+    assert accepted == re.findall(r"Python :: (3\.\d+)", " ".join(metadata.classifiers))
 
 
 def test_licences_of_linked_code_travel_with_it(wheel):
