@@ -2,14 +2,14 @@
 
 import os
 import re
-import secrets
 import sys
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 
 from scytale import _runtime
 from scytale.errors import ScytaleError, reporting
+from scytale.leftovers import PartialFile
 
 STANDARD_STREAM = Path("-")
 
@@ -38,6 +38,10 @@ def read_lines(path: Path) -> Iterator[str]:
         raise ScytaleError(f"{path}:{undecoded}: this is not UTF-8; save the file as UTF-8")
 
 
+def warn(where: object, message: str) -> None:
+    print(f"{where}: warning: {message}", file=sys.stderr)
+
+
 def kind_of(path: str | Path) -> str | None:
     """The kind of Scytale file that a file claims to be, such as "server key"."""
     claim = _runtime.file_kind(path)
@@ -58,30 +62,32 @@ def output(path: Path) -> Iterator[Callable[[bytes | Iterable[bytes]], None]]:
             raise ScytaleError(f"this is a {kind}, which no other output may overwrite")
         # A device or a pipe is written to, never replaced.
         in_place = path.exists() and not path.is_file()
-        target = Path(os.path.realpath(path))
-        partial = target.with_name(f".scytale-{secrets.token_hex(8)}") if not in_place else path
-        file = partial.open("wb" if in_place else "xb")
+        partial = None if in_place else PartialFile(Path(os.path.realpath(path)))
+        descriptor = partial.descriptor if partial else os.open(path, os.O_WRONLY)
 
     def write(data: bytes | Iterable[bytes]) -> None:
         for chunk in _chunks(data):
             with reporting(path):
-                file.write(chunk)
-        with reporting(path):
-            with file:
-                if not in_place:
-                    file.flush()
-                    os.fsync(file.fileno())
-            if not in_place:
-                partial.replace(target)
+                _write_all(descriptor, chunk)
+        if partial:
+            with reporting(path):
+                partial.commit()
 
     try:
         yield write
     finally:
-        # After a failed write, closing would fail again.
-        with suppress(OSError):
-            file.close()
-        if not in_place:
-            partial.unlink(missing_ok=True)
+        with reporting(path):
+            if partial:
+                partial.close()
+            else:
+                os.close(descriptor)
+
+
+def _write_all(descriptor: int, data: bytes) -> None:
+    # With no buffer, a failure is reported here, and not a second time on closing.
+    rest = memoryview(data)
+    while rest:
+        rest = rest[os.write(descriptor, rest) :]
 
 
 def _write_stdout(data: bytes | Iterable[bytes]) -> None:

@@ -51,7 +51,8 @@ class Shell:
 
     def run(self, *arguments, **options):
         command = [*COMMAND, *map(str, arguments)]
-        return subprocess.run(command, cwd=self.folder, capture_output=True, text=True, **options)
+        options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE} | options
+        return subprocess.run(command, cwd=self.folder, text=True, **options)
 
     @contextmanager
     def start(self, *arguments, **options):
@@ -83,9 +84,10 @@ class Shell:
 
 
 @pytest.fixture(scope="session", autouse=True)
-def _private_program_cache(tmp_path_factory):
+def _private_user_folders(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("SCYTALE_PROGRAM_CACHE", str(tmp_path_factory.mktemp("programs")))
+        patch.setenv("XDG_STATE_HOME", str(tmp_path_factory.mktemp("state")))
         yield
 
 

@@ -5,6 +5,7 @@ import signal
 import socket
 import sys
 
+import dask
 import numpy as np
 import psutil
 import pytest
@@ -13,7 +14,7 @@ import scytale
 from clusters import Deployment, compile_lanes, recording_proxy, signal_on_job
 from conftest import eventually
 from scytale import U8, ClientKey, Program, Runner, ScytaleError, Secret
-from scytale.cluster import connect
+from scytale.cluster import connect, with_scheme
 
 ROWS = [[i % 251, i % 127] for i in range(600)]
 DIFFERENCES = [[(a - b) % 256] for a, b in ROWS]
@@ -205,8 +206,36 @@ def test_an_address_with_no_scheduler_is_an_error(monkeypatch):
     with socket.socket() as reserved:
         reserved.bind(("127.0.0.1", 0))
         address = f"127.0.0.1:{reserved.getsockname()[1]}"
-        with pytest.raises(ScytaleError, match=f"cannot reach a Dask scheduler at {address}"):
+        with pytest.raises(ScytaleError, match=f"cannot reach a Dask scheduler at tcp://{address}"):
             connect(address).__enter__()
+
+
+@pytest.mark.parametrize(
+    ("host", "scheme"),
+    [(host, "tcp") for host in ("127.0.0.1", "127.8.9.1", "[::1]", "localhost")]
+    + [(host, "tls") for host in ("192.0.2.1", "0.0.0.0", "[::]", "127.0.0.1.invalid", "node")],
+)
+def test_only_loopback_is_plain_tcp_unasked(host, scheme):
+    """This only reads the addresses."""
+    assert with_scheme(f"{host}:1") == f"{scheme}://{host}:1"
+    assert with_scheme(f"tcp://{host}:1") == f"tcp://{host}:1"
+
+
+def test_an_address_that_is_not_known_as_loopback_gets_tls_or_nothing(monkeypatch):
+    dialled = []
+
+    def dial(address, **_):
+        dialled.append(address)
+        raise ConnectionRefusedError
+
+    monkeypatch.setattr("scytale.cluster.client._Client", dial)
+    # To the resolver this is 127.0.0.1, so not even a broken guard could leave the machine.
+    with pytest.raises(ScytaleError, match=r"set up TLS, or give tcp://127\.1:1 to connect"):
+        connect("127.1:1").__enter__()
+    assert dialled == []
+    with dask.config.set({"distributed.comm.tls.ca-file": "ca.pem"}), pytest.raises(ScytaleError):
+        connect("127.1:1").__enter__()
+    assert dialled == ["tls://127.1:1"]
 
 
 def test_a_missing_extra_says_what_to_install(monkeypatch):

@@ -57,7 +57,8 @@ def test_local_workers_share_a_circuit_on_loopback_only(shell, tmp_path_factory)
 def test_local_workers_end_with_the_command(shell, subtract_program, tmp_path_factory, number):
     inputs = shell.write("calls", "[1, 2]\n" * 20_000)
     command = ["run", subtract_program, "--inputs", inputs, "--simulate"]
-    env = os.environ | {"TMPDIR": str(tmp_path_factory.mktemp("scratch"))}
+    scratch = tmp_path_factory.mktemp("scratch")
+    env = os.environ | {"TMPDIR": str(scratch)}
     with shell.start(*command, "--cluster", "local:1", env=env) as process:
         assert process.stdout.readline() == b"-1\n"
         (worker,) = psutil.Process(process.pid).children()
@@ -72,6 +73,7 @@ def test_local_workers_end_with_the_command(shell, subtract_program, tmp_path_fa
             return True
 
     eventually(has_ended)
+    assert list(scratch.iterdir()) == []
 
 
 def test_a_command_that_was_suspended_goes_on(shell, subtract_program):

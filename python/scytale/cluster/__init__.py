@@ -4,6 +4,7 @@ Dask is an extra of the package, so this module imports it only when it is neede
 """
 
 import importlib.util
+import ipaddress
 import math
 import os
 import re
@@ -53,6 +54,19 @@ def check_target(target: str) -> str:
     return target
 
 
+def with_scheme(address: str) -> str:
+    """An address that names no scheme is plain TCP on loopback, and TLS anywhere else."""
+    if "://" in address:
+        return address
+    host = address.rpartition(":")[0].strip("[]")
+    try:
+        is_loopback = ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        # No other name is looked up, since it might resolve otherwise when Dask connects.
+        is_loopback = host.lower() == "localhost"
+    return f"{'tcp' if is_loopback else 'tls'}://{address}"
+
+
 @contextmanager
 def connect(target: str, *, threads: int | None = None) -> Iterator["Client"]:
     """A Dask client of the scheduler at an address, or for `local:N` of N new processes.
@@ -66,8 +80,9 @@ def connect(target: str, *, threads: int | None = None) -> Iterator["Client"]:
     from scytale.cluster.local import local_cluster
 
     with ExitStack() as stack:
-        address, security = target, None
         if local:
             address, security = stack.enter_context(local_cluster(int(local[1]), threads))
+        else:
+            address, security = with_scheme(target), None
         # Elsewhere, only the scheduler is sure to be within reach.
         yield stack.enter_context(open_client(address, security, timeout(), direct=bool(local)))

@@ -35,10 +35,14 @@ def open_client(
     """With no `security`, Dask's configuration gives it. `direct` data bypasses the scheduler."""
     try:
         if address.startswith("tls://") and not (security or Security()).tls_ca_file:
-            raise ScytaleError("Dask's configuration has no distributed.comm.tls.ca-file")
+            plain = address.replace("tls", "tcp", 1)
+            raise ScytaleError(
+                "Dask's configuration has no distributed.comm.tls.ca-file; set up TLS, "
+                f"or give {plain} to connect with no encryption or authentication"
+            )
         client = _Client(address, security=security, timeout=timeout, direct_to_workers=direct)
     except Exception as error:
-        cause = abridge(str(error.__cause__ or error) or "it does not answer", 300)
+        cause = abridge(str(error.__cause__ or error) or "it does not answer", 400)
         raise ScytaleError(f"cannot reach a Dask scheduler at {address}: {cause}") from None
     try:
         yield client

@@ -8,9 +8,9 @@ import asyncio
 import logging
 import os
 import pickle
+import shutil
 import subprocess
 import sys
-import tempfile
 import threading
 import time
 from collections.abc import Iterator, Sequence
@@ -20,7 +20,8 @@ from pathlib import Path
 import dask
 from distributed import LocalCluster, Security, Worker
 
-from scytale.errors import ScytaleError, abridge
+from scytale import leftovers
+from scytale.errors import ScytaleError, abridge, reporting
 
 # Given no host, Dask finds its own address by opening a socket towards a public one.
 _HOST = "127.0.0.1"
@@ -39,7 +40,10 @@ def local_cluster(workers: int, threads: int | None) -> Iterator[tuple[str, Secu
     threads = threads or max(1, len(os.sched_getaffinity(0)) // workers)
     security = Security.temporary()
     with ExitStack() as stack:
-        folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="scytale-")))
+        folder = stack.enter_context(leftovers.temporary_folder())
+        with reporting(folder.parent):
+            # Dask and its workers would fail in less plain words.
+            leftovers.check_room(folder)
         with dask.config.set({**_CONFIGURATION, "temporary-directory": str(folder)}):
             cluster = LocalCluster(
                 n_workers=0,
@@ -53,7 +57,7 @@ def local_cluster(workers: int, threads: int | None) -> Iterator[tuple[str, Secu
             )
         stack.enter_context(cluster)
         log = folder / "workers.log"
-        order = pickle.dumps((cluster.scheduler_address, security, threads))
+        order = pickle.dumps((cluster.scheduler_address, security, threads, str(folder)))
         processes = [stack.enter_context(_worker_process(order, log)) for _ in range(workers)]
         _await_workers(cluster, processes, log)
         yield cluster.scheduler_address, security
@@ -97,16 +101,17 @@ def _await_workers(
         time.sleep(0.05)
 
 
-def _end_with_parent() -> None:
-    """The pipe closes however the parent ends."""
+def _end_with_parent(folder: str) -> None:
+    """The pipe closes however the parent ends. One that was killed could not remove its folder."""
     os.read(sys.stdin.fileno(), 1)
+    shutil.rmtree(folder, ignore_errors=True)
     os._exit(0)
 
 
 async def _serve() -> None:
-    address, security, threads = pickle.load(sys.stdin.buffer)
-    threading.Thread(target=_end_with_parent, daemon=True).start()
-    dask.config.set({**_CONFIGURATION, "temporary-directory": os.getcwd()})
+    address, security, threads, folder = pickle.load(sys.stdin.buffer)
+    threading.Thread(target=_end_with_parent, args=(folder,), daemon=True).start()
+    dask.config.set({**_CONFIGURATION, "temporary-directory": folder})
     async with Worker(
         address,
         nthreads=threads,
