@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import stat
 
 import pytest
@@ -138,3 +139,30 @@ def test_output_goes_through_links_and_pipes(shell, subtract_program):
         shell.succeeds("compile", source, "--emit", "signature", "-o", "pipe")
         assert Interface.from_bytes(reader.read()).signature.name == "subtract"
     assert stat.S_ISFIFO(pipe.stat().st_mode)
+
+
+def test_the_auction_takes_any_unsigned_bid(shell):
+    source = ROOT / "examples" / "auction.mlir"
+    assert shell.succeeds("run", source, "[50000,40000,1,2]", 100, "--simulate") == "0 40000\n"
+
+
+def test_info_leads_with_the_work_of_a_run_time_loop(shell):
+    source = """\
+func.func @f(%x: i8 {secret.secret}, %rounds: index) -> i8 {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %end = scf.for %round = %c0 to %rounds step %c1 iter_args(%last = %x) -> i8 {
+    %next = arith.muli %last, %last : i8
+    scf.yield %next : i8
+  }
+  return %end : i8
+}
+"""
+    shell.succeeds("compile", shell.write("f.mlir", source), "-o", "f.scy")
+    report = json.loads(shell.succeeds("info", "f.scy", "--json"))
+    rotations = report["run_time_loops"][0]["blind_rotations"]
+    assert report["blind_rotations"] == 0 < rotations
+    printed = shell.succeeds("info", "f.scy")
+    assert f"blind rotations       {rotations} a round\n" in printed
+    assert "each further round adds" in printed
+    assert not re.search(r"(?m)  0(\.00 s.*)?$", printed)

@@ -67,6 +67,22 @@ def test_files_join_and_results_go_back_in(site):
     assert site.succeeds("decrypt", "state.ct", *CLIENT, "--json", "--unsigned") == "[9, 2, 6]\n"
 
 
+def test_a_piece_comes_from_a_file_or_stdin(site):
+    from_file = ["--arg", f"values[0]=@{site.write('bid.json', '7')}"]
+    site.succeeds("encrypt", "f.sig", *PUBLIC, *from_file, "-o", "a.ct")
+    site.succeeds("encrypt", "f.sig", *PUBLIC, "--arg", "values[1]=@-", "-o", "b.ct", input="3\n")
+    site.succeeds("eval", "f.scy", *SERVER, "a.ct", "b.ct", "--arg", "base=@-", *OUT, input="1")
+    assert site.succeeds("decrypt", "out.ct", *CLIENT) == "4 1 4\n"
+
+    rows = "values[1]\n1\n2\n"
+    site.succeeds("encrypt", "f.sig", *PUBLIC, "--inputs", "-", "-o", "b.ct", input=rows)
+    site.succeeds("eval", "f.scy", *SERVER, "a.ct", "b.ct", "--arg", "base=0", *OUT)
+    assert site.succeeds("decrypt", "out.ct", *CLIENT) == "6 0 1\n5 0 2\n"
+
+    message = site.fails("encrypt", "f.sig", *PUBLIC, *from_file, "-o", "bid.json", status=2)
+    assert "would overwrite the input bid.json" in message
+
+
 def test_selectors_need_no_bootstrap(site):
     row = site.write("row.csv", "values[1],values[0]\n1,7\n")
     site.succeeds("encrypt", "f.sig", *CLIENT, "--inputs", row, "--selectors", "-o", "fast.ct")

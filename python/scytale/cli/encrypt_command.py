@@ -9,7 +9,7 @@ from scytale import files
 from scytale.batch_file import batch_contents
 from scytale.ciphertexts import Ciphertexts
 from scytale.cli.parser import Parser, add_ciphertext_output, named_values, positional_values
-from scytale.inputs import read_calls
+from scytale.inputs import read_pieces
 from scytale.interface import Interface, Named
 from scytale.keys import ClientKey, PublicKey
 
@@ -21,7 +21,7 @@ def add_arguments(parser: Parser) -> None:
         metavar="VALUE",
         nargs="*",
         default=[],
-        help="one for each secret argument: an integer or a nested JSON list",
+        help="one for each secret argument: an integer, a JSON list, or @FILE (@- is stdin)",
     )
     parser.add_argument(
         "--key", metavar="FILE", type=Path, required=True, help="a client key or a public key"
@@ -31,13 +31,13 @@ def add_arguments(parser: Parser) -> None:
         metavar="ARG=VALUE",
         action="append",
         default=[],
-        help="a secret argument, or a piece of one such as 'bids[3]=41'; may be repeated",
+        help="a secret argument, or a piece of one such as 'bids[3]=@bid.json'; may be repeated",
     )
     parser.add_argument(
         "--inputs",
         metavar="FILE",
         type=Path,
-        help="the secret arguments, a row for each call, as JSON Lines or CSV; - is stdin",
+        help="secret arguments or pieces, a row for each call, as JSON Lines or CSV; - is stdin",
     )
     parser.add_argument(
         "--selectors",
@@ -57,8 +57,8 @@ def execute(parser: Parser, given: argparse.Namespace) -> None:
         secrets, length = interface.signature.secrets(), 1
         calls: Iterable[Named]
         if given.inputs:
-            inputs = stack.enter_context(read_calls(given.inputs, secrets))
-            calls, length = (secrets.name_values(call, {}) for call in inputs), len(inputs)
+            calls = inputs = stack.enter_context(read_pieces(given.inputs, secrets))
+            length = len(inputs)
         elif given.arg:
             calls = [named_values(parser, interface.signature, given.arg)]
         else:

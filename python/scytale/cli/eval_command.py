@@ -96,7 +96,7 @@ class _Calls:
 
     sources: Sequence[Ciphertexts | BatchFile]
     values: Sequence[tuple[str, Value]]
-    inputs: Calls | None = None
+    inputs: Calls[list[Value]] | None = None
     rest: Signature | None = None
     """The arguments that `inputs` has."""
 

@@ -82,23 +82,43 @@ def _show_file(path: Path, kind: str, version: int, *, as_json: bool) -> None:
 
 
 def _describe(program: Program, report: Mapping[str, Any]) -> Iterator[str]:
-    bound = "" if report["exact"] or report["run_time_loops"] else "at most "
+    loops = report["run_time_loops"]
+    failure = _probability(report["log2_failure"])
+    if loops:
+        worst = _probability(max(loop["log2_failure"] for loop in loops))
+        failure += f" with one round of each loop; each further round adds up to {worst}"
     facts = {
         "parameters": report["params"],
-        "blind rotations": f"{bound}{report['blind_rotations']:,}",
-        "on the critical path": f"{bound}{report['depth']:,}",
-        "external products": f"{bound}{report['external_products']:,}",
-        "estimated time": f"{report['estimated_seconds']:,.2f} s on one core",
+        "blind rotations": _work(report, "blind_rotations"),
+        "on the critical path": _work(report, "depth"),
+        "external products": _work(report, "external_products"),
+        "estimated time": _work(report, "estimated_seconds") + " on one core",
         **_describe_prediction(report),
-        "failure of a call": _probability(report["log2_failure"]),
+        "failure of a call": failure,
         "worst bootstrap": _probability(report["log2_failure_per_bootstrap"])
         + f" (target {_probability(report['log2_failure_target'])})",
     }
     yield str(program.signature)
     yield from (f"  {label:22}{value}" for label, value in facts.items())
-    yield from _table("By source line:", report["by_line"])
-    passes = [each for loop in report["run_time_loops"] for each in (loop, *loop["groups"])]
-    yield from _table("Besides, each round of a loop with run-time bounds:", passes)
+    passes = [each for loop in loops for each in (loop, *loop.get("groups", ()))]
+    yield from _table("Each round of a loop with run-time bounds:", passes)
+    yield from _table(f"{'Besides, by' if loops else 'By'} source line:", report["by_line"])
+
+
+def _work(report: Mapping[str, Any], key: str) -> str:
+    """One count for a call. The totals leave out run-time loops, so those come first."""
+
+    def figure(counts: Mapping[str, Any]) -> str:
+        return f"{counts[key]:,.2f} s" if key == "estimated_seconds" else f"{counts[key]:,}"
+
+    loops = [loop for loop in report["run_time_loops"] if loop[key]]
+    if not loops:
+        return ("" if report["exact"] or report["run_time_loops"] else "at most ") + figure(report)
+    costliest = max(loops, key=lambda loop: loop[key])
+    text = f"{figure(costliest)} a round"
+    if len(loops) > 1:
+        text = f"up to {text} of {len(loops)} loops"
+    return f"{text}, plus {figure(report)}" if report[key] else text
 
 
 def _describe_prediction(report: Mapping[str, Any]) -> dict[str, str]:

@@ -6,14 +6,15 @@ import os
 import re
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import NoReturn
+from typing import Any, NoReturn
 
-from scytale import cluster
+from scytale import cluster, files
 from scytale.errors import ScytaleError, abridge, reporting
 from scytale.signature import Signature
-from scytale.values import Value, parse_value
+from scytale.value_files import file_of, read_value
+from scytale.values import Value
 
-_NEGATIVE_VALUE = re.compile(r"-[0-9]\w*")
+_NEGATIVE_VALUE = re.compile(r"-[0-9][\w.+]*")
 _MAX_THREADS = 1024
 
 
@@ -25,17 +26,30 @@ class Parser(argparse.ArgumentParser):
             allow_abbrev=False,
             formatter_class=argparse.RawDescriptionHelpFormatter,
         )
+        self._value_files: list[Path] = []
 
     def parse(self, arguments: Sequence[str]) -> argparse.Namespace:
         # argparse would take -0x10 for an option, but not with a space in front.
         spaced = [f" {text}" if _NEGATIVE_VALUE.fullmatch(text) else text for text in arguments]
-        return self.parse_intermixed_args(spaced)
+        given = self.parse_intermixed_args(spaced)
+        options = vars(given)
+        assignments = (*options.get("arg", ()), *options.get("bind", ()))
+        values = (*options.get("values", ()), *(text.partition("=")[2] for text in assignments))
+        self._value_files = [path for text in values if (path := file_of(text))]
+        if [*self._value_files, options.get("inputs")].count(files.STANDARD_STREAM) > 1:
+            self.error("stdin can be read only once; give the other values from files")
+        return given
+
+    def print_help(self, file: Any = None) -> None:
+        # argparse's would pass over a failed write.
+        print(self.format_help(), end="", file=file, flush=True)
 
     def error(self, message: str) -> NoReturn:
         self.exit(2, f"scytale: error: {message}\nSee `{self.prog} --help`.\n")
 
     def refuse_overwrite(self, output: Path, *inputs: str | Path | None) -> None:
-        for path in inputs:
+        """The files of `@FILE` values count as inputs too."""
+        for path in (*inputs, *self._value_files):
             if path and os.path.isfile(path) and os.path.exists(output) and output.samefile(path):
                 self.error(f"the output would overwrite the input {path}")
 
@@ -125,7 +139,7 @@ def positional_values(signature: Signature, texts: Sequence[str]) -> list[Value]
     values = []
     for port, text in zip(signature.parameters, texts, strict=True):
         with reporting(f"argument {port.name}"):
-            values.append(parse_value(text))
+            values.append(read_value(text))
         port.split((), values[-1], text.strip())
     return values
 
@@ -141,7 +155,7 @@ def named_values(
             parser.error(f"--arg expects ARG=VALUE, not {abridge(text)!r}")
         port, index = signature.find(name)
         with reporting(f"argument {name}"):
-            value = parse_value(spelling)
+            value = read_value(spelling)
         port.split(index, value, spelling.strip())
         pairs.append((name, value))
     return pairs

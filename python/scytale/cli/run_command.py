@@ -28,7 +28,7 @@ def add_arguments(parser: Parser) -> None:
         metavar="VALUE",
         nargs="*",
         default=[],
-        help="after any more sources, one for each argument: an integer or a nested JSON list",
+        help="after any more sources, one for each argument: an integer, a JSON list, or @FILE",
     )
     parser.add_argument(
         "--inputs",
@@ -57,7 +57,7 @@ def execute(parser: Parser, given: argparse.Namespace) -> None:
     with ExitStack() as stack:
         write_report = stack.enter_context(open_report(given.report))
         program = load_or_compile(parser, given, more_sources)
-        calls: Calls | Sequence[list[Value]]
+        calls: Calls[list[Value]] | Sequence[list[Value]]
         if given.inputs:
             calls = stack.enter_context(read_calls(given.inputs, program.signature))
         else:
