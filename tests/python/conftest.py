@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from scytale import Runner
+from scytale import CompileOptions, Runner, compile_file
 
 ROOT = Path(__file__).parents[2]
 COMMAND = [sys.executable, "-m", "scytale"]
@@ -94,6 +94,15 @@ def _private_user_folders(tmp_path_factory):
 @pytest.fixture
 def shell(tmp_path):
     return Shell(tmp_path)
+
+
+@pytest.fixture
+def compile_text(tmp_path):
+    def compile_text(text, **options):
+        (tmp_path / "source.mlir").write_text(text)
+        return compile_file(tmp_path / "source.mlir", CompileOptions(**options))
+
+    return compile_text
 
 
 @pytest.fixture(scope="session")
