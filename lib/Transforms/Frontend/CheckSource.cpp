@@ -1,5 +1,6 @@
 //===- CheckSource.cpp - Refuses what no encrypted program can do ---------===//
 
+#include "lib/Transforms/Frontend/CheckAttributes.h"
 #include "lib/Transforms/Frontend/Lowering/Retyping.h"
 #include "lib/Transforms/Frontend/Symbolic/Limits.h"
 #include "scytale/Dialect/Netlist/NetlistOps.h"
@@ -208,7 +209,8 @@ void CheckSourcePass::runOnOperation() {
   CallChecker calls(module);
   WalkResult result =
       module.walk<WalkOrder::PreOrder>([&](Operation *op) -> WalkResult {
-        if (failed(checkTypes(op)) || failed(checkNeedsStaticShapes(op)))
+        if (failed(checkAttributes(op)) || failed(checkTypes(op)) ||
+            failed(checkNeedsStaticShapes(op)))
           return failure();
         if (!op->isRegistered())
           return emitError(op->getLoc())

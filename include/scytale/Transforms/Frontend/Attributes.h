@@ -5,6 +5,8 @@
 
 #include "llvm/ADT/StringRef.h"
 
+#include <array>
+
 namespace scytale::attributes {
 
 /// On the entry function.
@@ -30,6 +32,11 @@ constexpr llvm::StringLiteral kOutput = "scytale.output";
 constexpr llvm::StringLiteral kOptional = "scytale.optional";
 /// On a `cf.assert`: the kind of failure, such as "index".
 constexpr llvm::StringLiteral kCheck = "scytale.check";
+constexpr llvm::StringLiteral kAssertion = "assertion";
+constexpr llvm::StringLiteral kLoopBound = "loop_bound";
+constexpr std::array<llvm::StringLiteral, 8> kCheckKinds = {
+    kAssertion, "raise", "abort",    "index",
+    "division", "value", "overflow", kLoopBound};
 /// On the last result of a compiled entry: the result is the encrypted status.
 /// It is 0, or the position from 1 in this array of the check that failed
 /// first. Each check is a dictionary of `kind`, `message` and `location`.
