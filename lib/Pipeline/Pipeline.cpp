@@ -22,12 +22,7 @@ namespace {
 enum class Mapper : uint8_t { Auto, Lut };
 
 struct PipelineOptions : PassPipelineOptions<PipelineOptions> {
-  Option<std::string> entry{*this, "entry",
-                            cl::desc("The function to compile")};
-  ListOption<std::string> secret{
-      *this, "secret", cl::desc("More secret arguments, by name or position")};
-  ListOption<std::string> bind{
-      *this, "bind", cl::desc("Public arguments to fix, each as ARG=VALUE")};
+  FrontendOptions frontend{*this};
   Option<std::string> params{
       *this, "params", cl::desc("A parameter set's name or file, or auto"),
       cl::init("default")};
@@ -57,9 +52,7 @@ struct PipelineOptions : PassPipelineOptions<PipelineOptions> {
 
 static void buildElaboration(OpPassManager &passes,
                              const PipelineOptions &options) {
-  buildFrontendPipeline(passes, {options.entry,
-                                 {options.secret.begin(), options.secret.end()},
-                                 {options.bind.begin(), options.bind.end()}});
+  buildFrontendPipeline(passes, options.frontend);
   passes.addPass(createYosysElaborate());
 }
 

@@ -15,6 +15,7 @@ from scytale.program import Program
 from scytale.tools import Scratch
 
 _GENERATED_MLIR = "scytale-generated.mlir"
+_BOUND_VALUES = "scytale-bound-values.txt"
 _SHORT_DIAGNOSTICS = "--mlir-print-op-on-diagnostic=false"
 
 
@@ -41,6 +42,8 @@ class Module:
             arguments = [name, pipeline, "--emit-bytecode", _SHORT_DIAGNOSTICS]
             try:
                 self._bytecode = scratch.run("scytale-opt", arguments)
+                self.warnings = scratch.warnings
+                """What the compiler has warned of on stderr, for whoever keeps the program."""
             except CompileError as error:
                 raise CompileError(source.reword(str(error))) from None
 
@@ -74,6 +77,7 @@ def _pipeline_options(options: CompileOptions, candidates: Sequence[str], scratc
     limit = options.max_failure
     settings: list[tuple[str, object]] = [
         ("entry", None if options.entry is None else _name(options.entry.removeprefix("@"))),
+        ("unchecked", "true" if options.unchecked else None),
         ("mapper", options.mapper),
         ("lut-width", options.lut_width),
         ("cores", options.cores),
@@ -86,10 +90,11 @@ def _pipeline_options(options: CompileOptions, candidates: Sequence[str], scratc
         scratch.add(name, text, Path(name))
         settings.append(("candidates", name))
     settings += [("secret", _argument(argument)) for argument in options.secret]
-    settings += [
-        ("bind", f"{_argument(argument)}={json.dumps(value, separators=(',', ':'))}")
-        for argument, value in options.bind.items()
-    ]
+    if options.bind:
+        # Other users can read a command line, and its length is limited.
+        lines = (f"{_argument(name)}={json.dumps(value)}\n" for name, value in options.bind.items())
+        scratch.add(_BOUND_VALUES, "".join(lines), Path(_BOUND_VALUES))
+        settings.append(("bind-file", _BOUND_VALUES))
     return " ".join(f"{key}={{{value}}}" for key, value in settings if value is not None)
 
 

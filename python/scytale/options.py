@@ -18,6 +18,7 @@ class CompileOptions:
     entry: str | None = None
     secret: Sequence[str] = ()
     bind: Mapping[str, Value] = field(default_factory=dict)
+    unchecked: bool = False
     mapper: Literal["auto", "lut"] | None = None
     lut_width: int | None = None
     cores: int | None = None

@@ -31,6 +31,8 @@ class Scratch:
             self._folder = TemporaryDirectory(prefix="scytale-")
         self.folder = Path(self._folder.name).absolute()
         self._user_paths: dict[str, str] = {}
+        self.warnings = ""
+        """Those of the last tool that `run` ran."""
 
     def __enter__(self) -> "Scratch":
         return self
@@ -56,6 +58,7 @@ class Scratch:
         log = done.stderr.decode(errors="replace")
         messages = diagnostics.tidy(log, self._user_paths)
         if done.returncode == 0:
+            self.warnings = messages
             if messages:
                 print(messages, file=sys.stderr)
             return done.stdout

@@ -151,34 +151,30 @@ def test_undefined_results_under_encryption(compile_text, encrypted):
     assert encrypted(program).call(program, -5, 0) == [-1, -5, 0, -1, 3]
 
 
-def test_max_iter_cuts_a_loop_short(compile_text):
-    program = compile_text("""
-      func.func @main(%x: i4 {secret.secret}) -> i4 attributes {max_iter = 3} {
-        %one = arith.constant 1 : i4
-        cf.br ^test(%x : i4)
-      ^test(%a: i4):
-        %more = arith.cmpi ugt, %a, %one : i4
-        %half = arith.shrui %a, %one : i4
-        cf.cond_br %more, ^test(%half : i4), ^done
-      ^done:
-        return %a : i4
-      }""")
-    assert [simulate(program, x) for x in (0, 1, 3, 15)] == [[0], [1], [1], [1]]
-    counting = compile_text("""
-      func.func @main(%n: i4 {secret.secret}) -> i4 {
-        %zero = arith.constant 0 : i4
-        %one = arith.constant 1 : i4
-        %count = scf.while (%i = %zero) : (i4) -> i4 {
-          %more = arith.cmpi ult, %i, %n : i4
-          scf.condition(%more) %i : i4
-        } do {
-        ^bb0(%i: i4):
-          %next = arith.addi %i, %one : i4
-          scf.yield %next : i4
-        } attributes {max_iter = 5}
-        return %count : i4
-      }""")
-    assert [simulate(counting, n) for n in (0, 4, 5, 6, 15)] == [[0], [4], [5], [5], [5]]
+def test_a_misspelt_mark_is_an_error(shell):
+    source = """
+      func.func @f(%a: i8 {secret.secrt}, %b: i8 {secrets.secret}, %c: i8 {secret.secret}) -> i8 {
+        %s = arith.addi %a, %b : i8
+        %t = arith.addi %s, %c : i8
+        return %t : i8
+      }"""
+    error = shell.fails("info", shell.write("typo.mlir", source))
+    assert "typo.mlir:2:20: error: unknown attribute 'secret.secrt'; did you mean" in error
+
+
+def test_many_bound_values(compile_text):
+    weights = [100_000 + n for n in range(400_000)]
+    program = compile_text(
+        """
+      func.func @main(%x: i32 {secret.secret}, %weights: tensor<400000xi32>) -> i32 {
+        %last = arith.constant 399999 : index
+        %weight = tensor.extract %weights[%last] : tensor<400000xi32>
+        %sum = arith.addi %x, %weight : i32
+        return %sum : i32
+      }""",
+        bind={"weights": weights},
+    )
+    assert simulate(program, 1) == [500_000]
 
 
 def test_foreign_attributes(shell):

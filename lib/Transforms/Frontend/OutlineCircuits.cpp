@@ -12,6 +12,7 @@
 #include "scytale/Transforms/Frontend/Passes.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/IR/BuiltinOps.h"
 #include "mlir/IR/IRMapping.h"
@@ -56,8 +57,20 @@ struct Circuit {
   IRMapping imported;
 };
 
+/// Finds the ops that may stop a call.
+class AssertionFinder {
+public:
+  bool mayStop(Operation *op);
+
+private:
+  SymbolTableCollection symbols;
+  DenseMap<Operation *, bool> callees;
+};
+
 class Outliner {
 public:
+  explicit Outliner(AssertionFinder &assertions) : assertions(assertions) {}
+
   /// Returns the number of circuits.
   FailureOr<unsigned> run(func::FuncOp function);
 
@@ -73,6 +86,7 @@ private:
   Value exportValue(Value value);
   void assemble(Block &block);
 
+  AssertionFinder &assertions;
   DenseMap<Operation *, Placement> placements;
   /// The circuit of each gate, once the gate has left its block.
   DenseMap<Operation *, Circuit *> homes;
@@ -84,8 +98,9 @@ private:
 struct OutlineCircuitsPass
     : scytale::impl::OutlineCircuitsBase<OutlineCircuitsPass> {
   void runOnOperation() override {
+    AssertionFinder assertions;
     for (auto function : getOperation().getOps<func::FuncOp>()) {
-      FailureOr<unsigned> count = Outliner().run(function);
+      FailureOr<unsigned> count = Outliner(assertions).run(function);
       if (failed(count))
         return signalPassFailure();
       numCircuits += *count;
@@ -94,6 +109,26 @@ struct OutlineCircuitsPass
 };
 
 } // namespace
+
+bool AssertionFinder::mayStop(Operation *op) {
+  auto stops = [&](Operation *nested) {
+    auto call = dyn_cast<func::CallOp>(nested);
+    if (!call)
+      return isa<cf::AssertOp>(nested);
+    Operation *callee =
+        symbols.lookupNearestSymbolFrom(call, call.getCalleeAttr());
+    if (!callees.contains(callee)) {
+      bool found = mayStop(callee);
+      callees[callee] = found;
+    }
+    return callees.at(callee);
+  };
+  return op
+      ->walk([&](Operation *nested) {
+        return stops(nested) ? WalkResult::interrupt() : WalkResult::advance();
+      })
+      .wasInterrupted();
+}
 
 static bool isExtension(Operation *op) {
   return isa<arith::ExtUIOp, arith::ExtSIOp>(op);
@@ -158,6 +193,8 @@ static void forEachSource(Operation *op,
 }
 
 void Outliner::placeEarly(Block &block) {
+  // Assertions keep their order, and stay ahead of the loops that they guard.
+  unsigned assertionStage = 0;
   for (Operation &op : block) {
     Placement placement = placements.at(&op);
     bool isOutside =
@@ -167,6 +204,11 @@ void Outliner::placeEarly(Block &block) {
       bool waitsForCircuit = isOutside && role > Role::Input;
       placement.stage = std::max(placement.stage, stage + waitsForCircuit);
     });
+    if (op.getNumRegions() != 0 || isa<cf::AssertOp, func::CallOp>(op)) {
+      placement.stage = std::max(placement.stage, assertionStage);
+      if (assertions.mayStop(&op))
+        assertionStage = placement.stage;
+    }
     placements[&op] = placement;
   }
 }

@@ -11,6 +11,7 @@
 #include "scytale/Transforms/Frontend/Passes.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/ControlFlow/IR/ControlFlow.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/IR/AttrTypeSubElements.h"
@@ -72,13 +73,18 @@ namespace {
 /// arguments that it writes into yields.
 class EntryEvaluator {
 public:
-  EntryEvaluator(ModuleOp module, func::FuncOp entry)
-      : evaluator(module), entry(entry),
+  EntryEvaluator(ModuleOp module, func::FuncOp entry,
+                 std::optional<unsigned> statusWidth)
+      : evaluator(module, statusWidth), entry(entry),
         scope(evaluator.graph.addScope(Scope::Role::Function)) {
     scope->name = entry.getSymName();
   }
 
   LogicalResult evaluate();
+  /// The bits that a status needs to tell the secret checks apart.
+  unsigned getStatusWidth() const {
+    return llvm::bit_width(liveness->getSecretChecks().size());
+  }
   /// Replaces all that the module holds.
   LogicalResult emit();
 
@@ -87,6 +93,11 @@ private:
   FailureOr<Datum> addArgument(BlockArgument argument);
   LogicalResult addResult(const Datum &datum, Type type, bool isMarkedSecret,
                           Attribute name);
+  void findLiveTerms();
+  LogicalResult checkSize();
+  LogicalResult refuseCertainFailure();
+  void warnOfMissingSecrets();
+  LogicalResult describeStatus();
   bool has(BlockArgument argument, StringRef attribute) {
     return entry.getArgAttr(argument.getArgNumber(), attribute) != nullptr;
   }
@@ -98,6 +109,7 @@ private:
   Evaluator evaluator;
   func::FuncOp entry;
   Scope *scope;
+  std::optional<Liveness> liveness;
   SmallVector<DictionaryAttr> argumentAttrs, resultAttrs;
   SmallVector<bool> secretResults;
   /// The group of each parameter that is optional.
@@ -106,6 +118,7 @@ private:
 
 struct PartiallyEvaluatePass
     : scytale::impl::PartiallyEvaluateBase<PartiallyEvaluatePass> {
+  using PartiallyEvaluateBase::PartiallyEvaluateBase;
   void runOnOperation() override;
 };
 
@@ -249,37 +262,108 @@ static void dropUnusedGroups(func::FuncOp function,
   (void)function.eraseArguments(dropped);
 }
 
+void EntryEvaluator::findLiveTerms() {
+  auto inside = evaluator.graph.enter(scope);
+  auto [assertions, status] = evaluator.checks.getState();
+  if (!status->isZero())
+    scope->yields.push_back(status);
+  liveness.emplace(scope, assertions, evaluator.graph.getNumTerms());
+}
+
 LogicalResult EntryEvaluator::evaluate() {
-  if (succeeded(evaluateOrRefuse()))
+  if (succeeded(evaluateOrRefuse())) {
+    findLiveTerms();
     return success();
+  }
   Refusal refusal = evaluator.refusal.value_or(
       Refusal{entry.getLoc(), "the program cannot be evaluated"});
   return emitError(refusal.loc, refusal.message);
 }
 
-LogicalResult EntryEvaluator::emit() {
-  Liveness liveness(scope, evaluator.graph.getNumTerms());
-  Location loc = entry.getLoc();
+LogicalResult EntryEvaluator::checkSize() {
   uint64_t gates = 0;
-  for (const Term *term : liveness.getTerms())
+  for (const Term *term : liveness->getTerms())
     gates += estimateGates(*term);
-  if (gates > limits::kGates)
-    return emitError(loc) << "the program is too large: it has about " << gates
-                          << " gates that do not repeat, and the limit is "
-                          << limits::kGates
-                          << "; use narrower integers, put repeated work in "
-                             "loops or functions, or split the program";
+  if (gates <= limits::kGates)
+    return success();
+  return emitError(entry.getLoc())
+         << "the program is too large: it has about " << gates
+         << " gates that do not repeat, and the limit is " << limits::kGates
+         << "; use narrower integers, put repeated work in loops or "
+            "functions, or split the program";
+}
 
-  for (Operation *assertion : evaluator.uncheckedAssertions)
-    emitWarning(assertion->getLoc(),
-                "this assertion is not checked, since a compiled program "
-                "cannot stop; to check it, return its condition as a result");
+LogicalResult EntryEvaluator::refuseCertainFailure() {
+  const Term *assertion = findCertainFailure(scope, liveness->getTerms());
+  if (!assertion)
+    return success();
+  const Check &check = evaluator.graph.getCheck(assertion->slot);
+  return emitError(check.loc)
+         << "every call would fail this check (" << check.kind.getValue()
+         << "): " << check.message.getValue();
+}
 
+void EntryEvaluator::warnOfMissingSecrets() {
+  auto isSecret = [](const Term *term) { return term->secret; };
+  if (llvm::none_of(scope->parameters, isSecret)) {
+    emitWarning(entry.getLoc(),
+                "no argument is secret, so the server sees every input");
+    return;
+  }
+  for (auto [number, attrs] : llvm::enumerate(resultAttrs)) {
+    if (isSecret(scope->yields[number]))
+      continue;
+    InFlightDiagnostic warning = emitWarning(entry.getLoc());
+    if (auto name = attrs.getAs<StringAttr>(attributes::kName))
+      warning << "the result '" << name.getValue() << "'";
+    else if (resultAttrs.size() == 1)
+      warning << "the result";
+    else
+      warning << "result " << number + 1 << " of " << resultAttrs.size();
+    warning << " depends on no secret, so the server knows it";
+  }
+}
+
+/// The status travels with the encrypted results, so there must be one.
+LogicalResult EntryEvaluator::describeStatus() {
+  if (scope->yields.size() == resultAttrs.size())
+    return success();
+  if (resultAttrs.empty())
+    return emitError(entry.getLoc(),
+                     "this function checks a secret, but has no result that "
+                     "could tell of a failure; return some value");
+  if (llvm::none_of(llvm::zip(secretResults, scope->yields), [](auto result) {
+        return std::get<0>(result) || std::get<1>(result)->secret;
+      }))
+    secretResults.assign(secretResults.size(), true);
+
+  Builder builder(entry.getContext());
+  SmallVector<Attribute> checks;
+  for (uint32_t number : liveness->getSecretChecks()) {
+    const Check &check = evaluator.graph.getCheck(number);
+    checks.push_back(builder.getDictionaryAttr({{"kind", check.kind},
+                                                {"message", check.message},
+                                                {"location", check.loc}}));
+  }
+  secretResults.push_back(true);
+  resultAttrs.push_back(builder.getDictionaryAttr(
+      NamedAttribute(attributes::kStatus, builder.getArrayAttr(checks))));
+  return success();
+}
+
+LogicalResult EntryEvaluator::emit() {
+  if (failed(checkSize()) || failed(refuseCertainFailure()))
+    return failure();
+  warnOfMissingSecrets();
+  if (failed(describeStatus()))
+    return failure();
+
+  Location loc = entry.getLoc();
   Block *body = evaluator.module.getBody();
   body->dropAllReferences();
   body->clear();
-  func::FuncOp emitted =
-      emitProgram(liveness, evaluator.module, loc, secretResults);
+  func::FuncOp emitted = emitProgram(evaluator.graph, *liveness,
+                                     evaluator.module, loc, secretResults);
   emitted->setAttr(attributes::kEntry, UnitAttr::get(loc.getContext()));
   emitted.setAllArgAttrs(argumentAttrs);
   emitted.setAllResultAttrs(resultAttrs);
@@ -298,7 +382,18 @@ void PartiallyEvaluatePass::runOnOperation() {
     emitError(module.getLoc(), "there is no entry; run --select-entry first");
     return signalPassFailure();
   }
-  EntryEvaluator evaluator(module, *entry);
-  if (failed(evaluator.evaluate()) || failed(evaluator.emit()))
-    signalPassFailure();
+  // Only evaluating shows how many checks are secret. If they outnumber the
+  // values of the status, start again with a wider one.
+  for (unsigned statusWidth = 1;;) {
+    EntryEvaluator evaluator(
+        module, *entry, unchecked ? std::nullopt : std::optional(statusWidth));
+    if (failed(evaluator.evaluate()))
+      return signalPassFailure();
+    if (evaluator.getStatusWidth() <= statusWidth) {
+      if (failed(evaluator.emit()))
+        signalPassFailure();
+      return;
+    }
+    statusWidth = evaluator.getStatusWidth();
+  }
 }

@@ -15,14 +15,7 @@ namespace {
 #include "scytale/Transforms/Frontend/Passes.h.inc"
 
 struct PipelineOptions : PassPipelineOptions<PipelineOptions> {
-  Option<std::string> entry{*this, "entry",
-                            llvm::cl::desc("The entry function")};
-  ListOption<std::string> secret{
-      *this, "secret",
-      llvm::cl::desc("More secret arguments, by name or position")};
-  ListOption<std::string> bind{
-      *this, "bind",
-      llvm::cl::desc("Public arguments to fix, each as ARG=VALUE")};
+  FrontendOptions frontend{*this};
 };
 
 } // namespace
@@ -31,12 +24,12 @@ void scytale::buildFrontendPipeline(OpPassManager &passes,
                                     const FrontendOptions &options) {
   passes.addPass(
       createSelectEntry({options.entry, llvm::to_vector(options.secret),
-                         llvm::to_vector(options.bind)}));
+                         llvm::to_vector(options.bind), options.bindFile}));
   passes.addPass(createCheckSource());
   passes.addPass(createLowerToLoops());
   passes.addPass(createLiftControlFlowToSCFPass());
   passes.addPass(createSinkLoopBodies());
-  passes.addPass(createPartiallyEvaluate());
+  passes.addPass(createPartiallyEvaluate({options.unchecked}));
   passes.addPass(createOutlineCircuits());
   passes.addPass(createVerifyCircuitForm());
 }
@@ -47,9 +40,6 @@ void scytale::registerFrontendPasses() {
   PassPipelineRegistration<PipelineOptions>(
       "mlir-to-circuits", "Take source MLIR to circuit form",
       [](OpPassManager &passes, const PipelineOptions &options) {
-        buildFrontendPipeline(passes,
-                              {options.entry,
-                               {options.secret.begin(), options.secret.end()},
-                               {options.bind.begin(), options.bind.end()}});
+        buildFrontendPipeline(passes, options.frontend);
       });
 }

@@ -184,7 +184,19 @@ LogicalResult SelectEntryPass::markSecrets(func::FuncOp function) {
 }
 
 LogicalResult SelectEntryPass::bindValues(func::FuncOp function) {
-  for (StringRef text : bind) {
+  SmallVector<StringRef> bindings(bind.begin(), bind.end());
+  std::unique_ptr<llvm::MemoryBuffer> file;
+  if (!bindFile.empty()) {
+    auto opened = llvm::MemoryBuffer::getFile(bindFile);
+    if (!opened)
+      return emitError(function.getLoc())
+             << "cannot read " << bindFile.getValue() << ": "
+             << opened.getError().message();
+    file = std::move(*opened);
+    file->getBuffer().split(bindings, '\n', /*MaxSplit=*/-1,
+                            /*KeepEmpty=*/false);
+  }
+  for (StringRef text : bindings) {
     if (!text.contains('='))
       return emitError(function.getLoc())
              << "cannot bind '" << text << "': write ARG=VALUE";

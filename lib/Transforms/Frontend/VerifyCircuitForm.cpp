@@ -6,6 +6,7 @@
 #include "scytale/Transforms/Frontend/Passes.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
@@ -94,8 +95,8 @@ static LogicalResult verifyOutside(Operation *op) {
     return verifyPublicScalars(op, select.getCondition().getType());
   if (isCoreOp(op))
     return verifyPublicScalars(op, op->getResultTypes());
-  if (!isa<arith::ConstantOp, func::CallOp, func::ReturnOp, scf::ForOp,
-           scf::WhileOp, scf::IfOp, scf::YieldOp, scf::ConditionOp,
+  if (!isa<arith::ConstantOp, cf::AssertOp, func::CallOp, func::ReturnOp,
+           scf::ForOp, scf::WhileOp, scf::IfOp, scf::YieldOp, scf::ConditionOp,
            tensor::FromElementsOp, tensor::SplatOp, tensor::ExtractOp,
            tensor::InsertOp>(op))
     return op->emitOpError("is not allowed in circuit form");
@@ -115,7 +116,8 @@ static LogicalResult verifyEntry(ModuleOp module) {
         !entry.getArgAttrOfType<TypeAttr>(i, attributes::kType))
       return entry.emitOpError() << "needs a name and a type on argument " << i;
   for (unsigned i : llvm::seq(entry.getNumResults()))
-    if (!entry.getResultAttrOfType<TypeAttr>(i, attributes::kType))
+    if (!entry.getResultAttrOfType<TypeAttr>(i, attributes::kType) &&
+        !entry.getResultAttr(i, attributes::kStatus))
       return entry.emitOpError() << "needs a type on result " << i;
   return success();
 }

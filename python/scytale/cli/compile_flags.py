@@ -38,6 +38,11 @@ def add_compile_options(parser: Parser) -> None:
         "--cycles", metavar="N", type=_positive_count, help="netlists: clock cycles to run for"
     )
     group.add_argument(
+        "--unchecked",
+        action="store_true",
+        help="drop assertions and the checks of indices, divisors and loop bounds",
+    )
+    group.add_argument(
         "--mapper",
         choices=("auto", "lut"),
         help="auto (the default) minimizes run time; lut maps to lookup tables with ABC",
@@ -74,6 +79,7 @@ def compile_options(parser: Parser, given: argparse.Namespace) -> CompileOptions
         entry=given.entry,
         secret=tuple(given.secret),
         bind=_assignments(parser, "--bind", "ARG=VALUE", given.bind, parse_value),
+        unchecked=given.unchecked,
         mapper=given.mapper,
         lut_width=given.lut_width,
         cores=given.cores,

@@ -111,16 +111,6 @@ func.func @main(%x: memref<2xi8>, %y: memref<1xi8>, %n: index) {
 
 // -----
 
-func.func @main(%x: i1 {secret.secret}) {
-  %true = arith.constant true
-  cf.assert %true, "holds"
-  // expected-warning @+1 {{this assertion is not checked}}
-  cf.assert %x, "may not hold"
-  return
-}
-
-// -----
-
 // expected-error @+1 {{'i4097' is not supported: the limit is 1 to 4096 bits}}
 func.func @main(%x: i4097) {
   %0 = arith.trunci %x : i4097 to i8

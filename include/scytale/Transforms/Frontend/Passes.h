@@ -4,22 +4,34 @@
 #define SCYTALE_TRANSFORMS_FRONTEND_PASSES_H
 
 #include "mlir/Pass/Pass.h"
+#include "mlir/Pass/PassOptions.h"
 
 #include <string>
-#include <vector>
 
 namespace scytale {
 
 #define GEN_PASS_DECL
 #include "scytale/Transforms/Frontend/Passes.h.inc"
 
+/// The frontend's options, as part of those of a pipeline.
 struct FrontendOptions {
-  /// The entry's name, or empty to find it.
-  std::string entry;
-  /// More secret arguments, by name or position.
-  std::vector<std::string> secret;
-  /// Public arguments to fix, each as `ARG=VALUE`.
-  std::vector<std::string> bind;
+  using Options = mlir::detail::PassOptions;
+  explicit FrontendOptions(Options &pipeline) : pipeline(pipeline) {}
+
+  Options &pipeline;
+  Options::Option<std::string> entry{pipeline, "entry",
+                                     llvm::cl::desc("The function to compile")};
+  Options::ListOption<std::string> secret{
+      pipeline, "secret",
+      llvm::cl::desc("More secret arguments, by name or position")};
+  Options::ListOption<std::string> bind{
+      pipeline, "bind",
+      llvm::cl::desc("Public arguments to fix, each as ARG=VALUE")};
+  Options::Option<std::string> bindFile{
+      pipeline, "bind-file",
+      llvm::cl::desc("A file with more of those, one on each line")};
+  Options::Option<bool> unchecked{pipeline, "unchecked",
+                                  llvm::cl::desc("Drop every check")};
 };
 
 /// Adds the passes that take a module from source to circuit form.

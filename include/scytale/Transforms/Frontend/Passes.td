@@ -26,7 +26,9 @@ def SelectEntry : Pass<"select-entry", "::mlir::ModuleOp"> {
     ListOption<"secret", "secret", "std::string",
                "More secret arguments, by name or position">,
     ListOption<"bind", "bind", "std::string",
-               "Public arguments to fix when compiling, each as ARG=VALUE">
+               "Public arguments to fix when compiling, each as ARG=VALUE">,
+    Option<"bindFile", "bind-file", "std::string", "",
+           "A file with more of those, one on each line">
   ];
 }
 
@@ -34,9 +36,9 @@ def CheckSource : Pass<"check-source", "::mlir::ModuleOp"> {
   let summary = "Refuse what no encrypted program can do";
   let description = [{
     Reports floats, arguments of dynamic shape, recursion, unknown dialects, calls to
-    functions without a body, and types past the size limits, each with what to
-    write instead. It runs before any lowering, so that the errors speak of the
-    user's own ops.
+    functions without a body, types past the size limits, and attributes of ours
+    that are misspelt or misplaced, each with what to write instead. It runs
+    before any lowering, so that the errors speak of the user's own ops.
   }];
 }
 
@@ -74,6 +76,10 @@ def PartiallyEvaluate : Pass<"partially-evaluate", "::mlir::ModuleOp"> {
     loops and large repeated functions are kept once. Secret branches run both
     sides and select, and secret indices become `netlist.select`.
 
+    A `cf.assert` stays if its condition and the branches around it are public.
+    The others, and the bounds of loops with secret exits, become one more secret
+    result, marked `scytale.status`, which says which of them failed first.
+
     What is left has only the ops of circuit form, but no circuits yet: secret
     work lies between `secret.reveal` and `secret.conceal`.
 
@@ -86,10 +92,13 @@ def PartiallyEvaluate : Pass<"partially-evaluate", "::mlir::ModuleOp"> {
     }
     ```
   }];
+  let options = [
+    Option<"unchecked", "unchecked", "bool", "false", "Drop every check">
+  ];
   let dependentDialects = [
-    "::mlir::arith::ArithDialect", "::mlir::scf::SCFDialect",
-    "::mlir::tensor::TensorDialect", "::scytale::netlist::NetlistDialect",
-    "::scytale::secret::SecretDialect"
+    "::mlir::arith::ArithDialect", "::mlir::cf::ControlFlowDialect",
+    "::mlir::scf::SCFDialect", "::mlir::tensor::TensorDialect",
+    "::scytale::netlist::NetlistDialect", "::scytale::secret::SecretDialect"
   ];
 }
 
@@ -120,7 +129,7 @@ def VerifyCircuitForm : Pass<"verify-circuit-form", "::mlir::ModuleOp"> {
 
     Around the circuits are calls, `scf.for`, `scf.while` and `scf.if` under
     public control, `tensor.from_elements`, `splat`, `extract` and `insert`,
-    constants, and core ops on public values.
+    constants, `cf.assert`, and core ops on public values.
 
     Core ops are total: x/0 is all ones, x%0 is x, MIN/-1 is MIN, and a shift by
     the width or more shifts every bit out. Upstream folders assume otherwise,

@@ -4,6 +4,7 @@
 
 #include "lib/Transforms/Frontend/Evaluation/MemRefSlots.h"
 #include "lib/Transforms/Frontend/Evaluation/Slots.h"
+#include "scytale/Transforms/Frontend/Attributes.h"
 
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
@@ -28,7 +29,9 @@ struct Outcome {
 
 } // namespace
 
-static FailureOr<Outcome> runAside(Evaluator &evaluator, Side side) {
+static FailureOr<Outcome> runAside(Evaluator &evaluator, Fact taken,
+                                   Side side) {
+  auto inside = evaluator.checks.enterBranch(taken);
   Memory::Transaction transaction(evaluator.memory);
   FailureOr<Data> data = side();
   if (failed(data))
@@ -142,17 +145,17 @@ FailureOr<Data> frontend::branch(Evaluator &evaluator, Operation *op,
   Tally before = graph.tally;
   BufferId firstLocal = evaluator.memory.getNextId();
   std::array<Scope *, 2> sides = {};
-  auto runSide = [&](Scope *&scope, Side side) {
+  auto runSide = [&](Scope *&scope, bool taken, Side side) {
     if (condition->secret)
-      return runAside(evaluator, side);
+      return runAside(evaluator, {condition, taken}, side);
     scope = graph.addScope(Scope::Role::Branch);
     auto inside = graph.enter(scope);
-    return runAside(evaluator, side);
+    return runAside(evaluator, {condition, taken}, side);
   };
-  FailureOr<Outcome> whenTrue = runSide(sides[0], ifTrue);
+  FailureOr<Outcome> whenTrue = runSide(sides[0], true, ifTrue);
   if (failed(whenTrue))
     return failure();
-  FailureOr<Outcome> whenFalse = runSide(sides[1], ifFalse);
+  FailureOr<Outcome> whenFalse = runSide(sides[1], false, ifFalse);
   if (failed(whenFalse) ||
       failed(evaluator.checkSameShapes(op, whenTrue->data, whenFalse->data)))
     return failure();
@@ -177,7 +180,7 @@ FailureOr<Data> frontend::branch(Evaluator &evaluator, Operation *op,
 
 FailureOr<Data> frontend::speculate(Evaluator &evaluator, Term *condition,
                                     Side side) {
-  FailureOr<Outcome> outcome = runAside(evaluator, side);
+  FailureOr<Outcome> outcome = runAside(evaluator, {condition, 1}, side);
   if (failed(outcome))
     return failure();
   Memory &memory = evaluator.memory;
@@ -222,8 +225,11 @@ void frontend::addBranchRules(Evaluator &evaluator) {
                     op.getNumCases() + 1);
   });
   evaluator.addRule<cf::AssertOp>([&](cf::AssertOp op) {
-    if (!evaluator.getScalar(op.getArg())->isOne())
-      evaluator.uncheckedAssertions.insert(op);
+    auto kind = op->getAttrOfType<StringAttr>(attributes::kCheck);
+    evaluator.checks.require(evaluator.getScalar(op.getArg()),
+                             kind ? kind.getValue()
+                                  : StringRef(attributes::kAssertion),
+                             op.getMsg(), op.getLoc());
   });
   evaluator.addRule<scf::ExecuteRegionOp>([&](scf::ExecuteRegionOp op) {
     return evaluator.run(op.getRegion(), {});

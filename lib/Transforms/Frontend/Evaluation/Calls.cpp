@@ -27,7 +27,7 @@ struct CallInputs {
   Data data;
   llvm::SetVector<BufferId> buffers;
   /// Equal for two calls if one compiled body can serve both: the secrecy of
-  /// each part, and how the memrefs lie in the buffers.
+  /// each part and of the path, and how the memrefs lie in the buffers.
   std::vector<int64_t> pattern;
 };
 
@@ -38,7 +38,7 @@ struct SharedFunction {
   /// The inputs of the first call, and which parts later calls may change.
   Data inputs;
   SmallVector<Slots> inputSlots;
-  /// The results, then each buffer of the inputs.
+  /// The results, each buffer of the inputs that is written, and the checks.
   Data outputs;
   SmallVector<Slots> outputSlots;
   SmallVector<bool> writesBuffer;
@@ -127,6 +127,7 @@ std::optional<CallInputs> Caller::collectInputs(const Data &arguments) {
     inputs.data.push_back(evaluator.memory[id].contents);
   for (const Datum &datum : inputs.data)
     inputs.pattern.push_back(isSecret(datum));
+  inputs.pattern.push_back(evaluator.checks.isOnSecretPath());
   return inputs;
 }
 
@@ -147,6 +148,7 @@ LogicalResult Caller::compile(SharedFunction &shared, func::FuncOp callee,
   Memory::Transaction transaction(memory);
   for (auto [id, datum] : llvm::zip(inputs.buffers, contents))
     memory.update(id, std::get<Array>(datum));
+  auto callerPath = evaluator.checks.enterFunction();
   Memory::Transaction writes(memory);
   FailureOr<Data> results = evaluator.run(callee.getBody(), parameters);
   if (failed(results) || llvm::any_of(*results, [](const Datum &result) {
@@ -154,6 +156,7 @@ LogicalResult Caller::compile(SharedFunction &shared, func::FuncOp callee,
       }))
     return failure();
 
+  Checks::State checks = evaluator.checks.getState();
   Memory::Changes changes = writes.rollBack();
   shared.outputs = std::move(*results);
   shared.writesBuffer.clear();
@@ -162,6 +165,7 @@ LogicalResult Caller::compile(SharedFunction &shared, func::FuncOp callee,
     if (changes.contains(id))
       shared.outputs.push_back(changes.at(id));
   }
+  llvm::append_values(shared.outputs, checks.assertions, checks.status);
   shared.outputSlots.assign(shared.outputs.size(), Slots(evaluator.arrays));
   for (auto [slots, datum] : llvm::zip(shared.outputSlots, shared.outputs)) {
     if (!isLiteral(datum))
@@ -198,6 +202,8 @@ FailureOr<Data> Caller::callShared(SharedFunction &shared, func::FuncOp callee,
   Data outputs;
   for (auto [slots, datum] : llvm::zip(shared.outputSlots, shared.outputs))
     outputs.push_back(slots.scatter(datum, rest));
+  Term *status = std::get<Term *>(outputs.pop_back_val());
+  evaluator.checks.append({std::get<Term *>(outputs.pop_back_val()), status});
   for (size_t i : llvm::reverse(llvm::seq(inputs.buffers.size())))
     if (shared.writesBuffer[i])
       evaluator.memory.write(inputs.buffers[i],

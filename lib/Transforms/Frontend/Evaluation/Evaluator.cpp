@@ -33,8 +33,9 @@ Array frontend::makeTensor(Array elements, Type type, ArrayRef<int64_t> shape) {
   return elements;
 }
 
-Evaluator::Evaluator(ModuleOp module)
-    : module(module), graph(module.getLoc()) {}
+Evaluator::Evaluator(ModuleOp module, std::optional<unsigned> statusWidth)
+    : module(module), graph(module.getLoc()),
+      checks(graph, math, arrays, memory, statusWidth) {}
 
 LogicalResult Evaluator::refuse(Operation *op, const Twine &message) {
   refusal = {op->getLoc(), message.str()};

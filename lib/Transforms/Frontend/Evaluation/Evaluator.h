@@ -9,10 +9,10 @@
 #ifndef SCYTALE_TRANSFORMS_FRONTEND_EVALUATION_EVALUATOR_H
 #define SCYTALE_TRANSFORMS_FRONTEND_EVALUATION_EVALUATOR_H
 
+#include "lib/Transforms/Frontend/Evaluation/Checks.h"
 #include "lib/Transforms/Frontend/Evaluation/Memory.h"
 
 #include "mlir/IR/BuiltinOps.h"
-#include "llvm/ADT/SetVector.h"
 
 #include <functional>
 #include <memory>
@@ -44,7 +44,8 @@ struct RollingHints;
 
 class Evaluator {
 public:
-  explicit Evaluator(mlir::ModuleOp module);
+  /// With a `statusWidth` of none, nothing is checked.
+  Evaluator(mlir::ModuleOp module, std::optional<unsigned> statusWidth);
 
   /// Gives `OpT` its meaning. The rule takes the op, and returns its one
   /// result, all its results, or nothing; and may fail.
@@ -99,11 +100,10 @@ public:
   Arithmetic math{graph};
   Arrays arrays{graph, math};
   Memory memory;
+  Checks checks;
   /// The buffers of the globals that are not constant.
   SmallVector<BufferId> mutableGlobals;
   std::optional<Refusal> refusal;
-  /// Those that are not known to hold.
-  llvm::SetVector<mlir::Operation *> uncheckedAssertions;
   std::shared_ptr<RollingHints> rollingHints;
 
 private:

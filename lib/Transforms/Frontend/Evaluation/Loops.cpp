@@ -36,6 +36,15 @@ static FailureOr<Bound> getMaxIter(Evaluator &evaluator, Operation *loop) {
   return Bound();
 }
 
+static void requireEnd(Evaluator &evaluator, Operation *loop, Term *goesOn,
+                       uint64_t bound) {
+  evaluator.checks.require(evaluator.math.invert(goesOn),
+                           attributes::kLoopBound,
+                           "the loop needs more than " + Twine(bound) +
+                               (bound == 1 ? " round" : " rounds"),
+                           loop->getLoc());
+}
+
 //===----------------------------------------------------------------------===//
 // scf.for
 //===----------------------------------------------------------------------===//
@@ -117,13 +126,17 @@ static FailureOr<Data> runFor(Evaluator &evaluator, scf::ForOp op) {
   FailureOr<uint64_t> most = boundForRounds(evaluator, op, rounds);
   if (failed(most))
     return failure();
-  return repeat(evaluator, op, *most, initial,
-                [&](const Data &state, Term *number) {
-                  return branch(
-                      evaluator, op, math.less(Sign::Unsigned, number, rounds),
-                      [&] { return round(state, number); },
-                      [&]() -> FailureOr<Data> { return state; });
-                });
+  auto runs = [&](Term *number) {
+    return math.less(Sign::Unsigned, number, rounds);
+  };
+  FailureOr<Data> last = repeat(
+      evaluator, op, *most, initial, [&](const Data &state, Term *number) {
+        return branch(
+            evaluator, op, runs(number), [&] { return round(state, number); },
+            [&]() -> FailureOr<Data> { return state; });
+      });
+  requireEnd(evaluator, op, runs(math.constantLike(rounds, *most)), *most);
+  return last;
 }
 
 //===----------------------------------------------------------------------===//
@@ -328,6 +341,13 @@ FailureOr<Data> WhileLoop::run() {
   if (bound)
     *bound -= std::min(*bound, numUnrolled);
 
+  auto runToBound = [&] {
+    FailureOr<Data> last = runBounded(*state, *bound);
+    if (succeeded(last))
+      requireEnd(evaluator, op, getCondition(*last), **maxIter);
+    return last;
+  };
+
   UnrollMeter meter(evaluator.graph);
   auto round = [&](const Data &before, Term *) { return step(before); };
   FailureOr<RolledLoop> loop =
@@ -336,7 +356,7 @@ FailureOr<Data> WhileLoop::run() {
     if (!bound || !getCondition(*state)->secret)
       return failure();
     meter.discard();
-    return runBounded(*state, *bound);
+    return runToBound();
   }
 
   const Scope &body = loop->getBody();
@@ -351,9 +371,10 @@ FailureOr<Data> WhileLoop::run() {
   meter.discard();
   if (isExact)
     return repeat(evaluator, op, count->most, *state, round);
+  // A count is within the bound, and the loop cannot pass it.
   if (count)
-    bound = std::min(count->most, bound.value_or(count->most));
-  return bound ? runBounded(*state, *bound) : runWhilePossible(*state);
+    return runBounded(*state, count->most);
+  return bound ? runToBound() : runWhilePossible(*state);
 }
 
 void frontend::addLoopRules(Evaluator &evaluator) {

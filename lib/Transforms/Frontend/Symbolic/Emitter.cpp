@@ -2,11 +2,13 @@
 
 #include "lib/Transforms/Frontend/Symbolic/Emitter.h"
 
+#include "lib/Transforms/Frontend/Symbolic/StatusEmitter.h"
 #include "scytale/Dialect/Netlist/NetlistOps.h"
 #include "scytale/Dialect/Secret/SecretOps.h"
 #include "scytale/Transforms/Frontend/Attributes.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/IR/SymbolTable.h"
@@ -28,10 +30,12 @@ using Functions = DenseMap<const Scope *, func::FuncOp>;
 
 class FunctionEmitter {
 public:
-  FunctionEmitter(const Liveness &liveness, const Functions &functions,
-                  const Scope *scope)
-      : liveness(liveness), functions(functions), scope(scope),
-        function(functions.at(scope)), builder(function.getContext()) {}
+  FunctionEmitter(const Graph &graph, const Liveness &liveness,
+                  const Functions &functions, const Scope *scope)
+      : graph(graph), liveness(liveness),
+        secretChecks(liveness.getSecretChecks()), functions(functions),
+        scope(scope), function(functions.at(scope)),
+        builder(function.getContext()) {}
 
   void emit();
 
@@ -44,6 +48,7 @@ private:
   Operation *emitLoop(const Term *loop);
   Operation *emitIf(const Term *branch);
   Operation *emitCall(const Term *call);
+  void emitAssertion(const Term *assertion);
 
   /// The term under its own type, or a secret scalar under its clear type.
   Value getValue(const Term *term);
@@ -59,7 +64,9 @@ private:
   void define(const Term *term, Value value);
   void moveAfter(Value value) { builder.setInsertionPointAfterValue(value); }
 
+  const Graph &graph;
   const Liveness &liveness;
+  SmallVector<uint32_t> secretChecks;
   const Functions &functions;
   const Scope *scope;
   func::FuncOp function;
@@ -252,6 +259,9 @@ Value FunctionEmitter::emitTerm(const Term *term) {
     }
     return bits->getResult(term->slot);
   }
+  case Kind::First:
+    return emitStatus(builder, term, secretChecks,
+                      [&](const Term *part) { return getValue(part); });
   case Kind::Splat:
     return tensor::SplatOp::create(builder, loc, getAs(operands[0], element),
                                    type);
@@ -342,9 +352,19 @@ Operation *FunctionEmitter::emitCall(const Term *call) {
                               arguments);
 }
 
+void FunctionEmitter::emitAssertion(const Term *assertion) {
+  const Check &check = graph.getCheck(assertion->slot);
+  cf::AssertOp::create(builder, check.loc, getValue(assertion->operands[1]),
+                       check.message)
+      ->setAttr(attributes::kCheck, check.kind);
+}
+
 SmallVector<Value> FunctionEmitter::emitBody(const Scope *body, Block *block,
                                              ValueRange arguments,
                                              TypeRange yieldTypes) {
+  // A loop or a branch with no results is built with its terminator.
+  if (block->mightHaveTerminator())
+    block->back().erase();
   for (const Term *term : liveness.getTerms(body)) {
     builder.setInsertionPointToEnd(block);
     if (term->kind == Kind::Parameter) {
@@ -360,6 +380,8 @@ SmallVector<Value> FunctionEmitter::emitBody(const Scope *body, Block *block,
       for (auto [number, slot] :
            llvm::enumerate(liveness.getYieldSlots(term->bodies[0])))
         resultNumbers[{term->bodies[0], slot}] = number;
+    } else if (term->kind == Kind::Assert) {
+      emitAssertion(term);
     } else if (term->kind != Kind::Counter) {
       define(term, emitTerm(term));
     }
@@ -381,8 +403,9 @@ void FunctionEmitter::emit() {
   prologueEnd->erase();
 }
 
-func::FuncOp frontend::emitProgram(const Liveness &liveness, ModuleOp module,
-                                   Location loc, ArrayRef<bool> secretResults) {
+func::FuncOp frontend::emitProgram(const Graph &graph, const Liveness &liveness,
+                                   ModuleOp module, Location loc,
+                                   ArrayRef<bool> secretResults) {
   MLIRContext *context = module.getContext();
   const Scope *entry = liveness.getFunctions().front();
   SymbolTable symbols(module);
@@ -406,6 +429,6 @@ func::FuncOp frontend::emitProgram(const Liveness &liveness, ModuleOp module,
     functions[scope] = function;
   }
   for (const Scope *scope : liveness.getFunctions())
-    FunctionEmitter(liveness, functions, scope).emit();
+    FunctionEmitter(graph, liveness, functions, scope).emit();
   return functions.at(entry);
 }

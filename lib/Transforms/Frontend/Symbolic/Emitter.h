@@ -12,8 +12,8 @@ namespace scytale::frontend {
 
 /// Adds the live functions to `module`, and returns the entry. A result of the
 /// entry is secret if it must be, or if `secretResults` says so.
-mlir::func::FuncOp emitProgram(const Liveness &liveness, mlir::ModuleOp module,
-                               mlir::Location loc,
+mlir::func::FuncOp emitProgram(const Graph &graph, const Liveness &liveness,
+                               mlir::ModuleOp module, mlir::Location loc,
                                ArrayRef<bool> secretResults);
 
 } // namespace scytale::frontend

@@ -155,6 +155,14 @@ SmallVector<Term *> Graph::addResults(Term *control) {
   return results;
 }
 
+uint32_t Graph::numberCheck(Check check) {
+  auto [entry, isNew] = checkNumbers.try_emplace(
+      {check.kind, check.message, check.loc}, checks.size());
+  if (isNew)
+    checks.push_back(check);
+  return entry->second;
+}
+
 bool Graph::hasUsed(unsigned percent) const {
   return terms.size() * 100 > limits::kTerms * percent ||
          steps * 100 > limits::kSteps * percent;

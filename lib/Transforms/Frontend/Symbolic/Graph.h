@@ -9,6 +9,7 @@
 #ifndef SCYTALE_TRANSFORMS_FRONTEND_SYMBOLIC_GRAPH_H
 #define SCYTALE_TRANSFORMS_FRONTEND_SYMBOLIC_GRAPH_H
 
+#include "mlir/IR/BuiltinAttributes.h"
 #include "mlir/IR/Location.h"
 #include "llvm/ADT/DenseMap.h"
 #include "llvm/ADT/SmallVector.h"
@@ -68,6 +69,11 @@ enum class Kind : uint8_t {
   Insert,   ///< (array, position, element)
   Extract,  ///< (array, position)
 
+  // Checks; `slot` says which.
+  Assert,  ///< (earlier assertions, public condition); stops the call if false.
+  Failure, ///< (bit); the check's status if the bit is set, and else 0.
+  First,   ///< (status, status); the first that is not 0.
+
   // Control, which is always public.
   For,   ///< (initial values..., number of rounds)
   While, ///< (initial values...); runs while the first carried value is true.
@@ -83,6 +89,12 @@ struct TermType {
 };
 
 struct Scope;
+
+/// What the user is told when a check fails.
+struct Check {
+  mlir::StringAttr kind, message;
+  mlir::LocationAttr loc;
+};
 
 struct Term : TermType {
   Kind kind;
@@ -170,6 +182,10 @@ public:
   /// One term for each value that the bodies of `control` yield.
   SmallVector<Term *> addResults(Term *control);
 
+  /// Checks that read the same share a number.
+  uint32_t numberCheck(Check check);
+  const Check &getCheck(uint32_t number) const { return checks[number]; }
+
   /// Whether the current scope can read `term`.
   bool isVisible(const Term *term) const;
   /// Whether `term` is computed before the rolled loop that is being evaluated.
@@ -217,6 +233,10 @@ private:
   llvm::DenseMap<Key, Term *, KeyInfo> numbered;
   llvm::DenseMap<APInt, Term *> constants;
   llvm::DenseMap<unsigned, Term *> undefinedByWidth;
+  std::vector<Check> checks;
+  llvm::DenseMap<std::tuple<mlir::Attribute, mlir::Attribute, mlir::Attribute>,
+                 uint32_t>
+      checkNumbers;
 };
 
 } // namespace scytale::frontend

@@ -2,26 +2,28 @@
 
 #include "lib/Transforms/Frontend/Symbolic/Liveness.h"
 
+#include "lib/Transforms/Frontend/Symbolic/Failures.h"
 #include "lib/Transforms/Frontend/Symbolic/Semantics.h"
 
 using namespace scytale::frontend;
 
-Liveness::Liveness(Scope *entry, size_t numTerms) : live(numTerms) {
+Liveness::Liveness(Scope *entry, Term *assertions, size_t numTerms)
+    : live(numTerms) {
   functions.insert(entry);
   for (Term *parameter : entry->parameters)
     mark(parameter);
   for (uint32_t slot : llvm::seq(entry->yields.size()))
     markYield(entry, slot);
+  markAssertions(assertions);
   // Visiting appends to `reached`.
   size_t numVisited = 0;
   while (numVisited < reached.size())
     visit(reached[numVisited++]);
 
+  llvm::sort(reached, [](Term *lhs, Term *rhs) { return lhs->id < rhs->id; });
   for (Term *term : reached)
     if (term->scope)
       schedule[term->scope->resolve()].push_back(term);
-  for (auto &[scope, terms] : schedule)
-    llvm::sort(terms, [](Term *lhs, Term *rhs) { return lhs->id < rhs->id; });
 }
 
 void Liveness::mark(Term *term) {
@@ -36,7 +38,48 @@ void Liveness::markYield(Scope *scope, uint32_t slot) {
   mark(scope->yields[slot]);
 }
 
+/// Marks the assertions and the controls around them. The values that link them
+/// stay dead, so that no loop carries one.
+void Liveness::markAssertions(Term *last) {
+  llvm::SetVector<Term *> links;
+  links.insert(last);
+  // Visiting appends to `links`.
+  size_t numVisited = 0;
+  while (numVisited < links.size()) {
+    Term *link = links[numVisited++];
+    if (link->kind == Kind::Assert) {
+      mark(link);
+      links.insert(link->operands[0]);
+    } else if (link->kind == Kind::Result) {
+      Term *control = link->operands[0];
+      mark(control);
+      for (Scope *body : control->bodies)
+        if (body)
+          links.insert(body->yields[link->slot]);
+      if (control->bodies[0]->role == Scope::Role::Loop)
+        links.insert(control->operands[link->slot]);
+    } else {
+      links.insert_range(link->operands.drop_front(link->kind == Kind::Select));
+    }
+  }
+}
+
 void Liveness::visit(Term *term) {
+  if (term->kind == Kind::Assert) {
+    mark(term->operands[1]);
+    return;
+  }
+
+  if (term->kind == Kind::First) {
+    for (Term *status : listStatuses(term)) {
+      bool isFailure = status->kind == Kind::Failure;
+      mark(isFailure ? status->operands[0] : status);
+      if (isFailure)
+        secretChecks.insert(status->slot);
+    }
+    return;
+  }
+
   if (term->kind == Kind::Parameter) {
     for (Term *owner : owners.lookup(term->scope))
       mark(owner->operands[term->slot]);

@@ -16,7 +16,9 @@ namespace scytale::frontend {
 /// nothing needs is dead along with all that computes it.
 class Liveness {
 public:
-  Liveness(Scope *entry, size_t numTerms);
+  /// What the entry yields is live, and each `Assert` that `assertions` leads
+  /// to.
+  Liveness(Scope *entry, Term *assertions, size_t numTerms);
 
   bool isLive(const Term *term) const { return live[term->id]; }
   /// The live terms that `scope` computes, operands first.
@@ -25,17 +27,23 @@ public:
   SmallVector<uint32_t> getYieldSlots(const Scope *scope) const;
   /// The entry, then every function that is called.
   ArrayRef<Scope *> getFunctions() const { return functions.getArrayRef(); }
-  /// All live terms, in no order.
+  /// All live terms, operands first.
   ArrayRef<Term *> getTerms() const { return reached; }
+  /// The numbers of the checks that a live status can name, in order.
+  SmallVector<uint32_t> getSecretChecks() const {
+    return llvm::to_vector(secretChecks);
+  }
 
 private:
   void mark(Term *term);
   void markYield(Scope *scope, uint32_t slot);
+  void markAssertions(Term *last);
   void visit(Term *term);
 
   llvm::BitVector live;
   std::vector<Term *> reached;
   llvm::SetVector<Scope *> functions;
+  std::set<uint32_t> secretChecks;
   /// The visited loop or calls that run each body.
   llvm::DenseMap<const Scope *, SmallVector<Term *, 1>> owners;
   llvm::DenseMap<const Scope *, std::set<uint32_t>> yieldSlots;

@@ -59,8 +59,8 @@ static ConstantRange decide(bool always, bool never) {
 
 /// LLVM's ranges leave out what LLVM leaves undefined, so they serve only where
 /// the operands rule that out.
-static ConstantRange inferBinaryRange(Kind kind, const ConstantRange &lhs,
-                                      const ConstantRange &rhs) {
+ConstantRange frontend::inferBinaryRange(Kind kind, const ConstantRange &lhs,
+                                         const ConstantRange &rhs) {
   unsigned width = lhs.getBitWidth();
   APInt zero = APInt::getZero(width);
   ConstantRange any = ConstantRange::getFull(width);
@@ -111,6 +111,12 @@ static ConstantRange inferBinaryRange(Kind kind, const ConstantRange &lhs,
   }
 }
 
+ConstantRange frontend::inferCastRange(Kind kind, const ConstantRange &range,
+                                       unsigned width) {
+  return kind == Kind::ExtendS ? range.signExtend(width)
+                               : range.zextOrTrunc(width);
+}
+
 static ConstantRange unite(ArrayRef<Term *> terms) {
   ConstantRange range = terms.front()->range;
   for (Term *term : terms.drop_front())
@@ -124,13 +130,9 @@ ConstantRange frontend::inferRange(Kind kind, ArrayRef<Term *> operands,
   const ConstantRange &first = operands.front()->range;
   if (isBinary(kind))
     return inferBinaryRange(kind, first, operands[1]->range);
+  if (isCast(kind))
+    return inferCastRange(kind, first, width);
   switch (kind) {
-  case Kind::ExtendU:
-    return first.zeroExtend(width);
-  case Kind::ExtendS:
-    return first.signExtend(width);
-  case Kind::Truncate:
-    return first.truncate(width);
   case Kind::Select:
   case Kind::Choose:
     return unite(operands.drop_front());

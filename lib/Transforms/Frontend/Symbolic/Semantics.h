@@ -26,6 +26,12 @@ APInt foldCast(Kind kind, const APInt &value, unsigned width);
 /// A range that holds every value of such a term.
 ConstantRange inferRange(Kind kind, ArrayRef<Term *> operands, unsigned width);
 
+/// The same for a binary op and a cast, from the ranges of their operands.
+ConstantRange inferBinaryRange(Kind kind, const ConstantRange &lhs,
+                               const ConstantRange &rhs);
+ConstantRange inferCastRange(Kind kind, const ConstantRange &range,
+                             unsigned width);
+
 /// Roughly how much a term adds to the time to compile and to the file.
 uint64_t estimateGates(const Term &term);
 

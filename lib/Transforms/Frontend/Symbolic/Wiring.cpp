@@ -2,6 +2,7 @@
 
 #include "lib/Transforms/Frontend/Symbolic/Arithmetic.h"
 
+#include "lib/Transforms/Frontend/Symbolic/Failures.h"
 #include "lib/Transforms/Frontend/Symbolic/Semantics.h"
 
 using namespace scytale::frontend;
@@ -27,6 +28,10 @@ Term *Arithmetic::select(Term *condition, Term *ifTrue, Term *ifFalse) {
     return select(condition, ifTrue->operands[1], ifFalse);
   if (ifFalse->kind == Kind::Select && ifFalse->operands[0] == condition)
     return select(condition, ifTrue, ifFalse->operands[2]);
+
+  if (ifTrue->kind == Kind::First || ifFalse->kind == Kind::First)
+    if (Term *status = selectStatus(graph, *this, condition, ifTrue, ifFalse))
+      return status;
 
   if (ifTrue->width == 1) {
     if (Term *gate = simplifyBitSelect(condition, ifTrue, ifFalse))

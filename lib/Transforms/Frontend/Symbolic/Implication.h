@@ -1,0 +1,26 @@
+//===- Implication.h - What follows from known values -----------*- C++ -*-===//
+//
+// A term's own range holds everywhere. Under a branch or after a check more is
+// known: where `i < 4` holds, so does `i < 5`.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef SCYTALE_TRANSFORMS_FRONTEND_SYMBOLIC_IMPLICATION_H
+#define SCYTALE_TRANSFORMS_FRONTEND_SYMBOLIC_IMPLICATION_H
+
+#include "lib/Transforms/Frontend/Symbolic/Graph.h"
+
+namespace scytale::frontend {
+
+/// That `term` has `value`.
+struct Fact {
+  Term *term;
+  uint64_t value;
+};
+
+/// Whether ranges show that `claim` holds wherever all of `facts` do.
+bool implies(ArrayRef<Fact> facts, Fact claim);
+
+} // namespace scytale::frontend
+
+#endif // SCYTALE_TRANSFORMS_FRONTEND_SYMBOLIC_IMPLICATION_H
