@@ -3,11 +3,14 @@
 #include "Program.h"
 
 #include "scytale/Analysis/Parameters.h"
+#include "scytale/Noise/NoiseModel.h"
 #include "scytale/Transforms/Frontend/Attributes.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
+
+#include <cmath>
 
 using namespace mlir;
 using namespace scytale;
@@ -103,9 +106,10 @@ static bool isRuntimeOp(Operation *op) {
   if (auto function = dyn_cast<func::FuncOp>(op))
     return function.getBody().hasOneBlock() && isa<ModuleOp>(op->getParentOp());
   return isa_and_present<cggi::CGGIDialect>(op->getDialect()) ||
-         isa<func::CallOp, func::ReturnOp, scf::ForOp, scf::IfOp, scf::WhileOp,
-             scf::ConditionOp, scf::YieldOp, tensor::FromElementsOp,
-             tensor::SplatOp, tensor::ExtractOp, tensor::InsertOp>(op);
+         isa<cf::AssertOp, func::CallOp, func::ReturnOp, scf::ForOp, scf::IfOp,
+             scf::WhileOp, scf::ConditionOp, scf::YieldOp,
+             tensor::FromElementsOp, tensor::SplatOp, tensor::ExtractOp,
+             tensor::InsertOp>(op);
 }
 
 static LogicalResult verifyRunnable(Operation *op) {
@@ -146,7 +150,8 @@ static FailureOr<Port> readPort(func::FuncOp entry, Type type,
                IntegerType::get(type.getContext(), getScalarWidth(type)),
                {},
                isa<cggi::WordType>(scalar),
-               getPrediction(notes)};
+               getPrediction(notes),
+               std::nullopt};
   Type declared = type;
   if (notes) {
     if (auto sourceName = notes.getAs<StringAttr>(attributes::kName))
@@ -202,6 +207,47 @@ static LogicalResult readSignature(Program &program) {
   return success();
 }
 
+/// Takes the status out of the results, since it is no part of the signature.
+static LogicalResult readStatus(Program &program,
+                                const noise::NoiseModel &model) {
+  func::FuncOp entry = program.entry;
+  for (unsigned position : llvm::seq(entry.getNumResults())) {
+    Attribute entries = entry.getResultAttr(position, attributes::kStatus);
+    if (!entries)
+      continue;
+    FailureOr<std::vector<Check>> checks = Check::readStatus(entries, entry);
+    if (failed(checks))
+      return failure();
+    auto word = dyn_cast<cggi::WordType>(entry.getResultTypes()[position]);
+    if (position + 1 != entry.getNumResults() || !word ||
+        word.getWidth() < llvm::Log2_64_Ceil(checks->size() + 1))
+      return entry.emitOpError() << "needs a last result of at least "
+                                 << llvm::Log2_64_Ceil(checks->size() + 1)
+                                 << " secret bits as its status";
+    program.status = {std::move(program.results.back()), std::move(*checks),
+                      model.longestPath({}, /*uses=*/1, model.digitWidth(),
+                                        noise::NoiseClass::Result)};
+    program.results.pop_back();
+    if (llvm::none_of(program.results, [](const Port &port) {
+          return port.isSecret && !llvm::is_contained(port.shape, 0);
+        }))
+      return entry.emitOpError(
+          "has secret checks, but no secret result to carry their status");
+  }
+  return success();
+}
+
+static LogicalResult readClearChecks(Program &program, ModuleOp module) {
+  WalkResult walk = module.walk([&](cf::AssertOp assertion) {
+    FailureOr<Check> check = Check::read(assertion);
+    if (failed(check))
+      return WalkResult::interrupt();
+    program.checks.insert({assertion, *check});
+    return WalkResult::advance();
+  });
+  return failure(walk.wasInterrupted());
+}
+
 FailureOr<Program> Program::read(ModuleOp module) {
   WalkResult walk = module.walk<WalkOrder::PreOrder>([&](Operation *op) {
     if (op != module && failed(verifyRunnable(op)))
@@ -215,7 +261,7 @@ FailureOr<Program> Program::read(ModuleOp module) {
   if (failed(parameters))
     return failure();
 
-  Program program = {std::move(*parameters), {}, {}, {}, {}};
+  Program program = {std::move(*parameters), {}, {}, {}, {}, {}, {}, {}};
   llvm::append_range(program.functions, module.getOps<func::FuncOp>());
   auto entries =
       llvm::filter_to_vector(program.functions, [](func::FuncOp function) {
@@ -226,7 +272,12 @@ FailureOr<Program> Program::read(ModuleOp module) {
            << "expected one function marked " << attributes::kEntry << ", not "
            << entries.size();
   program.entry = entries.front();
-  if (failed(readSignature(program)))
+  noise::NoiseModel model(program.parameters);
+  if (failed(readSignature(program)) || failed(readStatus(program, model)) ||
+      failed(readClearChecks(program, module)))
     return failure();
+  double refreshed =
+      model.effectiveVariance(model.afterPath({}, model.digitWidth()));
+  program.refreshed = {std::log2(refreshed), std::log2(refreshed)};
   return program;
 }

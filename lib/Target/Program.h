@@ -3,6 +3,8 @@
 #ifndef SCYTALE_LIB_TARGET_PROGRAM_H
 #define SCYTALE_LIB_TARGET_PROGRAM_H
 
+#include "Checks.h"
+
 #include "scytale/Analysis/NoiseAnalysis.h"
 #include "scytale/Dialect/CGGI/CGGIOps.h"
 #include "scytale/Noise/ParameterSet.h"
@@ -21,6 +23,21 @@ struct Port {
   llvm::SmallVector<int64_t> shape;
   bool isSecret;
   std::optional<Prediction> prediction;
+  /// A result's variance once the runtime has added fresh noise, if it may.
+  std::optional<double> log2FloodedVariance;
+};
+
+/// The entry's last result, if any check is secret.
+struct Status {
+  Port port;
+  std::vector<Check> checks;
+  /// The most CMUXes that the runtime may chain when it merges statuses.
+  unsigned longestPath;
+};
+
+/// The log2 variance of a result, before and after fresh noise is added.
+struct ResultNoise {
+  double computed, flooded;
 };
 
 /// A module that holds only ops and types that the runtime has, and whose noise
@@ -32,6 +49,11 @@ struct Program {
   std::vector<mlir::func::FuncOp> functions;
   mlir::func::FuncOp entry;
   std::vector<Port> arguments, results;
+  std::optional<Status> status;
+  /// Those in the clear, by their `cf.assert`.
+  llvm::MapVector<mlir::Operation *, Check> checks;
+  /// Of a result that the runtime sanitizes.
+  ResultNoise refreshed;
 };
 
 /// A network's inputs and nodes by position, as the runtime numbers them.

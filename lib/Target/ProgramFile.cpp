@@ -24,7 +24,7 @@ using namespace mlir;
 using namespace scytale;
 using namespace scytale::target;
 
-static constexpr uint32_t formatVersion = 1;
+static constexpr uint32_t formatVersion = 2;
 
 namespace {
 
@@ -34,6 +34,16 @@ public:
   explicit Encoder(raw_ostream &out) : writer(out) {}
 
   void beginArray(size_t size) { writer.writeArraySize(size); }
+
+  /// A struct with named fields, each of which `beginField` or `field` starts.
+  void beginStruct(size_t size) { writer.writeMapSize(size); }
+  void beginField(StringRef name) { writer.write(name); }
+
+  template <typename Field>
+  void field(StringRef name, const Field &value) {
+    beginField(name);
+    write(value);
+  }
 
   /// An enum's variant, whose fields come next.
   void beginVariant(StringRef name) {
@@ -78,19 +88,63 @@ public:
       write(item);
   }
 
-  void write(const std::optional<Prediction> &prediction) {
-    if (prediction)
-      tuple(prediction->log2Failure, prediction->log2Variance);
+  template <typename Item>
+  void write(const std::optional<Item> &item) {
+    if (item)
+      write(*item);
     else
       writer.writeNil();
+  }
+
+  void write(const Prediction &prediction) {
+    tuple(prediction.log2Failure, prediction.log2Variance);
+  }
+
+  void writePrediction(const Port &port) {
+    if (port.prediction && port.log2FloodedVariance)
+      tuple(port.prediction->log2Failure, port.prediction->log2Variance,
+            *port.log2FloodedVariance);
+    else
+      write(port.prediction);
+  }
+
+  void write(const Check &check) {
+    beginStruct(check.location ? 3 : 2);
+    field("kind", check.kind);
+    field("message", check.message);
+    if (FileLineColLoc location = check.location) {
+      beginField("location");
+      tuple(location.getFilename().getValue(), location.getLine());
+    }
+  }
+
+  void write(const Status &status) {
+    beginStruct(4);
+    field("width", status.port.element.getWidth());
+    beginField("prediction");
+    writePrediction(status.port);
+    field("checks", ArrayRef(status.checks));
+    field("longest_path", status.longestPath);
+  }
+
+  void write(const ResultNoise &noise) {
+    beginStruct(2);
+    field("computed", noise.computed);
+    field("flooded", noise.flooded);
   }
 
   void write(const Port &port) {
     StringRef signedness = port.element.isSigned()     ? "signed"
                            : port.element.isUnsigned() ? "unsigned"
                                                        : "signless";
-    tuple(StringRef(port.name), port.element.getWidth(), signedness,
-          ArrayRef(port.shape), port.isSecret, port.prediction);
+    beginStruct(6);
+    field("name", StringRef(port.name));
+    field("width", port.element.getWidth());
+    field("signedness", signedness);
+    field("shape", ArrayRef(port.shape));
+    field("secret", port.isSecret);
+    beginField("prediction");
+    writePrediction(port);
   }
 
   void write(Type type) {
@@ -124,17 +178,26 @@ public:
     }
     StringRef entryName = func::FuncOp(program.entry).getName();
 
-    encoder.beginArray(6);
-    encoder.write(
+    encoder.beginStruct(9);
+    encoder.field(
+        "parameters",
         StringRef(llvm::formatv("{0}", program.parameters.toJSON()).str()));
+    encoder.beginField("signature");
     encoder.tuple(entryName, ArrayRef(program.arguments),
                   ArrayRef(program.results));
-    encoder.write(report);
-    encoder.write(ArrayRef(types));
+    encoder.field("report", report);
+    encoder.field("types", ArrayRef(types));
+    encoder.beginField("functions");
     encoder.beginArray(program.functions.size());
     for (func::FuncOp function : program.functions)
       writeFunction(function);
-    encoder.write(functionNumbers.at(entryName));
+    encoder.field("entry", functionNumbers.at(entryName));
+    encoder.beginField("checks");
+    encoder.beginArray(program.checks.size());
+    for (const Check &check : llvm::make_second_range(program.checks))
+      encoder.write(check);
+    encoder.field("status", program.status);
+    encoder.field("refreshed", program.refreshed);
   }
 
 private:
@@ -204,6 +267,10 @@ private:
                           stringifyCmpIPredicate(comparison.getPredicate()));
         })
         .Case([&](arith::IndexCastOp) { encoder.write(getCastName(&op)); })
+        .Case([&](cf::AssertOp) {
+          encoder.variant(name,
+                          program.checks.find(&op) - program.checks.begin());
+        })
         .Case([&](func::CallOp call) {
           encoder.variant(name, functionNumbers.at(call.getCallee()));
         })

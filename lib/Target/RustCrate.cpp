@@ -32,18 +32,35 @@ static std::string printPortType(const Port &port) {
   return type;
 }
 
+/// Seventeen digits give the very same double back.
+static std::string printFloat(double value) {
+  return formatv("{0:e16}", value);
+}
+
+static std::string printNoise(ResultNoise noise) {
+  return formatv("ResultNoise {{ computed: {0}, flooded: {1} }",
+                 printFloat(noise.computed), printFloat(noise.flooded));
+}
+
+static std::string printNoise(const Port &port) {
+  double computed = port.prediction.value_or(Prediction{}).log2Variance;
+  return printNoise({computed, port.log2FloodedVariance.value_or(computed)});
+}
+
 /// The call that brings `value` into a run or out of it, as `role` says. A
 /// secret port's call has the bound on its noise.
 static std::string printCrossing(StringRef role, StringRef value,
                                  const Port &port) {
   if (!port.prediction)
     return formatv("rt.{0}({1})?", role, value);
-  // Seventeen digits give the very same double back.
-  return formatv("rt.secret_{0}({1}, {2:e16})?", role, value,
-                 port.prediction->log2Variance);
+  if (port.log2FloodedVariance)
+    return formatv("rt.flooded_{0}({1}, {2})?", role, value, printNoise(port));
+  return formatv("rt.secret_{0}({1}, {2})?", role, value,
+                 printFloat(port.prediction->log2Variance));
 }
 
-static void printTypedFunction(const Program &program, StringRef untypedName,
+static void printTypedFunction(const Program &program,
+                               const RustFunctions &functions,
                                raw_ostream &out) {
   Identifiers scope;
   for (StringRef reserved : {"evaluator", "rt", "results"})
@@ -58,18 +75,26 @@ static void printTypedFunction(const Program &program, StringRef untypedName,
     out << "    " << argument << ": &" << printPortType(port) << ",\n";
     arguments += ", &" + printCrossing("argument", argument, port);
   }
-  std::string results =
-      tuple(llvm::seq(program.results.size()), [&](size_t position) {
-        std::string value = "&results";
-        if (program.results.size() > 1)
-          value += "." + std::to_string(position);
-        return printCrossing("result", value, program.results[position]);
-      });
+  auto result = [&](size_t position) {
+    bool isTuple = func::FuncOp(program.entry).getNumResults() > 1;
+    return isTuple ? "&results." + std::to_string(position) : "&results";
+  };
   out << ") -> Result<" << tuple(program.results, printPortType) << "> {\n"
       << "    evaluator.run(PARAMETERS, |rt| {\n"
-      << "        let results = circuit::" << untypedName << "(rt" << arguments
+      << "        rt.set_refreshed_noise(" << printNoise(program.refreshed)
       << ");\n"
-      << "        Ok(" << results << ")\n    })\n}\n";
+      << "        let results = circuit::" << functions.entryName << "(rt"
+      << arguments << ");\n";
+  if (const std::optional<Status> &status = program.status)
+    out << formatv("        rt.set_status({0}, circuit::{1}, {2}, {3});\n",
+                   result(program.results.size()), functions.checksName,
+                   status->longestPath, printNoise(status->port));
+  std::string results =
+      tuple(llvm::seq(program.results.size()), [&](size_t position) {
+        return printCrossing("result", result(position),
+                             program.results[position]);
+      });
+  out << "        Ok(" << results << ")\n    })\n}\n";
 }
 
 LogicalResult scytale::emitTfheRust(ModuleOp module, raw_ostream &out) {
@@ -81,13 +106,14 @@ LogicalResult scytale::emitTfheRust(ModuleOp module, raw_ostream &out) {
   out << "//! Compiled by Scytale. Edit the source, not this file.\n\n"
          "#![allow(unused, non_snake_case, clippy::all)]\n\n"
          "pub use scytale_runtime;\n"
-         "use scytale_runtime::{Encrypted, Evaluator, Result, Signed, "
+         "use scytale_runtime::{Encrypted, Evaluator, Result, ResultNoise, "
+         "Signed, "
          "Unsigned};\n\n"
          "/// The parameter set that this program was compiled for, as JSON.\n"
          "pub const PARAMETERS: &str = "
       << stringLiteral(formatv("{0:2}", program->parameters.toJSON()).str())
       << ";\n\n";
-  printTypedFunction(*program, functions.entryName, out);
+  printTypedFunction(*program, functions, out);
   out << "\n#[rustfmt::skip]\nmod circuit {\nuse scytale_runtime::emitted::*;\n"
       << functions.text << "} // mod circuit\n";
   return success();

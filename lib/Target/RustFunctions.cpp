@@ -89,14 +89,18 @@ std::vector<Part> cutIntoParts(Block &block) {
 
 class FunctionPrinter {
 public:
-  RustFunctions print(const Program &program) {
+  explicit FunctionPrinter(const Program &program) : program(program) {}
+
+  RustFunctions print() {
     for (func::FuncOp function : program.functions)
       functionNames[function.getName()] =
           identifiers.claim(("run_" + function.getName()).str());
     for (func::FuncOp function : program.functions)
       printFunction(function);
+    std::string checks =
+        program.status ? statics.addStatus(*program.status) : "";
     return {llvm::join(functions, "") + statics.getText().str(),
-            functionNames.at(func::FuncOp(program.entry).getName())};
+            functionNames.at(func::FuncOp(program.entry).getName()), checks};
   }
 
 private:
@@ -242,6 +246,9 @@ private:
       return printWhile(loop);
     if (auto branch = dyn_cast<scf::IfOp>(op))
       return printIf(branch);
+    if (auto assertion = dyn_cast<cf::AssertOp>(op))
+      return line("rt.assert(&{0}, &{1});", name(assertion.getArg()),
+                  statics.addCheck(program.checks.lookup(&op)));
     bool givesArray =
         isa<cggi::SplitOp, cggi::BatchedCircuitBootstrapOp, cggi::NetworkOp>(
             op);
@@ -378,6 +385,7 @@ private:
             [&](Operation &) { return callRuntime(references(operands)); });
   }
 
+  const Program &program;
   Identifiers identifiers;
   DenseMap<StringRef, std::string> functionNames;
   RustStatics statics;
@@ -393,5 +401,5 @@ private:
 } // namespace
 
 RustFunctions target::printRustFunctions(const Program &program) {
-  return FunctionPrinter().print(program);
+  return FunctionPrinter(program).print();
 }

@@ -11,6 +11,8 @@ struct RustFunctions {
   /// A Rust function for each of the program's, and the data that they read.
   std::string text;
   std::string entryName;
+  /// The list of the secret checks, if there are any.
+  std::string checksName;
 };
 
 RustFunctions printRustFunctions(const Program &program);

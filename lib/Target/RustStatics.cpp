@@ -6,6 +6,7 @@
 
 #include "llvm/ADT/TypeSwitch.h"
 #include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/JSON.h"
 
 using namespace mlir;
 using namespace scytale;
@@ -49,8 +50,40 @@ static std::string printNode(Operation &node, const NetworkLayout &layout) {
   return formatv("{0}({1})", node.getName().stripDialect(), arguments);
 }
 
+/// The same text as a program file would hold, which must be UTF-8.
+static std::string printText(StringRef text) {
+  return stringLiteral(llvm::json::isUTF8(text) ? text.str()
+                                                : llvm::json::fixUTF8(text));
+}
+
+static std::string printCheck(const Check &check) {
+  std::string kind =
+      llvm::convertToCamelFromSnakeCase(check.kind, /*capitalizeFirst=*/true);
+  FileLineColLoc location = check.location;
+  if (!location)
+    return formatv("Check::new(CheckKind::{0}, {1})", kind,
+                   printText(check.message));
+  return formatv("Check::at(CheckKind::{0}, {1}, {2}, {3})", kind,
+                 printText(check.message),
+                 printText(location.getFilename().getValue()),
+                 location.getLine());
+}
+
+std::string RustStatics::addCheck(const Check &check) {
+  return add("Check", printCheck(check));
+}
+
+std::string RustStatics::addStatus(const Status &status) {
+  std::string name = "SECRET_CHECKS";
+  text += "\npub static " + name + ": &[Check] = &[\n";
+  for (const Check &check : status.checks)
+    text += "    " + printCheck(check) + ",\n";
+  text += "];\n";
+  return name;
+}
+
 std::string RustStatics::addTable(cggi::VerticalPackingOp packing) {
-  return add("Table", formatv("    digit: {0},\n    rows: {1},\n",
+  return add("Table", formatv("Table {{\n    digit: {0},\n    rows: {1},\n}",
                               digitFormat(packing.getType()),
                               bytesLiteral(asBytes(packing.getTable())))
                           .str());
@@ -58,7 +91,7 @@ std::string RustStatics::addTable(cggi::VerticalPackingOp packing) {
 
 std::string RustStatics::addNetwork(cggi::NetworkOp network,
                                     const NetworkLayout &layout) {
-  std::string fields = "    nodes: &[\n";
+  std::string fields = "Network {\n    nodes: &[\n";
   for (Operation &node : network.getBody()->without_terminator())
     fields += "        " + printNode(node, layout) + ",\n";
   fields += "    ],\n    outputs: &[\n";
@@ -68,14 +101,13 @@ std::string RustStatics::addNetwork(cggi::NetworkOp network,
                        network.getResultTypes()))
     fields += formatv("        output({0}, {1}, {2}),\n",
                       layout.positionOf(node), coefficient, digitFormat(type));
-  return add("Network", fields + "    ],\n");
+  return add("Network", fields + "    ],\n}");
 }
 
-std::string RustStatics::add(StringRef type, StringRef fields) {
-  auto [entry, isNew] = namesByFields.try_emplace(
-      fields, type.upper() + "_" + std::to_string(namesByFields.size()));
+std::string RustStatics::add(StringRef type, StringRef value) {
+  auto [entry, isNew] = namesByValue.try_emplace(
+      value, type.upper() + "_" + std::to_string(namesByValue.size()));
   if (isNew)
-    text += formatv("\nstatic {0}: {1} = {1} {{\n{2}};\n", entry->second, type,
-                    fields);
+    text += formatv("\nstatic {0}: {1} = {2};\n", entry->second, type, value);
   return entry->second;
 }

@@ -18,13 +18,16 @@ public:
   /// Each returns the item's name.
   std::string addTable(cggi::VerticalPackingOp packing);
   std::string addNetwork(cggi::NetworkOp network, const NetworkLayout &layout);
+  std::string addCheck(const Check &check);
+  /// This item is public, since the typed function reads it.
+  std::string addStatus(const Status &status);
 
   llvm::StringRef getText() const { return text; }
 
 private:
-  std::string add(llvm::StringRef type, llvm::StringRef fields);
+  std::string add(llvm::StringRef type, llvm::StringRef value);
 
-  llvm::StringMap<std::string> namesByFields;
+  llvm::StringMap<std::string> namesByValue;
   std::string text;
 };
 

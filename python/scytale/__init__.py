@@ -8,7 +8,7 @@ from scytale import cluster
 from scytale.batch_file import BatchFile
 from scytale.ciphertexts import Ciphertexts, Encrypted
 from scytale.compiler import compile_file
-from scytale.errors import CompileError, ScytaleError
+from scytale.errors import CheckError, CompileError, ScytaleError
 from scytale.interface import Interface
 from scytale.keys import ClientKey, PublicKey, ServerKey
 from scytale.options import CompileOptions
@@ -33,7 +33,7 @@ __version__ = "0.1.0"
 
 __all__ = ["CompileError", "CompileOptions", "Program", "Runner", "ScytaleError", "compile_file"]
 __all__ += ["Ciphertexts", "ClientKey", "Encrypted", "Interface", "PublicKey", "ServerKey"]
-__all__ += ["BatchFile", "cluster"]
+__all__ += ["BatchFile", "CheckError", "cluster"]
 __all__ += ["Bool", "CompiledFunction", "Int", "Secret", "Tensor", "UInt", "compile", "max_iter"]
 __all__ += ["I8", "I16", "I32", "I64", "U8", "U16", "U32", "U64"]
 

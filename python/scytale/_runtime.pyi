@@ -16,6 +16,8 @@ __all__ = [
     "BatchReader",
     "Bundle",
     "CallNoise",
+    "Check",
+    "CheckFailed",
     "Ciphertext",
     "ClientKey",
     "Error",
@@ -34,13 +36,30 @@ __all__ = [
 ]
 
 def file_kind(path: str | Path) -> tuple[str, int] | None:
-    """The kind that a regular file claims to be, and the version of it that can be read."""
+    """The kind and the version that a regular file claims to have."""
 
 def read_program_file(path: str | Path) -> bytes:
     """Refuses a file that is not sound before it is in memory, as every `load` does."""
 
 class Error(Exception):
     """A bad file, key or value, or a failure while running."""
+
+class CheckFailed(Error):  # noqa: N818
+    """A check failed. Its one argument is the `Check`."""
+
+@final
+class Check:
+    """A place where a program's source would raise or abort. `str` describes its failure."""
+
+    def __new__(cls, kind: str, message: str, file: str | None, line: int | None) -> Check: ...
+    @property
+    def kind(self) -> str: ...
+    @property
+    def message(self) -> str: ...
+    @property
+    def file(self) -> str | None: ...
+    @property
+    def line(self) -> int | None: ...
 
 @final
 class Parameters:
@@ -119,6 +138,9 @@ class Ciphertext:
 
     @property
     def has_selectors(self) -> bool: ...
+    @property
+    def has_status(self) -> bool:
+        """Whether it depends on a call with secret checks, so that decrypting it may fail."""
 
 @final
 class KeyIdentity:
@@ -136,7 +158,7 @@ class KeyIdentity:
     ) -> bytes:
         """Calls' arguments, for `Evaluator.run_packed` in another process."""
 
-    def unpack_rows(self, message: bytes) -> list[list[list[int | Ciphertext]]]: ...
+    def unpack_rows(self, message: bytes) -> list[list[list[int | Ciphertext]] | Check]: ...
     def check_owns(self, found: KeyIdentity) -> None: ...
     def check_serves(self, parameters: Parameters) -> None: ...
 
@@ -225,6 +247,15 @@ class Bundle:
     def identity(self) -> KeyIdentity: ...
     @property
     def holds_results(self) -> bool: ...
+    @staticmethod
+    def of_failure(identity: KeyIdentity, check: Check) -> Bundle:
+        """What stands for the results of a call that failed in the clear."""
+
+    @property
+    def failure(self) -> Check | None: ...
+    def to_bytes_with_locations(self) -> bytes:
+        """With the file and line of each check, for the server's own storage."""
+
     @property
     def parts(self) -> list[Part]: ...
     def compressed(self, key: ServerKey) -> Bundle: ...
@@ -319,7 +350,8 @@ class ClientKey:
     def save(self, path: str | Path, overwrite: bool) -> None: ...
     @property
     def identity(self) -> KeyIdentity: ...
-    def decrypt(self, values: Sequence[Ciphertext]) -> list[int]: ...
+    def decrypt(self, values: Sequence[Ciphertext]) -> list[int]:
+        """Raises `CheckFailed` if a value's status says so."""
 
 @type_check_only
 class _Transport(Protocol):
@@ -335,7 +367,9 @@ class _Transport(Protocol):
 class Evaluator:
     """Runs programs on a server key. Its counts add up over all its calls."""
 
-    def __new__(cls, key: ServerKey, threads: int | None = None) -> Evaluator:
+    def __new__(
+        cls, key: ServerKey, threads: int | None = None, *, sanitize: bool = False
+    ) -> Evaluator:
         """`threads` defaults to every core, and to one for a simulation."""
 
     def evaluate(
@@ -343,11 +377,12 @@ class Evaluator:
         program: Program,
         rows: Sequence[Sequence[Sequence[int | Ciphertext]]],
         progress: Callable[[int], object] | None = None,
-    ) -> list[list[list[int | Ciphertext]]]:
+    ) -> list[list[list[int | Ciphertext]] | Check]:
         """Calls the program once a row; the rows share batches.
 
         `rows[row][argument][element]` is a Ciphertext for a secret argument and
-        an int for a public one, and results likewise. `progress` is called on
+        an int for a public one, and results likewise; a row that fails a check
+        in the clear gives that `Check`. `progress` is called on
         this thread, up to ten times a second, with the blind rotations that
         this call has finished. Ctrl-C, or an exception from `progress`, stops
         the evaluation and is raised here.
@@ -360,7 +395,7 @@ class Evaluator:
         transport: _Transport,
         costs: Mapping[str, float],
         progress: Callable[[int], object] | None = None,
-    ) -> list[list[list[int | Ciphertext]]]:
+    ) -> list[list[list[int | Ciphertext]] | Check]:
         """As `evaluate`, but cuts the calls into pieces for a cluster."""
 
     def run_piece(self, piece: bytes, progress: Callable[[int], object] | None = None) -> bytes:

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, cast
 
 from scytale import _runtime, arrays, files
-from scytale.errors import ScytaleError, reporting
+from scytale.errors import CheckError, ScytaleError, reporting
 from scytale.signature import Port, label
 
 
@@ -18,6 +18,7 @@ class Encrypted:
     port: Port
     elements: Sequence[_runtime.Ciphertext]
     """In row-major order."""
+    is_result: bool = False
 
     @property
     def shape(self) -> tuple[int, ...]:
@@ -41,7 +42,7 @@ class Ciphertexts(Mapping[str, Any]):
     """The contents of a ciphertext file: some of a call's secret arguments, or its results.
 
     It maps each name, such as `bids` or `bids[3]`, to an `Encrypted`, or to the plain value of a
-    public result.
+    public result. For a call that failed a check in the clear it is empty, and has a `failure`.
     """
 
     def __init__(self, bundle: _runtime.Bundle, origin: str | None = None) -> None:
@@ -67,8 +68,30 @@ class Ciphertexts(Mapping[str, Any]):
         """Gathers what `evaluate` returned: one value, or a tuple of them."""
         values = results if isinstance(results, tuple) else (results,)
         with reporting():
-            parts = [_result(f"result{position}", value) for position, value in enumerate(values)]
+            parts = list(map(_result, _result_names(values), values))
             return cls(_runtime.Bundle(identity, parts, holds_results=True))
+
+    @classmethod
+    def of_failure(cls, identity: _runtime.KeyIdentity, check: _runtime.Check) -> "Ciphertexts":
+        return cls(_runtime.Bundle.of_failure(identity, check))
+
+    @staticmethod
+    def of_row(row: "Ciphertexts | CheckError") -> "Ciphertexts":
+        """What a file holds for an item of `evaluate_calls`, which may have failed."""
+        if not isinstance(row, CheckError):
+            return row
+        if row.results is None:
+            raise row
+        return row.results
+
+    @property
+    def failure(self) -> CheckError | None:
+        """The check that its call failed in the clear. Only decryption shows a secret one."""
+        if (check := self.bundle.failure) is None:
+            return None
+        error = CheckError.from_runtime(check)
+        error.results = self
+        return error
 
     def save(self, path: str | Path) -> None:
         """Writes the file whole or not at all, and never over a key."""
@@ -85,6 +108,8 @@ class Ciphertexts(Mapping[str, Any]):
 
     def unpack(self) -> Any:
         """Results as `evaluate` returns them, or arguments as a dict."""
+        if failure := self.failure:
+            raise failure
         if not self.bundle.holds_results:
             return dict(self)
         return next(iter(self.values())) if len(self) == 1 else tuple(self.values())
@@ -93,7 +118,9 @@ class Ciphertexts(Mapping[str, Any]):
         part = self._parts[name]
         port = Port.from_runtime(part.port)
         if port.secret:
-            return Encrypted(port, cast(list[_runtime.Ciphertext], part.elements))
+            return Encrypted(
+                port, cast(list[_runtime.Ciphertext], part.elements), self.bundle.holds_results
+            )
         return arrays.to_python(port, port.nest(cast(list[int], part.elements)))
 
     def __iter__(self) -> Iterator[str]:
@@ -104,6 +131,18 @@ class Ciphertexts(Mapping[str, Any]):
 
     def __repr__(self) -> str:
         return f"<Ciphertexts: {', '.join(self)}>"
+
+
+def _result_names(values: Sequence[Any]) -> list[str]:
+    """A value keeps a name that the source gave it, unless two would then have the same."""
+    by_position = [f"result{position}" for position in range(len(values))]
+    names = [
+        value.port.name
+        if isinstance(value, Encrypted) and value.is_result and value.port.is_named
+        else default
+        for value, default in zip(values, by_position, strict=True)
+    ]
+    return names if len(set(names)) == len(names) else by_position
 
 
 def _result(name: str, value: Any) -> _runtime.Part:

@@ -16,6 +16,9 @@ if TYPE_CHECKING:
 Row = Sequence[Sequence[int | _runtime.Ciphertext]]
 """The arguments or the results of one call: the elements of each."""
 NumberedRow = tuple[int, Row]
+Outcome = Row | _runtime.Check
+"""The results of one call, or the check that it failed in the clear."""
+NumberedOutcome = tuple[int, Outcome]
 Progress = Callable[[int], object] | None
 """Is told the blind rotations done so far."""
 
@@ -29,20 +32,22 @@ _READY_ROTATIONS_PER_THREAD = 32
 class Engine(Protocol):
     def stream(
         self, program: "Program", rows: Iterable[NumberedRow], progress: Progress
-    ) -> Iterator[list[NumberedRow]]:
+    ) -> Iterator[list[NumberedOutcome]]:
         """Yields the results of some rows as they finish, which may be out of order."""
 
     def report(self) -> dict[str, Any]:
         """What all calls so far took, as `--report` writes it."""
 
 
-def make_engine(key: _runtime.ServerKey, threads: int | None, client: "Client | None") -> Engine:
+def make_engine(
+    key: _runtime.ServerKey, threads: int | None, client: "Client | None", *, sanitize: bool
+) -> Engine:
     if client is None:
-        return LocalEngine(key, threads)
+        return LocalEngine(key, threads, sanitize=sanitize)
     cluster.require_dask()
     from scytale.cluster.engine import ClusterEngine
 
-    return ClusterEngine(key, threads, client)
+    return ClusterEngine(key, threads, client, sanitize=sanitize)
 
 
 def rows_per_batch(program: "Program", threads: int) -> int:
@@ -59,13 +64,13 @@ def rows_per_batch(program: "Program", threads: int) -> int:
 class LocalEngine:
     """Runs on this process's threads."""
 
-    def __init__(self, key: _runtime.ServerKey, threads: int | None) -> None:
+    def __init__(self, key: _runtime.ServerKey, threads: int | None, *, sanitize: bool) -> None:
         with reporting():
-            self._evaluator = _runtime.Evaluator(key, threads)
+            self._evaluator = _runtime.Evaluator(key, threads, sanitize=sanitize)
 
     def stream(
         self, program: "Program", rows: Iterable[NumberedRow], progress: Progress
-    ) -> Iterator[list[NumberedRow]]:
+    ) -> Iterator[list[NumberedOutcome]]:
         size = rows_per_batch(program, self._evaluator.threads)
         remaining = iter(rows)
         while batch := dict(itertools.islice(remaining, size)):

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar, cast
 from scytale import _runtime, arrays, files, records
 from scytale.ciphertexts import Ciphertexts, Encrypted
 from scytale.engine import Engine, make_engine
-from scytale.errors import ScytaleError, reporting
+from scytale.errors import CheckError, ScytaleError, reporting
 from scytale.parameters import parameter_file
 from scytale.signature import Port
 from scytale.values import Value
@@ -75,23 +75,31 @@ class ServerKey(_Key[_runtime.ServerKey]):
     _NATIVE = _runtime.ServerKey
     _threads: int | None = None
     _cluster: "Client | None" = None
+    sanitizes = False
 
     def with_threads(self, threads: int | None) -> "ServerKey":
         """The same key, for calls that use so many threads. None is one for each core."""
-        return self._with(threads, self._cluster)
+        return self._with(threads, self._cluster, self.sanitizes)
 
     def with_cluster(self, client: "Client | None") -> "ServerKey":
         """The same key, for calls on a Dask client's workers. Its threads are then each one's."""
-        return self._with(self._threads, client)
+        return self._with(self._threads, client, self.sanitizes)
 
-    def _with(self, threads: int | None, cluster: "Client | None") -> "ServerKey":
+    def with_sanitizing(self, enabled: bool = True) -> "ServerKey":
+        """The same key, for calls that bootstrap every result, at one blind rotation a digit.
+
+        A result's noise then says nothing of the server's values. See docs/security.md.
+        """
+        return self._with(self._threads, self._cluster, enabled)
+
+    def _with(self, threads: int | None, cluster: "Client | None", sanitizes: bool) -> "ServerKey":
         key = ServerKey(self.native)
-        key._threads, key._cluster = threads, cluster
+        key._threads, key._cluster, key.sanitizes = threads, cluster, sanitizes
         return key
 
     @cached_property
     def engine(self) -> Engine:
-        return make_engine(self.native, self._threads, self._cluster)
+        return make_engine(self.native, self._threads, self._cluster, sanitize=self.sanitizes)
 
     def report(self) -> dict[str, Any]:
         """What all calls so far took."""
@@ -99,7 +107,9 @@ class ServerKey(_Key[_runtime.ServerKey]):
 
     def compress(self, results: Any) -> Ciphertexts:
         """Packs what `evaluate` returned for download. It decrypts, and goes back in, as before."""
-        if not isinstance(results, Ciphertexts):
+        if isinstance(results, CheckError):
+            results = Ciphertexts.of_row(results)
+        elif not isinstance(results, Ciphertexts):
             results = Ciphertexts.of_results(self.native.identity, results)
         with reporting():
             return Ciphertexts(results.bundle.compressed(self.native))
@@ -138,8 +148,11 @@ class ClientKey(_Key[_runtime.ClientKey]):
     def decrypt(self, value: Any, *, unsigned: bool = False) -> Any:
         """Gives an int for an encrypted integer, and a NumPy array for a tensor.
 
-        It takes whatever `evaluate` or `encrypt` returns, and keeps its structure.
+        It takes whatever `evaluate` or `encrypt` returns, and keeps its structure. It raises a
+        `CheckError` if the call failed a check, or an earlier call whose results that one took.
         """
+        if isinstance(value, CheckError):
+            raise value
         if isinstance(value, Ciphertexts):
             self._check_owns(value)
             value = value.unpack()
@@ -156,9 +169,14 @@ class ClientKey(_Key[_runtime.ClientKey]):
             return value
         raise ScytaleError(f"cannot decrypt a {type(value).__name__}")
 
-    def decrypt_to_lists(self, ciphertexts: Ciphertexts, *, unsigned: bool = False) -> list[Value]:
+    def decrypt_to_lists(
+        self, ciphertexts: Ciphertexts | CheckError, *, unsigned: bool = False
+    ) -> list[Value]:
         """Each value of a file, in order, as an int or nested lists."""
+        ciphertexts = Ciphertexts.of_row(ciphertexts)
         self._check_owns(ciphertexts)
+        if failure := ciphertexts.failure:
+            raise failure
         ports, values = [], []
         for part in ciphertexts.bundle.parts:
             port, elements = Port.from_runtime(part.port), cast(list[Any], part.elements)

@@ -3,6 +3,7 @@
 import math
 import random
 import time
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -19,6 +20,10 @@ _MAX_CPU_SECONDS = 30
 
 class UnpredictableError(ScytaleError):
     """The program is sound, but its time cannot be predicted as asked."""
+
+
+class _GivingUpError(Exception):
+    pass
 
 
 @dataclass(frozen=True)
@@ -41,14 +46,11 @@ def predict(program: "Program", cores: int, values: Named) -> Prediction:
 
     def watch(rotations: int) -> None:
         if rotations > _MAX_ROTATIONS or time.thread_time() > deadline:
-            raise TimeoutError
+            raise _GivingUpError
 
     costs = program.report["cost_model"]
-    with reporting():
-        try:
-            return Prediction(cores, *program.executable.predict(cores, costs, arguments, watch))
-        except TimeoutError:
-            pass
+    with reporting(), suppress(_GivingUpError):
+        return Prediction(cores, *program.executable.predict(cores, costs, arguments, watch))
     raise too_long
 
 

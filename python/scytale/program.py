@@ -8,14 +8,15 @@ from typing import Any
 from scytale import _runtime, files, prediction
 from scytale.checkpoint import Format, open_results
 from scytale.ciphertexts import Ciphertexts
-from scytale.engine import NumberedRow, Progress, Row
-from scytale.errors import ScytaleError, reporting
+from scytale.engine import NumberedRow, Outcome, Progress, Row
+from scytale.errors import CheckError, ScytaleError, reporting
 from scytale.interface import Interface, Named
 from scytale.keys import ClientKey, PublicKey, ServerKey
 from scytale.ordering import in_order
 
 Call = tuple[Sequence[Ciphertexts], Named]
 """One call's ciphertext files, and its other values by name."""
+_Joined = Row | CheckError
 
 
 class Program:
@@ -54,8 +55,11 @@ class Program:
 
         A secret argument or result is an `Encrypted`, and a public one is plain. Any `Ciphertexts`
         among `values` take no position, but fill arguments as the files of `scytale eval` do.
+        A check that fails in the clear raises a `CheckError` here, and a secret one in `decrypt`.
         """
         (results,) = self.evaluate_calls(key, [self._call(values, named)])
+        if isinstance(results, CheckError):
+            raise results
         return results.unpack()
 
     def evaluate_rows(
@@ -64,7 +68,8 @@ class Program:
         """Yields what `evaluate` would return for each row, and reads rows only as it needs them.
 
         A row is a `Ciphertexts`, a dict of values by name, or a tuple of what `evaluate` takes.
-        Finished rows are saved in the file `checkpoint`, and not evaluated again.
+        Finished rows are saved in the file `checkpoint`, and not evaluated again. A row that fails
+        a check in the clear yields its `CheckError`, as does one that is given such an error.
         """
 
         def call(row: Any) -> Call:
@@ -74,7 +79,7 @@ class Program:
             return self._call((), row) if by_name else self._call((row,), {})
 
         for results in self.evaluate_calls(key, map(call, rows), checkpoint=checkpoint):
-            yield results.unpack()
+            yield results if isinstance(results, CheckError) else results.unpack()
 
     def evaluate_calls(
         self,
@@ -84,36 +89,61 @@ class Program:
         compress: bool = False,
         progress: Progress = None,
         checkpoint: str | Path | None = None,
-    ) -> Generator[Ciphertexts, None, None]:
-        """Yields each call's results. `progress` is told the blind rotations done so far."""
+    ) -> Generator[Ciphertexts | CheckError, None, None]:
+        """Yields each call's results, or the check that it failed in the clear.
+
+        `progress` is told the blind rotations done so far.
+        """
         if not isinstance(key, ServerKey):
             raise ScytaleError(f"evaluating takes a ServerKey, not {type(key).__name__}")
         identity = key.native.identity
         with reporting():
             identity.check_serves(self.parameters)
 
-        def wrap(row: Row) -> Ciphertexts:
+        def wrap(row: Outcome) -> Ciphertexts:
+            if isinstance(row, _runtime.Check):
+                return Ciphertexts.of_failure(identity, row)
             pairs = zip(self.executable.results, row, strict=True)
             parts = [_runtime.Part(port, (), elements) for port, elements in pairs]
             results = Ciphertexts(_runtime.Bundle(identity, parts, holds_results=True))
             return key.compress(results) if compress else results
 
-        def evaluate(rows: Iterable[NumberedRow]) -> Iterator[list[tuple[int, Ciphertexts]]]:
-            for finished in key.engine.stream(self, rows, progress):
-                yield [(number, wrap(row)) for number, row in finished]
+        def evaluate(
+            rows: Iterable[tuple[int, _Joined]],
+        ) -> Iterator[list[tuple[int, Ciphertexts]]]:
+            failed: list[tuple[int, Ciphertexts]] = []
 
-        form = Format[Row, Ciphertexts](
+            def runnable() -> Iterator[NumberedRow]:
+                for number, row in rows:
+                    if isinstance(row, CheckError):
+                        failed.append((number, wrap(row.to_runtime())))
+                    else:
+                        yield number, row
+
+            for finished in key.engine.stream(self, runnable(), progress):
+                yield [*failed, *((number, wrap(row)) for number, row in finished)]
+                failed.clear()
+            yield failed
+
+        def encode_call(row: _Joined) -> bytes:
+            if isinstance(row, CheckError):
+                return str(row).encode()
+            return identity.pack_rows(self.executable, [row])
+
+        form = Format[_Joined, Ciphertexts](
             self.data,
-            f"{'' if compress else 'un'}compressed results of the key {key.key_id}",
-            lambda row: identity.pack_rows(self.executable, [row]),
-            Ciphertexts.to_bytes,
+            f"{'sanitized, ' * key.sanitizes}{'' if compress else 'un'}compressed results "
+            f"of the key {key.key_id}",
+            encode_call,
+            lambda results: results.bundle.to_bytes_with_locations(),
             Ciphertexts.from_bytes,
         )
         with open_results(checkpoint, form) as results:
-            yield from in_order(evaluate, (self.join(key, call) for call in calls), results)
+            for row in in_order(evaluate, (self.join(key, call) for call in calls), results):
+                yield row.failure or row
 
-    def join(self, key: ServerKey, call: Call) -> Row:
-        """Checks a call, and gives each argument's elements."""
+    def join(self, key: ServerKey, call: Call) -> Row | CheckError:
+        """Checks a call, and gives each argument's elements, or the failure of a source."""
         sources, values = call
         identity = key.native.identity
         with reporting():
@@ -121,13 +151,17 @@ class Program:
         for source in sources:
             with reporting(source.origin):
                 identity.check_owns(source.bundle.identity)
-        return self.interface.join(sources, values)
+        failures = (source.failure for source in sources)
+        return next(filter(None, failures), None) or self.interface.join(sources, values)
 
     def predict(self, cores: int, /, **public: Any) -> prediction.Prediction:
         """The time of one call on so many cores. Public arguments matter only if they steer it."""
         return prediction.predict(self, cores, public.items())
 
     def _call(self, values: Sequence[Any], named: Mapping[str, Any]) -> Call:
+        for value in (*values, *named.values()):
+            if isinstance(value, CheckError):
+                return [Ciphertexts.of_row(value)], []
         sources = [value for value in values if isinstance(value, Ciphertexts)]
         positional = [value for value in values if not isinstance(value, Ciphertexts)]
         return sources, self.signature.name_values(positional, named)

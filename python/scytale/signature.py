@@ -14,6 +14,7 @@ from scytale.records import Record
 from scytale.values import Value
 
 _TYPE_PREFIXES = {"signless": "i", "signed": "si", "unsigned": "ui"}
+_MADE_UP_NAME = re.compile(r"result[0-9]*\b")
 _PIECE = re.compile(r"\s*%?((?:[^\[\]]|\[\](?=[\[{]))*?)\s*((?:\[\s*[0-9]{1,18}\s*\]\s*)*)")
 
 
@@ -42,6 +43,11 @@ class Port:
     def ports(self) -> list["Port"]:
         """Itself, where a `Record` has its fields."""
         return [self]
+
+    @property
+    def is_named(self) -> bool:
+        """False for a result whose name the compiler made up."""
+        return not _MADE_UP_NAME.match(self.name)
 
     @property
     def reads_signed(self) -> bool:
@@ -141,6 +147,12 @@ class Signature:
     def outputs(self) -> list[Port | Record]:
         """The results, likewise."""
         return records.group(self.results)
+
+    @property
+    def result_names(self) -> list[str]:
+        """Empty unless the source names a result, as a netlist does its outputs."""
+        named = any(port.is_named for port in self.results)
+        return [each.name for each in self.outputs] if named else []
 
     def __str__(self) -> str:
         arguments = ", ".join(f"{each.name}: {each.describe_type()}" for each in self.parameters)

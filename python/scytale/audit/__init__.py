@@ -42,6 +42,10 @@ def audit(
     return assess(program, runs)
 
 
+class _StalledError(Exception):
+    pass
+
+
 class _Caller:
     def __init__(
         self,
@@ -60,7 +64,7 @@ class _Caller:
     def call(self, turn: int, *, worst: bool) -> _runtime.CallNoise:
         if not self._arguments.keeps_public_small:
             # The report lists no loop that has only clear work, and such a one may never end.
-            with suppress(TimeoutError, _runtime.Error):
+            with suppress(_StalledError, _runtime.Error):
                 return self._attempt(turn, worst, time.monotonic() + _PATIENCE_SECONDS)
             self._arguments.keeps_public_small = True
         with reporting("a call on made-up arguments failed"):
@@ -69,7 +73,7 @@ class _Caller:
     def _attempt(self, turn: int, worst: bool, first_rotation_by: float) -> _runtime.CallNoise:
         def watch(done: int) -> None:
             if done == 0 and time.monotonic() > first_rotation_by:
-                raise TimeoutError
+                raise _StalledError
             self._progress(self._rotations + done)
 
         row = self._arguments.extreme(turn) if worst else self._arguments.random()

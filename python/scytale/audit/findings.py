@@ -28,7 +28,7 @@ class Finding:
     stage: str
     """`digit` on arrival at a bootstrap, `switched` as its rotation reads it, or `result`."""
     sites: list[int]
-    """Bootstraps by their order in the program file, or results by position."""
+    """Bootstraps by their order in the program file, or results by position; a status is last."""
     samples: int
     predicted_log2_variance: float
     measured_log2_variance: float

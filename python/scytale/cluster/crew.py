@@ -67,12 +67,15 @@ class Crew:
         program: bytes,
         threads: int | None,
         tally: Tally,
+        *,
+        sanitize: bool = False,
     ) -> None:
         self._client = client
         self._key = key
         self._program = program
         self._threads = threads
         self._tally = tally
+        self._sanitize = sanitize
         key_name = key.identity.id + key.identity.parameters.content_hash
         self._names = (key_name.hex(), hashlib.sha256(program).hexdigest())
         self._timeout = cluster.timeout()
@@ -247,7 +250,7 @@ class Crew:
             raise ScytaleError(
                 f"{_MAX_LOSSES} workers were lost on the same job; they may be short of memory"
             )
-        arguments = (job.data, self._names, threads, job.is_piece)
+        arguments = (job.data, self._names, threads, job.is_piece, self._sanitize)
         self._count_running(+1)
         try:
             while not (reply := await self._call(address, worker.run, *arguments)):

@@ -10,7 +10,14 @@ from distributed import Client
 
 from scytale import _runtime
 from scytale.cluster.crew import Crew, Tally
-from scytale.engine import NumberedRow, Progress, Row, counting_from, rows_per_batch
+from scytale.engine import (
+    NumberedOutcome,
+    NumberedRow,
+    Progress,
+    Row,
+    counting_from,
+    rows_per_batch,
+)
 from scytale.errors import ScytaleError, reporting
 from scytale.program import Program
 
@@ -26,7 +33,9 @@ _PATIENCE_SECONDS = 0.1
 class ClusterEngine:
     """Runs on the workers of a Dask client, each with `threads` threads or else Dask's number."""
 
-    def __init__(self, key: _runtime.ServerKey, threads: int | None, client: Client) -> None:
+    def __init__(
+        self, key: _runtime.ServerKey, threads: int | None, client: Client, *, sanitize: bool
+    ) -> None:
         if not isinstance(client, Client):
             raise ScytaleError(
                 f"a cluster must be a Dask client, not a {type(client).__name__}; "
@@ -37,19 +46,27 @@ class ClusterEngine:
         self._key = key
         self._threads = threads
         self._client = client
+        self._sanitize = sanitize
         self._tally = Tally()
         self._seconds = 0.0
 
     def stream(
         self, program: Program, rows: Iterable[NumberedRow], progress: Progress
-    ) -> Iterator[list[NumberedRow]]:
+    ) -> Iterator[list[NumberedOutcome]]:
         with reporting():
             self._key.identity.check_serves(program.parameters)
         remaining = iter(rows)
         first = list(itertools.islice(remaining, 1))
         if not first:
             return
-        with Crew(self._client, self._key, program.data, self._threads, self._tally) as crew:
+        with Crew(
+            self._client,
+            self._key,
+            program.data,
+            self._threads,
+            self._tally,
+            sanitize=self._sanitize,
+        ) as crew:
             enough = _MIN_ROWS_PER_WORKER * max(1, crew.size()[0])
             first += itertools.islice(remaining, enough - 1)
             # The bootstraps that a client's own selectors save are seldom worth spreading.
@@ -77,9 +94,9 @@ class ClusterEngine:
 
     def _spread_circuit(
         self, crew: Crew, program: Program, rows: dict[int, Row], progress: Progress
-    ) -> list[NumberedRow]:
+    ) -> list[NumberedOutcome]:
         with reporting():
-            evaluator = _runtime.Evaluator(self._key, 1)
+            evaluator = _runtime.Evaluator(self._key, 1, sanitize=self._sanitize)
             try:
                 results = evaluator.spread(
                     program.executable,
@@ -94,7 +111,7 @@ class ClusterEngine:
 
     def _spread_rows(
         self, crew: Crew, program: Program, rows: Iterator[NumberedRow], progress: Progress
-    ) -> Iterator[list[NumberedRow]]:
+    ) -> Iterator[list[NumberedOutcome]]:
         identity = self._key.identity
         waiting: deque[NumberedRow] = deque()
         sent: dict[int, list[int]] = {}

@@ -76,7 +76,9 @@ def keep_program(data: bytes, name: str) -> Refusal | None:
     return None
 
 
-def run(data: bytes, names: Sequence[str], threads: int, is_piece: bool) -> Reply | Refusal | None:
+def run(
+    data: bytes, names: Sequence[str], threads: int, is_piece: bool, sanitize: bool
+) -> Reply | Refusal | None:
     """Runs a piece of a circuit, or whole rows. None means that the key or the program is gone."""
     key, program = _keys.get(names[0]), _programs.get(names[1])
     if key is None or program is None:
@@ -89,7 +91,7 @@ def run(data: bytes, names: Sequence[str], threads: int, is_piece: bool) -> Repl
             raise _AbandonedError
 
     try:
-        evaluator = _runtime.Evaluator(key, threads)
+        evaluator = _runtime.Evaluator(key, threads, sanitize=sanitize)
         if is_piece:
             reply = evaluator.run_piece(data, stop_if_abandoned)
         else:

@@ -31,6 +31,7 @@ mod evaluator;
 mod keys;
 mod math;
 mod parameters;
+mod randomizer;
 
 pub use entities::{Accumulator, Digit, Selector, StoredDigit, SwitchedDigit};
 pub use evaluator::{Bootstrap, Evaluator};
@@ -38,3 +39,4 @@ pub use keys::{ClientKey, PublicKey, SeededList, SeededSelector, SeededServerKey
 pub use math::torus::phase;
 pub use math::vector::InstructionSet;
 pub use parameters::{Gadget, ParameterError, Parameters};
+pub use randomizer::Randomizer;

@@ -1,8 +1,10 @@
 //! Signature files, ciphertext files, and joining those into a call.
 
 use pyo3::prelude::*;
+use pyo3::types::PyBytes;
 use scytale_runtime::{self as runtime, Role};
 
+use crate::check::Check;
 use crate::evaluator::{Element, export_elements, import_scalar};
 use crate::files::persistent_methods;
 use crate::keys::{KeyIdentity, ServerKey};
@@ -58,6 +60,21 @@ persistent_methods!(Bundle {
     #[getter]
     fn identity(&self) -> KeyIdentity {
         KeyIdentity(self.0.identity().clone())
+    }
+
+    #[staticmethod]
+    fn of_failure(identity: &KeyIdentity, check: Check) -> Self {
+        Self(runtime::Bundle::of_failure(&identity.0, check.0))
+    }
+
+    fn to_bytes_with_locations<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyBytes>> {
+        let bytes = py.detach(|| self.0.to_bytes_with_locations());
+        Ok(PyBytes::new(py, &bytes.map_err(to_python)?))
+    }
+
+    #[getter]
+    fn failure(&self) -> Option<Check> {
+        self.0.failure().cloned().map(Check)
     }
 
     #[getter]

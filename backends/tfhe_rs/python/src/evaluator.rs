@@ -6,6 +6,7 @@ use pyo3::prelude::*;
 use pyo3::types::PyBytes;
 use scytale_runtime::{self as runtime, BigInt, Int, Port, Row, Scalar, Signature, Statistics};
 
+use crate::check::Check;
 use crate::cluster::Transport;
 use crate::keys::{Ciphertext, ServerKey};
 use crate::program::{Costs, Program};
@@ -21,15 +22,30 @@ pub enum Element {
     Public(BigInt),
 }
 
+/// One call's results, or the check that it failed in the clear.
+#[derive(IntoPyObject)]
+pub enum Outcome {
+    Results(Vec<Vec<Element>>),
+    Failed(Check),
+}
+
 #[pyclass(frozen, module = "scytale._runtime")]
 pub struct Evaluator(runtime::Evaluator);
 
 #[pymethods]
 impl Evaluator {
     #[new]
-    #[pyo3(signature = (key, threads = None))]
-    fn new(py: Python<'_>, key: &ServerKey, threads: Option<BigInt>) -> PyResult<Self> {
-        let evaluator = py.detach(|| runtime::Evaluator::new(&key.0));
+    #[pyo3(signature = (key, threads = None, *, sanitize = false))]
+    fn new(
+        py: Python<'_>,
+        key: &ServerKey,
+        threads: Option<BigInt>,
+        sanitize: bool,
+    ) -> PyResult<Self> {
+        let mut evaluator = py.detach(|| runtime::Evaluator::new(&key.0));
+        if sanitize {
+            evaluator = evaluator.with_sanitizing();
+        }
         let Some(threads) = threads else {
             return Ok(Self(evaluator));
         };
@@ -45,9 +61,9 @@ impl Evaluator {
         program: &Program,
         rows: Rows<Bound<'_, PyAny>>,
         progress: Option<Py<PyAny>>,
-    ) -> PyResult<Rows<Element>> {
+    ) -> PyResult<Vec<Outcome>> {
         let rows = import_rows(program.0.signature(), &rows)?;
-        let call = |monitor: Monitor| program.0.call_rows(&self.0, &rows, monitor);
+        let call = |monitor: Monitor| program.0.try_rows(&self.0, &rows, monitor);
         monitored(py, progress, call).map(export_rows)
     }
 
@@ -60,11 +76,11 @@ impl Evaluator {
         transport: Py<PyAny>,
         costs: Costs,
         progress: Option<Py<PyAny>>,
-    ) -> PyResult<Rows<Element>> {
+    ) -> PyResult<Vec<Outcome>> {
         let rows = import_rows(program.0.signature(), &rows)?;
         let mut transport = Transport::new(py, transport)?;
         let results = monitored(py, progress, |monitor| {
-            (program.0).spread_rows(&self.0, &mut transport, costs.into(), rows, monitor)
+            (program.0).try_spread_rows(&self.0, &mut transport, costs.into(), rows, monitor)
         });
         transport.finish()?;
         results.map(export_rows)
@@ -91,11 +107,8 @@ impl Evaluator {
     ) -> PyResult<Bound<'py, PyBytes>> {
         let key = self.0.identity();
         let reply = monitored(py, progress, |monitor| {
-            key.pack_rows(
-                &program
-                    .0
-                    .call_rows(&self.0, &key.unpack_rows(rows)?, monitor)?,
-            )
+            let rows = key.unpack_rows(rows)?;
+            key.pack_outcomes(&program.0.try_rows(&self.0, &rows, monitor)?)
         })?;
         Ok(PyBytes::new(py, &reply))
     }
@@ -153,8 +166,11 @@ pub fn import_rows(signature: &Signature, rows: &Rows<Bound<'_, PyAny>>) -> PyRe
     rows.iter().map(|row| import_row(signature, row)).collect()
 }
 
-pub fn export_rows(rows: Vec<Row>) -> Rows<Element> {
-    let export_row = |row: Row| row.into_iter().map(export_elements).collect();
+pub fn export_rows(rows: Vec<runtime::Outcome>) -> Vec<Outcome> {
+    let export_row = |outcome: runtime::Outcome| match outcome {
+        Ok(row) => Outcome::Results(row.into_iter().map(export_elements).collect()),
+        Err(check) => Outcome::Failed(Check(check)),
+    };
     rows.into_iter().map(export_row).collect()
 }
 

@@ -49,7 +49,9 @@ pub(crate) use persistent_methods;
 
 #[pyfunction]
 pub fn file_kind(path: PathBuf) -> Option<(String, u32)> {
-    FileKind::of_file(path).map(|kind| (kind.to_string(), kind.version()))
+    let kind = FileKind::of_file(&path)?;
+    let version = FileKind::version_of_file(&path).unwrap_or(kind.version());
+    Some((kind.to_string(), version))
 }
 
 #[pyfunction]

@@ -4,7 +4,7 @@ use pyo3::prelude::*;
 use pyo3::types::PyBytes;
 use scytale_runtime::{self as runtime, BigInt, BigUint, Encryptor, Int};
 
-use crate::evaluator::{Element, Rows, export_rows, import_rows};
+use crate::evaluator::{Outcome, Rows, export_rows, import_rows};
 use crate::files::persistent_methods;
 use crate::program::{Parameters, Program};
 use crate::to_python;
@@ -36,6 +36,11 @@ impl Ciphertext {
     #[getter]
     fn has_selectors(&self) -> bool {
         self.0.has_selectors()
+    }
+
+    #[getter]
+    fn has_status(&self) -> bool {
+        self.0.has_status()
     }
 
     fn __repr__(&self) -> String {
@@ -76,8 +81,8 @@ impl KeyIdentity {
         Ok(PyBytes::new(py, &message))
     }
 
-    fn unpack_rows(&self, py: Python<'_>, message: &[u8]) -> PyResult<Rows<Element>> {
-        let rows = py.detach(|| self.0.unpack_rows(message));
+    fn unpack_rows(&self, py: Python<'_>, message: &[u8]) -> PyResult<Vec<Outcome>> {
+        let rows = py.detach(|| self.0.unpack_outcomes(message));
         rows.map(export_rows).map_err(to_python)
     }
 
@@ -172,8 +177,10 @@ persistent_methods!(ClientKey {
     }
 
     fn decrypt(&self, py: Python<'_>, values: Vec<Ciphertext>) -> PyResult<Vec<BigUint>> {
-        let decrypt = |value: &Ciphertext| Ok(self.0.decrypt_int(&value.0)?.unsigned().clone());
-        map_detached(py, &values, CHUNK, |values| values.iter().map(decrypt).collect())
+        map_detached(py, &values, CHUNK, |values| {
+            let ints = self.0.decrypt_ints(values.iter().map(|value| &value.0))?;
+            Ok(ints.iter().map(|int| int.unsigned().clone()).collect())
+        })
     }
 });
 

@@ -2,6 +2,7 @@
 
 mod audit;
 mod bundle;
+mod check;
 mod cluster;
 mod evaluator;
 mod files;
@@ -18,6 +19,13 @@ pyo3::create_exception!(
     "A bad file, key or value, or a failure while running."
 );
 
+pyo3::create_exception!(
+    scytale._runtime,
+    CheckFailed,
+    Error,
+    "A check failed. Its one argument is the `Check`."
+);
+
 fn to_python(error: impl Into<scytale_runtime::Error>) -> PyErr {
     let error = error.into();
     let message = error.to_string();
@@ -26,6 +34,7 @@ fn to_python(error: impl Into<scytale_runtime::Error>) -> PyErr {
             let without_number = message.split(" (os error").next().unwrap_or_default();
             PyOSError::new_err((cause.raw_os_error(), without_number.to_owned()))
         }
+        scytale_runtime::Error::Check(check) => CheckFailed::new_err(check::Check(check)),
         _ => Error::new_err(message),
     }
 }
@@ -33,11 +42,11 @@ fn to_python(error: impl Into<scytale_runtime::Error>) -> PyErr {
 #[pymodule]
 mod _runtime {
     #[pymodule_export]
-    use crate::Error;
-    #[pymodule_export]
     use crate::audit::{Auditor, CallNoise, SiteNoise};
     #[pymodule_export]
     use crate::bundle::{BatchReader, Bundle, Interface, Part};
+    #[pymodule_export]
+    use crate::check::Check;
     #[pymodule_export]
     use crate::evaluator::Evaluator;
     #[pymodule_export]
@@ -46,4 +55,6 @@ mod _runtime {
     use crate::keys::{Ciphertext, ClientKey, KeyIdentity, PublicKey, ServerKey};
     #[pymodule_export]
     use crate::program::{Parameters, Port, Program};
+    #[pymodule_export]
+    use crate::{CheckFailed, Error};
 }

@@ -3,7 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Encryptor, Error, Int, KeyIdentity, Parameters, Port, Result, Row, Scalar, ServerKey, Signature,
+    Check, Encryptor, Error, Int, KeyIdentity, Parameters, Port, Result, Row, Scalar, ServerKey,
+    Signature,
 };
 
 /// All that a client needs to know of a program, and nothing of its body.
@@ -22,6 +23,7 @@ pub struct Bundle {
     key: KeyIdentity,
     role: Role,
     parts: Vec<Part>,
+    failure: Option<Check>,
 }
 
 /// How a bundle's parts find their places in a call. See [`Signature::join`].
@@ -84,7 +86,19 @@ impl Bundle {
             key: key.clone(),
             role,
             parts,
+            failure: None,
         })
+    }
+
+    /// What stands for the results of a call that failed a check in the clear. It has
+    /// no parts, and decrypting or joining it gives the error again.
+    pub fn of_failure(key: &KeyIdentity, check: Check) -> Self {
+        Self {
+            key: key.clone(),
+            role: Role::Results,
+            parts: Vec::new(),
+            failure: Some(check),
+        }
     }
 
     /// The results of one call of a program with this signature.
@@ -120,6 +134,15 @@ impl Bundle {
     /// Its values, in order.
     pub fn parts(&self) -> &[Part] {
         &self.parts
+    }
+
+    /// The check that its call failed in the clear, if any.
+    pub fn failure(&self) -> Option<&Check> {
+        self.failure.as_ref()
+    }
+
+    pub(crate) fn check_succeeded(&self) -> Result<(), Check> {
+        self.failure.clone().map_or(Ok(()), Err)
     }
 
     /// The same values, small enough to download. See [`ServerKey::compress`].

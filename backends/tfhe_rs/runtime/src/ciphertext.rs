@@ -7,6 +7,7 @@ use scytale_kernel::{Digit, SeededSelector, StoredDigit};
 
 use crate::backend::Handle;
 use crate::keys::needs_real_keys;
+use crate::status::Status;
 use crate::{KeyIdentity, Parameters, Result};
 
 /// An encrypted integer whose width is known at run time. A clone is free.
@@ -16,6 +17,8 @@ pub struct Ciphertext {
     pub(crate) width: u32,
     pub(crate) digits: Arc<[Carried]>,
     pub(crate) log2_variance: f64,
+    /// All results of a call share one.
+    pub(crate) status: Option<Arc<Status>>,
 }
 
 /// One canonical digit.
@@ -48,6 +51,16 @@ impl Ciphertext {
         self.digits
             .iter()
             .all(|digit| !digit.selectors().is_empty())
+    }
+
+    /// Whether it depends on a call with secret checks, so that decrypting it may fail.
+    pub fn has_status(&self) -> bool {
+        self.status.is_some()
+    }
+
+    pub(crate) fn is_compressed(&self) -> bool {
+        let is_packed = |digit| matches!(digit, &Carried::Stored(StoredDigit::Packed { .. }, _));
+        self.digits.iter().all(is_packed)
     }
 
     pub(crate) fn without_selectors(&self) -> Self {

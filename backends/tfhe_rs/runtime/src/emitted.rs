@@ -12,6 +12,7 @@
 //! | `tensor.extract`, `insert` | `rt.extract(&t, &i)`, `rt.insert(&a, &t, &i)` |
 //! | `scf.for` | `for i in rt.range(&lower, &upper, &step)` |
 //! | `scf.if`, `scf.while` | `if rt.holds(&c)`, in a `loop` for the latter |
+//! | `cf.assert` | `rt.assert(&c, &CHECK)` |
 //! | a `cggi` op | the method of [`Run`] with its name |
 //!
 //! Operands go by reference, and a clone is cheap for every type, so the
@@ -22,4 +23,4 @@ pub use crate::executor::{Digit, Evaluator, Frame, Run, Selector, Word};
 pub use crate::network::{
     Network, Table, cmux, combine, embed, output, polynomial, rotate, rotate_if,
 };
-pub use crate::{Array, Encrypted, Int, Predicate, Result, Signed, Unsigned};
+pub use crate::{Array, Check, CheckKind, Encrypted, Int, Predicate, Result, Signed, Unsigned};

@@ -2,7 +2,7 @@
 
 use scytale_kernel::ParameterError;
 
-use crate::{FileKind, KeyIdentity};
+use crate::{Check, FileKind, KeyIdentity};
 
 /// Returns a formatted `String` as the error unless a condition holds.
 macro_rules! ensure {
@@ -65,6 +65,10 @@ pub enum Error {
     /// An argument or an option has a bad value.
     #[error("{0}")]
     Argument(String),
+    /// The source would have raised or aborted. A call gives this for a cause in the
+    /// clear, and decryption for a secret one.
+    #[error(transparent)]
+    Check(#[from] Check),
     /// A public value made the program do something that has no meaning.
     #[error("the program failed: {0}")]
     Trap(String),
@@ -124,7 +128,7 @@ pub enum FileError {
     Version {
         /// The version in the header.
         found: u32,
-        /// The version that this release reads.
+        /// The newest version that this release reads.
         supported: u32,
     },
 }

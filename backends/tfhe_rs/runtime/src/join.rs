@@ -23,8 +23,10 @@ impl Signature {
     ///
     /// Parts of `own` and of argument bundles go where their names say. The
     /// secret parts of result bundles then fill, in order, the secret arguments
-    /// or pieces of them that are still open. A gap or an overlap is an error.
+    /// or pieces of them that are still open. A gap or an overlap is an error,
+    /// and a bundle of a call that failed gives its [`Error::Check`].
     pub fn join(&self, bundles: &[(&str, &Bundle)], own: &[Part]) -> Result<Row> {
+        (bundles.iter()).try_for_each(|(_, bundle)| bundle.check_succeeded())?;
         self.try_join(bundles, own).map_err(Error::Argument)
     }
 

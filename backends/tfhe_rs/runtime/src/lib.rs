@@ -18,6 +18,7 @@ pub mod network;
 
 mod array;
 mod bundle;
+mod check;
 mod ciphertext;
 mod executor;
 mod file;
@@ -25,18 +26,20 @@ mod int;
 mod join;
 mod keys;
 mod program;
+mod status;
 mod typed;
 
 pub use array::Array;
 pub use bundle::{Bundle, Interface, Part, Role};
+pub use check::{Check, CheckKind, Location};
 pub use ciphertext::Ciphertext;
 pub use error::{Error, FileError, Result};
-pub use executor::{Cluster, ClusterSize, Costs, Evaluator, Statistics};
+pub use executor::{Cluster, ClusterSize, Costs, Evaluator, ResultNoise, Statistics};
 pub use file::{BatchReader, FileBytes, FileKind, Persist};
 pub use int::{Int, Predicate};
 pub use keys::{ClientKey, Encryptor, KeyIdentity, PublicKey, ServerKey, WithSelectors};
 pub use num_bigint::{BigInt, BigUint};
-pub use program::{Port, Prediction, Program, Row, Scalar, Signature, Signedness};
+pub use program::{Outcome, Port, Prediction, Program, Row, Scalar, Signature, Signedness};
 pub use scytale_kernel::Parameters;
 pub use typed::{Decrypt, Encrypt, Encrypted, Integer, Operand, Signed, Unsigned};
 

@@ -4,7 +4,7 @@ use std::marker::PhantomData;
 
 use num_bigint::{BigInt, Sign};
 
-use crate::executor::{Run, Word};
+use crate::executor::{ResultNoise, Run, Word};
 use crate::{
     Array, Ciphertext, ClientKey, Encryptor, Error, Int, PublicKey, Result, WithSelectors,
 };
@@ -154,7 +154,8 @@ impl ClientKey {
         value.encrypt(self)
     }
 
-    /// Decrypts an integer, or each one in an array.
+    /// Decrypts an integer, or each one in an array. If a secret check failed in a call
+    /// that it depends on, the result is [`Error::Check`].
     pub fn decrypt<T: Decrypt>(&self, value: &T) -> Result<T::Output> {
         value.decrypt(self)
     }
@@ -227,9 +228,11 @@ pub trait Operand: Sized {
         elements: &mut Vec<Self::Element>,
     ) -> Result<()>;
 
-    /// Rebuilds a value from its [`Self::LENGTH`] integers. `noise` is the log2
-    /// of the variance that the compiler predicts, if that is known.
-    fn export(run: &Run, noise: Option<f64>, elements: &[Self::Element]) -> Result<Self>;
+    /// Submits the work that an integer needs before it leaves.
+    fn sanitize(run: &Run, element: &Self::Element) -> Self::Element;
+
+    /// Rebuilds a value from its [`Self::LENGTH`] integers.
+    fn export(run: &Run, noise: ResultNoise, elements: &[Self::Element]) -> Result<Self>;
 }
 
 impl<T: Integer> Operand for T {
@@ -242,7 +245,11 @@ impl<T: Integer> Operand for T {
         Ok(())
     }
 
-    fn export(_: &Run, _: Option<f64>, elements: &[Int]) -> Result<Self> {
+    fn sanitize(_: &Run, int: &Int) -> Int {
+        int.clone()
+    }
+
+    fn export(_: &Run, _: ResultNoise, elements: &[Int]) -> Result<Self> {
         Ok(Self::from_int(&elements[0]))
     }
 }
@@ -257,8 +264,13 @@ impl<T: Integer> Operand for Encrypted<T> {
         Ok(())
     }
 
-    fn export(run: &Run, noise: Option<f64>, elements: &[Word]) -> Result<Self> {
-        run.export(&elements[0], noise)?.try_into()
+    fn sanitize(run: &Run, word: &Word) -> Word {
+        run.sanitize(word)
+    }
+
+    fn export(run: &Run, noise: ResultNoise, elements: &[Word]) -> Result<Self> {
+        let status = run.sole_status()?;
+        run.export(&elements[0], noise, status.as_ref())?.try_into()
     }
 }
 
@@ -272,7 +284,11 @@ impl<T: Operand<Element: Clone>, const N: usize> Operand for [T; N] {
             .try_for_each(|row| row.import(run, noise, elements))
     }
 
-    fn export(run: &Run, noise: Option<f64>, elements: &[T::Element]) -> Result<Self> {
+    fn sanitize(run: &Run, element: &T::Element) -> T::Element {
+        T::sanitize(run, element)
+    }
+
+    fn export(run: &Run, noise: ResultNoise, elements: &[T::Element]) -> Result<Self> {
         try_array(|index| T::export(run, noise, &elements[index * T::LENGTH..][..T::LENGTH]))
     }
 }
@@ -325,22 +341,17 @@ impl Run<'_> {
     /// Takes a result out of the run, once it has been computed. A secret one
     /// has no useful noise bound, so any program will refresh it.
     pub fn result<T: Operand>(&self, value: &T::Value) -> Result<T> {
-        self.export_operand(value, None)
+        self.flooded_result(value, ResultNoise::UNKNOWN)
     }
 
     /// Takes out a secret result, with the compiler's bound on its noise.
     pub fn secret_result<T: Operand>(&self, value: &T::Value, log2_variance: f64) -> Result<T> {
-        self.export_operand(value, Some(log2_variance))
+        self.flooded_result(value, ResultNoise::unflooded(log2_variance))
     }
 
-    fn import_operand<T: Operand>(&self, argument: &T, noise: Option<f64>) -> Result<T::Value> {
-        let mut elements = Vec::with_capacity(T::LENGTH);
-        argument.import(self, noise, &mut elements)?;
-        Ok(T::Value::from_list(elements))
-    }
-
-    fn export_operand<T: Operand>(&self, value: &T::Value, noise: Option<f64>) -> Result<T> {
-        self.finish()?;
+    /// Takes out a secret result, and hides its noise under as much as the compiler allows.
+    pub fn flooded_result<T: Operand>(&self, value: &T::Value, noise: ResultNoise) -> Result<T> {
+        self.check_running()?;
         let elements = value.to_list();
         let (expected, found) = (T::LENGTH, elements.len());
         if found != expected {
@@ -348,7 +359,17 @@ impl Run<'_> {
                 "a result has {found} elements, but its type has {expected}"
             )));
         }
-        T::export(self, noise, &elements)
+        let elements: Vec<_> = elements
+            .iter()
+            .map(|each| T::sanitize(self, each))
+            .collect();
+        T::export(self, self.sanitized_noise(noise), &elements)
+    }
+
+    fn import_operand<T: Operand>(&self, argument: &T, noise: Option<f64>) -> Result<T::Value> {
+        let mut elements = Vec::with_capacity(T::LENGTH);
+        argument.import(self, noise, &mut elements)?;
+        Ok(T::Value::from_list(elements))
     }
 }
 

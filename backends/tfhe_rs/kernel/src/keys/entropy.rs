@@ -9,7 +9,7 @@ use tfhe::core_crypto::prelude::{DefaultRandomGenerator, Seeder};
 /// tfhe's AES counter mode, which stretches a seed.
 pub(crate) type Generator = RandomGenerator<DefaultRandomGenerator>;
 
-pub(super) enum Entropy {
+pub(crate) enum Entropy {
     /// Every seed is asked of the operating system. With no state in between,
     /// a forked process cannot repeat its parent's masks and noise.
     System,

@@ -13,6 +13,7 @@ mod seeded_server_key;
 mod server_key;
 
 pub use client_key::ClientKey;
+pub(crate) use entropy::{Entropy, Generator};
 pub(crate) use masks::Masks;
 pub use public_key::PublicKey;
 pub use seeded_list::SeededList;

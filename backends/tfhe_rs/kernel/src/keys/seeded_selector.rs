@@ -37,9 +37,14 @@ impl SeededSelector {
     /// best instruction set.
     pub fn expand(&self, parameters: &Parameters) -> Selector {
         let shape = Shape::square(parameters.selector(), parameters.glwe_dimension() + 1);
-        let mut list = ListReader::new(&self.0, parameters);
         let mut multiplier = Multiplier::new(parameters.polynomial_size(), InstructionSet::best());
-        Selector(multiplier.transform(shape, list.read(shape.terms())))
+        Selector(multiplier.transform(shape, &self.rows(parameters)))
+    }
+
+    /// Its rows with their masks, end to end.
+    pub(crate) fn rows(&self, parameters: &Parameters) -> Vec<u64> {
+        let mut list = ListReader::new(&self.0, parameters);
+        list.read(ciphertext_count(parameters)).to_vec()
     }
 }
 

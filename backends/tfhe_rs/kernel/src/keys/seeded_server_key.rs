@@ -9,6 +9,7 @@ use crate::entities::{GadgetMatrices, Shape};
 use crate::math::fourier::Plan;
 use crate::math::memory::Buffer;
 use crate::math::torus::round_off;
+use crate::randomizer::zeros_of_selector;
 use crate::{Gadget, InstructionSet, Parameters, ServerKey};
 
 /// A [`ServerKey`] with seeds in place of its masks. Unlike the expanded key it
@@ -85,7 +86,15 @@ impl SeededServerKey {
             bootstrap: self.expand_bootstrap(instructions),
             trace: self.expand_trace(&mut multiplier),
             scheme_switch: self.expand_scheme_switch(&mut multiplier),
+            zeros: self.expand_zeros(&mut multiplier),
         }
+    }
+
+    fn expand_zeros(&self, multiplier: &mut Multiplier) -> GadgetMatrices {
+        let parameters = &self.parameters;
+        let rows = parameters.bootstrap().levels * (parameters.glwe_dimension() + 1);
+        let mut list = ListReader::new(&self.bootstrap, parameters);
+        zeros_of_selector(list.read(rows), parameters, multiplier)
     }
 
     fn expand_keyswitch(&self) -> Buffer<u32> {

@@ -16,6 +16,8 @@ pub struct ServerKey {
     pub(crate) bootstrap: GadgetMatrices,
     pub(crate) trace: Vec<AutomorphismKey>,
     pub(crate) scheme_switch: GadgetMatrices,
+    /// k encryptions of zero, for a [`Randomizer`](crate::Randomizer).
+    pub(crate) zeros: GadgetMatrices,
 }
 
 /// Brings an accumulator back under the ring secret after X → X^`exponent`.

@@ -10,7 +10,10 @@ use std::iter::zip;
 use std::ops::ControlFlow;
 use std::sync::Arc;
 
-use crate::{ClientKey, Evaluator, Int, Port, Prediction, Program, Result, Row, Scalar};
+use crate::program::Checking;
+use crate::{
+    ClientKey, Evaluator, Int, Port, Prediction, Program, Result, Row, Scalar, Statistics,
+};
 use probe::Probe;
 
 /// Runs programs on the CPU back end, with the secret key looking on.
@@ -62,7 +65,8 @@ pub struct BootstrapNoise {
 pub struct CallNoise {
     /// The bootstraps that ran, in the order of their sites.
     pub bootstraps: Vec<BootstrapNoise>,
-    /// The prediction for each result, if it is secret, and its digits' errors.
+    /// The prediction for each result, if it is secret, and its digits' errors. A
+    /// status comes last.
     pub results: Vec<(Option<Prediction>, Errors)>,
     /// Whether every result was that of a simulation.
     pub correct: bool,
@@ -98,7 +102,7 @@ impl Auditor {
         let row = zip(&signature.arguments, arguments)
             .map(|(port, elements)| encrypt(&simulator, port, elements))
             .collect::<Result<Row>>()?;
-        let expected = program.call_rows(&simulation, &[row], |_| monitor(0))?;
+        let expected = call_unchecked(program, &simulation, row, |_| monitor(0))?;
 
         self.probe.reset();
         let mut row = Row::new();
@@ -108,7 +112,7 @@ impl Auditor {
                 .spoil_encryption(assumed.map(|assumed| assumed.log2_variance));
             row.push(encrypt(&self.client, port, elements)?);
         }
-        let found = program.call_rows(&self.evaluator, &[row], |statistics| {
+        let found = call_unchecked(program, &self.evaluator, row, |statistics| {
             monitor(statistics.blind_rotations)
         })?;
 
@@ -117,13 +121,33 @@ impl Auditor {
             results: Vec::new(),
             correct: true,
         };
-        for (port, (found, expected)) in zip(&signature.results, zip(&found[0], &expected[0])) {
+        let predictions = signature.results.iter().map(|port| port.prediction);
+        let predictions = predictions.chain([program.status_prediction()]);
+        for (prediction, (found, expected)) in zip(predictions, zip(&found, &expected)) {
             noise.correct &= decrypt(&self.client, found)? == decrypt(&simulator, expected)?;
             let errors = self.probe.take_decryptions();
-            noise.results.push((port.prediction, errors));
+            noise.results.push((prediction, errors));
         }
         Ok(noise)
     }
+}
+
+/// The results, and then the status if there is one. Made-up arguments often fail a
+/// check, and the noise is of interest all the same.
+fn call_unchecked(
+    program: &Program,
+    evaluator: &Evaluator,
+    row: Row,
+    monitor: impl FnMut(&Statistics) -> ControlFlow<()>,
+) -> Result<Row> {
+    let mut results =
+        (program.run_rows(evaluator, &[row], Checking::Ignored, monitor)?).swap_remove(0)?;
+    let status = results.iter().flatten().find_map(|scalar| match scalar {
+        Scalar::Secret(ciphertext) => ciphertext.status.clone(),
+        Scalar::Public(_) => None,
+    });
+    results.extend(status.map(|status| vec![Scalar::Secret(status.code.clone())]));
+    Ok(results)
 }
 
 fn encrypt(key: &ClientKey, port: &Port, elements: &[Int]) -> Result<Vec<Scalar>> {
@@ -139,7 +163,7 @@ fn encrypt(key: &ClientKey, port: &Port, elements: &[Int]) -> Result<Vec<Scalar>
 
 fn decrypt(key: &ClientKey, elements: &[Scalar]) -> Result<Vec<Int>> {
     let element = |scalar: &Scalar| match scalar {
-        Scalar::Secret(ciphertext) => key.decrypt_int(ciphertext),
+        Scalar::Secret(ciphertext) => key.decrypt_unchecked(ciphertext),
         Scalar::Public(value) => Ok(value.clone()),
     };
     elements.iter().map(element).collect()

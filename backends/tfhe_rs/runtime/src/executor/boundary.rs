@@ -2,13 +2,15 @@
 
 use std::sync::Arc;
 
-use scytale_kernel::SeededSelector;
+use scytale_kernel as kernel;
+use serde::Deserialize;
 
 use super::task::Slot;
 use super::{Digit, Run, Word};
 use crate::ciphertext::Carried;
 use crate::digit::{DigitType, canonical_digits};
 use crate::network::Table;
+use crate::status::Status;
 use crate::{Ciphertext, Result};
 
 /// Any prefix is the table that gives a digit back.
@@ -22,49 +24,125 @@ static IDENTITY: [u8; 256] = {
     rows
 };
 
-/// A log2 variance that holds of any point of the torus.
-const NO_BOUND: f64 = 0.0;
+/// The compiler's bounds on a result's noise. Each is the log2 of a variance.
+#[derive(Clone, Copy, Debug, Deserialize)]
+pub struct ResultNoise {
+    /// As it is computed.
+    pub computed: f64,
+    /// As it leaves. The runtime adds fresh noise to make up the difference.
+    pub flooded: f64,
+}
+
+impl ResultNoise {
+    /// A bound that holds of any point of the torus.
+    pub(crate) const UNKNOWN: Self = Self::unflooded(0.0);
+
+    pub(crate) const fn unflooded(computed: f64) -> Self {
+        Self {
+            computed,
+            flooded: computed,
+        }
+    }
+
+    /// The variance to add.
+    fn flood(self) -> f64 {
+        (self.flooded.min(0.0).exp2() - self.computed.exp2()).max(0.0)
+    }
+}
 
 impl Run<'_> {
+    /// Tells the run the noise of a digit that it refreshes.
+    pub fn set_refreshed_noise(&self, noise: ResultNoise) {
+        self.refreshed.set(Some(noise));
+    }
+
     /// Brings a ciphertext into the run, and refreshes it if its log2 variance
     /// is above the `assumed` one. With none, only a fresh ciphertext is spared.
     pub(crate) fn import(&self, ciphertext: &Ciphertext, assumed: Option<f64>) -> Result<Word> {
         self.key.identity.check_owns(&ciphertext.key)?;
-        let parameters = self.key.parameters();
-        let assumed = assumed.unwrap_or_else(|| parameters.transport_variance().log2());
-        let quiet = ciphertext.log2_variance <= assumed;
+        if let Some(status) = &ciphertext.status {
+            self.statuses.borrow_mut().receive(status);
+        }
+        // No program assumes less of an argument than a refresh leaves.
+        (self.refreshed).update(|known| known.or(assumed.map(ResultNoise::unflooded)));
+        let assumed = assumed.unwrap_or_else(|| self.key.parameters().transport_variance().log2());
+        let word = self.import_as_it_is(ciphertext);
+        if ciphertext.log2_variance <= assumed {
+            return Ok(word);
+        }
+        Ok(word
+            .digits()
+            .iter()
+            .map(|digit| self.refresh(digit))
+            .collect())
+    }
 
-        let types = canonical_digits(ciphertext.width, parameters);
-        let digits = types.enumerate().map(|(position, ty)| {
-            let digit = self.import_digit(&ciphertext.digits, position, ty);
-            if quiet { digit } else { self.refresh(&digit) }
-        });
-        Ok(digits.collect())
+    pub(super) fn import_as_it_is(&self, ciphertext: &Ciphertext) -> Word {
+        let types = canonical_digits(ciphertext.width, self.key.parameters());
+        let import = |(position, ty)| self.import_digit(&ciphertext.digits, position, ty);
+        types.enumerate().map(import).collect()
+    }
+
+    /// Refreshes a result, if the evaluator sanitizes them.
+    pub(crate) fn sanitize(&self, word: &Word) -> Word {
+        if !self.sanitizes {
+            return word.clone();
+        }
+        let digits = word.digits().iter();
+        digits
+            .map(|digit| self.refresh(&self.randomize(digit)))
+            .collect()
+    }
+
+    /// The noise of a result after [`Self::sanitize`].
+    pub(crate) fn sanitized_noise(&self, noise: ResultNoise) -> ResultNoise {
+        match self.sanitizes {
+            true => self.refreshed.get().unwrap_or(ResultNoise::UNKNOWN),
+            false => noise,
+        }
+    }
+
+    /// The same digit under a fresh mask. A bootstrap of one with no mask, such as a
+    /// public word's, would give selectors with no noise, and that would show.
+    pub(super) fn randomize(&self, digit: &Digit) -> Digit {
+        if self.key.kernel.is_none() {
+            return digit.clone();
+        }
+        // Whatever enters the run is re-randomized.
+        let zero = Carried::Ready(Arc::new(kernel::Digit::trivial(self.key.parameters(), 0)));
+        let zero = self.import_digit(&Arc::from([zero]), 0, digit.ty);
+        self.linear(&[(1, digit), (1, &zero)], 0, digit.ty)
     }
 
     /// Takes a word out of the run, once it has been computed.
-    pub(crate) fn export(&self, word: &Word, log2_variance: Option<f64>) -> Result<Ciphertext> {
+    pub(crate) fn export(
+        &self,
+        word: &Word,
+        noise: ResultNoise,
+        status: Option<&Arc<Status>>,
+    ) -> Result<Ciphertext> {
+        self.step();
         self.finish()?;
-        let handles = word.digits().iter().map(|digit| digit.slot.read().cloned());
+        let release = |digit: &Digit| {
+            let handle = Arc::clone(digit.slot.read()?);
+            Ok(Carried::Ready(
+                self.randomizer.result(handle, noise.flood()),
+            ))
+        };
         Ok(Ciphertext {
             key: self.key.identity.clone(),
             width: word.width(),
-            digits: handles
-                .map(|handle| handle.map(Carried::Ready))
-                .collect::<Result<_>>()?,
-            log2_variance: log2_variance.unwrap_or(NO_BOUND),
+            digits: word.digits().iter().map(release).collect::<Result<_>>()?,
+            log2_variance: noise.flooded.max(noise.computed),
+            status: status.cloned(),
         })
     }
 
     fn import_digit(&self, digits: &Arc<[Carried]>, position: usize, ty: DigitType) -> Digit {
-        let parameters = self.key.parameters();
-        let expand = |sent: &SeededSelector| Slot::filled(Arc::new(sent.expand(parameters)));
-        let selectors = digits[position].selectors();
         Digit {
             ty,
-            slot: Slot::carried(&self.key.identity, digits, position),
+            slot: Slot::carried(&self.randomizer, digits, position),
             producer: None,
-            sent_selectors: (!selectors.is_empty()).then(|| selectors.iter().map(expand).collect()),
             keeping: None,
         }
     }

@@ -16,18 +16,22 @@ mod frame;
 mod kept;
 mod ops;
 mod pool;
+mod randomizer;
 mod replay;
 mod run;
 mod scheduler;
 mod split;
+mod status;
 mod task;
 mod value;
 
+pub use boundary::ResultNoise;
 pub use cluster::{Cluster, ClusterSize};
 pub use costs::Costs;
 pub use frame::Frame;
 pub(crate) use kept::check_kept_digits;
 pub use run::Run;
+pub(crate) use status::PromisedStatus;
 pub use value::{Digit, Selector, Word};
 
 use std::ops::ControlFlow;
@@ -80,6 +84,7 @@ pub struct Evaluator {
     key: ReadyKey,
     threads: usize,
     lookahead: Option<usize>,
+    sanitizes: bool,
     statistics: Mutex<Statistics>,
 }
 
@@ -92,6 +97,7 @@ impl Evaluator {
             threads: key.backend.default_threads(),
             key,
             lookahead: None,
+            sanitizes: false,
             statistics: Mutex::default(),
         }
     }
@@ -112,6 +118,15 @@ impl Evaluator {
     pub fn with_lookahead(self, selectors: usize) -> Self {
         Self {
             lookahead: Some(selectors),
+            ..self
+        }
+    }
+
+    /// Bootstraps every secret result, at one more blind rotation a digit. A result's
+    /// noise then depends on its value alone, and says nothing of how it was computed.
+    pub fn with_sanitizing(self) -> Self {
+        Self {
+            sanitizes: true,
             ..self
         }
     }
@@ -158,7 +173,7 @@ impl Evaluator {
 
         let outcome = thread::scope(|scope| {
             // Dropping the run ends the other threads, however this one leaves.
-            let run = Run::new(&self.key, Threads::new(&pool), monitor);
+            let run = Run::new(self, Threads::new(&pool), monitor);
             for _ in 1..self.threads {
                 thread::Builder::new()
                     .name("scytale-worker".into())
@@ -184,11 +199,7 @@ impl Evaluator {
     ) -> Result<T> {
         self.key.identity.check_serves(parameters)?;
         let start = Instant::now();
-        let run = Run::new(
-            &self.key,
-            Dispatcher::new(&self.key, cluster, costs),
-            monitor,
-        );
+        let run = Run::new(self, Dispatcher::new(&self.key, cluster, costs), monitor);
         let outcome = walk(&run).and_then(|results| run.finish().map(|()| results));
         self.record(run.statistics(), start);
         outcome
@@ -202,7 +213,7 @@ impl Evaluator {
         walk: impl FnOnce(&Run<'a>) -> Result<()>,
     ) -> Result<Statistics> {
         let replay = Replay::new(&*self.key.backend, cores, self.lookahead(cores), costs);
-        let run = Run::new(&self.key, replay, monitor);
+        let run = Run::new(self, replay, monitor);
         walk(&run)?;
         run.finish()?;
         Ok(run.statistics())

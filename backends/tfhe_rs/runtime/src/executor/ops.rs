@@ -104,7 +104,7 @@ impl<'a> Run<'a> {
     }
 
     /// Fails the run, so that no further task starts, unless a check passed.
-    fn passes(&self, check: Result<(), String>) -> bool {
+    pub(super) fn passes(&self, check: Result<(), String>) -> bool {
         check
             .map_err(|reason| self.fail(Error::InvalidProgram(reason)))
             .is_ok()
@@ -127,16 +127,13 @@ impl<'a> Run<'a> {
         bits: Vec<u8>,
         prediction: Option<Prediction>,
     ) -> Vec<Selector> {
-        if let Some(sent) = &digit.sent_selectors {
-            let ready = |bit| {
-                Selector(Choice::Secret((
-                    sent[usize::from(bit)].clone(),
-                    Rc::default(),
-                )))
-            };
-            return bits.into_iter().map(ready).collect();
-        }
-        let bootstrap = |bits| Self::promise_selectors(digit, bits, prediction);
+        let bootstrap = |bits: Vec<u8>| match digit.slot.sent_selectors(&bits) {
+            Some(sent) => {
+                let ready = |slot| Selector(Choice::Secret((slot, Rc::default())));
+                sent.into_iter().map(ready).collect()
+            }
+            None => Self::promise_selectors(digit, bits, prediction),
+        };
         match &digit.keeping {
             Some(keeping) => self.kept.borrow_mut().find_or(keeping, bits, bootstrap),
             None => bootstrap(bits),
@@ -222,7 +219,6 @@ impl<'a> Run<'a> {
             ty,
             slot,
             producer,
-            sent_selectors: None,
             keeping: None,
         };
         slots.into_iter().zip(types).map(promise).collect()

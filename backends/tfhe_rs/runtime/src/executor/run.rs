@@ -2,16 +2,19 @@
 
 use std::cell::{Cell, RefCell};
 use std::collections::HashMap;
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use super::engine::Engine;
 use super::kept::KeptSelectors;
 use super::pool::Submission;
+use super::randomizer::Randomizer;
 use super::scheduler::TaskId;
-use super::{Digit, Monitor, Statistics};
+use super::status::Statuses;
+use super::{Digit, Evaluator, Monitor, ResultNoise, Statistics};
 use crate::digit::Phase;
 use crate::keys::ReadyKey;
-use crate::{Array, Error, Int, Result};
+use crate::{Array, Check, Error, Int, Result};
 
 /// The time between calls of the monitor.
 const MONITOR_PERIOD: Duration = Duration::from_millis(100);
@@ -29,6 +32,13 @@ pub struct Run<'a> {
     /// The noiseless digits made so far. There are at most 256.
     pub(super) constants: RefCell<HashMap<Phase, Digit>>,
     pub(super) kept: RefCell<KeptSelectors>,
+    pub(super) randomizer: Arc<Randomizer>,
+    /// Whether every result is bootstrapped.
+    pub(super) sanitizes: bool,
+    /// The noise of a refreshed digit, as far as the program has said.
+    pub(super) refreshed: Cell<Option<ResultNoise>>,
+    /// Those of the call that is being walked.
+    pub(super) statuses: RefCell<Statuses>,
     engine: RefCell<Box<dyn Engine<'a> + 'a>>,
     /// The size at which the engine's window is full.
     capacity: usize,
@@ -46,13 +56,17 @@ pub struct Run<'a> {
 
 impl<'a> Run<'a> {
     pub(super) fn new(
-        key: &'a ReadyKey,
+        evaluator: &'a Evaluator,
         engine: impl Engine<'a> + 'a,
         monitor: Monitor<'a>,
     ) -> Self {
         let started = Instant::now();
         Self {
-            key,
+            key: &evaluator.key,
+            randomizer: Arc::new(Randomizer::new(&evaluator.key)),
+            sanitizes: evaluator.sanitizes,
+            refreshed: Cell::new(None),
+            statuses: RefCell::default(),
             constants: RefCell::default(),
             kept: RefCell::default(),
             capacity: engine.capacity(),
@@ -92,6 +106,13 @@ impl<'a> Run<'a> {
         self.step() && condition.bit(0)
     }
 
+    /// `cf.assert` on a condition in the clear.
+    pub fn assert(&self, condition: &Int, check: &Check) {
+        if !condition.bit(0) {
+            self.fail(check.clone().into());
+        }
+    }
+
     /// `tensor.extract`.
     pub fn extract<T: Clone + Default>(&self, array: &Array<T>, index: &Int) -> T {
         array.get(index).cloned().unwrap_or_else(|| {
@@ -119,7 +140,7 @@ impl<'a> Run<'a> {
     }
 
     /// The run's failure, if it has had one. Only the first call has the cause.
-    pub(crate) fn status(&self) -> Result<()> {
+    pub(crate) fn check_running(&self) -> Result<()> {
         if self.failed.get() {
             return Err(self.failure.take().unwrap_or(Error::Stopped));
         }
@@ -130,7 +151,7 @@ impl<'a> Run<'a> {
     pub(crate) fn finish(&self) -> Result<()> {
         self.flush();
         self.shrink_window(0);
-        self.status()
+        self.check_running()
     }
 
     /// The work that has finished.

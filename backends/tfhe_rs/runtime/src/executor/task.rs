@@ -4,12 +4,13 @@ use std::borrow::Cow;
 use std::sync::{Arc, OnceLock, Weak};
 
 use super::Statistics;
+use super::randomizer::Randomizer;
 use super::scheduler::Batch;
 use crate::backend::{AnyWorker, Bootstrap, Choice, Handle};
 use crate::ciphertext::Carried;
 use crate::digit::Phase;
 use crate::network::{Network, Node, Output, Table};
-use crate::{Error, KeyIdentity, Prediction, Result};
+use crate::{Error, Prediction, Result};
 
 /// Where one digit or selector is kept. Its producer and its readers share it.
 #[derive(Clone, Default)]
@@ -25,28 +26,55 @@ struct Contents {
 }
 
 /// One of the digits that came from outside the run.
+#[derive(Clone)]
 struct Source {
-    key: KeyIdentity,
+    randomizer: Arc<Randomizer>,
     digits: Arc<[Carried]>,
     position: usize,
+    /// Set if the slot is for the selector that came with this bit of the digit.
+    bit: Option<u8>,
+}
+
+impl Source {
+    fn expand(&self) -> Handle {
+        let (carried, randomizer) = (&self.digits[self.position], &self.randomizer);
+        match self.bit {
+            None => randomizer.argument(carried.handle(randomizer.parameters())),
+            Some(bit) => randomizer.selector(&carried.selectors()[usize::from(bit)]),
+        }
+    }
 }
 
 impl Slot {
-    pub fn filled(handle: Handle) -> Self {
-        let slot = Self::default();
-        slot.fill(handle);
-        slot
+    /// A digit from outside. Its first reader expands and re-randomizes it, so the
+    /// threads share that work.
+    pub fn carried(randomizer: &Arc<Randomizer>, digits: &Arc<[Carried]>, position: usize) -> Self {
+        Self::of_source(Source {
+            randomizer: Arc::clone(randomizer),
+            digits: Arc::clone(digits),
+            position,
+            bit: None,
+        })
     }
 
-    /// A digit from outside. Its first reader expands it, so the threads share that work.
-    pub fn carried(key: &KeyIdentity, digits: &Arc<[Carried]>, position: usize) -> Self {
+    /// The selectors of these bits, if the key's owner sent them with this digit. Each
+    /// request is re-randomized apart: the noise analysis takes it for a new bootstrap.
+    pub fn sent_selectors(&self, bits: &[u8]) -> Option<Vec<Self>> {
+        let source = self.0.source.as_deref()?;
+        let of_bit = |&bit| {
+            Self::of_source(Source {
+                bit: Some(bit),
+                ..source.clone()
+            })
+        };
+        let are_sent = !source.digits[source.position].selectors().is_empty();
+        are_sent.then(|| bits.iter().map(of_bit).collect())
+    }
+
+    fn of_source(source: Source) -> Self {
         Self(Arc::new(Contents {
             value: OnceLock::new(),
-            source: Some(Box::new(Source {
-                key: key.clone(),
-                digits: Arc::clone(digits),
-                position,
-            })),
+            source: Some(Box::new(source)),
         }))
     }
 
@@ -61,8 +89,7 @@ impl Slot {
 
     pub fn read(&self) -> Result<&Handle> {
         if let Some(source) = &self.0.source {
-            let expand = || source.digits[source.position].handle(source.key.parameters());
-            return Ok(self.0.value.get_or_init(expand));
+            return Ok(self.0.value.get_or_init(|| source.expand()));
         }
         let foreign = || Error::InvalidProgram("a value comes from another run".into());
         self.0.value.get().ok_or_else(foreign)

@@ -20,8 +20,6 @@ pub struct Digit {
     pub(super) slot: Slot,
     /// `None` for an argument's digit.
     pub(super) producer: Option<TaskId>,
-    /// The selector of each bit, if the key's owner sent them with an argument.
-    pub(super) sent_selectors: Option<Rc<[Slot]>>,
     /// Set on a digit from a split that keeps selectors.
     pub(super) keeping: Option<Keeping>,
 }
@@ -88,7 +86,6 @@ impl Default for Digit {
             ty: folded(1, 1),
             slot: Slot::default(),
             producer: None,
-            sent_selectors: None,
             keeping: None,
         }
     }

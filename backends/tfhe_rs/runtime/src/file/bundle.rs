@@ -3,16 +3,21 @@
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
 
-use super::values::{Reader, ScalarRecord, Writer};
+use super::values::{Reader, ScalarRecord, Shared, StatusRecord, Writer};
 use super::{FileBytes, FileKind, Persist};
-use crate::{Bundle, Part, Port, Result, Role};
+use crate::{Bundle, Check, Part, Port, Result, Role};
 
 #[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 struct Contents {
     role: Role,
     compact_masks: Vec<ByteBuf>,
     packed_masks: Vec<ByteBuf>,
     parts: Vec<PartRecord>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    statuses: Vec<StatusRecord>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    failure: Option<Check>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -22,27 +27,70 @@ struct PartRecord {
     elements: Vec<ScalarRecord>,
 }
 
+impl Contents {
+    fn of(bundle: &Bundle) -> Result<Self> {
+        let mut writer = Writer::default();
+        let parts = bundle.parts().iter().map(|part| writer.part(part));
+        let parts = parts.collect::<Result<_>>()?;
+        let shared = writer.into_shared();
+        Ok(Self {
+            role: bundle.role(),
+            compact_masks: shared.compact_masks,
+            packed_masks: shared.packed_masks,
+            parts,
+            statuses: shared.statuses,
+            failure: bundle.failure().cloned(),
+        })
+    }
+
+    /// The oldest version that holds it, so that as many clients as possible can read it.
+    fn version(&self) -> u32 {
+        if self.statuses.is_empty() && self.failure.is_none() {
+            1
+        } else {
+            2
+        }
+    }
+}
+
+impl Bundle {
+    /// As [`Persist::to_bytes`], but with the file and line of each check. That is for
+    /// the server's own storage: a client should not learn them.
+    pub fn to_bytes_with_locations(&self) -> Result<FileBytes> {
+        let contents = Contents::of(self)?;
+        Self::KIND.encode_keyed_as(contents.version(), self.identity(), &contents)
+    }
+}
+
 impl Persist for Bundle {
     const KIND: FileKind = FileKind::Ciphertexts;
 
     fn to_bytes(&self) -> Result<FileBytes> {
-        let mut writer = Writer::default();
-        let parts = self.parts().iter().map(|part| writer.part(part));
-        let parts = parts.collect::<Result<_>>()?;
-        let (compact_masks, packed_masks) = writer.into_masks();
-        let contents = Contents {
-            role: self.role(),
-            compact_masks,
-            packed_masks,
-            parts,
-        };
-        Self::KIND.encode_keyed(self.identity(), &contents)
+        let mut contents = Contents::of(self)?;
+        let secret = contents
+            .statuses
+            .iter_mut()
+            .flat_map(|each| &mut each.checks);
+        for check in secret.chain(&mut contents.failure) {
+            check.location = None;
+        }
+        Self::KIND.encode_keyed_as(contents.version(), self.identity(), &contents)
     }
 
     fn from_bytes(file: &[u8]) -> Result<Self> {
         let (key, contents) = Self::KIND.decode_keyed::<Contents>(file)?;
-        let reader = Reader::new(&key, (contents.compact_masks, contents.packed_masks));
-        let reader = reader.map_err(|reason| Self::KIND.invalid(reason))?;
+        if let Some(check) = contents.failure {
+            return match (contents.role, contents.parts.len()) {
+                (Role::Results, 0) => Ok(Self::of_failure(&key, check)),
+                _ => Err(Self::KIND.invalid("it holds both values and a failure")),
+            };
+        }
+        let shared = Shared {
+            compact_masks: contents.compact_masks,
+            packed_masks: contents.packed_masks,
+            statuses: contents.statuses,
+        };
+        let reader = Reader::for_file(&key, shared).map_err(|reason| Self::KIND.invalid(reason))?;
         let parts = contents.parts.into_iter().map(|part| reader.part(part));
         let parts = parts.collect::<Result<_, _>>();
         let parts = parts.map_err(|reason| Self::KIND.invalid(reason))?;

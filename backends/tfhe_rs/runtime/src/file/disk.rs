@@ -1,12 +1,12 @@
 //! Reading without trusting a file's size, and writing whole or not at all.
 
-use std::fs::{self, File, OpenOptions};
+use std::fs::{self, File};
 use std::io::{self, ErrorKind, Read, Seek, SeekFrom, Write};
-use std::os::unix::fs::OpenOptionsExt;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use super::FileBytes;
 use super::header::{FileKind, HEADER_BYTES, Header};
+use super::partial::PartialFile;
 use crate::{Error, FileError, Result};
 
 /// A larger payload is checked as a stream before there is room for it.
@@ -15,9 +15,12 @@ const SMALL_PAYLOAD_BYTES: u64 = 1 << 20;
 impl FileKind {
     /// The kind that a regular file claims to be. Nothing else is checked.
     pub fn of_file(path: impl AsRef<Path>) -> Option<Self> {
-        // Reading a pipe would use it up.
-        let path = Some(path.as_ref()).filter(|path| path.is_file())?;
-        Self::of(&read_start(&File::open(path).ok()?).ok()?)
+        Self::of(&peek(path.as_ref())?)
+    }
+
+    /// The version that a regular file claims to have. Nothing else is checked.
+    pub fn version_of_file(path: impl AsRef<Path>) -> Option<u32> {
+        Some(Header::parse(&peek(path.as_ref())?).ok()?.version())
     }
 
     /// Reads a file of this kind, for `from_bytes`. A large regular file must
@@ -57,6 +60,12 @@ impl FileKind {
     }
 }
 
+fn peek(path: &Path) -> Option<Vec<u8>> {
+    // Reading a pipe would use it up.
+    let path = Some(path).filter(|path| path.is_file())?;
+    read_start(&File::open(path).ok()?).ok()
+}
+
 fn read_start(file: &File) -> io::Result<Vec<u8>> {
     let mut start = Vec::with_capacity(HEADER_BYTES);
     file.take(HEADER_BYTES as u64).read_to_end(&mut start)?;
@@ -73,25 +82,18 @@ pub(super) fn write(path: &Path, kind: FileKind, bytes: &[u8], overwrite: bool) 
         return Err(Error::WouldOverwrite);
     }
 
-    let suffix = getrandom::u64().map_err(|error| io::Error::other(error.to_string()))?;
-    let partial = path.with_file_name(format!(".scytale-{suffix:016x}"));
     let mode = if kind == FileKind::ClientKey {
         0o600
     } else {
         0o666
     };
-    let mut file = OpenOptions::new()
-        .write(true)
-        .create_new(true)
-        .mode(mode)
-        .open(&partial)?;
-    let partial = Partial(partial);
-    file.write_all(bytes)?;
-    file.sync_all()?;
+    let mut partial = PartialFile::create(path, mode)?;
+    partial.file.write_all(bytes)?;
+    partial.file.sync_all()?;
 
     if kind.is_key() && !overwrite {
         // Unlike a rename, a link cannot replace a file that has just appeared.
-        match fs::hard_link(&partial.0, path) {
+        match fs::hard_link(&partial.path, path) {
             Ok(()) => return Ok(()),
             Err(error) if error.kind() == ErrorKind::AlreadyExists || path.exists() => {
                 return Err(Error::WouldOverwrite);
@@ -100,15 +102,5 @@ pub(super) fn write(path: &Path, kind: FileKind, bytes: &[u8], overwrite: bool) 
             Err(_) => {}
         }
     }
-    Ok(fs::rename(&partial.0, path)?)
-}
-
-/// A temporary name, which is removed however the write ends.
-struct Partial(PathBuf);
-
-impl Drop for Partial {
-    fn drop(&mut self) {
-        // After a rename there is nothing left to remove.
-        let _ = fs::remove_file(&self.0);
-    }
+    Ok(fs::rename(&partial.path, path)?)
 }

@@ -52,12 +52,12 @@ impl FileKind {
 
     const fn traits(self) -> Traits {
         let (tag, name, version, max_payload_bytes) = match self {
-            Self::Program => (b"PROG", "program", 1, 1 << 32),
+            Self::Program => (b"PROG", "program", 2, 1 << 32),
             Self::Signature => (b"SIGN", "signature", 1, 1 << 24),
             Self::ClientKey => (b"CLNT", "client key", 1, 1 << 20),
             Self::PublicKey => (b"PUBL", "public key", 1, 1 << 22),
             Self::ServerKey => (b"SERV", "server key", 1, 1 << 32),
-            Self::Ciphertexts => (b"CIPH", "ciphertext", 1, 1 << 32),
+            Self::Ciphertexts => (b"CIPH", "ciphertext", 2, 1 << 32),
             Self::Batch => (b"BTCH", "batch", 1, 1 << 20),
         };
         Traits {
@@ -68,7 +68,7 @@ impl FileKind {
         }
     }
 
-    /// The version of this kind that this release reads and writes.
+    /// The newest version of this kind. Every earlier one is read too.
     pub const fn version(self) -> u32 {
         self.traits().version
     }
@@ -94,8 +94,13 @@ impl FileKind {
     }
 
     /// Fills in the header of `file`, whose payload is in place.
-    pub(crate) fn seal(self, parameters_hash: &[u8; 32], file: &mut [u8]) -> Result<(), FileError> {
-        let Traits { tag, version, .. } = self.traits();
+    pub(crate) fn seal(
+        self,
+        version: u32,
+        parameters_hash: &[u8; 32],
+        file: &mut [u8],
+    ) -> Result<(), FileError> {
+        let tag = self.traits().tag;
         let length = (file.len() - HEADER_BYTES) as u64;
         let fields = [
             &MAGIC[..],
@@ -136,6 +141,10 @@ impl Header {
             found: start.len() as u64,
         })?;
         Ok(Self(*header))
+    }
+
+    pub fn version(&self) -> u32 {
+        u32::from_le_bytes(self.field(12))
     }
 
     pub fn parameters_hash(&self) -> [u8; 32] {
@@ -183,8 +192,8 @@ impl Header {
         if found != expected {
             return Err(FileError::WrongKind { expected, found });
         }
-        let (found, supported) = (u32::from_le_bytes(self.field(12)), expected.version());
-        if found != supported {
+        let (found, supported) = (self.version(), expected.version());
+        if !(1..=supported).contains(&found) {
             return Err(FileError::Version { found, supported });
         }
         Ok(())

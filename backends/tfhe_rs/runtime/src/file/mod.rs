@@ -7,6 +7,7 @@ mod bundle;
 mod disk;
 mod header;
 mod keys;
+mod partial;
 mod payload;
 mod signature;
 mod values;

@@ -21,7 +21,7 @@ impl FileKind {
         parameters: &Parameters,
         contents: &impl Serialize,
     ) -> Result<FileBytes> {
-        self.encode_payload(parameters, &(parameters.to_json(), contents))
+        self.encode_payload(1, parameters, &(parameters.to_json(), contents))
     }
 
     /// The file whose payload is `[parameters, key, contents]`.
@@ -30,12 +30,22 @@ impl FileKind {
         key: &KeyIdentity,
         contents: &impl Serialize,
     ) -> Result<FileBytes> {
+        self.encode_keyed_as(1, key, contents)
+    }
+
+    /// The same in any version. After version 1, a struct's fields have names.
+    pub(super) fn encode_keyed_as(
+        self,
+        version: u32,
+        key: &KeyIdentity,
+        contents: &impl Serialize,
+    ) -> Result<FileBytes> {
         let payload = (
             key.parameters().to_json(),
             ByteArray::new(key.id()),
             contents,
         );
-        self.encode_payload(key.parameters(), &payload)
+        self.encode_payload(version, key.parameters(), &payload)
     }
 
     pub(super) fn decode<'a, T: Deserialize<'a>>(self, file: &'a [u8]) -> Result<(Parameters, T)> {
@@ -63,16 +73,24 @@ impl FileKind {
 
     fn encode_payload(
         self,
+        version: u32,
         parameters: &Parameters,
         payload: &impl Serialize,
     ) -> Result<FileBytes> {
+        let write = |out: &mut dyn Write| {
+            let written = match version {
+                1 => rmp_serde::encode::write(out, payload),
+                _ => rmp_serde::encode::write_named(out, payload),
+            };
+            written.map_err(|error| self.invalid(error))
+        };
         // A buffer that grew would leave copies of a secret key behind.
         let mut size = ByteCount(HEADER_BYTES);
-        rmp_serde::encode::write(&mut size, payload).map_err(|error| self.invalid(error))?;
+        write(&mut size)?;
         let mut file = FileBytes::new(Vec::with_capacity(size.0));
         file.resize(HEADER_BYTES, 0);
-        rmp_serde::encode::write(&mut *file, payload).map_err(|error| self.invalid(error))?;
-        self.seal(&parameters.content_hash(), &mut file)?;
+        write(&mut *file)?;
+        self.seal(version, &parameters.content_hash(), &mut file)?;
         Ok(file)
     }
 

@@ -3,15 +3,17 @@
 //! They hold digits as a ciphertext file does, and simulated ones too. They are never
 //! stored, so they have no checksum, and both ends must be of one version.
 
+use std::collections::BTreeMap;
+
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteArray;
 
-use super::values::{DigitRecord, Masks, Reader, ScalarRecord, Writer};
+use super::values::{DigitRecord, Reader, ScalarRecord, Shared, Writer};
 use super::{FileKind, Persist};
 use crate::backend::{ClearClient, Client};
 use crate::ciphertext::Carried;
-use crate::{Error, KeyIdentity, Parameters, Result, Row, Scalar, ServerKey};
+use crate::{Check, Error, KeyIdentity, Outcome, Parameters, Result, Row, Scalar, ServerKey};
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
 
@@ -46,18 +48,18 @@ fn encode(contents: &impl Serialize) -> Result<Vec<u8>> {
 
 /// Bare digits, with no selectors.
 #[derive(Serialize, Deserialize)]
-pub(crate) struct Digits(Masks, Vec<DigitRecord>);
+pub(crate) struct Digits(Shared, Vec<DigitRecord>);
 
 impl Digits {
     pub fn pack(digits: &[Carried]) -> Result<Self> {
         let mut writer = Writer::for_transit();
         let records = digits.iter().map(|digit| writer.digit(digit));
         let records = records.collect::<Result<_>>()?;
-        Ok(Self(writer.into_masks(), records))
+        Ok(Self(writer.into_shared(), records))
     }
 
     pub fn unpack(self, key: &KeyIdentity) -> Result<Vec<Carried>> {
-        let reader = Reader::new(key, self.0).map_err(malformed)?.for_transit();
+        let reader = Reader::for_transit(key, self.0).map_err(malformed)?;
         let digits = self.1.into_iter();
         let digits = digits.map(|record| reader.digit(record, Vec::new()));
         let digits = digits.collect::<Option<_>>();
@@ -65,14 +67,39 @@ impl Digits {
     }
 }
 
-/// For each row and port, each element's width and value.
-type RowRecords = Vec<Vec<Vec<(u32, ScalarRecord)>>>;
+/// A checkpoint's seals depend on these bytes, so a new field must be left out when empty.
+#[derive(Serialize, Deserialize)]
+struct Rows {
+    shared: Shared,
+    /// For each row and port, each element's width and value.
+    rows: Vec<Vec<Vec<(u32, ScalarRecord)>>>,
+    /// By the number of the row, which is then empty.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    failures: BTreeMap<usize, Check>,
+}
 
 impl KeyIdentity {
-    /// The arguments or the results of some calls, for another process of a cluster.
+    /// The arguments of some calls, for another process of a cluster.
     pub fn pack_rows(&self, rows: &[Row]) -> Result<Vec<u8>> {
+        self.pack_outcomes(&rows.iter().cloned().map(Ok).collect::<Vec<_>>())
+    }
+
+    /// The inverse of [`Self::pack_rows`].
+    pub fn unpack_rows(&self, message: &[u8]) -> Result<Vec<Row>> {
+        Ok(self
+            .unpack_outcomes(message)?
+            .into_iter()
+            .collect::<Result<_, _>>()?)
+    }
+
+    /// As [`Self::pack_rows`], for what the calls gave.
+    pub fn pack_outcomes(&self, outcomes: &[Outcome]) -> Result<Vec<u8>> {
+        let failures = (outcomes.iter().enumerate())
+            .filter_map(|(number, outcome)| Some((number, outcome.as_ref().err()?.clone())))
+            .collect();
+        let rows = outcomes.iter().map(|row| row.clone().unwrap_or_default());
         let mut writer = Writer::for_transit();
-        let records: RowRecords = map_elements(rows.to_vec(), |scalar| {
+        let rows = map_elements(rows.collect(), |scalar| {
             let width = match &scalar {
                 Scalar::Public(int) => int.width(),
                 Scalar::Secret(ciphertext) => {
@@ -82,16 +109,30 @@ impl KeyIdentity {
             };
             Ok((width, writer.scalar(&scalar)?))
         })?;
-        seal(self, &(writer.into_masks(), records))
+        let shared = writer.into_shared();
+        seal(
+            self,
+            &Rows {
+                shared,
+                rows,
+                failures,
+            },
+        )
     }
 
-    /// The inverse of [`Self::pack_rows`].
-    pub fn unpack_rows(&self, message: &[u8]) -> Result<Vec<Row>> {
-        let (masks, records): (Masks, RowRecords) = open(self, message)?;
-        let reader = Reader::new(self, masks).map_err(malformed)?.for_transit();
-        map_elements(records, |(width, record)| {
+    /// The inverse of [`Self::pack_outcomes`].
+    pub fn unpack_outcomes(&self, message: &[u8]) -> Result<Vec<Outcome>> {
+        let Rows {
+            shared,
+            rows,
+            mut failures,
+        } = open(self, message)?;
+        let reader = Reader::for_transit(self, shared).map_err(malformed)?;
+        let rows = map_elements(rows, |(width, record)| {
             reader.scalar(record, width).map_err(malformed)
-        })
+        })?;
+        let outcome = |(number, row)| failures.remove(&number).map_or(Ok(row), Err);
+        Ok(rows.into_iter().enumerate().map(outcome).collect())
     }
 }
 

@@ -13,17 +13,37 @@ use super::keys::ListRecord;
 use super::payload::{from_bytes, to_bytes};
 use crate::ciphertext::Carried;
 use crate::digit::canonical_digits;
-use crate::{Ciphertext, Int, KeyIdentity, Result, Scalar};
+use crate::status::{Status, check_status};
+use crate::{Check, Ciphertext, Int, KeyIdentity, Result, Scalar};
 
-/// The masks that digits share: the compact ones, then the packed ones.
-pub(super) type Masks = (Vec<ByteBuf>, Vec<ByteBuf>);
+/// What several values share, and refer to by number.
+#[derive(Serialize, Deserialize)]
+pub(super) struct Shared {
+    pub compact_masks: Vec<ByteBuf>,
+    pub packed_masks: Vec<ByteBuf>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub statuses: Vec<StatusRecord>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct StatusRecord {
+    width: u32,
+    code: SecretRecord,
+    pub checks: Vec<Check>,
+    longest_path: u32,
+}
+
+/// The log2 of a bound on the noise's variance, and the digits.
+type SecretRecord = (f64, Vec<(DigitRecord, Vec<ListRecord>)>);
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(super) enum ScalarRecord {
     Public(ByteBuf),
-    /// The log2 of a bound on the noise's variance, and the digits.
-    Secret(f64, Vec<(DigitRecord, Vec<ListRecord>)>),
+    Secret(SecretRecord),
+    /// The number of its status, and the value.
+    Checked(usize, SecretRecord),
 }
 
 #[derive(Serialize, Deserialize)]
@@ -44,6 +64,8 @@ pub(super) struct Writer {
     in_transit: bool,
     compact: MaskTable,
     packed: MaskTable,
+    statuses: Vec<StatusRecord>,
+    status_numbers: HashMap<*const Status, usize>,
 }
 
 /// The masks that digits share, each written once.
@@ -76,8 +98,12 @@ impl Writer {
         }
     }
 
-    pub fn into_masks(self) -> Masks {
-        (self.compact.masks, self.packed.masks)
+    pub fn into_shared(self) -> Shared {
+        Shared {
+            compact_masks: self.compact.masks,
+            packed_masks: self.packed.masks,
+            statuses: self.statuses,
+        }
     }
 
     pub fn scalar(&mut self, scalar: &Scalar) -> Result<ScalarRecord> {
@@ -87,16 +113,41 @@ impl Writer {
                 bytes.resize(int.width().div_ceil(8) as usize, 0);
                 ScalarRecord::Public(bytes.into())
             }
-            Scalar::Secret(ciphertext) => {
-                let digits = ciphertext.digits.iter().map(|carried| {
-                    let selectors = carried.selectors().iter();
-                    let selectors =
-                        selectors.map(|bit| ListRecord::new(bit.as_list(), u64::to_le_bytes));
-                    Ok((self.digit(carried)?, selectors.collect()))
-                });
-                ScalarRecord::Secret(ciphertext.log2_variance, digits.collect::<Result<_>>()?)
-            }
+            Scalar::Secret(ciphertext) => match &ciphertext.status {
+                None => ScalarRecord::Secret(self.secret(ciphertext)?),
+                Some(status) => {
+                    ScalarRecord::Checked(self.status(status)?, self.secret(ciphertext)?)
+                }
+            },
         })
+    }
+
+    fn secret(&mut self, ciphertext: &Ciphertext) -> Result<SecretRecord> {
+        let digits = ciphertext.digits.iter().map(|carried| {
+            let selectors = carried.selectors().iter();
+            let selectors = selectors.map(|bit| ListRecord::new(bit.as_list(), u64::to_le_bytes));
+            Ok((self.digit(carried)?, selectors.collect()))
+        });
+        Ok((ciphertext.log2_variance, digits.collect::<Result<_>>()?))
+    }
+
+    /// Writes a status unless it has been written, and gives its number.
+    fn status(&mut self, status: &Arc<Status>) -> Result<usize> {
+        let next = self.statuses.len();
+        let number = *self
+            .status_numbers
+            .entry(Arc::as_ptr(status))
+            .or_insert(next);
+        if number == next {
+            let code = self.secret(&status.code)?;
+            self.statuses.push(StatusRecord {
+                width: status.code.width,
+                code,
+                checks: status.checks.to_vec(),
+                longest_path: status.longest_path,
+            });
+        }
+        Ok(number)
     }
 
     pub fn digit(&mut self, carried: &Carried) -> Result<DigitRecord> {
@@ -141,6 +192,7 @@ pub(super) struct Reader<'a> {
     key: &'a KeyIdentity,
     compact: Vec<Arc<[u64]>>,
     packed: Vec<Arc<[u32]>>,
+    statuses: Vec<Arc<Status>>,
 }
 
 fn read_masks<T, const N: usize>(
@@ -155,21 +207,33 @@ fn read_masks<T, const N: usize>(
 }
 
 impl<'a> Reader<'a> {
-    pub fn new(key: &'a KeyIdentity, (compact, packed): Masks) -> Result<Self, String> {
-        Ok(Self {
-            in_transit: false,
-            key,
-            compact: read_masks(compact, u64::from_le_bytes)?,
-            packed: read_masks(packed, u32::from_le_bytes)?,
-        })
+    pub fn for_file(key: &'a KeyIdentity, shared: Shared) -> Result<Self, String> {
+        Self::new(key, shared, false)
     }
 
-    /// The same, but it takes simulated digits too.
-    pub fn for_transit(self) -> Self {
-        Self {
-            in_transit: true,
-            ..self
+    /// A reader that takes simulated digits too.
+    pub fn for_transit(key: &'a KeyIdentity, shared: Shared) -> Result<Self, String> {
+        Self::new(key, shared, true)
+    }
+
+    fn new(key: &'a KeyIdentity, shared: Shared, in_transit: bool) -> Result<Self, String> {
+        let mut reader = Self {
+            in_transit,
+            key,
+            compact: read_masks(shared.compact_masks, u64::from_le_bytes)?,
+            packed: read_masks(shared.packed_masks, u32::from_le_bytes)?,
+            statuses: Vec::new(),
+        };
+        for record in shared.statuses {
+            check_status(record.width, record.checks.len())?;
+            let status = Status {
+                code: reader.secret(record.code, record.width)?,
+                checks: record.checks.into(),
+                longest_path: record.longest_path,
+            };
+            reader.statuses.push(Arc::new(status));
         }
+        Ok(reader)
     }
 
     pub fn scalar(&self, record: ScalarRecord, width: u32) -> Result<Scalar, String> {
@@ -182,29 +246,43 @@ impl<'a> Reader<'a> {
                 );
                 Ok(Scalar::Public(Int::from_le_bytes(width, &bytes)))
             }
-            ScalarRecord::Secret(log2_variance, digits) => {
-                let bounded = log2_variance.is_finite();
-                ensure!(bounded, "a noise bound is {log2_variance}");
-                let types: Vec<_> = canonical_digits(width, self.key.parameters()).collect();
-                let found = digits.len();
-                ensure!(
-                    found == types.len(),
-                    "an integer of {width} bits has {found} digits"
-                );
-                let digits = digits.into_iter().zip(types);
-                let digits = digits.map(|((digit, selectors), ty)| {
-                    let all_or_none = [0, usize::from(ty.width)].contains(&selectors.len());
-                    self.digit(digit, selectors).filter(|_| all_or_none)
-                });
-                let digits = digits.collect::<Option<_>>();
+            ScalarRecord::Secret(secret) => self.secret(secret, width).map(Scalar::Secret),
+            ScalarRecord::Checked(number, secret) => {
+                let status = self.statuses.get(number).ok_or("a status is missing")?;
                 Ok(Scalar::Secret(Ciphertext {
-                    key: self.key.clone(),
-                    width,
-                    digits: digits.ok_or("a digit does not fit its parameter set")?,
-                    log2_variance,
+                    status: Some(Arc::clone(status)),
+                    ..self.secret(secret, width)?
                 }))
             }
         }
+    }
+
+    fn secret(
+        &self,
+        (log2_variance, digits): SecretRecord,
+        width: u32,
+    ) -> Result<Ciphertext, String> {
+        let bounded = log2_variance.is_finite();
+        ensure!(bounded, "a noise bound is {log2_variance}");
+        let types: Vec<_> = canonical_digits(width, self.key.parameters()).collect();
+        let found = digits.len();
+        ensure!(
+            found == types.len(),
+            "an integer of {width} bits has {found} digits"
+        );
+        let digits = digits.into_iter().zip(types);
+        let digits = digits.map(|((digit, selectors), ty)| {
+            let all_or_none = [0, usize::from(ty.width)].contains(&selectors.len());
+            self.digit(digit, selectors).filter(|_| all_or_none)
+        });
+        let digits = digits.collect::<Option<_>>();
+        Ok(Ciphertext {
+            key: self.key.clone(),
+            width,
+            digits: digits.ok_or("a digit does not fit its parameter set")?,
+            log2_variance,
+            status: None,
+        })
     }
 
     pub fn digit(&self, record: DigitRecord, selectors: Vec<ListRecord>) -> Option<Carried> {

@@ -1,3 +1,5 @@
+use std::sync::Arc;
+
 use num_bigint::BigUint;
 use scytale_kernel as kernel;
 
@@ -7,7 +9,8 @@ use crate::backend::{AnyClient, ClearClient, Client};
 use crate::ciphertext::Carried;
 use crate::digit::{DigitType, Phase, canonical_digits};
 use crate::{
-    Ciphertext, Encryptor, Error, Int, KeyIdentity, Parameters, PublicKey, Result, ServerKey,
+    Bundle, Ciphertext, Encryptor, Error, Int, KeyIdentity, Parameters, PublicKey, Result, Scalar,
+    ServerKey,
 };
 
 /// The secret key. It serves every program on its parameter set. It is wiped
@@ -125,8 +128,45 @@ impl ClientKey {
             .swap_remove(0))
     }
 
-    /// Decrypts an integer of any width.
+    /// Decrypts an integer of any width. If a secret check failed in a call that it
+    /// depends on, the result is [`Error::Check`].
     pub fn decrypt_int(&self, ciphertext: &Ciphertext) -> Result<Int> {
+        Ok(self.decrypt_ints([ciphertext])?.swap_remove(0))
+    }
+
+    /// The same for several. Neighbours that share a status decrypt it once.
+    pub fn decrypt_ints<'a>(
+        &self,
+        ciphertexts: impl IntoIterator<Item = &'a Ciphertext>,
+    ) -> Result<Vec<Int>> {
+        let mut passed = None;
+        let decrypt = |ciphertext: &Ciphertext| {
+            if let Some(status) = &ciphertext.status
+                && passed.replace(Arc::as_ptr(status)) != Some(Arc::as_ptr(status))
+            {
+                status.verdict(&self.decrypt_unchecked(&status.code)?)?;
+            }
+            self.decrypt_unchecked(ciphertext)
+        };
+        ciphertexts.into_iter().map(decrypt).collect()
+    }
+
+    /// The elements of each part, or [`Error::Check`] if their call failed in any way.
+    pub fn decrypt_bundle(&self, bundle: &Bundle) -> Result<Vec<Vec<Int>>> {
+        self.identity.check_owns(bundle.identity())?;
+        bundle.check_succeeded()?;
+        let decrypt = |scalar: &Scalar| match scalar {
+            Scalar::Public(int) => Ok(int.clone()),
+            Scalar::Secret(ciphertext) => self.decrypt_int(ciphertext),
+        };
+        let parts = bundle.parts().iter();
+        parts
+            .map(|part| part.elements.iter().map(decrypt).collect())
+            .collect()
+    }
+
+    /// The value, whatever its status says.
+    pub(crate) fn decrypt_unchecked(&self, ciphertext: &Ciphertext) -> Result<Int> {
         self.identity.check_owns(&ciphertext.key)?;
         let mut bits = BigUint::ZERO;
         let mut low = 0;

@@ -42,6 +42,7 @@ pub(super) fn encrypt_digits(
             width: value.width(),
             digits: digits.by_ref().take(count as usize).collect(),
             log2_variance: parameters.transport_variance().log2(),
+            status: None,
         }
     };
     Ok(values.iter().map(ciphertext).collect())

@@ -1,3 +1,5 @@
+use std::collections::{HashMap, HashSet};
+use std::iter::zip;
 use std::sync::{Arc, OnceLock};
 
 use scytale_kernel::{self as kernel, SeededServerKey};
@@ -5,6 +7,7 @@ use scytale_kernel::{self as kernel, SeededServerKey};
 use super::needs_real_keys;
 use crate::backend::{AnyBackend, CpuBackend};
 use crate::ciphertext::Carried;
+use crate::status::Status;
 use crate::{Ciphertext, KeyIdentity, Parameters, Result};
 
 /// All that evaluation needs. It cannot decrypt, and a clone is free.
@@ -36,6 +39,8 @@ impl KernelKey {
 pub(crate) struct ReadyKey {
     pub identity: KeyIdentity,
     pub backend: Arc<dyn AnyBackend>,
+    /// Set if the ciphertexts are the kernel's, which alone can be re-randomized.
+    pub kernel: Option<Arc<kernel::ServerKey>>,
 }
 
 impl ReadyKey {
@@ -72,6 +77,7 @@ impl ServerKey {
                 Material::Kernel(key) => Arc::new(CpuBackend(Arc::clone(key.expanded()))),
                 Material::Other(backend) => Arc::clone(backend),
             },
+            kernel: self.kernel_key().ok().map(|key| Arc::clone(key.expanded())),
         }
     }
 
@@ -89,6 +95,34 @@ impl ServerKey {
     /// decrypt, and are still valid arguments. Their noise bounds rise by a
     /// negligible amount, which the compiler has allowed for.
     pub fn compress(&self, ciphertexts: &[Ciphertext]) -> Result<Vec<Ciphertext>> {
+        // A status may pass through any number of calls unchanged, and has room for
+        // the noise of only one compression.
+        let mut seen = HashSet::new();
+        let statuses: Vec<_> = (ciphertexts.iter().flat_map(|each| &each.status))
+            .filter(|status| !status.code.is_compressed() && seen.insert(Arc::as_ptr(status)))
+            .collect();
+        let codes = statuses.iter().map(|status| &status.code);
+        let mut values =
+            self.pack_together(&ciphertexts.iter().chain(codes).collect::<Vec<_>>())?;
+
+        let codes = values.split_off(ciphertexts.len());
+        let replacement = |(old, code): (&Arc<Status>, _)| {
+            let new = Status {
+                code,
+                ..(**old).clone()
+            };
+            (Arc::as_ptr(old), Arc::new(new))
+        };
+        let replacements: HashMap<_, _> = zip(statuses, codes).map(replacement).collect();
+        for status in values.iter_mut().flat_map(|each| &mut each.status) {
+            if let Some(new) = replacements.get(&Arc::as_ptr(status)) {
+                *status = Arc::clone(new);
+            }
+        }
+        Ok(values)
+    }
+
+    fn pack_together(&self, ciphertexts: &[&Ciphertext]) -> Result<Vec<Ciphertext>> {
         let parameters = self.parameters();
         for ciphertext in ciphertexts {
             self.identity.check_owns(&ciphertext.key)?;
@@ -111,6 +145,6 @@ impl ServerKey {
             log2_variance: (original.log2_variance.exp2() + added).log2().min(0.0),
             ..original.clone()
         };
-        Ok(ciphertexts.iter().map(compressed).collect())
+        Ok(ciphertexts.iter().copied().map(compressed).collect())
     }
 }

@@ -7,6 +7,7 @@ use super::signature::Port;
 use super::typing::Typing;
 use crate::Parameters;
 use crate::int::MAX_WIDTH;
+use crate::status::check_status;
 
 const MAX_ARRAY_LENGTH: usize = 1 << 24;
 const MAX_ARRAY_BITS: u64 = 1 << 30;
@@ -29,6 +30,7 @@ pub(super) fn check_program(payload: &Payload, parameters: &Parameters) -> Resul
     let typing = Typing {
         parameters,
         functions: &functions,
+        checks: payload.checks.len(),
     };
     for function in &payload.functions {
         let mut checker = FunctionChecker {
@@ -46,10 +48,18 @@ pub(super) fn check_program(payload: &Payload, parameters: &Parameters) -> Resul
     let entry = functions.get(index);
     let entry = entry.ok_or_else(|| format!("the entry is function {index} of {count}"))?;
     let types = |ports: &[Port]| ports.iter().map(Port::register_type).collect();
-    let declared = Shape {
+    let mut declared = Shape {
         inputs: types(&payload.signature.arguments),
         outputs: types(&payload.signature.results),
     };
+    if let Some(status) = &payload.status {
+        check_status(status.width, status.checks.len())?;
+        ensure!(
+            payload.signature.has_secret_results(),
+            "it has secret checks, but no secret result to carry their status"
+        );
+        declared.outputs.push(Type::Word(status.width));
+    }
     ensure!(
         declared == *entry,
         "the signature says {declared}, but the entry function is {entry}"

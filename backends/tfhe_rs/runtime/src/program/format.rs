@@ -1,15 +1,15 @@
 //! The payload of a program file, field for field. See docs/program-file.md.
 
 use std::fmt;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
-use serde::Deserialize;
+use serde::{Deserialize, Deserializer};
 use serde_bytes::ByteBuf;
 
 use super::signature::{Prediction, Signature};
 use crate::digit::DigitType;
 use crate::network::{Node, Output, output};
-use crate::{Array, Int, Predicate};
+use crate::{Array, Check, Int, Predicate, ResultNoise};
 
 /// How deep blocks may nest in one function.
 pub(super) const MAX_BLOCK_DEPTH: usize = 64;
@@ -17,7 +17,9 @@ pub(super) const MAX_BLOCK_DEPTH: usize = 64;
 /// An index into a function's registers.
 pub(super) type Register = u32;
 
+/// Version 1 has the first six fields, by position.
 #[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
 pub(super) struct Payload {
     pub parameters: String,
     pub signature: Signature,
@@ -25,6 +27,28 @@ pub(super) struct Payload {
     pub types: Vec<Type>,
     pub functions: Vec<Function>,
     pub entry: usize,
+    /// Those in the clear.
+    #[serde(default)]
+    pub checks: Vec<Check>,
+    #[serde(default)]
+    pub status: Option<StatusResult>,
+    #[serde(default)]
+    pub refreshed: Option<ResultNoise>,
+}
+
+/// The entry function's last result, if any check is secret.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct StatusResult {
+    pub width: u32,
+    pub prediction: Prediction,
+    #[serde(deserialize_with = "shared_list")]
+    pub checks: Arc<[Check]>,
+    pub longest_path: u32,
+}
+
+fn shared_list<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Arc<[Check]>, D::Error> {
+    Vec::deserialize(deserializer).map(Arc::from)
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
@@ -95,6 +119,8 @@ pub(super) enum Op {
     Extract,
     Insert,
 
+    /// An index into the checks.
+    Assert(usize),
     Call(usize),
     If(Box<[Block; 2]>),
     For(Box<Block>),

@@ -1,14 +1,16 @@
 //! Walks a checked program, and makes the calls into the executor that an
 //! emitted crate would.
 
+use std::sync::Arc;
+
 use super::format::{
     Block, Constant, Function, Instruction, Op, Payload, Register, Type, network_outputs,
 };
-use super::signature::{Port, Row, Scalar};
+use super::signature::{Outcome, Port, Prediction, Row, Scalar};
 use crate::digit::DigitType;
-use crate::executor::{Digit, Run, Selector, Word};
+use crate::executor::{Digit, PromisedStatus, ResultNoise, Run, Selector, Word};
 use crate::network::Table;
-use crate::{Array, Int, Result};
+use crate::{Array, Error, Int, Result};
 
 const CHECKED: &str = "the reader has checked every register's scope and type";
 
@@ -37,23 +39,124 @@ impl Value {
     accessors!(int: Int, word: Word, digit: Digit, selector: Selector);
 }
 
+/// What a check in the clear does when it fails.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Checking {
+    /// It ends its row.
+    Strict,
+    /// Nothing, for calls on made-up arguments whose results nobody reads.
+    Ignored,
+}
+
 /// Every row must match the signature.
-pub(super) fn call_rows<'a>(payload: &'a Payload, run: &Run<'a>, rows: &[Row]) -> Result<Vec<Row>> {
+pub(super) fn call_rows<'a>(
+    payload: &'a Payload,
+    run: &Run<'a>,
+    rows: &[Row],
+    checking: Checking,
+) -> Result<Vec<Outcome>> {
+    if let Some(noise) = payload.refreshed {
+        run.set_refreshed_noise(noise);
+    }
+    let walk = Walk {
+        payload,
+        run,
+        checking,
+    };
     // All rows are walked before any result is awaited, so that they overlap.
     let mut promised = Vec::with_capacity(rows.len());
     for row in rows {
-        let ports = payload.signature.arguments.iter().zip(row);
-        let arguments = ports.map(|(port, elements)| import(run, port, elements));
-        let arguments = arguments.collect::<Result<_>>()?;
-        promised.push(call(payload, run, payload.entry, arguments)?);
+        promised.push(match walk.row(row) {
+            Ok(results) => Ok(results),
+            Err(Error::Check(check)) => Err(check),
+            Err(error) => return Err(error),
+        });
     }
-    let export_row = |values: Vec<Value>| {
-        let ports = payload.signature.results.iter().zip(&values);
-        ports
-            .map(|(port, value)| export(run, port, value))
-            .collect()
+    let export_row = |row| match row {
+        Ok(results) => walk.export(results).map(Ok),
+        Err(check) => Ok(Err(check)),
     };
     promised.into_iter().map(export_row).collect()
+}
+
+/// What all rows and functions share.
+#[derive(Clone, Copy)]
+struct Walk<'a, 'r> {
+    payload: &'a Payload,
+    run: &'r Run<'a>,
+    checking: Checking,
+}
+
+impl Walk<'_, '_> {
+    fn row(self, row: &Row) -> Result<(Vec<Value>, PromisedStatus)> {
+        let Self { payload, run, .. } = self;
+        run.drop_statuses();
+        let ports = payload.signature.arguments.iter().zip(row);
+        let arguments = ports.map(|(port, elements)| import(run, port, elements));
+        let mut results = self.call(payload.entry, arguments.collect::<Result<_>>()?)?;
+        if let Some(status) = &payload.status {
+            let (code, noise) = (
+                results.pop().expect(CHECKED),
+                status.prediction.result_noise(),
+            );
+            run.set_shared_status(
+                code.word(),
+                Arc::clone(&status.checks),
+                status.longest_path,
+                noise,
+            );
+        }
+        if !payload.signature.has_secret_results() {
+            run.drop_statuses();
+        }
+        let sanitize = |value| match value {
+            Value::Word(word) => Value::Word(run.sanitize(&word)),
+            Value::Words(words) => {
+                Value::Words(words.iter().map(|word| run.sanitize(word)).collect())
+            }
+            public => public,
+        };
+        Ok((
+            results.into_iter().map(sanitize).collect(),
+            run.promise_status()?,
+        ))
+    }
+
+    fn export(self, (results, status): (Vec<Value>, PromisedStatus)) -> Result<Row> {
+        let Self { payload, run, .. } = self;
+        let status = run.export_status(status)?;
+        let export = |(port, value): (&Port, Value)| {
+            let noise = port
+                .prediction
+                .map_or(ResultNoise::UNKNOWN, Prediction::result_noise);
+            let noise = run.sanitized_noise(noise);
+            let secret = |word| run.export(word, noise, status.as_ref()).map(Scalar::Secret);
+            match &value {
+                Value::Int(int) => Ok(vec![Scalar::Public(int.clone())]),
+                Value::Ints(ints) => Ok(ints.iter().cloned().map(Scalar::Public).collect()),
+                Value::Words(words) => words.iter().map(secret).collect(),
+                word => Ok(vec![secret(word.word())?]),
+            }
+        };
+        payload
+            .signature
+            .results
+            .iter()
+            .zip(results)
+            .map(export)
+            .collect()
+    }
+
+    fn call(self, callee: usize, arguments: Vec<Value>) -> Result<Vec<Value>> {
+        let function = &self.payload.functions[callee];
+        let mut activation = Activation {
+            walk: self,
+            function,
+            registers: vec![None; function.registers.len()],
+        };
+        self.run.step();
+        activation.run_block(&function.body, arguments)
+    }
 }
 
 fn import(run: &Run, port: &Port, elements: &[Scalar]) -> Result<Value> {
@@ -70,16 +173,6 @@ fn import(run: &Run, port: &Port, elements: &[Scalar]) -> Result<Value> {
     })
 }
 
-fn export(run: &Run, port: &Port, value: &Value) -> Result<Vec<Scalar>> {
-    let secret = |word| run.export(word, port.log2_variance()).map(Scalar::Secret);
-    match value {
-        Value::Int(int) => Ok(vec![Scalar::Public(int.clone())]),
-        Value::Ints(ints) => Ok(ints.iter().cloned().map(Scalar::Public).collect()),
-        Value::Words(words) => words.iter().map(secret).collect(),
-        word => Ok(vec![secret(word.word())?]),
-    }
-}
-
 /// An array of this type from its elements.
 fn gather<'v>(array: Type, elements: impl Iterator<Item = &'v Value>) -> Value {
     match array {
@@ -88,27 +181,9 @@ fn gather<'v>(array: Type, elements: impl Iterator<Item = &'v Value>) -> Value {
     }
 }
 
-fn call<'a>(
-    payload: &'a Payload,
-    run: &Run<'a>,
-    callee: usize,
-    arguments: Vec<Value>,
-) -> Result<Vec<Value>> {
-    let function = &payload.functions[callee];
-    let mut activation = Activation {
-        payload,
-        run,
-        function,
-        registers: vec![None; function.registers.len()],
-    };
-    run.step();
-    activation.run_block(&function.body, arguments)
-}
-
 /// One call of one function.
 struct Activation<'a, 'r> {
-    payload: &'a Payload,
-    run: &'r Run<'a>,
+    walk: Walk<'a, 'r>,
     function: &'a Function,
     registers: Vec<Option<Value>>,
 }
@@ -118,7 +193,7 @@ impl<'a> Activation<'a, '_> {
         self.assign(&block.parameters, arguments);
         for instruction in &block.instructions {
             self.execute(instruction)?;
-            self.run.status()?;
+            self.walk.run.check_running()?;
             self.free(&instruction.last_uses);
         }
         let yielded = self.values(&block.yields).cloned().collect();
@@ -129,14 +204,20 @@ impl<'a> Activation<'a, '_> {
     fn execute(&mut self, instruction: &'a Instruction) -> Result<()> {
         let operands = &instruction.operands[..];
         let results = match &instruction.op {
+            Op::Assert(check) => {
+                if !self.value(operands[0]).int().bit(0) && self.walk.checking == Checking::Strict {
+                    return Err(self.walk.payload.checks[*check].clone().into());
+                }
+                Vec::new()
+            }
             Op::Call(callee) => {
                 let arguments = self.values(operands).cloned().collect();
                 // The callee alone then decides how long its arguments live.
                 self.free(&instruction.last_uses);
-                call(self.payload, self.run, *callee, arguments)?
+                self.walk.call(*callee, arguments)?
             }
             Op::If(blocks) => {
-                let holds = self.run.holds(self.value(operands[0]).int());
+                let holds = self.walk.run.holds(self.value(operands[0]).int());
                 self.run_block(&blocks[usize::from(!holds)], Vec::new())?
             }
             Op::For(body) => self.run_for(body, operands)?,
@@ -157,7 +238,7 @@ impl<'a> Activation<'a, '_> {
     fn run_for(&mut self, body: &'a Block, operands: &[Register]) -> Result<Vec<Value>> {
         let [lower, upper, step] = [0, 1, 2].map(|at| self.value(operands[at]).int().clone());
         let mut carried: Vec<_> = self.values(&operands[3..]).cloned().collect();
-        for counter in self.run.range(&lower, &upper, &step) {
+        for counter in self.walk.run.range(&lower, &upper, &step) {
             carried.insert(0, Value::Int(counter));
             carried = self.run_block(body, carried)?;
         }
@@ -169,7 +250,7 @@ impl<'a> Activation<'a, '_> {
         let mut carried = self.values(operands).cloned().collect();
         loop {
             let mut forwarded = self.run_block(before, carried)?;
-            if !self.run.holds(forwarded.remove(0).int()) {
+            if !self.walk.run.holds(forwarded.remove(0).int()) {
                 return Ok(forwarded);
             }
             carried = self.run_block(after, forwarded)?;
@@ -179,11 +260,14 @@ impl<'a> Activation<'a, '_> {
     // Not inlined, to keep small the stack frames that nest.
     #[inline(never)]
     fn one_result(&self, instruction: &'a Instruction) -> Value {
-        let (run, operands) = (self.run, &instruction.operands[..]);
+        let (run, operands) = (self.walk.run, &instruction.operands[..]);
         let operand = |position: usize| self.value(operands[position]);
         let int = |position: usize| operand(position).int();
         let digits = || self.values(operands).map(Value::digit);
-        let ty = self.payload.type_of(self.function, instruction.results[0]);
+        let ty = self
+            .walk
+            .payload
+            .type_of(self.function, instruction.results[0]);
 
         match (&instruction.op, ty) {
             (Op::Constant(constant), _) => decode_constant(constant, ty),
@@ -227,9 +311,10 @@ impl<'a> Activation<'a, '_> {
         let digits = match &instruction.op {
             Op::Bootstrap(bits, prediction) => {
                 let digit = self.value(operands[0]).digit();
-                let selectors = self
-                    .run
-                    .defer_bootstrap(digit, bits.clone(), Some(*prediction));
+                let selectors =
+                    self.walk
+                        .run
+                        .defer_bootstrap(digit, bits.clone(), Some(*prediction));
                 return selectors.into_iter().map(Value::Selector).collect();
             }
             Op::Network(nodes, extractions) => {
@@ -241,7 +326,9 @@ impl<'a> Activation<'a, '_> {
                     }
                 }
                 let outputs = network_outputs(extractions, self.digit_types(&instruction.results));
-                self.run.submit_network(nodes, outputs, &selectors, &digits)
+                self.walk
+                    .run
+                    .submit_network(nodes, outputs, &selectors, &digits)
             }
             Op::KeepingSplit(capacity) => self.value(operands[0]).word().keep(*capacity),
             _ => self.value(operands[0]).word().digits().to_vec(),
@@ -250,7 +337,7 @@ impl<'a> Activation<'a, '_> {
     }
 
     fn digit_types(&self, registers: &[Register]) -> impl Iterator<Item = DigitType> {
-        let type_of = |&register| self.payload.type_of(self.function, register);
+        let type_of = |&register| self.walk.payload.type_of(self.function, register);
         registers.iter().map(type_of).filter_map(Type::digit)
     }
 

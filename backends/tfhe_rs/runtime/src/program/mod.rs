@@ -9,7 +9,8 @@ mod signature;
 mod sites;
 mod typing;
 
-pub use signature::{Port, Prediction, Row, Scalar, Signature, Signedness};
+pub(crate) use interpreter::Checking;
+pub use signature::{Outcome, Port, Prediction, Row, Scalar, Signature, Signedness};
 
 use std::ops::ControlFlow;
 use std::path::Path;
@@ -85,39 +86,76 @@ impl Program {
         &self.payload.report
     }
 
-    /// Calls the program once.
+    pub(crate) fn status_prediction(&self) -> Option<Prediction> {
+        Some(self.payload.status.as_ref()?.prediction)
+    }
+
+    /// Calls the program once. A check that fails in the clear is [`Error::Check`].
     pub fn call(&self, evaluator: &Evaluator, arguments: Row) -> Result<Row> {
         let mut results = self.call_rows(evaluator, &[arguments], |_| ControlFlow::Continue(()))?;
         Ok(results.swap_remove(0))
     }
 
-    /// Calls the program once for each row. The calls share batches and threads.
-    ///
-    /// `monitor` gets the work done so far, on this thread and at most ten times
-    /// a second. If it breaks, the result is [`Error::Stopped`].
+    /// As [`Self::try_rows`], but all or nothing: the first row that fails is the error.
     pub fn call_rows(
         &self,
         evaluator: &Evaluator,
         rows: &[Row],
         monitor: impl FnMut(&Statistics) -> ControlFlow<()>,
     ) -> Result<Vec<Row>> {
+        all_or_nothing(self.try_rows(evaluator, rows, monitor)?)
+    }
+
+    /// Calls the program once for each row. The calls share batches and threads, and
+    /// one that fails a check does not stop the others.
+    ///
+    /// `monitor` gets the work done so far, on this thread and at most ten times
+    /// a second. If it breaks, the result is [`Error::Stopped`].
+    pub fn try_rows(
+        &self,
+        evaluator: &Evaluator,
+        rows: &[Row],
+        monitor: impl FnMut(&Statistics) -> ControlFlow<()>,
+    ) -> Result<Vec<Outcome>> {
+        self.run_rows(evaluator, rows, Checking::Strict, monitor)
+    }
+
+    pub(crate) fn run_rows(
+        &self,
+        evaluator: &Evaluator,
+        rows: &[Row],
+        checking: Checking,
+        monitor: impl FnMut(&Statistics) -> ControlFlow<()>,
+    ) -> Result<Vec<Outcome>> {
         self.check_rows(rows)?;
         evaluator.run_monitored(&self.parameters, Box::new(monitor), |run| {
-            interpreter::call_rows(&self.payload, run, rows)
+            interpreter::call_rows(&self.payload, run, rows, checking)
         })
     }
 
-    /// As [`Self::call_rows`], but cuts the calls into pieces for a cluster's workers.
+    /// As [`Self::try_spread_rows`], but all or nothing.
+    pub fn spread_rows(
+        &self,
+        evaluator: &Evaluator,
+        cluster: &mut dyn Cluster,
+        costs: Costs,
+        rows: Vec<Row>,
+        monitor: impl FnMut(&Statistics) -> ControlFlow<()>,
+    ) -> Result<Vec<Row>> {
+        all_or_nothing(self.try_spread_rows(evaluator, cluster, costs, rows, monitor)?)
+    }
+
+    /// As [`Self::try_rows`], but cuts the calls into pieces for a cluster's workers.
     /// The evaluator's own thread runs only what reads no selector. Selectors that came
     /// with the arguments are not used, since they would have to travel.
-    pub fn spread_rows(
+    pub fn try_spread_rows(
         &self,
         evaluator: &Evaluator,
         cluster: &mut dyn Cluster,
         costs: Costs,
         mut rows: Vec<Row>,
         monitor: impl FnMut(&Statistics) -> ControlFlow<()>,
-    ) -> Result<Vec<Row>> {
+    ) -> Result<Vec<Outcome>> {
         self.check_rows(&rows)?;
         for element in rows.iter_mut().flatten().flatten() {
             if let Scalar::Secret(ciphertext) = element {
@@ -128,12 +166,13 @@ impl Program {
             &self.parameters,
             (cluster, costs),
             Box::new(monitor),
-            |run| interpreter::call_rows(&self.payload, run, &rows),
+            |run| interpreter::call_rows(&self.payload, run, &rows, Checking::Strict),
         )
     }
 
     /// Predicts the statistics of one call on so many cores, by running the scheduler
     /// on a simulated clock. `arguments` are in the clear, and only the public ones matter.
+    /// The call goes on past any check that they fail.
     pub fn predict(
         &self,
         cores: usize,
@@ -153,7 +192,7 @@ impl Program {
         let rows = [arguments];
         self.check_rows(&rows)?;
         Evaluator::new(&client.server_key()?).replay((cores, costs), Box::new(monitor), |run| {
-            interpreter::call_rows(&self.payload, run, &rows).map(drop)
+            interpreter::call_rows(&self.payload, run, &rows, Checking::Ignored).map(drop)
         })
     }
 
@@ -161,4 +200,8 @@ impl Program {
         let check = |row| self.signature().check_arguments(row);
         rows.iter().try_for_each(check).map_err(Error::Argument)
     }
+}
+
+fn all_or_nothing(outcomes: Vec<Outcome>) -> Result<Vec<Row>> {
+    outcomes.into_iter().map(|outcome| Ok(outcome?)).collect()
 }

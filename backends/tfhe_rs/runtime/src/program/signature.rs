@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::check::check_type;
 use super::format::Type;
-use crate::{Ciphertext, Int};
+use crate::{Check, Ciphertext, Int, ResultNoise};
 
 /// The most dimensions that NumPy allows.
 const MAX_RANK: usize = 64;
@@ -59,6 +59,9 @@ pub struct Prediction {
     pub log2_failure: f64,
     /// The log2 of its noise's variance, on the unit torus.
     pub log2_variance: f64,
+    /// For a result that has room for fresh noise, the log2 of its variance with that noise.
+    #[serde(default)]
+    pub log2_flooded_variance: Option<f64>,
     /// For a bootstrap, its place among those of the program file.
     #[serde(skip)]
     pub site: u32,
@@ -76,6 +79,18 @@ pub enum Scalar {
 /// The arguments or the results of one call: for each port, its elements in
 /// row-major order. A scalar has one.
 pub type Row = Vec<Vec<Scalar>>;
+
+/// The results of one call, or the check that it failed in the clear.
+pub type Outcome = Result<Row, Check>;
+
+impl Prediction {
+    pub(super) fn result_noise(self) -> ResultNoise {
+        ResultNoise {
+            computed: self.log2_variance,
+            flooded: self.log2_flooded_variance.unwrap_or(self.log2_variance),
+        }
+    }
+}
 
 impl Port {
     /// A port with no prediction.
@@ -169,6 +184,10 @@ impl Port {
 }
 
 impl Signature {
+    pub(super) fn has_secret_results(&self) -> bool {
+        (self.results.iter()).any(|port| port.secret && port.length() > 0)
+    }
+
     pub(super) fn check_arguments(&self, row: &Row) -> Result<(), String> {
         let (name, expected, found) = (&self.name, self.arguments.len(), row.len());
         ensure!(

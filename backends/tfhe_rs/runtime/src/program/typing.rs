@@ -11,6 +11,8 @@ use crate::network::{Network, Table};
 pub(super) struct Typing<'a> {
     pub parameters: &'a Parameters,
     pub functions: &'a [Shape],
+    /// How many checks in the clear the program has.
+    pub checks: usize,
 }
 
 impl Typing<'_> {
@@ -18,6 +20,14 @@ impl Typing<'_> {
     pub fn check(&self, op: &Op, shape: &Shape, blocks: &[Shape]) -> Result<(), String> {
         let (operands, results) = (&shape.inputs[..], &shape.outputs[..]);
         let fits = match op {
+            Op::Assert(index) => {
+                ensure!(
+                    *index < self.checks,
+                    "it is check {index} of {}",
+                    self.checks
+                );
+                operands == [Int(1)] && results.is_empty()
+            }
             Op::Call(index) => {
                 let count = self.functions.len();
                 let callee = self.functions.get(*index);

@@ -167,7 +167,7 @@ impl Evaluator {
             let mut values = Values::new(&plan);
             for step in &plan.steps {
                 values.walk(run, &plan, step, &inputs)?;
-                run.status()?;
+                run.check_running()?;
             }
             run.finish()?;
             let digits = plan
@@ -227,7 +227,7 @@ impl Values {
         };
         let (task, results, size_of_each) = match step {
             Step::Input(position) if *position < inputs.len() => {
-                self.define(Slot::carried(&run.key.identity, inputs, *position), None);
+                self.define(Slot::carried(&run.randomizer, inputs, *position), None);
                 return Ok(());
             }
             Step::Input(_) => return Err(transit::malformed("an input is missing")),

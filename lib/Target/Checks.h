@@ -1,0 +1,27 @@
+//===- Checks.h - Checks and the status, for both emitters ------*- C++ -*-===//
+
+#ifndef SCYTALE_LIB_TARGET_CHECKS_H
+#define SCYTALE_LIB_TARGET_CHECKS_H
+
+#include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
+
+#include <vector>
+
+namespace scytale::target {
+
+/// What a user is told of a check that fails.
+struct Check {
+  /// Each emits an error if the IR does not describe a check.
+  static mlir::FailureOr<Check> read(mlir::cf::AssertOp assertion);
+  static mlir::FailureOr<std::vector<Check>> readStatus(mlir::Attribute entries,
+                                                        mlir::Operation *entry);
+
+  llvm::StringRef kind;
+  llvm::StringRef message;
+  /// Null if it is unknown.
+  mlir::FileLineColLoc location;
+};
+
+} // namespace scytale::target
+
+#endif // SCYTALE_LIB_TARGET_CHECKS_H
