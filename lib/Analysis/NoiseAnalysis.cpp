@@ -2,7 +2,8 @@
 //
 // Inside a circuit this follows the noise op by op. Between circuits it relies
 // on an invariant, and checks it: a word that may be read again has at most the
-// `Boundary` noise. So no loop is iterated, and no call is inlined.
+// `Boundary` noise. So no loop is iterated, and no call is inlined. Nor is it
+// followed which selectors made such a word: they may be any of its reader's.
 //
 //===----------------------------------------------------------------------===//
 
@@ -154,7 +155,7 @@ TrackedNoise NoisePropagator::noiseOfNode(Operation *op) {
 void NoisePropagator::visitBootstrap(Operation *op) {
   Value digit = op->getOperand(0);
   unsigned width = cast<cggi::DigitType>(digit.getType()).getWidth();
-  const Noise &noise = noiseOf(digit).bound();
+  Noise noise = noiseOf(digit).bound();
   double log2Failure = model.log2BootstrapFailure(noise, width);
   program.bootstraps[op] = {
       log2Failure, std::log2(noise.variance + model.switchingVariance())};
@@ -174,7 +175,7 @@ void NoisePropagator::visitJoin(cggi::JoinOp join) {
   NoiseClass required = classes.ofResult(join.getWord());
   for (auto [position, digit] : llvm::enumerate(join.getDigits())) {
     unsigned width = cast<cggi::DigitType>(digit.getType()).getWidth();
-    const Noise &noise = noiseOf(digit).bound();
+    Noise noise = noiseOf(digit).bound();
     addDigit(risks[join.getWord()], noise, width);
     if (model.fits(noise, width, required))
       continue;

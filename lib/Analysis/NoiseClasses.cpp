@@ -45,7 +45,7 @@ NoiseClasses::NoiseClasses(ModuleOp module) {
   DenseSet<StringRef> called;
   module.walk([&](func::CallOp call) { called.insert(call.getCallee()); });
 
-  SmallVector<Value> arguments, made, read;
+  SmallVector<Value> arguments, quiet, made, read;
   for (auto function : module.getOps<func::FuncOp>()) {
     bool isEntry = function->hasAttr(attributes::kEntry);
     // Whoever calls this from outside the module may have circuits too.
@@ -61,13 +61,14 @@ NoiseClasses::NoiseClasses(ModuleOp module) {
       appendEncrypted(read, op->getOperands());
       if (!isa<cggi::PublicWordOp>(op))
         for (Value word : op->getResults())
-          appendEncrypted(isPromisedQuiet(word) ? arguments : made, word);
+          appendEncrypted(isPromisedQuiet(word) ? quiet : made, word);
       return WalkResult::skip();
     });
   }
 
   WordFlow flow(module);
   fromArgument = flow.reachedFrom(std::move(arguments));
+  fromQuiet = flow.reachedFrom(std::move(quiet));
   fromCircuit = flow.reachedFrom(std::move(made));
   toCircuit = flow.reaching(std::move(read));
 }
@@ -75,13 +76,15 @@ NoiseClasses::NoiseClasses(ModuleOp module) {
 NoiseClass NoiseClasses::ofOperand(Value word) const {
   if (fromCircuit.contains(word))
     return NoiseClass::Boundary;
+  if (fromQuiet.contains(word))
+    return NoiseClass::Quiet;
   return fromArgument.contains(word) ? NoiseClass::Argument
                                      : NoiseClass::Noiseless;
 }
 
 NoiseClass NoiseClasses::ofResult(Value word) const {
   if (isPromisedQuiet(word))
-    return NoiseClass::Argument;
+    return NoiseClass::Quiet;
   return toCircuit.contains(word) ? NoiseClass::Boundary : NoiseClass::Result;
 }
 

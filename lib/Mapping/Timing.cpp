@@ -117,12 +117,14 @@ Timing estimateTiming(const Circuit &circuit, const noise::CostModel &costs,
                       unsigned cores) {
   std::vector<Wave> waves = WaveCounter(circuit, costs).waves;
   Timing timing{.depth = static_cast<unsigned>(waves.size() - 1)};
-  for (const auto &[work, longestChain] : waves)
+  for (const auto &[work, longestChain] : waves) {
+    timing.work += work;
     timing.seconds +=
         bootstrapSeconds(work, costs, cores) +
         costs.externalProductSeconds() *
             std::max(longestChain,
                      llvm::divideCeil(work.externalProducts, cores));
+  }
   return timing;
 }
 

@@ -3,9 +3,5 @@ load("//bazel:cc.bzl", "plain_library")
 plain_library(
     name = "Noise",
     srcs = glob(["*.cpp"]) + ["//params:ShippedSets.inc"],
-    hdrs = [
-        "//include:Noise",
-        "//include:scytale/Mapping/Circuit.h",
-        "//include:scytale/Mapping/Signal.h",
-    ],
+    hdrs = ["//include:Noise"],
 )

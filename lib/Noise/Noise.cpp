@@ -14,14 +14,16 @@ double addAmplitudes(double lhs, double rhs) {
 Noise Noise::scaled(double weight) const {
   double factor = weight * weight;
   return {variance * factor, largestSource * factor,
-          sourceSquares * factor * factor, inputWeight * std::abs(weight)};
+          sourceSquares * factor * factor, inputWeight * std::abs(weight),
+          hasDependentInput};
 }
 
 Noise Noise::either(const Noise &lhs, const Noise &rhs) {
   return {std::max(lhs.variance, rhs.variance),
           std::max(lhs.largestSource, rhs.largestSource),
           std::max(lhs.sourceSquares, rhs.sourceSquares),
-          std::max(lhs.inputWeight, rhs.inputWeight)};
+          std::max(lhs.inputWeight, rhs.inputWeight),
+          lhs.hasDependentInput || rhs.hasDependentInput};
 }
 
 Noise Noise::sum(const Noise &lhs, const Noise &rhs) {
@@ -30,14 +32,16 @@ Noise Noise::sum(const Noise &lhs, const Noise &rhs) {
       addAmplitudes(std::sqrt(lhs.sourceSquares), std::sqrt(rhs.sourceSquares));
   return {addAmplitudes(lhs.variance, rhs.variance),
           addAmplitudes(lhs.largestSource, rhs.largestSource), root * root,
-          lhs.inputWeight + rhs.inputWeight};
+          lhs.inputWeight + rhs.inputWeight,
+          lhs.hasDependentInput || rhs.hasDependentInput};
 }
 
 Noise Noise::independentSum(const Noise &lhs, const Noise &rhs) {
   return {lhs.variance + rhs.variance,
           std::max(lhs.largestSource, rhs.largestSource),
           lhs.sourceSquares + rhs.sourceSquares,
-          lhs.inputWeight + rhs.inputWeight};
+          lhs.inputWeight + rhs.inputWeight,
+          lhs.hasDependentInput || rhs.hasDependentInput};
 }
 
 } // namespace scytale::noise

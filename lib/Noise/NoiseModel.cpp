@@ -75,18 +75,39 @@ double log2Bounded(double value) {
 
 /// The heavy part of an error, at its worst: `count` products of two Gaussians,
 /// each of the variance `peak`.
+///
+/// A dependent input may be large just when these are. Hölder's inequality
+/// covers that: it takes the input's K at a greater tilt, the greatest that its
+/// class vouches for, and leaves the products a smaller share of the exponent.
 struct NoiseModel::Tail {
   double count = 0, peak = 0;
+  /// The tilt up to which the classes of dependent inputs bound their K.
+  double inputTilt = infinity;
 
   /// How far K exceeds that of a Gaussian of the same variance.
   double excess(double tilt) const {
-    double load = tilt * tilt * peak;
-    return load < 1 ? -count * (std::log1p(-load) + load) / 2 : infinity;
+    double load = loadAt(tilt);
+    return load < 1 ? -count * shareAt(tilt) * (std::log1p(-load) + load) / 2
+                    : infinity;
   }
 
   double excessSlope(double tilt) const {
-    double load = tilt * tilt * peak;
-    return load < 1 ? count * tilt * peak * load / (1 - load) : infinity;
+    double load = loadAt(tilt);
+    if (load >= 1)
+      return infinity;
+    double odds = load / (1 - load);
+    return count * tilt *
+           (peak * odds + (odds + std::log1p(-load)) / (inputTilt * inputTilt));
+  }
+
+private:
+  double shareAt(double tilt) const {
+    return 1 - tilt * tilt / (inputTilt * inputTilt);
+  }
+
+  double loadAt(double tilt) const {
+    double share = shareAt(tilt);
+    return share > 0 ? tilt * tilt * peak / share : infinity;
   }
 };
 
@@ -131,12 +152,14 @@ double NoiseModel::budget(unsigned scale) const {
 Noise NoiseModel::assumed(NoiseClass noiseClass) const {
   auto gaussian = [&](double variance) -> Noise {
     return {.variance = variance,
-            .inputWeight = setTilt * std::sqrt(variance) / reach};
+            .inputWeight = setTilt * std::sqrt(variance) / reach,
+            .hasDependentInput = noiseClass != NoiseClass::Argument};
   };
   switch (noiseClass) {
   case NoiseClass::Noiseless:
     return {};
   case NoiseClass::Argument:
+  case NoiseClass::Quiet:
     return gaussian(argumentVariance);
   case NoiseClass::Boundary:
     return gaussian(boundaryVariance);
@@ -217,7 +240,8 @@ NoiseModel::Tail NoiseModel::tailOf(const Noise &noise) const {
     return {};
   double sources =
       noise.sourceSquares / (noise.largestSource * noise.largestSource);
-  return {sources * heavyShare / peakShare, peakShare * noise.largestSource};
+  return {sources * heavyShare / peakShare, peakShare * noise.largestSource,
+          noise.hasDependentInput ? setTilt / noise.inputWeight : infinity};
 }
 
 double NoiseModel::failureExponent(const Noise &noise, unsigned scale) const {

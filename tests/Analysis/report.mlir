@@ -111,3 +111,29 @@ func.func @identity(%array: tensor<1024x!cggi.word<2>>, %word: !cggi.word<2>)
     -> (tensor<1024x!cggi.word<2>>, !cggi.word<2>) attributes {scytale.entry} {
   return %array, %word : tensor<1024x!cggi.word<2>>, !cggi.word<2>
 }
+
+// -----
+
+// A check in the clear costs nothing, and the status is a result like any other.
+
+// CHECK:      "blind_rotations": 1,
+// CHECK:      "exact": true,
+// CHECK:      "kept_digits": 1,
+// CHECK:      "results": [
+// CHECK-COUNT-2: "log2_variance"
+func.func @checked(%word: !cggi.word<1>, %ok: i1) -> (!cggi.word<1>, !cggi.word<1> {
+    scytale.status = [{kind = "index", message = "too far", location = loc("source.py":2:1)}]})
+    attributes {scytale.entry} {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %c3 = arith.constant 3 : index
+  %status = scf.for %i = %c0 to %c3 step %c1 iter_args(%last = %word) -> !cggi.word<1> {
+    cf.assert %ok, "not so" {scytale.check = "assertion"}
+    %bit = cggi.split %word {cggi.keep = 1 : i32} : <1> -> !cggi.digit<1>
+    %selector = cggi.circuit_bootstrap %bit : <1>
+    %digit = cggi.vertical_packing(%selector) [1, 0] : <1>
+    %next = cggi.join %digit : !cggi.digit<1> -> <1>
+    scf.yield %next : !cggi.word<1>
+  }
+  return %word, %status : !cggi.word<1>, !cggi.word<1>
+}

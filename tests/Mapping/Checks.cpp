@@ -4,7 +4,7 @@
 
 #include "scytale/Mapping/Lowering.h"
 #include "scytale/Mapping/Simulation.h"
-#include "scytale/Noise/CircuitAnalysis.h"
+#include "tests/Mapping/CheckNoise.h"
 
 #include "llvm/ADT/StringExtras.h"
 
@@ -136,6 +136,8 @@ Setting Setting::forSeed(unsigned seed) {
   seed /= settings.size();
   if (seed % 2 == 1)
     setting.inputs = NoiseClass::Boundary;
+  else if (seed % 5 == 2)
+    setting.inputs = NoiseClass::Quiet;
   if (seed % 3 == 1)
     setting.outputs = NoiseClass::Boundary;
   if (seed % 4 >= 2)
@@ -165,11 +167,8 @@ noise::Work checkLowering(const LutNetwork &network, const Setting &setting) {
     }
   }
 
-  noise::NoiseModel model(setting.parameters);
-  EXPECT_EQ(analyzeCircuit(*circuit, model, contract.inputs, contract.outputs)
-                .tooNoisy.size(),
-            0U);
-  return countWork(*circuit, noise::CostModel(setting.parameters));
+  EXPECT_EQ(checkNoise(network, *circuit, setting.parameters, contract), "");
+  return estimateTiming(*circuit, noise::CostModel(setting.parameters), 1).work;
 }
 
 MapperStatistics checkMapping(const Netlist &netlist, const Setting &setting,
@@ -183,7 +182,7 @@ MapperStatistics checkMapping(const Netlist &netlist, const Setting &setting,
     return {};
   }
   expectSameOutputs(*network, netlist);
-  EXPECT_EQ(checkLowering(*network, setting), statistics.work);
+  EXPECT_EQ(checkLowering(*network, setting), statistics.timing.work);
   return statistics;
 }
 

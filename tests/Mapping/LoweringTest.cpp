@@ -1,6 +1,7 @@
 //===- LoweringTest.cpp - Forms to circuits -------------------------------===//
 
 #include "scytale/Mapping/Lowering.h"
+#include "tests/Mapping/CheckNoise.h"
 #include "tests/Mapping/Checks.h"
 
 #include "llvm/Support/MathExtras.h"
@@ -61,8 +62,28 @@ TEST(Lowering, RefreshesADigitThatIsTooNoisyForItsClass) {
   network.outputs = {network.addInput(2, true)};
   Setting setting;
   setting.inputs = NoiseClass::Boundary;
-  setting.outputs = NoiseClass::Argument;
+  setting.outputs = NoiseClass::Quiet;
   EXPECT_EQ(checkLowering(network, setting), (Work{1, 2, 2}));
+}
+
+TEST(Lowering, IsRefusedUnderAStricterContractThanItsOwn) {
+  LutNetwork network;
+  Word data = network.addInput(2, true);
+  Word other = network.addInput(2, true);
+  network.outputs = {
+      network.addCell(SelectForm{network.addInput(1, true), {data, other}}, 2)};
+  noise::ParameterSet parameters = Setting().parameters;
+  auto contract = [](NoiseClass inputs, NoiseClass output) {
+    return NoiseContract{{inputs, inputs, inputs}, {output}};
+  };
+  NoiseContract own = contract(NoiseClass::Argument, NoiseClass::Boundary);
+  Circuit circuit = llvm::cantFail(lower(network, parameters, own));
+  EXPECT_EQ(checkNoise(network, circuit, parameters, own), "");
+  for (const NoiseContract &stricter :
+       {contract(NoiseClass::Boundary, NoiseClass::Boundary),
+        contract(NoiseClass::Argument, NoiseClass::Quiet)})
+    EXPECT_TRUE(checkNoise(network, circuit, parameters, stricter)
+                    .starts_with("too much noise"));
 }
 
 TEST(Lowering, JoinsTablesWithFewInputsIntoOneResultDigit) {

@@ -11,7 +11,7 @@ namespace {
 void expectDepth(const Netlist &netlist, unsigned cores, unsigned depth,
                  uint64_t rotations) {
   MapperStatistics found = checkMapping(netlist, Setting::onCores(cores));
-  EXPECT_EQ(std::pair(found.timing.depth, found.work.blindRotations),
+  EXPECT_EQ(std::pair(found.timing.depth, found.timing.work.blindRotations),
             std::pair(depth, rotations));
 }
 
@@ -60,8 +60,8 @@ TEST(ManyCores, SpendsNothingWhereTheCoresAreBusy) {
   Design design;
   for (const Word &x : design.secrets(16, 32))
     design.outputs.push_back(design.multiply(x, design.secret(32)));
-  EXPECT_EQ(checkMapping(design, Setting::onCores(2), 1).work,
-            checkMapping(design, Setting(), 1).work);
+  EXPECT_EQ(checkMapping(design, Setting::onCores(2), 1).timing.work,
+            checkMapping(design, Setting(), 1).timing.work);
 }
 
 } // namespace

@@ -15,9 +15,9 @@ TEST(Scale, PacksComparisonsOfThousandsOfBits) {
   for (unsigned count = 0; count < 3; ++count)
     results.push_back(design.less(design.clear(2400), x));
   design.outputs = {results};
-  EXPECT_LE(
-      checkMapping(design, Setting::threeBitDigits(), 1).work.blindRotations,
-      800U + 6);
+  EXPECT_LE(checkMapping(design, Setting::threeBitDigits(), 1)
+                .timing.work.blindRotations,
+            800U + 6);
 }
 
 TEST(Scale, FollowsALongChainOfPublicSelects) {
@@ -27,7 +27,7 @@ TEST(Scale, FollowsALongChainOfPublicSelects) {
   for (Signal condition : design.clear(100'000))
     data = design.select({condition}, {data, other});
   design.outputs = {data};
-  EXPECT_EQ(checkMapping(design, Setting(), 1).work, noise::Work{});
+  EXPECT_EQ(checkMapping(design, Setting(), 1).timing.work, noise::Work{});
 }
 
 TEST(Scale, FlattensALongChainOfSums) {
@@ -36,7 +36,8 @@ TEST(Scale, FlattensALongChainOfSums) {
   for (Signal bit : design.secret(20'000))
     count = design.add(count, {bit});
   design.outputs = {count};
-  EXPECT_LE(checkMapping(design, Setting(), 1).work.blindRotations, 10'200U);
+  EXPECT_LE(checkMapping(design, Setting(), 1).timing.work.blindRotations,
+            10'200U);
 }
 
 /// Layers of random gates on nearby wires, 500 wide.
@@ -60,8 +61,9 @@ Design randomGates(unsigned count) {
 }
 
 void checkRandomGates(unsigned count) {
-  EXPECT_LE(checkMapping(randomGates(count), Setting(), 1).work.blindRotations,
-            count / 6);
+  EXPECT_LE(
+      checkMapping(randomGates(count), Setting(), 1).timing.work.blindRotations,
+      count / 6);
 }
 
 TEST(Scale, MapsTenThousandGates) { checkRandomGates(10'000); }

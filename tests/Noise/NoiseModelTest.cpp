@@ -159,7 +159,8 @@ TEST(NoiseModel, EverySetLeavesRoomBetweenItsClasses) {
     // A table of twelve inputs gives a valid argument.
     EXPECT_GE(model.longestPath({}, 1, scale, NoiseClass::Argument), 12);
     EXPECT_GE(model.longestPath(argument, 1, scale, NoiseClass::Boundary), 9);
-    EXPECT_GE(model.longestPath(boundary, 1, scale, NoiseClass::Result), 9);
+    EXPECT_GE(model.longestPath(boundary, 1, scale, NoiseClass::Result),
+              name.starts_with("paper") ? 5 : 200);
     EXPECT_TRUE(model.fits(boundary, scale, NoiseClass::Boundary));
     EXPECT_FALSE(model.fits(boundary, scale, NoiseClass::Argument));
     EXPECT_FALSE(model.fits(argument, scale, NoiseClass::Noiseless));
@@ -245,7 +246,7 @@ TEST(NoiseModel, CheapBoundsCoverTrackedNoise) {
                 next.tracked, other.tracked);
           }
         }
-        const Noise &exact = next.tracked.bound();
+        Noise exact = next.tracked.bound();
         ASSERT_LE(model.effectiveVariance(exact),
                   model.effectiveVariance(next.cheap) * rounding);
         ASSERT_LE(model.log2BootstrapFailure(exact, 1),

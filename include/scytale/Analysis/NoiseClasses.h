@@ -23,15 +23,15 @@ class NoiseClasses {
 public:
   explicit NoiseClasses(mlir::ModuleOp module);
 
-  /// `Boundary` if another circuit can have made the word, else `Argument` if
-  /// it can be one of the entry's or was promised quiet, else `Noiseless`.
+  /// The widest class among the words that can reach this one: `Boundary` or
+  /// `Quiet` for a circuit's, `Argument` for the entry's, else `Noiseless`.
   noise::NoiseClass ofOperand(mlir::Value word) const;
-  /// `Argument` if the word is promised quiet, else `Boundary` if a circuit can
+  /// `Quiet` if the word is promised quiet, else `Boundary` if a circuit can
   /// read it, else `Result`.
   noise::NoiseClass ofResult(mlir::Value word) const;
 
 private:
-  llvm::DenseSet<mlir::Value> fromArgument, fromCircuit, toCircuit;
+  llvm::DenseSet<mlir::Value> fromArgument, fromQuiet, fromCircuit, toCircuit;
 };
 
 } // namespace scytale

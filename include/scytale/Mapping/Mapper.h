@@ -11,7 +11,6 @@
 #include "scytale/Mapping/LutNetwork.h"
 #include "scytale/Mapping/Netlist.h"
 #include "scytale/Mapping/Timing.h"
-#include "scytale/Noise/CostModel.h"
 
 #include "llvm/Support/Error.h"
 
@@ -30,7 +29,6 @@ struct MapperStatistics {
   /// The strategies that were tried.
   unsigned attempts = 0;
   /// What the result runs once it is lowered.
-  noise::Work work;
   Timing timing;
 };
 

@@ -9,6 +9,8 @@
 namespace scytale::mapping {
 
 struct Timing {
+  /// What one evaluation runs. A CMUX under a public selector is free.
+  noise::Work work;
   double seconds = 0;
   /// The blind rotations on the longest path.
   unsigned depth = 0;

@@ -12,6 +12,7 @@ namespace scytale::noise {
 enum class NoiseClass : uint8_t {
   Noiseless, ///< A public value.
   Argument,  ///< An argument of the program.
+  Quiet,     ///< A circuit's result with no more variance than an argument.
   Boundary,  ///< Any word that passes from one circuit to another.
   Result,    ///< Anything that can still be bootstrapped within the target.
 };
@@ -31,12 +32,16 @@ struct Noise {
   /// The amplitude of the digits of which only the class is known, in units of
   /// the most that a class vouches for at the set's target.
   double inputWeight = 0;
+  /// Whether an earlier circuit made one of those digits. It may have run under
+  /// the same selectors as this one, so its error may depend on any source.
+  bool hasDependentInput = false;
 
   Noise scaled(double weight) const;
 
   /// The noise of one ciphertext or the other, as a CMUX passes it on.
   static Noise either(const Noise &lhs, const Noise &rhs);
-  /// The noise of a sum, whatever its terms share: amplitudes add.
+  /// The noise of a sum in which amplitudes add. The tails of a dependent input
+  /// that is added to a CMUX's output need `TrackedNoise`.
   static Noise sum(const Noise &lhs, const Noise &rhs);
   /// The noise of a sum whose terms read no bootstrap in common, and of which
   /// at most one carries an input digit: variances add.

@@ -2,10 +2,9 @@
 //
 // The compiler's one noise model; docs/noise.md derives it.
 //
-// A search can work on `Noise` alone, with `afterPath`, `Noise::sum` and
-// `fits`, each in constant time. Those bounds are never below what
-// `TrackedNoise` finds for the same circuit, so what they accept passes
-// `analyzeCircuit` and `--check-noise`.
+// The mapper's search estimates with `Noise` alone: `afterPath`, `Noise::sum`
+// and `fits` each take constant time. The lowering and `--check-noise` follow
+// each source, with `TrackedNoise`.
 //
 //===----------------------------------------------------------------------===//
 

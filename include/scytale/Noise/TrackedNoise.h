@@ -37,11 +37,15 @@ public:
   /// Adds `weight` times another ciphertext.
   void add(double weight, const TrackedNoise &term);
 
-  const Noise &bound() const { return total; }
+  Noise bound() const;
 
 private:
+  /// Leaves out the covariance between the inputs and the sources.
   Noise total;
-  double inputVariance = 0;
+  /// The most of that variance that the inputs give, and that the sources do.
+  double inputVariance = 0, sourceVariance = 0;
+  /// Whether a dependent input and a source are in different terms of a sum.
+  bool hasCovariance = false;
   /// Each is the worst over all paths, so together they may exceed `total`.
   SourceVariances sources;
 };

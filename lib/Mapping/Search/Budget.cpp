@@ -40,8 +40,11 @@ Budget::Budget(const noise::ParameterSet &parameters,
 }
 
 InputCount Budget::countOf(unsigned input) const {
-  return {inputClasses[input] == NoiseClass::Argument ? 1U : 0U,
-          inputClasses[input] == NoiseClass::Boundary ? 1U : 0U};
+  if (inputClasses[input] == NoiseClass::Noiseless)
+    return {};
+  return inputClasses[input] == NoiseClass::Boundary
+             ? InputCount{.boundaries = 1}
+             : InputCount{.arguments = 1};
 }
 
 bool Budget::allowsParity(InputCount count) {

@@ -10,7 +10,6 @@
 
 #include "lib/Mapping/Restructuring/Restructuring.h"
 #include "lib/Mapping/Search/Context.h"
-#include "scytale/Noise/CircuitAnalysis.h"
 
 #include "llvm/ADT/STLExtras.h"
 
@@ -166,7 +165,7 @@ public:
 private:
   bool mayTryForDepth() const {
     return effort < maxEffort ||
-           costs.seconds(statistics.work) <
+           costs.seconds(statistics.timing.work) <
                busyShare * cores * statistics.timing.seconds;
   }
 
@@ -183,13 +182,11 @@ private:
     llvm::Expected<Circuit> circuit = lower(network, parameters, contract);
     if (!circuit)
       return circuit.takeError();
-    noise::Work work = countWork(*circuit, costs);
     Timing timing = estimateTiming(*circuit, costs, cores);
-    effort += effortPerProduct * work.externalProducts;
+    effort += effortPerProduct * timing.work.externalProducts;
     if (best && timing.seconds >= statistics.timing.seconds)
       return false;
     best = std::move(network);
-    statistics.work = work;
     statistics.timing = timing;
     return true;
   }
