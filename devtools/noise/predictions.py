@@ -124,7 +124,7 @@ def stage_variances(fields: ParameterSet) -> dict[str, float]:
 def _check_noise(fields: ParameterSet, module: str) -> str:
     with _as_file(fields) as file:
         attach = f"--attach-parameters=params={{{file}}} allow-insecure-parameters=true"
-        command = [str(PACKAGE / "bin" / "scytale-opt"), attach, "--check-noise"]
+        command = [str(PACKAGE / "bin" / "scytale-opt"), attach, "--check-noise=flood=false"]
         done = subprocess.run(command, input=module, capture_output=True, text=True, check=False)
     if done.returncode != 0:
         kind = TooNoisyError if re.search("noise|target", done.stderr) else DevError

@@ -42,8 +42,9 @@ struct WordRisk {
 
 class NoisePropagator {
 public:
-  NoisePropagator(ModuleOp module, const ParameterSet &set)
-      : module(module), model(set), classes(module) {}
+  NoisePropagator(ModuleOp module, const ParameterSet &set, bool floodsResults)
+      : module(module), model(set), classes(module),
+        floodsResults(floodsResults) {}
 
   FailureOr<ProgramNoise> run();
 
@@ -56,13 +57,15 @@ private:
   const TrackedNoise &noiseOf(Value value) const;
   void release(ValueRange operands);
   void addDigit(WordRisk &risk, const Noise &digit, unsigned width) const;
-  WordRisk riskOfArgument(Type type) const;
+  WordRisk riskOfWord(Type type, const Noise &digits) const;
+  Prediction predictResult(Type type, WordRisk risk) const;
   void predictResults();
   InFlightDiagnostic refuse(Operation *op);
 
   ModuleOp module;
   NoiseModel model;
   NoiseClasses classes;
+  bool floodsResults;
 
   struct Live {
     TrackedNoise noise;
@@ -224,19 +227,34 @@ void NoisePropagator::addDigit(WordRisk &risk, const Noise &digit,
   risk.variance = std::max(risk.variance, variance);
 }
 
-WordRisk NoisePropagator::riskOfArgument(Type type) const {
+WordRisk NoisePropagator::riskOfWord(Type type, const Noise &digits) const {
   WordRisk risk;
   unsigned width = cast<cggi::WordType>(getElementTypeOrSelf(type)).getWidth();
   for (unsigned low = 0; low < width; low += model.digitWidth())
-    addDigit(risk, model.assumed(NoiseClass::Argument),
-             std::min(model.digitWidth(), width - low));
+    addDigit(risk, digits, std::min(model.digitWidth(), width - low));
   return risk;
+}
+
+Prediction NoisePropagator::predictResult(Type type, WordRisk risk) const {
+  Prediction prediction{.log2Variance = log2Bounded(risk.variance)};
+  if (std::optional<double> flooded = model.floodedVariance(risk.variance);
+      flooded && floodsResults) {
+    prediction.log2FloodedVariance = std::log2(*flooded);
+    Noise digits = Noise::independentSum(
+        model.assumed(risk.variance), {.variance = *flooded - risk.variance});
+    risk.failure = std::max(risk.failure, riskOfWord(type, digits).failure);
+  }
+  if (auto tensor = dyn_cast<ShapedType>(type))
+    risk.failure *= static_cast<double>(tensor.getNumElements());
+  prediction.log2Failure = log2Bounded(risk.failure);
+  return prediction;
 }
 
 void NoisePropagator::predictResults() {
   for (Value argument : program.entry.getArguments())
     if (isEncrypted(argument.getType()))
-      risks[argument] = riskOfArgument(argument.getType());
+      risks[argument] =
+          riskOfWord(argument.getType(), model.assumed(NoiseClass::Argument));
 
   WordFlow flow(module);
   for (Value result : program.entry.front().getTerminator()->getOperands()) {
@@ -249,9 +267,7 @@ void NoisePropagator::predictResults() {
       worst = {std::max(worst.failure, risk.failure),
                std::max(worst.variance, risk.variance)};
     }
-    if (auto tensor = dyn_cast<ShapedType>(result.getType()))
-      worst.failure *= static_cast<double>(tensor.getNumElements());
-    prediction = {log2Bounded(worst.failure), log2Bounded(worst.variance)};
+    prediction = predictResult(result.getType(), worst);
   }
 }
 
@@ -262,10 +278,11 @@ InFlightDiagnostic NoisePropagator::refuse(Operation *op) {
 
 } // namespace
 
-FailureOr<ProgramNoise> analyzeNoise(ModuleOp module, const ParameterSet &set) {
+FailureOr<ProgramNoise> analyzeNoise(ModuleOp module, const ParameterSet &set,
+                                     bool floodsResults) {
   if (failed(checkProgramLimits(module, *set)))
     return failure();
-  return NoisePropagator(module, set).run();
+  return NoisePropagator(module, set, floodsResults).run();
 }
 
 } // namespace scytale

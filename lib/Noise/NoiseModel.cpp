@@ -13,8 +13,6 @@
 #include "scytale/Noise/Formulas.h"
 #include "scytale/Noise/ParameterSet.h"
 
-#include "llvm/Support/ErrorHandling.h"
-
 #include <algorithm>
 #include <cassert>
 #include <cmath>
@@ -140,9 +138,8 @@ NoiseModel::NoiseModel(const ParameterSet &set)
   boundaryVariance = shares.boundary * budget(tau);
 
   // The runtime can make an argument no quieter than by refreshing it.
-  Noise refreshed = afterPath({}, tau);
-  if (!isCoveredBy(refreshed, argumentVariance))
-    argumentVariance = effectiveVariance(refreshed);
+  if (!isCoveredBy(afterPath({}, tau), argumentVariance))
+    argumentVariance = refreshedVariance();
 }
 
 double NoiseModel::budget(unsigned scale) const {
@@ -150,23 +147,31 @@ double NoiseModel::budget(unsigned scale) const {
 }
 
 Noise NoiseModel::assumed(NoiseClass noiseClass) const {
-  auto gaussian = [&](double variance) -> Noise {
-    return {.variance = variance,
-            .inputWeight = setTilt * std::sqrt(variance) / reach,
-            .hasDependentInput = noiseClass != NoiseClass::Argument};
-  };
-  switch (noiseClass) {
-  case NoiseClass::Noiseless:
+  assert(noiseClass != NoiseClass::Result && "no circuit reads a result");
+  if (noiseClass == NoiseClass::Noiseless)
     return {};
-  case NoiseClass::Argument:
-  case NoiseClass::Quiet:
-    return gaussian(argumentVariance);
-  case NoiseClass::Boundary:
-    return gaussian(boundaryVariance);
-  case NoiseClass::Result:
-    break;
-  }
-  llvm_unreachable("no circuit reads a result");
+  Noise noise = assumed(noiseClass == NoiseClass::Boundary ? boundaryVariance
+                                                           : argumentVariance);
+  noise.hasDependentInput = noiseClass != NoiseClass::Argument;
+  return noise;
+}
+
+Noise NoiseModel::assumed(double effectiveVariance) const {
+  return {.variance = effectiveVariance,
+          .inputWeight = setTilt * std::sqrt(effectiveVariance) / reach};
+}
+
+double NoiseModel::refreshedVariance() const {
+  return effectiveVariance(afterPath({}, tau));
+}
+
+std::optional<double> NoiseModel::floodedVariance(double variance) const {
+  // Each compression or encryption that follows adds one transport allowance.
+  constexpr double spareTransports = 16;
+  double limit =
+      variance <= argumentVariance ? argumentVariance : boundaryVariance;
+  double flooded = limit - spareTransports * transport;
+  return variance < flooded ? std::optional(flooded) : std::nullopt;
 }
 
 double NoiseModel::cmuxVariance(unsigned width, unsigned bit) const {

@@ -167,6 +167,21 @@ TEST(NoiseModel, EverySetLeavesRoomBetweenItsClasses) {
   }
 }
 
+TEST(NoiseModel, FloodingKeepsAResultInItsClass) {
+  NoiseModel model(shipped("default"));
+  double argument = model.assumed(NoiseClass::Argument).variance;
+  double boundary = model.assumed(NoiseClass::Boundary).variance;
+  auto justBelow = [](double limit) {
+    return testing::Optional(AllOf(Ge(0.99 * limit), testing::Lt(limit)));
+  };
+  EXPECT_THAT(model.floodedVariance(0), justBelow(argument));
+  EXPECT_THAT(model.floodedVariance(model.refreshedVariance()),
+              justBelow(argument));
+  EXPECT_THAT(model.floodedVariance(1.01 * argument), justBelow(boundary));
+  for (double full : {argument, boundary, model.budget(2)})
+    EXPECT_EQ(model.floodedVariance(full), std::nullopt);
+}
+
 TEST(NoiseModel, OneBitInputsCanBeAdded) {
   NoiseModel model(shipped("one-bit-128"));
   Noise argument = model.assumed(NoiseClass::Argument);

@@ -7,7 +7,7 @@ import re
 
 import pytest
 
-from scytale import CompileError, CompileOptions, Runner, compile_file
+from scytale import CompileError, Runner
 from scytale.tools import Scratch
 
 
@@ -135,15 +135,15 @@ TWO_TESTS = {
 
 
 @pytest.mark.parametrize("boundary", TWO_TESTS)
-def test_two_equal_errors_are_not_added_past_the_budget(tmp_path, boundary):
-    (tmp_path / "source.mlir").write_text(f"""{HELPERS}
+def test_two_equal_errors_are_not_added_past_the_budget(compile_text, boundary):
+    source = f"""{HELPERS}
       func.func @main(%a: i1200 {{secret.secret}}, %other: i1200 {{secret.secret}},
           %b: i1 {{secret.secret}}, %c: i1 {{secret.secret}}, %p: i1, %given: i1200) -> (i1, i1) {{
         %one = arith.constant 1 : i1200
         %ones = arith.constant -1 : i1200
         {TWO_TESTS[boundary]}
-      }}""")
-    program = compile_file(tmp_path / "source.mlir", CompileOptions(params="one-bit-128"))
+      }}"""
+    program = compile_text(source, params="one-bit-128")
     assert program.report["log2_failure_per_bootstrap"] <= -128
     # The sum has the variance of 4,800 CMUXes, and the budget is 2,683. So a test must be
     # bootstrapped between %a and the sum.

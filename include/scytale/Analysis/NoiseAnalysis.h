@@ -16,10 +16,15 @@ namespace scytale {
 /// The attributes in which `--check-noise` records a `Prediction`.
 constexpr llvm::StringLiteral kLog2Failure = "cggi.log2_failure";
 constexpr llvm::StringLiteral kLog2Variance = "cggi.log2_variance";
+constexpr llvm::StringLiteral kLog2FloodedVariance =
+    "cggi.log2_flooded_variance";
 
 struct Prediction {
   double log2Failure;
   double log2Variance;
+  /// For a result that has room for it: its variance once the runtime has added
+  /// fresh noise. `log2Failure` includes that noise.
+  std::optional<double> log2FloodedVariance = std::nullopt;
 };
 
 struct ProgramNoise {
@@ -37,7 +42,8 @@ struct ProgramNoise {
 /// Analyzes a module in `cggi` form. It emits an error for whatever does not
 /// fit the parameter set, or misses its failure target.
 mlir::FailureOr<ProgramNoise> analyzeNoise(mlir::ModuleOp module,
-                                           const noise::ParameterSet &set);
+                                           const noise::ParameterSet &set,
+                                           bool floodsResults = true);
 
 } // namespace scytale
 

@@ -13,6 +13,7 @@
 
 #include "scytale/Noise/Noise.h"
 
+#include <optional>
 #include <vector>
 
 namespace scytale::noise {
@@ -43,6 +44,17 @@ public:
   /// The noise of a digit of which only the class is known. Nothing may be
   /// assumed of a `Result`, which no circuit reads.
   Noise assumed(NoiseClass noiseClass) const;
+
+  /// The noise of a digit of which only the effective variance is known.
+  Noise assumed(double effectiveVariance) const;
+
+  /// The effective variance of a digit that was rebuilt from its selectors.
+  double refreshedVariance() const;
+
+  /// The variance to which fresh noise may raise a result, to hide its own. The
+  /// result stays in its class, also when compressed, so it costs no more to
+  /// feed back. There is none if it has no such room.
+  std::optional<double> floodedVariance(double variance) const;
 
   /// The variance that one CMUX adds under the selector of `bit`, made from a
   /// digit of `width` bits.

@@ -37,11 +37,13 @@ struct AttachParametersPass : impl::AttachParametersBase<AttachParametersPass> {
 };
 
 struct CheckNoisePass : impl::CheckNoiseBase<CheckNoisePass> {
+  using Base::Base;
+
   void runOnOperation() override {
     FailureOr<noise::ParameterSet> set = getParameters(getOperation());
     if (failed(set))
       return signalPassFailure();
-    FailureOr<ProgramNoise> program = analyzeNoise(getOperation(), *set);
+    FailureOr<ProgramNoise> program = analyzeNoise(getOperation(), *set, flood);
     if (failed(program))
       return signalPassFailure();
 
@@ -65,6 +67,11 @@ struct CheckNoisePass : impl::CheckNoiseBase<CheckNoisePass> {
         continue;
       entry.setResultAttr(index, kLog2Failure, number(result->log2Failure));
       entry.setResultAttr(index, kLog2Variance, number(result->log2Variance));
+      if (std::optional<double> flooded = result->log2FloodedVariance)
+        entry.setResultAttr(index, kLog2FloodedVariance, number(*flooded));
+      else
+        entry.removeResultAttr(
+            index, StringAttr::get(&getContext(), kLog2FloodedVariance));
     }
   }
 

@@ -1,14 +1,14 @@
 // RUN: scytale-opt %s --attach-parameters=params=two-bit-128 --check-noise --split-input-file | FileCheck %s
 
 // An argument has the variance 2^-16.53 and a CMUX 2^-25.07. The switch before a
-// rotation adds 2^-13.92.
+// rotation adds 2^-13.92. A result that is quieter than an argument is flooded.
 
 // CHECK-LABEL: func.func @predictions
 // CHECK-SAME:    !cggi.word<3> {cggi.log2_variance = -16.52{{[0-9]*}} : f64}, %{{.*}}: i8)
-// CHECK-SAME:    -> (!cggi.word<2> {cggi.log2_failure = -1.000000e+03 : f64, cggi.log2_variance = -22.22{{[0-9]*}} : f64},
+// CHECK-SAME:    -> (!cggi.word<2> {cggi.log2_failure = -1.000000e+03 : f64, cggi.log2_flooded_variance = -16.53{{[0-9]*}} : f64, cggi.log2_variance = -22.22{{[0-9]*}} : f64},
 // CHECK-SAME:    i8,
-// CHECK-SAME:    !cggi.word<3> {cggi.log2_failure = {{.*}}, cggi.log2_variance = -16.52{{[0-9]*}} : f64},
-// CHECK-SAME:    !cggi.word<8> {cggi.log2_failure = -1.000000e+03 : f64, cggi.log2_variance = -1.000000e+03 : f64})
+// CHECK-SAME:    !cggi.word<3> {cggi.log2_failure = {{[^,]*}}, cggi.log2_variance = -16.52{{[0-9]*}} : f64},
+// CHECK-SAME:    !cggi.word<8> {cggi.log2_failure = -9.98{{.*}}, cggi.log2_flooded_variance = -16.53{{.*}}, cggi.log2_variance = -1.000000e+03 : f64})
 func.func @predictions(%word: !cggi.word<3>, %clear: i8)
     -> (!cggi.word<2>, i8, !cggi.word<3>, !cggi.word<8>) attributes {scytale.entry} {
   %d:2 = cggi.split %word : <3> -> !cggi.digit<2>, !cggi.digit<1>

@@ -28,7 +28,9 @@ def CheckNoise : Pass<"check-noise", "::mlir::ModuleOp"> {
   let description = [{
     Gives each bootstrap and each secret result of the entry its
     `cggi.log2_failure` and `cggi.log2_variance`, and each secret argument the
-    `cggi.log2_variance` that was assumed of it. It refuses:
+    `cggi.log2_variance` that was assumed of it. A result with room for fresh
+    noise also gets the `cggi.log2_flooded_variance` to which the runtime raises
+    it. The pass refuses:
 
     - a bootstrap that fails more often than the parameter set's target;
     - a result whose next bootstrap would;
@@ -41,6 +43,10 @@ def CheckNoise : Pass<"check-noise", "::mlir::ModuleOp"> {
         {cggi.log2_failure = -398.3 : f64, cggi.log2_variance = -13.7 : f64} : <1>
     ```
   }];
+  let options = [
+    Option<"flood", "flood", "bool", "true",
+           "Turn this off to compare results with measurements of the kernel">
+  ];
   let statistics = [
     Statistic<"numBootstraps", "bootstraps", "Bootstrap ops checked">
   ];
