@@ -5,7 +5,7 @@ from pathlib import Path
 
 from scytale import _runtime, files
 from scytale.ciphertexts import Ciphertexts
-from scytale.errors import ScytaleError, count, reporting
+from scytale.errors import CheckError, ScytaleError, count, reporting
 
 
 class BatchFile:
@@ -19,7 +19,9 @@ class BatchFile:
         self.rows = reader.rows
 
     @classmethod
-    def save(cls, path: str | Path, rows: Iterable[Ciphertexts], length: int) -> "BatchFile":
+    def save(
+        cls, path: str | Path, rows: Iterable[Ciphertexts | CheckError], length: int
+    ) -> "BatchFile":
         """Writes `length` rows, whole or not at all, and never over a key."""
         with files.output(Path(path)) as write:
             write(batch_contents(rows, length))
@@ -35,10 +37,10 @@ def load_ciphertexts(path: Path) -> Ciphertexts | BatchFile:
     return BatchFile(path) if files.kind_of(path) == "batch" else Ciphertexts.load(path)
 
 
-def batch_contents(rows: Iterable[Ciphertexts], length: int) -> Iterator[bytes]:
+def batch_contents(rows: Iterable[Ciphertexts | CheckError], length: int) -> Iterator[bytes]:
     """The bytes of a batch file, a row at a time."""
     identity, written = None, 0
-    for row in rows:
+    for row in map(Ciphertexts.of_row, rows):
         with reporting():
             if identity is None:
                 identity = row.bundle.identity

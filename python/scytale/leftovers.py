@@ -17,7 +17,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from scytale.errors import reporting
+from scytale.errors import from_signal_handler, reporting
 
 _FOLDER_NAME = re.compile("scytale-[0-9a-f]{16}")
 _PROBE_BYTES = 1 << 20
@@ -131,12 +131,12 @@ def _hold(descriptor: int, path: Path) -> bool:
 
 def _lock(descriptor: int) -> None:
     # Where there are no locks, nothing is ever taken for abandoned either.
-    with suppress(OSError):
+    with _ignoring_system_errors():
         fcntl.flock(descriptor, fcntl.LOCK_EX)
 
 
 def _remove_if_abandoned(path: Path, remove: Callable[[Path], None], flags: int) -> None:
-    with suppress(OSError):
+    with _ignoring_system_errors():
         descriptor = os.open(path, flags | os.O_NOFOLLOW | os.O_NONBLOCK)
         try:
             fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
@@ -151,3 +151,12 @@ def _is_at(descriptor: int, path: Path) -> bool:
         return os.path.samestat(os.fstat(descriptor), path.lstat())
     except FileNotFoundError:
         return False
+
+
+@contextmanager
+def _ignoring_system_errors() -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        if from_signal_handler(error):
+            raise

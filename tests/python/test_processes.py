@@ -4,13 +4,18 @@ import os
 import pty
 import select
 import signal
+import socket
 import termios
+import threading
 from pathlib import Path
 
 import pytest
 
 from conftest import ROOT, SUBTRACT, eventually
-from scytale import ScytaleError, compile_file, tools
+from scytale import Interface, ScytaleError, compile_file, files, tools
+from scytale.cluster.client import open_client
+from scytale.inputs import read_calls
+from scytale.value_files import read_value
 
 
 def script(path, body):
@@ -95,3 +100,34 @@ def test_dead_compiler_is_reported(tmp_path, monkeypatch, death, message):
     monkeypatch.setattr(tools, "_TOOLS", tmp_path)
     with pytest.raises(ScytaleError, match=message):
         compile_file(ROOT / "examples" / "auction.mlir")
+
+
+@pytest.mark.parametrize("kind", [TimeoutError, ValueError])
+@pytest.mark.parametrize("wait", ["inputs", "value", "output", "cluster"])
+def test_an_exception_from_a_signal_handler_keeps_its_type(tmp_path, subtract_program, kind, wait):
+    """Nothing is at the other end of the pipe or the port, so each of these waits."""
+    pipe, signature = tmp_path / "pipe", Interface.load(subtract_program).signature
+    os.mkfifo(pipe)
+
+    def handler(_number, _frame):
+        raise kind("from the handler")
+
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        waits = {
+            "inputs": lambda: read_calls(pipe, signature).__enter__(),
+            "value": lambda: read_value(f"@{pipe}"),
+            "output": lambda: files.output(pipe).__enter__(),
+            "cluster": lambda: open_client(
+                f"tcp://127.0.0.1:{silent.getsockname()[1]}", None, 60, direct=False
+            ).__enter__(),
+        }
+        before = signal.signal(signal.SIGUSR1, handler)
+        timer = threading.Timer(0.5, signal.pthread_kill, [threading.get_ident(), signal.SIGUSR1])
+        try:
+            timer.start()
+            with pytest.raises(kind, match="from the handler"):
+                waits[wait]()
+        finally:
+            timer.cancel()
+            timer.join()
+            signal.signal(signal.SIGUSR1, before)

@@ -74,6 +74,14 @@ def test_run_takes_values_from_files_and_stdin(shell):
     assert shell.succeeds("run", SCORE, *values, "--simulate", input="-10\n") == "-5 1\n"
 
 
+def test_bind_takes_values_from_files_and_stdin(shell):
+    weights = shell.write("weights.npy", npy(np.array([3, -2, 16, 1])))
+    bindings = ["--bind", f"weights=@{weights}", "--bind", "threshold=@-"]
+    assert shell.succeeds("run", SCORE, "[1, 20, 2, 0]", *bindings, "--simulate", input="-10") == (
+        "-5 1\n"
+    )
+
+
 def test_an_error_names_the_file_and_keeps_its_value_to_itself(shell, subtract_program):
     message = shell.fails("run", subtract_program, 1, f"@{shell.write('bid', '31337')}")
     assert "@bid is out of range for argument b" in message

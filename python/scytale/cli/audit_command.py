@@ -88,7 +88,8 @@ def _describe(program: Program, report: Report) -> Iterator[str]:
 
 def _place(program: Program, finding: Finding) -> str:
     if finding.stage == "result":
-        return f"result {program.signature.results[finding.sites[0]].name}"
+        results, site = program.signature.results, finding.sites[0]
+        return f"result {results[site].name}" if site < len(results) else "status"
     bootstraps = count(len(finding.sites), "bootstrap")
     return f"digits at {bootstraps}" if finding.stage == "digit" else f"switched at {bootstraps}"
 

@@ -4,8 +4,12 @@ import argparse
 from pathlib import Path
 
 from scytale.batch_file import BatchFile, load_ciphertexts
-from scytale.cli.parser import Parser, add_printing_options, format_results
+from scytale.ciphertexts import Ciphertexts
+from scytale.cli.parser import Parser, add_printing_options
+from scytale.cli.rows import Failures, print_rows
+from scytale.errors import CheckError
 from scytale.keys import ClientKey
+from scytale.values import Value
 
 
 def add_arguments(parser: Parser) -> None:
@@ -17,7 +21,14 @@ def add_arguments(parser: Parser) -> None:
 def execute(_: Parser, given: argparse.Namespace) -> None:
     contents = load_ciphertexts(given.file)
     key = ClientKey.load(given.key)
-    for row in contents if isinstance(contents, BatchFile) else [contents]:
-        print(
-            format_results(key.decrypt_to_lists(row, unsigned=given.unsigned), as_json=given.json)
-        )
+
+    def decrypt(row: Ciphertexts) -> list[Value] | CheckError:
+        try:
+            return key.decrypt_to_lists(row, unsigned=given.unsigned)
+        except CheckError as error:
+            return error
+
+    rows = contents if isinstance(contents, BatchFile) else [contents]
+    failures = Failures(is_batch=isinstance(contents, BatchFile))
+    print_rows(failures.watch(map(decrypt, rows)), as_json=given.json)
+    failures.check()

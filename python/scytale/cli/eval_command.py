@@ -13,6 +13,7 @@ from scytale.ciphertexts import Ciphertexts
 from scytale.cli.evaluation import open_cluster, open_report, refuse_shared_outputs
 from scytale.cli.parser import Parser, add_ciphertext_output, add_evaluation_options, named_values
 from scytale.cli.progress import ProgressBar
+from scytale.cli.rows import Failures
 from scytale.errors import ScytaleError, count
 from scytale.inputs import Calls, read_calls
 from scytale.keys import ServerKey
@@ -70,7 +71,7 @@ def execute(parser: Parser, given: argparse.Namespace) -> None:
             calls.rest = _other_public_arguments(program.signature, values)
             calls.inputs = stack.enter_context(read_calls(given.inputs, calls.rest))
         length = calls.count_rows(given.inputs)
-        key = ServerKey.load(given.key).with_threads(given.threads)
+        key = ServerKey.load(given.key).with_threads(given.threads).with_sanitizing(given.sanitize)
         # A bad row is reported before any slow work.
         for call in calls:
             program.join(key, call)
@@ -86,8 +87,11 @@ def execute(parser: Parser, given: argparse.Namespace) -> None:
             checkpoint=given.checkpoint,
         )
         stack.enter_context(closing(rows))
-        write(batch_contents(rows, length) if length else map(Ciphertexts.to_bytes, rows))
+        failures = Failures(is_batch=length is not None)
+        results = map(Ciphertexts.of_row, failures.watch(rows))
+        write(batch_contents(results, length) if length else map(Ciphertexts.to_bytes, results))
         write_report(key.report())
+    failures.check()
 
 
 @dataclasses.dataclass

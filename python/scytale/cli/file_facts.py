@@ -1,7 +1,6 @@
 """What `scytale info` says of signatures, keys and ciphertexts."""
 
 import dataclasses
-from collections import deque
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -32,7 +31,10 @@ def _of_signature(path: Path) -> Facts:
     interface = Interface.load(path)
     facts, lines = _of_parameters(interface.parameters)
     facts |= dataclasses.asdict(interface.signature)
-    return facts, [*lines, ("function", str(interface.signature))]
+    lines.append(("function", str(interface.signature)))
+    if names := interface.signature.result_names:
+        lines.append(("results", ", ".join(names)))
+    return facts, lines
 
 
 def _of_key(kind: type[ClientKey | PublicKey | ServerKey], path: Path) -> Facts:
@@ -44,25 +46,36 @@ def _of_ciphertexts(path: Path) -> Facts:
 
 
 def _of_batch(path: Path) -> Facts:
-    """The values are those of the last row."""
-    batch = BatchFile(path)
-    facts, lines = _of_bundle(deque(batch, maxlen=1)[0].bundle)
-    return facts | {"rows": batch.rows}, [("rows", f"{batch.rows:,}"), *lines]
+    """The values are those of the last row that has any."""
+    batch, shown, failed = BatchFile(path), None, 0
+    for row in batch:
+        failed += row.failure is not None
+        if shown is None or row.failure is None:
+            shown = row
+    assert shown is not None, "a batch has at least one row"
+    facts, lines = _of_bundle(shown.bundle)
+    rows = f"{batch.rows:,}" + (f", of which {failed:,} failed in the clear" if failed else "")
+    return facts | {"rows": batch.rows, "failed_rows": failed}, [("rows", rows), *lines]
 
 
 def _of_bundle(bundle: _runtime.Bundle) -> Facts:
     facts, lines = _of_identity(bundle.identity)
     facts |= {"holds": "results" if bundle.holds_results else "arguments", "values": []}
     lines.append(("holds", facts["holds"]))
+    if bundle.failure:
+        facts["error"] = str(bundle.failure)
+        lines.append(("error", facts["error"]))
     for part in bundle.parts:
         port = Port.from_runtime(part.port)
         secrets = [element for element in part.elements if not isinstance(element, int)]
         noise = max((secret.log2_variance for secret in secrets), default=None)
         selectors = any(secret.has_selectors for secret in secrets)
         extras = {"index": part.index, "log2_variance": noise, "selectors": selectors}
-        facts["values"].append(dataclasses.asdict(port) | extras)
+        status = any(secret.has_status for secret in secrets)
+        facts["values"].append(dataclasses.asdict(port) | extras | {"status": status})
         notes = "" if noise is None else f", noise variance up to 2^{noise:.1f}"
         notes += ", with selectors" if selectors else ""
+        notes += ", with a status" if status else ""
         lines.append((label(port.name, part.index), port.describe_type() + notes))
     return facts, lines
 

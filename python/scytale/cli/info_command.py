@@ -10,6 +10,7 @@ from scytale import _runtime
 from scytale.cli.compile_flags import add_compile_options, compile_options, load_or_compile
 from scytale.cli.file_facts import READERS
 from scytale.cli.parser import Parser, named_values
+from scytale.cli.rows import one_line
 from scytale.errors import count
 from scytale.frontends import is_source
 from scytale.interface import Named
@@ -77,8 +78,7 @@ def _show_file(path: Path, kind: str, version: int, *, as_json: bool) -> None:
     print(f"{kind} file, version {version}, {count(size, 'byte')}")
     for label, value in lines:
         # The names in a file come from whoever wrote it.
-        line = f"  {label:12} {value}"
-        print(line if line.isprintable() else ascii(line)[1:-1])
+        print(one_line(f"  {label:12} {value}"))
 
 
 def _describe(program: Program, report: Mapping[str, Any]) -> Iterator[str]:
@@ -88,6 +88,7 @@ def _describe(program: Program, report: Mapping[str, Any]) -> Iterator[str]:
         worst = _probability(max(loop["log2_failure"] for loop in loops))
         failure += f" with one round of each loop; each further round adds up to {worst}"
     facts = {
+        **_describe_names(program),
         "parameters": report["params"],
         "blind rotations": _work(report, "blind_rotations"),
         "on the critical path": _work(report, "depth"),
@@ -119,6 +120,11 @@ def _work(report: Mapping[str, Any], key: str) -> str:
     if len(loops) > 1:
         text = f"up to {text} of {len(loops)} loops"
     return f"{text}, plus {figure(report)}" if report[key] else text
+
+
+def _describe_names(program: Program) -> dict[str, str]:
+    names = program.signature.result_names
+    return {"results": one_line(", ".join(names))} if names else {}
 
 
 def _describe_prediction(report: Mapping[str, Any]) -> dict[str, str]:

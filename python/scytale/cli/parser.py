@@ -1,7 +1,6 @@
 """Command-line parsing that the commands share."""
 
 import argparse
-import json
 import os
 import re
 from collections.abc import Callable, Sequence
@@ -86,6 +85,12 @@ def add_evaluation_options(parser: Parser) -> None:
         help="keep finished rows in this file, and skip those that it already has",
     )
     parser.add_argument(
+        "--sanitize",
+        action="store_true",
+        help="bootstrap every result, so that its noise says nothing of the server's values; "
+        "one more blind rotation a digit",
+    )
+    parser.add_argument(
         "--device", metavar="cpu|cuda", type=_device, default="cpu", help="only cpu is available"
     )
 
@@ -127,10 +132,6 @@ def add_ciphertext_output(parser: Parser) -> None:
         required=True,
         help="the ciphertext file to write",
     )
-
-
-def format_results(results: Sequence[Value], *, as_json: bool) -> str:
-    return json.dumps(results) if as_json else " ".join(map(str, results))
 
 
 def positional_values(signature: Signature, texts: Sequence[str]) -> list[Value]:

@@ -12,10 +12,10 @@ from scytale.cli.parser import (
     Parser,
     add_evaluation_options,
     add_printing_options,
-    format_results,
     positional_values,
 )
 from scytale.cli.progress import ProgressBar
+from scytale.cli.rows import Failures, print_rows
 from scytale.inputs import Calls, read_calls
 from scytale.runner import Runner
 from scytale.values import Value
@@ -69,12 +69,15 @@ def execute(parser: Parser, given: argparse.Namespace) -> None:
             simulate=given.simulate,
             threads=given.threads,
             cluster=client,
+            sanitize=given.sanitize,
             allow_insecure_parameters=given.allow_insecure_parameters,
         )
         bar.start_evaluating()
         rows = runner.map(
             program, calls, unsigned=given.unsigned, progress=bar.show, checkpoint=given.checkpoint
         )
-        for results in stack.enter_context(closing(rows)):
-            bar.print(format_results(results, as_json=given.json))
+        stack.enter_context(closing(rows))
+        failures = Failures(is_batch=bool(given.inputs))
+        print_rows(failures.watch(rows), as_json=given.json, show=bar.print)
         write_report(runner.report())
+    failures.check()

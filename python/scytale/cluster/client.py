@@ -1,12 +1,12 @@
 """A Dask client that fails with a clear error, and never waits long to close."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from typing import Any
 
 from distributed import Client, Security
 
-from scytale.errors import ScytaleError, abridge
+from scytale.errors import ScytaleError, abridge, from_signal_handler
 
 _CLOSING_SECONDS = 2
 
@@ -21,8 +21,11 @@ class _Client(Client):  # type: ignore[misc]
 
     def close_soon(self) -> None:
         # A lost scheduler never answers the goodbye.
-        with suppress(Exception):
+        try:
             self.close(timeout=_CLOSING_SECONDS)
+        except Exception as error:
+            if from_signal_handler(error):
+                raise
 
     def __del__(self) -> None:
         """Dask's would try to close again as Python exits, and print a traceback."""
@@ -42,6 +45,8 @@ def open_client(
             )
         client = _Client(address, security=security, timeout=timeout, direct_to_workers=direct)
     except Exception as error:
+        if from_signal_handler(error):
+            raise
         cause = abridge(str(error.__cause__ or error) or "it does not answer", 400)
         raise ScytaleError(f"cannot reach a Dask scheduler at {address}: {cause}") from None
     try:

@@ -1,0 +1,59 @@
+"""Prints each call's results, and reports the calls that failed a check."""
+
+import json
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import TypeVar
+
+from scytale.errors import CheckError, ScytaleError, count
+from scytale.values import Value
+
+_MAX_LISTED = 10
+
+_Results = TypeVar("_Results")
+
+
+class Failures:
+    """Lets the other rows go on after one has failed, and fails the command at the end."""
+
+    def __init__(self, *, is_batch: bool) -> None:
+        self._is_batch = is_batch
+        self._rows = self._failed = 0
+        self._listed: list[str] = []
+
+    def watch(self, rows: Iterable[_Results | CheckError]) -> Iterator[_Results | CheckError]:
+        """Passes all of a batch's rows on. The failure of a single call is raised at once."""
+        for row in rows:
+            self._rows += 1
+            if isinstance(row, CheckError):
+                if not self._is_batch:
+                    raise ScytaleError(one_line(str(row)))
+                self._failed += 1
+                if len(self._listed) < _MAX_LISTED:
+                    self._listed.append(f"  row {self._rows}: {one_line(str(row))}")
+            yield row
+
+    def check(self) -> None:
+        if self._failed:
+            lines = [f"{self._failed:,} of {count(self._rows, 'row')} failed", *self._listed]
+            if unlisted := self._failed - len(self._listed):
+                lines.append(f"  and {unlisted:,} more")
+            raise ScytaleError("\n".join(lines))
+
+
+def print_rows(
+    rows: Iterable[Sequence[Value] | CheckError],
+    *,
+    as_json: bool,
+    show: Callable[[str], None] = print,
+) -> None:
+    """A line for each row, failed or not, so that line N always answers row N."""
+    for row in rows:
+        if isinstance(row, CheckError):
+            show(json.dumps({"error": str(row)}) if as_json else f"error: {one_line(str(row))}")
+        else:
+            show(json.dumps(row) if as_json else " ".join(map(str, row)))
+
+
+def one_line(text: str) -> str:
+    """Escapes line breaks and a terminal's controls, in text that came from someone's file."""
+    return "".join(each if each.isprintable() else ascii(each)[1:-1] for each in text)
