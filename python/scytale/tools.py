@@ -9,9 +9,8 @@ import subprocess
 import sys
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
-from scytale import diagnostics
+from scytale import diagnostics, leftovers
 from scytale.errors import CompileError, ScytaleError, reporting
 
 _TOOLS = Path(__file__).parent / "bin"
@@ -27,9 +26,8 @@ class Scratch:
     """A temporary folder in which the tools read, write and leave all their files."""
 
     def __init__(self) -> None:
-        with reporting("creating a temporary folder"):
-            self._folder = TemporaryDirectory(prefix="scytale-")
-        self.folder = Path(self._folder.name).absolute()
+        self._cleanup = contextlib.ExitStack()
+        self.folder = self._cleanup.enter_context(leftovers.temporary_folder())
         self._user_paths: dict[str, str] = {}
         self.warnings = ""
         """Those of the last tool that `run` ran."""
@@ -38,7 +36,7 @@ class Scratch:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._folder.cleanup()
+        self._cleanup.close()
 
     def add(self, name: str, text: str, original: Path) -> None:
         """Puts in a copy of a user's file. Diagnostics will name the original."""
@@ -92,6 +90,9 @@ class Scratch:
                 # The whole group, so that Yosys and ABC do not outlive an interrupted run.
                 with contextlib.suppress(ProcessLookupError):
                     os.killpg(process.pid, signal.SIGKILL)
+        if process.returncode != 0:
+            with reporting(f"the temporary folder {self.folder.parent}"):
+                leftovers.check_room(self.folder)
         return subprocess.CompletedProcess(command, process.returncode, stdout, stderr)
 
 
