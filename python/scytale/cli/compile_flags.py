@@ -11,7 +11,7 @@ from scytale.errors import abridge, reporting
 from scytale.frontends import is_source
 from scytale.options import CompileOptions
 from scytale.program import Program
-from scytale.values import parse_value
+from scytale.value_files import read_value
 
 _MAX_LUT_WIDTH = 12
 _MAX_CORES = 1_000_000
@@ -78,7 +78,7 @@ def compile_options(parser: Parser, given: argparse.Namespace) -> CompileOptions
     return CompileOptions(
         entry=given.entry,
         secret=tuple(given.secret),
-        bind=_assignments(parser, "--bind", "ARG=VALUE", given.bind, parse_value),
+        bind=_assignments(parser, "--bind", "ARG=VALUE", given.bind, read_value),
         unchecked=given.unchecked,
         mapper=given.mapper,
         lut_width=given.lut_width,
