@@ -10,7 +10,7 @@ from fuzz import oracle
 from fuzz.builder import Type, draw_bits
 from fuzz.compare import MAPPERS, describe
 from fuzz.program import VECTORS, Argument, Program
-from scytale import CompileOptions, Runner, compile_file
+from scytale import CompileOptions, Runner
 
 PROGRAMS = sorted((Path(__file__).parent / "programs").glob("*.mlir"))
 TYPE = r"(?:(tensor|memref)<((?:\d+x)*))?i(\d+)>?( \{secret)?"
@@ -36,16 +36,8 @@ def read_program(path):
 def test_agrees_with_upstream(path):
     programs = [read_program(path)]
     expected = oracle.execute(programs)
-    assert [describe(programs, expected, mapper) for mapper in MAPPERS] == [None, None]
-
-
-@pytest.fixture
-def compile_text(tmp_path):
-    def compile_text(text, **options):
-        (tmp_path / "source.mlir").write_text(text)
-        return compile_file(tmp_path / "source.mlir", CompileOptions(**options))
-
-    return compile_text
+    for mapper in MAPPERS:
+        assert describe(programs, expected, CompileOptions(mapper=mapper)) is None
 
 
 def simulate(program, *arguments):

@@ -2,28 +2,48 @@
 
 import dataclasses
 import re
+from collections import Counter
 
 import pytest
 
 from fuzz import oracle
-from fuzz.compare import compare, isolate
+from fuzz.compare import MAPPERS, PARAMETER_SETS, RUN, compare, isolate
 from fuzz.program import generate
+from scytale import CompileOptions
 
-BATCH = 20
+
+@pytest.mark.parametrize("params", PARAMETER_SETS)
+def test_both_mappers_agree_with_upstream(params):
+    first = RUN * PARAMETER_SETS.index(params)
+    differences, tally = compare(range(first, first + RUN))
+    assert differences == []
+    # Only a program that fails on every call may be refused.
+    assert tally["accepted"] >= 0.85 * RUN * len(MAPPERS)
+    assert tally["passed"] > 0
+    assert tally["failed"] > 0
 
 
-@pytest.mark.parametrize("first", range(0, 100, BATCH))
-def test_both_mappers_agree_with_upstream(first):
-    assert compare(range(first, first + BATCH)) == []
+def plant(seeds, culprit, swapped):
+    programs = [generate(seed) for seed in seeds]
+    expected = oracle.execute(programs)
+    at = seeds.index(culprit)
+    text = re.sub("|".join(swapped), lambda match: swapped[match[0]], programs[at].subject)
+    programs[at] = dataclasses.replace(programs[at], subject=text)
+    return [each.seeds for each in isolate(programs, expected, CompileOptions())]
 
 
 def test_a_wrong_program_is_found_among_others():
-    programs = [generate(seed) for seed in range(4, 8)]
-    expected = oracle.execute(programs)
-    swapped = {"addi": "subi", "xori": "andi", "minui": "maxui"}
-    text = re.sub("|".join(swapped), lambda match: swapped[match[0]], programs[1].subject)
-    programs[1] = dataclasses.replace(programs[1], subject=text)
-    assert [each.seeds for each in isolate(programs, expected, "auto")] == [(5,)]
+    assert plant([4, 5, 8, 9], 5, {"addi": "subi", "xori": "andi", "minui": "maxui"}) == [(5,)]
+
+
+def test_a_lost_check_is_found():
+    assert plant([3], 3, {"cf.assert": "// cf.assert"}) == [(3,)]
+
+
+def test_few_values_are_unused():
+    text = "".join(generate(seed).subject.replace("%v", f"%p{seed}v") for seed in range(200))
+    mentions = Counter(re.findall(r"%p\d+v\d+", text))
+    assert sum(count == 1 for count in mentions.values()) < 0.05 * len(mentions)
 
 
 def test_a_seed_fixes_the_program():

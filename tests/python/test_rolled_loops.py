@@ -5,16 +5,7 @@ import json
 import numpy as np
 import pytest
 
-from scytale import Runner, compile_file
-
-
-@pytest.fixture
-def compile_text(tmp_path):
-    def compile_text(text):
-        (tmp_path / "source.mlir").write_text(text)
-        return compile_file(tmp_path / "source.mlir")
-
-    return compile_text
+from scytale import Runner
 
 
 def count(program, *arguments):

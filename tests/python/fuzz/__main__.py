@@ -4,10 +4,11 @@ import argparse
 import functools
 import multiprocessing
 import sys
+from collections import Counter
 
 from tqdm import tqdm
 
-from fuzz.compare import MAPPERS, compare, join
+from fuzz.compare import MAPPERS, RUN, compare, join
 from fuzz.program import generate
 
 
@@ -16,7 +17,7 @@ def parse_arguments():
     parser.add_argument("--seed", type=int, default=0, help="the first program's seed")
     parser.add_argument("--count", type=int, default=200, help="how many programs")
     parser.add_argument("--jobs", type=int, default=1, help="processes to use")
-    parser.add_argument("--batch", type=int, default=20, help="programs compiled together")
+    parser.add_argument("--batch", type=int, default=RUN, help="programs compiled together")
     parser.add_argument("--mapper", choices=MAPPERS, help="only this mapper")
     parser.add_argument("--show", action="store_true", help="print the programs instead")
     arguments = parser.parse_args()
@@ -34,14 +35,20 @@ def main():
 
     batches = [seeds[i : i + arguments.batch] for i in range(0, len(seeds), arguments.batch)]
     check = functools.partial(compare, mappers=[arguments.mapper] if arguments.mapper else MAPPERS)
-    failures = 0
+    failures, total = 0, Counter()
     with multiprocessing.Pool(arguments.jobs) as pool:
-        for found in tqdm(pool.imap(check, batches), total=len(batches), disable=None):
+        for found, tally in tqdm(pool.imap(check, batches), total=len(batches), disable=None):
             failures += len(found)
+            total += tally
             for difference in found:
                 tqdm.write(str(difference))
                 sys.stdout.flush()
     print(f"{len(seeds)} programs from seed {seeds.start}: {failures} differences")
+    print(
+        "{accepted} compiled; with checks, {passed} calls passed and {failed} failed".format_map(
+            total
+        )
+    )
     return 1 if failures else 0
 
 

@@ -96,6 +96,10 @@ def signed(bits, width):
 class Builder:
     def __init__(self, rng: random.Random, prefix: str, widths: list[int], statements):
         self.rng = rng
+        # How many more products, quotients or shifts may have secrets of their full width.
+        self.wide_ops = 0
+        # The message of each check, or None for a loop's bound. None at all if nothing may fail.
+        self.checks: list[str | None] | None = None
         self.prefix = prefix
         self.widths = widths
         self.statements = statements
@@ -322,6 +326,31 @@ class Builder:
             self.any_tensor().type if self.chance(0.25) else self.scalar_type()
             for _ in range(self.rng.randint(1, most))
         ]
+
+    def use_the_rest(self, values):
+        """Mixes what the region has not used into one of `values`, so that it is not dead."""
+        scalars = [i for i, value in enumerate(values) if not value.type.container]
+        for value in self.scopes[-1] if scalars else []:
+            if value.used or value in values or not value.type.size:
+                continue
+            if value.type.container:
+                read = {"tensor": "tensor.extract", "memref": "memref.load"}[value.type.container]
+                at = [self.constant(INDEX, self.rng.randrange(n)) for n in value.type.shape]
+                text = f"{read} {value}[{listed(at)}] : {value.type}"
+                value = self.temporary(text, value.type.element)
+            i = self.rng.choice(scalars)
+            values[i] = self.op("xori", values[i], self.cast(value, values[i].type))
+        return values
+
+    def check(self, holds, message=None):
+        """Upstream's text goes on, and prints the number of each check that fails."""
+        self.checks.append(message)
+        if message:
+            with self.only(self.subject):
+                self.line(f'cf.assert {holds}, "{message}"')
+        with self.only(self.oracle):
+            number = self.constant(Type(64), len(self.checks))
+            self.line(f"func.call @check({holds}, {number}) : (i1, i64) -> ()")
 
     def unrolling(self):
         """An attribute that keeps a loop rolled, as only a long one otherwise would be."""

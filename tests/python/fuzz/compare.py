@@ -1,16 +1,26 @@
 """Compiles programs, simulates them, and reports where they differ from upstream MLIR."""
 
 import itertools
+import re
+from collections import Counter, defaultdict
 from dataclasses import dataclass
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from fuzz import oracle
 from fuzz.builder import listed
 from fuzz.program import VECTORS, generate
-from scytale import CompileOptions, Runner, ScytaleError, compile_file
+from scytale import CheckError, CompileOptions, Runner, ScytaleError
+from scytale.compiler import Module
+from scytale.frontends import Source
 
 MAPPERS = ("auto", "lut")
+PARAMETER_SETS = sorted(
+    path.stem
+    for path in (Path(__file__).parents[3] / "params").glob("*.json")
+    if path.stem != "default"
+)
+RUN = 16
+"""So many seeds in a row share a parameter set."""
 
 
 @dataclass(frozen=True)
@@ -42,56 +52,96 @@ def join(programs):
     return "\n".join([*(program.subject for program in programs), header, *lines, footer])
 
 
-def simulate(programs, mapper):
-    """For each program and each of its vectors, the results as bit patterns."""
-    with TemporaryDirectory() as folder:
-        source = Path(folder, "random.mlir")
-        source.write_text(join(programs))
-        compiled = compile_file(source, CompileOptions(mapper=mapper))
+def simulate(programs, options):
+    """For each program and each of its vectors, the results as bit patterns, or a `CheckError`.
+
+    Also gives the messages of the checks that are made in the clear.
+    """
+    module = Module(Source(Path("random.mlir"), join(programs)), options)
+    compiled = module.program()
     arguments = [argument for program in programs for argument in program.arguments]
     calls = [[argument.value(vector) for argument in arguments] for vector in range(VECTORS)]
     runner = Runner(compiled.parameters, simulate=True, threads=1)
+    rows = list(runner.map(compiled, calls, unsigned=True))
+    if any(isinstance(row, CheckError) for row in rows):
+        assert len(programs) == 1, "one program's failure would hide the others' results"
+        return [rows], re.findall(r'cf.assert %\w+, "(.*?)"', module.mlir().decode())
     results = [[] for _ in programs]
-    for row in map(iter, runner.map(compiled, calls, unsigned=True)):
+    for row in map(iter, rows):
         # All that is returned comes before all that is written in place.
         returned = [list(itertools.islice(row, len(each.returned))) for each in programs]
         for rows, values, program in zip(results, returned, programs, strict=True):
             rows.append(values + list(itertools.islice(row, len(program.written))))
-    return results
+    return results, []
 
 
-def describe(programs, expected, mapper):
+def agrees(wanted, got, in_the_clear):
+    # A loop with a public exit may pass its bound, and the generator cannot tell which those are.
+    assertions = [message for message in wanted.failed if message]
+    if not isinstance(got, CheckError):
+        return not assertions and got == wanted.results
+    if got.kind == "loop_bound":
+        return wanted.failed[:1] == [None]
+    # A check in the clear stops the call, though a secret one may have failed before it.
+    if got.message in in_the_clear:
+        return got.message in assertions or None in wanted.failed
+    return [got.message] == assertions[:1]
+
+
+def describe(programs, expected, options, tally=None):
     """The first difference, or None."""
+    tally = Counter() if tally is None else tally
     try:
-        actual = simulate(programs, mapper)
+        actual, in_the_clear = simulate(programs, options)
     except ScytaleError as error:
-        return str(error)
+        always_fails = all(any(wanted.failed) for wanted in expected[0])
+        return None if always_fails and "every call would fail" in str(error) else str(error)
+    tally["accepted"] += len(programs)
     for program, wanted, got in zip(programs, expected, actual, strict=True):
         for vector in range(VECTORS):
-            if wanted[vector] != got[vector]:
+            if program.checks:
+                tally["failed" if isinstance(got[vector], CheckError) else "passed"] += 1
+            if not agrees(wanted[vector], got[vector], in_the_clear):
                 inputs = [argument.value(vector) for argument in program.arguments]
                 return f"@{program.name} of {inputs} is {wanted[vector]}, not {got[vector]}"
     return None
 
 
-def isolate(programs, expected, mapper):
+def isolate(programs, expected, options, tally=None):
     """The smallest groups of these programs that go wrong."""
-    detail = describe(programs, expected, mapper)
+    detail = describe(programs, expected, options, tally)
     if not detail:
         return []
     half = len(programs) // 2
     parts = [slice(half), slice(half, None)] if half else []
-    smaller = [each for part in parts for each in isolate(programs[part], expected[part], mapper)]
+    smaller = [each for part in parts for each in isolate(programs[part], expected[part], options)]
     seeds = tuple(each.seed for each in programs)
-    return smaller or [Difference(seeds, f"--mapper {mapper}", detail)]
+    culprit = f"--mapper {options.mapper} --params {options.params}"
+    return smaller or [Difference(seeds, culprit, detail)]
+
+
+def choose_parameters(seed):
+    return PARAMETER_SETS[seed // RUN % len(PARAMETER_SETS)]
 
 
 def compare(seeds, mappers=MAPPERS):
+    """The differences; and a count of the programs `accepted` by each mapper, and of the calls
+    with checks that `passed` and `failed`."""
     programs = [generate(seed) for seed in seeds]
     try:
         expected = oracle.execute(programs)
     except oracle.UpstreamError as error:
         if len(seeds) == 1:
-            return [Difference(tuple(seeds), "upstream MLIR", str(error))]
-        return [each for seed in seeds for each in compare([seed], mappers)]
-    return [each for mapper in mappers for each in isolate(programs, expected, mapper)]
+            return [Difference(tuple(seeds), "upstream MLIR", str(error))], Counter()
+        found, tallies = zip(*(compare([seed], mappers) for seed in seeds), strict=True)
+        return list(itertools.chain(*found)), sum(tallies, Counter())
+
+    groups = defaultdict(list)
+    for program, outcomes in zip(programs, expected, strict=True):
+        alone = program.seed if program.checks else None
+        groups[choose_parameters(program.seed), alone].append((program, outcomes))
+    differences, tally = [], Counter()
+    for ((params, _), group), mapper in itertools.product(groups.items(), mappers):
+        options = CompileOptions(mapper=mapper, params=params)
+        differences += isolate(*zip(*group, strict=True), options, tally)
+    return differences, tally

@@ -3,7 +3,7 @@
 import functools
 
 from fuzz import arrays, scalars
-from fuzz.builder import BIT, INDEX, Type, listed, typed, types_of
+from fuzz.builder import BIT, INDEX, PREDICATES, Type, draw_bits, listed, typed, types_of
 
 COUNTER = Type(4)
 
@@ -20,7 +20,7 @@ def nested(rule):
 
 def body(b, types):
     b.fill(b.rng.randint(1, 3))
-    return [b.value(type) for type in types]
+    return b.use_the_rest([b.value(type) for type in types])
 
 
 def declare(values):
@@ -40,6 +40,42 @@ def begin(b, types, text):
 def offer_all(b, values):
     for value in values:
         b.offer(value)
+
+
+def assertion(b):
+    """Mostly holds, so that calls get as far as the later ones."""
+    public = b.chance(0.3)
+    differs = b.op("cmpi ne", b.scalar(Type(2), public), b.rng.randrange(4))
+    holds = b.op("ori", differs, b.condition(public)) if b.chance(0.5) else differs
+    b.check(holds, f"check {len(b.checks) + 1}")
+
+
+@nested
+def guarded_assertion(b):
+    """A branch compares a value much as its check does, which the compiler may then prove."""
+    value = b.scalar(b.scalar_type(16))
+    limit, usual = draw_bits(b.rng, value.type.width), b.rng.choice(PREDICATES)
+
+    def compare():
+        wider = b.cast(value, Type(value.type.width + b.rng.choice([0, 0, 3])), b.chance(0.5))
+        moved = b.op("addi", wider, b.rng.choice([0, 0, 0, 0, 1, -1]))
+        predicate = usual if b.chance(0.85) else b.rng.choice(PREDICATES)
+        return b.op(f"cmpi {predicate}", moved, limit + b.rng.randint(-1, 1))
+
+    b.line(f"scf.if {compare()} {{")
+    with b.region():
+        for _ in range(b.rng.randint(1, 2)):
+            b.check(compare(), f"check {len(b.checks) + 1}")
+
+
+def has_tight_bound(b):
+    return b.checks is not None and b.chance(0.5)
+
+
+def check_bound(b, counter, first, step):
+    """In a round of a loop whose bound is 2."""
+    with b.only(b.oracle):
+        b.check(b.op("cmpi slt", b.op("subi", counter, first), 2 * step))
 
 
 @nested
@@ -93,6 +129,8 @@ def counted_loop(b):
         upper = b.cast(b.scalar(Type(2), public=kind == "public"), type)
         if kind == "secret":
             attributes = b.rng.choice([attributes, "{max_iter = 4}", "{lower = -1, upper = 3}"])
+    is_tight = kind == "secret" and has_tight_bound(b)
+    attributes = "{max_iter = 2}" if is_tight else attributes
     bounds = f"{b.constant(type, start)} to {upper} step {b.constant(type, step)}"
     initial, carried = carry(b)
     counter = b.fresh(type, may_be_secret=False)
@@ -104,6 +142,8 @@ def counted_loop(b):
         f"-> ({listed(types)}) : {type} {{",
     )
     with b.region(counter, *carried, repeats=3, closing=f"}} {attributes}"):
+        if is_tight:
+            check_bound(b, counter, start, step)
         b.line(f"scf.yield {typed(next_values(b, carried))}")
     offer_all(b, results)
 
@@ -161,6 +201,8 @@ def while_loop(b):
         first = b.cast(b.scalar(Type(2), public=start == "public"), COUNTER)
     stops_on_data = b.chance(0.6)
     attributes = "{max_iter = 3}" if start == "secret" or b.chance(0.3) else b.unrolling()
+    is_tight = has_tight_bound(b)
+    attributes = "{max_iter = 2}" if is_tight else attributes
 
     initial, tested = carry(b)
     initial, tested = [first, *initial], [b.fresh(COUNTER), *tested]
@@ -176,6 +218,8 @@ def while_loop(b):
         b.line(f"scf.condition({condition}) {typed(tested)}")
     with b.region(*passed, repeats=3, closing=f"}} {'attributes ' * bool(attributes)}{attributes}"):
         b.line(f"^bb0({declare(passed)}):")
+        if is_tight:
+            check_bound(b, passed[0], first, 1)
         values = next_values(b, passed[1:])
         b.line(f"scf.yield {typed([b.op('addi', passed[0], 1), *values])}")
     offer_all(b, results)
@@ -287,3 +331,4 @@ STATEMENTS = {
     call: 2.5,
     secret_generic: 0.5,
 }
+CHECKS = {assertion: 22, guarded_assertion: 8, conditional: 12, while_loop: 8, call: 8}

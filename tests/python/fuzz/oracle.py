@@ -3,6 +3,7 @@
 import itertools
 import shutil
 import subprocess
+from dataclasses import dataclass
 from pathlib import Path
 
 from fuzz.builder import listed, nest
@@ -27,12 +28,28 @@ LOWERING = [
 ]
 
 
+CHECK = """func.func @check(%holds: i1, %number: i64) {
+  scf.if %holds {} else { func.call @print_i64(%number) : (i64) -> () }
+  return }"""
+
+
+@dataclass(frozen=True)
+class Outcome:
+    # The messages of the checks that failed, in order. None is a loop that passed its bound.
+    failed: list[str | None]
+    # As bit patterns.
+    results: list
+
+
 def positions(type):
     return [listed(f"%c{i}" for i in at) for at in itertools.product(*map(range, type.shape))]
 
 
 def drive(program):
-    """A function that calls the program on one vector, and prints each result in 64-bit pieces."""
+    """A function that calls the program on one vector, and prints each result in 64-bit pieces.
+
+    Before the results come the numbers of the checks that failed, and a 0.
+    """
     names = (f"%t{n}" for n in itertools.count())
     tables, lines = [], [f"%c{i} = arith.constant {i} : index" for i in range(32)]
 
@@ -76,6 +93,7 @@ def drive(program):
     lines.append(
         f"{listed(results)} = func.call @{program.name}({listed(arguments)}) : {signature}"
     )
+    lines += ["%end = arith.constant 0 : i64", "func.call @print_i64(%end) : (i64) -> ()"]
     results += [v for v, a in zip(arguments, program.arguments, strict=True) if a.is_written]
     for value, type in zip(results, program.returned + program.written, strict=True):
         print_out(value, type)
@@ -118,8 +136,9 @@ def run_tool(command, text):
 
 
 def execute(programs):
-    """For each program and each of its vectors, the results as bit patterns."""
+    """For each program and each of its vectors, the `Outcome`."""
     module = [
+        CHECK,
         "func.func private @printU64(i64)",
         "func.func private @printNewline()",
         *map(printer, range(1, 5)),
@@ -144,7 +163,8 @@ def execute(programs):
         ]
         return nest(elements, type.shape)
 
-    return [
-        [[read(type) for type in each.returned + each.written] for _ in range(VECTORS)]
-        for each in programs
-    ]
+    def read_outcome(program):
+        failed = [program.checks[number - 1] for number in iter(numbers.__next__, 0)]
+        return Outcome(failed, [read(type) for type in program.returned + program.written])
+
+    return [[read_outcome(each) for _ in range(VECTORS)] for each in programs]

@@ -38,14 +38,27 @@ class Program:
     returned: list[Type]
     subject: str
     oracle: str
+    # The message of each check, or None for a loop's bound.
+    checks: tuple[str | None, ...] = ()
 
     @property
     def written(self):
         return [argument.type for argument in self.arguments if argument.is_written]
 
 
-def choose_widths(rng):
+def is_wide(seed):
+    """Whether the program multiplies, divides or shifts secrets of a full machine word."""
+    return seed % 8 == 6
+
+
+def may_fail(seed):
+    return seed % 4 == 3
+
+
+def choose_widths(rng, seed):
     widths = [rng.randint(1, 5), rng.randint(2, 8)]
+    if is_wide(seed):
+        return [rng.choice([16, 16, 32, 32, 64])] * 3 + widths[:1]
     if rng.random() < 0.3:
         widths.append(rng.choice([9, 12, 13, 16]))
     elif rng.random() < 0.1:
@@ -73,13 +86,15 @@ def choose_results(b):
         for value in b.scopes[0]
         if (value.writable or not value.used) and not value.type.layout
     ]
-    return values[-5:] or [b.scalar(b.scalar_type())]
+    return values or [b.scalar(b.scalar_type())]
 
 
 def generate(seed):
     rng = random.Random(seed)
     name = f"p{seed}"
-    b = Builder(rng, name, choose_widths(rng), STATEMENTS)
+    b = Builder(rng, name, choose_widths(rng, seed), STATEMENTS)
+    if may_fail(seed):
+        b.statements, b.checks = STATEMENTS | control.CHECKS, []
     arguments = [choose_argument(b) for _ in range(rng.randint(2, 4))]
     values = [b.offer(b.fresh(each.type, each.is_secret, each.is_written)) for each in arguments]
 
@@ -91,7 +106,10 @@ def generate(seed):
             with b.only(b.subject):
                 cast = f"{outside} : {value.type.spell(argument.sign)} to {value.type}"
                 b.assign([value], f"builtin.unrealized_conversion_cast {cast}")
-    b.fill(rng.randint(3, 8))
+    if is_wide(seed):
+        b.wide_ops = 1
+        scalars.wide(b)
+    b.fill(rng.randint(1, 3) if is_wide(seed) else rng.randint(3, 8))
     for argument, value in zip(arguments, values, strict=True):
         if argument.is_written:
             arrays.store(b, value)
@@ -109,4 +127,5 @@ def generate(seed):
         [result.type for result in results],
         assemble("subject", listed(declared), b.subject),
         assemble("oracle", control.declare(values), b.oracle),
+        tuple(b.checks or ()),
     )

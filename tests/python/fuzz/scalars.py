@@ -7,8 +7,12 @@ DIVISIONS = ["divui", "divsi", "remui", "remsi", "ceildivui", "ceildivsi", "floo
 
 
 def operands(b, widest_secret):
-    """Two scalars. Wide ones are public, or extended from narrow ones."""
+    """Two scalars. Wide ones are mostly public or extended, since they take long to compile."""
     type = b.scalar_type()
+    if b.wide_ops and b.repeats == 1:
+        b.wide_ops -= 1
+        type = Type(max(width for width in b.widths if width <= 64))
+        return b.scalar(type), b.scalar(type)
     if type.width <= widest_secret:
         return b.scalar(type), b.scalar(type)
     if type.width > 16 or b.chance(0.5):
@@ -67,6 +71,10 @@ def shift(b):
     with b.only(b.oracle):
         emptied = b.op(name, lhs, width - 1) if name == "shrsi" else b.constant(lhs.type, 0)
         b.select(b.op("cmpi uge", amount, width), emptied, b.op(name, lhs, amount), result)
+
+
+def wide(b):
+    b.rng.choice([multiply, multiply, extended, divide, divide, shift])(b)
 
 
 def compare(b):
