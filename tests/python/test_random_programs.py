@@ -37,7 +37,13 @@ def test_a_wrong_program_is_found_among_others():
 
 
 def test_a_lost_check_is_found():
-    assert plant([3], 3, {"cf.assert": "// cf.assert"}) == [(3,)]
+    failing = (
+        seed
+        for seed in range(3, 100, 4)
+        if any(any(each.failed) for each in oracle.execute([generate(seed)])[0])
+    )
+    seed = next(failing)
+    assert plant([seed], seed, {"cf.assert": "// cf.assert"}) == [(seed,)]
 
 
 def test_few_values_are_unused():

@@ -16,6 +16,7 @@
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/IR/AttrTypeSubElements.h"
 #include "mlir/IR/TypeUtilities.h"
+#include "llvm/ADT/StringExtras.h"
 
 namespace scytale {
 #define GEN_PASS_DEF_PARTIALLYEVALUATE
@@ -310,18 +311,19 @@ void EntryEvaluator::warnOfMissingSecrets() {
                 "no argument is secret, so the server sees every input");
     return;
   }
+  SmallVector<std::string> known;
   for (auto [number, attrs] : llvm::enumerate(resultAttrs)) {
-    if (isSecret(scope->yields[number]))
-      continue;
-    InFlightDiagnostic warning = emitWarning(entry.getLoc());
-    if (auto name = attrs.getAs<StringAttr>(attributes::kName))
-      warning << "the result '" << name.getValue() << "'";
-    else if (resultAttrs.size() == 1)
-      warning << "the result";
-    else
-      warning << "result " << number + 1 << " of " << resultAttrs.size();
-    warning << " depends on no secret, so the server knows it";
+    auto name = attrs.getAs<StringAttr>(attributes::kName);
+    if (!isSecret(scope->yields[number]))
+      known.push_back(name ? "'" + name.str() + "'"
+                           : "result " + std::to_string(number + 1));
   }
+  if (known.empty())
+    return;
+  emitWarning(entry.getLoc())
+      << (resultAttrs.size() == 1 ? "the result" : llvm::join(known, ", "))
+      << (known.size() == 1 ? " depends on no secret, so the server knows it"
+                            : " depend on no secret, so the server knows them");
 }
 
 /// The status travels with the encrypted results, so there must be one.

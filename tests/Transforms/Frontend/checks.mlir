@@ -120,8 +120,7 @@ func.func @no_secret(%x: i8) -> i8 {
 
 // -----
 
-// expected-warning @+2 {{result 2 of 3 depends on no secret}}
-// expected-warning @+1 {{the result 'zero' depends on no secret}}
+// expected-warning @+1 {{result 2, 'zero' depend on no secret, so the server knows them}}
 func.func @public_results(%x: i8 {secret.secret}, %p: i8) -> (i8, i8, i8 {scytale.name = "zero"}) {
   %zero = arith.subi %x, %x : i8
   return %x, %p, %zero : i8, i8, i8

@@ -1,5 +1,7 @@
 """Compiles programs, simulates them, and reports where they differ from upstream MLIR."""
 
+import contextlib
+import io
 import itertools
 import re
 from collections import Counter, defaultdict
@@ -57,7 +59,9 @@ def simulate(programs, options):
 
     Also gives the messages of the checks that are made in the clear.
     """
-    module = Module(Source(Path("random.mlir"), join(programs)), options)
+    # Most of them get a warning, for a result that depends on no secret.
+    with contextlib.redirect_stderr(io.StringIO()):
+        module = Module(Source(Path("random.mlir"), join(programs)), options)
     compiled = module.program()
     arguments = [argument for program in programs for argument in program.arguments]
     calls = [[argument.value(vector) for argument in arguments] for vector in range(VECTORS)]
