@@ -101,11 +101,11 @@ def test_order_holds_through_loops_and_calls(compile_text, secrecy, inlining, un
     assert outcomes(compile_text(text), *calls) == [1, "15", "14", 0]
 
 
-@pytest.mark.parametrize(("count", "most"), [(10, 1.3), (100, 1.3), (1000, 1.3)])
-def test_cost_follows_the_number_of_checks(compile_text, count, most):
+@pytest.mark.parametrize("count", [10, 100, 1000])
+def test_cost_follows_the_number_of_checks(compile_text, count):
     text = fill(SCAN, count=count, secrecy="secret.secret", inlining="", unrolling="")
     # Each element has two digits to bootstrap.
-    assert compile_text(text).report["blind_rotations"] <= most * 2 * count
+    assert compile_text(text).report["blind_rotations"] <= 1.05 * 2 * count
 
 
 @pytest.mark.parametrize("unrolling", [", scytale.unroll = 1", ""])
