@@ -20,24 +20,43 @@ Address::Address(Value *pointer, const PointsTo &pointsTo,
   while (isa<GEPOperator>(root) || marker::kindOf(root) == marker::kField) {
     if (auto *gep = dyn_cast<GEPOperator>(root)) {
       Displacement displacement(*gep, layout);
-      constant += displacement.constant;
+      offset.constant += displacement.constant;
       for (const Displacement::Term &term : reverse(displacement.terms))
-        (isFinal && term.extent != 0 ? subscripts : terms).push_back(term);
+        (isFinal && term.extent != 0 ? offset.subscripts : offset.terms)
+            .push_back(term);
       isFinal &= displacement.staysInside;
+    } else {
+      Value *size = cast<User>(root)->getOperand(1);
+      fields.push_back({offset, cast<ConstantInt>(size)->getSExtValue()});
     }
     steps.push_back(cast<User>(root));
     root = steps.back()->getOperand(0);
   }
-  std::reverse(subscripts.begin(), subscripts.end());
+  std::reverse(offset.subscripts.begin(), offset.subscripts.end());
+}
+
+Error c::requireShape(const Instruction &at, const Access &access,
+                      const PointsTo &pointsTo, const Program &program) {
+  if (!access.isOutside && !access.isStepped)
+    return Error::success();
+  const Parameter *parameter =
+      program.findParameter(pointsTo.getObjects()[access.root.object].variable);
+  if (!parameter || parameter->kind != Parameter::Kind::UnshapedPointer)
+    return Error::success();
+  return refuse(at, "'" + parameter->name +
+                        "' is used as an array here, but its length is not "
+                        "known; add --shape " +
+                        parameter->name + "=N, or declare it as " +
+                        parameter->name + "[N]");
 }
 
 Access Address::locate(const Target &target, int64_t size) const {
   int64_t objectSize = pointsTo.getObjects()[target.object].size;
-  Access access{target, {target.start + constant, size}};
+  Access access{target, {target.start + offset.constant, size}};
   Footprint &footprint = access.footprint;
   int64_t stride = target.stride;
   access.isStepped = stride >= objectSize;
-  for (const Displacement::Term &term : terms) {
+  for (const Displacement::Term &term : offset.terms) {
     stride = std::gcd(stride, term.stride);
     access.isStepped |= term.stride >= objectSize;
   }
@@ -53,7 +72,7 @@ Access Address::locate(const Target &target, int64_t size) const {
     footprint.offset = first;
     footprint.axes.push_back({(end - size - first) / stride + 1, stride});
   }
-  for (const Displacement::Term &term : subscripts)
+  for (const Displacement::Term &term : offset.subscripts)
     footprint.axes.push_back({term.extent, term.stride});
   access.isOutside = footprint.offset < 0 || footprint.offset + size > end;
   return access;
@@ -79,7 +98,7 @@ Value *Address::emitTest(Builder &builder, const Access &access) const {
 static Value *divideExactly(Builder &builder, Value *multiple,
                             int64_t divisor) {
   unsigned twos = countr_zero(static_cast<uint64_t>(divisor));
-  APInt inverse = APInt(kOffsetBits, divisor >> twos).multiplicativeInverse();
+  APInt inverse = APInt(32, divisor >> twos).multiplicativeInverse();
   return builder.CreateMul(builder.CreateAShr(multiple, twos),
                            builder.getInt64(inverse.getZExtValue()));
 }
@@ -99,13 +118,13 @@ SmallVector<Value *> Address::emitIndices(Builder &builder,
           builder.getInt64(getAddress(access.root.object) + access.root.start));
       index = builder.CreateAdd(index, divideExactly(builder, moved, stride));
     }
-    for (const Displacement::Term &term : terms)
+    for (const Displacement::Term &term : offset.terms)
       index = builder.CreateAdd(
           index, builder.CreateMul(widen(term.index),
                                    builder.getInt64(term.stride / stride)));
     indices.push_back(index);
   }
-  for (const Displacement::Term &term : subscripts)
+  for (const Displacement::Term &term : offset.subscripts)
     indices.push_back(widen(term.index));
   return indices;
 }

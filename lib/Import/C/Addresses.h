@@ -20,6 +20,23 @@ struct Access {
   bool isOutside = false, isStepped = false;
 };
 
+/// Refuses an access that takes a pointer with no `--shape` for an array.
+llvm::Error requireShape(const llvm::Instruction &at, const Access &access,
+                         const PointsTo &pointsTo, const Program &program);
+
+/// What some GEPs add to a pointer.
+struct Offset {
+  int64_t constant = 0;
+  /// A subscript stays within its array, as C demands. Other terms need not.
+  llvm::SmallVector<Displacement::Term> subscripts, terms;
+};
+
+/// A struct's array that a pointer was made from, and where in it that points.
+struct Field {
+  Offset offset;
+  int64_t size;
+};
+
 /// A pointer as a root, which is a variable, a phi or a load; and the GEPs
 /// after it. The indices stay apart, so a secret one never goes through a byte
 /// offset.
@@ -34,6 +51,8 @@ public:
   llvm::SmallVector<llvm::Value *> emitIndices(Builder &builder,
                                                const Access &access) const;
   llvm::Value *getRoot() const { return root; }
+  const Offset &getOffset() const { return offset; }
+  llvm::ArrayRef<Field> getFields() const { return fields; }
 
 private:
   Access locate(const Target &target, int64_t size) const;
@@ -42,9 +61,8 @@ private:
   llvm::Value *root;
   /// Last first.
   llvm::SmallVector<llvm::User *> steps;
-  int64_t constant = 0;
-  /// A subscript stays within its array, as C demands. Other terms need not.
-  llvm::SmallVector<Displacement::Term> subscripts, terms;
+  Offset offset;
+  llvm::SmallVector<Field, 0> fields;
 };
 
 /// Once no load or store is left, makes an integer of every pointer.

@@ -6,12 +6,8 @@
 //===----------------------------------------------------------------------===//
 
 #include "lib/Import/C/Counters.h"
+#include "lib/Import/C/Ranges.h"
 #include "lib/Import/C/Steps.h"
-
-#include "llvm/Analysis/ScalarEvolutionExpressions.h"
-#include "llvm/Transforms/Utils/BasicBlockUtils.h"
-#include "llvm/Transforms/Utils/LoopSimplify.h"
-#include "llvm/Transforms/Utils/ScalarEvolutionExpander.h"
 
 using namespace llvm;
 using namespace scytale;
@@ -23,88 +19,15 @@ struct CountedLoop {
   Loop *loop;
   /// Follows its value, which may be a counter of an outer loop.
   WeakTrackingVH rounds;
+  bool mayNotEnd;
   Counters counters;
 };
 
 } // namespace
 
-static const SCEVAddRecExpr *asCounter(const SCEV *value, const Loop *loop) {
-  const auto *counter = dyn_cast<SCEVAddRecExpr>(value);
-  return counter && counter->getLoop() == loop && counter->isAffine() &&
-                 isa<SCEVConstant>(counter->getOperand(1))
-             ? counter
-             : nullptr;
-}
-
-void c::simplifyLoops(Function &function, Analyses &analyses) {
-  // C lets a compiler assume that most loops end. `i <= n` needs it.
-  function.setWillReturn();
-  // LLVM would take the edge of a `continue` for that of an inner loop.
-  for (Loop *loop : analyses.loops.getLoopsInPreorder()) {
-    SmallVector<BasicBlock *> latches;
-    loop->getLoopLatches(latches);
-    SetVector<BasicBlock *> distinct(latches.begin(), latches.end());
-    if (latches.size() > 1)
-      SplitBlockPredecessors(loop->getHeader(), distinct.getArrayRef(), "",
-                             &analyses.dominators, &analyses.loops);
-  }
-  for (Loop *loop : to_vector(analyses.loops))
-    simplifyLoop(loop, &analyses.dominators, &analyses.loops,
-                 &analyses.evolution, &analyses.assumptions, nullptr,
-                 /*PreserveLCSSA=*/false);
-}
-
-bool c::canExpand(const SCEV *count, Loop *loop, ScalarEvolution &evolution) {
-  return !isa<SCEVCouldNotCompute>(count) &&
-         count->getType()->getIntegerBitWidth() <= 64 &&
-         SCEVExpander(evolution, evolution.getDataLayout(), "")
-             .isSafeToExpandAt(count, &loop->getLoopPreheader()->back());
-}
-
-Value *c::expandCount(const SCEV *count, Loop *loop,
-                      ScalarEvolution &evolution) {
-  SCEVExpander expander(evolution, evolution.getDataLayout(), "rounds",
-                        /*PreserveLCSSA=*/false);
-  expander.disableCanonicalMode();
-  Instruction *before = &loop->getLoopPreheader()->back();
-  Builder builder(before);
-  Value *value = builder.CreateZExt(
-      expander.expandCodeFor(count, count->getType(), before),
-      builder.getInt64Ty());
-  // An earlier `if (n > 8) n = 8;` is what bounds a secret count.
-  APInt most =
-      evolution.getUnsignedRangeMax(evolution.applyLoopGuards(count, loop));
-  if (isa<Constant>(value) || most.uge(UINT8_MAX))
-    return value;
-  return builder.CreateBinaryIntrinsic(Intrinsic::umin, value,
-                                       builder.getInt(most.zext(64)));
-}
-
-Counters c::findCounters(Loop *loop, ScalarEvolution &evolution) {
-  Counters counters;
-  for (PHINode &phi : loop->getHeader()->phis())
-    if (const auto *counter = asCounter(evolution.getSCEV(&phi), loop))
-      counters.emplace_back(
-          &phi, cast<SCEVConstant>(counter->getOperand(1))->getValue());
-  return counters;
-}
-
-void c::replaceCounters(const Counters &counters, Loop *loop, Value *round) {
-  Builder builder(&*loop->getHeader()->getFirstInsertionPt());
-  for (auto [phi, step] : counters) {
-    Value *start = phi->getIncomingValueForBlock(loop->getLoopPreheader());
-    Value *moved = builder.CreateMul(
-        builder.CreateZExtOrTrunc(round, phi->getType()), step);
-    replace(phi, builder.CreateAdd(start, moved));
-  }
-}
-
-const View &c::getView(const Instruction &access, const Program &program) {
-  return program.views[cast<ConstantInt>(access.getOperand(0))->getZExtValue()];
-}
-
-static std::optional<CountedLoop> count(Loop *loop,
-                                        ScalarEvolution &evolution) {
+static std::optional<CountedLoop> count(Loop *loop, Analyses &analyses,
+                                        Program &program) {
+  ScalarEvolution &evolution = analyses.evolution;
   BasicBlock *header = loop->getHeader();
   if (!loop->isLoopSimplifyForm() || loop->getExitingBlock() != header ||
       !isa<BranchInst>(header->getTerminator()))
@@ -112,10 +35,12 @@ static std::optional<CountedLoop> count(Loop *loop,
   const SCEV *rounds = evolution.getBackedgeTakenCount(loop);
   if (!canExpand(rounds, loop, evolution))
     return std::nullopt;
-  return CountedLoop{loop, expandCount(rounds, loop, evolution)};
+  bool mayNotEnd = assumesAnEnd(loop, header, analyses);
+  return CountedLoop{loop, expandCount(loop, header, evolution, program),
+                     mayNotEnd};
 }
 
-static void rewrite(const CountedLoop &counted) {
+static void rewrite(const CountedLoop &counted, Program &program) {
   Loop *loop = counted.loop;
   BasicBlock *header = loop->getHeader();
   auto *test = cast<BranchInst>(header->getTerminator());
@@ -130,6 +55,15 @@ static void rewrite(const CountedLoop &counted) {
                        from);
 
   replaceCounters(counted.counters, loop, round);
+  if (counted.mayNotEnd) {
+    bool leavesIfTrue = !loop->contains(test->getSuccessor(0));
+    builder.SetInsertPoint(
+        test->getSuccessor(!leavesIfTrue)->getFirstInsertionPt());
+    builder.SetCurrentDebugLocation(test->getDebugLoc());
+    Value *condition = test->getCondition();
+    checkEnd(builder, leavesIfTrue ? condition : builder.CreateNot(condition),
+             program);
+  }
   builder.SetInsertPoint(test);
   test->setCondition(marker::create(
       builder, marker::kCounted, builder.getInt1Ty(), {round, counted.rounds}));
@@ -178,14 +112,14 @@ static Error checkBounds(Loop *loop, Analyses &analyses,
   return Error::success();
 }
 
-Error c::countLoops(Function &function, const Program &program) {
+Error c::countLoops(Function &function, Program &program) {
   Analyses analyses(function);
   ScalarEvolution &evolution = analyses.evolution;
-  simplifyLoops(function, analyses);
+  simplifyLoops(analyses);
 
   std::vector<CountedLoop> found;
   for (Loop *loop : analyses.loops.getLoopsInPreorder()) {
-    if (std::optional<CountedLoop> counted = count(loop, evolution)) {
+    if (std::optional<CountedLoop> counted = count(loop, analyses, program)) {
       if (Error error = checkBounds(loop, analyses, program))
         return error;
       found.push_back(std::move(*counted));
@@ -194,6 +128,26 @@ Error c::countLoops(Function &function, const Program &program) {
   // Only now, since counting an inner loop may add a phi to an outer one.
   for (CountedLoop &counted : found)
     counted.counters = findCounters(counted.loop, evolution);
-  for_each(found, rewrite);
+  for (const CountedLoop &counted : found)
+    rewrite(counted, program);
   return Error::success();
+}
+
+void c::limitCounts(Function &function, const Program &program) {
+  Analyses analyses(function);
+  Ranges ranges(function, analyses);
+  for (CallInst *test : marker::collect(function, marker::kCounted)) {
+    Use &rounds = test->getOperandUse(1);
+    if (isa<Constant>(rounds))
+      continue;
+    APInt most = ranges.getRange(rounds, rounds).getUnsignedMax();
+    // A public count needs no limit, and keeps its value under --unchecked.
+    if (most.uge(analyses.evolution.getUnsignedRangeMax(
+            analyses.evolution.getSCEV(rounds))) ||
+        !looksSecret(rounds.get(), program))
+      continue;
+    Loop *loop = analyses.loops.getLoopFor(test->getParent());
+    Builder builder(&loop->getLoopPreheader()->back());
+    rounds = limitCount(builder, rounds, most);
+  }
 }

@@ -6,6 +6,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "lib/Import/C/Checks.h"
 #include "lib/Import/C/Steps.h"
 
 #include "llvm/ADT/PostOrderIterator.h"
@@ -131,7 +132,8 @@ static void promoteScalars(Function &function) {
                   dominators);
 }
 
-static void prepare(Function &function) {
+static void prepare(Function &function, Program &program) {
+  markFailures(function, program);
   expandIntrinsics(function);
   hideUndefinedOps(function);
   markFields(function);
@@ -145,6 +147,14 @@ static void prepare(Function &function) {
   }
   threadConditions(function);
   promoteScalars(function);
+  markAccesses(function, program);
+}
+
+/// The checks that Scytale adds do not count against the user's limit.
+static uint64_t countInstructions(Function &function) {
+  return function.getInstructionCount() -
+         marker::collect(function, marker::kAccess).size() -
+         marker::collect(function, marker::kCheck).size();
 }
 
 static Function *getInlinable(CallInst *call) {
@@ -155,7 +165,7 @@ static Function *getInlinable(CallInst *call) {
 
 /// `running` holds the functions that the call is in.
 static Error inlineCall(CallInst *call, SmallVector<Function *> &running,
-                        uint64_t &size) {
+                        uint64_t &size, Program &program) {
   Function *callee = getInlinable(call);
   if (!callee)
     return Error::success();
@@ -164,7 +174,7 @@ static Error inlineCall(CallInst *call, SmallVector<Function *> &running,
                              callee->getName() +
                              "' is called from within itself; write it as a "
                              "loop with a bound");
-  size += callee->getInstructionCount();
+  size += countInstructions(*callee);
   if (size > kMostInstructions)
     return refuse(*call, "with every call inlined, the program passes the "
                          "limit of " +
@@ -177,18 +187,19 @@ static Error inlineCall(CallInst *call, SmallVector<Function *> &running,
   if (!result.isSuccess())
     return refuse(*call, "'" + callee->getName() + "' cannot be inlined: " +
                              result.getFailureReason());
+  program.called.insert(callee);
   running.push_back(callee);
   // Last first, since inlining moves the rest of a block.
   for (CallBase *inner : reverse(info.InlinedCallSites))
     if (auto *plain = dyn_cast<CallInst>(inner))
-      if (Error error = inlineCall(plain, running, size))
+      if (Error error = inlineCall(plain, running, size, program))
         return error;
   running.pop_back();
   return Error::success();
 }
 
 /// Makes each call through a pointer choose among the functions that fit it.
-static void branchOnCallees(Function &caller) {
+static void branchOnCallees(Function &caller, Program &program) {
   for (CallInst *call : collect<CallInst>(caller)) {
     if (!call->isIndirectCall())
       continue;
@@ -201,6 +212,10 @@ static void branchOnCallees(Function &caller) {
         candidates.push_back(&function);
     if (candidates.empty())
       continue;
+    Builder builder(call);
+    emitCheck(builder, program,
+              builder.CreateIsNotNull(call->getCalledOperand()),
+              failure::kIndex, "a null pointer is called");
     for (Function *candidate : drop_end(candidates))
       promoteCallWithIfThenElse(*call, candidate);
     promoteCall(*call, candidates.back());
@@ -230,16 +245,9 @@ static void splitVariables(Function &function) {
   SROAPass(SROAOptions::PreserveCFG).run(function, analyses);
 }
 
-/// A circuit cannot stop, so `unreachable` ends the call as a return does.
-static void joinExits(Function &function) {
-  BasicBlock *exit = BasicBlock::Create(function.getContext(), "", &function);
-  for (Instruction *last : collect<Instruction>(function)) {
-    if (!isa<ReturnInst, UnreachableInst>(last))
-      continue;
-    Builder(last).CreateBr(exit);
-    last->eraseFromParent();
-  }
-  Builder(exit).CreateRetVoid();
+static bool isPassed(const Instruction &check) {
+  return marker::kindOf(&check) == marker::kCheck &&
+         check.getOperand(0) == ConstantInt::getTrue(check.getContext());
 }
 
 void c::simplify(Function &function) {
@@ -261,7 +269,7 @@ void c::simplify(Function &function) {
     }
     SmallVector<Instruction *> instructions = collect<Instruction>(function);
     for (Instruction *instruction : reverse(instructions)) {
-      if (isInstructionTriviallyDead(instruction)) {
+      if (isInstructionTriviallyDead(instruction) || isPassed(*instruction)) {
         instruction->eraseFromParent();
         changed = true;
       }
@@ -274,17 +282,17 @@ void c::simplify(Function &function) {
   }
 }
 
-Error c::flatten(Function &caller) {
+Error c::flatten(Function &caller, Program &program) {
   Module &module = *caller.getParent();
   linkLibrary(module);
   for (Function &function : module)
     if (!function.isDeclaration())
-      prepare(function);
+      prepare(function, program);
 
   uint64_t size = 0;
   for (unsigned round = 0;; ++round) {
     if (none_of(collect<CallInst>(caller), getInlinable))
-      branchOnCallees(caller);
+      branchOnCallees(caller, program);
     auto calls = filter_to_vector(collect<CallInst>(caller), getInlinable);
     if (calls.empty())
       break;
@@ -293,7 +301,7 @@ Error c::flatten(Function &caller) {
                                     "leads back to itself; write it as a loop");
     SmallVector<Function *> running;
     for (CallInst *call : calls)
-      if (Error error = inlineCall(call, running, size))
+      if (Error error = inlineCall(call, running, size, program))
         return error;
     expandIntrinsics(caller);
     simplify(caller);
@@ -302,11 +310,16 @@ Error c::flatten(Function &caller) {
     if (Error error = expandTransfers(caller))
       return error;
     simplify(caller);
-    promoteScalars(caller);
-    splitCopies(caller);
-    splitVariables(caller);
-    simplify(caller);
+    // A pointer that comes out of one variable may show another to be safe.
+    dropSafeAccesses(caller);
+    do {
+      promoteScalars(caller);
+      splitCopies(caller);
+      splitVariables(caller);
+      simplify(caller);
+    } while (dropSafeAccesses(caller));
   }
-  joinExits(caller);
+  isolateFailures(caller);
+  simplify(caller);
   return Error::success();
 }

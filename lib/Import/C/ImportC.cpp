@@ -2,6 +2,7 @@
 
 #include "scytale/Import/ImportC.h"
 
+#include "lib/Import/C/PointsTo.h"
 #include "lib/Import/C/Steps.h"
 #include "lib/Import/C/ToStandard.h"
 
@@ -16,15 +17,24 @@
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/Target/LLVMIR/Dialect/LLVMIR/LLVMIRToLLVMTranslation.h"
 #include "mlir/Target/LLVMIR/Import.h"
-#include "llvm/AsmParser/Parser.h"
 #include "llvm/IR/DebugInfo.h"
 #include "llvm/IR/Verifier.h"
+#include "llvm/Support/CommandLine.h"
+#include "llvm/Support/JSON.h"
 
 using namespace mlir;
 using namespace scytale;
 using namespace scytale::c;
 
 constexpr StringLiteral kCaller = "__scytale_caller";
+
+static llvm::cl::list<std::string> fileNames(
+    "c-file-name", llvm::cl::value_desc("name=path"),
+    llvm::cl::desc("With --import-c: what locations call a source file"));
+static llvm::cl::opt<std::string> argumentsFile(
+    "c-arguments", llvm::cl::value_desc("file"),
+    llvm::cl::desc(
+        "With --import-c: list the entry's arguments here, as JSON"));
 
 /// Leaves the caller, with its lines, and the declarations that it uses.
 static void dropTheRest(llvm::Function &caller) {
@@ -49,26 +59,82 @@ static void dropTheRest(llvm::Function &caller) {
   llvm::stripNonLineTableDebugInfo(module);
 }
 
-static llvm::Expected<Program> lower(llvm::Function &caller) {
-  llvm::Expected<Program> program = readInterface(caller);
+static llvm::Error removeMemory(llvm::Function &caller, Program &program) {
+  SmallVector<llvm::Value *> roots;
+  for (const Parameter &parameter : program.parameters)
+    roots.push_back(parameter.storage);
+  llvm::Expected<PointsTo> pointsTo = PointsTo::analyze(caller, roots);
+  if (!pointsTo)
+    return pointsTo.takeError();
+  warnOfUnsetGlobals(caller, *pointsTo, program);
+  if (llvm::Error error = checkAccesses(caller, *pointsTo, program))
+    return error;
+  return lowerMemory(caller, *pointsTo, program);
+}
+
+static llvm::Error lowerControl(llvm::Function &caller, Program &program) {
+  resumeAfterFailures(caller, program);
+  simplify(caller);
+  warnOfNarrowSums(caller, program);
+  dropProvenChecks(caller);
+  simplify(caller);
+  // C lets a compiler assume that most loops end, and counting `i <= n` needs
+  // it. A count that rests on this gets a check.
+  caller.setWillReturn();
+  removeSideExits(caller, program);
+  if (llvm::Error error = countLoops(caller, program))
+    return error;
+  limitCounts(caller, program);
+  return llvm::Error::success();
+}
+
+static llvm::Expected<Program> lower(llvm::Module &module) {
+  llvm::Function *caller = module.getFunction(kCaller);
+  if (!caller || caller->isDeclaration())
+    return llvm::make_error<SourceError>(
+        Place(), ("there is no function @" + kCaller).str());
+  llvm::Expected<Program> program = readInterface(*caller);
   if (!program)
     return program;
-  if (llvm::Error error = flatten(caller))
+  if (llvm::Error error = callConstructors(*caller))
     return error;
-  if (llvm::Error error = checkInstructions(caller))
+  if (llvm::Error error = flatten(*caller, *program))
     return error;
-  if (llvm::Error error = lowerMemory(caller, *program))
+  if (llvm::Error error = refuseUnsupported(*caller))
     return error;
-  simplify(caller);
-  narrowArithmetic(caller);
-  simplify(caller);
-  removeSideExits(caller, *program);
-  if (llvm::Error error = countLoops(caller, *program))
+  if (llvm::Error error = removeMemory(*caller, *program))
+    return error;
+  simplify(*caller);
+  narrowArithmetic(*caller);
+  simplify(*caller);
+  if (llvm::Error error = lowerControl(*caller, *program))
     return error;
   for (Parameter &parameter : program->parameters)
     parameter.loc = {};
-  dropTheRest(caller);
+  dropTheRest(*caller);
+
+  std::string complaint;
+  if (llvm::raw_string_ostream out(complaint);
+      llvm::verifyFunction(*caller, &out))
+    return llvm::make_error<SourceError>(
+        program->place,
+        "the C frontend failed on this program, which is a bug in Scytale: " +
+            complaint);
   return program;
+}
+
+/// The arguments of the entry, in their order.
+static llvm::json::Array listArguments(const Program &program) {
+  llvm::json::Array arguments;
+  for (const Parameter &parameter : program.parameters)
+    if (parameter.input != Parameter::Input::No)
+      for (const Port &port : parameter.ports)
+        arguments.push_back(llvm::json::Object{
+            {"name", port.name},
+            {"width", port.width},
+            {"signedness", port.isSigned ? "signed" : "unsigned"},
+            {"shape", llvm::json::Array(program.columns[port.column].shape)}});
+  return arguments;
 }
 
 void scytale::registerImportCDialects(DialectRegistry &registry) {
@@ -81,41 +147,38 @@ void scytale::registerImportCDialects(DialectRegistry &registry) {
 
 OwningOpRef<ModuleOp> scytale::importC(llvm::SourceMgr &sources,
                                        MLIRContext *context) {
-  Location nowhere = UnknownLoc::get(context);
+  auto report = [&](llvm::Error error) {
+    llvm::handleAllErrors(
+        std::move(error),
+        [&](const SourceError &refusal) {
+          emitError(toLocation(context, refusal.place), refusal.text);
+        },
+        [&](const llvm::ErrorInfoBase &other) {
+          emitError(UnknownLoc::get(context), other.message());
+        });
+    return nullptr;
+  };
   llvm::LLVMContext llvmContext;
-  llvm::SMDiagnostic problem;
-  std::unique_ptr<llvm::Module> module = llvm::parseAssembly(
-      *sources.getMemoryBuffer(sources.getMainFileID()), problem, llvmContext);
-  if (!module) {
-    emitError(nowhere) << "this clang writes IR that LLVM "
-                       << LLVM_VERSION_MAJOR << " cannot read ("
-                       << problem.getMessage() << "); use an older clang";
-    return {};
-  }
-  llvm::Function *caller = module->getFunction(kCaller);
-  if (!caller || caller->isDeclaration()) {
-    emitError(nowhere) << "there is no function @" << kCaller;
-    return {};
-  }
-
-  llvm::Expected<Program> program = lower(*caller);
-  if (!program) {
-    llvm::handleAllErrors(program.takeError(), [&](const SourceError &error) {
-      emitError(toLocation(context, error.place), error.text);
-    });
-    return {};
-  }
-  std::string complaint;
-  if (llvm::raw_string_ostream out(complaint);
-      llvm::verifyFunction(*caller, &out)) {
-    emitError(toLocation(context, program->place))
-        << "the C frontend failed on this program, which is a bug in Scytale: "
-        << complaint;
-    return {};
-  }
+  llvm::Expected<std::unique_ptr<llvm::Module>> module =
+      linkModules(sources.getMemoryBuffer(sources.getMainFileID())->getBuffer(),
+                  fileNames, llvmContext);
+  if (!module)
+    return report(module.takeError());
+  llvm::Expected<Program> program = lower(**module);
+  if (!program)
+    return report(program.takeError());
+  for (const Warning &warning : program->warnings)
+    emitWarning(toLocation(context, warning.place), warning.text);
+  if (!argumentsFile.empty())
+    if (llvm::Error error =
+            llvm::writeToOutput(argumentsFile, [&](llvm::raw_ostream &out) {
+              out << llvm::json::Value(listArguments(*program));
+              return llvm::Error::success();
+            }))
+      return report(std::move(error));
 
   OwningOpRef<ModuleOp> imported = translateLLVMIRToModule(
-      std::move(module), context, /*emitExpensiveWarnings=*/false);
+      std::move(*module), context, /*emitExpensiveWarnings=*/false);
   if (!imported)
     return {};
   FailureOr<OwningOpRef<ModuleOp>> converted = convertToStandard(

@@ -130,10 +130,9 @@ static Expected<Parameter> readParameter(CallInst &call) {
   auto *kind = dyn_cast<ConstantInt>(call.getArgOperand(2));
   auto *isSecret = dyn_cast<ConstantInt>(call.getArgOperand(3));
   StringRef name;
-  SmallVector<DIGlobalVariableExpression *> variables;
-  if (storage)
-    storage->getDebugInfo(variables);
-  if (variables.empty() || !kind || !isSecret ||
+  const DIGlobalVariable *variable =
+      storage ? findSourceVariable(storage) : nullptr;
+  if (!variable || !kind || !isSecret ||
       !getConstantStringInfo(call.getArgOperand(1), name))
     return refuse(call, "clang left no description of this parameter");
 
@@ -141,8 +140,7 @@ static Expected<Parameter> readParameter(CallInst &call) {
       name.str(),         static_cast<Parameter::Kind>(kind->getZExtValue()),
       isSecret->isOne(),  storage,
       call.getDebugLoc(), Place::of(call)};
-  const auto *box =
-      cast<DICompositeType>(variables.front()->getVariable()->getType());
+  const auto *box = cast<DICompositeType>(variable->getType());
   if (Error error = PortLister{parameter}.add(
           getMembers(box).front()->getBaseType(), Port{name.str()}))
     return error;
@@ -151,6 +149,7 @@ static Expected<Parameter> readParameter(CallInst &call) {
 
 Expected<Program> c::readInterface(Function &caller) {
   Program program;
+  program.called.insert(&caller);
   for (CallInst *call : collect<CallInst>(caller)) {
     StringRef callee = call->getCalledOperand()->getName();
     if (callee == "__scytale_entry") {

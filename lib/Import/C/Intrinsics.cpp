@@ -105,8 +105,7 @@ static Value *expand(IntrinsicInst &call) {
 static bool isHint(const IntrinsicInst &call) {
   return call.getType()->isVoidTy() &&
          (call.isAssumeLikeIntrinsic() ||
-          is_contained({Intrinsic::stackrestore, Intrinsic::prefetch,
-                        Intrinsic::trap, Intrinsic::debugtrap},
+          is_contained({Intrinsic::stackrestore, Intrinsic::prefetch},
                        call.getIntrinsicID()));
 }
 

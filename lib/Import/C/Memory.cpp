@@ -2,6 +2,7 @@
 
 #include "lib/Import/C/Addresses.h"
 #include "lib/Import/C/Analyses.h"
+#include "lib/Import/C/Checks.h"
 #include "lib/Import/C/Steps.h"
 
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
@@ -78,17 +79,9 @@ Error MemoryLowering::addSite(Instruction &instruction) {
     return refuse(instruction, "this pointer was made from a number, but a "
                                "circuit has only the program's variables");
   bool isCertain = accesses.size() == 1;
-  for (const Access &access : accesses) {
-    const Parameter *parameter = parameters.lookup(access.root.object);
-    if (parameter && parameter->kind == Parameter::Kind::UnshapedPointer &&
-        (access.isOutside || access.isStepped))
-      return refuse(instruction,
-                    "'" + parameter->name +
-                        "' is used as an array here, but its length is not "
-                        "known; add --shape " +
-                        parameter->name + "=N, or declare it as " +
-                        parameter->name + "[N]");
-  }
+  for (const Access &access : accesses)
+    if (Error error = requireShape(instruction, access, pointsTo, program))
+      return error;
   if (isCertain && accesses.front().isOutside &&
       alwaysRuns(*instruction.getParent()))
     return refuse(instruction, "this access is outside its variable");
@@ -220,6 +213,13 @@ void MemoryLowering::lowerStore(const Site &site) {
           SplitBlockAndInsertIfThen(site.address.emitTest(builder, access),
                                     site.instruction->getIterator(),
                                     /*Unreachable=*/false));
+    auto *global = dyn_cast<GlobalVariable>(
+        pointsTo.getObjects()[access.root.object].variable);
+    if (global && global->isConstant()) {
+      builder.SetCurrentDebugLocation(site.instruction->getDebugLoc());
+      emitCheck(builder, program, builder.getFalse(), failure::kAbort,
+                "a constant or a string literal is written");
+    }
     write(builder, access.root.object, access.footprint,
           site.address.emitIndices(builder, access),
           site.instruction->getOperand(0));
@@ -315,12 +315,7 @@ Error MemoryLowering::run() {
   return Error::success();
 }
 
-Error c::lowerMemory(Function &function, Program &program) {
-  SmallVector<Value *> roots;
-  for (const Parameter &parameter : program.parameters)
-    roots.push_back(parameter.storage);
-  Expected<PointsTo> pointsTo = PointsTo::analyze(function, roots);
-  if (!pointsTo)
-    return pointsTo.takeError();
-  return MemoryLowering(function, program, *pointsTo).run();
+Error c::lowerMemory(Function &function, const PointsTo &pointsTo,
+                     Program &program) {
+  return MemoryLowering(function, program, pointsTo).run();
 }

@@ -23,8 +23,13 @@ Displacement::Displacement(const GEPOperator &gep, const DataLayout &layout) {
           fixed->getZExtValue());
     } else {
       int64_t stride = at.getSequentialElementStride(layout);
+      if (extent != 0)
+        subscripts.push_back({at.getOperand(), stride, extent});
+      // Saturating keeps a wild index out of range, and the sum from wrapping.
       if (fixed)
-        constant += fixed->getValue().sextOrTrunc(32).getSExtValue() * stride;
+        constant +=
+            fixed->getValue().sextOrTrunc(64).truncSSat(32).getSExtValue() *
+            stride;
       else if (stride != 0)
         terms.push_back({at.getOperand(), stride, extent});
       staysInside &= extent != 0 || (fixed && fixed->isZero());
@@ -181,7 +186,8 @@ Error PointsTo::addObjects(Value *value, const Instruction &user) {
   std::optional<uint64_t> size = getVariableSize(value, *layout);
   if (!size)
     return refuse(user, "'" + value->getName() +
-                            "' has no value here; define it in the source, or "
+                            "' has no value here; add the file that defines "
+                            "it, where it must not be static, or "
                             "pass it as an argument");
   if (*size > kLargestObject)
     return refuse(user, "this uses a variable of " + Twine(*size) +
@@ -228,7 +234,8 @@ Targets PointsTo::transfer(Instruction &instruction) const {
              marker::kindOf(&instruction) == marker::kField) {
     for (const Target &target : lookup(instruction.getOperand(0)))
       include(result, advance(instruction, target));
-  } else if (!isa<ICmpInst>(instruction)) {
+  } else if (!isa<ICmpInst>(instruction) &&
+             !instruction.getType()->isVoidTy()) {
     // Arithmetic on an address may lead anywhere in its object.
     bool isCopy = isa<PHINode, SelectInst, CastInst, FreezeInst>(instruction);
     for (Value *operand : instruction.operands())

@@ -20,8 +20,11 @@ struct Object {
   int64_t size;
 };
 
-/// Each object lies in the middle of its own 2^32 addresses.
-constexpr unsigned kOffsetBits = 32;
+/// Each object lies in the middle of its own 2^44 addresses, so that no `int`
+/// index takes a pointer from one object into another.
+constexpr unsigned kOffsetBits = 44;
+/// Null, its fields and the functions lie below this.
+constexpr int64_t kLeastAddress = int64_t{1} << kOffsetBits;
 constexpr int64_t getAddress(unsigned object) {
   return (int64_t{object + 1} << kOffsetBits) +
          (int64_t{1} << (kOffsetBits - 1));
@@ -51,6 +54,8 @@ struct Displacement {
   };
   int64_t constant = 0;
   llvm::SmallVector<Term, 2> terms;
+  /// Every index into an array, whether it is among the terms or is constant.
+  llvm::SmallVector<Term, 2> subscripts;
   /// Whether it only selects a part of what its operand points to.
   bool staysInside = true;
 };

@@ -5,6 +5,8 @@
 
 #include "lib/Import/C/Support.h"
 
+#include "llvm/ADT/DenseSet.h"
+
 namespace scytale::c {
 
 /// An index from 0 to `extent`, each step of which moves by `stride`.
@@ -60,13 +62,36 @@ struct Parameter {
   bool isOutput = false;
 };
 
+/// What a check marker reports when it fails.
+struct Check {
+  llvm::StringRef kind;
+  std::string message;
+};
+
+struct Warning {
+  Place place;
+  std::string text;
+};
+
 struct Program {
+  /// The parameter that is kept in this variable, or null.
+  const Parameter *findParameter(const llvm::Value *variable) const {
+    auto found = llvm::find_if(parameters, [&](const Parameter &parameter) {
+      return parameter.storage == variable;
+    });
+    return found == parameters.end() ? nullptr : &*found;
+  }
+
   std::string name;
   Place place;
   /// The returned value, if any, comes first.
   std::vector<Parameter> parameters;
   std::vector<Column> columns;
   std::vector<View> views;
+  std::vector<Check> checks;
+  std::vector<Warning> warnings;
+  /// The caller, and the functions that have been inlined into it.
+  llvm::DenseSet<const llvm::Function *> called;
 };
 
 } // namespace scytale::c

@@ -16,52 +16,27 @@ using namespace llvm;
 using namespace scytale;
 using namespace scytale::c;
 
-/// A guess, which follows data alone. Secrecy is settled later.
-static bool looksSecret(const SCEV *count, const Program &program) {
-  DenseSet<unsigned> columns;
-  for (const Parameter &parameter : program.parameters)
-    for (const Port &port : parameter.ports)
-      if (parameter.isSecret)
-        columns.insert(port.column);
-
-  SetVector<Value *> sources;
-  SCEVExprContains(count, [&](const SCEV *part) {
-    if (const auto *unknown = dyn_cast<SCEVUnknown>(part))
-      sources.insert(unknown->getValue());
-    return false;
-  });
-  for (size_t i = 0; i < sources.size(); ++i) {
-    auto *source = dyn_cast<Instruction>(sources[i]);
-    if (!source)
-      continue;
-    if (marker::kindOf(source) == marker::kLoad &&
-        columns.contains(getView(*source, program).column))
-      return true;
-    sources.insert_range(source->operand_values());
-  }
-  return false;
-}
-
-/// The most times that a loop can go back to its start, if it needs rewriting.
-static const SCEV *findLimit(Loop *loop, ScalarEvolution &evolution,
+/// The exit whose count limits a loop, if the loop needs rewriting.
+static BasicBlock *findLimit(Loop *loop, ScalarEvolution &evolution,
                              const Program &program) {
   if (!loop->isLoopSimplifyForm() ||
       loop->getExitingBlock() == loop->getHeader())
     return nullptr;
   SmallVector<BasicBlock *> exiting;
   loop->getExitingBlocks(exiting);
-  const SCEV *limit = nullptr;
+  BasicBlock *limit = nullptr;
+  bool isSecret = true;
   for (BasicBlock *block : exiting) {
     const SCEV *count = evolution.getExitCount(loop, block);
     // The common pipeline finds a constant limit itself, and can stop early.
     if (isa<SCEVConstant>(count))
       return nullptr;
-    if (canExpand(count, loop, evolution) &&
-        (!limit || looksSecret(limit, program)))
-      limit = count;
+    if (isSecret && canExpand(count, loop, evolution)) {
+      limit = block;
+      isSecret = looksSecret(count, program);
+    }
   }
-  return limit && (exiting.size() > 1 || looksSecret(limit, program)) ? limit
-                                                                      : nullptr;
+  return exiting.size() > 1 || isSecret ? limit : nullptr;
 }
 
 /// Keeps in memory each value that passes to the next round or out of the loop,
@@ -93,14 +68,16 @@ static SmallVector<AllocaInst *> demote(Loop *loop,
   return slots;
 }
 
-static void runAllRounds(Loop *loop, const SCEV *limit,
-                         ScalarEvolution &evolution) {
+static void runAllRounds(Loop *loop, BasicBlock *limit, Analyses &analyses,
+                         Program &program) {
+  ScalarEvolution &evolution = analyses.evolution;
+  bool mayNotEnd = assumesAnEnd(loop, limit, analyses);
   BasicBlock *header = loop->getHeader();
   BasicBlock *preheader = loop->getLoopPreheader();
   Function &function = *header->getParent();
   SmallVector<BasicBlock *> exits;
   loop->getUniqueExitBlocks(exits);
-  Value *rounds = expandCount(limit, loop, evolution);
+  Value *rounds = expandCount(loop, limit, evolution, program);
   Counters counters = findCounters(loop, evolution);
 
   Builder builder(preheader->getTerminator());
@@ -149,6 +126,8 @@ static void runAllRounds(Loop *loop, const SCEV *limit,
   round->addIncoming(builder.CreateAdd(round, builder.getInt64(1)), next);
   builder.CreateBr(test);
   builder.SetInsertPoint(after);
+  if (mayNotEnd)
+    checkEnd(builder, read(flags.front()), program);
   for (auto [exit, flag] : drop_begin(zip(exits, flags))) {
     BasicBlock *otherwise = addBlock();
     builder.CreateCondBr(read(flag), exit, otherwise);
@@ -160,14 +139,14 @@ static void runAllRounds(Loop *loop, const SCEV *limit,
   PromoteMemToReg(slots, dominators);
 }
 
-void c::removeSideExits(Function &function, const Program &program) {
+void c::removeSideExits(Function &function, Program &program) {
   for (bool changed = true; std::exchange(changed, false);) {
     Analyses analyses(function);
-    simplifyLoops(function, analyses);
+    simplifyLoops(analyses);
     SmallVector<Loop *, 4> loops = analyses.loops.getLoopsInPreorder();
     for (Loop *loop : reverse(loops)) {
-      if (const SCEV *limit = findLimit(loop, analyses.evolution, program)) {
-        runAllRounds(loop, limit, analyses.evolution);
+      if (BasicBlock *limit = findLimit(loop, analyses.evolution, program)) {
+        runAllRounds(loop, limit, analyses, program);
         changed = true;
         break;
       }

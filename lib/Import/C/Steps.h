@@ -7,6 +7,17 @@
 
 namespace scytale::c {
 
+class PointsTo;
+
+/// Reads the modules that clang has printed one after another, and links them.
+/// Each of `fileNames` is `NAME=PATH`: what locations call a source file.
+llvm::Expected<std::unique_ptr<llvm::Module>>
+linkModules(llvm::StringRef text, llvm::ArrayRef<std::string> fileNames,
+            llvm::LLVMContext &context);
+
+/// Calls the functions marked `constructor` before the entry.
+llvm::Error callConstructors(llvm::Function &caller);
+
 /// Reads the parameters from the calls in the generated caller, and drops the
 /// debug records of variables.
 llvm::Expected<Program> readInterface(llvm::Function &caller);
@@ -14,8 +25,9 @@ llvm::Expected<Program> readInterface(llvm::Function &caller);
 /// Spells out the intrinsics that have no op in `arith` or `math`.
 void expandIntrinsics(llvm::Function &function);
 
-/// Inlines every call, and moves what it can from memory to SSA values.
-llvm::Error flatten(llvm::Function &caller);
+/// Inlines every call, and moves what it can from memory to SSA values. A path
+/// on which the native program stops ends in a check and `unreachable`.
+llvm::Error flatten(llvm::Function &caller, Program &program);
 
 /// Turns memcpy, memmove and memset into loads and stores, and tells the string
 /// functions how far they may go.
@@ -28,21 +40,42 @@ void splitCopies(llvm::Function &function);
 void simplify(llvm::Function &function);
 
 /// Refuses all but integers, pointers, memory and branches.
-llvm::Error checkInstructions(llvm::Function &function);
+llvm::Error refuseUnsupported(llvm::Function &function);
+
+/// Warns of a global that the entry reads, and that only other code sets.
+void warnOfUnsetGlobals(llvm::Function &function, const PointsTo &pointsTo,
+                        Program &program);
+
+/// Turns each access marker into checks.
+llvm::Error checkAccesses(llvm::Function &function, const PointsTo &pointsTo,
+                          Program &program);
 
 /// Leaves no pointer: memory becomes the columns of `program`, and loads and
 /// stores become markers. Also settles which ports are inputs and outputs.
-llvm::Error lowerMemory(llvm::Function &function, Program &program);
+llvm::Error lowerMemory(llvm::Function &function, const PointsTo &pointsTo,
+                        Program &program);
 
 /// Undoes C's promotions to `int` where only the low bits are used.
 void narrowArithmetic(llvm::Function &function);
 
+/// Leaves no `unreachable`: the program goes on after a failed check.
+void resumeAfterFailures(llvm::Function &function, const Program &program);
+
+/// Warns of a sum that can wrap in a loop, and is then stored in a wider type.
+void warnOfNarrowSums(llvm::Function &function, Program &program);
+
+/// Drops the checks that earlier checks and enclosing branches imply.
+void dropProvenChecks(llvm::Function &function);
+
 /// Makes a loop with a run-time count and other exits leave only at its top.
-void removeSideExits(llvm::Function &function, const Program &program);
+void removeSideExits(llvm::Function &function, Program &program);
 
 /// Gives a counter and a marker to each loop whose rounds are known on entry.
 /// Refuses one that is sure to leave an array.
-llvm::Error countLoops(llvm::Function &function, const Program &program);
+llvm::Error countLoops(llvm::Function &function, Program &program);
+
+/// Limits a secret count to what the checks before its loop allow.
+void limitCounts(llvm::Function &function, const Program &program);
 
 } // namespace scytale::c
 

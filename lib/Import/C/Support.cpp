@@ -40,7 +40,7 @@ CallInst *marker::create(Builder &builder, StringRef kind, Type *result,
       cast<Function>(module->getOrInsertFunction(name, type).getCallee());
   function->setDoesNotThrow();
   function->setWillReturn();
-  if (kind != kStore)
+  if (!result->isVoidTy())
     function->setOnlyReadsMemory();
   return builder.CreateCall(function, inputs);
 }
@@ -52,6 +52,11 @@ StringRef marker::kindOf(StringRef function) {
 StringRef marker::kindOf(const Value *value) {
   const auto *call = dyn_cast<CallInst>(value);
   return call ? kindOf(call->getCalledOperand()->getName()) : "";
+}
+
+SmallVector<CallInst *> marker::collect(Function &function, StringRef kind) {
+  return filter_to_vector(c::collect<CallInst>(function),
+                          [&](CallInst *call) { return kindOf(call) == kind; });
 }
 
 void c::emitLoop(Builder &builder, Value *rounds,
@@ -92,6 +97,13 @@ std::optional<uint64_t> c::getVariableSize(const Value *value,
     if (std::optional<TypeSize> size = local->getAllocationSize(layout))
       return size->getFixedValue();
   return std::nullopt;
+}
+
+const DIGlobalVariable *c::findSourceVariable(const Value *value) {
+  SmallVector<DIGlobalVariableExpression *> found;
+  if (const auto *global = dyn_cast<GlobalVariable>(value))
+    global->getDebugInfo(found);
+  return found.empty() ? nullptr : found.front()->getVariable();
 }
 
 void c::replace(Instruction *old, Value *replacement) {

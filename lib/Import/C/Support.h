@@ -3,6 +3,7 @@
 #ifndef SCYTALE_IMPORT_C_SUPPORT_H
 #define SCYTALE_IMPORT_C_SUPPORT_H
 
+#include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Support/Error.h"
@@ -46,6 +47,10 @@ constexpr llvm::StringLiteral kLoad = "load";
 constexpr llvm::StringLiteral kStore = "store";
 /// (counter, rounds): the test of a loop that counts from zero by one.
 constexpr llvm::StringLiteral kCounted = "counted";
+/// (pointer, size): these bytes are about to be read or written.
+constexpr llvm::StringLiteral kAccess = "access";
+/// (condition, check): the call fails unless the condition holds.
+constexpr llvm::StringLiteral kCheck = "check";
 
 llvm::CallInst *create(Builder &builder, llvm::StringRef kind,
                        llvm::Type *result,
@@ -53,6 +58,8 @@ llvm::CallInst *create(Builder &builder, llvm::StringRef kind,
 /// The kind of marker that calls this function, or nothing.
 llvm::StringRef kindOf(llvm::StringRef function);
 llvm::StringRef kindOf(const llvm::Value *value);
+llvm::SmallVector<llvm::CallInst *> collect(llvm::Function &function,
+                                            llvm::StringRef kind);
 } // namespace marker
 
 /// Emits a loop over a 64-bit counter before the builder's instruction, and
@@ -63,6 +70,9 @@ void emitLoop(Builder &builder, llvm::Value *rounds,
 /// The bytes of a global, or of a local with a fixed size.
 std::optional<uint64_t> getVariableSize(const llvm::Value *value,
                                         const llvm::DataLayout &layout);
+
+/// How the source declares a global variable; null for any other value.
+const llvm::DIGlobalVariable *findSourceVariable(const llvm::Value *value);
 
 /// A function's instructions of one class, safe to change while visiting.
 template <typename T>

@@ -234,10 +234,15 @@ void Converter::addResults() {
   entry.setAllResultAttrs(notes);
 }
 
-Value Converter::convertAccess(LLVM::CallOp call) {
+/// A marker's operand that is a position in one of the program's tables.
+static size_t getNumber(Value operand) {
   APInt number;
-  (void)matchPattern(call->getOperand(0), m_ConstantInt(&number));
-  const c::View &view = program.views[number.getZExtValue()];
+  (void)matchPattern(operand, m_ConstantInt(&number));
+  return number.getZExtValue();
+}
+
+Value Converter::convertAccess(LLVM::CallOp call) {
+  const c::View &view = program.views[getNumber(call->getOperand(0))];
   Location at = call.getLoc();
   SmallVector<int64_t> sizes, strides;
   SmallVector<Value> indices;
@@ -299,6 +304,10 @@ LogicalResult Converter::convert(Operation *op) {
   Value result;
   if (kind == marker::kLoad || kind == marker::kStore) {
     result = convertAccess(cast<LLVM::CallOp>(op));
+  } else if (kind == marker::kCheck) {
+    const c::Check &check = program.checks[getNumber(op->getOperand(1))];
+    cf::AssertOp::create(builder, at, op->getOperand(0), check.message)
+        ->setAttr(attributes::kCheck, builder.getStringAttr(check.kind));
   } else if (StringRef other = getCounterpart(name); !other.empty()) {
     result = builder
                  .create(at, builder.getStringAttr(other), op->getOperands(),

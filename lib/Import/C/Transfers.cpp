@@ -200,10 +200,12 @@ Type *Transfer::findUnit(Pointee pointee) {
 
 void Transfer::moveAll(Pointee pointee, Cursor at,
                        std::optional<uint64_t> capacity) {
+  // A length past the capacity has failed its check, so it may be cut short.
   if (auto *length = dyn_cast<ConstantInt>(call.getLength()))
-    return moveElements(pointee.type, pointee.offset,
-                        pointee.offset + length->getLimitedValue(INT32_MAX),
-                        at);
+    return moveElements(
+        pointee.type, pointee.offset,
+        pointee.offset + length->getLimitedValue(capacity.value_or(INT32_MAX)),
+        at);
   Type *unit = findUnit(pointee);
   uint64_t size = sizeOf(unit);
   Value *rounds = builder.CreateUDiv(
@@ -232,7 +234,7 @@ Error Transfer::expand() {
 
   if (isa<MemMoveInst>(call)) {
     if (auto *length = dyn_cast<ConstantInt>(call.getLength()))
-      capacity = length->getLimitedValue(INT32_MAX);
+      capacity = length->getLimitedValue(capacity.value_or(INT32_MAX));
     if (!capacity)
       return refuse(call, "the most bytes that this moves is not known when "
                           "compiling; write it as a loop");

@@ -1,5 +1,5 @@
-"""The C frontend. Stock clang compiles the source, with a generated caller of the entry, to
-LLVM IR, and `scytale-translate --import-c` makes source MLIR of that."""
+"""The C frontend. Stock clang compiles each file to LLVM IR, one of them with a generated caller
+of the entry, and `scytale-translate --import-c` links them and makes source MLIR."""
 
 from pathlib import Path
 

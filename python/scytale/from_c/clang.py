@@ -19,7 +19,9 @@ _UNIT = "scytale-unit.c"
 _FLAGS = (
     # Unoptimized, with the types. Overflow wraps, and every `inline` function gets a body.
     *("-O0", "-g", "-fwrapv", "-fgnu89-inline", "-fno-stack-protector"),
-    *("-D__SCYTALE__=1", "-DNDEBUG", "-D__NO_CTYPE", "-U_FORTIFY_SOURCE"),
+    # Debug information then names each file as the preprocessor does.
+    "-fdebug-compilation-dir=.",
+    *("-D__SCYTALE__=1", "-D__NO_CTYPE", "-U_FORTIFY_SOURCE"),
     *("-fno-color-diagnostics", "-ferror-limit=5", "-fmacro-backtrace-limit=1", "-Wno-everything"),
 )
 # Clang would make something of these, but not what was meant.
@@ -34,7 +36,7 @@ _OUR_ASSERTION = re.compile(r"static.assert(?:ion)? failed.*?\"?scytale: ([^\"\n
 
 
 class Clang:
-    """Compiles as C23, and as C17 what is not that, such as a file with its own `bool`."""
+    """Compiles one file as C23, or as C17 if it is not that, as when it has its own `bool`."""
 
     def __init__(self, scratch: Scratch, folders: Sequence[Path], macros: Mapping[str, str]):
         self._scratch = scratch

@@ -60,6 +60,7 @@ class Function:
     name: Token
     parameters: Sequence[Parameter]
     is_static: bool
+    is_inline: bool
     is_marked: bool
 
 
@@ -67,6 +68,8 @@ class Function:
 class Unit:
     functions: dict[str, Function] = field(default_factory=dict)
     """Those that the user's files define."""
+    prototypes: dict[str, Function] = field(default_factory=dict)
+    """Those that they declare or define."""
     files: set[str] = field(default_factory=set)
     """The user's files, as clang names them."""
 
@@ -83,7 +86,6 @@ def walk(tokens: Sequence[Token]) -> Iterator[Token]:
 
 def scan(preprocessed: str) -> Unit:
     unit = Unit()
-    prototypes: dict[str, Function] = {}
     pending: list[Token] = []
     for token in _read_tokens(preprocessed, unit.files):
         if token.text not in (";", "{"):
@@ -91,8 +93,8 @@ def scan(preprocessed: str) -> Unit:
             continue
         function = _read_function(pending)
         if function:
-            function = _merge(function, prototypes.get(function.name.text))
-            prototypes[function.name.text] = function
+            function = merge(function, unit.prototypes.get(function.name.text))
+            unit.prototypes[function.name.text] = function
             if token.text == "{":
                 unit.functions[function.name.text] = function
         elif token.text == "{":
@@ -155,7 +157,8 @@ def _read_function(tokens: Sequence[Token]) -> Function | None:
         else:
             groups[-1].append(token)
     parameters = [_read_parameter(group) for group in groups if spell(group) not in ("", "void")]
-    return Function(rest[-2], parameters, "static" in words, _has(attributes, _PROGRAM))
+    is_inline = bool(words & {"inline", "__inline", "__inline__"})
+    return Function(rest[-2], parameters, "static" in words, is_inline, _has(attributes, _PROGRAM))
 
 
 def _read_parameter(tokens: Sequence[Token]) -> Parameter:
@@ -177,7 +180,7 @@ def _find_name(declaration: Sequence[Token]) -> Token:
     return next((token for token in reversed(declaration) if token.is_name), declaration[-1])
 
 
-def _merge(function: Function, earlier: Function | None) -> Function:
+def merge(function: Function, earlier: Function | None) -> Function:
     """A mark on a prototype holds for the definition."""
     if not earlier:
         return function
@@ -189,6 +192,7 @@ def _merge(function: Function, earlier: Function | None) -> Function:
             for number, each in enumerate(function.parameters)
         ],
         function.is_static or earlier.is_static,
+        function.is_inline,
         function.is_marked or earlier.is_marked,
     )
 

@@ -1,18 +1,20 @@
 """Takes C files to MLIR."""
 
+import json
 import os
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import TypeVar
 
+from scytale import records
 from scytale.errors import ScytaleError, abridge, reporting
 from scytale.from_c.caller import Choices, line_directive, write_caller
 from scytale.from_c.clang import Clang
-from scytale.from_c.declarations import Function, Unit, scan
+from scytale.from_c.declarations import Function, merge, scan
 from scytale.frontends import Source
 from scytale.options import CompileOptions
-from scytale.signature import Port, Signature
+from scytale.signature import Port
 from scytale.tools import Scratch
 from scytale.values import Value
 
@@ -27,26 +29,58 @@ _ADVICE = {
     "add `attributes {max_iter = N}`, the most rounds that it can make, to the scf.while or to "
     "its function": _COUNTER,
 }
-_DEBUG_FILE = re.compile(r'!DIFile\(filename: "([^"]*)", directory: "([^"]*)".*\)')
-_ARGUMENT = re.compile(r'%arg\d+: tensor<((?:\d+x)*)([su])i(\d+)> \{scytale\.name = "([^"]*)"')
+_CALLER_HEADER = b"#include <scytale_caller.h>\n"
+_ARGUMENTS = "scytale-arguments.json"
+_IMPORT_FLAGS = (
+    *("--import-c", f"--c-arguments={_ARGUMENTS}", "--mlir-print-op-on-diagnostic=false"),
+    # MLIR cannot read back the custom form of every `cf.switch`, and cuts its labels to 64 bits.
+    *("--mlir-print-op-generic", "--mlir-print-debuginfo"),
+)
+
+
+class _File:
+    """A translation unit."""
+
+    def __init__(self, path: Path, clang: Clang) -> None:
+        self._text, self._clang = _read_file(path), clang
+        self.unit = scan(clang.preprocess(self._text))
+
+    def compile(self, caller: str | None) -> str:
+        # An `inline` function has a body in each file that includes it, and the linker keeps one.
+        weak = "".join(
+            f"#pragma weak {name}\n"
+            for name, function in self.unit.functions.items()
+            if function.is_inline and not function.is_static
+        )
+        text = os.fsencode(weak) + self._text
+        return self._clang.compile(_CALLER_HEADER + text + os.fsencode(caller) if caller else text)
 
 
 def read(paths: Sequence[Path], options: CompileOptions) -> Source:
-    """Several files are compiled as one, in their order."""
-    text = b"#include <scytale_caller.h>\n" + b"".join(map(_read_file, paths))
+    """The files are compiled apart, and linked."""
     with Scratch() as scratch:
-        clang = Clang(scratch, list(dict.fromkeys(path.parent for path in paths)), options.define)
-        unit = scan(clang.preprocess(text))
-        entry = _choose_entry(unit, options.entry, paths[0])
+        files = [
+            _File(path, Clang(scratch, _list_folders([path, *paths]), options.define))
+            for path in paths
+        ]
+        home, entry = _choose_entry(files, options.entry, paths[0])
         choices = _read_choices(entry, options)
-        ir = clang.compile(text + os.fsencode(write_caller(entry, choices)))
+        caller = write_caller(entry, choices)
+        ir = "\n".join(file.compile(caller if file is home else None) for file in files)
 
-        ir, originals = _rename_files(ir, [*map(str, paths), *sorted(unit.files)])
+        included = sorted({name for file in files for name in file.unit.files})
+        names, originals = _name_files([*map(str, paths), *included])
         for name, (path, contents) in originals.items():
             scratch.add(name, contents, path)
-        flags = ["--import-c", "--mlir-print-debuginfo", "--mlir-print-op-on-diagnostic=false"]
+        flags = [*_IMPORT_FLAGS, *(f"--c-file-name={name}={path}" for path, name in names.items())]
         mlir = scratch.run("scytale-translate", flags, ir.encode()).decode()
-    return Source(paths[0], mlir, originals, _ADVICE, bind=_bind_ports(entry, choices.bind, mlir))
+        arguments = json.loads((scratch.folder / _ARGUMENTS).read_bytes())
+    ports = [Port(**each | {"shape": tuple(each["shape"])}, secret=False) for each in arguments]
+    return Source(paths[0], mlir, originals, _ADVICE, bind=_bind_ports(entry, choices.bind, ports))
+
+
+def _list_folders(paths: Sequence[Path]) -> list[Path]:
+    return list(dict.fromkeys(path.parent for path in paths))
 
 
 def _read_file(path: Path) -> bytes:
@@ -57,23 +91,56 @@ def _read_file(path: Path) -> bytes:
     return line_directive(str(path), 1).encode() + contents + b"\n\n"
 
 
-def _choose_entry(unit: Unit, wanted: str | None, path: Path) -> Function:
-    functions = list(unit.functions.values())
+def _list_functions(files: Sequence[_File]) -> Iterator[tuple[_File, Function]]:
+    """Each definition once, with the marks of its prototypes in every file."""
+    shared = set()
+    for file in files:
+        for name, function in file.unit.functions.items():
+            if not function.is_static:
+                for other in files:
+                    prototype = other.unit.prototypes.get(name)
+                    if prototype and not prototype.is_static:
+                        function = merge(function, prototype)
+            # A header's function is in each file that includes it. Linking refuses other repeats.
+            place = function.name.place
+            key = (name, os.path.realpath(place.file), place.line) if function.is_static else name
+            if key not in shared:
+                shared.add(key)
+                yield file, function
+
+
+def _choose_entry(files: Sequence[_File], wanted: str | None, path: Path) -> tuple[_File, Function]:
+    functions = list(_list_functions(files))
     if not functions:
         raise ScytaleError(f"{path}: there is no function with a body to compile")
-    marked = [function for function in functions if function.is_marked]
-    public = [function for function in functions if not function.is_static]
-    candidates = functions if wanted is not None else marked or public or functions
+
+    def keep(
+        among: list[tuple[_File, Function]], test: Callable[[Function], bool]
+    ) -> list[tuple[_File, Function]]:
+        return [(file, function) for file, function in among if test(function)]
+
+    def prefer(among: list[tuple[_File, Function]]) -> list[tuple[_File, Function]]:
+        marked = keep(among, lambda function: function.is_marked)
+        return marked or keep(among, lambda function: not function.is_static) or among
+
+    candidates = functions if wanted is not None else prefer(functions)
     if wanted is None and len(candidates) == 1:
         return candidates[0]
-    for function in candidates:
-        if function.name.text == ("main" if wanted is None else wanted):
-            return function
+    name = "main" if wanted is None else wanted
+    named = prefer(keep(candidates, lambda function: function.name.text == name))
+    if len(named) == 1:
+        return named[0]
+    if named:
+        first, second = (function.name.place for _, function in named[:2])
+        raise second.error(
+            f"both this '{name}' and the one at {first.file}:{first.line} could be the entry; "
+            "rename one of them"
+        )
     problem = "several functions could be the entry"
     if wanted is not None:
         problem = f"there is no function named {abridge(wanted)!r}"
-    names = abridge(", ".join(function.name.text for function in candidates), 400)
-    raise candidates[0].name.place.error(f"{problem}; choose one with --entry: {names}")
+    names = abridge(", ".join(function.name.text for _, function in candidates), 400)
+    raise candidates[0][1].name.place.error(f"{problem}; choose one with --entry: {names}")
 
 
 def _read_choices(entry: Function, options: CompileOptions) -> Choices:
@@ -111,47 +178,29 @@ def _read_choices(entry: Function, options: CompileOptions) -> Choices:
     return choices
 
 
-def _rename_files(ir: str, users_files: Iterable[str]) -> tuple[str, _Originals]:
-    """A program records only a file's name, so that it is the same wherever it is compiled."""
+def _name_files(users_files: Iterable[str]) -> tuple[dict[str, str], _Originals]:
+    """A plain and distinct name for each path, by which the program will know that file."""
     originals: _Originals = {}
-    names: dict[str, str] = {}
-    for path in map(Path, users_files):
-        if os.path.abspath(path) in names or not path.is_file():
-            continue
-        name = re.sub(r"[^\w.+ -]|^-", "_", os.fsencode(path.name).decode(errors="replace"))
-        while name in originals:
-            name = f"_{name}"
-        names[os.path.abspath(path)] = name
-        with reporting(path):
-            originals[name] = (path, path.read_text(encoding="utf-8-sig", errors="replace"))
-
-    def rename(found: re.Match[str]) -> str:
-        path = os.path.abspath(os.path.join(_unescape(found[2]), _unescape(found[1])))
-        name = names.get(path, found[1].rpartition("/")[2])
-        return f'!DIFile(filename: "{name}", directory: "")'
-
-    return _DEBUG_FILE.sub(rename, ir), originals
+    by_file: dict[str, str] = {}
+    names = {}
+    for spelling in filter(os.path.isfile, users_files):
+        path, file = Path(spelling), os.path.abspath(spelling)
+        if file not in by_file:
+            name = re.sub(r"[^\w.+ -]|^-", "_", os.fsencode(path.name).decode(errors="replace"))
+            while name in originals:
+                name = f"_{name}"
+            by_file[file] = name
+            with reporting(path):
+                originals[name] = (path, path.read_text(encoding="utf-8-sig", errors="replace"))
+        names[spelling] = by_file[file]
+    return names, originals
 
 
-def _unescape(text: str) -> str:
-    """Reads a string of LLVM's or MLIR's."""
-    escape = re.compile(rb"\\(?:([0-9A-F]{2})|\\)")
-    return os.fsdecode(escape.sub(lambda at: bytes([int(at[1] or b"5C", 16)]), text.encode()))
-
-
-def _bind_ports(entry: Function, values: Mapping[str, Value], mlir: str) -> dict[str, Value]:
+def _bind_ports(
+    entry: Function, values: Mapping[str, Value], ports: Sequence[Port]
+) -> dict[str, Value]:
     """The pipeline knows a struct as its fields, so it gets a value for each, by position."""
-    ports = tuple(
-        Port(
-            _unescape(name),
-            int(width),
-            "signed" if sign == "s" else "unsigned",
-            tuple(map(int, sizes.split("x")[:-1])),
-            secret=False,
-        )
-        for sizes, sign, width, name in _ARGUMENT.findall(mlir)
-    )
-    arguments = {each.name: each for each in Signature(entry.name.text, ports, ()).parameters}
+    arguments = {each.name: each for each in records.group(ports)}
     bound = {}
     for parameter in entry.parameters:
         name = parameter.name.text

@@ -3,11 +3,38 @@
 import json
 import random
 import re
+import signal
 import subprocess
+from dataclasses import dataclass
 
-from scytale import Runner
+from scytale import CheckError, Runner
 from scytale.from_c import INCLUDE
 from scytale.records import Record
+
+_SANITIZERS = [
+    "-fsanitize=address,array-bounds,null,integer-divide-by-zero,unreachable",
+    "-fno-sanitize-recover=all",
+]
+_QUICK_REPORTS = {"ASAN_OPTIONS": "symbolize=0:detect_leaks=0:handle_sigfpe=0"}
+_REPORTS = {
+    "assertion": "Assertion",
+    "division": "division by zero",
+    "index": "out of bounds|null pointer|AddressSanitizer",
+}
+
+
+@dataclass(frozen=True)
+class Failure:
+    """A call that did not return, and the kind of check that stands for its end."""
+
+    kind: str
+
+
+def _name_failure(done):
+    for kind, report in _REPORTS.items():
+        if re.search(report.encode(), done.stderr):
+            return Failure(kind)
+    return Failure("overflow" if done.returncode == -signal.SIGFPE else "abort")
 
 
 def _leaves(item, path, depth=0):
@@ -37,7 +64,9 @@ def _parameters(text, entry):
 
 
 class Native:
-    def __init__(self, path, signature, folder, options):
+    """With `sanitize`, clang's sanitizers stop a call that leaves an array."""
+
+    def __init__(self, path, signature, folder, options, sanitize=False):
         self._signature, self._binary = signature, folder / "native"
         lines, passed = [], []
         for name, declaration in _parameters(path.read_text(), signature.name).items():
@@ -68,11 +97,15 @@ class Native:
         )
         macros = [f"-D{name}={value}" for name, value in options.define.items()]
         flags = ["-std=gnu2x", "-w", "-fwrapv", "-fgnu89-inline", f"-I{INCLUDE}", *macros]
+        flags += _SANITIZERS * sanitize
         subprocess.run(["clang", *flags, driver, "-o", self._binary], check=True)
 
     def call(self, arguments):
         given = b"".join(value.to_bytes(16, "little", signed=True) for value in _flat(arguments))
-        printed = subprocess.run(self._binary, input=given, capture_output=True, check=True).stdout
+        done = subprocess.run(self._binary, input=given, capture_output=True, env=_QUICK_REPORTS)
+        printed = done.stdout
+        if done.returncode != 0 or not printed:
+            return _name_failure(done)
         values = (
             int.from_bytes(printed[at : at + 16], "little", signed=True)
             for at in range(0, len(printed), 16)
@@ -98,13 +131,23 @@ def random_arguments(signature, generator: random.Random, ranges):
     return [_fill(_leaves(each, ""), choose) for each in signature.parameters]
 
 
-def check_against_native(path, program, options, folder, ranges=None, count=24):
-    """Returns the calls and their results."""
+def run_both(path, program, options, folder, ranges=None, count=24, sanitize=False):
+    """Returns each call, with its simulated and its native result."""
     generator = random.Random(1)
     calls = [random_arguments(program.signature, generator, ranges or {}) for _ in range(count)]
-    native = Native(path, program.signature, folder, options)
-    expected = [native.call(call) for call in calls]
-    results = Runner(program.parameters, simulate=True, threads=1).map(program, calls)
-    for call, result, wanted in zip(calls, results, expected, strict=True):
+    native = Native(path, program.signature, folder, options, sanitize)
+    rows = Runner(program.parameters, simulate=True, threads=1).map(program, calls)
+    return [
+        (call, Failure(row.kind) if isinstance(row, CheckError) else row, native.call(call))
+        for call, row in zip(calls, rows, strict=True)
+    ]
+
+
+def check_against_native(path, program, options, folder, ranges=None, fails=()):
+    """Some calls must return, and the others must fail in just the ways that `fails` lists."""
+    outcomes = set()
+    runs = run_both(path, program, options, folder, ranges, sanitize=bool(fails))
+    for call, result, wanted in runs:
         assert result == wanted, f"on {call}"
-    return calls, expected
+        outcomes.add(wanted.kind if isinstance(wanted, Failure) else "returns")
+    assert outcomes == {"returns", *fails}

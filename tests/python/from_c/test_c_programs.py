@@ -1,11 +1,14 @@
 """Each program in programs/ must agree with its own native build.
 
 The comment above an entry may hold `shape ARG=N`, `bind ARG=VALUE`, `range PORT=LOW..HIGH` for the
-values to try, `takes N` arguments, and `rotations N`, the most that it may need.
+values to try, `takes N` arguments, and `rotations N` or `unchecked N`, the most that it may need
+with or without checks. `fails KIND,...` lists the ways in which some of those calls fail, and
+`no status` says that no check is encrypted.
 """
 
 import json
 import re
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -33,8 +36,15 @@ def test_agrees_with_its_native_build(path, entry, notes, tmp_path):
     )
     ranges = {name: tuple(map(int, ends.split(".."))) for name, ends in settings("range").items()}
     program = compile_file(path, options)
-    check_against_native(path, program, options, tmp_path, ranges)
+    fails = re.search(r"\bfails (\S+)", notes)
+    kinds = fails[1].split(",") if fails else ()
+    check_against_native(path, program, options, tmp_path, ranges, kinds)
+    if "no status" in notes:
+        assert len(program.report["results"]) == len(program.signature.results)
     if most := re.search(r"\brotations (\d+)", notes):
         assert program.report["blind_rotations"] <= int(most[1])
+    if most := re.search(r"\bunchecked (\d+)", notes):
+        unchecked = compile_file(path, replace(options, unchecked=True))
+        assert unchecked.report["blind_rotations"] <= int(most[1])
     if takes := re.search(r"\btakes (\d+)", notes):
         assert len(program.signature.parameters) == int(takes[1])

@@ -1,15 +1,22 @@
-"""Seeded random C programs, free of undefined behaviour, must agree with their native builds."""
+"""Seeded random C programs must agree with their native builds, and fail where those stop.
 
+A program's only undefined behaviour is what the sanitizers report. Every assignment is also XORed
+into its own element of a result, so that no operation is dead.
+"""
+
+import functools
 import os
 import random
+from dataclasses import replace
 
 import pytest
-from native import check_against_native
+from native import Failure, run_both
 
-from scytale import CompileOptions, compile_file
+from scytale import CompileError, CompileOptions, compile_file
+from scytale.parameters import shipped_sets
 
 SEEDS = range(int(os.environ.get("SCYTALE_C_SEEDS", "6")))
-TYPES = ["uint8_t", "int8_t", "uint8_t", "int8_t", "uint16_t", "int16_t", "bool"]
+TYPES = ["bool", *(f"{sign}int{width}_t" for sign in ("", "u") for width in (8, 16, 32, 64))]
 
 
 class Writer:
@@ -17,6 +24,10 @@ class Writer:
         self.random = random.Random(seed)
         self.counters = []
         self.labels = 0
+        self.assignments = 0
+        # More would leave few calls that return, and take long to compile.
+        self.hazards = self.random.choice([0, 1, 2, 3])
+        self.products = 1
 
     def choose(self, *options):
         """Calls only the option that is chosen, if it is a function."""
@@ -29,6 +40,40 @@ class Writer:
             lambda: f"(uint8_t){self.choose('n', 'x', *self.counters, *self.counters)} % {length}",
         )
 
+    def hazard(self):
+        """A statement that fails for some arguments."""
+        if self.hazards == 0:
+            return self.assign()
+        self.hazards -= 1
+        first, second = self.choose("n", "x", "a[1]"), self.choose("n", "a[2]", *self.counters)
+        byte = f"(uint8_t)({first} + {second})"
+        rare = f"({byte} % 8 == 3)"
+        stop = self.choose("abort()", "exit(0)", "__builtin_trap()", "__builtin_unreachable()")
+        outside = self.choose(f"a[{byte} % 5]", f"*(w + {byte} % 3)", f"s.z[{byte} % 3]")
+        return self.choose(
+            lambda: f"assert(!{rare} || ({self.test()}));",
+            lambda: f"if ({rare}) {stop};",
+            lambda: self.assign(place=outside),
+            lambda: self.assign(value=outside),
+            lambda: self.assign(value=f"({self.place()}) {self.choose(*'/%')} ({byte} & 7)"),
+            lambda: self.assign(value=f"({rare} ? NULL : &s)->u"),
+            lambda: f"memmove(a + 1, w, {byte} % 5);",
+        )
+
+    def assign(self, place=None, value=None):
+        self.assignments += 1
+        assignment = (
+            f"{place or self.place()} {self.choose('=', '+=', '^=')} {value or self.value()}"
+        )
+        return f"log[{self.assignments - 1}] ^= ({assignment});"
+
+    def product(self):
+        """Of two whole values, once."""
+        if self.products == 0 or self.counters:
+            return self.value(0)
+        self.products -= 1
+        return f"({self.place()}) * ({self.place()})"
+
     def record(self):
         return self.choose("s", "(*q)", lambda: f"t[{self.index(2)}]")
 
@@ -39,7 +84,7 @@ class Writer:
             "*p",
             lambda: f"a[{self.index(4)}]",
             lambda: f"*(a + {self.index(3)} + 1)",
-            lambda: f"((uint8_t *)w)[{self.index(4)}]",
+            lambda: f"((uint8_t *)w)[{self.index(16)} % (2 * sizeof *w)]",
             lambda: f"w[{self.index(2)}]",
             lambda: f"{self.record()}.{self.choose('u', 'v')}",
             lambda: f"{self.record()}.z[{self.index(2)}]",
@@ -47,15 +92,17 @@ class Writer:
 
     def value(self, depth=2):
         if depth == 0:
-            return self.choose(
-                self.place, self.place, self.random.randint(-3, 9), "n", *self.counters
-            )
+            wide = f"{self.random.getrandbits(self.choose(8, 16, 32, 64))}u"
+            constant = self.choose(self.random.randint(-3, 9), wide)
+            return self.choose(*[self.place] * 4, constant, "n", *self.counters)
 
         def operand():
             return f"({self.value(depth - 1)})"
 
         return self.choose(
-            lambda: self.value(0),
+            self.product,
+            lambda: f"{operand()} {self.choose(*'+-^')} {operand()}",
+            lambda: f"(uint64_t){operand()} {self.choose('<<', '>>')} {self.random.randrange(64)}",
             lambda: f"{operand()} {self.choose(*'+-^&|<>', '==', '&&', '||')} {operand()}",
             lambda: f"{operand()} {self.choose('>> 2', '* 3', '% 4', '/ 2')}",
             lambda: f"{self.choose('~', '!', '-', f'({self.choose(*TYPES)})')}{operand()}",
@@ -86,7 +133,8 @@ class Writer:
     def statement(self, depth):
         exits = ["return y;", *(["break;", "continue;"] * bool(self.counters))]
         simple = [
-            *[lambda: f"{self.place()} {self.choose('=', '+=', '^=')} {self.value()};"] * 4,
+            *[self.assign] * 4,
+            *[self.hazard] * 2,
             lambda: f"p = {self.choose('a', 's.z', 't[1].z')} + {self.index(2)};",
             lambda: f"q = ({self.test()}) ? &s : &t[{self.index(2)}];",
             lambda: f"{self.record()} = turn({self.record()});",
@@ -110,22 +158,63 @@ class Writer:
 
     def program(self):
         u, v, x, y = (self.choose(*TYPES) for _ in range(4))
-        return f"""#include <scytale.h>
+        # Its bytes are written too, and not every byte is a `bool`.
+        w = self.choose(*TYPES[1:])
+        body = self.block(2, 4) + self.hazard()
+        return f"""#include <assert.h>
+#include <scytale.h>
+#include <stdlib.h>
+#include <string.h>
 typedef struct {{ {u} u; uint8_t z[2]; {v} v; }} S;
 static S turn(S s) {{ return (S){{s.v, {{s.z[1], s.z[0]}}, s.u}}; }}
 SCYTALE_PROGRAM {y} f(SCYTALE_SECRET {x} x, uint8_t n, SCYTALE_SECRET uint8_t a[4],
-                      SCYTALE_SECRET S t[2], uint16_t w[2]) {{
+                      SCYTALE_SECRET S t[2], {w} w[2], uint64_t log[{self.assignments + 1}]) {{
 S s = t[0], *q = t + 1;
 uint8_t *p = a;
 {y} y = x;
-{self.block(2, 5)}
-return y ^ s.u ^ s.v ^ s.z[1] ^ *p ^ q->v;
+memset(log, 0, {self.assignments + 1} * sizeof *log);
+{body}
+return x ^ y ^ s.u ^ s.v ^ s.z[0] ^ s.z[1] ^ *p ^ q->v;
 }}
 """
 
 
+@pytest.fixture(scope="module")
+def try_seed(tmp_path_factory):
+    """Gives whether a seed's program was accepted, and `run_both` of it."""
+    sets = [each["name"] for each in shipped_sets()]
+
+    @functools.cache
+    def run(seed):
+        folder = tmp_path_factory.mktemp(f"seed{seed}")
+        path = folder / "random.c"
+        path.write_text(Writer(seed).program())
+        options = CompileOptions(params=sets[seed % len(sets)])
+        try:
+            program, is_accepted = compile_file(path, options), True
+        except CompileError:
+            # Only a check that every call fails may be a reason.
+            program, is_accepted = compile_file(path, replace(options, unchecked=True)), False
+        return is_accepted, run_both(path, program, options, folder, sanitize=True)
+
+    return run
+
+
 @pytest.mark.parametrize("seed", SEEDS)
-def test_agrees_with_its_native_build(seed, tmp_path):
-    path = tmp_path / "random.c"
-    path.write_text(Writer(seed).program())
-    check_against_native(path, compile_file(path), CompileOptions(), tmp_path)
+def test_agrees_with_its_native_build(seed, try_seed):
+    is_accepted, runs = try_seed(seed)
+    for call, result, wanted in runs:
+        if not is_accepted:
+            assert isinstance(wanted, Failure), f"on {call}"
+        elif isinstance(wanted, Failure):
+            # The kinds may differ, since a failure in the clear hides an earlier secret one.
+            assert isinstance(result, Failure), f"on {call}"
+        else:
+            assert result == wanted, f"on {call}"
+
+
+def test_most_programs_are_accepted_and_some_calls_fail(try_seed):
+    tried = [try_seed(seed) for seed in SEEDS]
+    assert sum(is_accepted for is_accepted, _ in tried) >= 0.8 * len(tried)
+    failed = [isinstance(wanted, Failure) for _, runs in tried for _, _, wanted in runs]
+    assert 0.03 < sum(failed) / len(failed) < 0.5

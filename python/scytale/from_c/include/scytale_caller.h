@@ -75,8 +75,10 @@ __SCYTALE_LIBRARY(int, memcmp)(const unsigned char *a, const unsigned char *b,
                                __SIZE_TYPE__ size) {
   _Bool less = 0, differ = 0;
   for (__SIZE_TYPE__ i = 0; i < size; i++) {
-    less = less || (!differ && a[i] < b[i]);
-    differ = differ || a[i] != b[i];
+    /* Read outside the conditions, so that the size is checked in the clear. */
+    unsigned char first = a[i], second = b[i];
+    less = less || (!differ && first < second);
+    differ = differ || first != second;
   }
   return differ ? (less ? -1 : 1) : 0;
 }
@@ -100,16 +102,31 @@ __SCYTALE_LIBRARY(__SIZE_TYPE__, strnlen)(const char *text,
   return most;
 }
 
-/* A string ends within its variable, which bounds a search of a secret one. */
+/* A string must end within its variable, which bounds a search of a secret
+   one. The call fails if it does not. */
 __SIZE_TYPE__ __scytale_capacity(const void *pointer);
+void __scytale_unterminated(void);
 
 __SCYTALE_LIBRARY(__SIZE_TYPE__, strlen)(const char *text) {
-  return __scytale_lib_strnlen(text, __scytale_capacity(text));
+  __SIZE_TYPE__ most = __scytale_capacity(text);
+  for (__SIZE_TYPE__ i = 0; i < most; i++)
+    if (text[i] == 0)
+      return i;
+  __scytale_unterminated();
+  return most;
 }
 
 __SCYTALE_LIBRARY(int, strcmp)(const unsigned char *a, const unsigned char *b) {
   __SIZE_TYPE__ first = __scytale_capacity(a), second = __scytale_capacity(b);
-  return __scytale_lib_strncmp(a, b, first < second ? first : second);
+  __SIZE_TYPE__ most = first < second ? first : second;
+  for (__SIZE_TYPE__ i = 0; i < most; i++) {
+    if (a[i] != b[i])
+      return a[i] < b[i] ? -1 : 1;
+    if (a[i] == 0)
+      return 0;
+  }
+  __scytale_unterminated();
+  return 0;
 }
 
 __SCYTALE_LIBRARY(int, isdigit)(int c) { return c >= '0' && c <= '9'; }

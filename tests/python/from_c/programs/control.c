@@ -3,6 +3,7 @@
 
 #define SECRET SCYTALE_SECRET
 
+// no status
 SCYTALE_PROGRAM int8_t early_returns(SECRET const uint8_t grid[3][3],
                                      SECRET uint8_t key) {
   assert(key < 256);
@@ -30,6 +31,7 @@ SCYTALE_PROGRAM uint8_t break_and_continue(SECRET const uint8_t x[6],
   return total;
 }
 
+// no status
 SCYTALE_PROGRAM uint8_t switches(SECRET int8_t op, SECRET uint8_t a,
                                  uint8_t b) {
   switch (op) {
@@ -88,6 +90,7 @@ SCYTALE_PROGRAM uint8_t bounded_while(SECRET uint8_t a, SECRET uint8_t b) {
   return a;
 }
 
+// no status
 SCYTALE_PROGRAM uint8_t secret_counts(SECRET const uint8_t x[5],
                                       SECRET uint8_t n) {
   uint8_t result = 0;
@@ -144,6 +147,7 @@ SCYTALE_PROGRAM int first_pair(SECRET const uint8_t *x, int n, SECRET int most,
   return -1;
 }
 
+// no status
 SCYTALE_PROGRAM void insertion_sort(SECRET int8_t a[4]) {
   for (int i = 1; i < 4; i++) {
     int8_t key = a[i];
@@ -156,6 +160,7 @@ SCYTALE_PROGRAM void insertion_sort(SECRET int8_t a[4]) {
   }
 }
 
+// no status
 SCYTALE_PROGRAM int binary_search(SECRET uint8_t key) {
   static const uint8_t sorted[7] = {1, 3, 4, 9, 17, 200, 255};
   uint8_t low = 0, high = 7;
@@ -169,6 +174,39 @@ SCYTALE_PROGRAM int binary_search(SECRET uint8_t key) {
       high = middle;
   }
   return -1;
+}
+
+// A switch whose default takes a result of a loop.
+SCYTALE_PROGRAM int switch_after_loop(SECRET const uint8_t x[6]) {
+  int state = 0, total = 0;
+  for (int i = 0; i < 6; i++) {
+    state = (state + 1) % 3;
+    total += x[i];
+  }
+  switch (state) {
+  case 1:
+    total += 5;
+    break;
+  case 2:
+    total *= 9;
+    break;
+  }
+  return total;
+}
+
+// range high=-1..1 range low=-1..1
+SCYTALE_PROGRAM int wide_labels(SECRET int8_t high, SECRET int8_t low) {
+  switch (((__int128)high << 64) + low) {
+  case -1:
+    return 1;
+  case 1:
+    return 2;
+  case ((__int128)1 << 64) - 1:
+    return 3;
+  case ((__int128)1 << 64) + 1:
+    return 4;
+  }
+  return 0;
 }
 
 SCYTALE_PROGRAM uint8_t long_loop(SECRET uint8_t x) {

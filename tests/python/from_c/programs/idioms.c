@@ -3,6 +3,7 @@
 
 #define SECRET SCYTALE_SECRET
 
+// no status
 SCYTALE_PROGRAM void bubble_sort(SECRET uint8_t a[4]) {
   int n = 4;
   bool swapped;
@@ -137,6 +138,7 @@ static const Rule *find_rule(uint8_t kind) {
   return NULL;
 }
 
+// no status
 SCYTALE_PROGRAM int returned_pointer(SECRET uint8_t kind, SECRET bool second) {
   const Rule *rule = find_rule(kind);
   return rule ? rule->limits[second].high : -1;

@@ -29,6 +29,7 @@ SCYTALE_PROGRAM long walking(SECRET uint8_t text[], uint8_t n) {
   return (p - text) + end[-1];
 }
 
+// no status
 SCYTALE_PROGRAM uint8_t secret_pointers(SECRET uint8_t a[3],
                                         SECRET uint8_t b[3],
                                         SECRET bool which) {
@@ -43,8 +44,8 @@ SCYTALE_PROGRAM uint8_t secret_pointers(SECRET uint8_t a[3],
   return most;
 }
 
-// The indices' digits are all that is bootstrapped.
-// range i=0..2 range j=0..4 rotations 3
+// The indices' digits are all that is bootstrapped. The checks read every one.
+// range i=0..2 range j=0..4 rotations 32 unchecked 3
 SCYTALE_PROGRAM int16_t secret_subscripts(SECRET int i, SECRET int j) {
   static const int16_t table[2][3][5] = {
       {{0}}, {{1, -2, 3, 4, 5}, {600, 7, 8}, {9, 10, 11, 12, -13}}};
@@ -149,7 +150,7 @@ static void store_if_wanted(uint8_t *place, uint8_t x) {
     *place = x;
 }
 
-// shape data=4
+// shape data=4 no status
 SCYTALE_PROGRAM uint8_t nulls(SECRET const void *data) {
   const uint8_t *bytes = data, *found = NULL;
   uint8_t kept = 0;

@@ -60,7 +60,7 @@ SCYTALE_PROGRAM Shape nested(SECRET Shape *shapes, SECRET bool first) {
   return first ? shapes[0] : shapes[1];
 }
 
-// range i=0..4 rotations 2
+// range i=0..4 rotations 4 unchecked 2
 SCYTALE_PROGRAM Item constant_records(SECRET uint8_t i) {
   static const Item items[5] = {
       {100, 1, -1}, {250, 0, 7}, {9999, 200, -300}, {1}};
@@ -72,6 +72,7 @@ SCYTALE_PROGRAM uint16_t bound_records(const Item items[3], SECRET uint8_t i) {
   return items[i].stock ? items[i].price : 0;
 }
 
+// no status
 SCYTALE_PROGRAM Point sort_records(SECRET Item items[3]) {
   for (int i = 0; i < 2; i++)
     for (int j = 0; j < 2 - i; j++)

@@ -1,4 +1,4 @@
-//===- Check.cpp - Refuses the C that no circuit can run ------------------===//
+//===- Refusals.cpp - Refuses the C that no circuit can run ---------------===//
 
 #include "lib/Import/C/Steps.h"
 
@@ -42,14 +42,15 @@ static Error checkCall(const CallInst &call) {
                             "' is not supported; write it in plain C");
   if (callee->isDeclaration())
     return refuse(call, "'" + name +
-                            "' has no body here; define it in the source, or "
+                            "' has no body here; add the file that defines it, "
+                            "where it must not be static, or "
                             "hide the call under `#ifndef __SCYTALE__`");
   if (callee->isVarArg())
     return refuse(call, "'" + name +
                             "' takes a variable number of arguments, which is "
                             "not supported; pass an array");
   return refuse(call, "this call does not match the definition of '" + name +
-                          "'; declare the function before it is called");
+                          "'; declare the function as it is defined");
 }
 
 static Error check(const Instruction &instruction) {
@@ -67,7 +68,7 @@ static Error check(const Instruction &instruction) {
                   "the largest that it can be, or fix it with --bind");
   if (isa<AllocaInst, LoadInst, StoreInst, GetElementPtrInst, BinaryOperator,
           CastInst, ICmpInst, SelectInst, PHINode, FreezeInst, BranchInst,
-          SwitchInst, ReturnInst>(instruction))
+          SwitchInst, ReturnInst, UnreachableInst>(instruction))
     return Error::success();
   return refuse(instruction, "this needs LLVM's '" +
                                  Twine(instruction.getOpcodeName()) +
@@ -75,7 +76,7 @@ static Error check(const Instruction &instruction) {
                                  "plain C");
 }
 
-Error c::checkInstructions(Function &function) {
+Error c::refuseUnsupported(Function &function) {
   for (Instruction *instruction : collect<Instruction>(function))
     if (Error error = check(*instruction))
       return error;

@@ -1,0 +1,168 @@
+//===- Failures.cpp - Makes checks of assertions, aborts and traps --------===//
+
+#include "lib/Import/C/Checks.h"
+
+#include "llvm/Analysis/ValueTracking.h"
+#include "llvm/IR/CFG.h"
+#include "llvm/Support/JSON.h"
+#include "llvm/Transforms/Utils/BasicBlockUtils.h"
+#include "llvm/Transforms/Utils/Local.h"
+
+using namespace llvm;
+using namespace scytale;
+using namespace scytale::c;
+
+void c::emitCheck(Builder &builder, Program &program, Value *condition,
+                  StringRef kind, const Twine &message) {
+  if (condition == builder.getTrue())
+    return;
+  marker::create(builder, marker::kCheck, builder.getVoidTy(),
+                 {condition, builder.getInt64(program.checks.size())});
+  // An assertion's text is in the encoding of the user's file.
+  std::string text = message.str();
+  program.checks.push_back(
+      {kind, json::isUTF8(text) ? text : json::fixUTF8(text)});
+}
+
+/// The failure that a call to the C library stands for.
+static std::optional<Check> describeCall(const CallInst &call) {
+  const auto *callee = dyn_cast<Function>(call.getCalledOperand());
+  if (!callee || !callee->isDeclaration())
+    return std::nullopt;
+  if (is_contained(
+          {Intrinsic::trap, Intrinsic::debugtrap, Intrinsic::ubsantrap},
+          callee->getIntrinsicID()))
+    return Check{failure::kAbort, "the program reached a trap"};
+  StringRef name = callee->getName();
+  if (is_contained(
+          {"abort", "exit", "_exit", "_Exit", "quick_exit", "err", "errx"},
+          name))
+    return Check{failure::kAbort, (name + "() was called").str()};
+  if (name == "__scytale_unterminated")
+    return Check{failure::kIndex, "the string does not end within its array"};
+  if (name != "__assert_fail" || call.arg_empty())
+    return std::nullopt;
+  StringRef text = "assert";
+  getConstantStringInfo(call.getArgOperand(0), text);
+  return Check{failure::kAssertion, text.str()};
+}
+
+static std::optional<Check> describeEnd(const UnreachableInst &end) {
+  // The end that follows a `noreturn` call has the place of that call.
+  const auto *call = dyn_cast_if_present<CallInst>(end.getPrevNode());
+  const Function *callee = call && call->getDebugLoc() == end.getDebugLoc()
+                               ? call->getCalledFunction()
+                               : nullptr;
+  // One with no body is a missing definition, which is refused later.
+  if (callee && callee->isDeclaration() && !callee->isIntrinsic())
+    return std::nullopt;
+  // One that is variadic is never inlined.
+  if (callee && callee->isVarArg())
+    return Check{failure::kAbort, (callee->getName() + "() was called").str()};
+  return Check{failure::kAbort, "the program reached unreachable code"};
+}
+
+static void checkDivision(BinaryOperator &op, Program &program) {
+  Builder builder(&op);
+  Value *divisor = op.getOperand(1);
+  emitCheck(builder, program, builder.CreateIsNotNull(divisor),
+            failure::kDivision, "division by zero");
+
+  // The processor's dividers also trap where the quotient does not fit.
+  unsigned width = op.getType()->getIntegerBitWidth();
+  if (!is_contained({Instruction::SDiv, Instruction::SRem}, op.getOpcode()) ||
+      (width != 32 && width != 64))
+    return;
+  Value *fits =
+      builder.CreateICmpNE(divisor, builder.getInt(APInt::getAllOnes(width)));
+  if (fits == builder.getTrue())
+    return;
+  Value *least = builder.getInt(APInt::getSignedMinValue(width));
+  emitCheck(
+      builder, program,
+      builder.CreateOr(fits, builder.CreateICmpNE(op.getOperand(0), least)),
+      failure::kOverflow, "the least value of its type is divided by -1");
+}
+
+void c::markFailures(Function &function, Program &program) {
+  for (BasicBlock &block : function) {
+    for (Instruction &instruction : block) {
+      std::optional<Check> check;
+      if (auto *call = dyn_cast<CallInst>(&instruction))
+        check = describeCall(*call);
+      else if (auto *end = dyn_cast<UnreachableInst>(&instruction))
+        check = describeEnd(*end);
+      else if (instruction.isIntDivRem() &&
+               instruction.getType()->isIntegerTy())
+        checkDivision(cast<BinaryOperator>(instruction), program);
+      if (!check)
+        continue;
+      Builder builder(&instruction);
+      emitCheck(builder, program, builder.getFalse(), check->kind,
+                check->message);
+      changeToUnreachable(&instruction);
+      break;
+    }
+  }
+  EliminateUnreachableBlocks(function);
+}
+
+/// The check that ends a block, after which the native program has stopped.
+static Instruction *getFinalCheck(BasicBlock &block) {
+  Instruction *last = block.back().getPrevNode();
+  return isa<UnreachableInst>(block.back()) && last &&
+                 marker::kindOf(last) == marker::kCheck
+             ? last
+             : nullptr;
+}
+
+/// The one failure in which each block must end, or null.
+static DenseMap<BasicBlock *, Instruction *> findEndings(Function &function) {
+  DenseMap<BasicBlock *, Instruction *> endings;
+  SmallVector<BasicBlock *> changed;
+  for (BasicBlock &block : function) {
+    if (succ_empty(&block)) {
+      endings[&block] = getFinalCheck(block);
+      changed.push_back(&block);
+    }
+  }
+  while (!changed.empty()) {
+    BasicBlock *block = changed.pop_back_val();
+    Instruction *ending = endings.at(block);
+    for (BasicBlock *before : predecessors(block)) {
+      auto [known, isNew] = endings.try_emplace(before, ending);
+      if (!isNew && (!known->second || known->second == ending))
+        continue;
+      if (!isNew)
+        known->second = nullptr;
+      changed.push_back(before);
+    }
+  }
+  return endings;
+}
+
+void c::isolateFailures(Function &function) {
+  DenseMap<BasicBlock *, Instruction *> endings = findEndings(function);
+  auto addFailure = [&](Instruction *check, BasicBlock *before) {
+    auto *block =
+        BasicBlock::Create(function.getContext(), "", &function, before);
+    check->clone()->insertInto(block, block->end());
+    Builder(block).CreateUnreachable()->setDebugLoc(check->getDebugLoc());
+    return block;
+  };
+  for (BasicBlock *block : to_vector(make_pointer_range(function))) {
+    if (endings.lookup(block))
+      continue;
+    Instruction &branch = block->back();
+    for (unsigned i : seq(branch.getNumSuccessors())) {
+      BasicBlock *next = branch.getSuccessor(i);
+      if (Instruction *check = endings.lookup(next)) {
+        next->removePredecessor(block, /*KeepOneInputPHIs=*/true);
+        branch.setSuccessor(i, addFailure(check, next));
+      }
+    }
+  }
+  if (Instruction *check = endings.lookup(&function.front()))
+    addFailure(check, &function.front());
+  EliminateUnreachableBlocks(function);
+}
