@@ -10,7 +10,7 @@ from types import FunctionType
 from typing import Annotated, Any, TypeAlias
 
 from scytale.errors import abridge
-from scytale.from_python import syntax, types
+from scytale.from_python import sources, syntax, types
 from scytale.from_python.refusal import Location, Refusal, attempt
 from scytale.from_python.types import IntegerType, TensorType
 
@@ -38,7 +38,7 @@ def parts(type: IntegerType | TensorType) -> tuple[IntegerType, tuple[int, ...]]
 
 def read(function: FunctionType, scope: Mapping[str, Any]) -> Declaration:
     """`scope` has the local names around the definition, for annotations that are strings."""
-    node = syntax.find(function)
+    node = sources.find(function)
     written = attempt(inspect.get_annotations, function)
 
     def resolve(name: str, at: ast.arg | ast.expr) -> tuple[Declared, bool]:

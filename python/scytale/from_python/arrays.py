@@ -1,6 +1,8 @@
 """Arrays: their memory, their elements, and loops over them."""
 
+import functools
 import math
+import operator
 from collections.abc import Callable, Sequence
 from typing import Any, TypeAlias
 
@@ -12,7 +14,16 @@ from scytale.from_python.context import Context
 from scytale.from_python.kinds import Interval, Kind
 from scytale.from_python.odd_widths import exact, type_of
 from scytale.from_python.refusal import Refusal, attempt
-from scytale.from_python.symbols import CONSTANT_ROOT, Array, Block, Buffer, List, Scalar, Value
+from scytale.from_python.symbols import (
+    CONSTANT_ROOT,
+    Array,
+    Block,
+    Buffer,
+    List,
+    Scalar,
+    Value,
+    join_drifts,
+)
 from scytale.from_python.types import INT64, MAX_ELEMENTS, Exact, IntegerType
 
 Shape: TypeAlias = tuple[int, ...]
@@ -74,6 +85,16 @@ def element_kind(operand: Value) -> Kind:
     return Kind.of(operand.type) if isinstance(operand, Array) else scalars.kind_of(operand)
 
 
+def held_kind(cx: Context, operand: Value) -> Kind:
+    """Like `element_kind`, with the range of what an array holds now."""
+    return cx.load(operand.buffer).kind if isinstance(operand, Array) else scalars.kind_of(operand)
+
+
+def zeros(cx: Context, type: IntegerType, shape: Shape) -> Array:
+    limits = Kind.of(type, kinds.ZERO)
+    return allocate(cx, Block(type, shape, cx.builder.zero(type, shape), limits=limits))
+
+
 def tensor(cx: Context, block: Block) -> str:
     if block.name is None:
         assert block.values is not None
@@ -125,11 +146,6 @@ def extract(cx: Context, block: Block, position: Index) -> str:
     return cx.builder.emit(f"tensor.extract {_subscript(cx, tensor(cx, block), position, block)}")
 
 
-def _insert(cx: Context, name: str, block: Block, position: Index, value: Value) -> str:
-    element = scalars.raw(cx, scalars.cast(cx, value, block.type), block.type)
-    return cx.builder.emit(f"tensor.insert {element} into {_subscript(cx, name, position, block)}")
-
-
 def read(cx: Context, operand: Value, index: Index) -> Value:
     """An element of an Array. A scalar is its own element."""
     if not isinstance(operand, Array):
@@ -137,7 +153,7 @@ def read(cx: Context, operand: Value, index: Index) -> Value:
     block, position = cx.load(operand.buffer), locate(cx, operand, index)
     if block.values is not None and all(isinstance(at, int) for at in position):
         return block.type(block.values[position])
-    return Scalar(extract(cx, block, position), Kind.of(block.type))
+    return Scalar(extract(cx, block, position), block.kind, block.drift)
 
 
 def fold(
@@ -174,7 +190,7 @@ def generate(
         return scalars.cast(cx, element(()), type)
     if 0 in shape:
         return allocate(cx, Block(type, shape, values=np.empty(shape, dtype=object)))
-    array = allocate(cx, Block(type, shape, cx.builder.zero(type, shape)))
+    array = zeros(cx, type, shape)
     fill(cx, array, element)
     return array
 
@@ -184,14 +200,21 @@ def fill(cx: Context, target: Array, element: Callable[[Index], Value]) -> None:
     block = cx.load(target.buffer)
     if target.size == 0:
         return
-    (name,) = fold(
-        cx,
-        target.shape,
-        [tensor(cx, block)],
-        [spell(block.type, block.shape)],
-        lambda at, names: [_insert(cx, names[0], block, locate(cx, target, at), element(at))],
-    )
-    cx.store(target.buffer, Block(block.type, block.shape, name))
+    written: list[Value] = []
+
+    def insert(at: Index, names: Sequence[str]) -> list[str]:
+        position = locate(cx, target, at)
+        written.append(scalars.cast(cx, element(at), block.type))
+        value = scalars.raw(cx, written[0], block.type)
+        place = _subscript(cx, names[0], position, block)
+        return [cx.builder.emit(f"tensor.insert {value} into {place}")]
+
+    (name,) = fold(cx, target.shape, [tensor(cx, block)], [spell(block.type, block.shape)], insert)
+    (new,) = written
+    kind, drift = scalars.kind_of(new), new.drift if isinstance(new, Scalar) else {}
+    if target.size < math.prod(block.shape):
+        kind, drift = block.kind | kind, join_drifts(block.drift, drift)
+    cx.store(target.buffer, Block(block.type, block.shape, name, limits=kind, drift=drift))
 
 
 def assign(cx: Context, target: Array, value: Value) -> None:
@@ -255,10 +278,11 @@ def pack(cx: Context, shape: Shape, type: IntegerType, elements: Sequence[Value]
     if not any(isinstance(x, Scalar) for x in elements):
         values = np.array([type.wrap(int(x)) for x in elements], dtype=object)
         return Block(type, shape, values=values.reshape(shape))
-    names = ", ".join(scalars.raw(cx, scalars.cast(cx, x, type), type) for x in elements)
-    return Block(
-        type, shape, cx.builder.emit(f"tensor.from_elements {names} : {spell(type, shape)}")
-    )
+    converted = [scalars.cast(cx, x, type) for x in elements]
+    names = ", ".join(scalars.raw(cx, x, type) for x in converted)
+    name = cx.builder.emit(f"tensor.from_elements {names} : {spell(type, shape)}")
+    limits = functools.reduce(operator.or_, map(scalars.kind_of, converted))
+    return Block(type, shape, name, limits=limits)
 
 
 def from_nested(cx: Context, value: Value, type: IntegerType | None) -> Array:

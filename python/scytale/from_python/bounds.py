@@ -8,8 +8,8 @@ from collections.abc import Callable
 from types import CellType, CodeType, FunctionType
 from typing import Any, ParamSpec, TypeVar, cast
 
-from scytale.errors import ScytaleError
-from scytale.from_python import syntax
+from scytale.errors import CheckError, count
+from scytale.from_python import sources
 from scytale.from_python.annotations import Declaration
 from scytale.from_python.refusal import Location, Refusal
 
@@ -19,7 +19,7 @@ _CHECK = "__scytale_check__"
 
 
 class Bounded:
-    """A function with a `max_iter`. A circuit stops there, so Python must not go further."""
+    """A function with a `max_iter`. A circuit fails there, so Python must too."""
 
     def __init__(self, function: Callable[..., Any], max_iter: int | None) -> None:
         if not isinstance(function, FunctionType):
@@ -27,7 +27,7 @@ class Bounded:
         if max_iter is not None and not 0 <= operator.index(max_iter) < 1 << 63:
             raise ValueError(f"max_iter must be a number of rounds, not {max_iter}")
         functools.update_wrapper(self, function, updated=())
-        syntax.remember_source(function)
+        sources.remember(function)
         self.function = function
         self.max_iter = max_iter
 
@@ -56,11 +56,12 @@ class Bounded:
 
     def _check(self, rounds: int, line: int) -> int:
         if rounds == self.max_iter:
-            raise ScytaleError(
-                f"{self.location.file}:{line}: this loop needs more rounds than its max_iter of "
-                f"{self.max_iter}, so the circuit would stop it early"
-            )
+            raise CheckError("loop_bound", too_many_rounds(rounds), self.location.file, line)
         return rounds + 1
+
+
+def too_many_rounds(bound: int) -> str:
+    return f"the loop needs more than {count(bound, 'round')}"
 
 
 def max_iter(rounds: int) -> Callable[[Callable[_P, _R]], Callable[_P, _R]]:
@@ -84,7 +85,7 @@ class _Counting(ast.NodeTransformer):
 def _count_rounds(function: FunctionType, check: Callable[[int, int], int]) -> FunctionType:
     """The same function, which also calls `check` in each round of each `while`."""
     code = function.__code__
-    node = _Counting().visit(copy.deepcopy(syntax.find(function)))
+    node = _Counting().visit(copy.deepcopy(sources.find(function)))
     cells = dict(zip(code.co_freevars, function.__closure__ or (), strict=True))
     cells[_CHECK] = CellType(check)
     # The outer function makes the same names free. Declaring its own keeps a recursive call global.

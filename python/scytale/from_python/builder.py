@@ -9,11 +9,16 @@ from contextlib import contextmanager
 import numpy as np
 
 from scytale.from_python.refusal import Location, TooLarge
-from scytale.from_python.types import Exact, IntegerType
+from scytale.from_python.types import BOOL, INT64, Exact, IntegerType
 
 MAX_OPS = 400_000
 
-Lines = list[str]
+
+class Lines(list[str]):
+    """The ops of a region."""
+
+    can_fail = False
+    """Whether it holds a check, and so is needed even if it yields nothing."""
 
 
 def quote(text: str) -> str:
@@ -40,7 +45,8 @@ class Builder:
 
     def __init__(self, location: Location) -> None:
         self.location = location
-        self.lines: Lines = []
+        self.lines = Lines()
+        self.writes_checks = True
         self.work = 0
         """The ops written, with those in loops counted once for each round."""
         self.files: dict[str, str] = {}
@@ -73,6 +79,9 @@ class Builder:
     def constant(self, value: int, type: IntegerType) -> str:
         return self._hoist(f"arith.constant {_literal(value, type.width)} : {spell(type)}")
 
+    def truth(self, value: bool) -> str:
+        return self.constant(value, BOOL)
+
     def table(self, values: Exact, type: IntegerType) -> str:
         literals = np.asarray(np.frompyfunc(_literal, 2, 1)(values, type.width))
         distinct = set(literals.flat)
@@ -92,7 +101,7 @@ class Builder:
     @contextmanager
     def region(self, lines: Lines | None = None) -> Iterator[Lines]:
         """Diverts ops to a new region, or to the end of an earlier one."""
-        outer, self.lines = self.lines, [] if lines is None else lines
+        outer, self.lines = self.lines, Lines() if lines is None else lines
         try:
             yield self.lines
         finally:
@@ -101,9 +110,30 @@ class Builder:
     def terminate(self, op: str, values: Sequence[str], types: Sequence[str]) -> None:
         self.append(f"{op} {', '.join(values)} : {', '.join(types)}" if values else op)
 
+    def check(self, condition: str, kind: str, message: str) -> None:
+        if self.writes_checks:
+            self.append(
+                f"cf.assert {condition}, {quote(message)} {{scytale.check = {quote(kind)}}}"
+            )
+            self.lines.can_fail = True
+
+    def inline(self, lines: Lines) -> None:
+        self.lines.extend(lines)
+        self.lines.can_fail |= lines.can_fail
+
+    def when(
+        self, condition: str, lines: Lines, values: Sequence[str] = (), types: Sequence[str] = ()
+    ) -> list[str]:
+        """Runs a region only if a condition holds. Otherwise its values mean nothing."""
+        with self.region(lines):
+            self.terminate("scf.yield", values, types)
+        with self.region() as otherwise:
+            self.terminate("scf.yield", [self.emit(f"ub.poison : {x}") for x in types], types)
+        return self.branch(condition, [lines, otherwise], types)
+
     def branch(self, condition: str, sides: Sequence[Lines], types: Sequence[str]) -> list[str]:
         opening = f"scf.if {condition} -> ({', '.join(types)}) {{"
-        return self._nest(types, [(opening, sides[0]), ("} else {", sides[1])], "}")
+        return self._nest(types, [(opening, sides[0]), ("} else {", sides[1])])
 
     def counted_loop(
         self,
@@ -114,24 +144,39 @@ class Builder:
         body: Lines,
     ) -> list[str]:
         """`carried` pairs each block argument with its first value."""
-        zero, one = (self.constant(n, IntegerType(64, signed=True)) for n in (0, 1))
-        opening = (
-            f"scf.for {counter} = {zero} to {count} step {one} "
-            f"iter_args({_bindings(carried)}) -> ({', '.join(types)}) : i64 {{"
-        )
-        return self._nest(types, [(opening, body)], "}")
+        zero, one = (self.constant(n, INT64) for n in (0, 1))
+        carries = f"iter_args({_bindings(carried)}) -> ({', '.join(types)}) " if carried else ""
+        opening = f"scf.for {counter} = {zero} to {count} step {one} {carries}: i64 {{"
+        return self._nest(types, [(opening, body)])
 
     def open_loop(
         self,
         carried: Sequence[tuple[str, str]],
         types: Sequence[str],
         body: Lines,
+        ends: Sequence[str],
         max_iter: int | None,
     ) -> list[str]:
-        """A loop that goes on while its first carried value is true."""
+        """A loop that goes on while its first carried value is true, for at most `max_iter` rounds.
+
+        The compiler's own `max_iter` binds only a secret exit, so the loop counts its rounds.
+        """
+        count = len(types)
+        if max_iter is not None:
+            counter = self.fresh()
+            carried, types = [*carried, (counter, self.constant(0, INT64))], [*types, "i64"]
+            with self.region(body):
+                ends = [*ends, self.emit(f"arith.addi {counter}, {self.constant(1, INT64)} : i64")]
+        with self.region(body):
+            self.terminate("scf.yield", ends, types)
         tested = [self.fresh() for _ in carried]
         with self.region() as test:
-            self.terminate(f"scf.condition({tested[0]})", tested, types)
+            goes_on = tested[0]
+            if max_iter is not None:
+                limit = self.constant(max_iter, INT64)
+                has_room = self.emit(f"arith.cmpi slt, {tested[-1]}, {limit} : i64")
+                goes_on = self.emit(f"arith.andi {has_room}, {goes_on} : i1")
+            self.terminate(f"scf.condition({goes_on})", tested, types)
         starts = [(name, start) for name, (_, start) in zip(tested, carried, strict=True)]
         listed = ", ".join(types)
         arguments = ", ".join(
@@ -141,17 +186,20 @@ class Builder:
             (f"scf.while ({_bindings(starts)}) : ({listed}) -> ({listed}) {{", test),
             (f"}} do {{ ^round({arguments}):", body),
         ]
-        limit = "" if max_iter is None else f" attributes {{max_iter = {max_iter}}}"
-        return self._nest(types, parts, "}" + limit)
+        return self._nest(types, parts)[:count]
 
-    def _nest(self, types: Sequence[str], parts: list[tuple[str, Lines]], end: str) -> list[str]:
-        if not types:
+    def _nest(self, types: Sequence[str], parts: list[tuple[str, Lines]]) -> list[str]:
+        can_fail = any(lines.can_fail for _, lines in parts)
+        if not types and not can_fail:
             return []
+        self.lines.can_fail |= can_fail
         name = self.fresh()
         for number, (opening, lines) in enumerate(parts):
-            self.lines.append(opening if number else f"{name}:{len(types)} = {opening}")
+            self.lines.append(
+                opening if number or not types else f"{name}:{len(types)} = {opening}"
+            )
             self.lines.extend(f"  {line}" for line in lines)
-        self.append(end)
+        self.append("}")
         return [f"{name}#{number}" for number in range(len(types))]
 
     def finish(self, heading: str) -> str:

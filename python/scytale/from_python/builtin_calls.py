@@ -11,15 +11,17 @@ from scytale.from_python import (
     arrays,
     calls,
     constants,
+    indexing,
     iteration,
     merging,
     numpy_calls,
     operators,
     reductions,
     scalars,
+    wrapping,
 )
 from scytale.from_python.context import Context
-from scytale.from_python.refusal import Refusal, attempt
+from scytale.from_python.refusal import Failure, Refusal, attempt
 from scytale.from_python.symbols import ABSENT, List, Rounds, Value, Variable
 
 Handler = Callable[..., Value]
@@ -37,6 +39,11 @@ def _abs(cx: Context, x: Value, /) -> Value:
     if arrays.is_array(x):
         return operators.elementwise(cx, "absolute", x)
     return scalars.unary(cx, "absolute", x)
+
+
+def _int(cx: Context, x: Value, /) -> Value:
+    wrapping.convert_to_int(cx, scalars.kind_of(x))
+    return scalars.to_int(cx, x)
 
 
 def _sum(cx: Context, iterable: Value, /, start: Value = 0) -> Value:
@@ -57,7 +64,7 @@ def _quantifier(operator: type[ast.AST], start: bool) -> Handler:
             return operators.apply(cx, operator, so_far, operators.truth(cx, item))
 
         before = dict(cx.state.slots)
-        result = iteration.accumulate(cx, iterable, start, step)
+        result = iteration.accumulate(cx, iterable, start, step, while_is=start)
         for key, value in cx.state.slots.items():
             is_visible = key in before or (isinstance(key, Variable) and key.frame is cx.frame)
             if is_visible and not merging.same(before.get(key, ABSENT), value):
@@ -71,7 +78,7 @@ def _extreme(name: str, beats: type[ast.AST]) -> Handler:
     def find(cx: Context, first: Value, /, *rest: Value, key: Value = None) -> Value:
         items = (first, *rest) if rest else iteration.collect(cx, first)
         if not items:
-            raise Refusal(f"an empty sequence has no {name}")
+            raise Failure("value", f"an empty sequence has no {name}")
         if key is None and all(map(scalars.is_scalar, items)):
             return reductions.tournament(items, lambda a, b: scalars.extreme(cx, name, a, b))
 
@@ -148,7 +155,7 @@ FUNCTIONS: dict[Any, Handler] = {
         operators.apply(cx, op, a, b) for op in (ast.FloorDiv, ast.Mod)
     ),
     pow: lambda cx, base, exp: operators.apply(cx, ast.Pow, base, exp),
-    int: lambda cx, x, /: scalars.to_int(cx, x),
+    int: _int,
     bool: lambda cx, x, /: operators.truth(cx, x),
     tuple: lambda cx, iterable=(), /: iteration.collect(cx, iterable),
     list: lambda cx, iterable=(), /: cx.new_list(iteration.collect(cx, iterable)),
@@ -171,7 +178,7 @@ def _editor(name: str) -> Handler:
         arguments = list(given)
         if name == "extend":
             arguments = [iteration.collect(cx, iterable) for iterable in given]
-        elif name in ("insert", "pop") and given:
+        elif name == "insert" and given:
             arguments[0] = constants.require(cx, given[0], f"the index of .{name}")
         items = list(cx.load(cell))
         result = attempt(getattr(items, name), *arguments)
@@ -182,7 +189,8 @@ def _editor(name: str) -> Handler:
 
 
 LIST_EDITORS: dict[str, Handler] = {
-    **{name: _editor(name) for name in ("append", "extend", "insert", "pop", "reverse", "clear")},
+    **{name: _editor(name) for name in ("append", "extend", "insert", "reverse", "clear")},
+    "pop": indexing.pop,
     "sort": lambda cx, cell, /, *, reverse=False: cx.store(
         cell, cx.load(_sorted(cx, cell, reverse=reverse))
     ),

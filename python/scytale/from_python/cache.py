@@ -3,6 +3,7 @@
 import contextlib
 import hashlib
 import os
+import sys
 from pathlib import Path
 
 from scytale import files, tools
@@ -23,18 +24,28 @@ def compile_source(source: Source, options: CompileOptions) -> Program:
         return Module(source, options).program()
     path = folder / f"{_key(source, options)}.scy"
     with contextlib.suppress(ScytaleError):
-        program = Program.load(path)
+        program, warnings = Program.load(path), files.read_text(_warnings_of(path))
         with contextlib.suppress(OSError):
             path.touch()
+        if warnings:
+            print(warnings, file=sys.stderr)
         return program
-    program = Module(source, options).program()
+    module = Module(source, options)
+    program = module.program()
     with contextlib.suppress(ScytaleError, OSError):
         # A program holds its constants, which may be a model's weights.
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        with files.output(_warnings_of(path)) as write:
+            write(module.warnings.encode(errors="replace"))
         with files.output(path) as write:
             write(program.data)
         _trim(folder)
     return program
+
+
+def _warnings_of(program: Path) -> Path:
+    """Holds what the compiler warned of, which is shown again when the program is used again."""
+    return program.with_suffix(".warnings")
 
 
 def _folder() -> Path | None:
@@ -48,7 +59,9 @@ def _folder() -> Path | None:
 def _key(source: Source, options: CompileOptions) -> str:
     is_file = options.params is not None and os.path.isfile(options.params)
     parameters = files.read_text(Path(str(options.params))) if is_file else None
-    inputs = (source.mlir, options, parameters, tools.identity())
+    # The warnings name the source files by these paths.
+    paths = [path for path, _ in source.originals.values()]
+    inputs = (source.mlir, paths, options, parameters, tools.identity())
     return hashlib.sha256(repr(inputs).encode()).hexdigest()
 
 
@@ -60,3 +73,4 @@ def _trim(folder: Path) -> None:
         total += status.st_size
         if total > _MAX_BYTES:
             path.unlink()
+            _warnings_of(path).unlink(missing_ok=True)

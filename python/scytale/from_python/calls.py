@@ -17,9 +17,12 @@ from scytale.from_python import (
     merging,
     numpy_calls,
     scalars,
+    sources,
     statements,
+    storing,
     syntax,
     types,
+    wrapping,
 )
 from scytale.from_python.annotations import Declaration, Declared, parts
 from scytale.from_python.bounds import Bounded
@@ -59,8 +62,11 @@ def attribute(cx: Context, owner: Value, name: str) -> Value:
         return Method(owner, name)
     if isinstance(owner, (*_IMMUTABLE, list, dict)):
         found = attempt(getattr, owner, name)
-        return Method(owner, name) if callable(found) and name != "dtype" else found
-    return attempt(cx.outside.read, owner, name, lambda: getattr(owner, name))
+        if callable(found) and name != "dtype":
+            return Method(owner, name)
+        if not cx.outside.is_opaque(owner):
+            return found
+    return attempt(cx.outside.attribute, owner, name)
 
 
 def _methods(receiver: Value) -> Mapping[str, Callable[..., Value]]:
@@ -96,14 +102,16 @@ def call(cx: Context, callee: Value, given: Sequence[Value], options: dict[str, 
     if handler:
         return _handle(cx, name, handler, given, options)
     if isinstance(callee, functools.partial):
-        return call(cx, callee.func, (*callee.args, *given), callee.keywords | options)
+        keywords = cx.outside.attribute(callee, "keywords") | options
+        return call(cx, callee.func, (*cx.outside.attribute(callee, "args"), *given), keywords)
     if _is_pure(callee):
         raise Refusal(f"{name} is not supported on values that depend on an argument")
     if isinstance(callee, Bounded):
-        return _inline(
-            cx, closure_of(callee.function, callee.max_iter), given, options, callee.declaration
-        )
+        cx.outside.watch_definition(callee.function)
+        closure = closure_of(callee.function, cx.outside.attribute(callee, "max_iter"))
+        return _inline(cx, closure, given, options, callee.declaration)
     if isinstance(callee, FunctionType) and not callee.__module__.startswith("numpy"):
+        cx.outside.watch_definition(callee)
         return _inline(cx, closure_of(callee, None), given, options)
     raise Refusal(f"{name} cannot be called in a compiled function")
 
@@ -123,7 +131,7 @@ def _is_pure(callee: Any) -> bool:
 
 def _cast(callee: Any, cx: Context, value: Value, /) -> Value:
     if isinstance(callee, TensorType):
-        source = arrays.cast(cx, value, callee.element)
+        source = wrapping.accept(cx, arrays.cast(cx, value, callee.element))
         arrays.check_broadcast(arrays.shape_of(source), callee.shape)
         if arrays.shape_of(source) == callee.shape:
             return source
@@ -134,7 +142,9 @@ def _cast(callee: Any, cx: Context, value: Value, /) -> Value:
     assert type is not None
     if callee is not type and isinstance(value, Scalar):
         arrays.check_fits(value, type)
-    return arrays.cast(cx, value, type)
+    if callee is not type:
+        storing.check_items(cx, value, type)
+    return wrapping.accept(cx, arrays.cast(cx, value, type))
 
 
 def _handle(
@@ -165,9 +175,7 @@ def _call_method(
     if not (handler and keeps_identity) and constants.is_known(
         cx, (receiver, *given, *options.values())
     ):
-        return constants.compute(
-            cx, lambda owner, /, *a, **k: getattr(owner, name)(*a, **k), receiver, *given, **options
-        )
+        return constants.compute(cx, _unbound(name), receiver, *given, **options)
     if handler is None:
         raise Refusal(f"'.{name}' is not supported on values that depend on an argument")
     if isinstance(receiver, Scalar) and name != "bit_count" and int in receiver.kind.tags:
@@ -175,10 +183,15 @@ def _call_method(
     return _handle(cx, f"'.{name}'", handler, [receiver, *given], options)
 
 
+@functools.cache
+def _unbound(method: str) -> Callable[..., Any]:
+    return lambda owner, /, *given, **options: getattr(owner, method)(*given, **options)
+
+
 def closure_of(function: FunctionType, max_iter: int | None) -> Closure:
     parameters = inspect.signature(function, follow_wrapped=False).parameters.values()
     defaults = {p.name: p.default for p in parameters if p.default is not p.empty}
-    return Closure(syntax.find(function), Frame(function, frozenset(), None, max_iter), defaults)
+    return Closure(sources.find(function), Frame(function, frozenset(), None, max_iter), defaults)
 
 
 def _inline(
@@ -221,7 +234,7 @@ def convert_result(cx: Context, value: Value, declared: "Declared | None") -> Va
             raise Refusal(f"expected a tuple of {len(declared)}, not {constants.describe(value)}")
         return tuple(convert_result(cx, *pair) for pair in zip(value, declared, strict=True))
     element, shape = parts(declared)
-    converted = arrays.cast(cx, value, element)
+    converted = wrapping.accept(cx, arrays.cast(cx, value, element))
     if arrays.shape_of(converted) != shape:
         raise Refusal(f"the result should be {declared}, but is {constants.describe(converted)}")
     return converted

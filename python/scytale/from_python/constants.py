@@ -1,5 +1,6 @@
 """Work on values that are known when compiling, which Python itself does."""
 
+import functools
 from collections.abc import Callable, Iterator
 from typing import Any
 
@@ -8,7 +9,7 @@ import numpy as np
 from scytale.from_python import arrays
 from scytale.from_python.context import Context
 from scytale.from_python.odd_widths import OddWidth
-from scytale.from_python.refusal import Refusal, attempt
+from scytale.from_python.refusal import Failure, Refusal, attempt
 from scytale.from_python.symbols import SYMBOLS, Array, Block, Closure, List, Rounds, Scalar, Value
 from scytale.from_python.types import MAX_ELEMENTS
 
@@ -30,7 +31,31 @@ def require(cx: Context, value: Value, what: str) -> Any:
     """A value that must be known, as a Python object."""
     if not is_known(cx, value):
         raise Refusal(f"{what} must be known when compiling, so it cannot depend on an argument")
+    for part in _parts(cx, value):
+        if cx.outside.is_opaque(part):
+            cx.outside.watch_whole(part)
     return _freeze(cx, value, [])
+
+
+def _parts(cx: Context, value: Value) -> Iterator[Any]:
+    """The Python objects that a known value is made of."""
+    if isinstance(value, List) or type(value) is tuple:
+        for item in cx.load(value) if isinstance(value, List) else value:
+            yield from _parts(cx, item)
+    elif not isinstance(value, Array):
+        yield value
+
+
+def _may_change(cx: Context, arguments: tuple[Value, ...]) -> bool:
+    """Whether the same arguments could give another result later. A string may name a file."""
+    return any(isinstance(x, str) or cx.outside.is_opaque(x) for x in _parts(cx, arguments))
+
+
+def ask(cx: Context, function: Callable[..., Any], /, *given: Any) -> Any:
+    """Like `compute`, for Python objects, and with a result that stays outside the state."""
+    if _may_change(cx, given):
+        return attempt(cx.outside.ask, function, *given)
+    return attempt(function, *given)
 
 
 def _freeze(cx: Context, value: Value, frozen: list[tuple[Array, Any]]) -> Any:
@@ -54,7 +79,17 @@ def compute(cx: Context, function: Callable[..., Any], /, *given: Value, **optio
     keywords = {name: _freeze(cx, value, frozen) for name, value in options.items()}
     for _, copy in frozen:
         _elements(copy).flags.writeable = False
-    return _adopt(cx, attempt(function, *arguments, **keywords), frozen)
+    if _may_change(cx, (*given, *options.values())):
+        function = functools.partial(cx.outside.ask, function)
+    try:
+        result = attempt(function, *arguments, **keywords)
+    except Refusal as refusal:
+        # For arrays, it means a wrong shape, or a write to the read-only copy.
+        has_array = any(map(arrays.is_array, (*given, *options.values())))
+        if isinstance(refusal.__cause__, ValueError) and not has_array:
+            raise Failure("value", str(refusal)) from None
+        raise
+    return _adopt(cx, result, frozen)
 
 
 def _elements(array: Any) -> Any:

@@ -17,6 +17,7 @@ from scytale.from_python.symbols import (
     Cell,
     Frame,
     List,
+    Path,
     State,
     Unusable,
     Value,
@@ -41,6 +42,10 @@ class Context:
         self.can_unroll = False
         """Whether a refusal now would only make an enclosing loop unroll."""
         self.call_depth = 0
+        self.warnings: dict[Location, str] = {}
+        """Replaced and never changed, so that a checkpoint need not copy it."""
+        self.computed_path: tuple[Path, str] = ((), "")
+        """A path, and the i1 that says whether it is taken."""
         self.next_root = CONSTANT_ROOT + 1
         self.constant_arrays: dict[int, tuple[Any, Array]] = {}
         self._shared_roots: set[int] = set()
@@ -83,10 +88,11 @@ class Context:
     def checkpoint(self) -> Callable[[], None]:
         """Returns a function that undoes all that happens from now."""
         state, lines, work = self.state.fork(), self.builder.lines, self.builder.work
-        length, next_root = len(lines), self.next_root
+        length, next_root, warnings = len(lines), self.next_root, self.warnings
 
         def restore() -> None:
             self.state, self.builder.work, self.next_root = state.fork(), work, next_root
+            self.warnings = warnings
             del lines[length:]
 
         return restore

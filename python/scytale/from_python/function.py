@@ -12,7 +12,7 @@ import numpy as np
 
 from scytale.arrays import from_python
 from scytale.ciphertexts import Ciphertexts
-from scytale.errors import ScytaleError
+from scytale.errors import CheckError, ScytaleError
 from scytale.from_python import annotations, cache, lowering
 from scytale.from_python.annotations import Declaration, Declared, Parameter
 from scytale.from_python.bounds import Bounded
@@ -51,7 +51,7 @@ class CompiledFunction(Bounded):
         self._options = options
         self._scope = scope
         self._lowered: Lowered | None = None
-        self._program: tuple[Lowered, Program] | None = None
+        self._program: tuple[str, Program] | None = None
 
     def __repr__(self) -> str:
         return f"<compiled function {self.function.__qualname__}>"
@@ -60,11 +60,11 @@ class CompiledFunction(Bounded):
         """Encrypts, evaluates and decrypts. The keys are made once in a process."""
         if _in_original.get():
             return self._run_as_helper(*arguments, **named)
-        return self._run([self._check_arguments(arguments, named)], simulate=False)[0]
+        return self._call(arguments, named, simulate=False)
 
     def simulate(self, /, *arguments: Any, **named: Any) -> Any:
         """Runs the compiled circuit in the clear."""
-        return self._run([self._check_arguments(arguments, named)], simulate=True)[0]
+        return self._call(arguments, named, simulate=True)
 
     def map(
         self,
@@ -74,7 +74,10 @@ class CompiledFunction(Bounded):
         cluster: "Client | None" = None,
         checkpoint: str | Path | None = None,
     ) -> list[Any]:
-        """Makes many calls, each given as its arguments. See `Runner` for the options."""
+        """Makes many calls, each given as its arguments. See `Runner` for the options.
+
+        A call that fails a check has its `CheckError` in place of its result.
+        """
         checked = (self._check_arguments(call, {}) for call in calls)
         return self._run(checked, simulate=simulate, cluster=cluster, checkpoint=checkpoint)
 
@@ -109,9 +112,9 @@ class CompiledFunction(Bounded):
     @property
     def program(self) -> Program:
         """The compiled program. It follows the constants and helpers that the function reads."""
-        lowered = self._lower()
-        if self._program is None or self._program[0] is not lowered:
-            self._program = lowered, cache.compile_source(lowered.source, self._options)
+        source = self._lower().source
+        if self._program is None or self._program[0] != source.mlir:
+            self._program = source.mlir, cache.compile_source(source, self._options)
         return self._program[1]
 
     @property
@@ -131,15 +134,20 @@ class CompiledFunction(Bounded):
             raise refusal.as_error(self.location) from None
 
     def _lower(self) -> Lowered:
-        if self._lowered is None or not self._lowered.outside.is_unchanged():
+        if self._lowered is None or not self._lowered.is_current():
             self._lowered = self._lower_as(self.function.__name__)
         return self._lowered
 
     def _lower_as(self, name: str) -> Lowered:
         try:
-            return lowering.lower(self, self.declaration, name)
+            lowered = lowering.lower(
+                self, self.declaration, name, unchecked=self._options.unchecked
+            )
         except Refusal as refusal:
             raise refusal.as_error(self.location) from None
+        if lowered.warnings not in ("", self._lowered and self._lowered.warnings):
+            print(lowered.warnings, file=sys.stderr)
+        return lowered
 
     def _bind(self, arguments: Sequence[Any], named: Mapping[str, Any]) -> inspect.BoundArguments:
         try:
@@ -156,6 +164,12 @@ class CompiledFunction(Bounded):
             _port(parameter).flatten(value)
         return values
 
+    def _call(self, arguments: Sequence[Any], named: Mapping[str, Any], *, simulate: bool) -> Any:
+        (result,) = self._run([self._check_arguments(arguments, named)], simulate=simulate)
+        if isinstance(result, CheckError):
+            raise result
+        return result
+
     def _run(
         self,
         calls: Iterable[list[Value]],
@@ -166,6 +180,7 @@ class CompiledFunction(Bounded):
     ) -> list[Any]:
         program = self.program
         assert self._lowered is not None
+        declared = self._lowered.result
         key = (program.parameters.content_hash, simulate)
         if key not in _runners:
             allowed = self._options.allow_insecure_parameters
@@ -173,8 +188,10 @@ class CompiledFunction(Bounded):
                 program.parameters, simulate=simulate, allow_insecure_parameters=allowed
             )
         runner = _runners[key] if cluster is None else _runners[key].with_cluster(cluster)
-        results = runner.map(program, calls, checkpoint=checkpoint)
-        return [_plain(_nest(self._lowered.result, iter(values))) for values in results]
+        return [
+            row if isinstance(row, CheckError) else _plain(_nest(declared, iter(row)))
+            for row in runner.map(program, calls, checkpoint=checkpoint)
+        ]
 
     def _run_as_helper(self, /, *arguments: Any, **named: Any) -> Any:
         return self._run_in_python(list(self._bind(arguments, named).arguments.values()))
@@ -215,7 +232,9 @@ def _plain(value: Any) -> Any:
     if isinstance(value, tuple):
         return tuple(map(_plain, value))
     if isinstance(value, list):
-        return np.array(exact(value).tolist())
+        array = np.array(exact(value).tolist())
+        # NumPy makes floats of a list in which only some ints need a U64.
+        return array if array.dtype.kind != "f" else exact(value)
     if isinstance(value, np.ndarray | np.generic | OddWidth):
         return np.array(value) if value.shape else value.item()
     return value
@@ -236,6 +255,7 @@ def compile(
     params: str | Path | None = None,
     max_failure: str | float | None = None,
     allow_insecure_parameters: bool = False,
+    unchecked: bool = False,
 ) -> Decorator: ...
 def compile(
     function: Callable[..., Any] | None = None,
@@ -248,8 +268,12 @@ def compile(
     params: str | Path | None = None,
     max_failure: str | float | None = None,
     allow_insecure_parameters: bool = False,
+    unchecked: bool = False,
 ) -> CompiledFunction | Decorator:
-    """Compiles an annotated function. `max_iter` is the most rounds of any `while` in it."""
+    """Compiles an annotated function. `max_iter` is the most rounds of any `while` in it.
+
+    A call fails where Python would raise, unless it is `unchecked`.
+    """
     options = CompileOptions(
         mapper=mapper,
         lut_width=lut_width,
@@ -257,6 +281,7 @@ def compile(
         params=params,
         max_failure=max_failure,
         allow_insecure_parameters=allow_insecure_parameters,
+        unchecked=unchecked,
     )
     # Annotations that are strings may name the locals of the code that defines the function.
     caller = sys._getframe(1)

@@ -1,28 +1,59 @@
 """Subscripts of arrays, lists and tuples, to read and to write."""
 
+import itertools
+import operator
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from scytale.from_python import arrays, constants, merging, scalars
+from scytale.from_python import arrays, checks, constants, merging, scalars, storing
 from scytale.from_python.builder import spell
 from scytale.from_python.context import Context, changes_constant
 from scytale.from_python.kinds import Interval, Kind
 from scytale.from_python.odd_widths import type_of
-from scytale.from_python.refusal import Refusal, attempt
+from scytale.from_python.refusal import Failure, Refusal, attempt
 from scytale.from_python.symbols import Array, Axis, Block, List, Scalar, Value
 from scytale.from_python.types import BOOL, INT64, IntegerType
 
 
 def position(cx: Context, index: Value, size: int) -> int | Scalar:
-    """An index counted from the start. Where it is out of range, Python would raise."""
-    kind = scalars.kind_of(index)
-    if BOOL in kind.tags:
+    """An index counted from the start. The call fails if it is out of range."""
+    checks.require(cx, _is_in_range(cx, index, size), "index", _out_of_range("the index", size))
+    return _from_start(cx, index, size)
+
+
+def _out_of_range(subject: str, size: int) -> str:
+    return f"{subject} is out of range for a length of {size}"
+
+
+def _is_in_range(cx: Context, index: Value, size: int) -> bool | Scalar:
+    if BOOL in scalars.kind_of(index).tags:
         raise Refusal("NumPy does not take a Bool as an index; write int(...)")
-    if kind.span.low >= size or kind.span.high < -size or size == 0:
-        shown = "this index" if isinstance(index, Scalar) else f"index {int(index)}"
-        raise Refusal(f"{shown} is out of range for a length of {size}")
+    is_in_range = size > 0 and scalars.within(cx, index, Interval(-size, size - 1))
+    if is_in_range is False:
+        subject = "the index" if isinstance(index, Scalar) else f"index {int(index)}"
+        raise Failure("index", _out_of_range(subject, size))
+    return is_in_range
+
+
+def _check_all(cx: Context, indices: Value, size: int) -> None:
+    """One check for a whole array of indices."""
+    span = arrays.held_kind(cx, indices).span
+    if span & Interval(-size, size - 1) == span:
+        return
+
+    def step(at: arrays.Index, names: Sequence[str]) -> list[str]:
+        fits = scalars.condition(cx, _is_in_range(cx, arrays.read(cx, indices, at), size))
+        return [scalars.op(cx, "andi", BOOL, names[0], fits)]
+
+    (fits,) = arrays.fold(cx, arrays.shape_of(indices), [cx.builder.truth(True)], ["i1"], step)
+    checks.require(cx, Scalar(fits, Kind.of(bool)), "index", _out_of_range("an index", size))
+
+
+def _from_start(cx: Context, index: Value, size: int) -> int | Scalar:
+    kind = scalars.kind_of(index)
     if not isinstance(index, Scalar):
         return int(index) % size
     if kind.span.low >= 0:
@@ -93,11 +124,12 @@ def get_twice(cx: Context, table: Value, row: Value, column: Callable[[], Value]
     """`table[row][column]`, which for a table of constants is one look-up."""
     if not isinstance(row, Scalar) or not _is_table(table):
         return get(cx, get(cx, table, row), column())
+    entries, shape = [entry for each in table for entry in each], (len(table), len(table[0]))
+    row = position(cx, row, shape[0])
     if not scalars.is_scalar(key := column()):
         return get(cx, get(cx, table, row), key)
-    entries, shape = [entry for each in table for entry in each], (len(table), len(table[0]))
     span = Interval.around(entries)
-    at = (position(cx, row, shape[0]), position(cx, key, shape[1]))
+    at = (row, position(cx, key, shape[1]))
     name = arrays.extract(cx, arrays.pack(cx, shape, span.narrowest, entries), at)
     return scalars.scalar(cx, name, span.narrowest, Kind.of(int, span))
 
@@ -119,8 +151,8 @@ def get(cx: Context, container: Value, key: Value) -> Value:
             "argument; use a list or an array of integers"
         )
     if isinstance(container, dict):
-        return attempt(container.__getitem__, constants.require(cx, key, "a key"))
-    return constants.compute(cx, lambda whole, part: whole[part], container, key)
+        return constants.ask(cx, operator.getitem, container, constants.require(cx, key, "a key"))
+    return constants.compute(cx, operator.getitem, container, key)
 
 
 def _get_item(cx: Context, sequence: Value, key: Value) -> Value:
@@ -150,10 +182,13 @@ def _get_element(cx: Context, array: Array, key: Value) -> Value:
     if any(arrays.element_kind(index).is_truth for index in indices):
         raise Refusal("the size of this result would depend on the mask; use np.where")
     outer = arrays.broadcast(*map(arrays.shape_of, indices))
+    if 0 not in outer:
+        for index, size in zip(indices, array.shape, strict=False):
+            _check_all(cx, index, size)
 
     def element(at: arrays.Index) -> Value:
         chosen = [
-            position(cx, arrays.read(cx, index, at[: len(outer)]), size)
+            _from_start(cx, arrays.read(cx, index, at[: len(outer)]), size)
             for index, size in zip(indices, array.shape, strict=False)
         ]
         return arrays.read(cx, array, (*chosen, *at[len(outer) :]))
@@ -199,10 +234,32 @@ def _put_item(cx: Context, cell: List, key: Value, value: Value) -> None:
     cx.store(cell, tuple(items))
 
 
+def pop(cx: Context, cell: List, index: Value = -1, /) -> Value:
+    items = cx.load(cell)
+    at = position(cx, index, len(items))
+    if isinstance(at, int):
+        cx.store(cell, items[:at] + items[at + 1 :])
+        return items[at]
+    kept = []
+    for number, (own, following) in enumerate(itertools.pairwise(items)):
+        stays = scalars.compare(cx, "greater", at, number)
+        chosen = merging.branch(cx, stays, lambda x=own: x, lambda x=following: x)  # type: ignore[misc]
+        kept.append(merging.usable(chosen, "an item of this list"))
+    popped = get(cx, cell, at)
+    cx.store(cell, tuple(kept))
+    return popped
+
+
 def _put_element(cx: Context, array: Array, key: Value, value: Value) -> None:
     if not any(map(_is_advanced, _parts(key))):
-        arrays.assign(cx, select_view(cx, array, key), value)
+        target = select_view(cx, array, key)
+        if scalars.is_scalar(value):
+            arrays.check_fits(value, array.type)
+        storing.check_scalar(cx, value, array.type, is_element=not target.axes)
+        storing.check_items(cx, value, array.type)
+        arrays.assign(cx, target, value)
         return
+    storing.check_items(cx, value, array.type)
     value = arrays.operand(cx, value)
     arrays.check_fits(value, array.type)
     if constants.is_known(cx, key):
@@ -236,7 +293,7 @@ def reshaped(cx: Context, array: Array, shape: arrays.Shape) -> Block:
     sizes = cx.builder.table(np.array(shape, dtype=object), INT64)
     types = f"({spell(block.type, block.shape)}, {spell(INT64, [len(shape)])})"
     op = f"tensor.reshape {block.name}({sizes}) : {types} -> {spell(block.type, shape)}"
-    return Block(block.type, shape, cx.builder.emit(op))
+    return replace(block, shape=shape, name=cx.builder.emit(op))
 
 
 def rearrange(
@@ -256,8 +313,7 @@ def rearrange(
         for start, source in zip(starts, sources, strict=False)
     ]
     moved = attempt(function, *places)
-    size = (starts[-1],)
-    pool = arrays.allocate(cx, Block(type, size, cx.builder.zero(type, size)))
+    pool = arrays.zeros(cx, type, (starts[-1],))
     for start, source in zip(starts, sources, strict=False):
         flat = arrays.allocate(cx, reshaped(cx, source, (source.size,)))
         arrays.assign(cx, select_view(cx, pool, slice(start, start + source.size)), flat)

@@ -3,9 +3,11 @@
 import ast
 import functools
 from collections.abc import Callable, Iterator, Sequence
+from typing import TypeAlias
 
 from scytale.from_python import (
     arrays,
+    checks,
     constants,
     expressions,
     indexing,
@@ -18,10 +20,14 @@ from scytale.from_python import (
 )
 from scytale.from_python.context import Context
 from scytale.from_python.kinds import Interval, Kind
-from scytale.from_python.refusal import Refusal, TooLarge, attempt
+from scytale.from_python.refusal import Failure, Refusal, TooLarge, attempt
 from scytale.from_python.rolling import Loop
 from scytale.from_python.symbols import SYMBOLS, Flow, Frame, Generator, List, Rounds, Scalar, Value
-from scytale.from_python.types import MAX_ELEMENTS
+from scytale.from_python.types import INT64, MAX_ELEMENTS
+
+_Visit: TypeAlias = Callable[[Value], None]
+_Each: TypeAlias = Callable[[Rounds, _Visit], None]
+"""Visits each item of some rounds."""
 
 
 def rounds(cx: Context, iterable: Value) -> Rounds:
@@ -30,7 +36,9 @@ def rounds(cx: Context, iterable: Value) -> Rounds:
     if isinstance(iterable, Generator):
         raise Refusal("a generator cannot be used here; make it a list, with [...]")
     if isinstance(iterable, range):
-        count = attempt(len, iterable)
+        if iterable[INT64.high :]:
+            raise Refusal(f"a range can have at most {INT64.high:,} items")
+        count = len(iterable)
         return Rounds(count, lambda at: scalars.affine(cx, iterable.start, iterable.step, at))
     if isinstance(iterable, List):
         count = len(cx.load(iterable))
@@ -44,7 +52,7 @@ def rounds(cx: Context, iterable: Value) -> Rounds:
         return Rounds(iterable.shape[0], lambda at: indexing.get(cx, iterable, at))
     if isinstance(iterable, (*SYMBOLS, Iterator)) or not hasattr(iterable, "__len__"):
         raise Refusal(f"{constants.describe(iterable)} cannot be looped over")
-    items = attempt(tuple, iterable)
+    items = constants.ask(cx, tuple, iterable)
     return Rounds(len(items), lambda at: indexing.get(cx, items, at))
 
 
@@ -105,17 +113,33 @@ def reversed_(cx: Context, sequence: Value, /) -> Rounds:
 def collect(cx: Context, iterable: Value) -> tuple[Value, ...]:
     """All the items, whose number must be known."""
     items: list[Value] = []
+
+    def each(source: Rounds, visit: _Visit) -> None:
+        count = constants.require(cx, source.count, "the number of these items")
+        if count > MAX_ELEMENTS:
+            raise TooLarge(f"these are {count:,} items, and the limit is {MAX_ELEMENTS:,}")
+        for number in range(count):
+            visit(source.item(number))
+
     if isinstance(iterable, Generator):
-        _generate(cx, iterable, items.append, must_unroll=True)
+        _generate(cx, iterable, each, items.append, may_filter=False)
     else:
-        _each(cx, rounds(cx, iterable), items.append, must_unroll=True)
+        each(rounds(cx, iterable), items.append)
     return tuple(items)
 
 
 def accumulate(
-    cx: Context, iterable: Value, start: Value, step: Callable[[Value, Value], Value]
+    cx: Context,
+    iterable: Value,
+    start: Value,
+    step: Callable[[Value, Value], Value],
+    *,
+    while_is: bool | None = None,
 ) -> Value:
-    """`functools.reduce`, as a loop that may stay rolled and whose filters may be secret."""
+    """`functools.reduce`, as a loop that may stay rolled and whose filters may be secret.
+
+    With `while_is`, Python stops once the total has the other truth, and further steps keep it so.
+    """
     total = cx.hidden_variable()
     cx.state.slots[total] = start
 
@@ -123,31 +147,41 @@ def accumulate(
         value = step(merging.usable(cx.state.slots[total], "this total"), item)
         cx.state.slots[total] = value
 
+    def each(source: Rounds, visit: _Visit) -> None:
+        def body(at: int | Scalar) -> Flow:
+            if while_is is None:
+                visit(source.item(at))
+            else:
+                _speculate(cx, cx.state.slots[total], while_is, lambda: visit(source.item(at)))
+            return Flow([cx.state])
+
+        (cx.state,) = loops.run(cx, Loop(body, source.count)).onward
+
     if isinstance(iterable, Generator):
-        _generate(cx, iterable, visit, must_unroll=False)
+        _generate(cx, iterable, each, visit, may_filter=True)
     else:
-        _each(cx, rounds(cx, iterable), visit, must_unroll=False)
+        each(rounds(cx, iterable), visit)
     return merging.usable(cx.state.slots.pop(total), "this total")
 
 
-def _each(cx: Context, items: Rounds, visit: Callable[[Value], None], *, must_unroll: bool) -> None:
-    if must_unroll:
-        count = constants.require(cx, items.count, "the number of these items")
-        if count > MAX_ELEMENTS:
-            raise TooLarge(f"these are {count:,} items, and the limit is {MAX_ELEMENTS:,}")
-        for number in range(count):
-            visit(items.item(number))
+def _speculate(cx: Context, test: bool | Scalar, truth: bool, run: Callable[[], None]) -> None:
+    """Runs code whatever a test gives, and lets it fail only if the test has the given truth."""
+    if not isinstance(test, Scalar):
+        if test == truth:
+            run()
         return
-
-    def body(at: int | Scalar) -> Flow:
-        visit(items.item(at))
-        return Flow([cx.state])
-
-    (cx.state,) = loops.run(cx, Loop(body, items.count)).onward
+    before = cx.state
+    cx.state = before.fork((test.name, truth))
+    try:
+        run()
+    except Failure as failure:
+        checks.record(cx, failure)
+        cx.state = before
+    cx.state.path = before.path
 
 
 def _generate(
-    cx: Context, generator: Generator, visit: Callable[[Value], None], *, must_unroll: bool
+    cx: Context, generator: Generator, each: _Each, visit: _Visit, *, may_filter: bool
 ) -> None:
     node = generator.node
     names = syntax.bound_names([clause.target for clause in node.generators])
@@ -158,12 +192,12 @@ def _generate(
             statements.assign(cx, clauses[0].target, item)
             sift(clauses[0].ifs, clauses[1:])
 
-        _each(cx, rounds(cx, iterable), round, must_unroll=must_unroll)
+        each(rounds(cx, iterable), round)
 
     def sift(tests: Sequence[ast.expr], clauses: Sequence[ast.comprehension]) -> None:
         if tests:
             test = expressions.test(cx, tests[0])
-            if must_unroll and isinstance(test, Scalar):
+            if not may_filter and isinstance(test, Scalar):
                 with cx.at(tests[0]):
                     raise Refusal(
                         "the number of items would depend on an argument; filter only inside "

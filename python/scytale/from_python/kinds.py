@@ -9,12 +9,12 @@ from __future__ import annotations
 
 import itertools
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from scytale.errors import abridge
 from scytale.from_python import types
-from scytale.from_python.refusal import Refusal
+from scytale.from_python.refusal import Location, Refusal
 from scytale.from_python.types import BOOL, INT64, MAX_WIDTH, IntegerType
 
 
@@ -41,6 +41,9 @@ class Interval:
     def __add__(self, other: Interval) -> Interval:
         return Interval(self.low + other.low, self.high + other.high)
 
+    def __mul__(self, other: Interval) -> Interval:
+        return _corners(int.__mul__, self, other)
+
     def __neg__(self) -> Interval:
         return Interval(-self.high, -self.low)
 
@@ -53,6 +56,11 @@ class Interval:
     @property
     def ends(self) -> tuple[int, int]:
         return self.low, self.high
+
+    @property
+    def near_zero(self) -> list[int]:
+        """Some of its values, among which is every way that one of them compares with 0."""
+        return [value for value in (*self.ends, 0) if value in self]
 
     @property
     def narrowest(self) -> IntegerType:
@@ -69,10 +77,25 @@ Tag = IntegerType | type[int]
 
 
 @dataclass(frozen=True)
+class Wrap:
+    """An operation that may have wrapped, and the range of its exact result."""
+
+    operation: str
+    type: IntegerType
+    span: Interval
+    location: Location
+
+
+@dataclass(frozen=True)
 class Kind:
     cases: tuple[tuple[Tag, Interval], ...]
-    may_be_array: bool = False
-    """Some NumPy functions give a scalar as an array of no axes, which `+=` changes in place."""
+    is_array: frozenset[bool] = frozenset([False])
+    """Some NumPy functions give a scalar as an array of no axes, which `+=` changes in place.
+
+    This holds both answers if the path decides.
+    """
+    wrap: Wrap | None = field(default=None, compare=False)
+    """Only for the warning of `wrapping`."""
 
     @staticmethod
     def of(tag: Tag, span: Interval | None = None) -> Kind:
@@ -88,10 +111,10 @@ class Kind:
 
     def __or__(self, other: Kind) -> Kind:
         cases = Kind.union(self.cases + other.cases).cases
-        return Kind(cases, self.may_be_array or other.may_be_array)
+        return Kind(cases, self.is_array | other.is_array, other.wrap or self.wrap)
 
     def with_cases(self, cases: Iterable[tuple[Tag, Interval]]) -> Kind:
-        return Kind(Kind.union(cases).cases, self.may_be_array)
+        return replace(self, cases=Kind.union(cases).cases)
 
     def __str__(self) -> str:
         return " or ".join(map(describe, self.tags))
@@ -104,9 +127,20 @@ class Kind:
     def is_truth(self) -> bool:
         return all(tag in (bool, BOOL) for tag in self.tags)
 
+    @property
+    def is_mixed(self) -> bool:
+        """Whether it is one of our types on some paths, and one of Python's on others."""
+        return len({isinstance(tag, IntegerType) for tag in self.tags}) > 1
+
     @cached_property
     def span(self) -> Interval:
         return Interval.around(end for _, span in self.cases for end in span.ends)
+
+    @property
+    def python_span(self) -> Interval | None:
+        """Its range on the paths where it has one of Python's types, if there are any."""
+        spans = [span for tag, span in self.cases if not isinstance(tag, IntegerType)]
+        return Interval.around(end for span in spans for end in span.ends) if spans else None
 
     @cached_property
     def carrier(self) -> IntegerType:
@@ -163,10 +197,10 @@ def _power(a: Interval, b: Interval) -> Interval:
     return Interval(0 if a.low >= 0 else -(base**exponent), base**exponent)
 
 
-_EXACT: dict[str, Callable[[Interval, Interval], Interval]] = {
+EXACT: dict[str, Callable[[Interval, Interval], Interval]] = {
     "add": Interval.__add__,
     "subtract": lambda a, b: a + -b,
-    "multiply": lambda a, b: _corners(int.__mul__, a, b),
+    "multiply": Interval.__mul__,
     "floor_divide": _quotient,
     "remainder": lambda _, b: Interval(min(0, b.low + 1), max(0, b.high - 1)),
     "power": _power,
@@ -179,7 +213,7 @@ _EXACT: dict[str, Callable[[Interval, Interval], Interval]] = {
     "maximum": lambda a, b: _corners(max, a, b),
 }
 _LOGICAL = ("bitwise_and", "bitwise_or", "bitwise_xor")
-ARITHMETIC = tuple(_EXACT)
+ARITHMETIC = tuple(EXACT)
 
 
 def _in_numpy(tag: Tag) -> IntegerType:
@@ -219,7 +253,7 @@ def common_type(first: Kind, second: Kind) -> IntegerType:
 
 
 def ambiguity(*kinds: Kind) -> Refusal:
-    mixed = next(kind for kind in kinds if len(kind.cases) > 1)
+    mixed = next((x for x in kinds if len(x.cases) > 1), "a scalar or an array of no axes")
     return Refusal(
         f"a value here is {mixed}, depending on the path taken, and the result would differ; "
         "cast it to one type, as in U16(x), or start it with one, as in total = U16(0)"
@@ -246,7 +280,7 @@ def combine(
             )
         if operation == "power" and a[0] == BOOL:
             raise Refusal("cast a Bool to an integer type before raising it to a power")
-        results.append((tag, _EXACT[operation](a[1], b[1])))
+        results.append((tag, EXACT[operation](a[1], b[1])))
     return settle(results, first, second)
 
 

@@ -4,10 +4,10 @@ The compiler unrolls what is short, and knows the costs, so most loops are kept 
 here serves the bodies that need their counter known, as for a slice or a list that grows.
 """
 
-from scytale.from_python import merging, rolling
+from scytale.from_python import checks, merging, paths, rolling
 from scytale.from_python.builder import MAX_OPS
 from scytale.from_python.context import Context
-from scytale.from_python.refusal import Refusal, TooLarge
+from scytale.from_python.refusal import Failure, Refusal, TooLarge
 from scytale.from_python.rolling import Loop
 from scytale.from_python.symbols import Flow, Scalar
 
@@ -23,7 +23,7 @@ _CHEAPLY_UNROLLED_ROUNDS = 4096
 
 def run(cx: Context, loop: Loop) -> Flow:
     """The flow goes onward where the loop ends by itself."""
-    if loop.most_rounds == 0:
+    if loop.most_rounds == 0 and not loop.test:
         return Flow([cx.state])
     if isinstance(loop.count, Scalar):
         return rolling.roll(cx, loop)
@@ -51,9 +51,20 @@ def run(cx: Context, loop: Loop) -> Flow:
 
 
 def _unroll(cx: Context, loop: Loop, *, may_give_up: bool) -> Flow | None:
-    flow, start = Flow(), cx.builder.work
-    is_open = False
+    flow = Flow()
+    with paths.scope(cx), checks.beside(cx, flow):
+        if not _run_rounds(cx, loop, flow, may_give_up=may_give_up):
+            return None
+    return flow
+
+
+def _run_rounds(cx: Context, loop: Loop, flow: Flow, *, may_give_up: bool) -> bool:
+    """Adds the ways out of the loop to a flow. Returns False if it gave up."""
+    start, is_open = cx.builder.work, False
     for done in range(loop.most_rounds):
+        if cx.builder.lines.can_fail:
+            # Each exit lengthens the path, which each round's checks would compute anew.
+            paths.remember(cx)
         if loop.test:
             test = loop.test()
             if test is False:
@@ -68,20 +79,18 @@ def _unroll(cx: Context, loop: Loop, *, may_give_up: bool) -> Flow | None:
         else:
             is_too_long = _is_too_long(cx, work, done, loop.most_rounds, flow)
         if may_give_up and is_too_long:
-            return None
+            return False
         ended = loop.body(done)
         flow.breaks += ended.breaks
         flow.returns += ended.returns
         if not ended.continues and not ended.onward:
-            return flow
+            return True
         merging.merge(cx, ended.continues + ended.onward)
     else:
-        if loop.test and _test_at_limit(cx, loop) is True:
-            if not flow.onward and not flow.has_exits:
-                raise Refusal(f"this loop needs more rounds than its max_iter of {loop.max_iter}")
-            return flow
+        if loop.test:
+            loop.check_ended(cx, _test_at_limit(cx, loop))
     flow.onward.append(cx.state)
-    return flow
+    return True
 
 
 def _test_at_limit(cx: Context, loop: Loop) -> bool | Scalar:
@@ -90,7 +99,7 @@ def _test_at_limit(cx: Context, loop: Loop) -> bool | Scalar:
     restore = cx.checkpoint()
     try:
         return loop.test()
-    except TooLarge:
+    except (TooLarge, Failure):
         raise
     except Refusal:
         restore()

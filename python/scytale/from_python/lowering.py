@@ -37,13 +37,21 @@ class Lowered:
     source: Source
     result: Declared
     outside: Outside
+    warnings: str
+
+    def is_current(self) -> bool:
+        """Whether all that the function read from outside itself is still the same."""
+        with as_circuits_compute():
+            return self.outside.is_unchanged()
 
 
-def lower(entry: Bounded, declaration: Declaration, name: str) -> Lowered:
+def lower(entry: Bounded, declaration: Declaration, name: str, *, unchecked: bool) -> Lowered:
     """Keeping a loop forgets what its variables are, so where that is refused, it unrolls more."""
     closure = calls.closure_of(entry.function, entry.max_iter)
     for prefers_unrolling in (False, True):
         cx = Context(closure.frame, entry.location, prefers_unrolling=prefers_unrolling)
+        cx.builder.writes_checks = not unchecked
+        cx.outside.watch_definition(entry.function)
         try:
             with _room_to_recurse(), as_circuits_compute(), cx.at(closure.node):
                 mlir, result = _lower(cx, closure, declaration, name)
@@ -56,7 +64,7 @@ def lower(entry: Bounded, declaration: Declaration, name: str) -> Lowered:
         for path, alias in cx.builder.files.items()
     }
     source = Source(Path(entry.location.file), mlir, originals, _ADVICE)
-    return Lowered(source, result, cx.outside)
+    return Lowered(source, result, cx.outside, "\n".join(cx.warnings.values()))
 
 
 @contextlib.contextmanager
@@ -93,8 +101,11 @@ def _lower(
         raise Refusal(f"{name} returns nothing; a compiled function must return its results")
 
     with cx.at(getattr(closure.node, "returns", None) or closure.node):
-        result = declaration.result or _infer(cx, value)
+        result, warnings = declaration.result or _infer(cx, value), cx.warnings
         names, types = zip(*_outputs(cx, calls.convert_result(cx, value, result)), strict=True)
+    if declaration.result is None:
+        # The user has not asked for the inferred type, even if it is wider.
+        cx.warnings = warnings
     cx.builder.terminate("return", names, types)
     heading = f"func.func @{quote(name)}({', '.join(headings)}) -> ({', '.join(types)})"
     return cx.builder.finish(heading), result

@@ -8,30 +8,31 @@ from __future__ import annotations
 
 import functools
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TypeAlias
 
-from scytale.from_python import arrays, constants, scalars
+from scytale.from_python import arrays, checks, constants, paths, scalars
 from scytale.from_python.builder import Lines, spell
 from scytale.from_python.context import Context
 from scytale.from_python.kinds import Kind
 from scytale.from_python.odd_widths import type_of
-from scytale.from_python.refusal import Refusal
+from scytale.from_python.refusal import Failure, Refusal
 from scytale.from_python.symbols import (
     ABSENT,
     CONSTANT_ROOT,
     Array,
     Block,
     Cell,
+    Drift,
     Key,
     List,
-    Path,
     Rounds,
     Scalar,
     State,
     Unusable,
     Value,
     Variable,
+    join_drifts,
 )
 from scytale.from_python.types import BOOL, IntegerType
 
@@ -49,12 +50,15 @@ class Number:
     kind: Kind
     type: IntegerType
     """What it travels in."""
+    drift: Drift = field(default_factory=dict, compare=False)
 
 
 @dataclass(frozen=True)
 class Elements:
     type: IntegerType
     shape: tuple[int, ...]
+    kind: Kind
+    drift: Drift = field(default_factory=dict, compare=False)
 
 
 @dataclass(frozen=True)
@@ -94,9 +98,9 @@ def _open(form: Form) -> Form:
         return value
     if scalars.is_scalar(value):
         kind = scalars.kind_of(value)
-        return Number(kind, kind.carrier)
+        return Number(kind, kind.carrier, value.drift if isinstance(value, Scalar) else {})
     if isinstance(value, Block):
-        return Elements(value.type, value.shape)
+        return Elements(value.type, value.shape, value.kind, value.drift)
     if isinstance(value, tuple | list):
         items = Items(tuple(Fixed(item, state) for item in value))
         return items if isinstance(value, tuple) else Boxed(items, frozenset([CONSTANT_ROOT]))
@@ -105,12 +109,29 @@ def _open(form: Form) -> Form:
         inner = _open(Fixed(Context.peek(cell, state), state))
         if not isinstance(inner, Items | Elements):
             return inner
-        if isinstance(value, Array):
-            inner = Elements(value.type, value.shape)
+        if isinstance(inner, Elements):
+            inner = replace(inner, shape=value.shape)  # type: ignore[union-attr]
         return Boxed(inner, cell.roots)
     if arrays.is_array(value) and (element := type_of(value)):
-        return Boxed(Elements(element, value.shape), frozenset([CONSTANT_ROOT]))
+        return Boxed(Elements(element, value.shape, Kind.of(element)), frozenset([CONSTANT_ROOT]))
     return Unusable("is a range that differs between paths") if isinstance(value, Rounds) else form
+
+
+def leaf_of(form: Form) -> Number | Elements | None:
+    """The form of a scalar, or of an array's elements."""
+    match _open(form):
+        case (Number() | Elements()) as leaf:
+            return leaf
+        case Boxed(Elements() as elements):
+            return elements
+    return None
+
+
+def with_leaf(form: Form, kind: Kind, drift: Drift) -> Form:
+    if isinstance(form, Boxed) and isinstance(form.inner, Elements):
+        return replace(form, inner=replace(form.inner, kind=kind, drift=drift))
+    assert isinstance(form, Number | Elements)
+    return replace(form, kind=kind, drift=drift)
 
 
 def _loosen(form: Form) -> Form:
@@ -132,10 +153,11 @@ def join(first: Form, second: Form) -> Form:
             return _loosen(b if a is ABSENT else a)
         case (Unusable() as unusable, _) | (_, Unusable() as unusable):
             return unusable
-        case Number(x), Number(y):
-            return Number(x | y, (x | y).carrier)
-        case Elements(), Elements() if a == b:
-            return a
+        case Number() as p, Number() as q:
+            kind = p.kind | q.kind
+            return Number(kind, kind.carrier, join_drifts(p.drift, q.drift))
+        case Elements() as v, Elements() as w if (v.type, v.shape) == (w.type, w.shape):
+            return Elements(v.type, v.shape, v.kind | w.kind, join_drifts(v.drift, w.drift))
         case Items(xs), Items(ys) if len(xs) == len(ys):
             forms = tuple(map(join, xs, ys))
             return next((form for form in forms if isinstance(form, Unusable)), Items(forms))
@@ -160,8 +182,8 @@ def _describe(form: Form) -> str:
 
 def leaf_types(form: Form) -> list[tuple[IntegerType, tuple[int, ...]]]:
     match form:
-        case Number(_, type):
-            return [(type, ())]
+        case Number(kind, type):
+            return [(type, ()), (BOOL, ())] if kind.is_mixed else [(type, ())]
         case Elements(type, shape) if 0 not in shape:
             return [(type, shape)]
         case Items(forms):
@@ -180,8 +202,9 @@ def flatten(cx: Context, form: Form, value: Value) -> list[str]:
     if value is ABSENT:
         return [cx.builder.zero(*leaf) for leaf in leaf_types(form)]
     match form:
-        case Number(_, type):
-            return [scalars.raw(cx, value, type)]
+        case Number(kind, type):
+            name = scalars.raw(cx, value, type)
+            return [name, scalars.is_typed(cx, value)] if kind.is_mixed else [name]
         case Elements(_, shape) if 0 not in shape:
             block = (
                 value if isinstance(value, Block) else arrays.contents(cx, arrays.view(cx, value))
@@ -199,12 +222,13 @@ def rebuild(cx: Context, form: Form, leaves: Iterator[str]) -> Value:
     match form:
         case Fixed(value):
             return value
-        case Number(kind, type):
-            return scalars.scalar(cx, next(leaves), type, kind)
-        case Elements(type, shape):
-            return (
-                arrays.pack(cx, shape, type, []) if 0 in shape else Block(type, shape, next(leaves))
-            )
+        case Number(kind, type, drift):
+            name = scalars.resize(cx, next(leaves), type, kind.carrier)
+            return Scalar(name, kind, drift, next(leaves) if kind.is_mixed else None)
+        case Elements(type, shape) if 0 in shape:
+            return arrays.pack(cx, shape, type, [])
+        case Elements(type, shape, kind, drift):
+            return Block(type, shape, next(leaves), limits=kind, drift=drift)
         case Items(forms):
             return tuple(rebuild(cx, item, leaves) for item in forms)
         case Boxed(Items() as inner, roots):
@@ -236,40 +260,41 @@ def _select(cx: Context, condition: str, sides: Sequence[tuple[State, Lines]]) -
     results = iter(cx.builder.branch(condition, [lines for _, lines in sides], types))
     cx.state = merged
     for key, form in forms.items():
-        value, a, b = rebuild(cx, form, results), first.slots[key], second.slots[key]
-        if isinstance(value, Scalar) and isinstance(a, Scalar) and isinstance(b, Scalar):
-            drift = {
-                origin: a.drift[origin] | b.drift[origin] for origin in a.drift & b.drift.keys()
-            }
-            value = Scalar(value.name, value.kind, drift)
-        merged.slots[key] = value
+        merged.slots[key] = rebuild(cx, form, results)
 
 
 def branch(
     cx: Context, test: bool | Scalar, if_true: Callable[[], Value], if_false: Callable[[], Value]
 ) -> Value:
-    """Runs two sides that both come back, and joins their values and their effects."""
+    """Runs two sides that come back or fail, and joins their values and their effects."""
     if not isinstance(test, Scalar):
         return if_true() if test else if_false()
     before, result = cx.state, cx.hidden_variable()
-    sides = []
-    for side in (if_true, if_false):
+    sides, failures = [], []
+    for truth, side in ((True, if_true), (False, if_false)):
         cx.state = before.fork()
         with cx.builder.region() as lines:
-            value = side()
+            try:
+                value = side()
+            except Failure as failure:
+                checks.record(cx, failure)
+                failures.append((truth, lines, failure))
+                continue
         cx.state.slots[result] = value
         sides.append((cx.state, lines))
-    _select(cx, test.name, sides)
+    for truth, lines, _ in failures:
+        cx.builder.when(test.name if truth else scalars.negate(cx, test.name), lines)
+    if not sides:
+        cx.state = before
+        raise failures[0][2]
+    if failures:
+        # The side that is left needs no condition, so what is public in it stays public.
+        ((cx.state, lines),) = sides
+        cx.builder.inline(lines)
+    else:
+        _select(cx, test.name, sides)
     cx.state.path = before.path
     return cx.state.slots.pop(result)
-
-
-def holds(cx: Context, path: Path) -> str:
-    """The i1 that says whether a path is the one taken."""
-    names = [name if truth else scalars.negate(cx, name) for name, truth in path]
-    return functools.reduce(
-        lambda a, b: scalars.op(cx, "andi", BOOL, a, b), names or [cx.builder.constant(1, BOOL)]
-    )
 
 
 def merge(cx: Context, states: Sequence[State]) -> None:
@@ -286,9 +311,11 @@ def merge(cx: Context, states: Sequence[State]) -> None:
         shared = next((n for n, (a, b) in enumerate(pairs) if a != b), shortest)
         path, mine, theirs = state.path[:shared], state.path[shared:], later.path[shared:]
         are_opposite = bool(mine and theirs) and mine[0][0] == theirs[0][0]
-        _select(cx, holds(cx, mine[:1] if are_opposite else mine), [(state, []), (later, [])])
+        condition = paths.holds(cx, mine[:1] if are_opposite else mine)
+        _select(cx, condition, [(state, Lines()), (later, Lines())])
         if not (are_opposite and len(mine) == len(theirs) == 1):
-            path += ((scalars.op(cx, "ori", BOOL, holds(cx, mine), holds(cx, theirs)), True),)
+            either = scalars.op(cx, "ori", BOOL, paths.holds(cx, mine), paths.holds(cx, theirs))
+            path += ((either, True),)
         cx.state.path = path
 
 
@@ -296,7 +323,8 @@ def choose(cx: Context, index: Scalar, choices: Sequence[Value]) -> Value:
     """`choices[index]`, with one look-up for each leaf."""
     forms: list[Form] = [Fixed(choice, cx.state) for choice in choices]
     form = functools.reduce(join, forms)
-    if isinstance(form, Number) and not any(isinstance(x, Scalar) for x in choices):
+    are_known = not any(isinstance(x, Scalar) for x in choices)
+    if isinstance(form, Number) and are_known and not form.kind.is_mixed:
         type = form.kind.span.narrowest
         table = arrays.pack(cx, (len(choices),), type, choices)
         return scalars.scalar(cx, arrays.extract(cx, table, (index,)), type, form.kind)

@@ -8,13 +8,23 @@ from typing import Any
 import numpy as np
 from numpy.lib.array_utils import normalize_axis_index, normalize_axis_tuple
 
-from scytale.from_python import arrays, constants, indexing, kinds, operators, reductions, scalars
+from scytale.from_python import (
+    arrays,
+    constants,
+    indexing,
+    kinds,
+    operators,
+    reductions,
+    scalars,
+    storing,
+    wrapping,
+)
 from scytale.from_python.context import Context
 from scytale.from_python.kinds import Kind
 from scytale.from_python.odd_widths import JOINERS, METHODS, MOVERS
 from scytale.from_python.reductions import as_array, as_dtype
 from scytale.from_python.refusal import Refusal, attempt
-from scytale.from_python.symbols import Array, Block, List, Scalar, Value
+from scytale.from_python.symbols import Array, List, Scalar, Value
 from scytale.from_python.types import IntegerType
 
 Handler = Callable[..., Value]
@@ -28,7 +38,7 @@ def _always_array(handler: Handler) -> Handler:
         result = handler(cx, *arguments, **options)
         if isinstance(result, Array):
             return result
-        kind = Kind(scalars.kind_of(result).cases, may_be_array=True)
+        kind = dataclasses.replace(scalars.kind_of(result), is_array=frozenset([True]))
         return Scalar(scalars.raw(cx, result, kind.carrier), kind)
 
     return handle
@@ -73,7 +83,8 @@ def _scalar_type(value: Value) -> IntegerType:
 @_always_array
 def _array(cx: Context, object: Value, dtype: Value = None) -> Value:
     if dtype is not None:
-        return arrays.cast(cx, object, as_dtype(dtype))
+        storing.check_conversion(cx, object, as_dtype(dtype))
+        return _astype(cx, object, dtype)
     if arrays.is_sequence(object):
         return arrays.from_nested(cx, object, None)
     operand = arrays.operand(cx, object)
@@ -93,14 +104,14 @@ def _copy(cx: Context, a: Value) -> Value:
 
 
 def _astype(cx: Context, a: Value, dtype: Value) -> Value:
-    return arrays.cast(cx, a, as_dtype(dtype))
+    return wrapping.accept(cx, arrays.cast(cx, a, as_dtype(dtype)))
 
 
 def _filled(cx: Context, shape: Value, value: Value, type: IntegerType) -> Value:
     sizes = attempt(np.broadcast_to, 0, constants.require(cx, shape, "a shape")).shape
     if not sizes:
         raise Refusal("an array needs at least one axis")
-    array = arrays.allocate(cx, Block(type, sizes, cx.builder.zero(type, sizes)))
+    array = arrays.zeros(cx, type, sizes)
     arrays.assign(cx, array, value)
     return array
 

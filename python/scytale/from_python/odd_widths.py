@@ -151,6 +151,9 @@ class OddWidth(NDArrayOperatorsMixin):
         return operator.index(self).bit_count()
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> Any:
+        target = None if dtype is None else types.from_dtype(np.dtype(dtype))
+        if target is not None:
+            return np.asarray(target(self))
         return self.values.astype(self.type.storage).astype(dtype or self.type.storage)
 
     def __array_ufunc__(

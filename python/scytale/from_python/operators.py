@@ -7,10 +7,19 @@ from typing import Any
 
 import numpy as np
 
-from scytale.from_python import arrays, constants, indexing, kinds, merging, reductions, scalars
+from scytale.from_python import (
+    arrays,
+    checks,
+    constants,
+    indexing,
+    kinds,
+    merging,
+    reductions,
+    scalars,
+)
 from scytale.from_python.context import Context
-from scytale.from_python.kinds import Kind
-from scytale.from_python.refusal import Refusal, attempt
+from scytale.from_python.kinds import Interval, Kind
+from scytale.from_python.refusal import Refusal
 from scytale.from_python.symbols import SYMBOLS, Array, List, Scalar, Value
 from scytale.from_python.types import BOOL, MAX_ELEMENTS, IntegerType
 
@@ -59,7 +68,7 @@ def truth(cx: Context, value: Value) -> bool | Scalar:
         return truth(cx, arrays.read(cx, value, (0,) * len(value.axes)))
     if isinstance(value, SYMBOLS):
         raise Refusal(f"{constants.describe(value)} has no truth value here")
-    return attempt(bool, value)
+    return bool(constants.ask(cx, bool, value))
 
 
 def logical_not(cx: Context, value: Value) -> bool | Scalar:
@@ -127,7 +136,7 @@ def apply_in_place(cx: Context, node: type[ast.AST], target: Value, value: Value
         else:
             cx.store(target, cx.load(_join_or_repeat(cx, OPERATORS[node][0], target, value)))
         return target
-    if scalars.is_scalar(target) and scalars.kind_of(target).may_be_array:
+    if scalars.is_scalar(target) and True in scalars.kind_of(target).is_array:
         raise Refusal(
             "NumPy made this scalar an array of no axes, which this would change in place; "
             "write x = x + y, or cast it first"
@@ -205,6 +214,9 @@ def _contains(cx: Context, container: Value, value: Value) -> Value:
         container, set | frozenset | dict | bytes
     ):
         raise Refusal(f"'in' cannot search {constants.describe(container)}")
+    if isinstance(container, bytes):
+        is_byte = scalars.within(cx, value, Interval(0, 255))
+        checks.require(cx, is_byte, "value", "a byte must be from 0 to 255")
     found: Value = False
     for item in _items(cx, container):
         found = apply(cx, ast.BitOr, found, truth(cx, apply(cx, ast.Eq, value, item)))

@@ -7,7 +7,7 @@ from typing import TypeVar
 import numpy as np
 from numpy.lib.array_utils import normalize_axis_index, normalize_axis_tuple
 
-from scytale.from_python import arrays, constants, indexing, kinds, scalars, types
+from scytale.from_python import arrays, constants, indexing, kinds, scalars, types, wrapping
 from scytale.from_python.arrays import Index, Shape
 from scytale.from_python.builder import spell
 from scytale.from_python.context import Context
@@ -80,19 +80,23 @@ def _accumulate(
     return Scalar(name, Kind.of(type))
 
 
-def _total(cx: Context, shape: Shape, span: Interval, type: IntegerType, term: _Element) -> Value:
-    """Adds in no more bits than the total needs."""
-    reach = Interval(span.low * math.prod(shape), span.high * math.prod(shape))
+def _total(cx: Context, shape: Shape, reach: Interval, type: IntegerType, term: _Element) -> Scalar:
+    """Adds in no more bits than the range of the total needs."""
     if not reach.fits(type):
         return _accumulate(cx, shape, "addi", 0, type, term)
     total = _accumulate(cx, shape, "addi", 0, reach.narrowest, term)
     return scalars.scalar(cx, total.name, reach.narrowest, Kind.of(type, reach))
 
 
-def _accumulator(array: Array, dtype: Value) -> IntegerType:
+def _times(span: Interval, count: int) -> Interval:
+    return span * Interval(count, count)
+
+
+def _accumulator(cx: Context, array: Array, dtype: Value) -> IntegerType:
     type = types.accumulator(array.type) if dtype is None else as_dtype(dtype)
     if type.boolean:
         raise Refusal("use np.any or np.all for a result of Bool")
+    wrapping.convert(cx, arrays.held_kind(cx, array), type)
     return type
 
 
@@ -100,15 +104,19 @@ def sum_(
     cx: Context, a: Value, axis: Value = None, *, dtype: Value = None, keepdims: Value = False
 ) -> Value:
     array = as_array(cx, a)
-    type, span = _accumulator(array, dtype), Interval.of(array.type)
-    return _along(cx, array, axis, keepdims, type, lambda n, x: _total(cx, n, span, type, x))
+    type, span = _accumulator(cx, array, dtype), arrays.held_kind(cx, array).span
+
+    def add(shape: Shape, term: _Element) -> Value:
+        return _total(cx, shape, _times(span, math.prod(shape)), type, term)
+
+    return _along(cx, array, axis, keepdims, type, add)
 
 
 def prod(
     cx: Context, a: Value, axis: Value = None, *, dtype: Value = None, keepdims: Value = False
 ) -> Value:
     array = as_array(cx, a)
-    type = _accumulator(array, dtype)
+    type = _accumulator(cx, array, dtype)
     return _along(
         cx, array, axis, keepdims, type, lambda n, x: _accumulate(cx, n, "muli", 1, type, x)
     )
@@ -120,7 +128,7 @@ def cumsum(cx: Context, a: Value, axis: Value = None, *, dtype: Value = None) ->
         array, axis = arrays.allocate(cx, indexing.reshaped(cx, array, (array.size,))), 0
     axis = constants.require(cx, axis, "an axis")
     axis = attempt(normalize_axis_index, axis, len(array.shape))
-    result = arrays.cast(cx, array, _accumulator(array, dtype))
+    result = arrays.cast(cx, array, _accumulator(cx, array, dtype))
     before = (slice(None),) * axis
     for number in range(1, array.shape[axis]):
         last, this = (indexing.select_view(cx, result, (*before, n)) for n in (number - 1, number))
@@ -129,7 +137,7 @@ def cumsum(cx: Context, a: Value, axis: Value = None, *, dtype: Value = None) ->
             return scalars.binary(cx, "add", arrays.read(cx, last, at), arrays.read(cx, this, at))
 
         arrays.fill(cx, this, add)
-    return result
+    return wrapping.accept(cx, result)
 
 
 def count_nonzero(cx: Context, a: Value, axis: Value = None, *, keepdims: Value = False) -> Value:
@@ -194,6 +202,18 @@ def extreme(comparison: str, *, place: bool) -> Callable[..., Value]:
     return find
 
 
+def _reach_of_products(cx: Context, left: Array, right: Array) -> Interval:
+    """The range of an exact matrix product. Known weights count one by one."""
+    spans = [arrays.held_kind(cx, side).span for side in (left, right)]
+    for weights, axis, span in ((left, -1, spans[1]), (right, -min(2, len(right.shape)), spans[0])):
+        if weights.size and constants.is_known(cx, weights):
+            values = arrays.known_elements(cx, weights)
+            ends = values * span.low, values * span.high
+            low, high = (pick(*ends).sum(axis, keepdims=True) for pick in (np.minimum, np.maximum))
+            return Interval(low.min(), high.max())
+    return _times(spans[0] * spans[1], left.shape[-1])
+
+
 def matmul(cx: Context, a: Value, b: Value, /) -> Value:
     left, right = as_array(cx, a), as_array(cx, b)
     type = kinds.common_type(Kind.of(left.type), Kind.of(right.type))
@@ -205,9 +225,10 @@ def matmul(cx: Context, a: Value, b: Value, /) -> Value:
     if length != right.shape[-1 - len(columns)]:
         raise Refusal(f"the shapes {list(left.shape)} and {list(right.shape)} cannot be multiplied")
     batch = arrays.broadcast(left.shape[:-2], right.shape[:-2])
-    ends = [
-        x * y for x in (left.type.low, left.type.high) for y in (right.type.low, right.type.high)
-    ]
+    reach = _reach_of_products(cx, left, right)
+    factors = [arrays.held_kind(cx, side) for side in (left, right)]
+    kind = Kind.of(type, reach if reach.fits(type) else None)
+    kind = wrapping.mark(cx, "matmul", wrapping.follow(cx, "matmul", kind, *factors), type, reach)
 
     def element(at: Index) -> Value:
         split = len(batch) + len(rows)
@@ -217,6 +238,6 @@ def matmul(cx: Context, a: Value, b: Value, /) -> Value:
             y = arrays.read(cx, right, at[: len(batch)] + inner + at[split:])
             return scalars.binary(cx, "multiply", x, y)
 
-        return _total(cx, (length,), Interval.around(ends), type, product)
+        return Scalar(_total(cx, (length,), reach, type, product).name, kind)
 
     return arrays.generate(cx, batch + rows + columns, type, element)

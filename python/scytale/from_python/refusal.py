@@ -2,13 +2,23 @@
 
 import linecache
 from collections.abc import Callable
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, Literal, NamedTuple, TypeAlias, TypeVar
 
-from scytale.errors import CompileError, abridge
+from scytale.errors import CompileError, abridge, from_signal_handler
 
 _T = TypeVar("_T")
 _MAX_CALLERS = 3
 _MAX_EXCERPT = 200
+
+CheckKind: TypeAlias = Literal[
+    "assertion", "raise", "index", "division", "value", "overflow", "loop_bound"
+]
+# Other exceptions, such as a TypeError, are mistakes in the function whatever path it takes.
+_FAILURES: dict[type[Exception], CheckKind] = {
+    LookupError: "index",
+    ZeroDivisionError: "division",
+    OverflowError: "overflow",
+}
 
 
 class Location(NamedTuple):
@@ -36,8 +46,24 @@ class Refusal(Exception):  # noqa: N818 - it is often caught, to try another way
 
     def as_error(self, fallback: Location) -> CompileError:
         callers = list(dict.fromkeys(self.callers))[:_MAX_CALLERS]
-        lines = [(self.location or fallback).report("error", abridge(str(self), 400))]
+        lines = [(self.location or fallback).report("error", abridge(self.summary, 400))]
         return CompileError("\n".join(lines + [at.report("note", "called here") for at in callers]))
+
+    @property
+    def summary(self) -> str:
+        return str(self)
+
+
+class Failure(Refusal):
+    """Python raises whenever it comes here. `checks` says what becomes of that."""
+
+    def __init__(self, kind: CheckKind, message: str) -> None:
+        super().__init__(message)
+        self.kind = kind
+
+    @property
+    def summary(self) -> str:
+        return f"every call fails: {self}"
 
 
 class TooLarge(Refusal):
@@ -51,4 +77,8 @@ def attempt(function: Callable[..., _T], /, *arguments: Any, **options: Any) -> 
     except (Refusal, RecursionError):
         raise
     except Exception as error:
-        raise Refusal(f"{type(error).__name__}: {error}") from None
+        if from_signal_handler(error):
+            raise
+        message = f"{type(error).__name__}: {error}"
+        kind = next((kind for base, kind in _FAILURES.items() if isinstance(error, base)), None)
+        raise (Failure(kind, message) if kind else Refusal(message)) from error

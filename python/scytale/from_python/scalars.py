@@ -2,16 +2,17 @@
 
 import operator
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from scytale.from_python import constants, kinds
+from scytale.from_python import checks, constants, kinds, wrapping
 from scytale.from_python.builder import spell
 from scytale.from_python.context import Context
 from scytale.from_python.kinds import ZERO, Interval, Kind, Tag
 from scytale.from_python.odd_widths import type_of
-from scytale.from_python.refusal import Refusal
+from scytale.from_python.refusal import CheckKind, Refusal
 from scytale.from_python.symbols import Scalar, Value
 from scytale.from_python.types import BOOL, INT64, MAX_WIDTH, IntegerType
 
@@ -36,6 +37,13 @@ _OPS = {
     "minimum": "min{}i",
     "maximum": "max{}i",
 }
+# How the right operand must compare with 0 if both are Python's ints, or else the failure.
+_RAISES_IN_PYTHON: dict[str, tuple[str, CheckKind, str]] = {
+    "floor_divide": ("not_equal", "division", "division by zero"),
+    "remainder": ("not_equal", "division", "division by zero"),
+    "left_shift": ("greater_equal", "value", "negative shift count"),
+    "right_shift": ("greater_equal", "value", "negative shift count"),
+}
 
 
 def is_scalar(value: Value) -> bool:
@@ -49,7 +57,8 @@ def kind_of(value: Value) -> Kind:
         hint = "; scale it to an integer" if "float" in constants.describe(value) else ""
         raise Refusal(f"expected an integer here, not {constants.describe(value)}{hint}")
     tag: Tag = type_of(value) or type(value)
-    return Kind(((tag, Interval(int(value), int(value))),), isinstance(value, np.ndarray))
+    is_array = frozenset([isinstance(value, np.ndarray)])
+    return Kind(((tag, Interval(int(value), int(value))),), is_array)
 
 
 def raw(cx: Context, value: Value, type: IntegerType) -> str:
@@ -102,9 +111,11 @@ def cast(cx: Context, value: Value, type: IntegerType) -> Value:
         return type(value)
     if type.boolean:
         return Scalar(condition(cx, value), Kind.of(BOOL))
-    if span.fits(type):
-        return Scalar(raw(cx, value, type), Kind.of(type, span), value.drift)
-    return Scalar(raw(cx, value, type), Kind.of(type))
+    fits = span.fits(type)
+    kind = Kind.of(type, span if fits else None)
+    if value.kind.wrap:
+        kind = replace(kind, wrap=wrapping.convert(cx, value.kind, type))
+    return Scalar(raw(cx, value, type), kind, value.drift if fits else {})
 
 
 def to_int(cx: Context, value: Value) -> int | Scalar:
@@ -125,12 +136,33 @@ def negate(cx: Context, condition: str) -> str:
     return op(cx, "xori", BOOL, condition, cx.builder.constant(1, BOOL))
 
 
+def is_typed(cx: Context, value: Value) -> str:
+    """The i1 that says whether a scalar has one of our types, rather than one of Python's."""
+    if isinstance(value, Scalar) and value.is_typed:
+        return value.is_typed
+    assert not kind_of(value).is_mixed
+    return cx.builder.truth(isinstance(kind_of(value).tags[0], IntegerType))
+
+
+def _computed_from(cx: Context, result: Scalar, a: Value, b: Value) -> Scalar:
+    """An operator's result is typed if either operand is."""
+    if not result.kind.is_mixed:
+        return result
+    return replace(result, is_typed=op(cx, "ori", BOOL, is_typed(cx, a), is_typed(cx, b)))
+
+
+def _chosen_from(cx: Context, result: Scalar, test: Value, a: Value, b: Value) -> Scalar:
+    flag = op(cx, "select", BOOL, condition(cx, test), is_typed(cx, a), is_typed(cx, b))
+    return replace(result, is_typed=flag)
+
+
 def select(cx: Context, test: Value, if_true: Value, if_false: Value) -> Value:
     if not isinstance(test, Scalar):
         return if_true if test else if_false
     kind = kind_of(if_true) | kind_of(if_false)
     choices = [raw(cx, choice, kind.carrier) for choice in (if_true, if_false)]
-    return Scalar(op(cx, "select", kind.carrier, condition(cx, test), *choices), kind)
+    result = Scalar(op(cx, "select", kind.carrier, condition(cx, test), *choices), kind)
+    return _chosen_from(cx, result, test, if_true, if_false) if kind.is_mixed else result
 
 
 def compare(cx: Context, operation: str, a: Value, b: Value) -> Value:
@@ -143,22 +175,60 @@ def compare(cx: Context, operation: str, a: Value, b: Value) -> Value:
         for y in second.tags
     )
     differences = first.span + -second.span
-    outcomes = {function(d, 0) for d in (*differences.ends, 0) if d in differences}
+    outcomes = {function(difference, 0) for difference in differences.near_zero}
     if len(outcomes) == 1 and len(kind.cases) == 1:
         return kind.tags[0](outcomes.pop())
     type = _holding(first, second)
     predicate = predicate if predicate in ("eq", "ne") else _sign(type) + predicate
-    return Scalar(op(cx, f"cmpi {predicate},", type, raw(cx, a, type), raw(cx, b, type)), kind)
+    name = op(cx, f"cmpi {predicate},", type, raw(cx, a, type), raw(cx, b, type))
+    return _computed_from(cx, Scalar(name, kind), a, b)
+
+
+def within(cx: Context, value: Value, span: Interval) -> bool | Scalar:
+    """Whether a scalar lies in a range. It tests only the ends that the scalar can pass."""
+    own, tests = kind_of(value).span, []
+    if own.low > span.high or own.high < span.low:
+        return False
+    if own.low < span.low:
+        tests.append(condition(cx, compare(cx, "greater_equal", value, span.low)))
+    if own.high > span.high:
+        tests.append(condition(cx, compare(cx, "less_equal", value, span.high)))
+    if not tests:
+        return True
+    return Scalar(op(cx, "andi", BOOL, *tests) if len(tests) > 1 else tests[0], Kind.of(bool))
+
+
+def _check_operand(cx: Context, operation: str, a: Value, b: Value, *, by_numpy: bool) -> None:
+    """Fails where Python or NumPy raises for the right operand."""
+    if operation == "power":
+        is_whole = within(cx, b, Interval(0, max(0, kind_of(b).span.high)))
+        checks.require(cx, is_whole, "value", "an integer cannot be raised to a negative power")
+    if by_numpy or operation not in _RAISES_IN_PYTHON:
+        return
+    comparison, kind, message = _RAISES_IN_PYTHON[operation]
+    first, second = (kind_of(x).python_span for x in (a, b))
+    if not first or not second or all(COMPARISONS[comparison][1](x, 0) for x in second.near_zero):
+        return
+    checks.require(cx, or_typed(cx, compare(cx, comparison, b, 0), a, b), kind, message)
+
+
+def or_typed(cx: Context, test: Value, *operands: Value) -> Value:
+    """Excuses a test on the paths where an operand of a mixed kind has one of our types."""
+    for operand in operands:
+        if isinstance(operand, Scalar) and operand.is_typed:
+            test = Scalar(op(cx, "ori", BOOL, condition(cx, test), operand.is_typed), Kind.of(bool))
+    return test
 
 
 def binary(cx: Context, operation: str, a: Value, b: Value, *, by_numpy: bool = False) -> Value:
     if operation in COMPARISONS:
+        wrapping.compare(cx, kind_of(a), kind_of(b))
         result = compare(cx, operation, a, b)
         return cast(cx, result, BOOL) if by_numpy else result
     first, second = kind_of(a), kind_of(b)
     kind, wrap = kinds.combine(operation, first, second, by_numpy=by_numpy)
-    if second.span.high < 0 and operation == "power":
-        raise Refusal("an integer cannot be raised to a negative power")
+    _check_operand(cx, operation, a, b, by_numpy=by_numpy)
+    kind = wrapping.follow(cx, operation, kind, first, second)
     type = _holding(kind, first, second)
     x, y = raw(cx, a, type), raw(cx, b, type)
     if operation in ("floor_divide", "remainder"):
@@ -168,7 +238,9 @@ def binary(cx: Context, operation: str, a: Value, b: Value, *, by_numpy: bool = 
     else:
         name = op(cx, _OPS[operation].format(_sign(type)), type, x, y)
     if wrap:
-        return scalar(cx, resize(cx, name, type, wrap), wrap, kind)
+        exact = kinds.EXACT[operation](first.span, second.span)
+        kind = wrapping.mark(cx, operation, kind, wrap, exact)
+        return _computed_from(cx, scalar(cx, resize(cx, name, type, wrap), wrap, kind), a, b)
     drift: dict[str, Interval] = {}
     if operation in ("add", "subtract"):
         step = second.span if operation == "add" else -second.span
@@ -176,7 +248,7 @@ def binary(cx: Context, operation: str, a: Value, b: Value, *, by_numpy: bool = 
             drift |= {origin: distance + first.span for origin, distance in b.drift.items()}
         if isinstance(a, Scalar):
             drift |= {origin: distance + step for origin, distance in a.drift.items()}
-    return Scalar(resize(cx, name, type, kind.carrier), kind, drift)
+    return _computed_from(cx, Scalar(resize(cx, name, type, kind.carrier), kind, drift), a, b)
 
 
 def _divide(
@@ -241,9 +313,11 @@ def unary(cx: Context, operation: str, value: Value, *, by_numpy: bool = False) 
         for tag, x in source.cases
     ]
     kind, wrap = kinds.settle(exact, source)
+    kind = wrapping.follow(cx, operation, kind, source)
     type = _holding(kind, source)
     name = _emit_unary(cx, operation, type, raw(cx, value, type))
-    return scalar(cx, resize(cx, name, type, wrap or type), wrap or type, kind)
+    result = scalar(cx, resize(cx, name, type, wrap or type), wrap or type, kind)
+    return _computed_from(cx, result, value, value)
 
 
 def _unary_span(operation: str, span: Interval) -> Interval:
@@ -304,7 +378,11 @@ def extreme(cx: Context, operation: str, a: Value, b: Value) -> Value:
     kind = either.with_cases((tag, reach & span) for tag, reach in either.cases)
     type = _holding(kind, first, second)
     name = op(cx, _OPS[operation].format(_sign(type)), type, raw(cx, a, type), raw(cx, b, type))
-    return scalar(cx, name, type, kind)
+    result = scalar(cx, name, type, kind)
+    if not kind.is_mixed:
+        return result
+    replaces = compare(cx, "less" if operation == "minimum" else "greater", b, a)
+    return _chosen_from(cx, result, replaces, b, a)
 
 
 def affine(cx: Context, start: int | Scalar, step: int, index: int | Scalar) -> int | Scalar:

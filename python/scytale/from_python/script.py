@@ -11,7 +11,7 @@ from pathlib import Path
 from types import FunctionType, ModuleType
 from typing import Any
 
-from scytale.errors import CompileError, ScytaleError, abridge, reporting
+from scytale.errors import CompileError, ScytaleError, abridge, from_signal_handler, reporting
 from scytale.from_python import function
 from scytale.from_python.bounds import Bounded
 from scytale.from_python.function import CompiledFunction
@@ -59,6 +59,8 @@ def _execute(path: Path) -> dict[str, Any]:
     except (CompileError, KeyboardInterrupt):
         raise
     except (Exception, SystemExit) as error:
+        if from_signal_handler(error):
+            raise
         raise CompileError(_describe(error, name)) from None
     return vars(module)
 

@@ -10,20 +10,22 @@ from collections.abc import Sequence
 from scytale.errors import count
 from scytale.from_python import (
     arrays,
+    checks,
     constants,
     expressions,
     indexing,
     iteration,
     loops,
     merging,
+    messages,
     operators,
     scalars,
     syntax,
 )
 from scytale.from_python.context import Context
-from scytale.from_python.refusal import Refusal
+from scytale.from_python.refusal import Failure, Refusal
 from scytale.from_python.rolling import Loop
-from scytale.from_python.symbols import Flow, List, Scalar, State, Value
+from scytale.from_python.symbols import Flow, List, Scalar, Value
 from scytale.from_python.types import IntegerType, TensorType
 
 # The compiler limits how deep regions nest.
@@ -34,7 +36,7 @@ def run_body(cx: Context, body: Sequence[ast.stmt], depth: int = 0) -> Value:
     """Runs the rest of a function, and gives what it returns."""
     path, flow = cx.state.path, Flow()
     for number, node in enumerate(body):
-        is_nestable = not flow.returns and depth < _MAX_NESTED_RETURNS
+        is_nestable = not flow.returns and depth < _MAX_NESTED_RETURNS and syntax.may_leave(node)
         if is_nestable and isinstance(node, ast.If) and syntax.always_returns(node.body):
             # As a true branch, a public condition skips the side that is not taken.
             taken, rest = node.body, [*node.orelse, *body[number + 1 :]]
@@ -45,7 +47,9 @@ def run_body(cx: Context, body: Sequence[ast.stmt], depth: int = 0) -> Value:
                     lambda: run_body(cx, taken, depth + 1),  # noqa: B023 - called at once
                     lambda: run_body(cx, rest, depth + 1),  # noqa: B023
                 )
-        ended = _run(cx, [node])
+        ended = Flow()
+        with checks.beside(cx, flow):
+            ended = _run(cx, [node])
         flow.add_exits(ended)
         if not ended.onward:
             break
@@ -62,17 +66,18 @@ def run_body(cx: Context, body: Sequence[ast.stmt], depth: int = 0) -> Value:
 def _run(cx: Context, body: Sequence[ast.stmt]) -> Flow:
     """The flow goes onward in the current state, or not at all."""
     flow = Flow()
-    for node in body:
-        path = cx.state.path
-        with cx.at(node):
-            ended = _execute(cx, node) or Flow([cx.state])
-            flow.add_exits(ended)
-            if not ended.onward:
-                return flow
-            merging.merge(cx, ended.onward)
-        if not ended.has_exits:
-            cx.state.path = path
-    flow.onward.append(cx.state)
+    with checks.beside(cx, flow):
+        for node in body:
+            path = cx.state.path
+            with cx.at(node):
+                ended = _execute(cx, node) or Flow([cx.state])
+                flow.add_exits(ended)
+                if not ended.onward:
+                    return flow
+                merging.merge(cx, ended.onward)
+            if not ended.has_exits:
+                cx.state.path = path
+        flow.onward.append(cx.state)
     return flow
 
 
@@ -97,10 +102,10 @@ def _execute(cx: Context, node: ast.stmt) -> Flow | None:
             _bind(cx, name, expressions.close_over(cx, node))
         case ast.Assert(condition):
             test = expressions.test(cx, condition)
-            if isinstance(test, Scalar):
-                raise Refusal("a circuit cannot stop to fail an assertion; return a flag instead")
-            if not test:
-                raise Refusal("this assertion fails")
+            if test is not True:
+                checks.require(cx, test, "assertion", messages.of_assertion(cx, node))
+        case ast.Raise():
+            raise Failure("raise", messages.of_raise(cx, node))
         case ast.Return(value):
             result = value and expressions.evaluate(cx, value)
             cx.state.slots[merging.result_of(cx)] = result
@@ -136,10 +141,17 @@ def _if(cx: Context, node: ast.If) -> Flow | None:
 
         merging.branch(cx, test, lambda: side(node.body), lambda: side(node.orelse))
         return None
-    before, flow = cx.state, Flow()
-    for truth, body in ((True, node.body), (False, node.orelse)):
-        cx.state = before.fork((test.name, truth))
-        ended = _run(cx, body)
+    before = cx.state
+    cx.state = before.fork((test.name, True))
+    try:
+        flow = _run(cx, node.body)
+    except Failure as failure:
+        checks.record(cx, failure)
+        cx.state = before
+        return _run(cx, node.orelse)
+    cx.state = before.fork((test.name, False))
+    with checks.beside(cx, flow):
+        ended = _run(cx, node.orelse)
         flow.add_exits(ended)
         flow.onward += ended.onward
     return flow
@@ -162,14 +174,14 @@ def _for(cx: Context, node: ast.For) -> Flow:
 
 
 def _finish_loop(cx: Context, loop: Flow, orelse: Sequence[ast.stmt]) -> Flow:
-    onward: list[State] = loop.onward
-    flow = Flow(returns=loop.returns)
-    if onward and orelse:
-        merging.merge(cx, onward)
+    if not loop.onward or not orelse:
+        return Flow(loop.breaks + loop.onward, returns=loop.returns)
+    flow = Flow(loop.breaks, returns=loop.returns)
+    merging.merge(cx, loop.onward)
+    with checks.beside(cx, flow):
         ended = _run(cx, orelse)
         flow.add_exits(ended)
-        onward = ended.onward
-    flow.onward = loop.breaks + onward
+        flow.onward += ended.onward
     return flow
 
 

@@ -6,6 +6,7 @@ import ast
 import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from types import FunctionType
 from typing import Any, NamedTuple, TypeAlias
 
@@ -16,12 +17,21 @@ Value: TypeAlias = Any
 """A symbol, a tuple of values, or any Python object that is known when compiling."""
 
 
+Drift: TypeAlias = Mapping[str, Interval]
+"""How far a value lies from some of those that loops carry, by their labels. It bounds counters."""
+
+
+def join_drifts(first: Drift, second: Drift) -> Drift:
+    return {origin: first[origin] | second[origin] for origin in first.keys() & second.keys()}
+
+
 @dataclass(frozen=True)
 class Scalar:
     name: str
     kind: Kind
-    drift: Mapping[str, Interval] = field(default_factory=dict, compare=False)
-    """How far this lies from some values that loops carry, by name. It bounds counters."""
+    drift: Drift = field(default_factory=dict, compare=False)
+    is_typed: str | None = None
+    """For a mixed kind, the i1 that says which it is. Only Python's ints raise for `// 0`."""
 
 
 CONSTANT_ROOT = 0
@@ -61,6 +71,16 @@ class Block:
     shape: tuple[int, ...]
     name: str | None = None
     values: Exact | None = None
+    limits: Kind | None = None
+    """The kind of a tensor's elements, if more is known than their type."""
+    drift: Drift = field(default_factory=dict)
+    """That of each element. From an array that a loop carries, it counts from any element."""
+
+    @cached_property
+    def kind(self) -> Kind:
+        if self.values is not None and self.values.size:
+            return Kind.of(self.type, Interval(self.values.min(), self.values.max()))
+        return self.limits or Kind.of(self.type)
 
 
 class Axis(NamedTuple):

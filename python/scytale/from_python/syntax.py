@@ -1,12 +1,11 @@
-"""Finds a function's syntax tree, and answers questions about it."""
+"""Answers questions about a function's syntax tree."""
 
 import ast
 import builtins
 import functools
 import inspect
-import linecache
 from collections.abc import Iterator, Mapping, Sequence
-from types import CodeType, FunctionType
+from types import FunctionType
 from typing import Any
 
 from scytale.from_python.refusal import Refusal
@@ -14,7 +13,6 @@ from scytale.from_python.refusal import Refusal
 Definition = ast.FunctionDef | ast.Lambda
 
 _UNSUPPORTED: dict[str, str] = {
-    "Raise": "'raise' is not supported, since a circuit cannot stop; return a flag instead",
     "Try": "'try' is not supported",
     "TryStar": "'try' is not supported",
     "With": "'with' is not supported",
@@ -29,7 +27,7 @@ _UNSUPPORTED: dict[str, str] = {
     "Dict": "a dict cannot be made inside a compiled function; use a list or a tuple",
     "DictComp": "a dict cannot be made inside a compiled function; use a list or a tuple",
     "SetComp": "a set comprehension is not supported; use a list",
-    "JoinedStr": "an f-string is not supported",
+    "JoinedStr": "an f-string is only supported as the message of an 'assert' or a 'raise'",
     "Yield": "'yield' is not supported; return a list",
     "YieldFrom": "'yield' is not supported; return a list",
     "Call": "'**' in a call is not supported",
@@ -41,50 +39,6 @@ def unsupported(node: ast.AST) -> Refusal:
     return Refusal(_UNSUPPORTED.get(name, f"this construct ({name}) is not supported"))
 
 
-def remember_source(function: FunctionType) -> None:
-    """Reads a function's file now, while it still says what was imported."""
-    linecache.checkcache(function.__code__.co_filename)
-    linecache.getlines(function.__code__.co_filename, function.__globals__)
-
-
-def find(function: FunctionType) -> Definition:
-    """A notebook's cells have no files, but IPython puts them in `linecache` too."""
-    code = function.__code__
-    if code.co_flags & (inspect.CO_GENERATOR | inspect.CO_COROUTINE | inspect.CO_ASYNC_GENERATOR):
-        raise Refusal(f"{code.co_name} uses 'yield' or 'async', which is not supported")
-    source = "".join(linecache.getlines(code.co_filename, function.__globals__))
-    if not source:
-        raise Refusal(
-            f"the source of {code.co_name} cannot be found; define it in a file or a notebook"
-        )
-    found = [node for node in _definitions(source).get(code.co_firstlineno, ()) if _is(node, code)]
-    if len(found) > 1:
-        raise Refusal("lambdas that share a line cannot be told apart; give each its own line")
-    if not found:
-        raise Refusal(f"the source of {code.co_name} has changed since it was imported")
-    return found[0]
-
-
-@functools.lru_cache(maxsize=16)
-def _definitions(source: str) -> dict[int, list[Definition]]:
-    by_line: dict[int, list[Definition]] = {}
-    try:
-        tree = ast.parse(source)
-    except SyntaxError:
-        return {}
-    for node in ast.walk(tree):
-        if isinstance(node, ast.FunctionDef | ast.Lambda):
-            line = min(part.lineno for part in (node, *getattr(node, "decorator_list", ())))
-            by_line.setdefault(line, []).append(node)
-    return by_line
-
-
-def _is(node: Definition, code: CodeType) -> bool:
-    names = [argument.arg for argument in _positional(node)]
-    same_name = getattr(node, "name", "<lambda>") == code.co_name
-    return same_name and names == list(code.co_varnames[: code.co_argcount])
-
-
 def outer_value(function: FunctionType, name: str) -> Any:
     """What a name that is not local means in a function."""
     if name in function.__code__.co_freevars and function.__closure__:
@@ -94,17 +48,17 @@ def outer_value(function: FunctionType, name: str) -> Any:
     return vars(builtins)[name]
 
 
-def _positional(node: Definition) -> list[ast.arg]:
+def positional(node: Definition) -> list[ast.arg]:
     return [*node.args.posonlyargs, *node.args.args]
 
 
 def parameters(node: Definition) -> list[ast.arg]:
     extra = [node.args.vararg, *node.args.kwonlyargs, node.args.kwarg]
-    return _positional(node) + [argument for argument in extra if argument]
+    return positional(node) + [argument for argument in extra if argument]
 
 
 def defaults(node: Definition) -> dict[str, ast.expr]:
-    last = _positional(node)[len(_positional(node)) - len(node.args.defaults) :]
+    last = positional(node)[len(positional(node)) - len(node.args.defaults) :]
     pairs = zip(
         last + node.args.kwonlyargs, node.args.defaults + node.args.kw_defaults, strict=True
     )
@@ -169,8 +123,9 @@ def may_leave(node: ast.stmt) -> bool:
 
 
 def always_returns(body: Sequence[ast.stmt]) -> bool:
+    """Whether no path comes to the end of some statements, since each returns or raises."""
     match body:
-        case [*_, ast.Return()]:
+        case [*_, ast.Return() | ast.Raise()]:
             return True
         case [*_, ast.If(_, taken, other)]:
             return always_returns(taken) and always_returns(other)

@@ -5,7 +5,7 @@ import random
 HEADER = """\
 import numpy as np
 import scytale
-from scytale import Bool, I3, I4, I8, U2, U3, U5, U8, Secret, Tensor
+from scytale import Bool, Secret, Tensor, {types}
 
 TABLE = [3, -1, 4, 1, -5, 9]
 WEIGHTS = np.array([2, -3, 1], dtype=np.int8)
@@ -14,22 +14,45 @@ def helper(p, q):
     if p > q:
         return q
     return p ^ q
+
+def picky(p, q):
+    if p == 5:
+        raise ValueError
+    if q & 1:
+        return p
+    assert p != 2
+    return q
+
+def note(trace, value):
+    return (trace << 1 | trace >> {width} - 1) ^ UInt[{width}](value)
 """
-TYPES = ("I3", "I4", "U2", "U3", "U5", "I8", "U8")
-OPERATORS = ("+", "+", "-", "-", "*", "&", "|", "^", "//", "%", "<<", ">>")
+NARROW = ("I3", "I4", "U2", "U3", "U5", "I8", "U8")
+WIDE = ("I16", "U16", "U21", "I32", "U32", "I64", "U64", "I70")
+CHEAP_OPERATORS = ("+", "+", "-", "-", "&", "|", "^")
+COSTLY_OPERATORS = ("*", "//", "%", "<<", ">>")
+# How many bits of operands a function may give to costly operators, which keeps compiling quick.
+COSTLY_BITS = 64
 COMPARISONS = ("<", "<=", ">", ">=", "==", "!=")
 ALIASING = (
     *("zs = xs", "zs = xs[::-1]", "zs = xs.copy()", "xs, zs = zs, xs", "zs[:2] = xs[1:]"),
     *("zs ^= xs", "xs += zs[0]", "zs = zs + 1", "ys = ys[::-1]", "ys = [*zs]", "ys.reverse()"),
+    *("zs = xs & 3", "zs = xs >> 1"),
 )
 
 
 class Writer:
-    """Variables are given mixed types and plain ints on purpose, so some functions are refused."""
+    """Variables are given mixed types and plain ints on purpose, so some functions are refused.
+
+    Each assigned value also goes into the result `trace`, so that no operation is dead.
+    """
 
     def __init__(self, seed):
         self.rng = random.Random(seed)
-        self.type = self.rng.choice(TYPES)
+        self.type = self.rng.choice(self.rng.choice([NARROW, WIDE]))
+        self.width = int(self.type[1:])
+        self.costly_bits = COSTLY_BITS
+        self.risk = self.rng.choice([0, 0.1, 0.2])
+        """The share of statements and expressions that are made to fail for some inputs."""
         self.names = ["a", "b", "c", "total", "count"]
         self.counters = []
 
@@ -39,36 +62,72 @@ class Writer:
     def literal(self):
         return str(self.rng.randint(0, 3))
 
+    def operation(self, left, right):
+        operator = self.rng.choice(CHEAP_OPERATORS + COSTLY_OPERATORS)
+        if operator in COSTLY_OPERATORS:
+            if self.costly_bits < self.width or (self.counters and self.width > 8):
+                operator, right = self.rng.choice([("*", "3"), ("//", "2"), ("<<", "1")])
+            self.costly_bits -= self.width
+        if operator == "<<" and self.width > 5:
+            left = f"{self.type}({left})"
+        return f"({left} {operator} {right})"
+
     def number(self, depth=2):
+        """Mostly of the function's own type, with which everything combines."""
+        text = self.loose_number(depth)
+        return text if self.rng.random() < 0.25 else f"{self.type}({text})"
+
+    def loose_number(self, depth):
         if depth == 0:
-            return self.rng.choice([*self.names, *self.counters, self.literal(), "xs[1]"])
+            return self.rng.choice([*self.names, *self.counters, self.literal(), "xs[1]", "zs[2]"])
         choice = self.rng.choice
 
         def inner():
             return self.number(self.rng.randrange(depth))
 
+        if self.rng.random() < self.risk:
+            return self.risky_number(inner)
         return self.pick(
-            *[lambda: f"({inner()} {choice(OPERATORS)} {inner()})"] * 5,
-            *[lambda: f"{self.type}({inner()})"] * 2,
-            lambda: f"{choice([*TYPES, 'int', 'abs', '-', '~'])}({inner()})",
+            *[lambda: self.operation(inner(), inner())] * 6,
+            lambda: f"{choice([*NARROW, *WIDE, 'int', 'abs', '-', '~'])}({inner()})",
             lambda: f"{choice(['min', 'max', 'helper', 'np.minimum'])}({inner()}, {inner()})",
             lambda: f"({inner()} if {self.test(depth - 1)} else {inner()})",
             lambda: f"({inner()} {choice(['and', 'or'])} {inner()})",
             lambda: f"{choice(['xs', 'ys', 'TABLE'])}[{self.index(depth - 1)}]",
-            lambda: f"{self.type}({choice(['np.sum', 'np.argmax', 'max'])}({self.array(1)}))",
+            lambda: f"{choice(['np.sum', 'np.argmax', 'max'])}({self.array(1)})",
             lambda: f"sum({inner()} for y in xs if y > {self.literal()})",
         )
 
+    def risky_number(self, inner):
+        choice = self.rng.choice
+
+        def small():
+            return choice([f"int(I4({inner()}))", f"I3({inner()})", f"U2({inner()})", "count"])
+
+        return self.pick(
+            lambda: f"picky({inner()}, {inner()})",
+            lambda: f"{choice(['xs', 'ys', 'TABLE', '(a, b)'])}[{choice([small, inner])()}]",
+            lambda: f"np.take(WEIGHTS, I3({self.array(0)}))[0]",
+            lambda: f"({choice(['7', 'count'])} {choice(['//', '%', '>>'])} {small()})",
+            lambda: f"(3 {choice(['//', '%'])} (U2({inner()}) if {self.test(0)} else 0))",
+            lambda: f"(I3({inner()}) ** I3({inner()}))",
+            lambda: f"{choice(['any', 'all'])}(picky(y, {inner()}) for y in xs)",
+            lambda: f"[a, b, {inner()}].pop({small()})",
+            lambda: f"({choice(['xs[3]', '1 // 0'])} if {self.test(0)} and flag else {inner()})",
+        )
+
     def index(self, depth):
-        return f"int({self.number(depth)}) % 6 - 3"
+        if self.rng.random() < self.risk:
+            return f"I3({self.number(depth)})"
+        return f"int(U3({self.number(depth)})) % 6 - 3"
 
     def array(self, depth):
         if depth == 0:
-            return self.rng.choice(["xs", "xs[::-1]", "np.roll(xs, 1)"])
+            return self.rng.choice(["xs", "zs", "xs[::-1]", "np.roll(xs, 1)"])
         return self.pick(
             lambda: self.array(0),
-            lambda: f"({self.array(0)} {self.rng.choice(OPERATORS)} {self.number(0)})",
-            lambda: f"np.where({self.array(0)} > {self.number(0)}, {self.array(0)}, WEIGHTS)",
+            lambda: f"({self.array(0)} {self.rng.choice(CHEAP_OPERATORS)} {self.number(0)})",
+            lambda: f"np.where({self.array(0)} > {self.number(0)}, xs, {self.type}(WEIGHTS))",
         )
 
     def test(self, depth=1):
@@ -88,14 +147,16 @@ class Writer:
 
     def statement(self, depth, in_loop):
         choice = self.rng.choice
+        if self.rng.random() < self.risk:
+            return self.risky_statement()
         exits = [f"return {self.results()}", *["break", "continue"] * 2 * in_loop]
+        name, element = choice(self.names[:-1]), f"{choice(['xs', 'ys'])}[{self.index(0)}]"
         simple = [
-            lambda: [f"{choice(self.names)} = {self.number()}"],
-            lambda: [f"{choice(self.names)} = {self.type}({self.number()})"],
-            lambda: [f"total {choice(OPERATORS[:8])}= {self.number(1)}"],
+            *[lambda: self.assignment(name, "=", self.number())] * 2,
+            lambda: self.assignment("total", f"{choice(CHEAP_OPERATORS)}=", self.number(1)),
             lambda: [f"count {choice('++-')}= {choice(['1', '2', 'flag', 'a > b'])}"],
-            lambda: [f"{choice(['xs', 'ys'])}[{self.index(0)}] = {self.type}({self.number(1)})"],
-            lambda: [f"xs = {self.type}({self.array(1)})"],
+            lambda: self.assignment(element, "=", f"{self.type}({self.number(1)})"),
+            lambda: [f"xs = {self.type}({self.array(1)})", "trace = note(trace, xs[0] ^ xs[2])"],
             lambda: [choice(ALIASING)],
             lambda: [f"if {self.test()}:", f"    {choice(exits)}"],
         ]
@@ -103,6 +164,16 @@ class Writer:
             return self.pick(*simple)
         compound = [lambda: self.branch(depth, in_loop), lambda: self.loop(depth, in_loop)]
         return self.pick(*simple, *compound * 3)
+
+    def assignment(self, target, operator, value):
+        return [f"{target} {operator} {value}", f"trace = note(trace, {target})"]
+
+    def risky_statement(self):
+        return self.pick(
+            lambda: [f"assert {self.test()} or {self.test(0)}"],
+            lambda: [f"if {self.test()} and {self.test(0)}:", "    raise ValueError"],
+            lambda: self.assignment("narrow[0]", "=", self.number(1)),
+        )
 
     def branch(self, depth, in_loop):
         lines = [f"if {self.test()}:", *self.block(depth - 1, in_loop)]
@@ -118,7 +189,7 @@ class Writer:
             lambda: [f"for {counter}, b in enumerate(xs):"],
             lambda: [
                 f"{counter} = 0",
-                f"while {counter} < 3 and {self.test(0)}:",
+                f"while {counter} < {4 if self.risk else 3} and {self.test(0)}:",
                 f"    {counter} += 1",
             ],
         )
@@ -128,20 +199,26 @@ class Writer:
         return heading + body + ["else:", *self.block(0, in_loop)] * (self.rng.random() < 0.2)
 
     def results(self):
-        return f"{self.number(1)}, total, count, xs, ys, zs"
+        return "trace, a, b, total, count, xs, ys, zs"
 
-    def function(self):
-        type, other = self.type, self.rng.choice([self.type, *TYPES])
+    def function(self, options):
+        type, other = self.type, self.rng.choice([self.type] * 20 + [*NARROW])
         arguments = (
             f"a: Secret[{type}], b: Secret[{type}], c: {other}, flag: Secret[Bool], "
             f"xs: Secret[Tensor[[3], {type}]]"
         )
-        body = ["total, count, ys, zs = 0, 0, [a, 1, b], ~xs"]
+        first = self.rng.choice(["0", *[f"{type}(0)"] * 3])
+        body = [
+            f"total, count, ys, zs = {first}, 0, [a, {first}, b], ~xs",
+            f"trace, narrow = UInt[{self.width}](0), np.zeros(1, dtype=I8)",
+        ]
         body += [line for _ in range(3) for line in self.statement(2, in_loop=False)]
         body.append(f"return {self.results()}")
-        lines = ["@scytale.compile(max_iter=3)", f"def generated({arguments}):"]
-        return "\n".join([HEADER, *lines, *(f"    {line}" for line in body), ""])
+        header = HEADER.format(types=", ".join([*NARROW, *WIDE, "UInt"]), width=self.width)
+        lines = [f"@scytale.compile(max_iter=3, **{options})", f"def generated({arguments}):"]
+        return "\n".join([header, *lines, *(f"    {line}" for line in body), ""])
 
 
-def write(seed):
-    return Writer(seed).function()
+def write(seed, **options):
+    """The function is named `generated`, and is compiled with the options."""
+    return Writer(seed).function(options)

@@ -8,7 +8,21 @@ import numpy as np
 import pytest
 
 import scytale
-from scytale import I4, I8, U4, U8, U16, U100, Bool, CompileError, ScytaleError, Secret, Tensor
+from scytale import (
+    I4,
+    I8,
+    U4,
+    U8,
+    U16,
+    U64,
+    U100,
+    Bool,
+    CheckError,
+    CompileError,
+    ScytaleError,
+    Secret,
+    Tensor,
+)
 from scytale.from_python import cache
 
 
@@ -60,6 +74,14 @@ def test_types_of_results():
     assert given.tolist() == [[1, -1]]
 
 
+def test_a_list_of_wide_results_stays_exact():
+    @scytale.compile
+    def f(x: Secret[U64]):
+        return [x, U64(1)]
+
+    assert f.original(2**64 - 1).tolist() == f.simulate(2**64 - 1).tolist() == [2**64 - 1, 1]
+
+
 @pytest.mark.parametrize(
     ("bids", "message"),
     [
@@ -76,7 +98,7 @@ def test_bad_arguments(bids, message):
             call()
 
 
-def test_original_raises_where_a_circuit_cannot():
+def test_original_raises_where_the_circuit_fails():
     shift = 1
 
     @scytale.compile(max_iter=2)
@@ -88,9 +110,11 @@ def test_original_raises_where_a_circuit_cannot():
     assert f.original(2, [5, 6, 7]) == f.simulate(2, [5, 6, 7]) == 7
     with pytest.raises(IndexError):
         f.original(5, [5, 6, 7])
-    with pytest.raises(ScytaleError, match=r"test_function.py:\d+: .* max_iter of 2"):
-        f.original(6, [5, 6, 7])
-    assert {f.simulate(x, [5, 6, 7]) for x in range(16)} == {5, 6, 7}
+    with pytest.raises(CheckError, match="out of range for a length of 3"):
+        f.simulate(5, [5, 6, 7])
+    for call in (f.original, f.simulate):
+        with pytest.raises(CheckError, match=r"test_function.py:\d+: .* more than 2 rounds"):
+            call(6, [5, 6, 7])
 
 
 def test_a_changed_constant_is_compiled_again():
@@ -121,7 +145,7 @@ def test_programs_are_cached_by_content(tmp_path, monkeypatch):
         return f.simulate(1), len(compiled)
 
     assert [run(1), run(1), run(2), run(2, mapper="lut")] == [(2, 1), (2, 1), (3, 2), (3, 3)]
-    for path in (tmp_path / "cache").iterdir():
+    for path in (tmp_path / "cache").glob("*.scy"):
         path.write_bytes(path.read_bytes()[:-1])
     assert [run(1), run(1)] == [(2, 4), (2, 4)]
     monkeypatch.setenv("SCYTALE_PROGRAM_CACHE", "off")
@@ -144,7 +168,7 @@ def test_long_loops_stay_loops():
 
         return len(f.mlir.splitlines())
 
-    assert lines(100) == lines(1000) < 100
+    assert lines(1000) <= lines(100) < 100
 
 
 def test_rotations_are_charged_to_python_lines():

@@ -265,4 +265,4 @@ def double_buffering(xs: Secret[Tensor[[3], U2]]):
 
 @pytest.mark.parametrize("function", PROGRAMS, ids=lambda function: function.__name__)
 def test_agrees(function):
-    assert_agrees(function)
+    assert assert_agrees(function).keys() == {None}

@@ -118,7 +118,7 @@ def choice_of_arrays(a: Secret[Tensor[[2], U3]], b: Tensor[[2], U3], c: Secret[B
 
 @pytest.mark.parametrize("function", PROGRAMS, ids=lambda function: function.__name__)
 def test_agrees(function):
-    assert_agrees(function, calls=30)
+    assert assert_agrees(function, calls=30).keys() == {None}
 
 
 OPERATORS = [

@@ -1,34 +1,74 @@
 """Random functions are refused or agree. SCYTALE_PYTHON_SEEDS=START:STOP tries other seeds."""
 
+import collections
 import os
 import runpy
 
 import pytest
 import random_functions
-from agreement import assert_agrees
+from agreement import Failed, assert_agrees, outcome_in_python, random_calls
 
 from scytale import CompileError
 from scytale.from_python import loops
+from scytale.parameters import shipped_sets
 
-SEEDS = range(*map(int, os.environ.get("SCYTALE_PYTHON_SEEDS", "0:20").split(":")))
-# What Python raises for on its own ints, where a circuit has to give some value.
-PYTHON_ONLY = (ZeroDivisionError, ValueError)
+SEEDS = range(*map(int, os.environ.get("SCYTALE_PYTHON_SEEDS", "0:24").split(":")))
+CALLS = 40
+
+
+@pytest.fixture(scope="module")
+def parameter_sets():
+    return [description["name"] for description in shipped_sets()]
+
+
+def generate(seed, folder, **options):
+    path = folder / f"seed_{seed}.py"
+    path.write_text(random_functions.write(seed, **options))
+    return runpy.run_path(str(path))["generated"]
+
+
+def refusal_of(function, stage):
+    try:
+        getattr(function, stage)
+    except CompileError as error:
+        return str(error)
+    return None
+
+
+def outcomes_in_python(function, seed):
+    return [outcome_in_python(function, call) for call in random_calls(function, CALLS, seed)]
 
 
 @pytest.mark.parametrize("seed", SEEDS)
-def test_agrees(seed, tmp_path, monkeypatch):
+def test_agrees(seed, parameter_sets, tmp_path, monkeypatch):
     if seed % 2:
         # Short loops then take the way of long ones.
         monkeypatch.setattr(loops, "_is_too_long", lambda cx, work, done, total, flow: done > 0)
-    for attempt in range(50):
-        path = tmp_path / f"attempt_{attempt}.py"
-        path.write_text(source := random_functions.write(f"{seed} {attempt}"))
-        function = runpy.run_path(str(path))["generated"]
-        try:
-            assert function.mlir
-        except CompileError:
+    params = parameter_sets[seed // 2 % len(parameter_sets)]
+    function = generate(seed, tmp_path, params=params, allow_insecure_parameters=True)
+    print(random_functions.write(seed))
+    refusal = refusal_of(function, "mlir")
+    if refusal and "every call fails" not in refusal:
+        return
+    if refusal := refusal or refusal_of(function, "program"):
+        assert all(isinstance(x, Failed) for x in outcomes_in_python(function, seed)), refusal
+    else:
+        assert_agrees(function, calls=CALLS, seed=seed)
+
+
+def test_most_functions_are_accepted_and_do_varied_work(tmp_path):
+    """`test_agrees` passes on a refusal, and proves little if every call ends in the same way."""
+    total, accepted, varied, failing = 100, 0, 0, collections.Counter()
+    for seed in range(total):
+        function = generate(seed, tmp_path)
+        if refusal_of(function, "mlir"):
             continue
-        print(source)
-        if assert_agrees(function, calls=40, seed=seed, may_raise=PYTHON_ONLY):
-            return
-    pytest.fail("every function was refused")
+        outcomes = outcomes_in_python(function, seed)
+        accepted += 1
+        varied += len({repr(x) for x in outcomes if not isinstance(x, Failed)}) >= CALLS // 4
+        failing.update({x.kind for x in outcomes if isinstance(x, Failed)})
+    print(accepted, varied, failing)
+    assert accepted >= 0.75 * total
+    assert varied >= 0.8 * accepted
+    kinds = {"assertion", "raise", "index", "division", "value", "overflow", "loop_bound"}
+    assert failing.keys() == kinds

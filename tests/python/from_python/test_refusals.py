@@ -71,8 +71,9 @@ BODIES = {
     "print cannot be called": "print(x) #\nreturn x",
     "randint cannot be called": "return x + random.randint(0, 9) #",
     "'try' is not supported": "try: #\n    return x\nfinally:\n    pass",
-    "'raise' is not supported": "if x:\n    raise ValueError #\nreturn x",
-    "fail an assertion": "assert x > 0 #\nreturn x",
+    "no exception here to raise again": "if x:\n    raise #\nreturn x",
+    "name the exception's class": "if x:\n    raise x #\nreturn x",
+    "only supported as the message": "text = f'{x}' #\nreturn x",
     "ZeroDivisionError": "return x + 1 // 0 #",
     "3 values cannot be unpacked into 2": "a, b = xs #\nreturn a",
     # The compiler, which knows what is secret, gives these two.
