@@ -8,7 +8,7 @@
 #include "scytale/Analysis/Parameters.h"
 #include "scytale/Analysis/WordFlow.h"
 #include "scytale/Conversion/Circuits.h"
-#include "scytale/Mapping/Passage.h"
+#include "scytale/Mapping/XorPaths.h"
 
 using namespace mlir;
 using namespace scytale;
@@ -31,16 +31,16 @@ LogicalResult scytale::promiseQuietResults(ModuleOp module) {
     FailureOr<mapping::Netlist> netlist = readNetlist(circuit, sources);
     if (failed(netlist))
       return failure();
-    mapping::Passage passage(*netlist);
+    mapping::XorPaths paths(*netlist);
     bool passesOn = false;
     for (OpResult result : circuit->getResults()) {
-      if (!passage.carriesInput[result.getResultNumber()])
+      if (!paths.carriesInput[result.getResultNumber()])
         fresh.push_back(result);
       else if (classes.ofResult(result) != noise::NoiseClass::Result)
         passesOn = true;
     }
     for (OpOperand &operand : circuit->getOpOperands())
-      if (passesOn && passage.isAdded[operand.getOperandNumber()])
+      if (passesOn && paths.isAdded[operand.getOperandNumber()])
         added.push_back(operand.get());
   }
 

@@ -12,6 +12,8 @@
 
 namespace scytale::mapping {
 
+/// A larger cone is neither a lookup nor worth copying, so counting stops
+/// there.
 constexpr size_t maxCountedNodes = 4096;
 
 Cone::Cone(const Diagram &diagram, Edge root) {

@@ -209,8 +209,10 @@ Value DigitBuilder::enterDiagram(const DigitFunction &function,
   llvm::SmallVector<uint32_t> roots;
   for (Atom atom : llvm::make_filter_range(function.atoms(), isSibling))
     roots.push_back(rootOf(atom).node());
-  // Going together may cost somewhat more, since it adds less noise.
-  size_t limit = 2 * (roots.size() - 1) * (coneOf(smallest).size + 8);
+  // Following the diagrams in step adds less noise than one after the other, so
+  // it may take twice the nodes, and a few more where they are tiny.
+  constexpr size_t spareNodes = 8;
+  size_t limit = 2 * (roots.size() - 1) * (coneOf(smallest).size + spareNodes);
   const JointWalk &walk =
       jointWalks.try_emplace(cell, form.diagram).first->second;
   std::optional<JointWalk::Order> together = walk.bestOrder(roots, limit);

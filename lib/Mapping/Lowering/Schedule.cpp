@@ -1,8 +1,9 @@
 //===- Schedule.cpp - Values into tasks -----------------------------------===//
 //
-// A choice only ever needs coefficient 0 of its accumulators, and extracting
-// and embedding that are free. So any run of a topological order can be a task,
-// and the cuts are made for the executor's sake alone.
+// Groups the nodes of a `ValueGraph` into tasks for the executor. A `Choice`
+// node reads only coefficient 0 of its accumulators, and moving that
+// coefficient between tasks is free. So any stretch of a topological order can
+// be a task, and the grouping affects only how well threads share the work.
 //
 //===----------------------------------------------------------------------===//
 

@@ -9,6 +9,8 @@ namespace scytale::mapping {
 /// Enough for any table of twelve inputs. Larger public logic is bootstrapped,
 /// since each reader would copy it.
 constexpr size_t maxPublicNodes = 1024;
+/// Building a diagram makes more nodes on the way than it keeps.
+constexpr size_t maxScratchNodes = 8 * maxPublicNodes;
 
 Selectors::Selectors(const LutNetwork &network, ValueGraph &graph)
     : selectors(network.numWires), publicLogic(network.numWires) {
@@ -38,7 +40,7 @@ void Selectors::addPublicLogic(const LutNetwork::Cell &cell) {
 
   for (unsigned bit = 0; bit < cell.width; ++bit) {
     for (Composition how : {Composition::Merge, Composition::Chain}) {
-      diagrams.beginAttempt(8 * maxPublicNodes);
+      diagrams.beginAttempt(maxScratchNodes);
       Edge root = table != nullptr
                       ? diagrams.fromTable(table->columns[bit], inputs, how)
                       : diagrams.fromDiagram(form->diagram, form->roots[bit],

@@ -1,4 +1,4 @@
-//===- Assembly.cpp - From the draft to the mapped network ----------------===//
+//===- Assembly.cpp - Prunes and groups the mapped network ----------------===//
 
 #include "lib/Mapping/Search/Assembly.h"
 
@@ -31,12 +31,12 @@ void forEachInput(Form &form, Visit visit) {
 
 class Assembler {
 public:
-  Assembler(LutNetwork draft, DiagramBuilder &diagrams)
-      : draft(std::move(draft)), diagrams(diagrams),
-        renamed(this->draft.numWires) {}
+  Assembler(LutNetwork unpruned, DiagramBuilder &diagrams)
+      : unpruned(std::move(unpruned)), diagrams(diagrams),
+        renamed(this->unpruned.numWires) {}
 
   LutNetwork run() {
-    for (const LutNetwork::Input &input : draft.inputs)
+    for (const LutNetwork::Input &input : unpruned.inputs)
       llvm::copy(result.addInput(input.width, input.isSecret, input.source),
                  renamed.begin() + input.firstWire);
     std::vector<uint32_t> cells = findLive();
@@ -51,7 +51,7 @@ public:
       }
       gatherDiagrams(roots);
     }
-    result.outputs = std::move(draft.outputs);
+    result.outputs = std::move(unpruned.outputs);
     for (Word &output : result.outputs)
       for (Signal &bit : output)
         bit = rename(bit);
@@ -60,7 +60,7 @@ public:
 
 private:
   std::optional<Edge> rootOf(uint32_t cell) const {
-    const auto *form = std::get_if<DiagramForm>(&draft.cells[cell].function);
+    const auto *form = std::get_if<DiagramForm>(&unpruned.cells[cell].function);
     return form != nullptr ? std::optional(form->roots.front()) : std::nullopt;
   }
 
@@ -70,7 +70,7 @@ private:
 
   /// Ascending.
   std::vector<uint32_t> findLive() {
-    std::vector<bool> isWireLive(draft.numWires);
+    std::vector<bool> isWireLive(unpruned.numWires);
     std::vector<bool> isNodeLive(diagrams.numNodes());
     auto keep = [&](Signal signal) { isWireLive[signal.wire()] = true; };
     auto keepNodes = [&](auto &self, Edge edge) -> void {
@@ -80,12 +80,12 @@ private:
       self(self, diagrams[edge].ifFalse);
       self(self, diagrams[edge].ifTrue);
     };
-    for (const Word &output : draft.outputs)
+    for (const Word &output : unpruned.outputs)
       llvm::for_each(output, keep);
 
     std::vector<uint32_t> live;
-    for (uint32_t index = draft.cells.size(); index-- > 0;) {
-      LutNetwork::Cell &cell = draft.cells[index];
+    for (uint32_t index = unpruned.cells.size(); index-- > 0;) {
+      LutNetwork::Cell &cell = unpruned.cells[index];
       if (llvm::none_of(llvm::seq(cell.firstWire, cell.firstWire + cell.width),
                         [&](WireId wire) { return isWireLive[wire]; }))
         continue;
@@ -101,15 +101,15 @@ private:
   /// become further columns of its table, and the sum needs no bootstrap.
   void fuseIntoSums(std::vector<uint32_t> &cells) {
     constexpr uint32_t noSum = UINT32_MAX;
-    std::vector<uint32_t> sumOf(draft.numWires, noSum);
-    std::vector<bool> hasOtherReaders(draft.cells.size());
+    std::vector<uint32_t> sumOf(unpruned.numWires, noSum);
+    std::vector<bool> hasOtherReaders(unpruned.cells.size());
     auto keepApart = [&](WireId wire) {
       if (sumOf[wire] != noSum)
         hasOtherReaders[sumOf[wire]] = true;
     };
     std::vector<Edge> otherRoots;
     for (uint32_t index : cells) {
-      LutNetwork::Cell &cell = draft.cells[index];
+      LutNetwork::Cell &cell = unpruned.cells[index];
       if (std::holds_alternative<WeightedSumForm>(cell.function))
         std::fill_n(sumOf.begin() + cell.firstWire, cell.width, index);
       forEachInput(cell.function,
@@ -127,12 +127,12 @@ private:
     }
     llvm::for_each(diagrams.supportOf(otherRoots), keepApart);
 
-    std::vector<bool> isFused(draft.cells.size());
+    std::vector<bool> isFused(unpruned.cells.size());
     for (auto &[sum, roots] : fused) {
       if (hasOtherReaders[sum])
         roots.clear();
       for (uint32_t root : roots) {
-        addColumn(draft.cells[sum], *rootOf(root));
+        addColumn(unpruned.cells[sum], *rootOf(root));
         isFused[root] = true;
       }
     }
@@ -154,13 +154,13 @@ private:
     columns.push_back(std::move(column));
   }
 
-  /// The draft's wires that a cell drives.
+  /// The wires of `unpruned` that a cell drives.
   llvm::SmallVector<WireId> wiresOf(uint32_t index) const {
-    const LutNetwork::Cell &cell = draft.cells[index];
+    const LutNetwork::Cell &cell = unpruned.cells[index];
     auto wires =
         llvm::to_vector(llvm::seq(cell.firstWire, cell.firstWire + cell.width));
     for (uint32_t root : fused.lookup(index))
-      wires.push_back(draft.cells[root].firstWire);
+      wires.push_back(unpruned.cells[root].firstWire);
     return wires;
   }
 
@@ -168,7 +168,7 @@ private:
   std::vector<std::vector<uint32_t>>
   sortIntoLevels(llvm::ArrayRef<uint32_t> cells) {
     constexpr uint32_t unknown = UINT32_MAX;
-    std::vector<uint32_t> wireLevels(draft.numWires);
+    std::vector<uint32_t> wireLevels(unpruned.numWires);
     std::vector<uint32_t> nodeLevels(diagrams.numNodes(), unknown);
     nodeLevels[0] = 0;
     auto levelOf = [&](auto &self, Edge edge) -> uint32_t {
@@ -182,7 +182,7 @@ private:
 
     std::vector<std::vector<uint32_t>> levels;
     for (uint32_t index : cells) {
-      LutNetwork::Cell &cell = draft.cells[index];
+      LutNetwork::Cell &cell = unpruned.cells[index];
       uint32_t level = levelOf(levelOf, rootOf(index).value_or(Edge()));
       forEachInput(cell.function, [&](Signal input) {
         level = std::max(level, wireLevels[input.wire()]);
@@ -196,7 +196,7 @@ private:
   }
 
   void copyCell(uint32_t index) {
-    LutNetwork::Cell &cell = draft.cells[index];
+    LutNetwork::Cell &cell = unpruned.cells[index];
     forEachInput(cell.function, [&](Signal &input) { input = rename(input); });
     llvm::SmallVector<WireId> wires = wiresOf(index);
     Word outputs =
@@ -223,8 +223,8 @@ private:
     };
     for (auto [index, cell] : llvm::enumerate(cells)) {
       claim(claim, *rootOf(cell), index);
-      if (index > 0 &&
-          draft.cells[cell].source == draft.cells[cells[index - 1]].source)
+      if (index > 0 && unpruned.cells[cell].source ==
+                           unpruned.cells[cells[index - 1]].source)
         related.join(index - 1, index);
     }
 
@@ -239,24 +239,24 @@ private:
       form.diagram = diagrams.extract(
           form.roots, [&](VariableId variable) { return renamed[variable]; });
       Word outputs = result.addCell(std::move(form), group.size(),
-                                    draft.cells[group.back()].source);
+                                    unpruned.cells[group.back()].source);
       for (auto [cell, output] : llvm::zip_equal(group, outputs))
-        renamed[draft.cells[cell].firstWire] = output;
+        renamed[unpruned.cells[cell].firstWire] = output;
     }
   }
 
-  LutNetwork draft;
+  LutNetwork unpruned;
   DiagramBuilder &diagrams;
   LutNetwork result;
-  Word renamed; ///< By the draft's wire.
+  Word renamed; ///< By wire of `unpruned`.
   /// By weighted sum, the diagrams that became its last columns.
   llvm::MapVector<uint32_t, std::vector<uint32_t>> fused;
 };
 
 } // namespace
 
-LutNetwork assemble(LutNetwork draft, DiagramBuilder &diagrams) {
-  return Assembler(std::move(draft), diagrams).run();
+LutNetwork assemble(LutNetwork unpruned, DiagramBuilder &diagrams) {
+  return Assembler(std::move(unpruned), diagrams).run();
 }
 
 } // namespace scytale::mapping

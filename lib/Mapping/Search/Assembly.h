@@ -1,4 +1,4 @@
-//===- Assembly.h - From the draft to the mapped network --------*- C++ -*-===//
+//===- Assembly.h - Prunes and groups the mapped network --------*- C++ -*-===//
 
 #ifndef SCYTALE_LIB_MAPPING_SEARCH_ASSEMBLY_H
 #define SCYTALE_LIB_MAPPING_SEARCH_ASSEMBLY_H
@@ -9,9 +9,9 @@
 namespace scytale::mapping {
 
 /// Drops the cells that no output needs, and gathers related diagrams into one
-/// cell. In `draft`, each `DiagramForm` is a single root in `diagrams`, whose
-/// variables are the draft's wires.
-LutNetwork assemble(LutNetwork draft, DiagramBuilder &diagrams);
+/// cell. In `unpruned`, each `DiagramForm` is a single root in `diagrams`,
+/// whose variables are the wires of `unpruned`.
+LutNetwork assemble(LutNetwork unpruned, DiagramBuilder &diagrams);
 
 } // namespace scytale::mapping
 

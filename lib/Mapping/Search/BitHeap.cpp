@@ -22,7 +22,7 @@ BitHeapBuilder::Weights BitHeapBuilder::weigh(const Operand &operand) const {
       continue;
     APInt weight = APInt::getOneBitSet(width, position);
     bool isSign = operand.isSigned && position + 1 == operand.bits.size();
-    result.try_emplace(draft.current(bit).code(), width, 0).first->second +=
+    result.try_emplace(builder.current(bit).code(), width, 0).first->second +=
         isSign ? -weight : weight;
   }
   return result;
@@ -33,7 +33,7 @@ void BitHeapBuilder::add(const APInt &scale, const Operand &lhs,
   // A row takes a CMUX for its `rhs`, and one for each secret `lhs` in it.
   auto secretBits = [&](const Weights &operand) {
     size_t count = llvm::count_if(operand, [&](const auto &entry) {
-      return draft.pathOf(Edge::fromCode(entry.first)).length > 0;
+      return builder.pathOf(Edge::fromCode(entry.first)).length > 0;
     });
     return count == 0 ? SIZE_MAX : count;
   };

@@ -3,7 +3,7 @@
 #ifndef SCYTALE_LIB_MAPPING_SEARCH_BITHEAP_H
 #define SCYTALE_LIB_MAPPING_SEARCH_BITHEAP_H
 
-#include "lib/Mapping/Search/Draft.h"
+#include "lib/Mapping/Search/NetworkBuilder.h"
 
 #include "llvm/ADT/APInt.h"
 #include "llvm/ADT/MapVector.h"
@@ -39,8 +39,8 @@ public:
     bool isSigned = false;
   };
 
-  BitHeapBuilder(unsigned width, const Draft &draft)
-      : draft(draft), constant(width, 0) {}
+  BitHeapBuilder(unsigned width, const NetworkBuilder &builder)
+      : builder(builder), constant(width, 0) {}
 
   void add(const llvm::APInt &scale, const Operand &lhs, const Operand &rhs);
   BitHeap finish() const;
@@ -51,7 +51,7 @@ private:
   Weights weigh(const Operand &operand) const;
   void add(llvm::APInt weight, Edge lhs, Edge rhs);
 
-  const Draft &draft;
+  const NetworkBuilder &builder;
   llvm::APInt constant;
   llvm::MapVector<std::pair<uint32_t, uint32_t>, llvm::APInt> weights;
 };

@@ -11,7 +11,9 @@ using scytale::noise::NoiseClass;
 
 namespace scytale::mapping {
 
-// Paths that a digit's width must allow to be worth aiming at.
+// A wider digit saves bootstraps, but bears less noise. The search aims at the
+// widest digit that can follow so many CMUXes: the short path for diagrams, and
+// the long one for sums and for strategies that favor depth.
 constexpr unsigned shortPath = 24;
 constexpr unsigned longPath = 128;
 

@@ -9,19 +9,20 @@
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/DenseMap.h"
 
+#include <algorithm>
 #include <tuple>
 
 namespace scytale::mapping {
 
 struct Strategy {
   /// The share of a bootstrap's cost that one cell may spend on CMUXes to avoid
-  /// it. Its readers inherit the larger diagram, so less than all is often
-  /// best.
-  double boldness;
+  /// that bootstrap. The cell's readers inherit the larger diagram, so the best
+  /// value is often well below 1.
+  double collapseThreshold;
   /// A gate on so few variables is collapsed whatever its size.
   unsigned tableInputs;
   /// Prefer long paths in narrow digits to short paths in full ones.
-  bool favorsDepth;
+  bool favorsDepth = false;
   /// Add the digits of any XOR that is too wide for a table. Rounds of a cipher
   /// are then all cut at the same place.
   bool addsXors = false;
@@ -71,7 +72,13 @@ public:
 
   /// The CMUXes that a cell may spend to leave so many bits without selectors.
   size_t allowance(size_t numBits) const {
-    return static_cast<size_t>(strategy.boldness * bitCost * numBits);
+    return static_cast<size_t>(strategy.collapseThreshold * bitCost * numBits);
+  }
+  /// What all readers of those bits may spend together: the allowances of a few
+  /// cells, but never more than the bootstraps would cost.
+  double allowanceForAllReaders(size_t numBits) const {
+    constexpr size_t fewReaders = 4;
+    return std::min<double>(bitCost * numBits, allowance(fewReaders * numBits));
   }
 
   unsigned digitWidth;

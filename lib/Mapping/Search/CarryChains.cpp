@@ -1,14 +1,15 @@
 //===- CarryChains.cpp - Sums and comparisons as diagrams -----------------===//
 //
-// A bit of a sum is a question about its column's total. Testing one entry
-// leaves a question about the others, and after the last, about the total of
-// the column below. There are few such questions, so the diagram is linear in
-// the width, and all bits share it. Where a path would grow too noisy, the
-// carry is cut and a new segment starts.
+// Each output bit of an addition is a predicate on the sum of its column and
+// the carry into it. Testing one entry of the column leaves a predicate on the
+// sum of the others. After the last entry, it leaves a predicate on the sum of
+// the column below. Few distinct predicates occur, so the diagram is linear in
+// the width, and all output bits share it. Where a path would grow too noisy,
+// the carry is bootstrapped and a new segment of columns starts.
 //
-// To look ahead, a segment instead works out its carry for each value of the
-// carry into it. Those wait for no other segment, and the true carry is a small
-// diagram on them.
+// With carry lookahead, a segment instead computes its carry out for each
+// possible carry in. The segments then run in parallel, and a small diagram on
+// their results selects the true carries.
 //
 //===----------------------------------------------------------------------===//
 
@@ -23,18 +24,24 @@
 namespace scytale::mapping {
 namespace {
 
-/// Bit `t` is the answer if the total is `t`.
-using Question = uint64_t;
-/// Keeps every total, with its carry, within a `Question`.
+/// A truth table: bit `t` is the predicate's value where the total is `t`.
+using Predicate = uint64_t;
+/// Keeps every total, with its carry, within a `Predicate`.
 constexpr size_t maxColumnHeight = 12;
 /// A longer chain of CMUXes takes about as long as a wave of bootstraps.
 constexpr unsigned longestPathAhead = 192;
+// Sizes on plain variables, against which `collapse` judges a diagram's growth.
+constexpr size_t nodesPerCarryOutcome = 4;
+constexpr size_t nodesPerEqualityTest = 3;
+/// A carry stays a diagram while it takes at most the inverse of this of the
+/// next segment's noise budget. The rest is for that segment's own columns.
+constexpr unsigned carryNoiseDivisor = 3;
 
-Question bitOfTotal(unsigned bit) {
-  Question question = 0;
+Predicate bitOfTotal(unsigned bit) {
+  Predicate predicate = 0;
   for (unsigned total = 0; total < 64; ++total)
-    question |= Question{total >> bit & 1} << total;
-  return question;
+    predicate |= Predicate{total >> bit & 1} << total;
+  return predicate;
 }
 
 unsigned testsIn(llvm::ArrayRef<BitHeap::Entry> column) {
@@ -59,17 +66,17 @@ struct Segment {
 /// The diagrams of one segment, for one attempt.
 class Automaton {
 public:
-  Automaton(const BitHeap &heap, const Segment &segment, Draft &draft,
-            Composition how)
-      : diagrams(draft.diagrams), how(how) {
+  Automaton(const BitHeap &heap, const Segment &segment,
+            NetworkBuilder &builder, Composition how)
+      : diagrams(builder.diagrams), how(how) {
     unsigned maxCarry = 0;
     for (unsigned index = segment.low; index < segment.high; ++index) {
       Column &column = columns.emplace_back();
       column.constant = heap.constant[index] ? 1 : 0;
       for (auto [lhs, rhs, complemented] : heap.columns[index])
         column.addends.push_back(
-            {diagrams.ifThenElse(draft.current(rhs), draft.current(lhs), Edge(),
-                                 how) ^
+            {diagrams.ifThenElse(builder.current(rhs), builder.current(lhs),
+                                 Edge(), how) ^
              complemented});
       llvm::stable_sort(column.addends, [&](Addend lhs, Addend rhs) {
         return diagrams.rank(diagrams[lhs.edge].variable) >
@@ -86,8 +93,8 @@ public:
   }
 
   /// `column` counts from the segment's first.
-  Edge ask(unsigned column, Question question) {
-    return ask(column, 0, question >> columns[column].constant);
+  Edge diagramOf(unsigned column, Predicate predicate) {
+    return diagramOf(column, 0, predicate >> columns[column].constant);
   }
 
 private:
@@ -102,48 +109,48 @@ private:
     unsigned maxCarry = 0;
   };
 
-  /// The question is about the addends from `next` on, plus the carry.
-  Edge ask(unsigned index, unsigned next, Question question) {
+  /// The predicate is on the sum of the addends from `next` on, plus the carry.
+  Edge diagramOf(unsigned index, unsigned next, Predicate predicate) {
     const Column &column = columns[index];
     bool isAtCarry = next == column.addends.size();
     unsigned maxTotal =
         isAtCarry ? column.maxCarry : column.addends[next].maxTotal;
-    bool inverted = (question & 1) != 0;
-    question = (inverted ? ~question : question) & ((2ULL << maxTotal) - 1);
-    if (question == 0 || diagrams.hasFailed())
+    bool inverted = (predicate & 1) != 0;
+    predicate = (inverted ? ~predicate : predicate) & ((2ULL << maxTotal) - 1);
+    if (predicate == 0 || diagrams.hasFailed())
       return Edge::constant(inverted);
-    if (auto known = answers.find({index, next, question});
-        known != answers.end())
+    if (auto known = memo.find({index, next, predicate}); known != memo.end())
       return known->second ^ inverted;
 
-    Edge answer;
+    Edge result;
     if (isAtCarry) {
-      Question below = 0;
+      Predicate below = 0;
       for (unsigned carry = 0; carry <= maxTotal; ++carry)
-        below |= (question >> carry & 1) * 3 << 2 * carry;
-      answer = ask(index - 1, below);
+        below |= (predicate >> carry & 1) * 3 << 2 * carry;
+      result = diagramOf(index - 1, below);
     } else {
       const Addend &addend = column.addends[next];
-      Edge ifFalse = ask(index, next + 1, question);
-      Edge ifTrue = ask(index, next + 1, question >> addend.weight);
-      answer = diagrams.ifThenElse(addend.edge, ifTrue, ifFalse, how);
+      Edge ifFalse = diagramOf(index, next + 1, predicate);
+      Edge ifTrue = diagramOf(index, next + 1, predicate >> addend.weight);
+      result = diagrams.ifThenElse(addend.edge, ifTrue, ifFalse, how);
     }
-    answers.try_emplace({index, next, question}, answer);
-    return answer ^ inverted;
+    memo.try_emplace({index, next, predicate}, result);
+    return result ^ inverted;
   }
 
   DiagramBuilder &diagrams;
   Composition how;
   std::vector<Column> columns;
-  llvm::DenseMap<std::tuple<unsigned, unsigned, Question>, Edge> answers;
+  llvm::DenseMap<std::tuple<unsigned, unsigned, Predicate>, Edge> memo;
 };
 
 /// Whole digits of columns, as many as are quiet enough on variables.
 unsigned endOfSegment(const BitHeap &heap, const Segment &segment,
-                      Destination destination, Draft &draft, Budget &budget) {
+                      Destination destination, NetworkBuilder &builder,
+                      Budget &budget) {
   Path path;
   for (Edge bit : segment.carry)
-    path.length += std::max(draft.pathOf(bit).length, 1U);
+    path.length += std::max(builder.pathOf(bit).length, 1U);
   unsigned longest =
       budget.strategy.looksAhead ? path.length + longestPathAhead : UINT32_MAX;
   unsigned height = path.length;
@@ -152,7 +159,7 @@ unsigned endOfSegment(const BitHeap &heap, const Segment &segment,
   for (; end < heap.width(); ++end) {
     for (const BitHeap::Entry &entry : heap.columns[end]) {
       for (Edge edge : {entry.lhs, entry.rhs}) {
-        if (draft.pathOf(edge).length == 0)
+        if (builder.pathOf(edge).length == 0)
           continue;
         ++path.length;
         path.uses = std::max(path.uses, ++uses[edge.node()]);
@@ -172,10 +179,10 @@ unsigned endOfSegment(const BitHeap &heap, const Segment &segment,
 
 /// The carry out of a segment, given its bits for each carry into it in turn.
 Edges pickCarry(const Segment &segment, Edges outcomes, Destination destination,
-                Draft &draft, Budget &budget) {
+                NetworkBuilder &builder, Budget &budget) {
   for (Edge &outcome : outcomes)
-    outcome = draft.cut(outcome);
-  draft.placeTogether(outcomes, segment.high - 1);
+    outcome = builder.cut(outcome);
+  builder.placeTogether(outcomes, segment.high - 1);
   size_t numBits = outcomes.size() / (segment.maxCarry + 1);
 
   auto build = [&](Composition how) {
@@ -187,26 +194,29 @@ Edges pickCarry(const Segment &segment, Edges outcomes, Destination destination,
       Edge ifFalse = self(self, bit, first, height - 1);
       Edge ifTrue =
           self(self, bit, first + (size_t{1} << (height - 1)), height - 1);
-      return draft.diagrams.ifThenElse(draft.current(segment.carry[height - 1]),
-                                       ifTrue, ifFalse, how);
+      return builder.diagrams.ifThenElse(
+          builder.current(segment.carry[height - 1]), ifTrue, ifFalse, how);
     };
     Edges carry;
     for (size_t bit = 0; bit < numBits; ++bit)
       carry.push_back(tree(tree, bit, 0, segment.carry.size()));
     return carry;
   };
-  Edges carry = collapse(
-      {segment.carry, segment.carry, 4 * outcomes.size(), {1}, [] {}, build},
-      draft, budget);
+  Edges carry = collapse({segment.carry,
+                          segment.carry,
+                          nodesPerCarryOutcome * outcomes.size(),
+                          {1},
+                          [] {},
+                          build},
+                         builder, budget);
 
-  // Most of the next segment's noise is for its own columns.
-  unsigned share = 3 * carry.size();
+  unsigned share = carryNoiseDivisor * carry.size();
   for (Edge &bit : carry)
-    if (Path path = draft.pathOf(bit);
+    if (Path path = builder.pathOf(bit);
         path.uses > 1 ||
         !budget.allows({share * path.length}, destination.width,
                        destination.noiseClass))
-      bit = draft.cut(bit);
+      bit = builder.cut(bit);
   return carry;
 }
 
@@ -243,10 +253,10 @@ estimateDiagrams(const BitHeap &heap, Destination destination, Budget &budget) {
 
 Edges addAsDiagrams(const BitHeap &heap, unsigned firstWanted,
                     llvm::ArrayRef<Edges> operands, Destination destination,
-                    Draft &draft, Budget &budget) {
+                    NetworkBuilder &builder, Budget &budget) {
   Edges sum;
   for (Segment segment; segment.low < heap.width();) {
-    segment.high = endOfSegment(heap, segment, destination, draft, budget);
+    segment.high = endOfSegment(heap, segment, destination, builder, budget);
     auto columns = llvm::seq(segment.low, segment.high);
     Edges tests;
     size_t plainSize = 0;
@@ -268,48 +278,50 @@ Edges addAsDiagrams(const BitHeap &heap, unsigned firstWanted,
       for (unsigned column : columns) {
         Edges edges = column == segment.low ? segment.carry : Edges();
         for (const BitHeap::Entry &entry : heap.columns[column])
-          edges.insert(edges.end(),
-                       {draft.current(entry.lhs), draft.current(entry.rhs)});
-        draft.placeTogether(edges, column);
+          edges.insert(edges.end(), {builder.current(entry.lhs),
+                                     builder.current(entry.rhs)});
+        builder.placeTogether(edges, column);
       }
     };
     auto build = [&](Composition how) {
-      Automaton automaton(heap, segment, draft, how);
+      Automaton automaton(heap, segment, builder, how);
       Edges bits;
       for (unsigned column : columns)
         bits.push_back(
             column < firstWanted
                 ? Edge()
-                : automaton.ask(column - segment.low, bitOfTotal(0)));
-      auto askCarry = [&](Automaton &asked) {
+                : automaton.diagramOf(column - segment.low, bitOfTotal(0)));
+      auto addCarry = [&](Automaton &source) {
         for (unsigned bit = 1; bit <= carryBits; ++bit)
-          bits.push_back(asked.ask(columns.size() - 1, bitOfTotal(bit)));
+          bits.push_back(source.diagramOf(columns.size() - 1, bitOfTotal(bit)));
       };
       if (!looksAhead)
-        askCarry(automaton);
+        addCarry(automaton);
       for (unsigned carry = 0; looksAhead && carry <= segment.maxCarry;
            ++carry) {
-        Automaton guess(heap, assuming(segment, carry), draft, how);
-        askCarry(guess);
+        Automaton guess(heap, assuming(segment, carry), builder, how);
+        addCarry(guess);
       }
       return bits;
     };
-    Edges bits = collapse(
-        {operands, tests, plainSize, destination, place, build}, draft, budget);
+    Edges bits =
+        collapse({operands, tests, plainSize, destination, place, build},
+                 builder, budget);
 
     Edges carry(bits.begin() + columns.size(), bits.end());
     sum.insert(sum.end(), bits.begin(), bits.begin() + columns.size());
     if (looksAhead)
-      carry = pickCarry(segment, std::move(carry), destination, draft, budget);
+      carry =
+          pickCarry(segment, std::move(carry), destination, builder, budget);
     else
       for (Edge &bit : carry)
-        bit = draft.cut(bit);
+        bit = builder.cut(bit);
     segment = {segment.high, segment.high, std::move(carry), maxCarry};
   }
   return sum;
 }
 
-Edge compareLess(const Edges &lhs, const Edges &rhs, Draft &draft,
+Edge compareLess(const Edges &lhs, const Edges &rhs, NetworkBuilder &builder,
                  Budget &budget) {
   // The carry out of ~lhs + rhs. Equal bits pass a carry on, and so need no
   // column; that takes care of extended operands.
@@ -337,11 +349,11 @@ Edge compareLess(const Edges &lhs, const Edges &rhs, Draft &draft,
   heap.constant = llvm::APInt(heap.width(), 0);
   for (size_t column = 0; column < ones.size(); ++column)
     heap.constant.setBitVal(column, ones[column]);
-  return addAsDiagrams(heap, heap.width() - 1, {lhs, rhs}, {1}, draft, budget)
+  return addAsDiagrams(heap, heap.width() - 1, {lhs, rhs}, {1}, builder, budget)
       .back();
 }
 
-Edge compareEqual(const Edges &lhs, const Edges &rhs, Draft &draft,
+Edge compareEqual(const Edges &lhs, const Edges &rhs, NetworkBuilder &builder,
                   Budget &budget) {
   if (budget.strategy.looksAhead && lhs.size() > longestPathAhead) {
     Edges parts;
@@ -350,42 +362,47 @@ Edge compareEqual(const Edges &lhs, const Edges &rhs, Draft &draft,
         return word.drop_front(low).take_front(longestPathAhead / 2).vec();
       };
       parts.push_back(
-          draft.cut(compareEqual(partOf(lhs), partOf(rhs), draft, budget)));
+          builder.cut(compareEqual(partOf(lhs), partOf(rhs), builder, budget)));
     }
-    return compareEqual(parts, Edges(parts.size(), Edge::constant(true)), draft,
-                        budget);
+    return compareEqual(parts, Edges(parts.size(), Edge::constant(true)),
+                        builder, budget);
   }
 
   size_t segmentWidth = std::max(budget.longestPath(2, 1) / 2, 2U) - 1;
   Edge equalBelow = Edge::constant(true);
   for (size_t low = 0; low < lhs.size(); low += segmentWidth) {
-    equalBelow = draft.cut(equalBelow);
+    equalBelow = builder.cut(equalBelow);
     auto columns = llvm::seq(low, std::min(low + segmentWidth, lhs.size()));
     Edges tests;
     for (size_t column : columns)
       tests.insert(tests.end(), {lhs[column], rhs[column]});
 
     auto place = [&] {
-      draft.placeTogether(equalBelow, low);
+      builder.placeTogether(equalBelow, low);
       for (size_t column : columns)
-        draft.placeTogether(
-            {draft.current(lhs[column]), draft.current(rhs[column])}, column);
+        builder.placeTogether(
+            {builder.current(lhs[column]), builder.current(rhs[column])},
+            column);
     };
     auto build = [&](Composition how) {
-      DiagramBuilder &diagrams = draft.diagrams;
+      DiagramBuilder &diagrams = builder.diagrams;
       Edge equal = equalBelow;
       for (size_t column : columns) {
-        Edge left = draft.current(lhs[column]);
-        Edge right = draft.current(rhs[column]);
+        Edge left = builder.current(lhs[column]);
+        Edge right = builder.current(rhs[column]);
         equal = diagrams.ifThenElse(
             diagrams.ifThenElse(right, left, !left, how), equal, Edge(), how);
       }
       return Edges{equal};
     };
-    equalBelow =
-        collapse({{lhs, rhs}, tests, 3 * tests.size(), {1}, place, build},
-                 draft, budget)
-            .front();
+    equalBelow = collapse({{lhs, rhs},
+                           tests,
+                           nodesPerEqualityTest * tests.size(),
+                           {1},
+                           place,
+                           build},
+                          builder, budget)
+                     .front();
   }
   return equalBelow;
 }

@@ -19,11 +19,11 @@ std::optional<double> estimateDiagrams(const BitHeap &heap,
 /// `operands` are the words that its entries come from.
 Edges addAsDiagrams(const BitHeap &heap, unsigned firstWanted,
                     llvm::ArrayRef<Edges> operands, Destination destination,
-                    Draft &draft, Budget &budget);
+                    NetworkBuilder &builder, Budget &budget);
 
-Edge compareLess(const Edges &lhs, const Edges &rhs, Draft &draft,
+Edge compareLess(const Edges &lhs, const Edges &rhs, NetworkBuilder &builder,
                  Budget &budget);
-Edge compareEqual(const Edges &lhs, const Edges &rhs, Draft &draft,
+Edge compareEqual(const Edges &lhs, const Edges &rhs, NetworkBuilder &builder,
                   Budget &budget);
 
 } // namespace scytale::mapping

@@ -9,7 +9,7 @@
 #include "lib/Mapping/Search/CarrySave.h"
 
 #include "lib/Mapping/Search/CarryChains.h"
-#include "lib/Mapping/Search/Total.h"
+#include "lib/Mapping/Search/ColumnSum.h"
 #include "lib/Mapping/Search/WeightedSums.h"
 
 #include "llvm/ADT/STLExtras.h"
@@ -28,7 +28,7 @@ bool isLow(const BitHeap &heap) {
 }
 
 /// Past the last of the tall columns from `low` that one table can add up.
-unsigned endOfGroup(const BitHeap &heap, unsigned low, Draft &draft,
+unsigned endOfGroup(const BitHeap &heap, unsigned low, NetworkBuilder &builder,
                     Budget &budget) {
   unsigned limit = std::min<unsigned>(
       heap.width(), low + std::bit_width(budget.polynomialSize));
@@ -37,30 +37,31 @@ unsigned endOfGroup(const BitHeap &heap, unsigned low, Draft &draft,
     size_t height = heap.columns[end].size();
     if (height < fewestThatShrink || height >= budget.polynomialSize)
       break;
-    Shape shape = Total(heap, low, end + 1).shape(false, draft);
-    if (shape.max - shape.min >= budget.polynomialSize ||
-        !budget.allows(shape.path, budget.summingWidth))
+    SumEstimate estimate =
+        ColumnSum(heap, low, end + 1).estimate(false, builder);
+    if (estimate.max - estimate.min >= budget.polynomialSize ||
+        !budget.allows(estimate.path, budget.summingWidth))
       break;
   }
   return end;
 }
 
 /// A heap of the same sum, with fewer entries.
-BitHeap compress(BitHeap heap, Draft &draft, Budget &budget) {
+BitHeap compress(BitHeap heap, NetworkBuilder &builder, Budget &budget) {
   BitHeap lower{decltype(heap.columns)(heap.width()), heap.constant};
   for (unsigned low = 0; low < heap.width();) {
     unsigned room = heap.width() - low;
-    if (unsigned end = endOfGroup(heap, low, draft, budget); end > low) {
-      Total total(heap, low, end);
+    if (unsigned end = endOfGroup(heap, low, builder, budget); end > low) {
+      ColumnSum total(heap, low, end);
       unsigned width = std::bit_width<uint64_t>(total.range().second);
       lower.add(low, total.lookUp(llvm::APInt(std::clamp(width, 1U, room), 0),
-                                  draft));
+                                  builder));
       low = end;
       continue;
     }
     std::vector<BitHeap::Entry> &column = heap.columns[low];
     while (column.size() >= fewestThatShrink)
-      lower.add(low, countSome(column, room, draft, budget));
+      lower.add(low, countSome(column, room, builder, budget));
     llvm::append_range(lower.columns[low++], column);
   }
   return lower;
@@ -69,18 +70,19 @@ BitHeap compress(BitHeap heap, Draft &draft, Budget &budget) {
 } // namespace
 
 Edges addCarrySave(BitHeap heap, llvm::ArrayRef<Edges> operands,
-                   Destination destination, Draft &draft, Budget &budget) {
+                   Destination destination, NetworkBuilder &builder,
+                   Budget &budget) {
   while (!isLow(heap)) {
     // A single carry takes the one wave that compressing would.
     std::optional<Chain> chain =
         planWeightedSums(heap, destination.noiseClass,
-                         /*assumesVariables=*/false, draft, budget);
+                         /*assumesVariables=*/false, builder, budget);
     if (chain && chain->ends.size() <= 2)
-      return addAsWeightedSums(std::move(heap), destination.noiseClass, draft,
+      return addAsWeightedSums(std::move(heap), destination.noiseClass, builder,
                                budget);
-    heap = compress(std::move(heap), draft, budget);
+    heap = compress(std::move(heap), builder, budget);
   }
-  return addAsDiagrams(heap, 0, operands, destination, draft, budget);
+  return addAsDiagrams(heap, 0, operands, destination, builder, budget);
 }
 
 } // namespace scytale::mapping

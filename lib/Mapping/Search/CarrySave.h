@@ -11,7 +11,8 @@ namespace scytale::mapping {
 /// The bits of the heap's sum, after few waves of bootstraps however wide it
 /// is. `operands` are the words that its entries come from.
 Edges addCarrySave(BitHeap heap, llvm::ArrayRef<Edges> operands,
-                   Destination destination, Draft &draft, Budget &budget);
+                   Destination destination, NetworkBuilder &builder,
+                   Budget &budget);
 
 } // namespace scytale::mapping
 

@@ -20,8 +20,9 @@ constexpr size_t unlimitedNodes = size_t{1} << 30;
 
 class Collapser {
 public:
-  Collapser(const WordCell &cell, Draft &draft, Budget &budget)
-      : cell(cell), draft(draft), diagrams(draft.diagrams), budget(budget) {}
+  Collapser(const WordCell &cell, NetworkBuilder &builder, Budget &budget)
+      : cell(cell), builder(builder), diagrams(builder.diagrams),
+        budget(budget) {}
 
   Edges run() {
     for (;;) {
@@ -32,7 +33,7 @@ public:
       if (heaviest.empty())
         break;
       for (Edge edge : heaviest)
-        draft.cut(edge);
+        builder.cut(edge);
     }
     diagrams.beginAttempt(unlimitedNodes);
     results = cell.build(Composition::Chain);
@@ -52,15 +53,15 @@ private:
       llvm::MapVector<std::pair<uint64_t, unsigned>, Edges> parts;
       llvm::DenseSet<uint32_t> seen;
       for (Edge edge : operand) {
-        edge = draft.current(edge);
+        edge = builder.current(edge);
         if (diagrams.isCompound(edge) && seen.insert(edge.node()).second)
-          parts[{draft.claimOf(edge).word, diagrams[edge].depth > 0}].push_back(
-              edge);
+          parts[{builder.originOf(edge).word, diagrams[edge].depth > 0}]
+              .push_back(edge);
       }
       for (auto &[key, part] : parts) {
         double readers = 0;
         for (Edge edge : part)
-          readers += draft.claimOf(edge).numReaders;
+          readers += builder.originOf(edge).numReaders;
         readers /= part.size();
         std::pair weight(key.second != 0,
                          readers * diagrams.size(part) / part.size());
@@ -98,8 +99,8 @@ private:
   bool isQuiet(Composition how) {
     Path path;
     for (Edge result : results) {
-      path.length = std::max(path.length, draft.pathOf(result).length);
-      path.uses = std::max(path.uses, draft.pathOf(result).uses);
+      path.length = std::max(path.length, builder.pathOf(result).length);
+      path.uses = std::max(path.uses, builder.pathOf(result).uses);
     }
     auto [width, noiseClass] = cell.destination;
     if (budget.allows(path, width, noiseClass))
@@ -107,12 +108,12 @@ private:
     // A chain breaks the order at every link, without repeating a variable.
     return how == Composition::Chain &&
            budget.allows({path.length}, width, noiseClass) &&
-           budget.allows({path.length, mostUses(cell.tests, draft)}, width,
+           budget.allows({path.length, mostUses(cell.tests, builder)}, width,
                          noiseClass);
   }
 
   const WordCell &cell;
-  Draft &draft;
+  NetworkBuilder &builder;
   DiagramBuilder &diagrams;
   Budget &budget;
   Edges results;
@@ -120,17 +121,17 @@ private:
 
 } // namespace
 
-Edges collapse(const WordCell &cell, Draft &draft, Budget &budget) {
-  return Collapser(cell, draft, budget).run();
+Edges collapse(const WordCell &cell, NetworkBuilder &builder, Budget &budget) {
+  return Collapser(cell, builder, budget).run();
 }
 
-unsigned mostUses(llvm::ArrayRef<Edge> edges, Draft &draft) {
+unsigned mostUses(llvm::ArrayRef<Edge> edges, NetworkBuilder &builder) {
   llvm::DenseMap<VariableId, unsigned> uses;
   unsigned most = 1;
   for (Edge edge : edges) {
-    edge = draft.current(edge);
-    if (Path path = draft.pathOf(edge); path.length > 0)
-      for (VariableId variable : draft.diagrams.supportOf(edge))
+    edge = builder.current(edge);
+    if (Path path = builder.pathOf(edge); path.length > 0)
+      for (VariableId variable : builder.diagrams.supportOf(edge))
         most = std::max(most, uses[variable] += path.uses);
   }
   return most;

@@ -4,7 +4,7 @@
 #define SCYTALE_LIB_MAPPING_SEARCH_COLLAPSE_H
 
 #include "lib/Mapping/Search/Budget.h"
-#include "lib/Mapping/Search/Draft.h"
+#include "lib/Mapping/Search/NetworkBuilder.h"
 
 #include "llvm/ADT/STLFunctionalExtras.h"
 
@@ -26,17 +26,17 @@ struct WordCell {
   Destination destination;
   /// Gives variables their ranks, before each `build`.
   llvm::function_ref<void()> place;
-  /// Builds the results on the operands' `Draft::current` diagrams.
+  /// Builds the results on the operands' `NetworkBuilder::current` diagrams.
   llvm::function_ref<Edges(Composition)> build;
 };
 
 /// Builds the cell on its operands as they are, so that they need no bootstrap.
 /// While that is too large or too noisy, cuts the heaviest and tries again. The
 /// caller sees to it that the cell is quiet enough on variables.
-Edges collapse(const WordCell &cell, Draft &draft, Budget &budget);
+Edges collapse(const WordCell &cell, NetworkBuilder &builder, Budget &budget);
 
 /// How often a path through all these diagrams can test one variable.
-unsigned mostUses(llvm::ArrayRef<Edge> edges, Draft &draft);
+unsigned mostUses(llvm::ArrayRef<Edge> edges, NetworkBuilder &builder);
 
 } // namespace scytale::mapping
 

@@ -4,7 +4,7 @@
 #define SCYTALE_LIB_MAPPING_SEARCH_CONTEXT_H
 
 #include "lib/Mapping/Search/Budget.h"
-#include "lib/Mapping/Search/Draft.h"
+#include "lib/Mapping/Search/NetworkBuilder.h"
 #include "lib/Mapping/Search/Usage.h"
 #include "lib/Mapping/Search/Wires.h"
 
@@ -15,23 +15,23 @@ namespace scytale::mapping {
 struct Context {
   Context(const Netlist &netlist, const Usage &usage, Budget &budget)
       : netlist(netlist), usage(usage), budget(budget),
-        wires(netlist, usage, draft, budget), isMapped(netlist.cells.size()),
+        wires(netlist, usage, builder, budget), isMapped(netlist.cells.size()),
         isCut(netlist.numWires) {}
 
   const Netlist &netlist;
   const Usage &usage;
   Budget &budget;
-  Draft draft;
+  NetworkBuilder builder;
   Wires wires;
   std::vector<bool> isMapped; ///< By cell.
-  std::vector<bool> isCut;    ///< By wire, for the waists between gates.
+  std::vector<bool> isCut;    ///< By wire, whether `cutBehind` has cut it.
 };
 
 /// Maps a comparison, a sum or a select, and cuts its operands as needed.
 void mapWordCell(uint32_t cell, Context &context);
 
 /// Maps an AND or an XOR on its operands as they are, unless that is too large
-/// or too noisy. It never is on variables.
+/// or too noisy. It always succeeds if both operands are variables.
 bool tryMapGate(uint32_t cell, Context &context);
 
 /// Cuts at least one wire behind gates that could not be mapped, and maps the

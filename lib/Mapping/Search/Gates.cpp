@@ -20,17 +20,22 @@ namespace {
 /// No ordered diagram of `maxTableInputs` variables is larger. It ends as one
 /// lookup, so its nodes cost nothing.
 constexpr size_t maxTableNodes = 800;
-/// A gate that adds no more than this is taken without a second thought.
+/// A gate that adds no more nodes than this is always collapsed.
 constexpr size_t fewNodes = 8;
-/// A wire that so many gates test steers a word.
+/// A wire that so many gates read is taken for the condition of a word-wide
+/// select, and goes to the top of the variable order.
 constexpr size_t steeringFanout = 12;
+/// Merging may make this many times the nodes that chaining would, since an
+/// ordered diagram serves later readers better.
+constexpr size_t mergePreference = 3;
+/// Each XOR copies the terms of its operands, so this bounds the search's time.
 constexpr size_t maxParityTerms = 128;
 
 class GateMapper {
 public:
   explicit GateMapper(Context &context)
-      : usage(context.usage), budget(context.budget), draft(context.draft),
-        diagrams(draft.diagrams), wires(context.wires) {}
+      : usage(context.usage), budget(context.budget), builder(context.builder),
+        diagrams(builder.diagrams), wires(context.wires) {}
 
   std::optional<Parity> map(const AndCell &gate) {
     for (Signal operand : {gate.lhs, gate.rhs})
@@ -62,7 +67,7 @@ public:
       if (!left && !right)
         return std::nullopt;
       for (Edge term : sum.terms)
-        if (draft.isInput(term))
+        if (builder.isInput(term))
           wires.markTested(term);
     }
     bool canAdd = isQuiet(sum);
@@ -84,11 +89,11 @@ private:
     if (fanout < steeringFanout || !edge)
       return;
     size_t limit = budget.rotationCost / fanout;
-    if (draft.pathOf(*edge).length > 0 &&
+    if (builder.pathOf(*edge).length > 0 &&
         countVariables(*edge, *edge) > budget.strategy.tableInputs &&
         diagrams.size(*edge, limit) == limit)
-      edge = draft.cut(*edge);
-    draft.placeOnTop(*edge);
+      edge = builder.cut(*edge);
+    builder.placeOnTop(*edge);
   }
 
   bool isQuiet(const Parity &sum) {
@@ -96,8 +101,8 @@ private:
     constexpr unsigned sharing = 2;
     Path path;
     for (Edge term : sum.terms) {
-      path.length += sharing * draft.pathOf(term).length;
-      path.uses = std::max(path.uses, sharing * draft.pathOf(term).uses);
+      path.length += sharing * builder.pathOf(term).length;
+      path.uses = std::max(path.uses, sharing * builder.pathOf(term).uses);
     }
     return sum.terms.size() <= maxParityTerms && budget.allows(path, 1);
   }
@@ -117,7 +122,7 @@ private:
   }
 
   std::optional<Parity> join(Edge lhs, Edge rhs, bool isXor) {
-    draft.placeTogether({lhs, rhs});
+    builder.placeTogether({lhs, rhs});
     bool isTable = countVariables(lhs, rhs) <= budget.strategy.tableInputs;
     size_t limit = fewNodes + budget.allowance(1) / 2;
 
@@ -139,9 +144,8 @@ private:
         std::swap(lhs, rhs);
         copied = other;
       }
-      // An ordered diagram serves later readers better, so it may be larger.
-      result =
-          attempt(Composition::Merge, std::min(limit, 3 * copied + fewNodes));
+      result = attempt(Composition::Merge,
+                       std::min(limit, mergePreference * copied + fewNodes));
       if (!result && copied <= limit)
         result = attempt(Composition::Chain, limit);
     }
@@ -175,7 +179,7 @@ private:
     if (diagrams.hasFailed() ||
         !(budget.strategy.looksAhead
               ? isQuiet(result)
-              : budget.allows(draft.pathOf(result), 1))) {
+              : budget.allows(builder.pathOf(result), 1))) {
       diagrams.undoAttempt();
       return std::nullopt;
     }
@@ -185,14 +189,14 @@ private:
 
   /// Leaves room for another diagram in the same digit.
   bool isQuiet(Edge edge) {
-    Path path = draft.pathOf(edge);
+    Path path = builder.pathOf(edge);
     return (path.uses <= 1 && path.length <= maxTableInputs) ||
            budget.allows({2 * path.length, path.uses}, budget.packingWidth);
   }
 
   const Usage &usage;
   Budget &budget;
-  Draft &draft;
+  NetworkBuilder &builder;
   DiagramBuilder &diagrams;
   Wires &wires;
 };
@@ -201,7 +205,7 @@ private:
 
 bool tryMapGate(uint32_t index, Context &context) {
   const Netlist::Cell &cell = context.netlist.cells[index];
-  context.draft.setSource(cell.source);
+  context.builder.setSource(cell.source);
   GateMapper mapper(context);
   const auto *andGate = std::get_if<AndCell>(&cell.function);
   std::optional<Parity> value =

@@ -18,13 +18,30 @@
 namespace scytale::mapping {
 namespace {
 
+// The strategies trade CMUXes for bootstraps. A higher threshold collapses more
+// cells into their readers, which saves bootstraps but grows the diagrams.
+constexpr Strategy moderate{.collapseThreshold = 0.2, .tableInputs = 10};
+constexpr Strategy smallDiagrams{.collapseThreshold = 0.06, .tableInputs = 8};
+constexpr Strategy largeDiagrams{
+    .collapseThreshold = 0.7, .tableInputs = 12, .favorsDepth = true};
+constexpr Strategy longPaths{
+    .collapseThreshold = 0.12, .tableInputs = 12, .favorsDepth = true};
+constexpr Strategy addedXors{.collapseThreshold = 0.1,
+                             .tableInputs = 12,
+                             .favorsDepth = true,
+                             .addsXors = true};
+/// Bootstraps nearly every cell, for parameter sets with a tiny noise budget.
+constexpr Strategy lastResort{
+    .collapseThreshold = 0, .tableInputs = 4, .favorsDepth = true};
+
+/// With more cells than this, one strategy uses up `maxEffort`.
 constexpr size_t largeNetlist = 30'000;
 
 /// The most promising first.
 std::vector<Strategy> strategiesFor(const Netlist &netlist,
                                     unsigned digitWidth) {
-  std::vector<Strategy> strategies = {
-      {0.2, 10, false}, {0.06, 8, false}, {0.7, 12, true}, {0.12, 12, true}};
+  std::vector<Strategy> strategies = {moderate, smallDiagrams, largeDiagrams,
+                                      longPaths};
   // A large netlist gets one try, and the later stages take time for each CMUX.
   if (netlist.cells.size() > largeNetlist)
     std::swap(strategies[0], strategies[1]);
@@ -34,16 +51,14 @@ std::vector<Strategy> strategiesFor(const Netlist &netlist,
   // A parity fills a digit, which wastes nothing only if digits have one bit.
   if (2 * numXors > netlist.cells.size())
     strategies.insert(digitWidth == 1 ? strategies.begin() : strategies.end(),
-                      {0.1, 12, true, /*addsXors=*/true});
+                      addedXors);
   return strategies;
 }
-
-/// Collapses next to nothing, for parameters that leave little room.
-constexpr Strategy lastResort{0, 4, true};
 
 /// Effort is counted in steps of the diagram builder, so that a program maps
 /// alike on every machine. No further strategy starts after about a second.
 constexpr size_t maxEffort = 5'000'000;
+/// Lowering one CMUX takes about as long as this many steps.
 constexpr size_t effortPerProduct = 24;
 
 /// A mapping that is this near to keeping all cores busy with full batches has
@@ -98,10 +113,10 @@ LutNetwork mapWith(const Netlist &netlist, const Usage &usage, Budget budget,
   for (const Word &output : netlist.outputs) {
     Word &word = outputs.emplace_back();
     for (Edge edge : context.wires.edgesOf(output))
-      word.push_back(context.draft.signalOf(edge));
+      word.push_back(context.builder.signalOf(edge));
   }
-  effort += context.draft.diagrams.numSteps();
-  return context.draft.finish(std::move(outputs));
+  effort += context.builder.diagrams.numSteps();
+  return context.builder.finish(std::move(outputs));
 }
 
 std::optional<Netlist> balance(const Netlist &netlist) {

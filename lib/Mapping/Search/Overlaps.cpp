@@ -10,7 +10,7 @@
 
 #include "lib/Mapping/Search/Overlaps.h"
 
-#include "lib/Mapping/Search/Total.h"
+#include "lib/Mapping/Search/ColumnSum.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/MathExtras.h"
@@ -41,7 +41,7 @@ unsigned startFor(unsigned low, llvm::ArrayRef<uint64_t> carries) {
 
 } // namespace
 
-std::optional<Chain> planOverlaps(const BitHeap &heap, Draft &draft,
+std::optional<Chain> planOverlaps(const BitHeap &heap, NetworkBuilder &builder,
                                   Budget &budget) {
   std::vector<uint64_t> carries = greatestCarries(heap);
   unsigned maxColumns = std::bit_width(budget.polynomialSize);
@@ -56,13 +56,14 @@ std::optional<Chain> planOverlaps(const BitHeap &heap, Draft &draft,
     double products = 0;
     while (end < heap.width() && end + tau <= start + maxColumns) {
       unsigned next = std::min(end + tau, heap.width());
-      Shape shape = Total(heap, start, next).shape(false, draft);
-      shape.path.length += low - start;
-      int64_t rows = shape.max - shape.min + (1 << (low - start));
-      if (rows > budget.polynomialSize || !budget.allows(shape.path, tau))
+      SumEstimate estimate =
+          ColumnSum(heap, start, next).estimate(false, builder);
+      estimate.path.length += low - start;
+      int64_t rows = estimate.max - estimate.min + (1 << (low - start));
+      if (rows > budget.polynomialSize || !budget.allows(estimate.path, tau))
         break;
       end = next;
-      products = (shape.products + low - start) *
+      products = (estimate.products + low - start) *
                  llvm::divideCeil(llvm::divideCeil(end - low, tau),
                                   budget.polynomialSize / rows);
     }
@@ -74,19 +75,21 @@ std::optional<Chain> planOverlaps(const BitHeap &heap, Draft &draft,
   return chain;
 }
 
-Edges addWithOverlaps(const BitHeap &heap, const Chain &chain, Draft &draft) {
+Edges addWithOverlaps(const BitHeap &heap, const Chain &chain,
+                      NetworkBuilder &builder) {
   std::vector<uint64_t> carries = greatestCarries(heap);
   Edges sum;
   for (unsigned end : chain.ends) {
     unsigned low = sum.size();
     unsigned start = startFor(low, carries);
-    Total total(heap, start, end);
+    ColumnSum total(heap, start, end);
     for (unsigned known = start; carries[start] > 0 && known < low; ++known)
       total.add({.lhs = sum[known], .complemented = true},
                 int64_t{1} << (known - start));
     llvm::append_range(
-        sum, total.lookUp(heap.constant.extractBits(end - start, start), draft,
-                          /*dropped=*/low - start));
+        sum,
+        total.lookUp(heap.constant.extractBits(end - start, start), builder,
+                     /*dropped=*/low - start));
   }
   return sum;
 }

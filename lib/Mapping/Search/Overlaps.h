@@ -9,11 +9,12 @@ namespace scytale::mapping {
 
 /// The groups for `addWithOverlaps`, or nothing if the heap is too tall for it.
 /// The cost leaves out the bootstraps of the result.
-std::optional<Chain> planOverlaps(const BitHeap &heap, Draft &draft,
+std::optional<Chain> planOverlaps(const BitHeap &heap, NetworkBuilder &builder,
                                   Budget &budget);
 
 /// The bits of the heap's sum, most of which get selectors.
-Edges addWithOverlaps(const BitHeap &heap, const Chain &chain, Draft &draft);
+Edges addWithOverlaps(const BitHeap &heap, const Chain &chain,
+                      NetworkBuilder &builder);
 
 } // namespace scytale::mapping
 

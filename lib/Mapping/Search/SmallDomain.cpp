@@ -13,13 +13,13 @@ using llvm::APInt;
 namespace scytale::mapping {
 
 std::optional<SmallDomain> SmallDomain::of(llvm::ArrayRef<Edges> operands,
-                                           Draft &draft) {
-  DiagramBuilder &diagrams = draft.diagrams;
+                                           NetworkBuilder &builder) {
+  DiagramBuilder &diagrams = builder.diagrams;
   Edges roots;
   uint64_t signature = 0;
   for (const Edges &operand : operands) {
     for (Edge edge : operand) {
-      roots.push_back(draft.current(edge));
+      roots.push_back(builder.current(edge));
       signature |= diagrams[roots.back()].support;
     }
   }
@@ -31,21 +31,21 @@ std::optional<SmallDomain> SmallDomain::of(llvm::ArrayRef<Edges> operands,
 
   for (const Edges &operand : operands)
     for (auto [position, edge] : llvm::enumerate(operand))
-      draft.placeTogether(draft.current(edge), position);
+      builder.placeTogether(builder.current(edge), position);
   llvm::sort(support, [&](VariableId lhs, VariableId rhs) {
     return diagrams.rank(lhs) < diagrams.rank(rhs);
   });
   Edges literals;
   for (VariableId variable : support)
-    literals.push_back(draft.literalOf(variable));
-  return SmallDomain(draft, std::move(literals));
+    literals.push_back(builder.literalOf(variable));
+  return SmallDomain(builder, std::move(literals));
 }
 
-SmallDomain::SmallDomain(Draft &draft, Edges literals)
-    : draft(draft), literals(std::move(literals)) {
+SmallDomain::SmallDomain(NetworkBuilder &builder, Edges literals)
+    : builder(builder), literals(std::move(literals)) {
   llvm::SmallVector<WireId> support;
   for (Edge literal : this->literals)
-    support.push_back(draft.diagrams[literal].variable);
+    support.push_back(builder.diagrams[literal].variable);
   for (WireId wire : support)
     variableColumns[wire] = tabulate(Signal(wire), support);
   columns[0] = tabulate(Signal(), support);
@@ -54,7 +54,7 @@ SmallDomain::SmallDomain(Draft &draft, Edges literals)
 APInt SmallDomain::columnOf(Edge root) {
   auto evaluate = [&](auto &self, Edge edge) -> APInt {
     if (!columns.contains(edge.node())) {
-      const DiagramBuilder::Node &node = draft.diagrams[edge];
+      const DiagramBuilder::Node &node = builder.diagrams[edge];
       APInt column = self(self, node.ifFalse);
       column ^= (self(self, node.ifTrue) ^ column) &
                 variableColumns.at(node.variable);
@@ -63,13 +63,13 @@ APInt SmallDomain::columnOf(Edge root) {
     const APInt &column = columns.at(edge.node());
     return edge.isInverted() ? ~column : column;
   };
-  return evaluate(evaluate, draft.current(root));
+  return evaluate(evaluate, builder.current(root));
 }
 
 Edge SmallDomain::diagramOf(const APInt &column) {
-  draft.diagrams.beginAttempt(column.getBitWidth());
-  Edge root = draft.diagrams.fromTable(column, literals, Composition::Merge);
-  assert(!draft.diagrams.hasFailed() && "a tree has fewer nodes than rows");
+  builder.diagrams.beginAttempt(column.getBitWidth());
+  Edge root = builder.diagrams.fromTable(column, literals, Composition::Merge);
+  assert(!builder.diagrams.hasFailed() && "a tree has fewer nodes than rows");
   return root;
 }
 

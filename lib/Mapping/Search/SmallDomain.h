@@ -4,7 +4,7 @@
 #define SCYTALE_LIB_MAPPING_SEARCH_SMALLDOMAIN_H
 
 #include "lib/Mapping/Search/BitHeap.h"
-#include "lib/Mapping/Search/Draft.h"
+#include "lib/Mapping/Search/NetworkBuilder.h"
 #include "scytale/Mapping/Netlist.h"
 
 #include <optional>
@@ -17,19 +17,19 @@ namespace scytale::mapping {
 class SmallDomain {
 public:
   static std::optional<SmallDomain> of(llvm::ArrayRef<Edges> operands,
-                                       Draft &draft);
+                                       NetworkBuilder &builder);
 
   Edge compare(CompareCell::Kind kind, const Edges &lhs, const Edges &rhs);
   Edges add(const BitHeap &heap);
   Edges select(const Edges &index, llvm::ArrayRef<Edges> choices);
 
 private:
-  SmallDomain(Draft &draft, Edges literals);
+  SmallDomain(NetworkBuilder &builder, Edges literals);
 
   llvm::APInt columnOf(Edge edge);
   Edge diagramOf(const llvm::APInt &column);
 
-  Draft &draft;
+  NetworkBuilder &builder;
   Edges literals;                                ///< In rising rank.
   llvm::DenseMap<uint32_t, llvm::APInt> columns; ///< By node.
   llvm::DenseMap<VariableId, llvm::APInt> variableColumns;

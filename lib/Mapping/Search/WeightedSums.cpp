@@ -9,7 +9,7 @@
 
 #include "lib/Mapping/Search/WeightedSums.h"
 
-#include "lib/Mapping/Search/Total.h"
+#include "lib/Mapping/Search/ColumnSum.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/MathExtras.h"
@@ -23,9 +23,9 @@ namespace {
 
 class Adder {
 public:
-  Adder(BitHeap heap, noise::NoiseClass noiseClass, Draft &draft,
+  Adder(BitHeap heap, noise::NoiseClass noiseClass, NetworkBuilder &builder,
         Budget &budget)
-      : heap(std::move(heap)), noiseClass(noiseClass), draft(draft),
+      : heap(std::move(heap)), noiseClass(noiseClass), builder(builder),
         budget(budget), tau(budget.digitWidth),
         maxColumns(llvm::Log2_32(budget.polynomialSize)) {}
 
@@ -66,7 +66,7 @@ public:
     for (auto at = last->first; at.first != start; at = best.at(at).from)
       route.ends.push_back(at.first);
     std::ranges::reverse(route.ends);
-    shapes.clear();
+    estimates.clear();
     return route;
   }
 
@@ -89,10 +89,11 @@ public:
   }
 
 private:
-  Shape shapeOf(unsigned low, unsigned end, bool assumesVariables) {
-    auto [entry, isNew] = shapes.try_emplace({low, end});
+  SumEstimate estimateOf(unsigned low, unsigned end, bool assumesVariables) {
+    auto [entry, isNew] = estimates.try_emplace({low, end});
     if (isNew)
-      entry->second = Total(heap, low, end).shape(assumesVariables, draft);
+      entry->second =
+          ColumnSum(heap, low, end).estimate(assumesVariables, builder);
     return entry->second;
   }
 
@@ -114,25 +115,25 @@ private:
          ++column)
       if (heap.columns[column].size() >= budget.polynomialSize)
         return std::nullopt;
-    Shape shape = shapeOf(low, end, assumesVariables);
-    shape.max += (1 << carryIn) - 1;
-    shape.path.length += carryIn;
-    int64_t rows = shape.max - shape.min + 1;
-    unsigned width = budget.widestDigit(shape.path);
+    SumEstimate estimate = estimateOf(low, end, assumesVariables);
+    estimate.max += (1 << carryIn) - 1;
+    estimate.path.length += carryIn;
+    int64_t rows = estimate.max - estimate.min + 1;
+    unsigned width = budget.widestDigit(estimate.path);
     if (rows > budget.polynomialSize || width == 0)
       return std::nullopt;
 
     unsigned resultBits = std::min(end - low, maxColumns + 1);
-    unsigned carryOut = carryBitsOf(low, end, shape.max);
+    unsigned carryOut = carryBitsOf(low, end, estimate.max);
     uint64_t rotations = llvm::divideCeil(carryOut, width);
     uint64_t tables = rotations + llvm::divideCeil(resultBits, width);
-    if (!budget.allows(shape.path, tau, noiseClass))
+    if (!budget.allows(estimate.path, tau, noiseClass))
       rotations = tables;
     uint64_t walks = llvm::divideCeil(tables, budget.polynomialSize / rows);
-    double products = walks * (shape.products + carryIn);
+    double products = walks * (estimate.products + carryIn);
     if (readsLowDigitApart(end - low, carryOut, rows))
-      products -=
-          shape.products - shapeOf(low, low + tau, assumesVariables).products;
+      products -= estimate.products -
+                  estimateOf(low, low + tau, assumesVariables).products;
     return std::pair(budget.waveCost(rotations) + products, carryOut);
   }
 
@@ -145,9 +146,9 @@ private:
                               heap.width() - end);
   }
 
-  Total totalWith(unsigned low, unsigned end,
-                  llvm::ArrayRef<Edge> carry) const {
-    Total total(heap, low, end);
+  ColumnSum totalWith(unsigned low, unsigned end,
+                      llvm::ArrayRef<Edge> carry) const {
+    ColumnSum total(heap, low, end);
     for (auto [position, bit] : llvm::enumerate(carry))
       if (bit != Edge::constant(false))
         total.add({bit}, int64_t{1} << position);
@@ -157,18 +158,18 @@ private:
   /// Takes in the whole carry, as `price` assumes, even where that is wider
   /// than the group. Leaves the next one in its place.
   Edges addGroup(unsigned low, unsigned end, Edges &carry) {
-    Total total = totalWith(low, end, carry);
+    ColumnSum total = totalWith(low, end, carry);
     auto [min, max] = total.range();
     unsigned width = end - low;
     unsigned carryBits = carryBitsOf(low, end, max);
     Edges bits;
     if (readsLowDigitApart(width, carryBits, max - min + 1))
       bits = totalWith(low, low + tau, llvm::ArrayRef(carry).take_front(tau))
-                 .lookUp(heap.constant.extractBits(tau, low), draft);
+                 .lookUp(heap.constant.extractBits(tau, low), builder);
     llvm::append_range(
         bits, total.lookUp(
                   heap.constant.extractBits(width, low).zext(width + carryBits),
-                  draft, /*dropped=*/bits.size()));
+                  builder, /*dropped=*/bits.size()));
     carry.assign(bits.begin() + width, bits.end());
     bits.resize(width);
     return bits;
@@ -184,27 +185,28 @@ private:
     if (heap.columns[tallest].size() < fewestThatShrink)
       return false;
     heap.add(tallest, countSome(heap.columns[tallest], heap.width() - tallest,
-                                draft, budget));
+                                builder, budget));
     return true;
   }
 
   BitHeap heap;
   noise::NoiseClass noiseClass;
-  Draft &draft;
+  NetworkBuilder &builder;
   Budget &budget;
   unsigned tau;
   unsigned maxColumns;
-  llvm::DenseMap<std::pair<unsigned, unsigned>, Shape> shapes;
+  llvm::DenseMap<std::pair<unsigned, unsigned>, SumEstimate> estimates;
 };
 
 } // namespace
 
-void cutCostlyEntries(const BitHeap &heap, Draft &draft, Budget &budget) {
+void cutCostlyEntries(const BitHeap &heap, NetworkBuilder &builder,
+                      Budget &budget) {
   llvm::MapVector<uint32_t, unsigned> uses;
   for (const std::vector<BitHeap::Entry> &column : heap.columns)
     for (const BitHeap::Entry &entry : column)
       for (Edge edge : {entry.lhs, entry.rhs})
-        if (draft.diagrams.isCompound(edge))
+        if (builder.diagrams.isCompound(edge))
           ++uses[edge.node()];
 
   // Each use copies the diagram into a few walks, and spends a share of a
@@ -214,34 +216,34 @@ void cutCostlyEntries(const BitHeap &heap, Draft &draft, Budget &budget) {
   constexpr unsigned fewestEntriesInGroup = 4;
   unsigned longest = std::max(budget.longestPath(1, budget.summingWidth), 1U);
   for (auto [node, count] : uses) {
-    Path path = draft.pathOf(Edge(node));
+    Path path = builder.pathOf(Edge(node));
     if (path.length == 0)
       continue;
     double cost =
-        copiesPerUse * draft.diagrams.size(Edge(node), budget.bitCost) +
+        copiesPerUse * builder.diagrams.size(Edge(node), budget.bitCost) +
         rotationsPerGroup * budget.rotationCost * path.length / longest;
-    if (count * cost > std::min<double>(budget.bitCost, budget.allowance(4)) ||
+    if (count * cost > budget.allowanceForAllReaders(1) ||
         !budget.allows({fewestEntriesInGroup * path.length,
                         fewestEntriesInGroup * path.uses},
                        budget.summingWidth))
-      draft.cut(Edge(node));
+      builder.cut(Edge(node));
   }
 }
 
 std::optional<Chain> planWeightedSums(const BitHeap &heap,
                                       noise::NoiseClass noiseClass,
-                                      bool assumesVariables, Draft &draft,
-                                      Budget &budget) {
+                                      bool assumesVariables,
+                                      NetworkBuilder &builder, Budget &budget) {
   Chain chain =
-      Adder(heap, noiseClass, draft, budget).findRoute(0, assumesVariables);
+      Adder(heap, noiseClass, builder, budget).findRoute(0, assumesVariables);
   if (chain.ends.empty() || chain.ends.back() != heap.width())
     return std::nullopt;
   return chain;
 }
 
 Edges addAsWeightedSums(BitHeap heap, noise::NoiseClass noiseClass,
-                        Draft &draft, Budget &budget) {
-  return Adder(std::move(heap), noiseClass, draft, budget).run();
+                        NetworkBuilder &builder, Budget &budget) {
+  return Adder(std::move(heap), noiseClass, builder, budget).run();
 }
 
 } // namespace scytale::mapping

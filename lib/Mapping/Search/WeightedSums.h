@@ -12,7 +12,8 @@ namespace scytale::mapping {
 
 /// Cuts the entries' diagrams that would cost `addAsWeightedSums` more than a
 /// bootstrap. The heap must then be built again.
-void cutCostlyEntries(const BitHeap &heap, Draft &draft, Budget &budget);
+void cutCostlyEntries(const BitHeap &heap, NetworkBuilder &builder,
+                      Budget &budget);
 
 /// Groups of columns, of which each waits for the one before.
 struct Chain {
@@ -24,12 +25,12 @@ struct Chain {
 /// one pass.
 std::optional<Chain> planWeightedSums(const BitHeap &heap,
                                       noise::NoiseClass noiseClass,
-                                      bool assumesVariables, Draft &draft,
-                                      Budget &budget);
+                                      bool assumesVariables,
+                                      NetworkBuilder &builder, Budget &budget);
 
 /// The bits of the heap's sum, as digits of `noiseClass` where that is cheap.
 Edges addAsWeightedSums(BitHeap heap, noise::NoiseClass noiseClass,
-                        Draft &draft, Budget &budget);
+                        NetworkBuilder &builder, Budget &budget);
 
 } // namespace scytale::mapping
 

@@ -26,13 +26,14 @@ std::optional<Edge> Parity::asEdge() const {
   return (terms.empty() ? Edge() : terms.front()) ^ inverted;
 }
 
-Wires::Wires(const Netlist &netlist, const Usage &usage, Draft &draft,
-             Budget &budget)
-    : netlist(netlist), usage(usage), draft(draft), budget(budget),
+Wires::Wires(const Netlist &netlist, const Usage &usage,
+             NetworkBuilder &builder, Budget &budget)
+    : netlist(netlist), usage(usage), builder(builder), budget(budget),
       values(netlist.numWires) {
   std::vector<bool> isCrowded = findCrowdedInputs();
   for (auto [index, input] : llvm::enumerate(netlist.inputs)) {
-    Edges literals = draft.addInput(input.width, input.isSecret, input.source);
+    Edges literals =
+        builder.addInput(input.width, input.isSecret, input.source);
     bool hasOneBitDigits = budget.digitWidth == 1 || input.width == 1;
     for (auto [bit, literal] : llvm::enumerate(literals)) {
       WireId id = input.firstWire + bit;
@@ -78,8 +79,8 @@ void Wires::set(WireId wire, Parity value) {
   // A bitwise operation arrives as separate gates, so gates count as one word.
   uint32_t driver = usage.drivers[wire];
   if (std::optional<Edge> edge = value.asEdge())
-    draft.claim(*edge, usage.isGate(driver) ? Usage::noCell : driver,
-                usage.wires[wire].readers.size());
+    builder.recordOrigin(*edge, usage.isGate(driver) ? Usage::noCell : driver,
+                         usage.wires[wire].readers.size());
   values[wire] = std::move(value);
 }
 
@@ -87,7 +88,7 @@ void Wires::set(WireId firstWire, const Edges &edges) {
   for (auto [bit, edge] : llvm::enumerate(edges)) {
     set(firstWire + bit, Parity(edge));
     if (budget.digitWidth == 1 && !usage.wires[firstWire + bit].isTested &&
-        draft.isFresh(edge) && !draft.isInput(edge))
+        builder.isFresh(edge) && !builder.isInput(edge))
       untested.try_emplace(edge.node());
   }
 }
@@ -97,7 +98,7 @@ Parity Wires::operator[](Signal signal) const {
   Parity value = stored;
   value.inverted ^= signal.isInverted();
   for (Edge term : stored.terms)
-    if (Edge literal = draft.current(term); literal != term)
+    if (Edge literal = builder.current(term); literal != term)
       value = value ^ Parity(term) ^ Parity(literal);
   return value;
 }
@@ -105,7 +106,7 @@ Parity Wires::operator[](Signal signal) const {
 /// A parity's digit has one bit, and so takes a rotation of its own. As a
 /// diagram it can share one.
 std::optional<Edge> Wires::joinIntoDiagram(const Parity &parity) {
-  DiagramBuilder &diagrams = draft.diagrams;
+  DiagramBuilder &diagrams = builder.diagrams;
   if (budget.packingWidth == 1 ||
       llvm::any_of(parity.terms, [&](Edge term) { return isUntested(term); }))
     return std::nullopt;
@@ -113,10 +114,10 @@ std::optional<Edge> Wires::joinIntoDiagram(const Parity &parity) {
       std::min<size_t>(budget.bitCost / 2, budget.allowance(2)));
   Edge sum = Edge::constant(parity.inverted);
   for (Edge term : parity.terms) {
-    draft.placeTogether({term, sum});
+    builder.placeTogether({term, sum});
     sum = diagrams.ifThenElse(term, !sum, sum, Composition::Chain);
   }
-  Path path = draft.pathOf(sum);
+  Path path = builder.pathOf(sum);
   if (!diagrams.hasFailed() &&
       budget.allows({2 * path.length, path.uses}, budget.packingWidth))
     return sum;
@@ -130,17 +131,17 @@ Edge Wires::edgeOf(Signal signal) {
     return *edge ^ signal.isInverted();
 
   SourceId source = netlist.cells[usage.drivers[signal.wire()]].source;
-  SourceId readerSource = draft.setSource(source);
+  SourceId readerSource = builder.setSource(source);
   std::optional<Edge> edge = joinIntoDiagram(parity);
   if (!edge) {
     ParityForm form;
     for (Edge term : parity.terms)
-      form.inputs.push_back(draft.signalOf(term));
-    edge = draft.addForm(std::move(form), 1).front() ^ parity.inverted;
+      form.inputs.push_back(builder.signalOf(term));
+    edge = builder.addForm(std::move(form), 1).front() ^ parity.inverted;
   }
   set(signal.wire(), Parity(*edge));
-  draft.setSource(readerSource);
-  return draft.current(*edge) ^ signal.isInverted();
+  builder.setSource(readerSource);
+  return builder.current(*edge) ^ signal.isInverted();
 }
 
 Edges Wires::edgesOf(const Word &word) {
@@ -151,6 +152,6 @@ Edges Wires::edgesOf(const Word &word) {
   return edges;
 }
 
-void Wires::cut(WireId wire) { markTested(draft.cut(edgeOf(Signal(wire)))); }
+void Wires::cut(WireId wire) { markTested(builder.cut(edgeOf(Signal(wire)))); }
 
 } // namespace scytale::mapping

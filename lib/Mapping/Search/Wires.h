@@ -3,7 +3,7 @@
 #ifndef SCYTALE_LIB_MAPPING_SEARCH_WIRES_H
 #define SCYTALE_LIB_MAPPING_SEARCH_WIRES_H
 
-#include "lib/Mapping/Search/Draft.h"
+#include "lib/Mapping/Search/NetworkBuilder.h"
 #include "lib/Mapping/Search/Usage.h"
 
 #include "llvm/ADT/DenseMap.h"
@@ -31,7 +31,7 @@ struct Parity {
 
 class Wires {
 public:
-  Wires(const Netlist &netlist, const Usage &usage, Draft &draft,
+  Wires(const Netlist &netlist, const Usage &usage, NetworkBuilder &builder,
         Budget &budget);
 
   void set(WireId wire, Parity value);
@@ -59,7 +59,7 @@ private:
 
   const Netlist &netlist;
   const Usage &usage;
-  Draft &draft;
+  NetworkBuilder &builder;
   Budget &budget;
   std::vector<Parity> values;
   /// By the node of a literal. One that is no input counts as none.

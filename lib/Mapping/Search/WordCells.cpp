@@ -26,12 +26,14 @@ namespace {
 /// diagram.
 constexpr size_t maxIndexBitsInDiagram = 8;
 
-// Fewer readers than these are left to decide for themselves.
+// A word with so many readers may be cut at once, before each of them copies
+// its diagrams. With fewer, each reader decides whether to cut it.
 constexpr unsigned manyWordCells = 8;
 constexpr unsigned manyGates = 3;
 /// A reader copies an operand once for each state that it can be in.
 constexpr double copiesPerReader = 4;
-/// In nodes.
+/// An entry of a sum with fewer nodes than this is copied into the sum. A
+/// larger one is expected to be cut, and so to cost one node.
 constexpr size_t fewGates = 8;
 
 class WordCellMapper {
@@ -39,7 +41,7 @@ public:
   WordCellMapper(uint32_t index, Context &context)
       : index(index), cell(context.netlist.cells[index]), usage(context.usage),
         width(usage.cells[index].liveWidth), budget(context.budget),
-        draft(context.draft), wires(context.wires) {}
+        builder(context.builder), wires(context.wires) {}
 
   Edges run() {
     if (const auto *compare = std::get_if<CompareCell>(&cell.function))
@@ -53,13 +55,13 @@ public:
   /// them. Many readers together may pay for the bootstraps where none would
   /// alone.
   void cutIfPopular(const Edges &bits) {
-    DiagramBuilder &diagrams = draft.diagrams;
+    DiagramBuilder &diagrams = builder.diagrams;
     Edges compound;
     llvm::DenseSet<uint32_t> wordCells;
     size_t nodes = 0;
     for (auto [bit, edge] : llvm::enumerate(bits)) {
       const Usage::Wire &wire = usage.wires[cell.firstWire + bit];
-      if (!diagrams.isCompound(edge) || draft.pathOf(edge).length == 0)
+      if (!diagrams.isCompound(edge) || builder.pathOf(edge).length == 0)
         continue;
       compound.push_back(edge);
       // XORs add one-bit digits, and copy nothing.
@@ -78,11 +80,10 @@ public:
     if (wordCells.size() >= manyWordCells)
       nodes += wordCells.size() * diagrams.size(compound);
     if (copiesPerReader * nodes >
-            std::min<double>(budget.bitCost * compound.size(),
-                             budget.allowance(4 * compound.size())) &&
+            budget.allowanceForAllReaders(compound.size()) &&
         diagrams.supportOf(compound).size() > maxTableInputs)
       for (Edge edge : compound)
-        draft.cut(edge);
+        builder.cut(edge);
   }
 
 private:
@@ -95,11 +96,11 @@ private:
   Edge mapCompare(const CompareCell &compare) {
     Edges lhs = wires.edgesOf(compare.lhs);
     Edges rhs = wires.edgesOf(compare.rhs);
-    if (auto domain = SmallDomain::of({lhs, rhs}, draft))
+    if (auto domain = SmallDomain::of({lhs, rhs}, builder))
       return domain->compare(compare.kind, lhs, rhs);
     return compare.kind == CompareCell::Kind::Equal
-               ? compareEqual(lhs, rhs, draft, budget)
-               : compareLess(lhs, rhs, draft, budget);
+               ? compareEqual(lhs, rhs, builder, budget)
+               : compareLess(lhs, rhs, builder, budget);
   }
 
   Edges mapSum() {
@@ -110,29 +111,28 @@ private:
       operands.push_back(wires.edgesOf(product.rhs.bits));
     }
     auto buildHeap = [&] {
-      BitHeapBuilder builder(width, draft);
+      BitHeapBuilder heap(width, builder);
       for (auto [position, product] : llvm::enumerate(products))
-        builder.add(product.scale,
-                    {operands[2 * position], product.lhs.isSigned},
-                    {operands[2 * position + 1], product.rhs.isSigned});
-      return builder.finish();
+        heap.add(product.scale, {operands[2 * position], product.lhs.isSigned},
+                 {operands[2 * position + 1], product.rhs.isSigned});
+      return heap.finish();
     };
 
     BitHeap heap = buildHeap();
-    if (auto domain = SmallDomain::of(operands, draft))
+    if (auto domain = SmallDomain::of(operands, builder))
       return domain->add(heap);
     if (prefersDiagrams(heap))
-      return addAsDiagrams(heap, 0, operands, destination(), draft, budget);
-    cutCostlyEntries(heap, draft, budget);
+      return addAsDiagrams(heap, 0, operands, destination(), builder, budget);
+    cutCostlyEntries(heap, builder, budget);
     heap = buildHeap();
     if (budget.strategy.looksAhead)
-      return addCarrySave(std::move(heap), operands, destination(), draft,
+      return addCarrySave(std::move(heap), operands, destination(), builder,
                           budget);
     if (std::optional<Chain> overlaps = findOverlaps(heap);
         overlaps &&
         overlaps->cost < costOfCarries(heap, /*assumesVariables=*/false))
-      return addWithOverlaps(heap, *overlaps, draft);
-    return addAsWeightedSums(std::move(heap), destination().noiseClass, draft,
+      return addWithOverlaps(heap, *overlaps, builder);
+    return addAsWeightedSums(std::move(heap), destination().noiseClass, builder,
                              budget);
   }
 
@@ -140,12 +140,12 @@ private:
     if (!llvm::all_of(llvm::ArrayRef(usage.wires).slice(cell.firstWire, width),
                       [](const Usage::Wire &wire) { return wire.isTested; }))
       return std::nullopt;
-    return planOverlaps(heap, draft, budget);
+    return planOverlaps(heap, builder, budget);
   }
 
   double costOfCarries(const BitHeap &heap, bool assumesVariables) {
     std::optional<Chain> chain = planWeightedSums(
-        heap, destination().noiseClass, assumesVariables, draft, budget);
+        heap, destination().noiseClass, assumesVariables, builder, budget);
     return chain ? chain->cost : std::numeric_limits<double>::infinity();
   }
 
@@ -169,7 +169,7 @@ private:
     size_t entryNodes = 0;
     for (const std::vector<BitHeap::Entry> &column : heap.columns) {
       for (const BitHeap::Entry &entry : column) {
-        size_t size = draft.diagrams.size(entry.lhs, fewGates);
+        size_t size = builder.diagrams.size(entry.lhs, fewGates);
         entryNodes += size < fewGates ? size : 1;
       }
     }
@@ -199,7 +199,7 @@ private:
     // anyway, copying the index's diagrams may be cheaper than cutting them.
     const Usage::Cell &facts = usage.cells[index];
     size_t numCompound = llvm::count_if(
-        selector, [&](Edge edge) { return draft.diagrams.isCompound(edge); });
+        selector, [&](Edge edge) { return builder.diagrams.isCompound(edge); });
     bool mustMove = facts.movesDigits && !isTable &&
                     (numCompound == 0 || !facts.hasFreeChoices);
     if (mustMove)
@@ -208,11 +208,11 @@ private:
     std::vector<Edges> operands = choices;
     operands.push_back(selector);
     for (Edge edge : selector)
-      draft.placeOnTop(edge);
-    if (auto domain = SmallDomain::of(operands, draft))
+      builder.placeOnTop(edge);
+    if (auto domain = SmallDomain::of(operands, builder))
       return domain->select(selector, choices);
     if (facts.movesDigits && !isTable &&
-        width * draft.diagrams.size(selector) > budget.allowance(numCompound))
+        width * builder.diagrams.size(selector) > budget.allowance(numCompound))
       return moveDigits(selector, choices);
     return selectAsDiagrams(operands, isTable);
   }
@@ -220,8 +220,8 @@ private:
   Word cutAll(const Edges &edges) {
     Word word;
     for (Edge edge : edges)
-      word.push_back(draft.signalOf(
-          draft.pathOf(edge).length > 0 ? draft.cut(edge) : edge));
+      word.push_back(builder.signalOf(
+          builder.pathOf(edge).length > 0 ? builder.cut(edge) : edge));
     return word;
   }
 
@@ -234,7 +234,7 @@ private:
         column.setBitVal(
             row, choices[std::min(row, choices.size() - 1)][bit].isInverted());
     }
-    Edges bits = draft.addForm(std::move(table), width);
+    Edges bits = builder.addForm(std::move(table), width);
     keepCommonBits(choices, /*runLength=*/1, bits);
     return bits;
   }
@@ -244,9 +244,9 @@ private:
     for (const Edges &choice : choices) {
       Word &word = form.choices.emplace_back();
       for (Edge edge : choice)
-        word.push_back(draft.signalOf(edge));
+        word.push_back(builder.signalOf(edge));
     }
-    Edges bits = draft.addForm(std::move(form), width);
+    Edges bits = builder.addForm(std::move(form), width);
     keepCommonBits(choices, budget.digitWidth, bits);
     return bits;
   }
@@ -272,29 +272,30 @@ private:
     tests.emplace_back();
     for (const Edges &choice : llvm::drop_end(operands))
       for (Edge edge : choice)
-        if (draft.pathOf(edge).uses > draft.pathOf(tests.back()).uses)
+        if (builder.pathOf(edge).uses > builder.pathOf(tests.back()).uses)
           tests.back() = edge;
 
     auto place = [&] {
       for (Edge edge : selector)
-        draft.placeOnTop(draft.current(edge));
+        builder.placeOnTop(builder.current(edge));
       for (unsigned bit = 0; bit < width && !isTable; ++bit) {
         Edges column;
         for (const Edges &choice : llvm::drop_end(operands))
-          column.push_back(draft.current(choice[bit]));
-        draft.placeTogether(column, bit);
+          column.push_back(builder.current(choice[bit]));
+        builder.placeTogether(column, bit);
       }
     };
     auto build = [&](Composition how) {
       auto tree = [&](auto &self, unsigned bit, size_t first,
                       size_t height) -> Edge {
         if (height == 0 || first + 1 >= numChoices)
-          return draft.current(operands[std::min(first, numChoices - 1)][bit]);
+          return builder.current(
+              operands[std::min(first, numChoices - 1)][bit]);
         Edge ifFalse = self(self, bit, first, height - 1);
         Edge ifTrue =
             self(self, bit, first + (size_t{1} << (height - 1)), height - 1);
-        return draft.diagrams.ifThenElse(draft.current(selector[height - 1]),
-                                         ifTrue, ifFalse, how);
+        return builder.diagrams.ifThenElse(
+            builder.current(selector[height - 1]), ifTrue, ifFalse, how);
       };
       Edges bits;
       for (unsigned bit = 0; bit < width; ++bit)
@@ -304,7 +305,7 @@ private:
     // On variables, a table is a lookup and its nodes cost nothing.
     size_t plainSize = width * (isTable ? 2 : 2 * numChoices);
     return collapse({operands, tests, plainSize, destination(), place, build},
-                    draft, budget);
+                    builder, budget);
   }
 
   uint32_t index;
@@ -312,7 +313,7 @@ private:
   const Usage &usage;
   unsigned width;
   Budget &budget;
-  Draft &draft;
+  NetworkBuilder &builder;
   Wires &wires;
 };
 
@@ -320,7 +321,7 @@ private:
 
 void mapWordCell(uint32_t index, Context &context) {
   const Netlist::Cell &cell = context.netlist.cells[index];
-  context.draft.setSource(cell.source);
+  context.builder.setSource(cell.source);
   WordCellMapper mapper(index, context);
   Edges bits = mapper.run();
   context.wires.set(cell.firstWire, bits);

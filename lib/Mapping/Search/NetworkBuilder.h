@@ -1,4 +1,4 @@
-//===- Draft.h - The mapped network while it grows --------------*- C++ -*-===//
+//===- NetworkBuilder.h - Builds the mapped network -------------*- C++ -*-===//
 //
 // The search holds each bit as a diagram. The diagrams' variables are the wires
 // of the mapped network: inputs, outputs of forms, and the diagrams that were
@@ -6,8 +6,8 @@
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef SCYTALE_LIB_MAPPING_SEARCH_DRAFT_H
-#define SCYTALE_LIB_MAPPING_SEARCH_DRAFT_H
+#ifndef SCYTALE_LIB_MAPPING_SEARCH_NETWORKBUILDER_H
+#define SCYTALE_LIB_MAPPING_SEARCH_NETWORKBUILDER_H
 
 #include "lib/Mapping/DiagramBuilder.h"
 #include "lib/Mapping/Search/Budget.h"
@@ -22,23 +22,23 @@ namespace scytale::mapping {
 /// The bits of an integer as diagrams, lowest first.
 using Edges = std::vector<Edge>;
 
-class Draft {
+class NetworkBuilder {
 public:
-  struct Claim {
+  struct Origin {
     SourceId source = 0;
     uint32_t word = 0; ///< The same for diagrams that were made together.
     unsigned numReaders = 1;
   };
 
-  Draft();
+  NetworkBuilder();
 
   /// Where the forms and diagrams from now on come from. Returns the last.
   SourceId setSource(SourceId source) {
     return std::exchange(currentSource, source);
   }
   /// Records where a diagram comes from, in case it is cut later.
-  void claim(Edge edge, uint32_t word, unsigned numReaders);
-  Claim claimOf(Edge edge) const { return claims.lookup(edge.node()); }
+  void recordOrigin(Edge edge, uint32_t word, unsigned numReaders);
+  Origin originOf(Edge edge) const { return origins.lookup(edge.node()); }
 
   /// These return the literals of the new wires.
   Edges addInput(unsigned width, bool isSecret, SourceId source);
@@ -93,11 +93,11 @@ private:
   LutNetwork network;
   std::vector<Variable> variables;
   llvm::DenseMap<uint32_t, VariableId> names; ///< By node.
-  llvm::DenseMap<uint32_t, Claim> claims;     ///< By node.
+  llvm::DenseMap<uint32_t, Origin> origins;   ///< By node.
   SourceId currentSource = 0;
   uint32_t numPlaced = 0;
 };
 
 } // namespace scytale::mapping
 
-#endif // SCYTALE_LIB_MAPPING_SEARCH_DRAFT_H
+#endif // SCYTALE_LIB_MAPPING_SEARCH_NETWORKBUILDER_H

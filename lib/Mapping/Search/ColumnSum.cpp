@@ -1,6 +1,6 @@
-//===- Total.cpp - A part of a heap that indexes one table ----------------===//
+//===- ColumnSum.cpp - Columns of a heap as one table index ---------------===//
 
-#include "lib/Mapping/Search/Total.h"
+#include "lib/Mapping/Search/ColumnSum.h"
 
 #include "lib/Mapping/Search/Collapse.h"
 
@@ -13,25 +13,26 @@ using llvm::APInt;
 
 namespace scytale::mapping {
 
-Total::Total(const BitHeap &heap, unsigned low, unsigned end) {
+ColumnSum::ColumnSum(const BitHeap &heap, unsigned low, unsigned end) {
   for (unsigned column = low; column < end; ++column)
     for (const BitHeap::Entry &entry : heap.columns[column])
       add(entry, int64_t{1} << (column - low));
 }
 
-void Total::add(const BitHeap::Entry &entry, int64_t weight) {
+void ColumnSum::add(const BitHeap::Entry &entry, int64_t weight) {
   base += entry.complemented ? weight : 0;
   weights[{entry.rhs, entry.lhs}] += entry.complemented ? -weight : weight;
 }
 
-std::pair<int64_t, int64_t> Total::range() const {
+std::pair<int64_t, int64_t> ColumnSum::range() const {
   std::pair range(base, base);
   for (auto [edges, weight] : weights)
     (weight < 0 ? range.first : range.second) += weight;
   return range;
 }
 
-Shape Total::shape(bool assumesVariables, Draft &draft) const {
+SumEstimate ColumnSum::estimate(bool assumesVariables,
+                                NetworkBuilder &builder) const {
   Edges tests;
   std::optional<Edge> row;
   for (auto [edges, weight] : weights) {
@@ -40,25 +41,25 @@ Shape Total::shape(bool assumesVariables, Draft &draft) const {
     tests.push_back(edges.second);
   }
   auto [min, max] = range();
-  Shape shape{min, max, {}, 0};
+  SumEstimate estimate{min, max, {}, 0};
   llvm::DenseMap<uint32_t, unsigned> uses;
   for (Edge edge : tests) {
-    unsigned length = draft.pathOf(edge).length;
+    unsigned length = builder.pathOf(edge).length;
     if (length == 0)
       continue;
-    shape.path.length += assumesVariables ? 1 : length;
-    shape.path.uses = std::max(shape.path.uses, ++uses[edge.node()]);
-    shape.products += assumesVariables ? 1 : draft.diagrams.size(edge);
+    estimate.path.length += assumesVariables ? 1 : length;
+    estimate.path.uses = std::max(estimate.path.uses, ++uses[edge.node()]);
+    estimate.products += assumesVariables ? 1 : builder.diagrams.size(edge);
   }
   if (!assumesVariables && llvm::any_of(tests, [&](Edge edge) {
-        return draft.diagrams.isCompound(edge);
+        return builder.diagrams.isCompound(edge);
       }))
-    shape.path.uses = mostUses(tests, draft);
-  return shape;
+    estimate.path.uses = mostUses(tests, builder);
+  return estimate;
 }
 
-Edges Total::lookUp(const APInt &constant, Draft &draft,
-                    unsigned dropped) const {
+Edges ColumnSum::lookUp(const APInt &constant, NetworkBuilder &builder,
+                        unsigned dropped) const {
   auto [min, max] = range();
   unsigned rows = max - min + 1;
   std::vector<APInt> columns(constant.getBitWidth() - dropped, APInt(rows, 0));
@@ -82,7 +83,7 @@ Edges Total::lookUp(const APInt &constant, Draft &draft,
   Edges edges;
   for (auto [pair, weight] : weights)
     edges.insert(edges.end(), {pair.second, pair.first});
-  form.diagram = draft.diagrams.extract(
+  form.diagram = builder.diagrams.extract(
       edges, [](VariableId variable) { return Signal(variable); });
   for (auto [index, term] : llvm::enumerate(weights))
     form.terms.push_back({static_cast<int32_t>(term.second), edges[2 * index],
@@ -90,7 +91,8 @@ Edges Total::lookUp(const APInt &constant, Draft &draft,
   form.offset = base - min;
 
   unsigned width = form.columns.size();
-  Edges literals = width > 0 ? draft.addForm(std::move(form), width) : Edges();
+  Edges literals =
+      width > 0 ? builder.addForm(std::move(form), width) : Edges();
   Edges bits;
   for (auto [output, column] : llvm::zip_equal(outputs, columns))
     bits.push_back(output ? literals[*output] : Edge::constant(column[0]));
@@ -98,20 +100,20 @@ Edges Total::lookUp(const APInt &constant, Draft &draft,
 }
 
 Edges countSome(std::vector<BitHeap::Entry> &column, unsigned maxBits,
-                Draft &draft, Budget &budget) {
+                NetworkBuilder &builder, Budget &budget) {
   size_t count = std::min<size_t>(column.size(), budget.polynomialSize - 1);
-  Total total;
+  ColumnSum total;
   for (;; count = std::max(count * 3 / 4, fewestThatShrink)) {
     total = {};
     for (const BitHeap::Entry &entry : llvm::ArrayRef(column).take_front(count))
       total.add(entry, 1);
     if (count == fewestThatShrink ||
-        budget.allows(total.shape(false, draft).path, budget.summingWidth))
+        budget.allows(total.estimate(false, builder).path, budget.summingWidth))
       break;
   }
   column.erase(column.begin(), column.begin() + count);
   return total.lookUp(
-      APInt(std::min<unsigned>(std::bit_width(count), maxBits), 0), draft);
+      APInt(std::min<unsigned>(std::bit_width(count), maxBits), 0), builder);
 }
 
 } // namespace scytale::mapping

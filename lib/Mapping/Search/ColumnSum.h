@@ -1,7 +1,7 @@
-//===- Total.h - A part of a heap that indexes one table --------*- C++ -*-===//
+//===- ColumnSum.h - Columns of a heap as one table index -------*- C++ -*-===//
 
-#ifndef SCYTALE_LIB_MAPPING_SEARCH_TOTAL_H
-#define SCYTALE_LIB_MAPPING_SEARCH_TOTAL_H
+#ifndef SCYTALE_LIB_MAPPING_SEARCH_COLUMNSUM_H
+#define SCYTALE_LIB_MAPPING_SEARCH_COLUMNSUM_H
 
 #include "lib/Mapping/Search/BitHeap.h"
 #include "lib/Mapping/Search/Budget.h"
@@ -10,29 +10,30 @@
 
 namespace scytale::mapping {
 
-/// A total as it is walked.
-struct Shape {
+/// The range of a `ColumnSum`, and the noise and the CMUXes of looking it up.
+struct SumEstimate {
   int64_t min, max;
   Path path;
   double products;
 };
 
-/// Entries with the same bits merged into one weight.
-class Total {
+/// A weighted sum of a heap's entries, which indexes a table. Entries with the
+/// same bits are merged into one term.
+class ColumnSum {
 public:
-  Total() = default;
+  ColumnSum() = default;
   /// The columns from `low` up to `end`, without the heap's constant.
-  Total(const BitHeap &heap, unsigned low, unsigned end);
+  ColumnSum(const BitHeap &heap, unsigned low, unsigned end);
 
   void add(const BitHeap::Entry &entry, int64_t weight);
 
   /// The least and the greatest value.
   std::pair<int64_t, int64_t> range() const;
-  Shape shape(bool assumesVariables, Draft &draft) const;
+  SumEstimate estimate(bool assumesVariables, NetworkBuilder &builder) const;
 
   /// The bits of `constant` plus the total, as many as the constant has, but
   /// for the `dropped` lowest.
-  Edges lookUp(const llvm::APInt &constant, Draft &draft,
+  Edges lookUp(const llvm::APInt &constant, NetworkBuilder &builder,
                unsigned dropped = 0) const;
 
 private:
@@ -41,14 +42,14 @@ private:
   std::map<std::pair<Edge, Edge>, int64_t> weights;
 };
 
-/// The count of fewer entries has as many bits as they are.
+/// Counting one or two entries gives as many bits back, and so gains nothing.
 constexpr size_t fewestThatShrink = 3;
 
 /// Takes as many entries out of a column as one table can count, and returns up
 /// to `maxBits` of their count.
 Edges countSome(std::vector<BitHeap::Entry> &column, unsigned maxBits,
-                Draft &draft, Budget &budget);
+                NetworkBuilder &builder, Budget &budget);
 
 } // namespace scytale::mapping
 
-#endif // SCYTALE_LIB_MAPPING_SEARCH_TOTAL_H
+#endif // SCYTALE_LIB_MAPPING_SEARCH_COLUMNSUM_H

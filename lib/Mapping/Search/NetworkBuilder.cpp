@@ -1,6 +1,6 @@
-//===- Draft.cpp - The mapped network while it grows ----------------------===//
+//===- NetworkBuilder.cpp - Builds the mapped network ---------------------===//
 
-#include "lib/Mapping/Search/Draft.h"
+#include "lib/Mapping/Search/NetworkBuilder.h"
 
 #include "lib/Mapping/Search/Assembly.h"
 
@@ -10,17 +10,18 @@ namespace scytale::mapping {
 
 constexpr unsigned topPosition = UINT32_MAX;
 
-Draft::Draft() { addVariables(1, /*isPublic=*/true); }
+NetworkBuilder::NetworkBuilder() { addVariables(1, /*isPublic=*/true); }
 
-void Draft::claim(Edge edge, uint32_t word, unsigned numReaders) {
+void NetworkBuilder::recordOrigin(Edge edge, uint32_t word,
+                                  unsigned numReaders) {
   if (!diagrams.isCompound(edge))
     return;
-  Claim &claim =
-      claims.try_emplace(edge.node(), Claim{currentSource, word}).first->second;
-  claim.numReaders = std::max(claim.numReaders, numReaders);
+  Origin &origin = origins.try_emplace(edge.node(), Origin{currentSource, word})
+                       .first->second;
+  origin.numReaders = std::max(origin.numReaders, numReaders);
 }
 
-Edges Draft::addVariables(unsigned count, bool isPublic) {
+Edges NetworkBuilder::addVariables(unsigned count, bool isPublic) {
   Edges literals;
   for (unsigned bit = 0; bit < count; ++bit) {
     literals.push_back(
@@ -30,54 +31,55 @@ Edges Draft::addVariables(unsigned count, bool isPublic) {
   return literals;
 }
 
-Edges Draft::addInput(unsigned width, bool isSecret, SourceId source) {
+Edges NetworkBuilder::addInput(unsigned width, bool isSecret, SourceId source) {
   Edges literals = addVariables(width, !isSecret);
   for (Signal bit : network.addInput(width, isSecret, source))
     variables[bit.wire()].isInput = true;
   return literals;
 }
 
-Edges Draft::addForm(Form form, unsigned width) {
+Edges NetworkBuilder::addForm(Form form, unsigned width) {
   network.addCell(std::move(form), width, currentSource);
   return addVariables(width, /*isPublic=*/false);
 }
 
-bool Draft::isInput(Edge literal) const {
+bool NetworkBuilder::isInput(Edge literal) const {
   return variables[diagrams[literal].variable].isInput;
 }
 
-bool Draft::isFresh(Edge edge) const {
+bool NetworkBuilder::isFresh(Edge edge) const {
   const Variable &variable = variables[diagrams[edge].variable];
   return diagrams.isLiteral(edge) && diagrams[edge].depth > 0 &&
          !variable.isPlaced && !variable.isCut;
 }
 
-Signal Draft::signalOf(Edge edge) {
+Signal NetworkBuilder::signalOf(Edge edge) {
   if (!diagrams.isCompound(edge))
     return Signal(diagrams[edge].variable, edge.isInverted());
   auto [name, isNew] = names.try_emplace(edge.node(), variables.size());
   if (isNew) {
-    network.addCell(DiagramForm{{}, {Edge(edge.node())}}, 1,
-                    claims.lookup_or(edge.node(), Claim{currentSource}).source);
+    network.addCell(
+        DiagramForm{{}, {Edge(edge.node())}}, 1,
+        origins.lookup_or(edge.node(), Origin{currentSource}).source);
     addVariables(1, /*isPublic=*/false);
     variables.back().position = positionOf(edge).value_or(0);
   }
   return Signal(name->second, edge.isInverted());
 }
 
-Edge Draft::cut(Edge edge) {
+Edge NetworkBuilder::cut(Edge edge) {
   if (diagrams.isCompound(edge))
     variables[signalOf(edge).wire()].isCut = true;
   return current(edge);
 }
 
-Edge Draft::current(Edge edge) const {
+Edge NetworkBuilder::current(Edge edge) const {
   const Variable &name = variables[names.lookup(edge.node())];
   return name.isCut ? name.literal ^ edge.isInverted() : edge;
 }
 
 /// The position of the highest data bit on some path.
-std::optional<unsigned> Draft::positionOf(Edge edge) const {
+std::optional<unsigned> NetworkBuilder::positionOf(Edge edge) const {
   while (!edge.isConstant()) {
     const DiagramBuilder::Node &node = diagrams[edge];
     const Variable &variable = variables[node.variable];
@@ -88,7 +90,7 @@ std::optional<unsigned> Draft::positionOf(Edge edge) const {
   return std::nullopt;
 }
 
-void Draft::place(VariableId id, unsigned position) {
+void NetworkBuilder::place(VariableId id, unsigned position) {
   Variable &variable = variables[id];
   if (std::exchange(variable.isPlaced, true))
     return;
@@ -97,7 +99,8 @@ void Draft::place(VariableId id, unsigned position) {
   diagrams.setRank(id, uint64_t{position} << 32 | numPlaced++);
 }
 
-void Draft::placeTogether(llvm::ArrayRef<Edge> edges, unsigned position) {
+void NetworkBuilder::placeTogether(llvm::ArrayRef<Edge> edges,
+                                   unsigned position) {
   std::optional<unsigned> highest;
   for (Edge edge : edges)
     highest = std::max(highest, positionOf(edge));
@@ -108,7 +111,7 @@ void Draft::placeTogether(llvm::ArrayRef<Edge> edges, unsigned position) {
         place(diagrams[edge].variable, highest.value_or(position));
 }
 
-void Draft::placeTogether(llvm::ArrayRef<Edge> edges) {
+void NetworkBuilder::placeTogether(llvm::ArrayRef<Edge> edges) {
   unsigned lowest = topPosition - 1;
   for (Edge edge : edges)
     if (diagrams.isLiteral(edge))
@@ -116,12 +119,12 @@ void Draft::placeTogether(llvm::ArrayRef<Edge> edges) {
   placeTogether(edges, lowest);
 }
 
-void Draft::placeOnTop(Edge edge) {
+void NetworkBuilder::placeOnTop(Edge edge) {
   if (diagrams.isLiteral(edge))
     place(diagrams[edge].variable, topPosition);
 }
 
-LutNetwork Draft::finish(std::vector<Word> outputs) {
+LutNetwork NetworkBuilder::finish(std::vector<Word> outputs) {
   network.outputs = std::move(outputs);
   return assemble(std::move(network), diagrams);
 }

@@ -1,6 +1,6 @@
-//===- Passage.cpp - Input digits that XORs carry to an output ------------===//
+//===- XorPaths.cpp - Inputs that reach outputs through XORs --------------===//
 
-#include "scytale/Mapping/Passage.h"
+#include "scytale/Mapping/XorPaths.h"
 
 #include "lib/Mapping/Operands.h"
 
@@ -9,7 +9,7 @@
 
 namespace scytale::mapping {
 
-Passage::Passage(const Netlist &netlist) {
+XorPaths::XorPaths(const Netlist &netlist) {
   std::vector<bool> leadsToTest(netlist.numWires);
   std::vector<bool> isXored(netlist.numWires);
   for (const Netlist::Cell &cell : llvm::reverse(netlist.cells)) {

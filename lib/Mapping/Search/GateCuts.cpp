@@ -1,10 +1,10 @@
-//===- Waists.cpp - Where to cut a network of gates -----------------------===//
+//===- GateCuts.cpp - Where to cut a network of gates ---------------------===//
 //
-// The gate at which a diagram grows too large is rarely the place to cut.
-// Inside an S-box, say, twenty signals are alive that all come from eight. So
-// gates are mapped until every path is blocked, and the cut is the narrowest
-// waist between the blocked gates and the variables: a minimum cut, as late as
-// possible.
+// The gate at which a diagram grows too large is rarely the best place to
+// bootstrap. Inside an S-box, say, twenty signals are live that all come from
+// eight inputs. So the search maps gates until none is left that fits, and then
+// bootstraps a minimum vertex cut between those blocked gates and the diagrams'
+// variables. Among equal cuts it takes the one nearest to the blocked gates.
 //
 //===----------------------------------------------------------------------===//
 
@@ -22,14 +22,20 @@ namespace {
 constexpr size_t wiresPerBlockedGate = 64;
 constexpr size_t minWiresInRegion = 512;
 
-// Weights, in nodes. Cutting a light wire gains little, so it costs more.
+// The weight of a wire is about the number of nodes in its diagram.
 constexpr size_t lightWeight = 4;
 constexpr size_t heavyWeight = 16;
 constexpr size_t parityWeight = 1024;
 
-class WaistFinder {
+// Cutting a light wire saves few nodes, so it costs more. The costs are close
+// together, so that the number of wires in a cut matters most.
+constexpr unsigned heavyCutCost = 4;
+constexpr unsigned middleCutCost = 5;
+constexpr unsigned lightCutCost = 6;
+
+class CutFinder {
 public:
-  explicit WaistFinder(Context &context)
+  explicit CutFinder(Context &context)
       : context(context), usage(context.usage), wires(context.wires) {}
 
   std::vector<WireId> run(llvm::ArrayRef<uint32_t> blockedGates) {
@@ -49,11 +55,11 @@ public:
     for (uint32_t vertex = 0; vertex < graph.size(); ++vertex)
       explore(vertex, /*mayGrow=*/graph.size() < limit);
 
-    std::vector<WireId> waist;
+    std::vector<WireId> cut;
     for (uint32_t vertex : findMinCut(graph))
-      waist.push_back(region[vertex]);
-    llvm::sort(waist);
-    return waist;
+      cut.push_back(region[vertex]);
+    llvm::sort(cut);
+    return cut;
   }
 
 private:
@@ -62,11 +68,11 @@ private:
     std::optional<Edge> edge = wires[Signal(wire)].asEdge();
     if (!edge)
       return parityWeight;
-    const DiagramBuilder &diagrams = context.draft.diagrams;
+    const DiagramBuilder &diagrams = context.builder.diagrams;
     if (!diagrams.isCompound(*edge))
       return wires.isUntested(*edge) ? 1 : 0;
     return std::max<size_t>(diagrams[*edge].height,
-                            context.draft.diagrams.size(*edge, heavyWeight));
+                            context.builder.diagrams.size(*edge, heavyWeight));
   }
 
   /// In a long chain of gates, cutting the chain is enough to take the next
@@ -90,9 +96,9 @@ private:
   void explore(uint32_t vertex, bool mayGrow) {
     WireId wire = region[vertex];
     size_t weight = weightOf(wire);
-    graph[vertex].cost = weight >= heavyWeight  ? 4
-                         : weight > lightWeight ? 5
-                                                : 6;
+    graph[vertex].cost = weight >= heavyWeight  ? heavyCutCost
+                         : weight > lightWeight ? middleCutCost
+                                                : lightCutCost;
     graph[vertex].isStart |=
         weight > lightWeight &&
         llvm::any_of(usage.wires[wire].readers, [&](uint32_t reader) {
@@ -130,7 +136,7 @@ void cutBehind(llvm::ArrayRef<uint32_t> blockedGates, Context &context) {
       if (context.isMapped[reader] && usage.isGate(reader))
         stale.insert(reader);
   };
-  for (WireId wire : WaistFinder(context).run(blockedGates)) {
+  for (WireId wire : CutFinder(context).run(blockedGates)) {
     context.wires.cut(wire);
     context.isCut[wire] = true;
     markReaders(wire);

@@ -1,7 +1,7 @@
-//===- Passage.h - Input digits that XORs carry to an output ----*- C++ -*-===//
+//===- XorPaths.h - Inputs that reach outputs through XORs ------*- C++ -*-===//
 
-#ifndef SCYTALE_MAPPING_PASSAGE_H
-#define SCYTALE_MAPPING_PASSAGE_H
+#ifndef SCYTALE_MAPPING_XORPATHS_H
+#define SCYTALE_MAPPING_XORPATHS_H
 
 #include "scytale/Mapping/Netlist.h"
 
@@ -11,8 +11,8 @@ namespace scytale::mapping {
 
 /// With one-bit digits, an input that only XORs read needs no bootstrap, and
 /// its noise passes into the outputs.
-struct Passage {
-  explicit Passage(const Netlist &netlist);
+struct XorPaths {
+  explicit XorPaths(const Netlist &netlist);
 
   /// By output, whether some bit of it carries an input's digit.
   std::vector<bool> carriesInput;
@@ -22,4 +22,4 @@ struct Passage {
 
 } // namespace scytale::mapping
 
-#endif // SCYTALE_MAPPING_PASSAGE_H
+#endif // SCYTALE_MAPPING_XORPATHS_H
