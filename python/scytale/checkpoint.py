@@ -80,7 +80,7 @@ def _claim(
     # Nothing that is replaced may linger, in the file's free pages or in its journal.
     for setting in ("locking_mode = EXCLUSIVE", "secure_delete = ON", "journal_size_limit = 0"):
         database.execute(f"PRAGMA {setting}")
-    sealer = Sealer(key)
+    sealer = Sealer(key, None, program, form.setting)
     with database:
         database.execute("BEGIN EXCLUSIVE")
         is_new = database.execute("SELECT count(*) FROM sqlite_master").fetchone() == (0,)
@@ -92,28 +92,28 @@ def _claim(
         if is_new:
             database.execute(f"PRAGMA application_id = {_APPLICATION_ID}")
             database.execute("CREATE TABLE finished (number INTEGER PRIMARY KEY, seal, result)")
-            _describe(database, sealer, program, form.setting)
+            _describe(database, sealer)
             return sealer
 
     version = _pragma(database, "user_version")
     if version == 1:
         its_program, its_setting = database.execute("SELECT * FROM batch").fetchone()
         _check_same(its_program, its_setting, program, form.setting)
-        _upgrade(database, sealer, program, form.setting)
+        _upgrade(database, sealer)
         return sealer
     if version != _VERSION:
         raise ScytaleError("this checkpoint is of another version of Scytale")
 
     stored = dict(database.execute("SELECT name, value FROM properties"))
-    former = Sealer(key, stored["salt"])
-    if stored["key_id"] == former.key_id:
-        _check_same(stored["program"], stored["setting"], former.of_program(program), form.setting)
-        return former
-    message = f"it was sealed with another {key_path()}, so its rows are evaluated again"
-    files.warn(file, message)
-    with database:
-        database.execute("DELETE FROM finished")
-        _describe(database, sealer, program, form.setting)
+    sealer = Sealer(key, stored.get("salt"), program, form.setting)
+    if stored.get("key_id") == sealer.key_id:
+        _check_same(stored["program"], stored["setting"], sealer.program, form.setting)
+    else:
+        # Its rows stay until they are replaced, so stopping to fetch that key loses nothing.
+        message = f"it was sealed with another {key_path()}; that key's rows are evaluated again"
+        files.warn(file, message)
+        with database:
+            _describe(database, sealer)
     return sealer
 
 
@@ -138,19 +138,19 @@ def _check_same(stored_program: bytes, stored_setting: str, program: bytes, sett
         raise ScytaleError(f"this checkpoint is for {other}; delete it, or name another")
 
 
-def _describe(database: "sqlite3.Connection", sealer: Sealer, program: bytes, setting: str) -> None:
+def _describe(database: "sqlite3.Connection", sealer: Sealer) -> None:
     properties = {
         "salt": sealer.salt,
         "key_id": sealer.key_id,
-        "program": sealer.of_program(program),
-        "setting": setting,
+        "program": sealer.program,
+        "setting": sealer.setting,
     }
     database.execute(f"PRAGMA user_version = {_VERSION}")
     database.execute("CREATE TABLE IF NOT EXISTS properties (name TEXT PRIMARY KEY, value)")
     database.executemany("REPLACE INTO properties VALUES (?, ?)", properties.items())
 
 
-def _upgrade(database: "sqlite3.Connection", sealer: Sealer, program: bytes, setting: str) -> None:
+def _upgrade(database: "sqlite3.Connection", sealer: Sealer) -> None:
     """Version 1 stored each row's digest bare. Sealing that needs none of the calls."""
     database.create_function(
         "sealed", 2, lambda number, old: isinstance(old, bytes) and sealer.of_row(number, old)
@@ -160,7 +160,7 @@ def _upgrade(database: "sqlite3.Connection", sealer: Sealer, program: bytes, set
     with database:
         database.execute("UPDATE finished SET seal = sealed(number, seal)")
         database.execute("DROP TABLE batch")
-        _describe(database, sealer, program, setting)
+        _describe(database, sealer)
 
 
 class _Checkpoint(Results[Call, Result]):

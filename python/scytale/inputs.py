@@ -12,6 +12,7 @@ from typing import IO, Generic, TypeVar
 from scytale import csv_table, files
 from scytale.columns import Columns, Pieces
 from scytale.errors import ScytaleError, abridge, reporting
+from scytale.leftovers import reporting_temporary
 from scytale.signature import Signature
 from scytale.values import Value, from_json, parse_json
 
@@ -74,7 +75,7 @@ def _spool(calls: Iterable[_Call]) -> Iterator[Calls[_Call]]:
     try:
         length = 0
         for call in calls:
-            with reporting(_SPOOL):
+            with reporting_temporary(_SPOOL):
                 pickle.dump(call, spool)
             length += 1
         with reporting(_SPOOL):

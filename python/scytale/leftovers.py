@@ -75,7 +75,7 @@ class PartialFile:
 @contextmanager
 def temporary_folder() -> Iterator[Path]:
     """A private folder, which is removed after the block. Those of killed runs go first."""
-    with reporting("creating a temporary folder"):
+    with reporting_temporary("creating a temporary folder"):
         parent = Path(tempfile.gettempdir()).absolute()
         for path in parent.glob("scytale-*"):
             if _FOLDER_NAME.fullmatch(path.name):
@@ -86,6 +86,18 @@ def temporary_folder() -> Iterator[Path]:
     finally:
         shutil.rmtree(folder, ignore_errors=True)
         os.close(descriptor)
+
+
+@contextmanager
+def reporting_temporary(where: str) -> Iterator[None]:
+    """As `reporting`, for work that needs the system's temporary folder."""
+    with reporting(where):
+        try:
+            yield
+        except FileNotFoundError:
+            # On a full disk, Python says only that it found "no usable temporary directory".
+            check_room(Path(os.environ.get("TMPDIR", "/tmp")))
+            raise
 
 
 def check_room(folder: Path) -> None:

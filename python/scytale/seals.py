@@ -41,17 +41,18 @@ def users_key() -> bytes:
 class Sealer:
     """Keyed hashes for one checkpoint. Its salt keeps them from being compared with another's."""
 
-    def __init__(self, key: bytes, salt: bytes | None = None) -> None:
+    def __init__(self, key: bytes, salt: bytes | None, program: bytes, setting: str) -> None:
+        """`program` is a digest. With no salt, this is for a new checkpoint."""
         self.salt = salt or secrets.token_bytes(_KEY_BYTES)
+        self.setting = setting
         self._key = hmac.digest(key, self.salt, "sha256")
         self.key_id = self._seal(b"key")
-
-    def of_program(self, digest: bytes) -> bytes:
-        # A program holds the values that were bound in it.
-        return self._seal(b"program" + digest)
+        self.program = self._seal(b"program" + program)
+        """Sealed too, since a program holds the values that were bound in it."""
+        self._batch = self._seal(b"batch" + program + setting.encode())
 
     def of_row(self, number: int, digest: bytes) -> bytes:
-        return self._seal(b"row %d:" % number + digest)
+        return self._seal(b"row %d:" % number + self._batch + digest)
 
     def _seal(self, message: bytes) -> bytes:
         return hmac.digest(self._key, message, "sha256")

@@ -14,7 +14,7 @@ from contextlib import closing
 
 import pytest
 
-from conftest import ROOT
+from conftest import ROOT, SUBTRACT
 from scytale import BatchFile, ClientKey, Program, Runner, ScytaleError
 
 SAMPLES = ROOT / "tests" / "python" / "samples"
@@ -105,11 +105,28 @@ def test_without_the_users_key_a_right_guess_confirms_nothing(tally, tmp_path, m
     assert not simulate(tally, SECOND, path)
     assert capsys.readouterr().err == ""
 
-    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "stranger"))
-    assert simulate(tally, SECOND, path)
-    assert "rows: warning: it was sealed with another" in capsys.readouterr().err
-    assert modes(tmp_path / "stranger" / "scytale") == {"checkpoint.key": 0o600}
+    with monkeypatch.context() as elsewhere:
+        elsewhere.setenv("XDG_STATE_HOME", str(tmp_path / "stranger"))
+        assert simulate(tally, SECOND[:2], path)
+        assert "rows: warning: it was sealed with another" in capsys.readouterr().err
+        assert modes(tmp_path / "stranger" / "scytale") == {"checkpoint.key": 0o600}
+        assert not simulate(tally, SECOND[:2], path)
+
+    # With the first key back, the rows that were not replaced are still good.
+    assert simulate(tally, SECOND[:2], path)
     assert not simulate(tally, SECOND, path)
+
+
+def test_another_key_does_not_let_in_another_programs_rows(compile_text, tmp_path, monkeypatch):
+    def run(source, state):
+        monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / state))
+        program = compile_text(source)
+        runner = Runner(program.parameters, simulate=True)
+        return list(runner.map(program, [[5, 2]] * (state == "own"), checkpoint=tmp_path / "rows"))
+
+    assert run(SUBTRACT, "own") == [[3]]
+    assert run(SUBTRACT, "other") == []
+    assert run(SUBTRACT.replace("subi", "addi"), "own") == [[7]]
 
 
 def test_version_1_of_run_resumes_and_loses_its_bare_hashes(tally, tmp_path):

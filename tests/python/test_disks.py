@@ -53,6 +53,14 @@ def test_rows_that_run_out_of_room_are_not_blamed(shell, subtract_program):
     assert done.stderr == "scytale: error: the temporary file that holds the rows: File too large\n"
 
 
+def test_no_room_for_any_temporary_file(shell):
+    def no_room():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (0, 0))
+
+    message = shell.fails("info", shell.write("f.mlir", SUBTRACT), preexec_fn=no_room)
+    assert message == "scytale: error: creating a temporary folder: File too large\n"
+
+
 def test_a_checkpoint_that_runs_out_of_room_says_why_and_resumes(shell, subtract_program):
     command = ["run", subtract_program, "--inputs", shell.write("rows", "[1, 2]\n" * 2000)]
     command += ["--simulate", "--checkpoint", "done"]
