@@ -23,7 +23,11 @@ std::optional<Prediction> target::getPrediction(DictionaryAttr notes) {
   auto variance = notes.getAs<FloatAttr>(kLog2Variance);
   if (!failure || !variance)
     return std::nullopt;
-  return Prediction{failure.getValueAsDouble(), variance.getValueAsDouble()};
+  Prediction prediction{failure.getValueAsDouble(),
+                        variance.getValueAsDouble()};
+  if (auto flooded = notes.getAs<FloatAttr>(kLog2FloodedVariance))
+    prediction.log2FloodedVariance = flooded.getValueAsDouble();
+  return prediction;
 }
 
 unsigned target::getScalarWidth(Type type) {
@@ -150,8 +154,7 @@ static FailureOr<Port> readPort(func::FuncOp entry, Type type,
                IntegerType::get(type.getContext(), getScalarWidth(type)),
                {},
                isa<cggi::WordType>(scalar),
-               getPrediction(notes),
-               std::nullopt};
+               getPrediction(notes)};
   Type declared = type;
   if (notes) {
     if (auto sourceName = notes.getAs<StringAttr>(attributes::kName))
@@ -276,8 +279,9 @@ FailureOr<Program> Program::read(ModuleOp module) {
   if (failed(readSignature(program)) || failed(readStatus(program, model)) ||
       failed(readClearChecks(program, module)))
     return failure();
-  double refreshed =
-      model.effectiveVariance(model.afterPath({}, model.digitWidth()));
-  program.refreshed = {std::log2(refreshed), std::log2(refreshed)};
+  double refreshed = model.refreshedVariance();
+  program.refreshed = {
+      std::log2(refreshed),
+      std::log2(model.floodedVariance(refreshed).value_or(refreshed))};
   return program;
 }

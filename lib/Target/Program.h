@@ -23,8 +23,6 @@ struct Port {
   llvm::SmallVector<int64_t> shape;
   bool isSecret;
   std::optional<Prediction> prediction;
-  /// A result's variance once the runtime has added fresh noise, if it may.
-  std::optional<double> log2FloodedVariance;
 };
 
 /// The entry's last result, if any check is secret.

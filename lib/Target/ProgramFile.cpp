@@ -97,15 +97,10 @@ public:
   }
 
   void write(const Prediction &prediction) {
-    tuple(prediction.log2Failure, prediction.log2Variance);
-  }
-
-  void writePrediction(const Port &port) {
-    if (port.prediction && port.log2FloodedVariance)
-      tuple(port.prediction->log2Failure, port.prediction->log2Variance,
-            *port.log2FloodedVariance);
+    if (std::optional<double> flooded = prediction.log2FloodedVariance)
+      tuple(prediction.log2Failure, prediction.log2Variance, *flooded);
     else
-      write(port.prediction);
+      tuple(prediction.log2Failure, prediction.log2Variance);
   }
 
   void write(const Check &check) {
@@ -121,8 +116,7 @@ public:
   void write(const Status &status) {
     beginStruct(4);
     field("width", status.port.element.getWidth());
-    beginField("prediction");
-    writePrediction(status.port);
+    field("prediction", status.port.prediction);
     field("checks", ArrayRef(status.checks));
     field("longest_path", status.longestPath);
   }
@@ -143,8 +137,7 @@ public:
     field("signedness", signedness);
     field("shape", ArrayRef(port.shape));
     field("secret", port.isSecret);
-    beginField("prediction");
-    writePrediction(port);
+    field("prediction", port.prediction);
   }
 
   void write(Type type) {

@@ -43,8 +43,10 @@ static std::string printNoise(ResultNoise noise) {
 }
 
 static std::string printNoise(const Port &port) {
-  double computed = port.prediction.value_or(Prediction{}).log2Variance;
-  return printNoise({computed, port.log2FloodedVariance.value_or(computed)});
+  Prediction prediction = port.prediction.value_or(Prediction{});
+  double computed = prediction.log2Variance;
+  return printNoise(
+      {computed, prediction.log2FloodedVariance.value_or(computed)});
 }
 
 /// The call that brings `value` into a run or out of it, as `role` says. A
@@ -53,7 +55,7 @@ static std::string printCrossing(StringRef role, StringRef value,
                                  const Port &port) {
   if (!port.prediction)
     return formatv("rt.{0}({1})?", role, value);
-  if (port.log2FloodedVariance)
+  if (port.prediction->log2FloodedVariance)
     return formatv("rt.flooded_{0}({1}, {2})?", role, value, printNoise(port));
   return formatv("rt.secret_{0}({1}, {2})?", role, value,
                  printFloat(port.prediction->log2Variance));

@@ -109,6 +109,14 @@ class Program:
     @property
     def interface(self) -> Interface: ...
     @property
+    def public_checks(self) -> list[Check]:
+        """Those that the server makes in the clear."""
+
+    @property
+    def secret_checks(self) -> list[Check]:
+        """Those whose outcome only decryption shows."""
+
+    @property
     def report(self) -> str:
         """The compiler's report, as JSON text."""
 

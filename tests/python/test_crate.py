@@ -23,6 +23,25 @@ fn main() -> std::result::Result<(), Box<dyn std::error::Error>> {
 }
 """
 
+CHECKS_MAIN = """
+use checks::scytale_runtime::{ClientKey, Error, Evaluator, Parameters, Unsigned};
+
+fn main() -> Result<(), Box<dyn std::error::Error>> {
+    let client = ClientKey::generate(&Parameters::from_json(checks::PARAMETERS)?)?;
+    let server = Evaluator::new(&client.server_key()?);
+    let mut x = client.encrypt(&Unsigned::<2>::new(1)?)?;
+    println!("{}", checks::step(&server, &x, &false).unwrap_err());
+    for _ in 0..4 {
+        x = checks::step(&server, &x, &true)?;
+        match client.decrypt(&x) {
+            Err(Error::Check(check)) => println!("{check}"),
+            other => println!("{}", other?),
+        }
+    }
+    Ok(())
+}
+"""
+
 
 def run_crate(crate, main):
     (crate / "src" / "main.rs").write_text(main)
@@ -43,12 +62,24 @@ def test_documented_main_runs_each_mappers_crate(shell):
         assert run_crate(shell.folder / "auction", main) == "bidder 1 pays 750\n"
 
 
-def test_every_op(tmp_path):
-    source = ROOT / "tests" / "Target" / "Inputs" / "every-op.mlir"
+def run_compiled_form(folder, name, main):
+    source = ROOT / "tests" / "Target" / "Inputs" / f"{name}.mlir"
     checked = subprocess.check_output(
-        ["scytale-opt", source, "--attach-parameters", "--check-noise"]
+        ["scytale-opt", source, "--attach-parameters", "--check-noise", "--mlir-print-debuginfo"]
     )
     rust = subprocess.check_output(["scytale-translate", "--emit-tfhe-rust"], input=checked)
-    write_crate(tmp_path / "every-op", rust)
-    printed = run_crate(tmp_path / "every-op", EVERY_OP_MAIN)
+    write_crate(folder / name, rust)
+    return run_crate(folder / name, main)
+
+
+def test_every_op(tmp_path):
+    printed = run_compiled_form(tmp_path, "every-op", EVERY_OP_MAIN)
     assert printed == "1 [[1, 0], [1, 2]] 2\n1 [[1, 0], [1, 3]] 8\n"
+
+
+def test_checks_fail_and_the_first_failure_stays(tmp_path):
+    assert run_compiled_form(tmp_path, "checks", CHECKS_MAIN).splitlines() == [
+        "step.py:3: check failed (index): not ok",
+        "2",
+        *['step.py:4: check failed (loop bound): x is "two"'] * 3,
+    ]

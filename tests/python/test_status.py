@@ -6,9 +6,11 @@ import subprocess
 import pytest
 
 import scytale
+from clusters import Deployment
 from conftest import ROOT
 from scytale import BatchFile, CheckError, Ciphertexts, Program, Runner, _runtime
 from scytale.audit import audit
+from scytale.cluster import connect
 
 SAMPLES = ROOT / "backends/tfhe_rs/runtime/tests/samples"
 NOT_OK = "step.py:3: check failed (index): not ok"
@@ -231,6 +233,24 @@ def test_a_ledger_keeps_its_error_and_does_not_grow(client, simulate, calls):
     assert max(costs) <= 4
     # MessagePack writes a body that happens to be small in fewer bytes.
     assert all(abs(late - early) < 8 for late, early in zip(sizes[6:], sizes[3:], strict=False))
+
+
+def test_a_cluster_agrees(step, client, tmp_path):
+    with Deployment(tmp_path) as deployment, connect(deployment.start().address) as cluster:
+        deployment.staff(cluster, 2)
+        runner = Runner(step.parameters, simulate=True, cluster=cluster)
+        # Six rows are sent whole, and three are cut into pieces.
+        for count in (6, 3):
+            assert texts(runner.map(step, ROWS[:count])) == OUTCOMES[:count]
+
+        server = client.server_key().with_cluster(cluster).with_sanitizing()
+        failed = step.evaluate(server.with_cluster(None), step.encrypt(client, 3), ok=1)
+        for count in (4, 1):
+            before = server.report()["blind_rotations"]
+            for result in step.evaluate_rows(server, [(failed, 1)] * count):
+                assert str(failure(client.decrypt, result)) == THREE
+            # The program's, one for each status, and one to sanitize. Pieces may repeat some.
+            assert server.report()["blind_rotations"] - before >= 4 * count
 
 
 def test_predict_and_audit_go_on_past_failures(step):

@@ -1,7 +1,7 @@
 //! Fresh encryptions of zero, from the server key alone.
 //!
 //! A row of the bootstrap key's top level has the weight 1/B, so B times it encrypts
-//! zero. k such rows are a module-LWE public key (Lindner and Peikert, 2011): a random
+//! zero. k such rows are a module-LWE public key: a random
 //! combination of them, with fresh noise on every coefficient, has a mask that even the
 //! key's owner cannot tell from uniform. Its noise is B times a fresh encryption's, so
 //! that problem is harder than the set's own.

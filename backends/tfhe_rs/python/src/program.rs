@@ -5,6 +5,7 @@ use pyo3::types::PyBytes;
 use scytale_runtime::{self as runtime, Signedness};
 
 use crate::bundle::Interface;
+use crate::check::Check;
 use crate::evaluator::{Monitor, import_row, monitored};
 use crate::{Error, to_python};
 
@@ -144,6 +145,16 @@ impl Program {
     #[getter]
     fn interface(&self) -> Interface {
         Interface(self.0.interface())
+    }
+
+    #[getter]
+    fn public_checks(&self) -> Vec<Check> {
+        self.0.public_checks().iter().cloned().map(Check).collect()
+    }
+
+    #[getter]
+    fn secret_checks(&self) -> Vec<Check> {
+        self.0.secret_checks().iter().cloned().map(Check).collect()
     }
 
     #[getter]

@@ -1,8 +1,11 @@
 //! Digits and selectors in the forms that travel, and the noise that each adds.
 
 use std::iter::zip;
+use std::sync::Arc;
 
-use scytale_kernel::{Accumulator, ClientKey, Digit, Parameters, Selector, StoredDigit, phase};
+use scytale_kernel::{
+    Accumulator, ClientKey, Digit, Parameters, Randomizer, Selector, StoredDigit, phase,
+};
 
 use crate::fixture::{Bench, default_parameters, edited_json, shipped_keys};
 
@@ -110,7 +113,9 @@ fn a_sent_selector_is_no_noisier_than_a_bootstrapped_one() {
     for keys in shipped_keys() {
         let mut bench = keys.bench();
         for bit in [false, true] {
-            let sent = (0..8).map(|_| bench.client.encrypt_selector(bit).expand(&keys.parameters));
+            let mut randomizer = Randomizer::new(Arc::clone(&keys.server));
+            let sent =
+                (0..8).map(|_| randomizer.expand_selector(&bench.client.encrypt_selector(bit)));
             let sent: Vec<_> = sent.collect();
             let digits: Vec<_> = (0..8).map(|_| bench.encrypt(bit.into(), 1)).collect();
             let made: Vec<_> = bench
@@ -128,8 +133,34 @@ fn a_sent_selector_is_no_noisier_than_a_bootstrapped_one() {
                 made.log2()
             );
             // Under a set selector both have the gadget's rounding, which is most of it.
-            assert!(sent < if bit { 1.1 * made } else { made / 1e6 });
+            assert!(sent < if bit { 1.1 * made } else { made / 8.0 });
         }
+    }
+}
+
+/// Too little noise would not hide the weights, so this is held from both sides.
+#[test]
+fn a_fresh_zero_has_the_stated_noise() {
+    for keys in shipped_keys() {
+        let (parameters, client) = (&keys.parameters, keys.bench().client);
+        let mut randomizer = Randomizer::new(Arc::clone(&keys.server));
+        let mut variance = |zero: &dyn Fn(&mut Randomizer) -> Digit| {
+            mean_square((0..4096).map(|_| client.noise(&zero(&mut randomizer), 0)))
+        };
+        let row =
+            parameters.glwe_noise_std_dev() * f64::from(parameters.bootstrap().base_log()).exp2();
+        let unit = parameters.mask_len() as f64 * row * row;
+        let own = variance(&|zeros| zeros.zero_for_result(0.0)) / unit;
+        assert!((1.5..2.5).contains(&own), "{}: {own}", parameters.name());
+        // Few masks serve these, and their noise meets the key's mean.
+        let shared = variance(&Randomizer::zero_for_argument) / unit;
+        assert!(
+            (1.3..6.0).contains(&shared),
+            "{}: {shared}",
+            parameters.name()
+        );
+        let flooded = variance(&|zeros| zeros.zero_for_result(1e-5)) / 1e-5;
+        assert!((0.85..1.15).contains(&flooded), "{flooded}");
     }
 }
 

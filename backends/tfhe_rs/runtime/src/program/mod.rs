@@ -16,8 +16,8 @@ use std::ops::ControlFlow;
 use std::path::Path;
 
 use crate::{
-    ClientKey, Cluster, Costs, Error, Evaluator, FileKind, Int, Interface, Parameters, Result,
-    Statistics,
+    Check, ClientKey, Cluster, Costs, Error, Evaluator, FileKind, Int, Interface, Parameters,
+    Result, Statistics,
 };
 use format::Payload;
 
@@ -84,6 +84,16 @@ impl Program {
     /// The compiler's report, as JSON text.
     pub fn report(&self) -> &str {
         &self.payload.report
+    }
+
+    /// The checks that the server makes in the clear.
+    pub fn public_checks(&self) -> &[Check] {
+        &self.payload.checks
+    }
+
+    /// The checks whose outcome only decryption shows.
+    pub fn secret_checks(&self) -> &[Check] {
+        (self.payload.status.as_ref()).map_or(&[], |status| &status.checks)
     }
 
     pub(crate) fn status_prediction(&self) -> Option<Prediction> {

@@ -4,7 +4,7 @@ mod sample;
 
 use sample::{PARAMETERS, tally};
 use scytale_runtime::emitted::*;
-use scytale_runtime::{BigInt, ClientKey, Error, Parameters};
+use scytale_runtime::{BigInt, ClientKey, Error, Parameters, ResultNoise};
 
 fn parameters() -> Parameters {
     Parameters::from_json(PARAMETERS).unwrap()
@@ -63,6 +63,41 @@ fn the_sample_runs_encrypted_and_takes_its_own_results() -> Result<()> {
     let refreshes = 4;
     let rotations = evaluator.statistics().blind_rotations;
     assert_eq!(rotations, 8 + refreshes + 4 * 2 + 2);
+    Ok(())
+}
+
+#[test]
+fn a_status_passes_through_code_that_knows_nothing_of_checks() -> Result<()> {
+    static CHECKS: &[Check] = &[Check::at(CheckKind::Raise, "no", "votes.py", 2)];
+    let (client, evaluator) = simulation();
+    let (votes, failed) = (client.encrypt(&crumbs([1; 4]))?, client.encrypt(&true)?);
+    let votes: [Encrypted<Unsigned<2>>; 4] = evaluator.run(PARAMETERS, |rt| {
+        let noise = ResultNoise {
+            computed: -30.0,
+            flooded: -30.0,
+        };
+        rt.set_status(&rt.argument(&failed)?, CHECKS, 100, noise);
+        rt.result(&rt.argument(&votes)?)
+    })?;
+    let (total, sums, _) = tally(&evaluator, &votes, &0, &false)?;
+    for result in [&total, &sums[3]] {
+        let error = client.decrypt(result).unwrap_err();
+        assert_eq!(error.to_string(), "votes.py:2: check failed (raise): no");
+    }
+    Ok(())
+}
+
+#[test]
+fn sanitizing_bootstraps_each_result_once() -> Result<()> {
+    let (client, evaluator) = simulation();
+    let (evaluator, votes) = (
+        evaluator.with_sanitizing(),
+        client.encrypt(&crumbs([3, 2, 2, 1]))?,
+    );
+    let (total, sums, bits) = tally(&evaluator, &votes, &3, &true)?;
+    let found = (client.decrypt(&total)?, client.decrypt(&sums)?, bits);
+    assert_eq!(found, expected([3, 2, 2, 1], 3, true));
+    assert_eq!(evaluator.statistics().blind_rotations, 8 + 5);
     Ok(())
 }
 

@@ -140,6 +140,8 @@ fn ciphertexts() -> Result<()> {
         (tiny, client, 20_000),
         (stored("version1-arguments.ct")?, crate::client(), 10_000),
         (stored("version1-results.ct")?, crate::client(), 2_000),
+        (stored("version2-overdrawn.ct")?, crate::client(), 5_000),
+        (stored("version2-failure.ct")?, crate::client(), 5_000),
     ] {
         fuzz(&bundle, rounds, |bundle| {
             let _ = signature.join(&[("fuzzed", &bundle)], &[]);

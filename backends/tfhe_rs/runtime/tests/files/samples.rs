@@ -1,4 +1,4 @@
-//! Version 1 of each format is frozen. The stored files never change.
+//! Each version of each format is frozen. The stored files never change.
 //!
 //! A server key is too large to store. It follows from a seed, so its stored
 //! header, with the checksum, pins every byte of it.
@@ -7,11 +7,11 @@ use std::fs;
 
 use scytale_runtime::emitted::{Table, folded};
 use scytale_runtime::{
-    Bundle, Ciphertext, ClientKey, Encrypted, Encryptor, Evaluator, Int, Interface, Part, Persist,
-    Port, PublicKey, Result, Role, Scalar, ServerKey, Signedness, Unsigned,
+    Bundle, Ciphertext, ClientKey, Encrypted, Encryptor, Error, Evaluator, Int, Interface, Part,
+    Persist, Port, Program, PublicKey, Result, Role, Scalar, ServerKey, Signedness, Unsigned,
 };
 
-use crate::{HEADER_BYTES, client, sample, tally};
+use crate::{HEADER_BYTES, assert_fails, client, sample, tally};
 
 const SEED: u128 = 1;
 
@@ -37,7 +37,63 @@ fn each_stored_file_is_written_back_byte_for_byte() -> Result<()> {
     check::<PublicKey>("version1-public.key")?;
     check::<Interface>("version1.sig")?;
     check::<Bundle>("version1-arguments.ct")?;
-    check::<Bundle>("version1-results.ct")
+    check::<Bundle>("version1-results.ct")?;
+    check::<Bundle>("version2-overdrawn.ct")?;
+    check::<Bundle>("version2-failure.ct")
+}
+
+/// `spend(balance: secret i4, amount: i4) -> secret i4`.
+fn spend(evaluator: &Evaluator, balance: Scalar, amount: u64) -> Result<Bundle> {
+    let program = Program::load(sample("version2.scy"))?;
+    let amount = Scalar::Public(Int::new(4, amount));
+    match program.call(evaluator, vec![vec![balance], vec![amount]]) {
+        Ok(results) => Bundle::of_results(evaluator.identity(), program.signature(), results),
+        Err(Error::Check(check)) => Ok(Bundle::of_failure(evaluator.identity(), check)),
+        Err(error) => Err(error),
+    }
+}
+
+#[test]
+fn stored_checks_and_statuses_still_fail() -> Result<()> {
+    let client = client();
+    let evaluator = Evaluator::new(&client.server_key()?);
+    let verdict = |bundle: &Bundle| match client.decrypt_bundle(bundle) {
+        Ok(values) => values[0][0].unsigned().to_string(),
+        Err(error) => error.to_string(),
+    };
+    let nine = Scalar::Secret(client.encrypt_int(&Int::new(4, 9))?);
+    for (amount, expected) in [
+        (2, "7"),
+        (0, "version2.mlir:5: check failed (value): nothing to spend"),
+        (10, "version2.mlir:7: check failed (assertion): overdrawn"),
+    ] {
+        assert_eq!(verdict(&spend(&evaluator, nine.clone(), amount)?), expected);
+    }
+
+    let failure = Bundle::load(sample("version2-failure.ct"))?;
+    assert_eq!(verdict(&failure), "check failed (value): nothing to spend");
+    assert_fails(
+        tally().signature().join(&[("a file", &failure)], &[]),
+        "nothing to spend",
+    );
+    let overdrawn = Bundle::load(sample("version2-overdrawn.ct"))?;
+    let later = spend(&evaluator, overdrawn.parts()[0].elements[0].clone(), 1)?;
+    for bundle in [overdrawn, later] {
+        assert_eq!(verdict(&bundle), "check failed (assertion): overdrawn");
+    }
+    Ok(())
+}
+
+#[test]
+#[ignore = "shows how the samples were made"]
+fn write_the_samples_of_version_2() -> Result<()> {
+    let (client, server) = (client(), client().server_key()?);
+    let nine = Scalar::Secret(client.encrypt_int(&Int::new(4, 9))?);
+    for (amount, name) in [(0, "version2-failure.ct"), (10, "version2-overdrawn.ct")] {
+        let results = spend(&Evaluator::new(&server), nine.clone(), amount)?;
+        results.compressed(&server)?.save(sample(name))?;
+    }
+    Ok(())
 }
 
 #[test]
@@ -106,8 +162,8 @@ fn the_stored_files_serve_a_call() -> Result<()> {
 }
 
 #[test]
-#[ignore = "shows how the samples were made; adapt it for a new version"]
-fn write_the_samples() -> Result<()> {
+#[ignore = "shows how the samples were made"]
+fn write_the_samples_of_version_1() -> Result<()> {
     let server = seeded_client().server_key()?;
     fs::write(
         sample("version1-server.header"),

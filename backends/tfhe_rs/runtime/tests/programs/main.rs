@@ -1,6 +1,7 @@
 //! Program files, from their bytes to their results.
 
 mod builder;
+mod checks;
 mod clear_ops;
 mod control_flow;
 mod encrypted_ops;

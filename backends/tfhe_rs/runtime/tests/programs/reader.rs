@@ -89,7 +89,7 @@ fn the_header_tells_other_files_apart() {
     for (file, message) in [
         (b"func.func @f()".to_vec(), "not a Scytale file"),
         (seal(b"SKEY", 1, hash, payload), "has the kind 'SKEY'"),
-        (seal(b"PROG", 2, hash, payload), "it is newer, so upgrade"),
+        (seal(b"PROG", 3, hash, payload), "it is newer, so upgrade"),
         (seal(b"PROG", 0, hash, payload), "make the file again"),
         (seal(b"PROG", 1, [0; 32], payload), "the hash in its header"),
         (seal(b"PROG", 1, hash, &[payload, &[0]].concat()), "1 bytes"),
