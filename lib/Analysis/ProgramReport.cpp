@@ -102,8 +102,10 @@ void addFailures(json::Object &report, const ProgramNoise &program,
       continue;
     }
     failure += std::exp2(result->log2Failure);
-    results.push_back(json::Object{{"log2_failure", result->log2Failure},
-                                   {"log2_variance", result->log2Variance}});
+    results.push_back(json::Object{
+        {"log2_failure", result->log2Failure},
+        {"log2_variance",
+         result->log2FloodedVariance.value_or(result->log2Variance)}});
   }
 
   report["results"] = std::move(results);

@@ -49,7 +49,7 @@
 // CHECK-NEXT: "results": [
 // CHECK-NEXT:   {
 // CHECK-NEXT:     "log2_failure": -1000,
-// CHECK-NEXT:     "log2_variance": -23.21
+// CHECK-NEXT:     "log2_variance": -16.53
 // CHECK-NEXT:   },
 // CHECK-NEXT:   null
 // CHECK-NEXT: ],
