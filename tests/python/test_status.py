@@ -184,7 +184,8 @@ def test_the_status_passes_through_a_version_1_program_for_nothing():
     assert failure(client.decrypt, counts[1]).kind == "assertion"
     total = tally.evaluate(server, [fresh["counts"][0], counts[1]], 1, 1)
     assert failure(client.decrypt, total).message == "no"
-    assert server.report()["blind_rotations"] == 2 * usual
+    # The sample assumes fresh arguments, and so refreshes the two digits of any result.
+    assert server.report()["blind_rotations"] == 2 * usual + 2
 
 
 @pytest.mark.parametrize("params", ["default", "one-bit-128", "paper-1"])
