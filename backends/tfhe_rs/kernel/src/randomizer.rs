@@ -71,13 +71,17 @@ impl Randomizer {
         digit
     }
 
-    /// As [`SeededSelector::expand`], with a fresh zero added to each row. It is still
-    /// no noisier than a bootstrap's selector.
+    /// As [`SeededSelector::expand`], with a random rotation of one fresh zero added to
+    /// each row. Every product with the selector then gains a multiple of that zero. It
+    /// is still no noisier than a bootstrap's selector.
     pub fn expand_selector(&mut self, selector: &SeededSelector) -> Selector {
         let parameters = self.key.parameters().clone();
         let mut rows = selector.rows(&parameters);
+        let zero = self.zero();
         for row in rows.chunks_exact_mut(parameters.accumulator_len()) {
-            polynomial::add_multiple(row, 1, &self.zero().data);
+            let mut amount = [0i32; 4];
+            self.uniform.fill(&mut amount);
+            polynomial::add_rotated(row, &zero.data, parameters.polynomial_size(), amount[0]);
         }
         let shape = Shape::square(parameters.selector(), parameters.glwe_dimension() + 1);
         Selector(self.multiplier.transform(shape, &rows))

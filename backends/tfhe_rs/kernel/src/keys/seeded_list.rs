@@ -96,6 +96,15 @@ impl<'a> ListReader<'a> {
         }
     }
 
+    /// All remaining ciphertexts, end to end.
+    pub fn read_all(mut self) -> Vec<u64> {
+        let bodies = self.bodies.clone();
+        self.ciphertexts
+            .reserve(bodies.map(|body| self.mask_len + body.len()).sum());
+        self.read(usize::MAX);
+        self.ciphertexts
+    }
+
     /// The next `count` ciphertexts, end to end.
     pub fn read(&mut self, count: usize) -> &[u64] {
         self.ciphertexts.clear();

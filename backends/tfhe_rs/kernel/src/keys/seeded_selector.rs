@@ -43,8 +43,7 @@ impl SeededSelector {
 
     /// Its rows with their masks, end to end.
     pub(crate) fn rows(&self, parameters: &Parameters) -> Vec<u64> {
-        let mut list = ListReader::new(&self.0, parameters);
-        list.read(ciphertext_count(parameters)).to_vec()
+        ListReader::new(&self.0, parameters).read_all()
     }
 }
 

@@ -139,8 +139,7 @@ impl SeededServerKey {
     /// The bootstrap key on the torus, for tfhe to compute with.
     #[cfg(test)]
     pub(crate) fn bootstrap_rows(&self) -> Vec<u64> {
-        let mut list = ListReader::new(&self.bootstrap, &self.parameters);
-        list.read(usize::MAX).to_vec()
+        ListReader::new(&self.bootstrap, &self.parameters).read_all()
     }
 
     fn expand_trace(&self, multiplier: &mut Multiplier) -> Vec<AutomorphismKey> {
