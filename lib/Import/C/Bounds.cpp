@@ -20,6 +20,10 @@ using namespace llvm;
 using namespace scytale;
 using namespace scytale::c;
 
+static std::string describeCount(int64_t count, StringRef noun) {
+  return (Twine(count) + " " + noun + (count == 1 ? "" : "s")).str();
+}
+
 static std::optional<int64_t> getFixedSize(Value *size) {
   auto *constant = dyn_cast<ConstantInt>(size);
   if (!constant || constant->isZero() || constant->getValue().ugt(INT32_MAX))
@@ -226,13 +230,12 @@ std::string AccessChecker::describe(ArrayRef<Access> places) const {
     if (parameter->kind != Parameter::Kind::Array)
       return name;
     int64_t length = parameter->ports.front().axes.front().extent;
-    return name + ", which has " + std::to_string(length) +
-           (length == 1 ? " element" : " elements");
+    return name + ", which has " + describeCount(length, "element");
   }
   const DIGlobalVariable *source = findSourceVariable(object.variable);
   if (source && !source->getName().empty())
     return "'" + source->getName().str() + "'";
-  return "a variable of " + std::to_string(object.size) + " bytes";
+  return "a variable of " + describeCount(object.size, "byte");
 }
 
 void AccessChecker::checkVariables(const Address &address,

@@ -67,8 +67,8 @@ PROGRAMS = {
     ),
     "the library, and a replacement": (
         {
-            "a.c": "#include <ctype.h>\nint g(int x) { return toupper('a') + isdigit(x); }",
-            "b.c": "int g(int); int isdigit(int c) { return 5; }"
+            "a.c": "#include <ctype.h>\nint g(int x) { return toupper('a') + tolower(x); }",
+            "b.c": "int g(int); int tolower(int c) { return 5; }"
             f"\n{ENTRY} {{ return g(x) + x; }}",
         },
         80,

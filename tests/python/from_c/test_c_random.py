@@ -49,10 +49,19 @@ class Writer:
         byte = f"(uint8_t)({first} + {second})"
         rare = f"({byte} % 8 == 3)"
         stop = self.choose("abort()", "exit(0)", "__builtin_trap()", "__builtin_unreachable()")
-        outside = self.choose(f"a[{byte} % 5]", f"*(w + {byte} % 3)", f"s.z[{byte} % 3]")
+        outside = self.choose(
+            f"a[{byte} % 5]",
+            f"*(w + {byte} % 3)",
+            f"s.z[{byte} % 3]",
+            f"a[{self.choose('k', *self.counters)} + (n & 1) + 1]",
+        )
+        guard = f"k {self.choose('<', '<=', '!=')} {self.choose(3, 4)}"
         return self.choose(
             lambda: f"assert(!{rare} || ({self.test()}));",
             lambda: f"if ({rare}) {stop};",
+            lambda: f"for (k = 0; k < 3 && !((a[k] ^ n) & 2); k++); if (k == 3) {stop};",
+            lambda: f"for (k = 0; !((a[k] ^ n) & 2); k++) if (k == 2) {stop};",
+            lambda: f"k = {byte} % 5; if ({guard}) {self.assign(place='a[k]')} k &= 3;",
             lambda: self.assign(place=outside),
             lambda: self.assign(value=outside),
             lambda: self.assign(value=f"({self.place()}) {self.choose(*'/%')} ({byte} & 7)"),
@@ -82,6 +91,7 @@ class Writer:
             "x",
             "y",
             "*p",
+            "a[k]",
             lambda: f"a[{self.index(4)}]",
             lambda: f"*(a + {self.index(3)} + 1)",
             lambda: f"((uint8_t *)w)[{self.index(16)} % (2 * sizeof *w)]",
@@ -136,6 +146,7 @@ class Writer:
             *[self.assign] * 4,
             *[self.hazard] * 2,
             lambda: f"p = {self.choose('a', 's.z', 't[1].z')} + {self.index(2)};",
+            lambda: f"k = {self.index(4)};",
             lambda: f"q = ({self.test()}) ? &s : &t[{self.index(2)}];",
             lambda: f"{self.record()} = turn({self.record()});",
             lambda: f"if ({self.test()}) {self.choose(*exits)}",
@@ -170,11 +181,11 @@ static S turn(S s) {{ return (S){{s.v, {{s.z[1], s.z[0]}}, s.u}}; }}
 SCYTALE_PROGRAM {y} f(SCYTALE_SECRET {x} x, uint8_t n, SCYTALE_SECRET uint8_t a[4],
                       SCYTALE_SECRET S t[2], {w} w[2], uint64_t log[{self.assignments + 1}]) {{
 S s = t[0], *q = t + 1;
-uint8_t *p = a;
+uint8_t *p = a, k = 0;
 {y} y = x;
 memset(log, 0, {self.assignments + 1} * sizeof *log);
 {body}
-return x ^ y ^ s.u ^ s.v ^ s.z[0] ^ s.z[1] ^ *p ^ q->v;
+return k ^ x ^ y ^ s.u ^ s.v ^ s.z[0] ^ s.z[1] ^ *p ^ q->v;
 }}
 """
 
