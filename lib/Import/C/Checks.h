@@ -17,8 +17,6 @@ namespace failure {
 constexpr llvm::StringLiteral kAssertion = "assertion";
 constexpr llvm::StringLiteral kAbort = "abort";
 constexpr llvm::StringLiteral kIndex = "index";
-constexpr llvm::StringLiteral kDivision = "division";
-constexpr llvm::StringLiteral kOverflow = "overflow";
 constexpr llvm::StringLiteral kLoopBound = "loop_bound";
 } // namespace failure
 
@@ -28,8 +26,7 @@ void emitCheck(Builder &builder, Program &program, llvm::Value *condition,
 
 // Before inlining, on each function.
 
-/// Ends with a failing check each path on which the native program stops, and
-/// checks the divisions that trap.
+/// Ends with a failing check each path on which the native program stops.
 void markFailures(llvm::Function &function, Program &program);
 
 /// Checks subscripts, and puts a marker before each access. Both must precede

@@ -62,28 +62,6 @@ static std::optional<Check> describeEnd(const UnreachableInst &end) {
   return Check{failure::kAbort, "the program reached unreachable code"};
 }
 
-static void checkDivision(BinaryOperator &op, Program &program) {
-  Builder builder(&op);
-  Value *divisor = op.getOperand(1);
-  emitCheck(builder, program, builder.CreateIsNotNull(divisor),
-            failure::kDivision, "division by zero");
-
-  // The processor's dividers also trap where the quotient does not fit.
-  unsigned width = op.getType()->getIntegerBitWidth();
-  if (!is_contained({Instruction::SDiv, Instruction::SRem}, op.getOpcode()) ||
-      (width != 32 && width != 64))
-    return;
-  Value *fits =
-      builder.CreateICmpNE(divisor, builder.getInt(APInt::getAllOnes(width)));
-  if (fits == builder.getTrue())
-    return;
-  Value *least = builder.getInt(APInt::getSignedMinValue(width));
-  emitCheck(
-      builder, program,
-      builder.CreateOr(fits, builder.CreateICmpNE(op.getOperand(0), least)),
-      failure::kOverflow, "the least value of its type is divided by -1");
-}
-
 void c::markFailures(Function &function, Program &program) {
   for (BasicBlock &block : function) {
     for (Instruction &instruction : block) {
@@ -92,9 +70,6 @@ void c::markFailures(Function &function, Program &program) {
         check = describeCall(*call);
       else if (auto *end = dyn_cast<UnreachableInst>(&instruction))
         check = describeEnd(*end);
-      else if (instruction.isIntDivRem() &&
-               instruction.getType()->isIntegerTy())
-        checkDivision(cast<BinaryOperator>(instruction), program);
       if (!check)
         continue;
       Builder builder(&instruction);

@@ -3,7 +3,6 @@
 import json
 import random
 import re
-import signal
 import subprocess
 from dataclasses import dataclass
 
@@ -12,13 +11,12 @@ from scytale.from_c import INCLUDE
 from scytale.records import Record
 
 _SANITIZERS = [
-    "-fsanitize=address,array-bounds,null,integer-divide-by-zero,unreachable",
+    "-fsanitize=address,array-bounds,null,unreachable",
     "-fno-sanitize-recover=all",
 ]
-_QUICK_REPORTS = {"ASAN_OPTIONS": "symbolize=0:detect_leaks=0:handle_sigfpe=0"}
+_QUICK_REPORTS = {"ASAN_OPTIONS": "symbolize=0:detect_leaks=0"}
 _REPORTS = {
     "assertion": "Assertion",
-    "division": "division by zero",
     "index": "out of bounds|null pointer|AddressSanitizer",
 }
 
@@ -34,7 +32,7 @@ def _name_failure(done):
     for kind, report in _REPORTS.items():
         if re.search(report.encode(), done.stderr):
             return Failure(kind)
-    return Failure("overflow" if done.returncode == -signal.SIGFPE else "abort")
+    return Failure("abort")
 
 
 def _leaves(item, path, depth=0):

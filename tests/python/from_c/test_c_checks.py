@@ -150,7 +150,6 @@ def test_fails_where_no_sanitizer_would_say_so(build, name):
         ("char a[2][2] = {x}; return a[0][n];", 2),
         ("char a[4]; memcpy(a, xs, n); return a[0];", 4),
         ("char a[4]; memset(a, x, n - 1); return a[0];", 0),
-        ("return x / n;", 0),
         ("assert(n < 3); return x;", 3),
     ],
 )

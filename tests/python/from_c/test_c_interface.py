@@ -101,13 +101,15 @@ def test_undefined_arithmetic_has_the_documented_results(tmp_path):
     program = build(
         tmp_path,
         """
+        static int quotient(int a, int b) { return a / b; }
         static int shift(int a, int b) { return a << b; }
-        void f(int x, int zero, int out[4]) {
-          out[0] = shift(1, 32), out[1] = -x >> (40 + zero);
-          out[2] = x + 1 > x, out[3] = __builtin_clz(zero);
+        void f(int x, int zero, int out[8]) {
+          out[0] = quotient(7, 0), out[1] = quotient(zero, zero), out[2] = 7 % zero;
+          out[3] = quotient(-x - 1, -1), out[4] = shift(1, 32), out[5] = -x >> (40 + zero);
+          out[6] = x + 1 > x, out[7] = __builtin_clz(zero);
         }""",
     )
-    assert simulate(program, 2**31 - 1, 0) == [[0, -1, 0, 32]]
+    assert simulate(program, 2**31 - 1, 0) == [[-1, -1, 7, -(2**31), 0, -1, 0, 32]]
 
 
 def test_files_are_read_as_saved_and_known_by_name(tmp_path):

@@ -64,7 +64,6 @@ class Writer:
             lambda: f"k = {byte} % 5; if ({guard}) {self.assign(place='a[k]')} k &= 3;",
             lambda: self.assign(place=outside),
             lambda: self.assign(value=outside),
-            lambda: self.assign(value=f"({self.place()}) {self.choose(*'/%')} ({byte} & 7)"),
             lambda: self.assign(value=f"({rare} ? NULL : &s)->u"),
             lambda: f"memmove(a + 1, w, {byte} % 5);",
         )
@@ -77,11 +76,12 @@ class Writer:
         return f"log[{self.assignments - 1}] ^= ({assignment});"
 
     def product(self):
-        """Of two whole values, once."""
+        """A product or a quotient of two variables, once."""
         if self.products == 0 or self.counters:
             return self.value(0)
         self.products -= 1
-        return f"({self.place()}) * ({self.place()})"
+        left, right = self.place(), self.place()
+        return self.choose(f"{left} * {right}", f"{left} {self.choose(*'/%')} (({right} & 6) + 1)")
 
     def record(self):
         return self.choose("s", "(*q)", lambda: f"t[{self.index(2)}]")

@@ -47,19 +47,6 @@ SCYTALE_PROGRAM uint8_t two_ways_to_fail(SECRET uint8_t x, SECRET uint8_t y) {
   return x ^ y;
 }
 
-// range b=-1..1 fails division,overflow
-SCYTALE_PROGRAM int quotient(SECRET bool small, int b) {
-  return (small ? 6 : INT32_MIN) / b;
-}
-
-// range b=0..3 fails division
-SCYTALE_PROGRAM int rest(SECRET uint8_t a, SECRET uint8_t b) { return a % b; }
-
-// range b=0..3 no status
-SCYTALE_PROGRAM int guarded_quotient(SECRET int8_t a, SECRET int8_t b) {
-  return b ? a / b : 0;
-}
-
 // shape x=5 range n=0..7 fails index no status
 SCYTALE_PROGRAM uint8_t public_length(SECRET const uint8_t *x, uint8_t n) {
   uint8_t most = 0;
