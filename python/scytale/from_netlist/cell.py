@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 
 from scytale.from_netlist.netlist import ONE, UNKNOWN, ZERO, Place, Signal, resize, value_of
 
+OUTPUT_PORTS = ("Y", "Q", "RD_DATA")
+
 _BITS = {"0": ZERO, "1": ONE}
 
 
@@ -19,6 +21,8 @@ class Cell:
     ports: Mapping[str, Signal]
     place: Place
     parameters: Mapping[str, str] = field(default_factory=dict)
+    is_statement: bool = False
+    """For a multiplexer: that it is an `if` or a `case`, and not a `?:`."""
 
     def __getitem__(self, port: str) -> Signal:
         if port not in self.ports:

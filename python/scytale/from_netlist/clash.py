@@ -4,15 +4,16 @@ import json
 import os
 import re
 import shutil
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 from scytale import files
 from scytale.errors import CompileError, ScytaleError, abridge, reporting
-from scytale.from_netlist import clash_ports, verilog, yosys_json
-from scytale.from_netlist.netlist import Netlist, Place, Port
+from scytale.from_netlist import clash_ports, yosys, yosys_json
+from scytale.from_netlist.netlist import Message, Netlist, Place, Port
 from scytale.tools import Scratch, describe_death
 
 _DEBIAN_PACKAGES = (
@@ -27,6 +28,10 @@ _ERROR = re.compile(r"(?m)^.*error:")
 _RECURSION = re.compile(r"following recursive components: ([^\s\[]+)")
 _UNIQUE = re.compile(r"\[\d{15,}\]")
 _ORIGIN = re.compile(r"// (.+\.l?hs):\(?(\d+)[:,].*\n.*?([\w$]+)(?: =.*)?;")
+# The alternatives without a group are comments, strings and characters.
+_RAISES = re.compile(
+    r"""--.*|\{-[\s\S]*?-\}|"(?:[^"\\]|\\[\s\S])*"|'"'|(?<![\w'])(?P<call>error|assert)(?=\s*["($])"""
+)
 _ASSIGNED = re.compile(r"(?:assign )?([\w$]+)\S* <?= ")
 
 
@@ -40,9 +45,10 @@ def read(paths: Sequence[Path], entry: str | None) -> Netlist:
         top, sources = clash.translate("systemverilog", "*.sv")
         text = files.read_text(next(path for path in sources if path.stem == top["name"]))
         try:
-            netlist = _elaborate(clash, top["name"], sources, [verilog.SLANG])
+            netlist = _elaborate(clash, top["name"], sources, ["slang"])
         except CompileError:
             netlist = _read_plain_verilog(clash)
+    netlist.warnings += clash.warnings
     by_name = {port.name: port for port in netlist.ports}
     described = [(by_name[port["name"]], port) for port in top["ports_flat"] if port["width"]]
     netlist.name = entry or "topEntity"
@@ -55,25 +61,28 @@ def read(paths: Sequence[Path], entry: str | None) -> Netlist:
 def _read_plain_verilog(clash: "_Clash") -> Netlist:
     top, sources = clash.translate("verilog", "*.v")
     try:
-        return _elaborate(clash, top["name"], sources, [verilog.SLANG, verilog.OWN])
+        return _elaborate(clash, top["name"], sources, ["slang", "verilog"])
     except CompileError as error:
         cause = str(error).partition("\n")[0].partition("error: ")[2]
         raise clash.place.error(f"cannot compile what Clash made of this: {cause}") from None
 
 
 def _elaborate(
-    clash: "_Clash", top: str, sources: Sequence[Path], readers: Sequence[verilog.Reader]
+    clash: "_Clash", top: str, sources: Sequence[Path], readers: Sequence[str]
 ) -> Netlist:
-    origins = {source: clash.origins(source) for source in sources}
+    """Clash writes for synthesis, so its Verilog is read as it is, without warnings."""
+    origins = {source.name: clash.origins(source) for source in sources}
+    paths = [str(source) for source in sources]
+    commands = {
+        "slang": yosys.slang_command(top, "-Wnone", *paths),
+        "verilog": yosys.own_command(*paths),
+    }
     with Scratch() as scratch:
-        yosys = verilog.Yosys(scratch, sources, top, {})
-        module, _ = yosys.elaborate(readers, describe_ports=False)
-
-        def locate(source: str) -> Place | None:
-            found = yosys.locate(source)
-            return found and origins.get(found.file, {}).get(found.line)
-
-        return yosys_json.read_module(module, locate, clash.place)
+        tool = yosys.Yosys(scratch, lambda file, line: origins.get(Path(file).name, {}).get(line))
+        for reader in readers:
+            if not (run := tool.elaborate([commands[reader]], top, clash.place, {})).errors:
+                return yosys_json.read_module(run.module, top, cache(tool.locate), clash.place)
+    raise clash.place.error(run.errors[0].text)
 
 
 def _typed(port: Port, description: Any) -> Port:
@@ -85,6 +94,7 @@ class _Clash:
         self._scratch, self._paths, self._entry = scratch, paths, entry
         texts = [files.read_text(path) for path in paths]
         self._roots = [_import_root(*source) for source in zip(paths, texts, strict=True)]
+        self.warnings = [x for source in zip(paths, texts, strict=True) for x in _errors(*source)]
         function = re.escape(entry or "topEntity")
         equation = re.search(rf"(?m)^{function}(?![\w'])(?!\s*::)([^=|]*)", texts[0])
         self.place = Place(
@@ -173,6 +183,13 @@ class _Clash:
         }
         assigned = (_ASSIGNED.match(line.lstrip()) for line in text.split("\n"))
         return {n: wires[x[1]] for n, x in enumerate(assigned, start=1) if x and x[1] in wires}
+
+
+def _errors(path: Path, text: str) -> Iterator[Message]:
+    """Clash makes the same x of `error` as of the unused half of a `Nothing`."""
+    for found in filter(lambda x: x["call"], _RAISES.finditer(text)):
+        place = Place(path, text.count("\n", 0, found.start()) + 1)
+        yield Message(place, f"`{found[0]}` is not checked: where it is reached, it is any value")
 
 
 def _import_root(path: Path, text: str) -> Path:

@@ -7,12 +7,13 @@ from pathlib import Path
 from scytale.errors import ScytaleError, abridge, count, reporting
 from scytale.from_netlist import aiger, blif, clash, verilog
 from scytale.from_netlist.emit import Argument, write_function
-from scytale.from_netlist.netlist import MAX_PORT_WIDTH, ONE, Bit, Netlist, Port
+from scytale.from_netlist.netlist import MAX_PORT_WIDTH, ONE, Bit, Message, Netlist, Port
 from scytale.from_netlist.ports import group_ports
 from scytale.from_netlist.schedule import Schedule
 from scytale.frontends import Source
 from scytale.options import CompileOptions
 
+_MAX_WARNINGS = 20
 _ADVICE = {
     "it is secret, and only public arguments can be fixed when compiling": (
         "it is secret, and only public ports can be fixed when compiling; name it in --public too"
@@ -30,15 +31,29 @@ READERS: dict[str, Callable[[Sequence[Path], CompileOptions], Netlist]] = {
 def lower(netlist: Netlist, options: CompileOptions) -> Source:
     group_ports(netlist)
     _check_ports(netlist)
+    if options.unchecked:
+        netlist.checks.clear()  # so that logic which only they need is not refused
     schedule = Schedule(netlist)
     inputs = _without_clocks(netlist, schedule)
     _check_cycles(netlist, schedule, options.cycles)
     arguments = _arguments(netlist, inputs, options)
     schedule.fit_to_compiler(tuple(bit for x in arguments if x.is_secret for bit in x.port.bits))
+    _print_warnings(netlist.warnings)
     name = options.entry or netlist.name
     text = write_function(name, netlist.place, arguments, schedule, options.cycles or 1)
     originals = {alias: (path, _read_for_excerpts(path)) for path, alias in text.files.items()}
     return Source(netlist.place.file, "\n".join(text.lines), originals, _ADVICE)
+
+
+def _print_warnings(warnings: Sequence[Message]) -> None:
+    """Each once, though its module has many instances."""
+    lines = list(dict.fromkeys(f"{x.place}: warning: {abridge(x.text, 400)}" for x in warnings))
+    if len(lines) > _MAX_WARNINGS + 1:
+        lines[_MAX_WARNINGS:] = [
+            f"scytale: note: there are {len(lines) - _MAX_WARNINGS:,} more warnings"
+        ]
+    for line in lines:
+        print(line, file=sys.stderr)
 
 
 def _read_for_excerpts(path: Path) -> str:
@@ -98,7 +113,7 @@ def _check_cycles(netlist: Netlist, schedule: Schedule, cycles: int | None) -> N
         raise ScytaleError(f"--cycles must be 1 or more, not {cycles}")
     if cycles is not None and not schedule.registers:
         message = f"no output of {netlist.name} depends on a register, so --cycles changes nothing"
-        print(f"{netlist.place}: warning: {message}", file=sys.stderr)
+        netlist.warnings.append(Message(netlist.place, message))
 
 
 def _arguments(netlist: Netlist, inputs: list[Port], options: CompileOptions) -> list[Argument]:

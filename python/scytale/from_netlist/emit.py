@@ -12,6 +12,7 @@ from scytale.from_netlist.netlist import (
     ONE,
     ZERO,
     Bit,
+    Check,
     Memory,
     Node,
     Place,
@@ -218,6 +219,15 @@ class Block:
                 indices = step + [self.index(i) for i in position]
                 self.bind(word, self.extract(value, indices, signless) if indices else value)
 
+    def add_checks(self, checks: Sequence[Check]) -> None:
+        for fails, (kind, message, place) in checks:
+            operands = _names([self.word((fails,)), self.word((ONE,))])
+            holds = self.op(f"arith.xori {operands} : i1", "i1")
+            self._text.lines.append(
+                f'  cf.assert {holds.name}, {_quoted(message)} {{scytale.check = "{kind}"}} '
+                f"{self._text.location(place)}"
+            )
+
     def result(self, port: Port) -> Value:
         words = [self.word(word) for word in port.words]
         whole = self.tensor(words, port.shape) if port.shape else words[0]
@@ -237,12 +247,17 @@ def write_function(
         for number, argument in enumerate(arguments)
     ]
     types = ", ".join(_type(port.shape, _element_type(port)) for port in schedule.results)
-    text.lines.append(f"func.func @{_quoted(name)}({', '.join(declarations)}) -> ({types}) {{")
+    named = ", ".join(
+        f"{_type(port.shape, _element_type(port))} {{scytale.name = {_quoted(port.name)}}}"
+        for port in schedule.results
+    )
+    text.lines.append(f"func.func @{_quoted(name)}({', '.join(declarations)}) -> ({named}) {{")
     block = Block(text, place)
     if schedule.registers:
         _write_cycles(text, block, place, arguments, schedule, cycles)
     block.add_arguments(arguments, block.index(cycles))
-    block.add_nodes(schedule.nodes_for(port.bits for port in schedule.results))
+    block.add_nodes(schedule.nodes_for([*(x.bits for x in schedule.results), schedule.failures]))
+    block.add_checks(schedule.checks)
     results = [block.result(port) for port in schedule.results]
     text.lines += [f"  return {_names(results)} : {types} {here}", f"}} {here}"]
     return text
@@ -272,7 +287,8 @@ def _write_cycles(
         f"iter_args({', '.join(carried)}) -> ({types}) {{"
     )
     body.add_arguments(arguments, "%cycle")
-    body.add_nodes(schedule.nodes_for(register.next for register in registers))
+    body.add_nodes(schedule.nodes_for([*(x.next for x in registers), schedule.failures]))
+    body.add_checks(schedule.checks)
     following = _names([body.word(register.next) for register in registers])
     here = text.location(place)
     text.lines += [f"  scf.yield {following} : {types} {here}", f"  }} {here}"]

@@ -31,27 +31,25 @@ def _logical(op: str) -> Rule:
     return lambda net, cell: net.binary(op, net.any_set(cell["A"]), net.any_set(cell["B"]))
 
 
-def _sides(cell: Cell, ports: str = "AB") -> list[Signal]:
+def sides(cell: Cell, ports: str = "AB") -> list[Signal]:
     width = max(len(cell["A"]), len(cell["B"]), 1)
     return [cell.operand(port, width) for port in ports]
 
 
 def _equal(net: Netlist, cell: Cell) -> Signal:
-    return net.equal(*_sides(cell))
+    return net.equal(*sides(cell))
 
 
 def _identical(net: Netlist, cell: Cell) -> Signal:
     """`===`. No net is ever x or z."""
-    lhs, rhs = _sides(cell)
+    lhs, rhs = sides(cell)
     if any((left == UNKNOWN) != (right == UNKNOWN) for left, right in zip(lhs, rhs, strict=True)):
         return (ZERO,)
     return net.equal(lhs, rhs)
 
 
 def _less(ports: str) -> Rule:
-    return lambda net, cell: net.add(
-        "slt" if cell.is_signed("A") else "ult", _sides(cell, ports), 1
-    )
+    return lambda net, cell: net.add("slt" if cell.is_signed("A") else "ult", sides(cell, ports), 1)
 
 
 def _division(op: str) -> Rule:
@@ -137,7 +135,7 @@ RULES: dict[str, Rule] = {
     "$le": _inverted(_less("BA")),
     "$mux": lambda net, cell: net.select(cell["S"], cell["B"], cell["A"]),
     "$bwmux": lambda net, cell: net.add("blend", [cell["S"], cell["B"], cell["A"]], cell.width),
-    # Only a buffer that drives an output port is left, and there z reads as 0.
+    # A net's value is 0 while it is z.
     "$tribuf": lambda net, cell: net.select(cell["EN"], cell["A"], resize((), cell.width)),
     "$lut": lambda net, cell: net.truth_table(cell["A"], cell.number("LUT")),
     "$sop": _sum_of_products,

@@ -15,7 +15,9 @@ Signal = tuple[Bit, ...]
 
 ZERO, ONE = 0, 1
 UNKNOWN = -1
-"""An x or a z, for which any value will do."""
+"""An x, for which any value will do."""
+FLOATING = -2
+"""A z. Only Yosys's cells have it, until `four_state` has resolved them."""
 
 
 class Place(NamedTuple):
@@ -28,6 +30,24 @@ class Place(NamedTuple):
 
     def error(self, message: str) -> CompileError:
         return CompileError(f"{self}: error: {abridge(message, 600)}")
+
+
+class Message(NamedTuple):
+    place: Place
+    text: str
+
+
+class Failure(NamedTuple):
+    """What a simulator reports, such as a failed assertion."""
+
+    kind: str
+    message: str
+    place: Place
+
+
+class Check(NamedTuple):
+    fails: Bit
+    failure: Failure
 
 
 class Memory(NamedTuple):
@@ -73,6 +93,8 @@ class Register:
     initial: Signal
     clock: Clock
     place: Place
+    load: Signal = ()
+    """What an asynchronous load takes."""
 
 
 @dataclass(frozen=True)
@@ -101,6 +123,9 @@ class Netlist:
     registers: list[Register] = field(default_factory=list)
     clocks: list[Bit] = field(default_factory=list)
     """Inputs that the source declares as clocks, whether or not a register has them."""
+    checks: list[Check] = field(default_factory=list)
+    """They hold before each clock edge, and after the last."""
+    warnings: list[Message] = field(default_factory=list)
     drivers: dict[Bit, Node] = field(default_factory=dict)
     wires: dict[Bit, Bit] = field(default_factory=dict)
     """What each assigned net copies."""

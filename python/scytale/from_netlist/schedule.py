@@ -1,7 +1,6 @@
 """Finds what a netlist's outputs need, checks it, and puts it in order."""
 
 import contextlib
-import sys
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
@@ -13,6 +12,7 @@ from scytale.from_netlist.netlist import (
     ONE,
     UNKNOWN,
     Bit,
+    Message,
     Netlist,
     Node,
     Register,
@@ -26,7 +26,6 @@ from scytale.from_netlist.storage import LATCH
 _SHARED_OPERANDS = {"andi": 0, "ori": 0, "xori": 0, "blend": 0, "select": 1, "choose": 1}
 # Ops in which no bit depends on a higher one.
 _CARRYING = ("addi", "subi", "muli")
-_MAX_WARNINGS = 5
 
 
 class Schedule:
@@ -43,11 +42,15 @@ class Schedule:
             for port in netlist.ports
             if not port.is_input
         ]
+        self.checks = [x._replace(fails=self.resolve((x.fails,))[0]) for x in netlist.checks]
+        self.checks = [check for check in self.checks if check.fails >= ONE]
+        self.failures = tuple(check.fails for check in self.checks)
         self.registers: list[Register] = []
         self.used_inputs: set[Bit] = set()
         self._nodes: dict[Node, None] = {}
-        self._collect(join(port.bits for port in self.results))
+        self._collect(join(x.bits for x in self.results) + self.failures)
         self._check_for_loops()
+        self._check_loads()
         self._warn_of_undriven()
 
     def resolve(self, word: Signal) -> Signal:
@@ -129,12 +132,25 @@ class Schedule:
             return place.error(f"{latch} (as it stands, it is a combinational loop)")
         return place.error(f"a combinational loop runs through {through}; break it with a register")
 
+    def _check_loads(self) -> None:
+        """Hardware follows a value while it is being loaded, and a simulator only samples it."""
+        for register in filter(lambda x: x.load, self.registers):
+            load = self.resolve(register.load)
+            sources = load + join(join(node.operands) for node in self.nodes_for([load]))
+            if any(
+                self._states[x].next != self._states[x].state for x in sources if x in self._states
+            ):
+                raise register.place.error(
+                    "this register loads another's value asynchronously, which a simulator and "
+                    "hardware do differently; load it on the clock edge"
+                )
+
     def _warn_of_undriven(self) -> None:
         netlist = self._netlist
-        for net in list(self._undriven.values())[:_MAX_WARNINGS]:
+        for net in self._undriven.values():
             place = netlist.labels[net][1] if net in netlist.labels else netlist.place
             name = netlist.describe(net)
-            print(f"{place}: warning: nothing drives {name}, so it is x", file=sys.stderr)
+            netlist.warnings.append(Message(place, f"nothing drives {name}, so it is x"))
 
     def _split(self, node: Node, parts: Sequence[slice]) -> None:
         if len(parts) == 1 or (node.op not in _SHARED_OPERANDS and node.op not in _CARRYING):

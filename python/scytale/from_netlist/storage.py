@@ -107,7 +107,10 @@ def _add_flip_flop(net: Netlist, cell: Cell, initial: Signal) -> None:
     clock = Clock(None)
     if "CLK" in cell.ports:
         clock = Clock(cell["CLK"][0], bool(cell.number("CLK_POLARITY")))
-    net.registers.append(Register(state, asynchronously(following), initial, clock, cell.place))
+    load = cell.ports.get("AD", ())
+    net.registers.append(
+        Register(state, asynchronously(following), initial, clock, cell.place, load)
+    )
     # These controls act between edges too.
     net.assign(cell["Q"], asynchronously(state))
 

@@ -1,43 +1,23 @@
 """Runs as a script in a process of its own, since Yosys exits on any error.
 
-Usage: yosys_driver.py JOB.json. It reads the job's Verilog, flattens the top module, and writes it
-as JSON to the job's `output`. The user's names and values go to Yosys as single arguments or
-through its API, and are never part of a script.
+Usage: yosys_driver.py JOB.json. It runs the job's `commands`. If there is a `top`, it then flattens
+that module and writes it as JSON to `output`. The user's names and values go to Yosys as single
+arguments or through its API, and are never part of a script.
 """
 
 import json
-import re
 import sys
 import threading
 from collections import defaultdict
-from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
-REFUSED = 3
-"""The exit status for a design that was read, and is at fault."""
 DRIVER_CELL = "scytale_driver"
 """Stands for each assignment to a wire that has several, which Yosys would short together."""
 
 _STRING_FLAG, _SIGNED_FLAG = 1, 2
-_OUTLINE = re.compile(
-    r"AST_(?:MODULE <.*> str='\$abstract\\(?P<module>\S+)'"
-    r"|CELLTYPE <.*> str='\\(?P<instance>\S+)'|WIRE <.* port=\d)"
-)
-_SLANG = [
-    "--threads=1",
-    "--single-unit",
-    "--allow-use-before-declare",
-    "--relax-enum-conversions",
-    "--allow-merging-ansi-ports",
-    "--ignore-timing",
-    "--ignore-assertions",
-    "--empty-blackboxes",
-    "--unroll-limit=1000000",
-    "--timescale=1ns/1ns",
-    "-Wnone",
-]
+_PROCESS_MUXES = "c:*$procmux$* t:$mux t:$pmux %u %i"
 
 
 class RefusalError(Exception):
@@ -60,102 +40,57 @@ class Elaboration:
             self.call(*command.split())
 
     def run(self) -> None:
-        name, top = self.read_with_slang() if self.job["reader"] == "slang" else self.read()
+        for command in self.job["commands"]:
+            self.call(*command)
+        if "top" in self.job:
+            self.flatten(self.derive_top())
+            self.simplify()
+            self.call("write_json", self.job["output"])
+
+    def modules(self) -> list[Any]:
+        return list(self.design.modules_.values())
+
+    def derive_top(self) -> Any:
+        """slang has elaborated it already. Yosys's own reader has left it abstract."""
+        name = self.job["top"]
+        top = self.design.module(self.yosys.IdString(f"\\{name}"))
+        if abstract := self.design.module(self.yosys.IdString(f"$abstract\\{name}")):
+            known = [str(parameter)[1:] for parameter in abstract.avail_parameters]
+            values = self.yosys.IdstringToConstDict()
+            for parameter, setting in self.job["parameters"].items():
+                if parameter in known:
+                    value = self.yosys.Const.from_string(setting["bits"])
+                    value.flags = _SIGNED_FLAG * setting["signed"]
+                    value.flags |= _STRING_FLAG * setting["is_string"]
+                    values[self.yosys.IdString(f"\\{parameter}")] = value
+            top = self.design.module(abstract.derive(self.design, values))
+        if top is None or top.get_blackbox_attribute(True):
+            raise RefusalError(f"{name} is empty, or marked as a black box", "")
+        return top
+
+    def flatten(self, top: Any) -> None:
         for module in self.modules():
             module.set_bool_attribute("\\top", module.name == top.name)
         self.script("hierarchy")
         self.check_instances()
         self.script("hierarchy -check", "setattr -unset keep_hierarchy")
-        self.script("setattr -mod -unset keep_hierarchy", "proc -noopt", "tribuf")
-        self.script("flatten -wb -noscopeinfo", "tribuf -logic", "chformal -remove")
-        self.mark_contested_wires(self.design.top_module())
+        self.script("setattr -mod -unset keep_hierarchy")
+        # A ROM in place of a `case` would not take the default on x.
+        self.script("proc -noopt" + " -norom" * self.job["four_state"])
+        for module in self.modules():
+            self.mark_contested_wires(module)
         self.script(f"insbuf -buf {DRIVER_CELL} A Y a:scytale_contested")
+        self.script("flatten -wb -noscopeinfo", "chformal -remove")
+
+    def simplify(self) -> None:
         # Yosys's folders must not see a division, since they make one by zero an x.
-        self.script("opt_expr -mux_undef t:$div t:$mod %u %n", "opt_clean", "opt_reduce")
-        self.script("memory_narrow", "memory_nordff", "memory_collect", "opt_clean")
-        self.design.top_module().set_string_attribute("\\scytale_name", name)
-        self.call("write_json", self.job["output"])
-
-    def modules(self) -> list[Any]:
-        return list(self.design.modules_.values())
-
-    def read(self) -> tuple[str, Any]:
-        """No module is elaborated before the top is known, as its defaults may be invalid."""
-        job = self.job
-        self.parse("read_verilog")
-        abstract = {str(x.name).partition("\\")[2]: x for x in self.modules()}
-        name = self.choose_top(abstract, self.find_roots)
-        known = [str(parameter)[1:] for parameter in abstract[name].avail_parameters]
-        values = self.yosys.IdstringToConstDict()
-        for parameter, setting in job["defines"].items():
-            if parameter in known:
-                value = self.yosys.Const.from_string(setting["bits"])
-                value.flags = _SIGNED_FLAG * setting["signed"] | _STRING_FLAG * setting["is_string"]
-                values[self.yosys.IdString(f"\\{parameter}")] = value
-        top = self.design.module(abstract[name].derive(self.design, values))
-        if top.get_blackbox_attribute(True):
-            raise _refusal(top, f"{name} is empty, or marked as a black box")
-        return name, top
-
-    def parse(self, *command: str) -> None:
-        flags = ["-defer", "-icells", "-nodpi", "-nodisplay", *self.preprocessor_flags()]
-        for file in self.job["files"]:
-            dialect = ["-sv"] * file["is_system_verilog"]
-            self.call(*command, f"-I{file['folder']}", *flags, *dialect, file["copy"])
-
-    def find_roots(self) -> list[str]:
-        """The modules that none instantiates. A test bench, which has no ports, does not count."""
-        outline = Path(self.job["output"]).with_suffix(".ast")
-        dump = ["read_verilog", "-dump_ast1", "-no_dump_ptr"]
-        Elaboration(self.job).parse("tee", "-q", "-a", str(outline), *dump)
-        instances: defaultdict[str, set[str]] = defaultdict(set)
-        with_ports: dict[str, None] = {}
-        module = ""
-        for found in _OUTLINE.finditer(outline.read_text(errors="replace")):
-            if found["module"]:
-                module = found["module"]
-            elif found["instance"]:
-                instances[module].add(found["instance"])
-            elif module:
-                with_ports[module] = None
-        used = {child for parent in with_ports for child in instances[parent] - {parent}}
-        return [name for name in with_ports if name not in used]
-
-    def read_with_slang(self) -> tuple[str, Any]:
-        job = self.job
-        flags = [*_SLANG, *self.preprocessor_flags()]
-        flags += [f"-G{name}={setting['text']}" for name, setting in job["defines"].items()]
-        if job["top"]:
-            flags.append(f"--top={job['top']}")
-        if job["describe_ports"]:
-            flags.append("--dump-ast")
-        self.call("read_slang", *flags, *(file["link"] for file in job["files"]))
-        roots = {str(x.name)[1:]: x for x in self.modules() if not x.get_blackbox_attribute()}
-        name = self.choose_top(roots, lambda: [x for x in roots if len(roots[x].ports)])
-        return name, roots[name]
-
-    def preprocessor_flags(self) -> list[str]:
-        macros = [f"-D{name}={setting['text']}" for name, setting in self.job["defines"].items()]
-        return macros + [f"-I{file['folder']}" for file in self.job["files"]]
-
-    def choose_top(self, modules: dict[str, Any], find_roots: Callable[[], list[str]]) -> str:
-        if not modules:
-            raise RefusalError("there is no module here", "")
-        if wanted := self.job["top"]:
-            if wanted in modules:
-                return str(wanted)
-            problem, candidates = f"there is no module named '{wanted}'", sorted(modules)
+        if self.job["four_state"]:
+            # Nor an `if`: they swap its arms to save an inverter, but x takes the `else`.
+            self.script(f"opt_expr -keepdc t:$div t:$mod %u {_PROCESS_MUXES} %u %n")
         else:
-            marked = [name for name, x in modules.items() if x.get_bool_attribute("\\top")]
-            candidates = list(modules) if len(modules) == 1 else marked or find_roots()
-            if len(candidates) == 1:
-                return candidates[0]
-            if "main" in modules:
-                return "main"
-            problem, candidates = "several modules could be the top", candidates or sorted(modules)
-        raise _refusal(
-            modules[candidates[0]], f"{problem}; choose one with --entry: {', '.join(candidates)}"
-        )
+            self.script("opt_expr -mux_undef t:$div t:$mod %u %n")
+        self.script("opt_clean", "opt_reduce")
+        self.script("memory_narrow", "memory_nordff", "memory_collect", "opt_clean")
 
     def check_instances(self) -> None:
         """As `hierarchy -check` does, but with a line."""
@@ -176,24 +111,37 @@ class Elaboration:
                         raise _refusal(cell, f"the module {name} has no port '{str(port)[1:]}'")
 
     def mark_contested_wires(self, module: Any) -> None:
+        """Those with several drivers. One on an inout port may have others in another module."""
         driven: defaultdict[str, int] = defaultdict(int)
+        contested: set[str] = set()
 
-        def drive(signal: Any) -> None:
+        def drive(signal: Any, is_shared: bool = False) -> None:
             is_whole = signal.is_chunk()
             ones = (1 << (signal.size() if is_whole else 1)) - 1
             for chunk in [signal.as_chunk()] if is_whole else signal.to_sigbit_vector():
                 if (wire := chunk.wire) is not None:
                     name, bits = str(wire.name), ones << chunk.offset
-                    if wire.port_input or driven[name] & bits:
+                    if is_shared or wire.port_input or driven[name] & bits:
                         wire.set_bool_attribute("\\scytale_contested")
+                        contested.add(name)
                     driven[name] |= bits
 
         for target, _ in module.connections():
             drive(target)
+        outputs = []
         for cell in module.cells_.values():
             for port, signal in cell.connections_.items():
                 if cell.output(port):
-                    drive(signal)
+                    drive(signal, is_shared=cell.input(port))
+                    if not cell.input(port):
+                        outputs.append((cell, port, self.yosys.SigSpec(signal)))
+        # A cell's output becomes an assignment too.
+        for number, (cell, port, signal) in enumerate(outputs if contested else ()):
+            if any(x.wire and str(x.wire.name) in contested for x in signal.to_sigbit_vector()):
+                name = self.yosys.IdString(f"$scytale_driver${number}")
+                between = self.yosys.SigSpec(module.addWire(name, signal.size()))
+                module.connect(signal, between)
+                cell.setPort(port, between)
 
 
 def _refusal(item: Any, message: str) -> RefusalError:
@@ -208,8 +156,9 @@ def main() -> None:
         with ThreadPoolExecutor(1) as thread:
             thread.submit(Elaboration(job).run).result()
     except RefusalError as refusal:
-        Path(job["output"]).write_text(json.dumps(refusal.args))
-        sys.exit(REFUSED)
+        message, source = refusal.args
+        report = {"refusal": {"message": message, "source": source}}
+        Path(job["output"]).write_text(json.dumps(report))
 
 
 if __name__ == "__main__":

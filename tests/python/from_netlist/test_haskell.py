@@ -148,3 +148,20 @@ def test_without_clash(shell):
     packages = message.partition("apt-get install ")[2].partition("`")[0].split()
     assert packages
     assert set(packages) <= set((ROOT / ".ci" / "run").read_text().split())
+
+
+@with_clash
+def test_error_is_the_only_warning(tmp_path, capsys):
+    (tmp_path / "M.hs").write_text(
+        "module M where\nimport Clash.Prelude\n-- error (in a comment)\n"
+        '{-# ANN f (Synthesize "top" [PortName "n"] (PortName "half")) #-}\n'
+        "f :: Unsigned 4 -> Unsigned 4\n"
+        'f n = if lsb n == 1 then error "odd" else shiftR n 1\n'
+    )
+    program = build(tmp_path / "M.hs")
+    assert ([port.name for port in program.signature.results], simulate(program, 6)) == (
+        ["half"],
+        [3],
+    )
+    (warning,) = capsys.readouterr().err.splitlines()
+    assert "M.hs:6: warning: `error` is not checked" in warning

@@ -209,3 +209,15 @@ def test_examples_run_encrypted(encrypted):
     assert encrypted(program).call(program, 12, 8) == [4, 1]
     program = build(EXAMPLES / "crc8.v", cycles=9, shape={"data": 9})
     assert simulate(program, list(b"123456789")) == [0xF4]
+
+
+def test_results_keep_their_names(design):
+    sources = {
+        "m.v": "module m(input a, output same, output [1:0] both); assign same = a, both = {2{a}};"
+        "endmodule",
+        "m.blif": ".inputs a\n.outputs same both[0] both[1]\n.conn a same\n.conn a both[0]\n"
+        ".conn a both[1]\n",
+        "m.aag": "aag 1 1 0 3 0\n2\n2\n2\n2\no0 same\no1 both[0]\no2 both[1]\n",
+    }
+    for name, text in sources.items():
+        assert [port.name for port in design(text, name).signature.results] == ["same", "both"]

@@ -15,7 +15,7 @@ _STRING = re.compile(r'"([ -~]+)"')
 _BASES = {"b": 2, "o": 8, "d": 10, "h": 16}
 _INTEGER_WIDTH = 32
 _MACRO_USE = re.compile(rb"`(?:(?:ifn?def|elsif)\s+)?([\w$]+)")
-_INCLUDE = re.compile(rb'`include\s*"([^"\0]+)"')
+INCLUDE = re.compile(rb'`include\s*"([^"\0]+)"')
 
 
 class Setting(NamedTuple):
@@ -62,7 +62,7 @@ def check_used(
     names: Iterable[str], top: str, place: Place, parameters: Collection[str], paths: Sequence[Path]
 ) -> None:
     for name in names:
-        if name not in parameters and name.encode() not in _macros_in(paths):
+        if name not in (*parameters, "SYNTHESIS") and name.encode() not in _macros_in(paths):
             known = abridge(", ".join(parameters), 400) or "none"
             raise place.error(
                 f"--define {name}: {top} has no such parameter, and no such macro is used; "
@@ -82,6 +82,6 @@ def _macros_in(paths: Sequence[Path]) -> set[bytes]:
                 seen.add(path.resolve())
                 text = path.read_bytes()
                 macros.update(_MACRO_USE.findall(text))
-                for name in _INCLUDE.findall(text):
+                for name in INCLUDE.findall(text):
                     waiting += [x / name.decode(errors="replace") for x in (path.parent, *folders)]
     return macros
