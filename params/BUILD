@@ -14,5 +14,5 @@ genrule(
     cmd = """for file in $(SRCS); do
       printf '{"%s", R"json(%s)json"},\\n' "$$(basename $$file .json)" "$$(cat $$file)"
     done > $@""",
-    visibility = ["//lib/Noise:__pkg__"],
+    visibility = ["//lib/Parameters:__pkg__"],
 )

@@ -14,7 +14,7 @@ mlir_binary(
 mlir_binary(
     name = "scytale-params",
     srcs = ["scytale-params.cpp"],
-    deps = ["//lib/Noise"],
+    deps = ["//lib/Parameters"],
 )
 
 mlir_binary(

@@ -4,9 +4,9 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "scytale/Noise/Description.h"
-#include "scytale/Noise/ParameterSearch.h"
-#include "scytale/Noise/Probability.h"
+#include "scytale/Parameters/Description.h"
+#include "scytale/Parameters/ParameterSearch.h"
+#include "scytale/Parameters/Probability.h"
 
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -14,7 +14,7 @@
 
 #include <cmath>
 
-using namespace scytale::noise;
+using namespace scytale;
 namespace cl = llvm::cl;
 namespace json = llvm::json;
 

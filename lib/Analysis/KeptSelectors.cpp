@@ -4,16 +4,11 @@
 
 #include "scytale/Dialect/CGGI/CGGIOps.h"
 
-#include <list>
+#include "mlir/Dialect/Func/IR/FuncOps.h"
 
 using namespace mlir;
 
 namespace scytale {
-
-uint32_t getKeptDigits(Operation *op) {
-  auto count = op->getAttrOfType<IntegerAttr>(kKeep);
-  return count ? count.getValue().getLimitedValue(UINT32_MAX) : 0;
-}
 
 /// Whether a join may run as part of `op`.
 static bool mayJoin(Operation &op) {
@@ -47,40 +42,6 @@ OpSet findConfinedSplits(ModuleOp module) {
   OpSet splits;
   findConfinedSplits(*module.getBody(), splits);
   return splits;
-}
-
-Savings countSavings(const BootstrapTrace &trace, uint32_t capacity) {
-  // The request that last used each kept digit, most recent last.
-  using Kept = std::list<BootstrapTrace::Request>;
-  Kept kept;
-  std::vector<std::optional<Kept::iterator>> places(trace.numDigits);
-  auto shrinkTo = [&](size_t size) {
-    for (; kept.size() > size; kept.pop_front())
-      places[kept.front().digit].reset();
-  };
-
-  Savings savings;
-  for (BootstrapTrace::Request request : trace.requests) {
-    if (request.followsGap)
-      shrinkTo(0);
-    std::optional<Kept::iterator> &place = places[request.digit];
-    if (place) {
-      const BootstrapTrace::Request &last = **place;
-      if (last.circuit == request.circuit)
-        continue;
-      if ((request.bitMask & ~last.bitMask) == 0) {
-        request.bitMask = last.bitMask;
-        ++savings.total;
-        ++savings.byBootstrap[request.bootstrap];
-        savings.involved.insert(last.bootstrap);
-        savings.involved.insert(request.bootstrap);
-      }
-      kept.erase(*place);
-    }
-    place = kept.insert(kept.end(), request);
-    shrinkTo(capacity);
-  }
-  return savings;
 }
 
 } // namespace scytale

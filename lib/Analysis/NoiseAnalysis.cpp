@@ -43,7 +43,7 @@ struct WordRisk {
 class NoisePropagator {
 public:
   NoisePropagator(ModuleOp module, const ParameterSet &set, bool floodsResults)
-      : module(module), model(set), classes(module),
+      : module(module), model(set.noiseModel()), classes(module),
         floodsResults(floodsResults) {}
 
   FailureOr<ProgramNoise> run();

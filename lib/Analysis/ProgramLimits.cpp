@@ -4,6 +4,7 @@
 
 #include "scytale/Analysis/KeptSelectors.h"
 #include "scytale/Analysis/WordFlow.h"
+#include "scytale/Dialect/CGGI/Attributes.h"
 #include "scytale/Dialect/CGGI/CGGIOps.h"
 
 #include "mlir/Dialect/Func/IR/FuncOps.h"

@@ -7,5 +7,9 @@ plain_library(
         "**/*.h",
     ]),
     hdrs = ["//include:Mapping"],
-    deps = ["//lib/Noise"],
+    deps = [
+        "//lib/Cost",
+        "//lib/Noise",
+        "//lib/Parameters",
+    ],
 )

@@ -2,8 +2,6 @@
 
 #include "scytale/Mapping/Timing.h"
 
-#include "llvm/Support/MathExtras.h"
-
 #include <algorithm>
 
 namespace scytale::mapping {
@@ -19,13 +17,13 @@ struct Moment {
 };
 
 struct Wave {
-  noise::Work work;
+  Work work;
   uint64_t longestChain = 0;
 };
 
 class WaveCounter {
 public:
-  WaveCounter(const Circuit &circuit, const noise::CostModel &costs)
+  WaveCounter(const Circuit &circuit, const CostModel &costs)
       : costs(costs), digits(circuit.digits.size()),
         selectorWaves(circuit.numSelectors) {
     for (const Circuit::Step &step : circuit.steps) {
@@ -91,7 +89,7 @@ private:
       digits[extraction.digit] = end;
   }
 
-  const noise::CostModel &costs;
+  const CostModel &costs;
   std::vector<Moment> digits;
   std::vector<unsigned> selectorWaves;
 
@@ -100,30 +98,16 @@ private:
   unsigned numTests = 0;
 };
 
-double bootstrapSeconds(const noise::Work &work, const noise::CostModel &costs,
-                        unsigned cores) {
-  if (work.blindRotations == 0)
-    return 0;
-  uint64_t share = llvm::divideCeil(work.blindRotations, cores);
-  unsigned rest = share % costs.fullBatch();
-  return (share - rest) * costs.rotationSeconds() +
-         (rest > 0 ? costs.batchSeconds(rest) : 0) +
-         costs.selectorSeconds() * work.selectors * share / work.blindRotations;
-}
-
 } // namespace
 
-Timing estimateTiming(const Circuit &circuit, const noise::CostModel &costs,
+Timing estimateTiming(const Circuit &circuit, const CostModel &costs,
                       unsigned cores) {
   std::vector<Wave> waves = WaveCounter(circuit, costs).waves;
   Timing timing{.depth = static_cast<unsigned>(waves.size() - 1)};
   for (const auto &[work, longestChain] : waves) {
     timing.work += work;
     timing.seconds +=
-        bootstrapSeconds(work, costs, cores) +
-        costs.externalProductSeconds() *
-            std::max(longestChain,
-                     llvm::divideCeil(work.externalProducts, cores));
+        costs.seconds(work, {.cores = cores, .longestChain = longestChain});
   }
   return timing;
 }

@@ -2,6 +2,6 @@ load("//bazel:cc.bzl", "plain_library")
 
 plain_library(
     name = "Noise",
-    srcs = glob(["*.cpp"]) + ["//params:ShippedSets.inc"],
+    srcs = glob(["*.cpp"]),
     hdrs = ["//include:Noise"],
 )

@@ -11,7 +11,6 @@
 #include "scytale/Noise/NoiseModel.h"
 
 #include "scytale/Noise/Formulas.h"
-#include "scytale/Noise/ParameterSet.h"
 
 #include <algorithm>
 #include <cassert>
@@ -109,14 +108,15 @@ private:
   }
 };
 
-NoiseModel::NoiseModel(const ParameterSet &set)
-    : tau(set->digitWidth), log2Target(set.log2FailureTarget()),
+NoiseModel::NoiseModel(const Parameters &parameters, double log2FailureTarget)
+    : tau(parameters.digitWidth), log2Target(log2FailureTarget),
       targetExponent(exponentOf(log2Target)),
-      switching(keyswitchVariance(*set) + modulusSwitchVariance(*set)),
-      transport(transportAllowance(*set)) {
-  double levels = set->selector.levels;
+      switching(keyswitchVariance(parameters) +
+                modulusSwitchVariance(parameters)),
+      transport(transportAllowance(parameters)) {
+  double levels = parameters.selector.levels;
   for (unsigned belowTop = 0; belowTop < tau; ++belowTop) {
-    ProductVariance product = externalProductVariance(*set, belowTop);
+    ProductVariance product = externalProductVariance(parameters, belowTop);
     double total = product.total();
     cmuxVariances.push_back(total);
 
@@ -130,7 +130,8 @@ NoiseModel::NoiseModel(const ParameterSet &set)
   }
 
   Shares shares = sharesFor(tau);
-  double bearable = bearableVariance(tau, exponentOf(set->log2FailureTarget));
+  double bearable =
+      bearableVariance(tau, exponentOf(parameters.log2FailureTarget));
   setTilt = threshold(tau) / bearable;
   reach = setTilt * std::sqrt(shares.inputs *
                               std::max(bearable - switching - transport, 0.0));

@@ -2,8 +2,6 @@
 
 #include "scytale/Pipeline/Pipeline.h"
 
-#include "ChooseParameters.h"
-
 #include "scytale/Conversion/Passes.h"
 #include "scytale/Transforms/Frontend/Passes.h"
 #include "scytale/Transforms/Noise/Passes.h"
@@ -82,18 +80,17 @@ static void buildPipeline(OpPassManager &passes,
     buildMapping(passes, options);
     return;
   }
-  ParameterChoice choice{
+  ChooseParametersOptions choice{
       .candidates = {options.candidates.begin(), options.candidates.end()},
-      .security = options.allowInsecure ? noise::Security::Waived
-                                        : noise::Security::Required,
       .maxFailure = options.maxFailure,
+      .allowInsecure = options.allowInsecure,
       .cores = options.cores};
   if (choice.candidates.empty())
     choice.candidates = {options.params};
-  OpPassManager mapping(ModuleOp::getOperationName());
-  buildMapping(mapping, options);
+  buildMapping(choice.passes.emplace_back(ModuleOp::getOperationName()),
+               options);
   buildElaboration(passes, options);
-  passes.addPass(createChooseParameters(std::move(choice), std::move(mapping)));
+  passes.addPass(createChooseParameters(std::move(choice)));
 }
 
 void scytale::registerAllPasses() {

@@ -11,5 +11,6 @@ mlir_library(
         "//lib/Analysis",
         "//lib/Dialect/CGGI",
         "//lib/Noise",
+        "//lib/Report",
     ],
 )

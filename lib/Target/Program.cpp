@@ -2,7 +2,7 @@
 
 #include "Program.h"
 
-#include "scytale/Analysis/Parameters.h"
+#include "scytale/Dialect/CGGI/Attributes.h"
 #include "scytale/Noise/NoiseModel.h"
 #include "scytale/Transforms/Frontend/Attributes.h"
 
@@ -260,7 +260,7 @@ FailureOr<Program> Program::read(ModuleOp module) {
   });
   if (walk.wasInterrupted())
     return failure();
-  FailureOr<noise::ParameterSet> parameters = getParameters(module);
+  FailureOr<ParameterSet> parameters = getParameters(module);
   if (failed(parameters))
     return failure();
 
@@ -275,7 +275,7 @@ FailureOr<Program> Program::read(ModuleOp module) {
            << "expected one function marked " << attributes::kEntry << ", not "
            << entries.size();
   program.entry = entries.front();
-  noise::NoiseModel model(program.parameters);
+  noise::NoiseModel model = program.parameters.noiseModel();
   if (failed(readSignature(program)) || failed(readStatus(program, model)) ||
       failed(readClearChecks(program, module)))
     return failure();

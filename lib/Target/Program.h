@@ -7,7 +7,7 @@
 
 #include "scytale/Analysis/NoiseAnalysis.h"
 #include "scytale/Dialect/CGGI/CGGIOps.h"
-#include "scytale/Noise/ParameterSet.h"
+#include "scytale/Parameters/ParameterSet.h"
 
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 
@@ -43,7 +43,7 @@ struct ResultNoise {
 struct Program {
   static mlir::FailureOr<Program> read(mlir::ModuleOp module);
 
-  noise::ParameterSet parameters;
+  ParameterSet parameters;
   std::vector<mlir::func::FuncOp> functions;
   mlir::func::FuncOp entry;
   std::vector<Port> arguments, results;

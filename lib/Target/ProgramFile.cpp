@@ -6,8 +6,8 @@
 
 #include "Program.h"
 
-#include "scytale/Analysis/KeptSelectors.h"
-#include "scytale/Analysis/ProgramReport.h"
+#include "scytale/Dialect/CGGI/Attributes.h"
+#include "scytale/Report/ProgramReport.h"
 #include "scytale/Target/Emitters.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -356,8 +356,8 @@ private:
 
 } // namespace
 
-static void writeHeader(const noise::ParameterSet &parameters,
-                        StringRef payload, raw_ostream &out) {
+static void writeHeader(const ParameterSet &parameters, StringRef payload,
+                        raw_ostream &out) {
   std::string header;
   llvm::raw_string_ostream fields(header);
   llvm::support::endian::Writer numbers(fields, llvm::endianness::little);
@@ -376,14 +376,14 @@ LogicalResult scytale::emitProgram(ModuleOp module, raw_ostream &out) {
   FailureOr<Program> program = Program::read(module);
   if (failed(program))
     return failure();
-  FailureOr<llvm::json::Object> report = buildProgramReport(module);
+  FailureOr<ProgramReport> report = buildProgramReport(module);
   if (failed(report))
     return failure();
 
   std::string payload;
   llvm::raw_string_ostream payloadStream(payload);
   ProgramWriter(*program, payloadStream)
-      .write(llvm::formatv("{0}", llvm::json::Value(std::move(*report))).str());
+      .write(llvm::formatv("{0}", toJSON(*report)).str());
   writeHeader(program->parameters, payload, out);
   out << payload;
   return success();

@@ -10,7 +10,7 @@
 #include "RustStatics.h"
 #include "RustSyntax.h"
 
-#include "scytale/Analysis/KeptSelectors.h"
+#include "scytale/Dialect/CGGI/Attributes.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"

@@ -66,7 +66,7 @@ private:
 } // namespace
 
 std::string checkNoise(const LutNetwork &network, const Circuit &lowered,
-                       const noise::ParameterSet &parameters,
+                       const ParameterSet &parameters,
                        const NoiseContract &contract) {
   MLIRContext context(MLIRContext::Threading::DISABLED);
   context.loadDialect<func::FuncDialect, cggi::CGGIDialect,

@@ -12,7 +12,7 @@ namespace scytale::mapping {
 /// Writes the lowering of `network` as `cggi` ops, in a program that gives its
 /// words the classes of `contract`. Returns the errors of `--check-noise`.
 std::string checkNoise(const LutNetwork &network, const Circuit &lowered,
-                       const noise::ParameterSet &parameters,
+                       const ParameterSet &parameters,
                        const NoiseContract &contract);
 
 } // namespace scytale::mapping

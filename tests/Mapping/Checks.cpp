@@ -105,7 +105,7 @@ void expectSameOutputs(const Network<Function> &network,
 } // namespace
 
 Setting::Setting(llvm::StringRef shippedSet)
-    : parameters(llvm::cantFail(noise::ParameterSet::load(shippedSet))) {}
+    : parameters(llvm::cantFail(ParameterSet::load(shippedSet))) {}
 
 Setting Setting::oneBitDigits() { return Setting("one-bit-128"); }
 
@@ -118,7 +118,7 @@ Setting Setting::threeBitDigits() {
   parameters.polynomialSize = 2048;
   parameters.lweNoiseStdDev = 6.39e-6;
   parameters.keyswitch = {5, 3};
-  setting.parameters = llvm::cantFail(noise::ParameterSet::create(parameters));
+  setting.parameters = llvm::cantFail(ParameterSet::create(parameters));
   return setting;
 }
 
@@ -145,7 +145,7 @@ Setting Setting::forSeed(unsigned seed) {
   return setting;
 }
 
-noise::Work checkLowering(const LutNetwork &network, const Setting &setting) {
+Work checkLowering(const LutNetwork &network, const Setting &setting) {
   NoiseContract contract = contractFor(network, setting);
   llvm::Expected<Circuit> circuit =
       lower(network, setting.parameters, contract);
@@ -168,7 +168,7 @@ noise::Work checkLowering(const LutNetwork &network, const Setting &setting) {
   }
 
   EXPECT_EQ(checkNoise(network, *circuit, setting.parameters, contract), "");
-  return estimateTiming(*circuit, noise::CostModel(setting.parameters), 1).work;
+  return estimateTiming(*circuit, CostModel(*setting.parameters), 1).work;
 }
 
 MapperStatistics checkMapping(const Netlist &netlist, const Setting &setting,

@@ -3,12 +3,12 @@
 #ifndef SCYTALE_TESTS_MAPPING_CHECKS_H
 #define SCYTALE_TESTS_MAPPING_CHECKS_H
 
+#include "scytale/Cost/CostModel.h"
 #include "scytale/Mapping/LutNetwork.h"
 #include "scytale/Mapping/Mapper.h"
 #include "scytale/Mapping/Netlist.h"
-#include "scytale/Noise/CostModel.h"
 #include "scytale/Noise/Noise.h"
-#include "scytale/Noise/ParameterSet.h"
+#include "scytale/Parameters/ParameterSet.h"
 
 #include "llvm/ADT/ArrayRef.h"
 
@@ -26,7 +26,7 @@ struct Setting {
   /// Each of these sets, with each class, as `seed` runs on.
   static Setting forSeed(unsigned seed);
 
-  noise::ParameterSet parameters;
+  ParameterSet parameters;
   noise::NoiseClass inputs = noise::NoiseClass::Argument;
   noise::NoiseClass outputs = noise::NoiseClass::Result;
   unsigned cores = 1;
@@ -35,8 +35,8 @@ struct Setting {
 /// Lowers the network, and expects a circuit that is equivalent and within its
 /// noise limits. Equivalence is exhaustive up to ten input bits, and otherwise
 /// on corner and random values.
-noise::Work checkLowering(const LutNetwork &network,
-                          const Setting &setting = Setting());
+Work checkLowering(const LutNetwork &network,
+                   const Setting &setting = Setting());
 
 /// Maps the netlist, expects an equivalent network, and checks its lowering.
 MapperStatistics checkMapping(const Netlist &netlist,

@@ -10,7 +10,6 @@
 
 using llvm::APInt;
 using scytale::noise::NoiseClass;
-using scytale::noise::Work;
 
 namespace scytale::mapping {
 namespace {
@@ -72,7 +71,7 @@ TEST(Lowering, IsRefusedUnderAStricterContractThanItsOwn) {
   Word other = network.addInput(2, true);
   network.outputs = {
       network.addCell(SelectForm{network.addInput(1, true), {data, other}}, 2)};
-  noise::ParameterSet parameters = Setting().parameters;
+  ParameterSet parameters = Setting().parameters;
   auto contract = [](NoiseClass inputs, NoiseClass output) {
     return NoiseContract{{inputs, inputs, inputs}, {output}};
   };

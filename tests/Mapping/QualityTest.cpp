@@ -12,7 +12,7 @@ namespace {
 
 void expectCounts(const Netlist &netlist, uint64_t rotations, uint64_t products,
                   const Setting &setting = Setting()) {
-  noise::Work work = checkMapping(netlist, setting).timing.work;
+  Work work = checkMapping(netlist, setting).timing.work;
   EXPECT_EQ(std::pair(work.blindRotations, work.externalProducts),
             std::pair(rotations, products));
 }

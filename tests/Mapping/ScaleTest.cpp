@@ -27,7 +27,7 @@ TEST(Scale, FollowsALongChainOfPublicSelects) {
   for (Signal condition : design.clear(100'000))
     data = design.select({condition}, {data, other});
   design.outputs = {data};
-  EXPECT_EQ(checkMapping(design, Setting(), 1).timing.work, noise::Work{});
+  EXPECT_EQ(checkMapping(design, Setting(), 1).timing.work, Work{});
 }
 
 TEST(Scale, FlattensALongChainOfSums) {

@@ -2,10 +2,9 @@ load("//bazel:cc.bzl", "unit_test")
 
 unit_test(
     name = "unit",
-    srcs = glob([
-        "*.cpp",
-        "*.h",
-    ]),
-    data = ["//params"],
-    deps = ["//lib/Noise"],
+    srcs = glob(["*.cpp"]) + ["//tests/Parameters:Sets.h"],
+    deps = [
+        "//lib/Noise",
+        "//lib/Parameters",
+    ],
 )

@@ -5,9 +5,8 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Sets.h"
+#include "tests/Parameters/Sets.h"
 
-#include "scytale/Noise/CostModel.h"
 #include "scytale/Noise/NoiseModel.h"
 #include "scytale/Noise/TrackedNoise.h"
 
@@ -36,7 +35,7 @@ TEST(NoiseModel, SwitchingIsJustAboveItsMeasurements) {
         std::pair(shipped("paper-1"), -14.71),
         std::pair(shipped("paper-1"), -14.77),
         std::pair(shipped("paper-2"), -12.23), std::pair(wideSet(), -17.31)})
-    EXPECT_THAT(std::log2(NoiseModel(set).switchingVariance()),
+    EXPECT_THAT(std::log2(set.noiseModel().switchingVariance()),
                 isJustAbove(measured, 0.1));
 }
 
@@ -50,7 +49,7 @@ TEST(NoiseModel, CmuxIsJustAboveItsMeasurements) {
         Measurement{shipped("paper-1"), {-20.90, -20.96, -20.62}},
         Measurement{shipped("paper-2"), {-21.04, -21.03}},
         Measurement{wideSet(), {-25.0, -25.0, -25.0}}}) {
-    NoiseModel model(set);
+    NoiseModel model = set.noiseModel();
     for (unsigned width = 1; width <= set->digitWidth; ++width)
       for (unsigned bit = 0; bit < width; ++bit)
         EXPECT_THAT(std::log2(model.cmuxVariance(width, bit)),
@@ -59,7 +58,7 @@ TEST(NoiseModel, CmuxIsJustAboveItsMeasurements) {
 }
 
 TEST(NoiseModel, IsExactForAGaussian) {
-  NoiseModel model(shipped("two-bit-128"));
+  NoiseModel model = shipped("two-bit-128").noiseModel();
   auto atSigmas = [&](double sigmas) {
     return model.log2DecryptionFailure({.variance = std::pow(8 * sigmas, -2)},
                                        2);
@@ -70,7 +69,7 @@ TEST(NoiseModel, IsExactForAGaussian) {
 }
 
 TEST(NoiseModel, StaysFiniteAtBothEnds) {
-  NoiseModel model(shipped("two-bit-128"));
+  NoiseModel model = shipped("two-bit-128").noiseModel();
   EXPECT_EQ(model.log2DecryptionFailure({}, 2), log2FailureFloor);
   TrackedNoise huge;
   huge.rotateIf({0, model.cmuxVariance(1, 0)});
@@ -83,7 +82,7 @@ TEST(NoiseModel, StaysFiniteAtBothEnds) {
 }
 
 TEST(NoiseModel, SecureNoiseCostsPaperTwoItsPublishedRate) {
-  EXPECT_THAT(NoiseModel(shipped("paper-2")).log2BootstrapFailure({}, 2),
+  EXPECT_THAT(shipped("paper-2").noiseModel().log2BootstrapFailure({}, 2),
               isJustAbove(-58, 2.5));
 }
 
@@ -95,7 +94,8 @@ double log2TailOfSixteen(llvm::StringRef name, unsigned bootstraps) {
   Parameters parameters = *shipped(name);
   parameters.selector.baseLog += 2;
   parameters.log2FailureTarget = -10;
-  NoiseModel model(llvm::cantFail(ParameterSet::create(parameters)));
+  NoiseModel model =
+      llvm::cantFail(ParameterSet::create(parameters)).noiseModel();
   TrackedNoise noise;
   for (unsigned step = 0; step < 16; ++step)
     noise.rotateIf(
@@ -115,7 +115,7 @@ TEST(NoiseModel, TailsAreJustAboveTheirMeasurements) {
 }
 
 TEST(NoiseModel, ReuseShortensAPath) {
-  NoiseModel model(shipped("two-bit-128"));
+  NoiseModel model = shipped("two-bit-128").noiseModel();
   EXPECT_THAT(
       (std::array{model.longestPath({}, 1, 2), model.longestPath({}, 16, 2),
                   model.longestPath({}, 64, 2),
@@ -124,17 +124,17 @@ TEST(NoiseModel, ReuseShortensAPath) {
 }
 
 TEST(NoiseModel, PathsStayWithinThoseThatMeasurementsAllow) {
-  NoiseModel model(shipped("two-bit-128"));
+  NoiseModel model = shipped("two-bit-128").noiseModel();
   EXPECT_THAT(model.longestPath({}, 1, 1), AllOf(Ge(10000), Le(12040)));
   EXPECT_THAT(model.longestPath({}, 1, 2), AllOf(Ge(900), Le(1079)));
-  NoiseModel wide(wideSet());
+  NoiseModel wide = wideSet().noiseModel();
   EXPECT_THAT(wide.longestPath({}, 1, 3), AllOf(Ge(350), Le(544)));
   EXPECT_THAT(wide.longestPath({}, 1000, 3), AllOf(Ge(30), Le(45)));
 }
 
 TEST(NoiseModel, LongestPathIsTheLastThatFits) {
   for (llvm::StringRef name : ParameterSet::shippedNames()) {
-    NoiseModel model(shipped(name));
+    NoiseModel model = shipped(name).noiseModel();
     unsigned scale = model.digitWidth();
     for (NoiseClass limit : {NoiseClass::Boundary, NoiseClass::Result}) {
       Noise start = model.assumed(NoiseClass::Argument);
@@ -152,7 +152,7 @@ TEST(NoiseModel, LongestPathIsTheLastThatFits) {
 
 TEST(NoiseModel, EverySetLeavesRoomBetweenItsClasses) {
   for (llvm::StringRef name : ParameterSet::shippedNames()) {
-    NoiseModel model(shipped(name));
+    NoiseModel model = shipped(name).noiseModel();
     unsigned scale = model.digitWidth();
     Noise argument = model.assumed(NoiseClass::Argument);
     Noise boundary = model.assumed(NoiseClass::Boundary);
@@ -168,7 +168,7 @@ TEST(NoiseModel, EverySetLeavesRoomBetweenItsClasses) {
 }
 
 TEST(NoiseModel, FloodingKeepsAResultInItsClass) {
-  NoiseModel model(shipped("default"));
+  NoiseModel model = shipped("default").noiseModel();
   double argument = model.assumed(NoiseClass::Argument).variance;
   double boundary = model.assumed(NoiseClass::Boundary).variance;
   auto justBelow = [](double limit) {
@@ -183,7 +183,7 @@ TEST(NoiseModel, FloodingKeepsAResultInItsClass) {
 }
 
 TEST(NoiseModel, OneBitInputsCanBeAdded) {
-  NoiseModel model(shipped("one-bit-128"));
+  NoiseModel model = shipped("one-bit-128").noiseModel();
   Noise argument = model.assumed(NoiseClass::Argument);
   Noise boundary = model.assumed(NoiseClass::Boundary);
   EXPECT_TRUE(model.fits(argument.scaled(4), 1));
@@ -196,7 +196,7 @@ TEST(NoiseModel, OneBitInputsCanBeAdded) {
 // A class must say enough of an error's tails to answer for its multiples.
 TEST(NoiseModel, AClassCoversWhateverIsInIt) {
   for (const ParameterSet &set : ParameterSet::allShipped()) {
-    NoiseModel model(set);
+    NoiseModel model = set.noiseModel();
     for (NoiseClass limit : {NoiseClass::Argument, NoiseClass::Boundary}) {
       Noise heaviest =
           model.afterPath({}, model.longestPath({}, 10000, 1, limit), 10000);
@@ -213,7 +213,8 @@ TEST(NoiseModel, AClassCoversWhateverIsInIt) {
 
 TEST(NoiseModel, ATighterTargetShortensPathsAndQuietensArguments) {
   ParameterSet set = shipped("two-bit-128");
-  NoiseModel model(set), tighter(cantFail(set.tightened(-150)));
+  NoiseModel model = set.noiseModel();
+  NoiseModel tighter = cantFail(set.tightened(-150)).noiseModel();
   unsigned length = tighter.longestPath({}, 1, 2);
   EXPECT_LT(length, model.longestPath({}, 1, 2) / 2);
   EXPECT_NEAR(model.log2BootstrapFailure(model.afterPath({}, length), 2), -150,
@@ -236,7 +237,7 @@ TEST(NoiseModel, CheapBoundsCoverTrackedNoise) {
   std::mt19937 random(1);
   auto below = [&](size_t limit) -> unsigned { return random() % limit; };
   for (llvm::StringRef name : ParameterSet::shippedNames()) {
-    NoiseModel model(shipped(name));
+    NoiseModel model = shipped(name).noiseModel();
     unsigned tau = model.digitWidth();
     Noise argument = model.assumed(NoiseClass::Argument);
     for (int trial = 0; trial < 200; ++trial) {
@@ -270,29 +271,6 @@ TEST(NoiseModel, CheapBoundsCoverTrackedNoise) {
       }
     }
   }
-}
-
-// From the kernel's `costs` example, on one Zen 3 core with AVX2.
-TEST(CostModel, IsNearMeasuredTimes) {
-  CostModel costs(shipped("two-bit-128"));
-  EXPECT_NEAR(costs.rotationSeconds() / 10.8e-3, 1, 0.1);
-  EXPECT_NEAR(costs.selectorSeconds() / 0.52e-3, 1, 0.2);
-  EXPECT_NEAR(costs.externalProductSeconds() / 11.7e-6, 1, 0.1);
-  EXPECT_NEAR(costs.batchSeconds(1) / costs.rotationSeconds(), 1.4, 0.1);
-}
-
-TEST(CostModel, WideTablesNeedATree) {
-  CostModel costs(shipped("two-bit-128"));
-  EXPECT_EQ(costs.verticalPackingProducts(0), 0);
-  EXPECT_EQ(costs.verticalPackingProducts(10), 10);
-  EXPECT_EQ(costs.verticalPackingProducts(12), 13);
-  EXPECT_EQ(CostModel(wideSet()).verticalPackingProducts(12), 12);
-}
-
-TEST(Work, Saturates) {
-  Work work = Work{3, 0, 1} * (uint64_t{1} << 63);
-  work += {1, 1, 1};
-  EXPECT_EQ(work, (Work{UINT64_MAX, 1, (uint64_t{1} << 63) + 1}));
 }
 
 } // namespace

@@ -1,6 +1,6 @@
 //===- TrackedNoiseTest.cpp -----------------------------------------------===//
 
-#include "Sets.h"
+#include "tests/Parameters/Sets.h"
 
 #include "scytale/Noise/NoiseModel.h"
 #include "scytale/Noise/TrackedNoise.h"
@@ -46,7 +46,7 @@ protected:
     return noise.bound().variance / step;
   }
 
-  NoiseModel model{shipped("two-bit-128")};
+  NoiseModel model = shipped("two-bit-128").noiseModel();
   double step = model.cmuxVariance(2, 0);
   double argument = cmuxes(input());
   NoiseSource numSources = 0;

@@ -3,7 +3,7 @@
 #ifndef SCYTALE_ANALYSIS_NOISEANALYSIS_H
 #define SCYTALE_ANALYSIS_NOISEANALYSIS_H
 
-#include "scytale/Noise/ParameterSet.h"
+#include "scytale/Parameters/ParameterSet.h"
 
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/IR/BuiltinOps.h"
@@ -12,12 +12,6 @@
 #include <optional>
 
 namespace scytale {
-
-/// The attributes in which `--check-noise` records a `Prediction`.
-constexpr llvm::StringLiteral kLog2Failure = "cggi.log2_failure";
-constexpr llvm::StringLiteral kLog2Variance = "cggi.log2_variance";
-constexpr llvm::StringLiteral kLog2FloodedVariance =
-    "cggi.log2_flooded_variance";
 
 struct Prediction {
   double log2Failure;
@@ -42,7 +36,7 @@ struct ProgramNoise {
 /// Analyzes a module in `cggi` form. It emits an error for whatever does not
 /// fit the parameter set, or misses its failure target.
 mlir::FailureOr<ProgramNoise> analyzeNoise(mlir::ModuleOp module,
-                                           const noise::ParameterSet &set,
+                                           const ParameterSet &set,
                                            bool floodsResults = true);
 
 } // namespace scytale

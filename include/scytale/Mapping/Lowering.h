@@ -6,7 +6,7 @@
 #include "scytale/Mapping/Circuit.h"
 #include "scytale/Mapping/LutNetwork.h"
 #include "scytale/Noise/Noise.h"
-#include "scytale/Noise/ParameterSet.h"
+#include "scytale/Parameters/ParameterSet.h"
 
 #include "llvm/Support/Error.h"
 
@@ -27,7 +27,7 @@ struct NoiseContract {
 /// The outputs of a `TableForm` share digits only with each other, so a network
 /// of tables is lowered as in the Scytale paper.
 llvm::Expected<Circuit> lower(const LutNetwork &network,
-                              const noise::ParameterSet &parameters,
+                              const ParameterSet &parameters,
                               const NoiseContract &contract);
 
 } // namespace scytale::mapping

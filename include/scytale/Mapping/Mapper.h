@@ -36,7 +36,7 @@ struct MapperStatistics {
 /// netlist's inputs and outputs, and `lower` turns it into a circuit that meets
 /// the contract. Fails only if the parameters leave no room for any mapping.
 llvm::Expected<LutNetwork>
-mapForBootstraps(const Netlist &netlist, const noise::ParameterSet &parameters,
+mapForBootstraps(const Netlist &netlist, const ParameterSet &parameters,
                  const NoiseContract &contract,
                  const MapperOptions &options = {},
                  MapperStatistics *statistics = nullptr);

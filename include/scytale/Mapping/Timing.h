@@ -3,14 +3,14 @@
 #ifndef SCYTALE_MAPPING_TIMING_H
 #define SCYTALE_MAPPING_TIMING_H
 
+#include "scytale/Cost/CostModel.h"
 #include "scytale/Mapping/Circuit.h"
-#include "scytale/Noise/CostModel.h"
 
 namespace scytale::mapping {
 
 struct Timing {
   /// What one evaluation runs. A CMUX under a public selector is free.
-  noise::Work work;
+  Work work;
   double seconds = 0;
   /// The blind rotations on the longest path.
   unsigned depth = 0;
@@ -19,7 +19,7 @@ struct Timing {
 /// Runs the circuit in waves: the bootstraps that are ready, spread evenly over
 /// the cores in batches, and then the tasks that they make ready, each on one
 /// core. The executor overlaps waves, so this serves to compare mappings.
-Timing estimateTiming(const Circuit &circuit, const noise::CostModel &costs,
+Timing estimateTiming(const Circuit &circuit, const CostModel &costs,
                       unsigned cores);
 
 } // namespace scytale::mapping

@@ -12,13 +12,12 @@
 #define SCYTALE_NOISE_NOISEMODEL_H
 
 #include "scytale/Noise/Noise.h"
+#include "scytale/Noise/Parameters.h"
 
 #include <optional>
 #include <vector>
 
 namespace scytale::noise {
-
-class ParameterSet;
 
 /// No probability is given as less than 2 to this, so that all are finite.
 constexpr double log2FailureFloor = -1000;
@@ -30,7 +29,8 @@ double log2Bounded(double value);
 /// when its error passes 2^-(scale + 1).
 class NoiseModel {
 public:
-  explicit NoiseModel(const ParameterSet &set);
+  /// Holds each bootstrap to the parameters' own target, or a tighter one.
+  NoiseModel(const Parameters &parameters, double log2FailureTarget);
 
   unsigned digitWidth() const { return tau; }
   double log2FailureTarget() const { return log2Target; }

@@ -6,9 +6,9 @@
 #include "WriteOps.h"
 
 #include "scytale/Analysis/NoiseClasses.h"
-#include "scytale/Analysis/Parameters.h"
 #include "scytale/Conversion/Circuits.h"
 #include "scytale/Conversion/Passes.h"
+#include "scytale/Dialect/CGGI/Attributes.h"
 #include "scytale/Dialect/CGGI/CGGIOps.h"
 #include "scytale/Dialect/Lut/LutOps.h"
 #include "scytale/Dialect/Netlist/NetlistOps.h"
@@ -26,14 +26,13 @@ namespace scytale {
 using namespace mlir;
 using namespace scytale;
 
-using CircuitVisitor =
-    function_ref<LogicalResult(secret::GenericOp, const noise::ParameterSet &,
-                               const mapping::NoiseContract &)>;
+using CircuitVisitor = function_ref<LogicalResult(
+    secret::GenericOp, const ParameterSet &, const mapping::NoiseContract &)>;
 
 /// Visits each circuit, with the noise that it may assume and must ensure.
 static LogicalResult forEachCircuit(ModuleOp module, SourceTable &sources,
                                     CircuitVisitor visit) {
-  FailureOr<noise::ParameterSet> parameters = getParameters(module);
+  FailureOr<ParameterSet> parameters = getParameters(module);
   if (failed(parameters))
     return failure();
   FailureOr<SmallVector<secret::GenericOp>> circuits = findCircuits(module);
@@ -84,8 +83,7 @@ struct MapForBootstrapsPass
 
   void runOnOperation() override {
     SourceTable sources;
-    auto map = [&](secret::GenericOp circuit,
-                   const noise::ParameterSet &parameters,
+    auto map = [&](secret::GenericOp circuit, const ParameterSet &parameters,
                    const mapping::NoiseContract &contract) -> LogicalResult {
       FailureOr<mapping::Netlist> netlist = readNetlist(circuit, sources);
       if (failed(netlist))
@@ -112,8 +110,7 @@ struct LutToCGGIPass : scytale::impl::LutToCGGIBase<LutToCGGIPass> {
   void runOnOperation() override {
     SourceTable sources;
     std::vector<std::pair<secret::GenericOp, mapping::Circuit>> lowerings;
-    auto lower = [&](secret::GenericOp circuit,
-                     const noise::ParameterSet &parameters,
+    auto lower = [&](secret::GenericOp circuit, const ParameterSet &parameters,
                      const mapping::NoiseContract &contract) -> LogicalResult {
       FailureOr<mapping::LutNetwork> network = readLutNetwork(circuit, sources);
       if (failed(network))

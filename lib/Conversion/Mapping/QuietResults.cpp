@@ -5,16 +5,16 @@
 #include "../ReadNetwork.h"
 
 #include "scytale/Analysis/NoiseClasses.h"
-#include "scytale/Analysis/Parameters.h"
 #include "scytale/Analysis/WordFlow.h"
 #include "scytale/Conversion/Circuits.h"
+#include "scytale/Dialect/CGGI/Attributes.h"
 #include "scytale/Mapping/XorPaths.h"
 
 using namespace mlir;
 using namespace scytale;
 
 LogicalResult scytale::promiseQuietResults(ModuleOp module) {
-  FailureOr<noise::ParameterSet> parameters = getParameters(module);
+  FailureOr<ParameterSet> parameters = getParameters(module);
   if (failed(parameters))
     return failure();
   FailureOr<SmallVector<secret::GenericOp>> circuits = findCircuits(module);

@@ -12,5 +12,8 @@ mlir_library(
     name = "CGGI",
     srcs = glob(["*.cpp"]),
     hdrs = ["//include:Dialect/CGGI"],
-    deps = [":inc"],
+    deps = [
+        ":inc",
+        "//lib/Parameters",
+    ],
 )

@@ -106,12 +106,12 @@ llvm::Error checkTableSizes(const LutNetwork &network,
 } // namespace
 
 llvm::Expected<Circuit> lower(const LutNetwork &network,
-                              const noise::ParameterSet &parameters,
+                              const ParameterSet &parameters,
                               const NoiseContract &contract) {
   if (llvm::Error error = checkTableSizes(network, parameters->polynomialSize))
     return error;
   unsigned tau = parameters->digitWidth;
-  noise::NoiseModel model(parameters);
+  noise::NoiseModel model = parameters.noiseModel();
   ValueGraph graph(model);
   Selectors selectors(network, graph);
   Plan plan(network, selectors, tau);

@@ -3,7 +3,7 @@
 #include "lib/Mapping/Search/Budget.h"
 
 #include "lib/Mapping/DiagramBuilder.h"
-#include "scytale/Noise/CostModel.h"
+#include "scytale/Cost/CostModel.h"
 
 #include <algorithm>
 
@@ -23,12 +23,12 @@ InputCount InputCount::operator+(InputCount other) const {
           std::min(boundaries + other.boundaries, tooMany)};
 }
 
-Budget::Budget(const noise::ParameterSet &parameters,
-               const NoiseContract &contract, Strategy strategy)
+Budget::Budget(const ParameterSet &parameters, const NoiseContract &contract,
+               Strategy strategy)
     : digitWidth(parameters->digitWidth),
       polynomialSize(parameters->polynomialSize), strategy(strategy),
-      model(parameters), inputClasses(contract.inputs) {
-  noise::CostModel costs(parameters);
+      model(parameters.noiseModel()), inputClasses(contract.inputs) {
+  CostModel costs(*parameters);
   rotationCost = costs.rotationSeconds() / costs.externalProductSeconds();
   batchCost =
       costs.batchSeconds(1) / costs.externalProductSeconds() - rotationCost;

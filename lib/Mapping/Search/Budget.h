@@ -47,7 +47,7 @@ struct InputCount {
 /// Time, in CMUXes, and noise, in the length of paths.
 class Budget {
 public:
-  Budget(const noise::ParameterSet &parameters, const NoiseContract &contract,
+  Budget(const ParameterSet &parameters, const NoiseContract &contract,
          Strategy strategy);
 
   /// The longest path to a digit of `width` bits.

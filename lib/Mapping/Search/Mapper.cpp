@@ -137,9 +137,9 @@ struct Variant {
 
 class Search {
 public:
-  Search(const noise::ParameterSet &parameters, const NoiseContract &contract,
+  Search(const ParameterSet &parameters, const NoiseContract &contract,
          const MapperOptions &options)
-      : parameters(parameters), contract(contract), costs(parameters),
+      : parameters(parameters), contract(contract), costs(*parameters),
         maxStrategies(options.effort), cores(std::max(options.cores, 1U)) {}
 
   /// Settles the structure under the first strategy, and then the thresholds.
@@ -206,9 +206,9 @@ private:
     return true;
   }
 
-  const noise::ParameterSet &parameters;
+  const ParameterSet &parameters;
   const NoiseContract &contract;
-  noise::CostModel costs;
+  CostModel costs;
   size_t maxStrategies;
   unsigned cores;
 
@@ -218,10 +218,11 @@ private:
 
 } // namespace
 
-llvm::Expected<LutNetwork>
-mapForBootstraps(const Netlist &netlist, const noise::ParameterSet &parameters,
-                 const NoiseContract &contract, const MapperOptions &options,
-                 MapperStatistics *statistics) {
+llvm::Expected<LutNetwork> mapForBootstraps(const Netlist &netlist,
+                                            const ParameterSet &parameters,
+                                            const NoiseContract &contract,
+                                            const MapperOptions &options,
+                                            MapperStatistics *statistics) {
   std::optional<Netlist> shared = shareComparisons(netlist);
   Search search(parameters, contract, options);
   llvm::Expected<LutNetwork> network = search.run(shared ? *shared : netlist);

@@ -14,5 +14,6 @@ mlir_library(
     deps = [
         ":inc",
         "//lib/Analysis",
+        "//lib/Report",
     ],
 )

@@ -1,9 +1,9 @@
 //===- NoisePasses.cpp - Passes on parameters and noise -------------------===//
 
 #include "scytale/Analysis/NoiseAnalysis.h"
-#include "scytale/Analysis/Parameters.h"
-#include "scytale/Analysis/ProgramReport.h"
 #include "scytale/Analysis/WordFlow.h"
+#include "scytale/Dialect/CGGI/Attributes.h"
+#include "scytale/Report/ProgramReport.h"
 #include "scytale/Transforms/Noise/Passes.h"
 
 #include "mlir/IR/Builders.h"
@@ -24,9 +24,8 @@ struct AttachParametersPass : impl::AttachParametersBase<AttachParametersPass> {
   using Base::Base;
 
   void runOnOperation() override {
-    llvm::Expected<noise::ParameterSet> set = noise::ParameterSet::load(
-        params,
-        allowInsecure ? noise::Security::Waived : noise::Security::Required);
+    llvm::Expected<ParameterSet> set = ParameterSet::load(
+        params, allowInsecure ? Security::Waived : Security::Required);
     if (!set) {
       // The fault is not in the source, so no line of it is blamed.
       emitError(UnknownLoc::get(&getContext())) << toString(set.takeError());
@@ -40,7 +39,7 @@ struct CheckNoisePass : impl::CheckNoiseBase<CheckNoisePass> {
   using Base::Base;
 
   void runOnOperation() override {
-    FailureOr<noise::ParameterSet> set = getParameters(getOperation());
+    FailureOr<ParameterSet> set = getParameters(getOperation());
     if (failed(set))
       return signalPassFailure();
     FailureOr<ProgramNoise> program = analyzeNoise(getOperation(), *set, flood);
@@ -83,11 +82,10 @@ struct CheckNoisePass : impl::CheckNoiseBase<CheckNoisePass> {
 struct PrintProgramReportPass
     : impl::PrintProgramReportBase<PrintProgramReportPass> {
   void runOnOperation() override {
-    FailureOr<llvm::json::Object> report = buildProgramReport(getOperation());
+    FailureOr<ProgramReport> report = buildProgramReport(getOperation());
     if (failed(report))
       return signalPassFailure();
-    llvm::outs() << llvm::formatv("{0:2}\n",
-                                  llvm::json::Value(std::move(*report)));
+    llvm::outs() << llvm::formatv("{0:2}\n", toJSON(*report));
     markAllAnalysesPreserved();
   }
 };

@@ -16,5 +16,6 @@ mlir_library(
         "//lib/Analysis",
         "//lib/Dialect/CGGI",
         "//lib/Dialect/Lut",
+        "//lib/Report",
     ],
 )

@@ -1,8 +1,9 @@
 //===- KeepSelectors.cpp - Has the executor keep what is read again -------===//
 
-#include "scytale/Analysis/KeptSelectors.h"
 #include "scytale/Analysis/WordFlow.h"
+#include "scytale/Dialect/CGGI/Attributes.h"
 #include "scytale/Dialect/CGGI/CGGIOps.h"
+#include "scytale/Report/BootstrapTrace.h"
 #include "scytale/Transforms/Frontend/Attributes.h"
 #include "scytale/Transforms/Sharing/Passes.h"
 

@@ -293,3 +293,21 @@ func.func @f(%s: !cggi.selector, %a: !cggi.accumulator) {
   %0 = cggi.rotate_if %s, %a by 1
   return
 }
+
+// -----
+
+func.func @misspelt(%word: !cggi.word<1>) {
+  // expected-error @+1 {{the attribute "cggi.kept" = 1 : i32 is unknown, misplaced or of the wrong type}}
+  %digit = cggi.split %word {cggi.kept = 1 : i32} : <1> -> !cggi.digit<1>
+  return
+}
+
+// -----
+
+// expected-error @+1 {{the attribute "cggi.log2_failure"}}
+func.func private @misplaced(!cggi.word<1> {cggi.log2_failure = -128.0})
+
+// -----
+
+// expected-error @+1 {{the attribute "cggi.log2_failure"}}
+func.func private @mistyped() -> (!cggi.word<1> {cggi.log2_failure = "rare"})

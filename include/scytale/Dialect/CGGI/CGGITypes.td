@@ -21,6 +21,9 @@ def CGGI_Dialect : Dialect {
     of bits, digits and selectors start with the lowest.
   }];
   let useDefaultTypePrinterParser = 1;
+  let hasOperationAttrVerify = 1;
+  let hasRegionArgAttrVerify = 1;
+  let hasRegionResultAttrVerify = 1;
 }
 
 class CGGI_Type<string name, string typeMnemonic> : TypeDef<CGGI_Dialect, name> {

@@ -4,6 +4,7 @@
 #define SCYTALE_TRANSFORMS_NOISE_PASSES_H
 
 #include "mlir/Pass/Pass.h"
+#include "mlir/Pass/PassManager.h"
 
 #include <string>
 

@@ -23,6 +23,31 @@ def AttachParameters : Pass<"attach-parameters", "::mlir::ModuleOp"> {
   ];
 }
 
+def ChooseParameters : Pass<"choose-parameters", "::mlir::ModuleOp"> {
+  let summary = "Map under several parameter sets, and keep the fastest result";
+  let description = [{
+    Runs `passes`, which must end in the `cggi` dialect, on a copy of the module
+    for each candidate. Where a call would fail more often than `max-failure`,
+    it lowers the target of each bootstrap and maps again. The module becomes
+    the fastest copy that is within the limit.
+
+    ```
+    --choose-parameters='candidates=auto passes=builtin.module(map-for-bootstraps,lut-to-cggi)'
+    ```
+  }];
+  let options = [
+    ListOption<"candidates", "candidates", "std::string",
+               "Names or files of sets; `auto` stands for all shipped sets">,
+    Option<"maxFailure", "max-failure", "std::string", "",
+           "The most that a whole call may fail with, such as 2^-100">,
+    Option<"allowInsecure", "allow-insecure-parameters", "bool", "false",
+           "For tests only: accept a set below 128 bits of security">,
+    Option<"cores", "cores", "unsigned", "1", "The cores to be fastest on">,
+    ListOption<"passes", "passes", "::mlir::OpPassManager",
+               "The pipelines that depend on the parameter set, in order">
+  ];
+}
+
 def CheckNoise : Pass<"check-noise", "::mlir::ModuleOp"> {
   let summary = "Predict failure rates, and refuse a miss of the target";
   let description = [{

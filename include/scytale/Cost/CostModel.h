@@ -1,0 +1,72 @@
+//===- CostModel.h - Estimated run time -------------------------*- C++ -*-===//
+
+#ifndef SCYTALE_COST_COSTMODEL_H
+#define SCYTALE_COST_COSTMODEL_H
+
+#include "scytale/Noise/Parameters.h"
+
+#include <cstdint>
+
+namespace scytale {
+
+/// The operations that take time. Counts saturate.
+struct Work {
+  uint64_t blindRotations = 0;
+  uint64_t selectors = 0;
+  uint64_t externalProducts = 0;
+
+  Work &operator+=(const Work &other);
+  Work operator*(uint64_t times) const;
+  bool operator==(const Work &) const = default;
+};
+
+/// How much of some work can run at once.
+struct Parallelism {
+  unsigned cores = 1;
+  /// The rotations come in so many equal waves, each after the one before.
+  uint64_t waves = 1;
+  /// The most external products that must run one after the other.
+  uint64_t longestChain = 0;
+};
+
+/// Seconds on nominal cores, from counts of arithmetic operations. They
+/// depend on the parameters alone, so a program compiles alike everywhere.
+class CostModel {
+public:
+  explicit CostModel(const noise::Parameters &parameters);
+
+  /// The most rotations that share one pass over the server key.
+  static constexpr unsigned fullBatch() { return 16; }
+  /// One batch of so many rotations, from 1 to `fullBatch()`.
+  double batchSeconds(unsigned rotations) const {
+    return keyPass + rotations * rotation;
+  }
+  /// A keyswitch, a modulus switch and a blind rotation, in a full batch.
+  double rotationSeconds() const {
+    return batchSeconds(fullBatch()) / fullBatch();
+  }
+  /// The traces and scheme switches that make one selector from a rotation.
+  double selectorSeconds() const { return selector; }
+  double externalProductSeconds() const { return externalProduct; }
+  /// The work on one core, with every batch full.
+  double seconds(const Work &work) const;
+  /// The time from start to end. Each wave's rotations are spread evenly over
+  /// the cores, and run in batches there.
+  double seconds(const Work &work, const Parallelism &parallelism) const;
+
+  /// The external products of a vertical packing on so many secret selectors.
+  uint64_t verticalPackingProducts(unsigned secretSelectors) const;
+
+private:
+  double keyPass, rotation, selector, externalProduct;
+  unsigned log2PolynomialSize;
+};
+
+/// The size of the server key's file, which has seeds in place of masks.
+uint64_t serverKeyBytes(const noise::Parameters &parameters);
+/// Its size in memory.
+uint64_t expandedServerKeyBytes(const noise::Parameters &parameters);
+
+} // namespace scytale
+
+#endif // SCYTALE_COST_COSTMODEL_H

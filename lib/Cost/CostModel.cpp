@@ -1,0 +1,171 @@
+//===- CostModel.cpp - Estimated run time ---------------------------------===//
+
+#include "scytale/Cost/CostModel.h"
+
+#include "llvm/Support/MathExtras.h"
+
+#include <cassert>
+
+using namespace scytale::noise;
+
+namespace scytale {
+namespace {
+
+// Fitted to the kernel's `costs` example, as docs/parameters.md shows. All but
+// the last two are for one coefficient, and the FFT's for each of its stages.
+constexpr double transformSeconds = 0.098e-9;
+constexpr double multiplySeconds = 0.122e-9;
+/// Outside a rotation, an accumulator is also permuted and copied.
+constexpr double handlingSeconds = 0.5e-9;
+/// A new selector is written to memory that no cache holds.
+constexpr double storeSeconds = 6e-9;
+constexpr double keyswitchWordSeconds = 0.048e-9;
+constexpr double keyBytesPerSecond = 40e9;
+
+/// The kernel's FFT has the fewest passes for its work at this size.
+constexpr unsigned bestPolynomialSize = 1024;
+constexpr double otherSizesFactor = 1.15;
+
+double transformsSeconds(const Parameters &parameters, double polynomials) {
+  return polynomials * transformSeconds * parameters.polynomialSize *
+         (parameters.log2PolynomialSize() - 1);
+}
+
+/// Decomposes `rows` polynomials and multiplies them into `columns`.
+double gadgetProductSeconds(const Parameters &parameters, Gadget gadget,
+                            unsigned rows, unsigned columns) {
+  double inputs = gadget.levels * rows;
+  double seconds =
+      transformsSeconds(parameters, inputs + columns) +
+      inputs * columns * multiplySeconds * parameters.polynomialSize;
+  return parameters.polynomialSize == bestPolynomialSize
+             ? seconds
+             : otherSizesFactor * seconds;
+}
+
+double accumulatorSeconds(const Parameters &parameters) {
+  return (parameters.glweDimension + 1) * parameters.polynomialSize *
+         handlingSeconds;
+}
+
+double cmuxSeconds(const Parameters &parameters, Gadget gadget) {
+  unsigned size = parameters.glweDimension + 1;
+  return gadgetProductSeconds(parameters, gadget, size, size);
+}
+
+/// Without the time that the key takes to come from memory.
+double switchAndRotateSeconds(const Parameters &parameters) {
+  double keyswitchWords = (parameters.lweDimension + 1.0) *
+                          parameters.digitDimension() *
+                          parameters.keyswitch.levels;
+  return keyswitchWords * keyswitchWordSeconds +
+         parameters.lweDimension *
+             cmuxSeconds(parameters, parameters.bootstrap);
+}
+
+double conversionSeconds(const Parameters &parameters) {
+  unsigned masks = parameters.glweDimension;
+  unsigned size = masks + 1;
+  double seconds = gadgetProductSeconds(parameters, parameters.schemeSwitch,
+                                        masks, masks * size) +
+                   transformsSeconds(parameters, size * size) +
+                   size * size * parameters.polynomialSize * storeSeconds;
+  for (unsigned step = 0; step < parameters.log2PolynomialSize(); ++step) {
+    unsigned columns = step < parameters.splitTraceSteps ? 2 * size : size;
+    seconds +=
+        accumulatorSeconds(parameters) +
+        gadgetProductSeconds(parameters, parameters.trace, masks, columns);
+  }
+  return parameters.selector.levels * seconds;
+}
+
+uint64_t keyswitchRows(const Parameters &parameters) {
+  return uint64_t{parameters.digitDimension()} * parameters.keyswitch.levels;
+}
+
+/// The accumulators in the other keys, with so many for the trace's steps.
+uint64_t ringRows(const Parameters &parameters, unsigned automorphisms) {
+  uint64_t masks = parameters.glweDimension;
+  return parameters.lweDimension * (masks + 1) * parameters.bootstrap.levels +
+         automorphisms * masks * parameters.trace.levels +
+         masks * masks * parameters.schemeSwitch.levels;
+}
+
+} // namespace
+
+uint64_t serverKeyBytes(const Parameters &parameters) {
+  return keyswitchRows(parameters) * sizeof(uint32_t) +
+         ringRows(parameters, parameters.log2PolynomialSize()) *
+             parameters.polynomialSize * sizeof(uint64_t);
+}
+
+uint64_t expandedServerKeyBytes(const Parameters &parameters) {
+  unsigned automorphisms =
+      parameters.log2PolynomialSize() + parameters.splitTraceSteps;
+  return keyswitchRows(parameters) * (parameters.lweDimension + 1) *
+             sizeof(uint32_t) +
+         ringRows(parameters, automorphisms) * (parameters.glweDimension + 1) *
+             parameters.polynomialSize * sizeof(double);
+}
+
+Work &Work::operator+=(const Work &other) {
+  blindRotations = llvm::SaturatingAdd(blindRotations, other.blindRotations);
+  selectors = llvm::SaturatingAdd(selectors, other.selectors);
+  externalProducts =
+      llvm::SaturatingAdd(externalProducts, other.externalProducts);
+  return *this;
+}
+
+Work Work::operator*(uint64_t times) const {
+  return {llvm::SaturatingMultiply(blindRotations, times),
+          llvm::SaturatingMultiply(selectors, times),
+          llvm::SaturatingMultiply(externalProducts, times)};
+}
+
+CostModel::CostModel(const Parameters &parameters)
+    : keyPass(static_cast<double>(expandedServerKeyBytes(parameters)) /
+              keyBytesPerSecond),
+      rotation(switchAndRotateSeconds(parameters)),
+      selector(conversionSeconds(parameters)),
+      externalProduct(cmuxSeconds(parameters, parameters.selector) +
+                      accumulatorSeconds(parameters)),
+      log2PolynomialSize(parameters.log2PolynomialSize()) {}
+
+double CostModel::seconds(const Work &work) const {
+  return rotationSeconds() * static_cast<double>(work.blindRotations) +
+         selector * static_cast<double>(work.selectors) +
+         externalProduct * static_cast<double>(work.externalProducts);
+}
+
+double CostModel::seconds(const Work &work,
+                          const Parallelism &parallelism) const {
+  auto perCore = [&](uint64_t count) {
+    return llvm::divideCeil(count, std::max(parallelism.cores, 1U));
+  };
+  auto waveSeconds = [&](uint64_t rotations) -> double {
+    if (work.blindRotations == 0)
+      return 0;
+    uint64_t share = perCore(rotations);
+    unsigned rest = share % fullBatch();
+    return (share - rest) * rotationSeconds() +
+           (rest > 0 ? batchSeconds(rest) : 0) +
+           selector * work.selectors * share / work.blindRotations;
+  };
+  uint64_t waves = std::max<uint64_t>(parallelism.waves, 1);
+  uint64_t narrow = work.blindRotations / waves;
+  uint64_t numWider = work.blindRotations % waves;
+  return (waves - numWider) * waveSeconds(narrow) +
+         numWider * waveSeconds(narrow + 1) +
+         externalProduct *
+             std::max(parallelism.longestChain, perCore(work.externalProducts));
+}
+
+uint64_t CostModel::verticalPackingProducts(unsigned secretSelectors) const {
+  assert(secretSelectors < 64 && "no table is so large");
+  if (secretSelectors <= log2PolynomialSize)
+    return secretSelectors;
+  return log2PolynomialSize +
+         (uint64_t{1} << (secretSelectors - log2PolynomialSize)) - 1;
+}
+
+} // namespace scytale

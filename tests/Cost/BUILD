@@ -1,0 +1,10 @@
+load("//bazel:cc.bzl", "unit_test")
+
+unit_test(
+    name = "unit",
+    srcs = glob(["*.cpp"]) + ["//tests/Parameters:Sets.h"],
+    deps = [
+        "//lib/Cost",
+        "//lib/Parameters",
+    ],
+)
