@@ -27,6 +27,7 @@ _SLANG = [
     "--ignore-assertions",
     "--empty-blackboxes",
     "--unroll-limit=1000000",
+    "--max-parse-depth=100000",
     "--timescale=1ns/1ns",
 ]
 

@@ -6,15 +6,16 @@ of it and is strict. A design goes to the second if the first fails, or would mi
 """
 
 import re
-from collections.abc import Mapping, Sequence
-from contextlib import suppress
+import sys
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
 from typing import Literal, NamedTuple
 
 from scytale.errors import CompileError, abridge
 from scytale.from_netlist import yosys_json
-from scytale.from_netlist.netlist import Message, Netlist
+from scytale.from_netlist.netlist import Message, Netlist, Place
 from scytale.from_netlist.verilog import defines, memory_files, slang_ports, statements, warnings
 from scytale.from_netlist.verilog.review import Review, review
 from scytale.from_netlist.verilog.source import Source
@@ -27,6 +28,7 @@ _MADE_REGISTERS = re.compile(r"\$mem2reg_\w+\$\\(?:\S*?\.)?(\w+)\$")
 _SIMULATION_CODE = (
     "code that is only for simulation counts here; --define SYNTHESIS=1 leaves it out"
 )
+_MAX_DEPTH = 10_000
 _LOST_Z = "high-impedance state (Z) will be treated as undefined"
 
 
@@ -63,11 +65,9 @@ class _Reading:
     ) -> None:
         self._yosys, self._source, self._settings = yosys, source, settings
         self._top = source.top
-        try:
+        with _deep_recursion(self._top.place):
             self._tree, self._complaints = source.parse()
             self._review = review(self._tree) if self._tree else Review()
-        except RecursionError:
-            raise self._top.place.error("an expression or statement nests too deeply") from None
         for case in self._review.cases & source.statements.items.keys():
             statements.keep_default(source.tokens, case, source.statements.items[case])
         if self._tree:
@@ -173,6 +173,20 @@ class _Reading:
             if other.place
         ]
         return CompileError("\n".join(lines))
+
+
+@contextmanager
+def _deep_recursion(place: Place) -> Iterator[None]:
+    """A sum of N terms is a tree N deep."""
+    limit = sys.getrecursionlimit()
+    sys.setrecursionlimit(max(limit, _MAX_DEPTH))
+    try:
+        yield
+    except RecursionError:
+        problem = "an expression nests thousands deep, or has as many terms; split it with wires"
+        raise place.error(problem) from None
+    finally:
+        sys.setrecursionlimit(limit)
 
 
 def _failed(reason: Message | Report) -> Run:
