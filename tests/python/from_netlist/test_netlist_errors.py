@@ -56,6 +56,7 @@ def refusal(tmp_path, name, contents, **options):
             "not1 has no port 'z'",
         ),
         (f"{GOOD}assign = ;", 3, "syntax error"),
+        (f"{GOOD}/* open", 3, "never closed"),
         (f'{GOOD}`include "absent.vh"', 3, "absent.vh"),
         (
             'reg [1:0] t [0:3];\ninitial $readmemh("absent.hex", t); assign y = t[a];',

@@ -264,7 +264,7 @@ def test_a_secret_assertion_in_an_early_cycle_encrypted(tmp_path, encrypted):
 @pytest.mark.parametrize(
     "check",
     [
-        "assert property (@(posedge clk) s != 7 |=> a != 0);",
+        "sequence q; a; endsequence named: assert property (@(posedge clk) s != 7 |=> a != 0);",
         "always @(posedge clk) assert ($countones(s) < $urandom);",
         "function f(input p); assert (p); f = p; endfunction wire w = s[0] ? f(s[0]) : 0;",
     ],

@@ -24,6 +24,7 @@ _ITEMS = re.compile(
     r"assign|wire|reg|logic|wand|wor|tri\w*|pull(up|down)|r?tran(if[01])?|(buf|not)if[01]"
     r"|n?and|x?n?or|buf|not"
 )
+_LABEL = re.compile(r"(?!default$)[A-Za-z_\\].*")
 _BEFORE_ITEMS = {";", "begin", "end", "generate", "endgenerate", "endfunction", "endtask"}
 
 
@@ -93,7 +94,7 @@ class _Rewriter:
                 self._found.starts.append(at)
             return self._sequence(tokens.find(at, ";") + 1, f"end{text}", "endmodule")
         if text in self._assertions and self._is_assertion(at):
-            if tokens[at - 1] == ":" and tokens[at - 3] in {*_BEFORE_ITEMS, ")"}:
+            if tokens[at - 1] == ":" and _LABEL.fullmatch(tokens[at - 2]):
                 tokens.replace(at - 2, at)
             return self._assertion(at, "always @* ")
         if tokens[at - 1] in _BEFORE_ITEMS and _ITEMS.fullmatch(text):

@@ -14,6 +14,7 @@ _STRING = r'"(?:[^"\\\n]|\\[\s\S])*"'
 _PIECE = re.compile(
     rf"""(?P<space>\s+)
     |(?P<comment>/\*[\s\S]*?\*/|//.*|\xef\xbb\xbf)
+    |(?P<unclosed>/\*)
     |(?P<attribute>\(\*(?!\s*\))(?:{_STRING}|[^"])*?\*\))
     |(?P<directive>`(?:file_push|file_pop|file_notfound|line)\b.*)
     |{_STRING}|\\\S+|[0-9][\w.]*|'[sS]?[bodhBODH][\w?]+|[`\w$]+|::|.""",
@@ -56,6 +57,8 @@ class Tokens:
                 gap += piece
             elif kind == "directive":
                 self._follow(piece)
+            elif kind == "unclosed":
+                raise self._places[-1].error("this comment is never closed")
             else:
                 gap += _blank(piece) if is_off or kind == "comment" else _attribute(piece)
                 if for_synthesis and kind == "comment" and (pragma := _TRANSLATE.match(piece)):
