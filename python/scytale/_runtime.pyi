@@ -20,9 +20,11 @@ __all__ = [
     "CheckFailed",
     "Ciphertext",
     "ClientKey",
+    "DamagedFile",
     "Error",
     "Evaluator",
     "Interface",
+    "Internal",
     "KeyIdentity",
     "Parameters",
     "Part",
@@ -31,6 +33,7 @@ __all__ = [
     "PublicKey",
     "ServerKey",
     "SiteNoise",
+    "WrongKey",
     "file_kind",
     "read_program_file",
 ]
@@ -42,7 +45,16 @@ def read_program_file(path: str | Path) -> bytes:
     """Refuses a file that is not sound before it is in memory, as every `load` does."""
 
 class Error(Exception):
-    """A bad file, key or value, or a failure while running."""
+    """Bad input, unless it is of a subclass."""
+
+class WrongKey(Error):  # noqa: N818
+    """A ciphertext or a program does not go with the key."""
+
+class DamagedFile(Error):  # noqa: N818
+    """A file is not whole and sound."""
+
+class Internal(Error):  # noqa: N818
+    """A bug in Scytale."""
 
 class CheckFailed(Error):  # noqa: N818
     """A check failed. Its one argument is the `Check`."""

@@ -20,6 +20,30 @@ class CompileError(ScytaleError):
     """The compiler refused a program. The message is its diagnostics, in `FILE:LINE:` form."""
 
 
+class InputError(ScytaleError):
+    """A value, an option or a kind of file is not what the call takes."""
+
+
+class WrongKeyError(ScytaleError):
+    """A ciphertext or a program does not go with the key."""
+
+
+class DamagedFileError(ScytaleError):
+    """A file is not whole and sound."""
+
+
+class InternalError(ScytaleError):
+    """A bug in Scytale."""
+
+
+_CLASSES: dict[type[Exception], type[ScytaleError]] = {
+    _runtime.Error: InputError,
+    _runtime.WrongKey: WrongKeyError,
+    _runtime.DamagedFile: DamagedFileError,
+    _runtime.Internal: InternalError,
+}
+
+
 class CheckError(ScytaleError):
     """A call failed where its source would raise or abort."""
 
@@ -60,7 +84,9 @@ def reporting(where: object = None) -> Iterator[None]:
         if from_signal_handler(error):
             raise
         cause = error.strerror if isinstance(error, OSError) and error.strerror else str(error)
-        raise ScytaleError(cause if where is None else f"{where}: {cause}") from None
+        own_class = type(error) if type(error) in _CLASSES.values() else ScytaleError
+        kind = _CLASSES.get(type(error), own_class)
+        raise kind(cause if where is None else f"{where}: {cause}") from None
 
 
 def from_signal_handler(error: BaseException) -> bool:

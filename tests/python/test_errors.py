@@ -11,7 +11,7 @@ import pytest
 import scytale
 from conftest import ROOT
 from scytale import Program, Runner, ScytaleError
-from scytale.errors import reporting
+from scytale.errors import DamagedFileError, InputError, WrongKeyError, reporting
 
 TALLY = Program.load(ROOT / "backends/tfhe_rs/runtime/tests/samples/version1.scy")
 
@@ -42,6 +42,20 @@ def test_an_exception_from_a_signal_handler_keeps_its_type(work, error):
     finally:
         signal.setitimer(signal.ITIMER_VIRTUAL, 0)
         signal.signal(signal.SIGVTALRM, earlier)
+
+
+def test_a_server_can_tell_its_errors_apart():
+    client, stranger = (scytale.ClientKey.generate(TALLY.parameters) for _ in range(2))
+    counts, other_set = TALLY.encrypt(client, [1, 2]), scytale.ClientKey.generate()
+    for action, kind in [
+        (lambda: scytale.Ciphertexts.from_bytes(counts.to_bytes()[:-1]), DamagedFileError),
+        (lambda: scytale.Ciphertexts.from_bytes(TALLY.data), InputError),
+        (lambda: TALLY.interface.join([counts], []), InputError),
+        (lambda: stranger.decrypt(counts), WrongKeyError),
+        (lambda: TALLY.encrypt(other_set, [1, 2]), WrongKeyError),
+    ]:
+        with pytest.raises(kind, match=r"^request 7: "), reporting("request 7"):
+            action()
 
 
 def test_a_full_disk_is_named():

@@ -112,7 +112,7 @@ def test_emitted_crate_finds_the_runtime_in_the_package(user):
     ]
     packages = json.loads(subprocess.check_output(command, cwd=user.home / "crate"))["packages"]
     ours = [Path(p["manifest_path"]).parent for p in packages if p["name"].startswith("scytale-")]
-    assert sorted(crate.name for crate in ours) == ["kernel", "runtime"]
+    assert sorted(crate.name for crate in ours) == ["client", "kernel", "runtime"]
     for crate in ours:
         original = ROOT / "backends" / "tfhe_rs" / crate.name
         assert crate.is_relative_to(user.home)

@@ -10,7 +10,7 @@ use std::process::ExitCode;
 use std::sync::Arc;
 
 use scytale_kernel::{
-    Accumulator, Bootstrap, ClientKey, Digit, Evaluator, InstructionSet, Parameters,
+    Accumulator, Bootstrap, Digit, Evaluator, InstructionSet, Parameters, SecretKey, ServerKey,
 };
 use serde_json::{Value, json};
 use tfhe::core_crypto::prelude::*;
@@ -47,9 +47,9 @@ fn read(path: &str) -> Result<Parameters, Box<dyn std::error::Error>> {
 
 fn measure(parameters: &Parameters, runs: usize) -> Value {
     let mut times = Times::default();
-    let client = ClientKey::generate(parameters);
+    let client = SecretKey::generate(parameters);
     let seeded = times.time("key_generation", None, || client.seeded_server_key());
-    let key = times.time("key_expansion", None, || seeded.expand());
+    let key = times.time("key_expansion", None, || ServerKey::expand(&seeded));
     let mut evaluator = Evaluator::new(Arc::new(key));
     let mut reference = Reference::new(&client);
     let digits: Vec<_> = (0..Evaluator::MAX_BATCH)
@@ -135,15 +135,15 @@ struct Reference {
 impl Reference {
     /// What the key encrypts makes no difference to the time, so it is filled
     /// with the uniform words of a mask.
-    fn new(client: &ClientKey) -> Self {
+    fn new(client: &SecretKey) -> Self {
         let parameters = client.parameters();
         let uniform = client.encrypt(0);
         let words =
             |len| -> Vec<u64> { (uniform.as_slice().iter().copied().cycle().take(len)).collect() };
         let (n, rows) = (parameters.lwe_dimension(), parameters.glwe_dimension() + 1);
         let (size, gadget) = (parameters.polynomial_size(), parameters.bootstrap());
-        let base_log = DecompositionBaseLog(gadget.base_log() as usize);
-        let levels = DecompositionLevelCount(gadget.levels());
+        let base_log = DecompositionBaseLog(gadget.base_log as usize);
+        let levels = DecompositionLevelCount(gadget.levels);
         let (degree, modulus) = (PolynomialSize(size), CiphertextModulus::new_native());
 
         let standard = words(n * levels.0 * rows * rows * size);

@@ -103,7 +103,7 @@ impl Evaluator {
     }
 
     /// The part of [`Self::bootstrap`] that comes before the blind rotation,
-    /// for [`ClientKey::switched_noise`](crate::ClientKey::switched_noise).
+    /// for [`Measure::switched_noise`](crate::Measure::switched_noise).
     pub fn switch(&mut self, requests: &[Bootstrap<'_>]) -> Vec<SwitchedDigit> {
         let mut switched = Vec::with_capacity(requests.len());
         for batch in requests.chunks(Self::MAX_BATCH) {

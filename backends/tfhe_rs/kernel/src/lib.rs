@@ -1,17 +1,18 @@
 //! Circuit bootstrapping and CMUX networks on `tfhe::core_crypto`.
 //!
-//! A [`ClientKey`] encrypts a few bits as a [`Digit`]. An [`Evaluator`], which
+//! A [`SecretKey`] encrypts a few bits as a [`Digit`]. An [`Evaluator`], which
 //! holds only the [`ServerKey`], turns a digit into one [`Selector`] a bit.
 //! Selectors choose between and rotate [`Accumulator`]s, and a coefficient of
 //! an accumulator is a digit again.
 //!
 //! ```
 //! use std::sync::Arc;
-//! use scytale_kernel::{Bootstrap, ClientKey, Evaluator, Parameters, phase};
+//! use scytale_kernel::{Bootstrap, SecretKey, Evaluator, Parameters, ServerKey, phase};
 //!
 //! let json = std::fs::read_to_string("../../../params/default.json")?;
-//! let client = ClientKey::generate(&Parameters::from_json(&json)?);
-//! let mut evaluator = Evaluator::new(Arc::new(client.server_key()));
+//! let client = SecretKey::generate(&Parameters::from_json(&json)?);
+//! let server = ServerKey::expand(&client.seeded_server_key());
+//! let mut evaluator = Evaluator::new(Arc::new(server));
 //!
 //! let digit = client.encrypt(phase(1, 2));
 //! let bits = &evaluator.bootstrap(&[Bootstrap { digit: &digit, width: 2, bits: &[0, 1] }])[0];
@@ -28,15 +29,17 @@
 mod algorithms;
 mod entities;
 mod evaluator;
-mod keys;
 mod math;
-mod parameters;
+mod measurement;
 mod randomizer;
+mod server_key;
 
-pub use entities::{Accumulator, Digit, Selector, StoredDigit, SwitchedDigit};
+pub use entities::{Accumulator, Selector, SwitchedDigit};
 pub use evaluator::{Bootstrap, Evaluator};
-pub use keys::{ClientKey, PublicKey, SeededList, SeededSelector, SeededServerKey, ServerKey};
 pub use math::torus::phase;
 pub use math::vector::InstructionSet;
-pub use parameters::{Gadget, ParameterError, Parameters};
+pub use measurement::Measure;
 pub use randomizer::Randomizer;
+pub use scytale_client::lwe::{Digit, SecretKey, SeededSelector, SeededServerKey, StoredDigit};
+pub use scytale_client::{Gadget, ParameterError, Parameters};
+pub use server_key::ServerKey;

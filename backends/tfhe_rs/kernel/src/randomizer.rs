@@ -8,11 +8,12 @@
 
 use std::sync::Arc;
 
+use scytale_client::lwe::{Entropy, Generator, Masks};
+
 use crate::algorithms::gadget_product::Multiplier;
 use crate::entities::{GadgetMatrices, Shape};
-use crate::keys::{Entropy, Generator, Masks};
 use crate::math::polynomial;
-use crate::{Accumulator, Digit, Gadget, Parameters, SeededSelector, Selector, ServerKey};
+use crate::{Accumulator, Digit, Gadget, Parameters, SeededSelector, ServerKey};
 
 /// Decomposing uniform words by this gives the combination's weights, from −2 to 2.
 const WEIGHTS: Gadget = Gadget {
@@ -71,10 +72,10 @@ impl Randomizer {
         digit
     }
 
-    /// As [`SeededSelector::expand`], with a random rotation of one fresh zero added to
-    /// each row. Every product with the selector then gains a multiple of that zero. It
-    /// is still no noisier than a bootstrap's selector.
-    pub fn expand_selector(&mut self, selector: &SeededSelector) -> Selector {
+    /// The rows of a selector, with a random rotation of one fresh zero added to each.
+    /// Every product with the selector then gains a multiple of that zero. It is still no
+    /// noisier than a bootstrap's selector.
+    pub fn selector_rows(&mut self, selector: &SeededSelector) -> Vec<u64> {
         let parameters = self.key.parameters().clone();
         let mut rows = selector.rows(&parameters);
         let zero = self.zero();
@@ -83,8 +84,7 @@ impl Randomizer {
             self.uniform.fill(&mut amount);
             polynomial::add_rotated(row, &zero.data, parameters.polynomial_size(), amount[0]);
         }
-        let shape = Shape::square(parameters.selector(), parameters.glwe_dimension() + 1);
-        Selector(self.multiplier.transform(shape, &rows))
+        rows
     }
 
     fn zero(&mut self) -> Accumulator {

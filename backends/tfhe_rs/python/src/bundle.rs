@@ -99,9 +99,7 @@ pub struct BatchReader(runtime::BatchReader);
 impl BatchReader {
     #[new]
     fn new(path: std::path::PathBuf) -> PyResult<Self> {
-        runtime::BatchReader::open(path)
-            .map(Self)
-            .map_err(to_python)
+        runtime::open_batch(path).map(Self).map_err(to_python)
     }
 
     #[getter]

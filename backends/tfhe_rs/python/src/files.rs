@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use pyo3::prelude::*;
 use pyo3::types::PyBytes;
-use scytale_runtime::FileKind;
+use scytale_runtime::{FileKind, peek_file, read_file};
 
 use crate::to_python;
 
@@ -49,13 +49,11 @@ pub(crate) use persistent_methods;
 
 #[pyfunction]
 pub fn file_kind(path: PathBuf) -> Option<(String, u32)> {
-    let kind = FileKind::of_file(&path)?;
-    let version = FileKind::version_of_file(&path).unwrap_or(kind.version());
-    Some((kind.to_string(), version))
+    peek_file(path).map(|(kind, version)| (kind.to_string(), version))
 }
 
 #[pyfunction]
 pub fn read_program_file(py: Python<'_>, path: PathBuf) -> PyResult<Bound<'_, PyBytes>> {
-    let bytes = py.detach(|| FileKind::Program.read(path));
+    let bytes = py.detach(|| read_file(FileKind::Program, path));
     Ok(PyBytes::new(py, &bytes.map_err(to_python)?))
 }

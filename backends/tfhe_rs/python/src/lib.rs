@@ -11,12 +11,13 @@ mod program;
 
 use pyo3::exceptions::{PyException, PyOSError};
 use pyo3::prelude::*;
+use scytale_runtime::ErrorClass;
 
 pyo3::create_exception!(
     scytale._runtime,
     Error,
     PyException,
-    "A bad file, key or value, or a failure while running."
+    "Bad input, unless it is of a subclass."
 );
 
 pyo3::create_exception!(
@@ -25,6 +26,20 @@ pyo3::create_exception!(
     Error,
     "A check failed. Its one argument is the `Check`."
 );
+
+pyo3::create_exception!(
+    scytale._runtime,
+    WrongKey,
+    Error,
+    "A ciphertext or a program does not go with the key."
+);
+pyo3::create_exception!(
+    scytale._runtime,
+    DamagedFile,
+    Error,
+    "A file is not whole and sound."
+);
+pyo3::create_exception!(scytale._runtime, Internal, Error, "A bug in Scytale.");
 
 fn to_python(error: impl Into<scytale_runtime::Error>) -> PyErr {
     let error = error.into();
@@ -35,7 +50,12 @@ fn to_python(error: impl Into<scytale_runtime::Error>) -> PyErr {
             PyOSError::new_err((cause.raw_os_error(), without_number.to_owned()))
         }
         scytale_runtime::Error::Check(check) => CheckFailed::new_err(check::Check(check)),
-        _ => Error::new_err(message),
+        _ => match error.class() {
+            ErrorClass::WrongKey => WrongKey::new_err(message),
+            ErrorClass::DamagedFile => DamagedFile::new_err(message),
+            ErrorClass::Internal => Internal::new_err(message),
+            _ => Error::new_err(message),
+        },
     }
 }
 
@@ -56,5 +76,5 @@ mod _runtime {
     #[pymodule_export]
     use crate::program::{Parameters, Port, Program};
     #[pymodule_export]
-    use crate::{CheckFailed, Error};
+    use crate::{CheckFailed, DamagedFile, Error, Internal, WrongKey};
 }

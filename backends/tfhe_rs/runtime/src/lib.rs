@@ -7,41 +7,33 @@
 //! Between machines, keys and [`Bundle`]s of ciphertexts travel as files: see
 //! [`Persist`]. docs/runtime.md has an example, and explains the executor.
 
-#[macro_use]
-mod error;
-
 pub mod audit;
 pub mod backend;
-pub mod digit;
 pub mod emitted;
 pub mod network;
 
 mod array;
-mod bundle;
-mod check;
-mod ciphertext;
 mod executor;
 mod file;
-mod int;
-mod join;
 mod keys;
+mod operand;
 mod program;
-mod status;
-mod typed;
 
 pub use array::Array;
-pub use bundle::{Bundle, Interface, Part, Role};
-pub use check::{Check, CheckKind, Location};
-pub use ciphertext::Ciphertext;
-pub use error::{Error, FileError, Result};
 pub use executor::{Cluster, ClusterSize, Costs, Evaluator, ResultNoise, Statistics};
-pub use file::{BatchReader, FileBytes, FileKind, Persist};
-pub use int::{Int, Predicate};
-pub use keys::{ClientKey, Encryptor, KeyIdentity, PublicKey, ServerKey, WithSelectors};
-pub use num_bigint::{BigInt, BigUint};
-pub use program::{Outcome, Port, Prediction, Program, Row, Scalar, Signature, Signedness};
-pub use scytale_kernel::Parameters;
-pub use typed::{Decrypt, Encrypt, Encrypted, Integer, Operand, Signed, Unsigned};
+pub use file::{BatchReader, Persist, open_batch, peek_file, read_file};
+pub use keys::{ClientKey, ServerKey};
+pub use operand::Operand;
+pub use program::Program;
+pub use scytale_client::{
+    BigInt, BigUint, Bundle, Check, CheckKind, Ciphertext, Compressor, Decrypt, Encrypt, Encrypted,
+    Encryptor, Error, ErrorClass, FileBytes, FileError, FileKind, Int, Integer, Interface,
+    KeyIdentity, Location, Outcome, Parameters, Part, Port, Predicate, Prediction, PublicKey,
+    Result, Role, Row, Scalar, Signature, Signed, Signedness, Unsigned, WithSelectors, ciphertext,
+    digit,
+};
+
+use scytale_client::status;
 
 #[cfg(doctest)]
 #[doc = include_str!("../../../../docs/runtime.md")]

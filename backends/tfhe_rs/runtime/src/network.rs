@@ -4,6 +4,8 @@ use std::borrow::Cow;
 
 use serde::{Deserialize, Deserializer, Serialize};
 
+use scytale_client::ensure;
+
 use crate::digit::{DigitType, MAX_SCALE};
 
 /// The constant part of a `cggi.vertical_packing`.

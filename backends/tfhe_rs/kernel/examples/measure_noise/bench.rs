@@ -3,14 +3,14 @@
 use std::sync::Arc;
 
 use scytale_kernel::{
-    Accumulator, Bootstrap, ClientKey, Digit, Evaluator, Parameters, Selector, ServerKey,
+    Accumulator, Bootstrap, Digit, Evaluator, Measure, Parameters, SecretKey, Selector, ServerKey,
     SwitchedDigit, phase,
 };
 use serde_json::{Value, json};
 
 pub struct Bench {
     pub parameters: Parameters,
-    pub client: ClientKey,
+    pub client: SecretKey,
     pub server: Arc<ServerKey>,
     pub evaluator: Evaluator,
 }
@@ -31,8 +31,8 @@ impl Tracked {
 
 impl Bench {
     pub fn new(parameters: &Parameters, seed: u64) -> Self {
-        let client = ClientKey::insecure_from_seed(parameters, seed.into());
-        let server = Arc::new(client.server_key());
+        let client = SecretKey::insecure_from_seed(parameters, seed.into());
+        let server = Arc::new(ServerKey::expand(&client.seeded_server_key()));
         Self {
             parameters: parameters.clone(),
             evaluator: Evaluator::with_salt(Arc::clone(&server), seed),

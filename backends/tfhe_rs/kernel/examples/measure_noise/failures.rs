@@ -5,7 +5,7 @@
 
 use std::iter::zip;
 
-use scytale_kernel::{Accumulator, Digit, Selector, SwitchedDigit, phase};
+use scytale_kernel::{Accumulator, Digit, Measure, Selector, SwitchedDigit, phase};
 use serde::{Deserialize, Serialize};
 
 use crate::bench::{Bench, path};

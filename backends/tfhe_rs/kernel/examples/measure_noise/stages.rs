@@ -4,7 +4,7 @@
 use std::collections::BTreeMap;
 use std::iter::zip;
 
-use scytale_kernel::{Accumulator, Selector, phase};
+use scytale_kernel::{Accumulator, Measure, Selector, phase};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
@@ -111,7 +111,7 @@ impl Round {
             self.add("trace_split", trace_noise(&mut all_split));
 
             let zero = exact.client.encrypt_selector(false);
-            let zero = zero.expand(&exact.parameters);
+            let zero = Selector::from_rows(&exact.server, &zero.rows(&exact.parameters));
             self.add("fft", cmux_noise(&mut exact, &zero, false));
 
             let source = bench.client.random_accumulator();

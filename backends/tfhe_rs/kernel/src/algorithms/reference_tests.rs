@@ -3,26 +3,26 @@
 use std::iter::zip;
 use std::sync::{Arc, LazyLock};
 
+use scytale_client::lwe::{ListReader, Masks, as_keyswitch_key};
 use tfhe::core_crypto::algorithms::polynomial_algorithms::polynomial_wrapping_add_mul_assign;
 use tfhe::core_crypto::prelude::*;
 
 use super::gadget_product::Multiplier;
 use super::modulus_switch::switch_modulus;
 use crate::entities::Shape;
-use crate::keys::Masks;
 use crate::math::{decomposition, torus};
 use crate::{
-    Accumulator, Bootstrap, ClientKey, Evaluator, Gadget, InstructionSet, Parameters,
-    SeededServerKey,
+    Accumulator, Bootstrap, Evaluator, Gadget, InstructionSet, Measure, Parameters, SecretKey,
+    SeededServerKey, ServerKey,
 };
 
-fn client() -> ClientKey {
+fn client() -> SecretKey {
     let json = include_str!("../../../../../params/paper-1.json");
     let mut file: serde_json::Value = serde_json::from_str(json).unwrap();
     // A short rotation, and rows of the keyswitch key that fill no vector evenly.
     file["lwe_dimension"] = 21.into();
     file["split_trace_steps"] = 2.into();
-    ClientKey::insecure_from_seed(
+    SecretKey::insecure_from_seed(
         &Parameters::insecure_from_json(&file.to_string()).unwrap(),
         7,
     )
@@ -32,7 +32,7 @@ static KEY: LazyLock<SeededServerKey> = LazyLock::new(|| client().seeded_server_
 
 fn evaluators() -> impl Iterator<Item = (&'static str, Evaluator)> {
     InstructionSet::available().into_iter().map(|instructions| {
-        let key = Arc::new(KEY.expand_for(instructions));
+        let key = Arc::new(ServerKey::expand_for(&KEY, instructions));
         (instructions.name(), Evaluator::with_salt(key, 1))
     })
 }
@@ -133,7 +133,8 @@ fn a_batched_keyswitch_is_tfhes_on_every_instruction_set() {
         .map(|words| words.iter().map(|&word| (word as i64 / 2) as u64).collect())
         .map(|words| crate::Digit::from_vec(parameters, words).unwrap())
         .collect();
-    let key = KEY.tfhe_keyswitch_key();
+    let key = as_keyswitch_key(KEY.parts().0.clone(), KEY.parameters())
+        .decompress_into_lwe_keyswitch_key();
 
     for (name, mut evaluator) in evaluators() {
         for (digit, output) in zip(&digits, evaluator.keyswitch(&digits)) {
@@ -233,7 +234,7 @@ fn a_batched_blind_rotation_has_the_phase_of_tfhes_on_every_instruction_set() {
         width: 2,
         bits: &[],
     });
-    let key = KEY.bootstrap_rows();
+    let key = ListReader::new(KEY.parts().1[0], KEY.parameters()).read_all();
     let smallest_weight = torus::distance(parameters.selector().weights().next().unwrap(), 0);
 
     for (name, mut evaluator) in evaluators() {

@@ -9,9 +9,9 @@ use std::iter::zip;
 
 use super::gadget_product::Multiplier;
 use crate::Parameters;
-use crate::keys::AutomorphismKey;
 use crate::math::memory::Buffer;
 use crate::math::{polynomial, torus};
+use crate::server_key::AutomorphismKey;
 
 /// The scratch space of traces.
 pub(crate) struct Tracer {

@@ -92,11 +92,6 @@ impl GadgetMatrices {
             scratch: &mut scratch[..plan.size],
         });
     }
-
-    /// For wiping the spectra of a secret.
-    pub fn spectra_mut(&mut self) -> &mut [f64] {
-        &mut self.spectra
-    }
 }
 
 struct Transform<'a> {

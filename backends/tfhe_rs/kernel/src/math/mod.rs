@@ -3,6 +3,6 @@
 pub(crate) mod decomposition;
 pub(crate) mod fourier;
 pub(crate) mod memory;
-pub(crate) mod polynomial;
-pub(crate) mod torus;
 pub(crate) mod vector;
+
+pub(crate) use scytale_client::lwe::{polynomial, torus};

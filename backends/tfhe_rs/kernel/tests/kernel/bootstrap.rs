@@ -1,6 +1,8 @@
 use std::iter::zip;
 
-use scytale_kernel::{Accumulator, Bootstrap, Digit, Evaluator, InstructionSet, Parameters, phase};
+use scytale_kernel::{
+    Accumulator, Bootstrap, Digit, Evaluator, InstructionSet, Measure, Parameters, ServerKey, phase,
+};
 use serde_json::json;
 
 use crate::fixture::{BITS, Bench, Keys, default_keys, edited_json, fold, shipped_keys};
@@ -66,7 +68,7 @@ fn every_instruction_set_of_this_processor_bootstraps() {
     for instructions in InstructionSet::available() {
         println!("running on {}", instructions.name());
         let mut bench = keys.bench();
-        bench.evaluator = Evaluator::new(seeded.expand_for(instructions).into());
+        bench.evaluator = Evaluator::new(ServerKey::expand_for(&seeded, instructions).into());
         check_every_value(&mut bench, 2);
     }
 }

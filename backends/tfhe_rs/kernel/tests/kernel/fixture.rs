@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, LazyLock};
 
 use scytale_kernel::{
-    Accumulator, Bootstrap, ClientKey, Digit, Evaluator, Parameters, Selector, ServerKey, phase,
+    Accumulator, Bootstrap, Digit, Evaluator, Parameters, SecretKey, Selector, ServerKey, phase,
 };
 
 fn parameter_folder() -> PathBuf {
@@ -57,7 +57,9 @@ static SHIPPED: LazyLock<Vec<Keys>> =
 
 impl Keys {
     pub fn new(parameters: Parameters) -> Self {
-        let server = Arc::new(ClientKey::insecure_from_seed(&parameters, SEED).server_key());
+        let server = Arc::new(ServerKey::expand(
+            &SecretKey::insecure_from_seed(&parameters, SEED).seeded_server_key(),
+        ));
         Self { parameters, server }
     }
 
@@ -66,7 +68,7 @@ impl Keys {
     pub fn bench(&self) -> Bench {
         Bench {
             parameters: self.parameters.clone(),
-            client: ClientKey::insecure_from_seed(&self.parameters, SEED),
+            client: SecretKey::insecure_from_seed(&self.parameters, SEED),
             evaluator: Evaluator::with_salt(Arc::clone(&self.server), 0),
         }
     }
@@ -87,7 +89,7 @@ pub fn default_keys() -> &'static Keys {
 /// Both sides of a computation.
 pub struct Bench {
     pub parameters: Parameters,
-    pub client: ClientKey,
+    pub client: SecretKey,
     pub evaluator: Evaluator,
 }
 

@@ -1,12 +1,12 @@
 use std::sync::Arc;
 
-use scytale_kernel::{ClientKey, Digit, Evaluator, phase};
+use scytale_kernel::{Digit, Evaluator, SecretKey, ServerKey, phase};
 
 use crate::fixture::{Bench, default_keys, default_parameters};
 
 #[test]
 fn every_eight_bit_phase_survives_encryption() {
-    let client = ClientKey::generate(&default_parameters());
+    let client = SecretKey::generate(&default_parameters());
     for numerator in 0..256 {
         let digit = client.encrypt(phase(numerator, 8));
         assert_eq!(client.decrypt(&digit, 8), phase(numerator, 8));
@@ -16,7 +16,7 @@ fn every_eight_bit_phase_survives_encryption() {
 #[test]
 fn generated_keys_masks_and_noise_never_repeat() {
     let parameters = default_parameters();
-    let [client, stranger] = [(); 2].map(|()| ClientKey::generate(&parameters));
+    let [client, stranger] = [(); 2].map(|()| SecretKey::generate(&parameters));
     let digits = [(); 16].map(|()| client.encrypt(0));
     assert_ne!(digits[0].as_slice()[0], digits[1].as_slice()[0]);
     assert!(
@@ -42,7 +42,7 @@ fn fresh_digits_have_the_noise_that_security_needs() {
 #[test]
 fn a_generated_server_key_is_small_when_seeded_and_works_when_expanded() {
     let parameters = default_parameters();
-    let client = ClientKey::generate(&parameters);
+    let client = SecretKey::generate(&parameters);
     let seeded = client.seeded_server_key();
     assert!(
         seeded.size_in_bytes() < 60_000_000,
@@ -50,7 +50,7 @@ fn a_generated_server_key_is_small_when_seeded_and_works_when_expanded() {
         seeded.size_in_bytes()
     );
 
-    let evaluator = Evaluator::new(Arc::new(seeded.expand()));
+    let evaluator = Evaluator::new(Arc::new(ServerKey::expand(&seeded)));
     let mut bench = Bench {
         parameters,
         client,
@@ -62,11 +62,11 @@ fn a_generated_server_key_is_small_when_seeded_and_works_when_expanded() {
 
 #[test]
 fn a_client_key_prints_no_secret() {
-    let client = ClientKey::generate(&default_parameters());
+    let client = SecretKey::generate(&default_parameters());
     let name = client.parameters().name();
     assert_eq!(
         format!("{client:?}"),
-        format!("ClientKey {{ parameters: {name:?}, .. }}")
+        format!("SecretKey {{ parameters: {name:?}, .. }}")
     );
 }
 

@@ -4,7 +4,7 @@ use std::iter::zip;
 use std::sync::Arc;
 
 use scytale_kernel::{
-    Accumulator, ClientKey, Digit, Parameters, Randomizer, Selector, StoredDigit, phase,
+    Accumulator, Digit, Parameters, Randomizer, SecretKey, Selector, StoredDigit, phase,
 };
 
 use crate::fixture::{Bench, default_parameters, edited_json, shipped_keys};
@@ -20,7 +20,7 @@ fn mean_square(errors: impl IntoIterator<Item = f64>) -> f64 {
     squares.iter().sum::<f64>() / squares.len() as f64
 }
 
-fn measure(client: &ClientKey, digits: &[StoredDigit], phases: &[u64]) -> f64 {
+fn measure(client: &SecretKey, digits: &[StoredDigit], phases: &[u64]) -> f64 {
     assert_eq!(digits.len(), phases.len());
     let noise = |(digit, &phase): (&StoredDigit, _)| {
         client.noise(&digit.expand(client.parameters()), phase)
@@ -32,7 +32,7 @@ fn measure(client: &ClientKey, digits: &[StoredDigit], phases: &[u64]) -> f64 {
 #[test]
 fn a_seeded_digit_has_exactly_the_fresh_noise() {
     let parameters = default_parameters();
-    let client = ClientKey::insecure_from_seed(&parameters, 5);
+    let client = SecretKey::insecure_from_seed(&parameters, 5);
     let phases = phases(4096);
     let digits: Vec<_> = phases
         .iter()
@@ -49,7 +49,7 @@ fn public_key_noise_is_that_of_its_inner_products() {
     let parameters = default_parameters();
     let phases = phases(parameters.mask_len() + 100);
     let variances = (0..24).map(|seed| {
-        let client = ClientKey::insecure_from_seed(&parameters, seed);
+        let client = SecretKey::insecure_from_seed(&parameters, seed);
         measure(
             &client,
             &client.public_key().unwrap().encrypt(&phases),
@@ -64,7 +64,7 @@ fn public_key_noise_is_that_of_its_inner_products() {
 #[test]
 fn a_public_key_needs_a_power_of_two() {
     let json = edited_json(serde_json::json!({"glwe_dimension": 3}));
-    let client = ClientKey::generate(&Parameters::from_json(&json).unwrap());
+    let client = SecretKey::generate(&Parameters::from_json(&json).unwrap());
     assert!(client.public_key().is_none());
 }
 
@@ -114,8 +114,12 @@ fn a_sent_selector_is_no_noisier_than_a_bootstrapped_one() {
         let mut bench = keys.bench();
         for bit in [false, true] {
             let mut randomizer = Randomizer::new(Arc::clone(&keys.server));
-            let sent =
-                (0..8).map(|_| randomizer.expand_selector(&bench.client.encrypt_selector(bit)));
+            let sent = (0..8).map(|_| {
+                Selector::from_rows(
+                    &keys.server,
+                    &randomizer.selector_rows(&bench.client.encrypt_selector(bit)),
+                )
+            });
             let sent: Vec<_> = sent.collect();
             let digits: Vec<_> = (0..8).map(|_| bench.encrypt(bit.into(), 1)).collect();
             let made: Vec<_> = bench
@@ -148,7 +152,7 @@ fn a_fresh_zero_has_the_stated_noise() {
             mean_square((0..4096).map(|_| client.noise(&zero(&mut randomizer), 0)))
         };
         let row =
-            parameters.glwe_noise_std_dev() * f64::from(parameters.bootstrap().base_log()).exp2();
+            parameters.glwe_noise_std_dev() * f64::from(parameters.bootstrap().base_log).exp2();
         let unit = parameters.mask_len() as f64 * row * row;
         let own = variance(&|zeros| zeros.zero_for_result(0.0)) / unit;
         assert!((1.5..2.5).contains(&own), "{}: {own}", parameters.name());

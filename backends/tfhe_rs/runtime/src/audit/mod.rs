@@ -6,20 +6,24 @@
 
 mod probe;
 
+use std::collections::HashMap;
 use std::iter::zip;
 use std::ops::ControlFlow;
 use std::sync::Arc;
 
+use crate::backend::CpuBackend;
+use crate::ciphertext::PortableDigit;
+use crate::digit::{DigitType, canonical_digits, split_int};
 use crate::program::Checking;
 use crate::{
-    ClientKey, Evaluator, Int, Port, Prediction, Program, Result, Row, Scalar, Statistics,
+    Ciphertext, ClientKey, Evaluator, Int, Port, Prediction, Program, Result, Row, Scalar,
+    Statistics,
 };
-use probe::Probe;
+use probe::{Probe, ProbedBackend};
 
-/// Runs programs on the CPU back end, with the secret key looking on.
+/// Runs programs on the CPU back end, and measures their noise with the secret key.
 pub struct Auditor {
     probe: Arc<Probe>,
-    client: ClientKey,
     evaluator: Evaluator,
 }
 
@@ -76,13 +80,16 @@ impl Auditor {
     /// Makes throw-away keys for the program's parameter set. With no number of
     /// threads it uses every core.
     pub fn new(program: &Program, threads: Option<usize>) -> Result<Self> {
-        let probe = Probe::new(program.parameters());
-        let client = ClientKey::new(program.parameters(), probe.client())?;
-        let evaluator = Evaluator::new(&client.server_key()?);
+        let probe = Probe::new(ClientKey::generate_insecure(program.parameters())?);
+        let key = probe.client.server_key()?;
+        let backend = ProbedBackend {
+            probe: Arc::clone(&probe),
+            cpu: CpuBackend(Arc::clone(key.expanded()?)),
+        };
+        let evaluator = Evaluator::new(&key.with_backend(backend)).without_randomizing();
         let threads = threads.unwrap_or(evaluator.threads());
         Ok(Self {
             probe,
-            client,
             evaluator: evaluator.with_threads(threads)?,
         })
     }
@@ -104,13 +111,21 @@ impl Auditor {
             .collect::<Result<Row>>()?;
         let expected = call_unchecked(program, &simulation, row, |_| monitor(0))?;
 
-        self.probe.reset();
-        let mut row = Row::new();
+        // A call that was stopped has left its measurements.
+        self.probe.take_bootstraps();
+        let client = &self.probe.client;
+        let (mut row, mut shared) = (Row::new(), HashMap::new());
         for (port, elements) in zip(&signature.arguments, arguments) {
-            let assumed = port.prediction.filter(|_| encryption == Encryption::Worst);
-            self.probe
-                .spoil_encryption(assumed.map(|assumed| assumed.log2_variance));
-            row.push(encrypt(&self.client, port, elements)?);
+            row.push(
+                match port.prediction.filter(|_| encryption == Encryption::Worst) {
+                    Some(assumed) => (elements.iter())
+                        .map(|value| {
+                            encrypt_badly(client, value, assumed.log2_variance, &mut shared)
+                        })
+                        .collect::<Result<_>>()?,
+                    None => encrypt(client, port, elements)?,
+                },
+            );
         }
         let found = call_unchecked(program, &self.evaluator, row, |statistics| {
             monitor(statistics.blind_rotations)
@@ -124,9 +139,8 @@ impl Auditor {
         let predictions = signature.results.iter().map(|port| port.prediction);
         let predictions = predictions.chain([program.status_prediction()]);
         for (prediction, (found, expected)) in zip(predictions, zip(&found, &expected)) {
-            noise.correct &= decrypt(&self.client, found)? == decrypt(&simulator, expected)?;
-            let errors = self.probe.take_decryptions();
-            noise.results.push((prediction, errors));
+            noise.correct &= decrypt(client, found)? == decrypt(&simulator, expected)?;
+            noise.results.push((prediction, measure(client, found)?));
         }
         Ok(noise)
     }
@@ -143,7 +157,7 @@ fn call_unchecked(
     let mut results =
         (program.run_rows(evaluator, &[row], Checking::Ignored, monitor)?).swap_remove(0)?;
     let status = results.iter().flatten().find_map(|scalar| match scalar {
-        Scalar::Secret(ciphertext) => ciphertext.status.clone(),
+        Scalar::Secret(ciphertext) => ciphertext.status().cloned(),
         Scalar::Public(_) => None,
     });
     results.extend(status.map(|status| vec![Scalar::Secret(status.code.clone())]));
@@ -159,6 +173,42 @@ fn encrypt(key: &ClientKey, port: &Port, elements: &[Int]) -> Result<Vec<Scalar>
         }
     };
     elements.iter().map(element).collect()
+}
+
+/// Gives each digit an error of the same size and sign. `shared` has the one ciphertext of
+/// each phase with that error.
+fn encrypt_badly(
+    key: &ClientKey,
+    value: &Int,
+    log2_variance: f64,
+    shared: &mut HashMap<u64, PortableDigit>,
+) -> Result<Scalar> {
+    let (secret, error) = (key.secret()?, (64.0 + log2_variance / 2.0).exp2() as u64);
+    let encrypt = |(ty, bits): (DigitType, u8)| {
+        let entry = shared.entry(ty.encode(bits).to_torus().wrapping_add(error));
+        entry
+            .or_insert_with_key(|&phase| secret.encrypt_seeded(phase).into())
+            .clone()
+    };
+    let digits = split_int(value, key.parameters()).map(encrypt).collect();
+    let ciphertext =
+        Ciphertext::from_digits(key.identity(), value.width(), digits, log2_variance, None);
+    Ok(Scalar::Secret(ciphertext))
+}
+
+fn measure(key: &ClientKey, elements: &[Scalar]) -> Result<Errors> {
+    let (secret, mut errors) = (key.secret()?, Errors::default());
+    for element in elements {
+        let Scalar::Secret(ciphertext) = element else {
+            continue;
+        };
+        let types = canonical_digits(ciphertext.width(), key.parameters());
+        for (digit, ty) in zip(&**ciphertext.digits(), types) {
+            let digit = digit.expand(key.parameters())?;
+            errors.add(secret.noise(&digit, secret.decrypt(&digit, ty.scale.into())));
+        }
+    }
+    Ok(errors)
 }
 
 fn decrypt(key: &ClientKey, elements: &[Scalar]) -> Result<Vec<Int>> {

@@ -1,145 +1,98 @@
-//! The CPU back end, with the secret key looking over its shoulder.
+//! The CPU back end, which also measures each digit that it bootstraps.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 use std::mem::take;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use scytale_kernel::{ClientKey, Digit, Evaluator, Parameters, Selector, ServerKey};
+use scytale_kernel::{Digit, Evaluator, Measure, Selector};
 
 use super::{BootstrapNoise, Errors};
-use crate::Result;
-use crate::backend::{Backend, Bootstrap, Choice, Client, CpuWorker, Extracted, Worker};
+use crate::backend::{Backend, Bootstrap, Choice, CpuBackend, CpuWorker, Extracted, Worker};
+use crate::ciphertext::PortableDigit;
 use crate::digit::Phase;
 use crate::network::{Network, Table};
+use crate::{ClientKey, Result};
 
 /// How often each digit is switched, each time under another mask. The switches
 /// make most of a bootstrap's noise, and cost little beside its rotation.
 const SWITCHES: usize = 4;
 
 pub(super) struct Probe {
-    key: ClientKey,
-    state: Mutex<State>,
-}
-
-#[derive(Default)]
-struct State {
-    /// The error that encryption adds on purpose, in units of 2^-64.
-    added_error: Option<u64>,
-    /// The one ciphertext of each phase with that error.
-    spoiled: HashMap<u64, Digit>,
-    bootstraps: BTreeMap<u32, BootstrapNoise>,
-    decryptions: Errors,
+    pub client: ClientKey,
+    /// By site.
+    bootstraps: Mutex<BTreeMap<u32, BootstrapNoise>>,
 }
 
 impl Probe {
-    pub fn new(parameters: &Parameters) -> Arc<Self> {
+    pub fn new(client: ClientKey) -> Arc<Self> {
         Arc::new(Self {
-            key: ClientKey::generate(parameters),
-            state: Mutex::default(),
+            client,
+            bootstraps: Mutex::default(),
         })
     }
 
-    pub fn client(self: &Arc<Self>) -> impl Client + use<> {
-        ProbedClient(Arc::clone(self))
-    }
-
-    pub fn reset(&self) {
-        *self.state() = State::default();
-    }
-
-    /// Gives the digits encrypted from now on a fixed error of this mean square.
-    pub fn spoil_encryption(&self, log2_variance: Option<f64>) {
-        self.state().added_error = log2_variance.map(|log2| (64.0 + log2 / 2.0).exp2() as u64);
-    }
-
     pub fn take_bootstraps(&self) -> Vec<BootstrapNoise> {
-        take(&mut self.state().bootstraps).into_values().collect()
+        take(&mut *self.bootstraps()).into_values().collect()
     }
 
-    pub fn take_decryptions(&self) -> Errors {
-        take(&mut self.state().decryptions)
-    }
-
-    fn state(&self) -> MutexGuard<'_, State> {
-        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+    fn bootstraps(&self) -> MutexGuard<'_, BTreeMap<u32, BootstrapNoise>> {
+        self.bootstraps
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
     }
 
     fn measure(&self, job: &Bootstrap<'_, Digit>, evaluator: &mut Evaluator) {
-        let Some(prediction) = job.prediction else {
+        let (Some(prediction), Ok(key)) = (job.prediction, self.client.secret()) else {
             return;
         };
         let copies = [(); SWITCHES].map(|()| {
-            let mut copy = self.key.encrypt(0);
+            let mut copy = key.encrypt(0);
             copy.add_multiple(1, job.digit);
             copy
         });
         let (width, bits) = (job.width, &[][..]);
         let request = |digit| scytale_kernel::Bootstrap { digit, width, bits };
         let switched = evaluator.switch(&copies.each_ref().map(request));
-        let phase = self.key.decrypt(job.digit, width.into());
+        let phase = key.decrypt(job.digit, width.into());
 
-        let mut state = self.state();
-        let site = state.bootstraps.entry(prediction.site);
+        let mut bootstraps = self.bootstraps();
+        let site = bootstraps.entry(prediction.site);
         let noise = site.or_insert_with(|| BootstrapNoise {
             prediction,
             digits: Errors::default(),
             switched: Errors::default(),
         });
-        noise.digits.add(self.key.noise(job.digit, phase));
+        noise.digits.add(key.noise(job.digit, phase));
         for digit in &switched {
-            let error = self.key.switched_noise(digit, width.into(), phase);
+            let error = key.switched_noise(digit, width.into(), phase);
             noise.switched.add(error);
         }
     }
 }
 
-struct ProbedClient(Arc<Probe>);
-
-impl Client for ProbedClient {
-    type Backend = ProbedBackend;
-
-    fn backend(&self) -> Result<ProbedBackend> {
-        Ok(ProbedBackend {
-            probe: Arc::clone(&self.0),
-            key: Arc::new(self.0.key.server_key()),
-        })
-    }
-
-    fn encrypt(&self, phases: &[Phase]) -> Result<Vec<Digit>> {
-        let (key, mut state) = (&self.0.key, self.0.state());
-        let encrypt = |phase: &Phase| match state.added_error {
-            None => key.encrypt(phase.to_torus()),
-            Some(error) => {
-                let shared = state.spoiled.entry(phase.to_torus().wrapping_add(error));
-                shared.or_insert_with_key(|&at| key.encrypt(at)).clone()
-            }
-        };
-        Ok(phases.iter().map(encrypt).collect())
-    }
-
-    fn decrypt(&self, digit: &Digit, scale: u8) -> Result<Phase> {
-        let phase = self.0.key.decrypt(digit, scale.into());
-        let error = self.0.key.noise(digit, phase);
-        self.0.state().decryptions.add(error);
-        Ok(Phase::round(phase, scale))
-    }
-}
-
-struct ProbedBackend {
-    probe: Arc<Probe>,
-    key: Arc<ServerKey>,
+pub(super) struct ProbedBackend {
+    pub probe: Arc<Probe>,
+    pub cpu: CpuBackend,
 }
 
 impl Backend for ProbedBackend {
     type Digit = Digit;
     type Selector = Selector;
 
+    fn import(&self, digit: &PortableDigit) -> Result<Digit> {
+        self.cpu.import(digit)
+    }
+
+    fn export(&self, digit: &Digit) -> PortableDigit {
+        self.cpu.export(digit)
+    }
+
     fn max_batch(&self) -> usize {
         Evaluator::MAX_BATCH
     }
 
     fn worker(&self) -> impl Worker<Digit = Digit, Selector = Selector> {
-        let evaluator = || Evaluator::new(Arc::clone(&self.key));
+        let evaluator = || Evaluator::new(Arc::clone(&self.cpu.0));
         ProbedWorker {
             probe: &self.probe,
             switcher: evaluator(),

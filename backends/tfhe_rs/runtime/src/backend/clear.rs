@@ -8,21 +8,22 @@ use std::num::Wrapping;
 use std::rc::Rc;
 
 use super::table::table_cost;
-use super::{Accumulators, Backend, Bootstrap, Choice, Client, Extracted, Worker, walk_network};
+use super::{Accumulators, Backend, Bootstrap, Choice, Extracted, Worker, walk_network};
+use crate::ciphertext::PortableDigit;
 use crate::digit::Phase;
 use crate::network::{Network, Table};
-use crate::{Error, Parameters, Result};
+use crate::{Parameters, Result};
 
 /// A phase times 2^16.
 type Torus = Wrapping<u16>;
 
-/// The key of a simulation. It is also its own back end.
+/// The back end of a simulation.
 #[derive(Clone, Copy, Debug)]
-pub struct ClearClient {
+pub struct ClearBackend {
     polynomial_size: usize,
 }
 
-impl ClearClient {
+impl ClearBackend {
     /// A simulation of this parameter set.
     pub fn new(parameters: &Parameters) -> Self {
         Self {
@@ -31,25 +32,17 @@ impl ClearClient {
     }
 }
 
-impl Client for ClearClient {
-    type Backend = Self;
-
-    fn backend(&self) -> Result<Self> {
-        Ok(*self)
-    }
-
-    fn encrypt(&self, phases: &[Phase]) -> Result<Vec<Torus>> {
-        Ok(phases.iter().copied().map(to_torus).collect())
-    }
-
-    fn decrypt(&self, digit: &Torus, scale: u8) -> Result<Phase> {
-        on_grid(*digit, scale, "decrypted")
-    }
-}
-
-impl Backend for ClearClient {
+impl Backend for ClearBackend {
     type Digit = Torus;
     type Selector = bool;
+
+    fn import(&self, digit: &PortableDigit) -> Result<Torus> {
+        digit.simulated_phase().map(Wrapping)
+    }
+
+    fn export(&self, digit: &Torus) -> PortableDigit {
+        PortableDigit::Simulated(digit.0)
+    }
 
     /// As on the CPU, so that a simulation schedules as an encrypted run does.
     fn max_batch(&self) -> usize {
@@ -80,7 +73,8 @@ impl Worker for ClearWorker {
 
     fn bootstrap(&mut self, batch: &[Bootstrap<'_, Torus>]) -> Result<Vec<Vec<bool>>> {
         let selectors = batch.iter().map(|job| {
-            let code = on_grid(*job.digit, job.width, "bootstrapped")?.numerator(job.width);
+            let code =
+                Phase::from_simulated(job.digit.0, job.width, "bootstrapped")?.numerator(job.width);
             let (bit, top) = (|position: u8| code >> position & 1 == 1, job.width - 1);
             let read = |&position: &u8| bit(position) ^ (position != top && bit(top));
             Ok(job.bits.iter().map(read).collect())
@@ -230,7 +224,7 @@ impl Accumulators for ClearWorker {
 }
 
 fn to_torus(phase: Phase) -> Torus {
-    Wrapping((phase.to_torus() >> 48) as u16)
+    Wrapping(phase.to_simulated())
 }
 
 /// A scrambled odd number, which is on no digit's grid.
@@ -238,15 +232,4 @@ fn garbage(seed: u32, index: usize) -> Torus {
     const GOLDEN_RATIO: u32 = 0x9e37_79b9;
     let mixed = (seed.wrapping_mul(GOLDEN_RATIO) ^ index as u32).wrapping_mul(GOLDEN_RATIO);
     Wrapping((mixed >> 16) as u16 | 1)
-}
-
-fn on_grid(digit: Torus, scale: u8, how_used: &str) -> Result<Phase> {
-    let phase = Phase::round(u64::from(digit.0) << 48, scale);
-    if to_torus(phase) != digit {
-        return Err(Error::InvalidProgram(format!(
-            "a {how_used} digit has the phase {digit}/65536, which is not a multiple of 1/{}",
-            1u32 << scale
-        )));
-    }
-    Ok(phase)
 }

@@ -7,6 +7,7 @@ use scytale_kernel::{Accumulator, Digit, Evaluator, Selector, ServerKey};
 use super::{Accumulators, Backend, Bootstrap, Choice, Extracted, Worker};
 use super::{NarrowedTable, walk_network};
 use crate::Result;
+use crate::ciphertext::PortableDigit;
 use crate::digit::Phase;
 use crate::network::{Network, Table};
 
@@ -15,6 +16,18 @@ pub(crate) struct CpuBackend(pub Arc<ServerKey>);
 impl Backend for CpuBackend {
     type Digit = Digit;
     type Selector = Selector;
+
+    fn import(&self, digit: &PortableDigit) -> Result<Digit> {
+        digit.expand(self.0.parameters())
+    }
+
+    fn import_selector(&self, rows: &[u64]) -> Result<Selector> {
+        Ok(Selector::from_rows(&self.0, rows))
+    }
+
+    fn export(&self, digit: &Digit) -> PortableDigit {
+        digit.clone().into()
+    }
 
     fn max_batch(&self) -> usize {
         Evaluator::MAX_BATCH

@@ -4,7 +4,8 @@
 use std::any::Any;
 use std::sync::Arc;
 
-use super::{Backend, Bootstrap, Choice, Client, Extracted, Worker};
+use super::{Backend, Bootstrap, Choice, Extracted, Worker};
+use crate::ciphertext::PortableDigit;
 use crate::digit::Phase;
 use crate::network::{Network, Table};
 use crate::{Error, Result};
@@ -16,19 +17,27 @@ pub(crate) type AnyWorker<'a> = Box<dyn Worker<Digit = Handle, Selector = Handle
 
 /// [`Backend`] on handles.
 pub(crate) trait AnyBackend: Send + Sync {
+    fn import(&self, digit: &PortableDigit) -> Result<Handle>;
+    fn import_selector(&self, rows: &[u64]) -> Result<Handle>;
+    fn export(&self, digit: &Handle) -> Result<PortableDigit>;
     fn max_batch(&self) -> usize;
     fn default_threads(&self) -> usize;
     fn worker(&self) -> AnyWorker<'_>;
 }
 
-/// [`Client`] on handles.
-pub(crate) trait AnyClient: Send + Sync {
-    fn backend(&self) -> Result<Arc<dyn AnyBackend>>;
-    fn encrypt(&self, phases: &[Phase]) -> Result<Vec<Handle>>;
-    fn decrypt(&self, digit: &Handle, scale: u8) -> Result<Phase>;
-}
-
 impl<B: Backend> AnyBackend for B {
+    fn import(&self, digit: &PortableDigit) -> Result<Handle> {
+        Ok(Arc::new(Backend::import(self, digit)?))
+    }
+
+    fn import_selector(&self, rows: &[u64]) -> Result<Handle> {
+        Ok(Arc::new(Backend::import_selector(self, rows)?))
+    }
+
+    fn export(&self, digit: &Handle) -> Result<PortableDigit> {
+        Ok(Backend::export(self, reveal(digit)?))
+    }
+
     fn max_batch(&self) -> usize {
         Backend::max_batch(self).max(1)
     }
@@ -39,20 +48,6 @@ impl<B: Backend> AnyBackend for B {
 
     fn worker(&self) -> AnyWorker<'_> {
         Box::new(Erased(Backend::worker(self)))
-    }
-}
-
-impl<C: Client> AnyClient for C {
-    fn backend(&self) -> Result<Arc<dyn AnyBackend>> {
-        Ok(Arc::new(Client::backend(self)?))
-    }
-
-    fn encrypt(&self, phases: &[Phase]) -> Result<Vec<Handle>> {
-        Client::encrypt(self, phases).map(hide)
-    }
-
-    fn decrypt(&self, digit: &Handle, scale: u8) -> Result<Phase> {
-        Client::decrypt(self, reveal(digit)?, scale)
     }
 }
 

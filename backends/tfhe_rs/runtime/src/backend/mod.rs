@@ -10,17 +10,18 @@ mod cpu;
 mod erased;
 mod table;
 
-pub use clear::ClearClient;
+pub use clear::ClearBackend;
 pub use cmux::{Accumulators, walk_network};
 pub use cpu::CpuWorker;
 pub use table::NarrowedTable;
 
 pub(crate) use cpu::CpuBackend;
-pub(crate) use erased::{AnyBackend, AnyClient, AnyWorker, Handle};
+pub(crate) use erased::{AnyBackend, AnyWorker, Handle};
 pub(crate) use table::table_cost;
 
 use serde::{Deserialize, Serialize};
 
+use crate::ciphertext::{PortableDigit, needs_real_keys};
 use crate::digit::Phase;
 use crate::network::{Network, Table};
 use crate::{Prediction, Result};
@@ -31,6 +32,17 @@ pub trait Backend: Send + Sync + 'static {
     type Digit: Send + Sync + 'static;
     /// A GGSW ciphertext.
     type Selector: Send + Sync + 'static;
+
+    /// A digit that comes into a run, in this back end's own form.
+    fn import(&self, digit: &PortableDigit) -> Result<Self::Digit>;
+
+    /// A selector that a client sent, from its rows on the torus.
+    fn import_selector(&self, _rows: &[u64]) -> Result<Self::Selector> {
+        Err(needs_real_keys())
+    }
+
+    /// The inverse of [`Self::import`].
+    fn export(&self, digit: &Self::Digit) -> PortableDigit;
 
     /// The most bootstraps that are worth running as one batch.
     fn max_batch(&self) -> usize;
@@ -74,21 +86,6 @@ pub trait Worker {
         selectors: &[Choice<&Self::Selector>],
         digits: &[&Self::Digit],
     ) -> Result<Extracted<Self::Digit>>;
-}
-
-/// The secret key of a back end that does not compute on the kernel's ciphertexts.
-pub trait Client: Send + Sync + 'static {
-    /// What computes on this key's ciphertexts.
-    type Backend: Backend;
-
-    /// Generates a server key.
-    fn backend(&self) -> Result<Self::Backend>;
-
-    /// Encrypts each phase.
-    fn encrypt(&self, phases: &[Phase]) -> Result<Vec<<Self::Backend as Backend>::Digit>>;
-
-    /// Decrypts a digit, and rounds its phase to a multiple of 2^-`scale`.
-    fn decrypt(&self, digit: &<Self::Backend as Backend>::Digit, scale: u8) -> Result<Phase>;
 }
 
 /// One circuit bootstrap.

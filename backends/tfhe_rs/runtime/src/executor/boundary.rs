@@ -7,13 +7,13 @@ use serde::Deserialize;
 
 use super::task::Slot;
 use super::{Digit, Run, Word};
-use crate::ciphertext::Carried;
+use crate::ciphertext::PortableDigit;
 use crate::digit::{DigitType, canonical_digits};
 use crate::network::Table;
 use crate::status::Status;
-use crate::{Ciphertext, Result};
+use crate::{Ciphertext, Prediction, Result};
 
-/// Any prefix is the table that gives a digit back.
+/// Row r holds r. Its first 2^w rows are the table that rebuilds a digit of w bits.
 static IDENTITY: [u8; 256] = {
     let mut rows = [0; 256];
     let mut row = 0;
@@ -50,6 +50,16 @@ impl ResultNoise {
     }
 }
 
+impl From<Prediction> for ResultNoise {
+    fn from(prediction: Prediction) -> Self {
+        let computed = prediction.log2_variance;
+        Self {
+            computed,
+            flooded: prediction.log2_flooded_variance.unwrap_or(computed),
+        }
+    }
+}
+
 impl Run<'_> {
     /// Tells the run the noise of a digit that it refreshes.
     pub fn set_refreshed_noise(&self, noise: ResultNoise) {
@@ -59,15 +69,15 @@ impl Run<'_> {
     /// Brings a ciphertext into the run, and refreshes it if its log2 variance
     /// is above the `assumed` one. With none, only a fresh ciphertext is spared.
     pub(crate) fn import(&self, ciphertext: &Ciphertext, assumed: Option<f64>) -> Result<Word> {
-        self.key.identity.check_owns(&ciphertext.key)?;
-        if let Some(status) = &ciphertext.status {
+        self.key.identity.check_owns(ciphertext.identity())?;
+        if let Some(status) = ciphertext.status() {
             self.statuses.borrow_mut().receive(status);
         }
         // No program assumes less of an argument than a refresh leaves.
         (self.refreshed).update(|known| known.or(assumed.map(ResultNoise::unflooded)));
         let assumed = assumed.unwrap_or_else(|| self.key.parameters().transport_variance().log2());
         let word = self.import_as_it_is(ciphertext);
-        if ciphertext.log2_variance <= assumed {
+        if ciphertext.log2_variance() <= assumed {
             return Ok(word);
         }
         Ok(word
@@ -78,8 +88,8 @@ impl Run<'_> {
     }
 
     pub(super) fn import_as_it_is(&self, ciphertext: &Ciphertext) -> Word {
-        let types = canonical_digits(ciphertext.width, self.key.parameters());
-        let import = |(position, ty)| self.import_digit(&ciphertext.digits, position, ty);
+        let types = canonical_digits(ciphertext.width(), self.key.parameters());
+        let import = |(position, ty)| self.import_digit(ciphertext.digits(), position, ty);
         types.enumerate().map(import).collect()
     }
 
@@ -109,7 +119,7 @@ impl Run<'_> {
             return digit.clone();
         }
         // Whatever enters the run is re-randomized.
-        let zero = Carried::Ready(Arc::new(kernel::Digit::trivial(self.key.parameters(), 0)));
+        let zero = PortableDigit::from(kernel::Digit::trivial(self.key.parameters(), 0));
         let zero = self.import_digit(&Arc::from([zero]), 0, digit.ty);
         self.linear(&[(1, digit), (1, &zero)], 0, digit.ty)
     }
@@ -123,22 +133,19 @@ impl Run<'_> {
     ) -> Result<Ciphertext> {
         self.step();
         self.finish()?;
-        let release = |digit: &Digit| {
-            let handle = Arc::clone(digit.slot.read()?);
-            Ok(Carried::Ready(
-                self.randomizer.result(handle, noise.flood()),
-            ))
-        };
-        Ok(Ciphertext {
-            key: self.key.identity.clone(),
-            width: word.width(),
-            digits: word.digits().iter().map(release).collect::<Result<_>>()?,
-            log2_variance: noise.flooded.max(noise.computed),
-            status: status.cloned(),
-        })
+        let export = |digit: &Digit| self.randomizer.export(digit.slot.read()?, noise.flood());
+        let digits = word.digits().iter().map(export).collect::<Result<_>>()?;
+        let (key, bound) = (&self.key.identity, noise.flooded.max(noise.computed));
+        Ok(Ciphertext::from_digits(
+            key,
+            word.width(),
+            digits,
+            bound,
+            status.cloned(),
+        ))
     }
 
-    fn import_digit(&self, digits: &Arc<[Carried]>, position: usize, ty: DigitType) -> Digit {
+    fn import_digit(&self, digits: &Arc<[PortableDigit]>, position: usize, ty: DigitType) -> Digit {
         Digit {
             ty,
             slot: Slot::carried(&self.randomizer, digits, position),

@@ -3,7 +3,7 @@
 use std::time::Instant;
 
 use super::Statistics;
-use super::pool::Submission;
+use super::task::Submission;
 use crate::Result;
 
 /// Holds a bounded window of tasks, and gets them done: on this machine's

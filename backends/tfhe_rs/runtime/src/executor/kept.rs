@@ -7,38 +7,40 @@ use std::cell::{OnceCell, RefCell};
 use std::collections::BTreeMap;
 use std::rc::{Rc, Weak};
 
+use scytale_client::ensure;
+
 use super::Selector;
 
 /// Bounds the memory that a program file can ask for.
 const MAX_KEPT_DIGITS: u32 = 4096;
 
 /// Holds the selectors of one digit of one word, and frees them with the word.
-type Shelf = RefCell<Option<Kept>>;
+type CacheSlot = RefCell<Option<Kept>>;
 
 struct Kept {
     selectors: Vec<(u8, Selector)>,
     /// The circuit that had them last.
     circuit: u64,
-    /// The shelf's key in [`KeptSelectors::by_last_use`].
+    /// The slot's key in [`KeptSelectors::by_last_use`].
     last_use: u64,
 }
 
-/// A word's shelves, made when it is first split to be kept.
+/// A word's cache slots, made when it is first split to be kept.
 #[derive(Clone, Default)]
-pub(super) struct Shelves(Rc<OnceCell<Vec<Rc<Shelf>>>>);
+pub(super) struct CacheSlots(Rc<OnceCell<Vec<Rc<CacheSlot>>>>);
 
 /// Where a digit's selectors go, and how many digits may have theirs kept.
 #[derive(Clone)]
 pub(super) struct Keeping {
-    shelf: Rc<Shelf>,
+    slot: Rc<CacheSlot>,
     capacity: u32,
 }
 
-/// The filled shelves of one run.
+/// The filled cache slots of one run.
 #[derive(Default)]
 pub(super) struct KeptSelectors {
-    /// A freed shelf holds its place, so that no count depends on liveness.
-    by_last_use: BTreeMap<u64, Weak<Shelf>>,
+    /// A freed slot holds its place, so that no count depends on liveness.
+    by_last_use: BTreeMap<u64, Weak<CacheSlot>>,
     uses: u64,
     circuit: u64,
 }
@@ -51,11 +53,11 @@ pub(crate) fn check_kept_digits(capacity: u32) -> Result<(), String> {
     Ok(())
 }
 
-impl Shelves {
+impl CacheSlots {
     pub fn keep(&self, digits: usize, capacity: u32) -> impl Iterator<Item = Keeping> {
         let empty = || (0..digits).map(|_| Rc::default()).collect();
-        let shelves = self.0.get_or_init(empty).iter().cloned();
-        shelves.map(move |shelf| Keeping { shelf, capacity })
+        let cache_slots = self.0.get_or_init(empty).iter().cloned();
+        cache_slots.map(move |slot| Keeping { slot, capacity })
     }
 }
 
@@ -79,7 +81,7 @@ impl KeptSelectors {
         bootstrap: impl FnOnce(Vec<u8>) -> Vec<Selector>,
     ) -> Vec<Selector> {
         let mut found = None;
-        if let Some(kept) = &*keeping.shelf.borrow() {
+        if let Some(kept) = &*keeping.slot.borrow() {
             // The noise analysis takes a circuit's bootstraps for independent.
             if kept.circuit == self.circuit {
                 return bootstrap(bits);
@@ -91,14 +93,14 @@ impl KeptSelectors {
             let made = bootstrap(bits.clone());
             (made.clone(), bits.into_iter().zip(made).collect())
         });
-        self.shelve(keeping, selectors);
+        self.store(keeping, selectors);
         wanted
     }
 
-    fn shelve(&mut self, Keeping { shelf, capacity }: &Keeping, selectors: Vec<(u8, Selector)>) {
+    fn store(&mut self, Keeping { slot, capacity }: &Keeping, selectors: Vec<(u8, Selector)>) {
         self.uses += 1;
-        self.by_last_use.insert(self.uses, Rc::downgrade(shelf));
-        shelf.replace(Some(Kept {
+        self.by_last_use.insert(self.uses, Rc::downgrade(slot));
+        slot.replace(Some(Kept {
             selectors,
             circuit: self.circuit,
             last_use: self.uses,

@@ -131,6 +131,12 @@ impl Evaluator {
         }
     }
 
+    /// Adds no fresh zeros or noise, so that an audit can measure the circuit's own.
+    pub(crate) fn without_randomizing(mut self) -> Self {
+        self.key.kernel = None;
+        self
+    }
+
     /// The identity of its key.
     pub fn identity(&self) -> &KeyIdentity {
         &self.key.identity
@@ -223,7 +229,7 @@ impl Evaluator {
         let parameters = self.key.parameters();
         let (rows, levels) = (
             parameters.glwe_dimension() + 1,
-            parameters.selector().levels(),
+            parameters.selector().levels,
         );
         let selector_bytes = rows * rows * levels * parameters.polynomial_size() * size_of::<f64>();
         let mebibytes = (LOOKAHEAD_MIB.1.saturating_mul(threads)).saturating_add(LOOKAHEAD_MIB.0);

@@ -5,14 +5,14 @@ use std::cell::Cell;
 use std::rc::Rc;
 
 use super::kept::check_kept_digits;
-use super::pool::{SELECTOR_SIZE, Submission};
 use super::scheduler::{Task, TaskId};
 use super::task::{BootstrapTask, LeveledTask, Slot, Work};
+use super::task::{SELECTOR_SIZE, Submission};
 use super::value::Deferred;
 use super::{Digit, Run, Selector, Word};
 use crate::backend::Choice;
+use crate::digit::split_int;
 use crate::digit::{DigitType, Phase};
-use crate::keys::split_int;
 use crate::network::{Network, Table};
 use crate::{Error, Int, Prediction, Result};
 
@@ -106,7 +106,7 @@ impl<'a> Run<'a> {
     /// Fails the run, so that no further task starts, unless a check passed.
     pub(super) fn passes(&self, check: Result<(), String>) -> bool {
         check
-            .map_err(|reason| self.fail(Error::InvalidProgram(reason)))
+            .map_err(|reason| self.fail(Error::Miscompiled(reason)))
             .is_ok()
     }
 

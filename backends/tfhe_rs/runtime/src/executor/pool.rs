@@ -6,16 +6,11 @@ use std::time::Instant;
 
 use super::Statistics;
 use super::engine::Engine;
-use super::scheduler::{self, Scheduler};
+use super::scheduler::Scheduler;
 use super::split::THREAD_GRAIN;
-use super::task::{BootstrapTask, LeveledTask, execute};
+use super::task::{BootstrapTask, LeveledTask, SELECTOR_SIZE, Submission, execute};
 use crate::backend::{AnyBackend, AnyWorker};
 use crate::{Error, Result};
-
-/// Memory is counted in digits. A selector counts as this many, whatever its set.
-pub(super) const SELECTOR_SIZE: usize = 9;
-
-pub(super) type Submission<'a> = scheduler::Submission<BootstrapTask, LeveledTask<'a>>;
 
 /// `lookahead` is in selectors.
 pub(super) fn new_scheduler<B, L>(

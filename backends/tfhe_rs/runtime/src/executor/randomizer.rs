@@ -8,13 +8,15 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use scytale_kernel::{self as kernel, Digit, SeededSelector};
 
-use crate::backend::Handle;
+use crate::backend::{AnyBackend, Handle};
+use crate::ciphertext::PortableDigit;
 use crate::keys::ReadyKey;
-use crate::{KeyIdentity, Parameters};
+use crate::{Parameters, Result};
 
 /// All threads of a run share one. It leaves a simulation's digits as they are.
 pub(super) struct Randomizer {
-    identity: KeyIdentity,
+    parameters: Parameters,
+    backend: Arc<dyn AnyBackend>,
     key: Option<Arc<kernel::ServerKey>>,
     /// Those that no thread is using.
     idle: Mutex<Vec<kernel::Randomizer>>,
@@ -23,42 +25,37 @@ pub(super) struct Randomizer {
 impl Randomizer {
     pub fn new(key: &ReadyKey) -> Self {
         Self {
-            identity: key.identity.clone(),
+            parameters: key.parameters().clone(),
+            backend: Arc::clone(&key.backend),
             key: key.kernel.clone(),
             idle: Mutex::default(),
         }
     }
 
-    pub fn parameters(&self) -> &Parameters {
-        self.identity.parameters()
+    pub fn import(&self, digit: &PortableDigit) -> Result<Handle> {
+        match self.draw(kernel::Randomizer::zero_for_argument) {
+            Some(zero) => self.backend.import(&self.add(zero, digit)?),
+            None => self.backend.import(digit),
+        }
     }
 
-    pub fn argument(&self, digit: Handle) -> Handle {
-        self.add_zero(digit, kernel::Randomizer::zero_for_argument)
+    pub fn import_selector(&self, sent: &SeededSelector) -> Result<Handle> {
+        let rows = self.draw(|zeros| zeros.selector_rows(sent));
+        (self.backend).import_selector(&rows.unwrap_or_else(|| sent.rows(&self.parameters)))
     }
 
     /// `flood` is the variance of the noise to add.
-    pub fn result(&self, digit: Handle, flood: f64) -> Handle {
-        self.add_zero(digit, |zeros| zeros.zero_for_result(flood))
-    }
-
-    pub fn selector(&self, sent: &SeededSelector) -> Handle {
-        let randomized = self.draw(|zeros| zeros.expand_selector(sent));
-        Arc::new(randomized.unwrap_or_else(|| sent.expand(self.parameters())))
-    }
-
-    fn add_zero(
-        &self,
-        handle: Handle,
-        zero: impl FnOnce(&mut kernel::Randomizer) -> Digit,
-    ) -> Handle {
-        if let Some(digit) = handle.downcast_ref()
-            && let Some(mut sum) = self.draw(zero)
-        {
-            sum.add_multiple(1, digit);
-            return Arc::new(sum);
+    pub fn export(&self, digit: &Handle, flood: f64) -> Result<PortableDigit> {
+        let digit = self.backend.export(digit)?;
+        match self.draw(|zeros| zeros.zero_for_result(flood)) {
+            Some(zero) => self.add(zero, &digit),
+            None => Ok(digit),
         }
-        handle
+    }
+
+    fn add(&self, mut zero: Digit, digit: &PortableDigit) -> Result<PortableDigit> {
+        zero.add_multiple(1, &digit.expand(&self.parameters)?);
+        Ok(zero.into())
     }
 
     fn draw<T>(&self, work: impl FnOnce(&mut kernel::Randomizer) -> T) -> Option<T> {

@@ -4,9 +4,10 @@ use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
 
 use super::engine::Engine;
-use super::pool::{Submission, new_scheduler};
+use super::pool::new_scheduler;
 use super::scheduler::{Batch, Scheduler, Ticket};
 use super::split::THREAD_GRAIN;
+use super::task::Submission;
 use super::task::{BootstrapTask, LeveledTask, execute};
 use super::{Costs, Statistics};
 use crate::backend::{AnyBackend, AnyWorker};

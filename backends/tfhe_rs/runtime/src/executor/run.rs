@@ -7,10 +7,10 @@ use std::time::{Duration, Instant};
 
 use super::engine::Engine;
 use super::kept::KeptSelectors;
-use super::pool::Submission;
 use super::randomizer::Randomizer;
 use super::scheduler::TaskId;
 use super::status::Statuses;
+use super::task::Submission;
 use super::{Digit, Evaluator, Monitor, ResultNoise, Statistics};
 use crate::digit::Phase;
 use crate::keys::ReadyKey;

@@ -11,8 +11,8 @@ use std::sync::Arc;
 
 use super::task::Work;
 use super::{ResultNoise, Run, Selector, Word};
+use crate::digit::split_int;
 use crate::digit::{MAX_SCALE, canonical_digits};
-use crate::keys::split_int;
 use crate::network::{Node, cmux, output};
 use crate::status::{Status, check_status, status_width};
 use crate::{Check, Error, Int, Parameters, Result};

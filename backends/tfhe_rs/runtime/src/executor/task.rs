@@ -5,12 +5,17 @@ use std::sync::{Arc, OnceLock, Weak};
 
 use super::Statistics;
 use super::randomizer::Randomizer;
-use super::scheduler::Batch;
-use crate::backend::{AnyWorker, Bootstrap, Choice, Handle};
-use crate::ciphertext::Carried;
+use super::scheduler::{self, Batch};
+use crate::backend::{AnyBackend, AnyWorker, Bootstrap, Choice, Handle};
+use crate::ciphertext::PortableDigit;
 use crate::digit::Phase;
 use crate::network::{Network, Node, Output, Table};
 use crate::{Error, Prediction, Result};
+
+/// Memory is counted in digits. A selector counts as this many, whatever its set.
+pub(super) const SELECTOR_SIZE: usize = 9;
+
+pub(super) type Submission<'a> = scheduler::Submission<BootstrapTask, LeveledTask<'a>>;
 
 /// Where one digit or selector is kept. Its producer and its readers share it.
 #[derive(Clone, Default)]
@@ -29,18 +34,18 @@ struct Contents {
 #[derive(Clone)]
 struct Source {
     randomizer: Arc<Randomizer>,
-    digits: Arc<[Carried]>,
+    digits: Arc<[PortableDigit]>,
     position: usize,
     /// Set if the slot is for the selector that came with this bit of the digit.
     bit: Option<u8>,
 }
 
 impl Source {
-    fn expand(&self) -> Handle {
-        let (carried, randomizer) = (&self.digits[self.position], &self.randomizer);
+    fn import(&self) -> Result<Handle> {
+        let digit = &self.digits[self.position];
         match self.bit {
-            None => randomizer.argument(carried.handle(randomizer.parameters())),
-            Some(bit) => randomizer.selector(&carried.selectors()[usize::from(bit)]),
+            None => self.randomizer.import(digit),
+            Some(bit) => (self.randomizer).import_selector(&digit.selectors()[usize::from(bit)]),
         }
     }
 }
@@ -48,7 +53,11 @@ impl Source {
 impl Slot {
     /// A digit from outside. Its first reader expands and re-randomizes it, so the
     /// threads share that work.
-    pub fn carried(randomizer: &Arc<Randomizer>, digits: &Arc<[Carried]>, position: usize) -> Self {
+    pub fn carried(
+        randomizer: &Arc<Randomizer>,
+        digits: &Arc<[PortableDigit]>,
+        position: usize,
+    ) -> Self {
         Self::of_source(Source {
             randomizer: Arc::clone(randomizer),
             digits: Arc::clone(digits),
@@ -88,18 +97,18 @@ impl Slot {
     }
 
     pub fn read(&self) -> Result<&Handle> {
-        if let Some(source) = &self.0.source {
-            return Ok(self.0.value.get_or_init(|| source.expand()));
+        if let (Some(source), None) = (&self.0.source, self.0.value.get()) {
+            self.fill(source.import()?);
         }
-        let foreign = || Error::InvalidProgram("a value comes from another run".into());
+        let foreign = || Error::Miscompiled("a value comes from another run".into());
         self.0.value.get().ok_or_else(foreign)
     }
 
     /// Its digit, to send. A fresh argument's is still a mere seed and a body.
-    pub fn smallest_form(&self) -> Result<Carried> {
+    pub fn smallest_form(&self, backend: &dyn AnyBackend) -> Result<PortableDigit> {
         match &self.0.source {
             Some(source) => Ok(source.digits[source.position].without_selectors()),
-            None => self.read().cloned().map(Carried::Ready),
+            None => backend.export(self.read()?),
         }
     }
 

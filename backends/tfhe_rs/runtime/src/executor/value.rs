@@ -7,7 +7,7 @@
 use std::cell::Cell;
 use std::rc::Rc;
 
-use super::kept::{Keeping, Shelves};
+use super::kept::{CacheSlots, Keeping};
 use super::scheduler::TaskId;
 use super::task::{BootstrapTask, Slot};
 use crate::backend::Choice;
@@ -32,7 +32,7 @@ pub struct Selector(pub(super) Choice<(Slot, Rc<Deferred>)>);
 #[derive(Clone, Default)]
 pub struct Word {
     digits: Rc<[Digit]>,
-    shelves: Shelves,
+    cache_slots: CacheSlots,
 }
 
 /// A bootstrap, which is submitted only just before its first reader. Wherever
@@ -51,7 +51,7 @@ impl Word {
 
     /// The digits, set to keep their selectors with this word and its clones.
     pub(crate) fn keep(&self, capacity: u32) -> Vec<Digit> {
-        let keepings = self.shelves.keep(self.digits.len(), capacity);
+        let keepings = self.cache_slots.keep(self.digits.len(), capacity);
         let attach = |(digit, keeping): (&Digit, _)| Digit {
             keeping: Some(keeping),
             ..digit.clone()
@@ -74,7 +74,7 @@ impl FromIterator<Digit> for Word {
         };
         Self {
             digits: digits.into_iter().map(detach).collect(),
-            shelves: Shelves::default(),
+            cache_slots: CacheSlots::default(),
         }
     }
 }

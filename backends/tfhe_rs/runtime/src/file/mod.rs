@@ -1,28 +1,18 @@
-//! Keys, signatures and ciphertexts as files. docs/files.md has the formats.
+//! Keys, signatures and ciphertexts on disk. `scytale-client` has their formats.
 
-pub(crate) mod transit;
-
-mod batch;
-mod bundle;
 mod disk;
-mod header;
-mod keys;
 mod partial;
-mod payload;
-mod signature;
-mod values;
 
-pub use batch::BatchReader;
-pub use header::FileKind;
+pub use disk::{peek_file, read_file};
 
+use std::fs::File;
+use std::io::BufReader;
 use std::path::Path;
 
-use zeroize::Zeroizing;
+use scytale_client::Encode;
+use scytale_client::file::BatchRows;
 
-use crate::Result;
-
-/// The contents of a file. They may be a secret key, so they are wiped when dropped.
-pub type FileBytes = Zeroizing<Vec<u8>>;
+use crate::{FileBytes, FileKind, Result};
 
 /// What can be kept in a file.
 pub trait Persist: Sized {
@@ -37,7 +27,7 @@ pub trait Persist: Sized {
 
     /// Reads a file. One that is not sound is refused before it is in memory.
     fn load(path: impl AsRef<Path>) -> Result<Self> {
-        Self::from_bytes(&Self::KIND.read(path)?)
+        Self::from_bytes(&read_file(Self::KIND, path)?)
     }
 
     /// Writes a file, whole or not at all. A key replaces no file, and no file
@@ -50,4 +40,24 @@ pub trait Persist: Sized {
     fn save_over(&self, path: impl AsRef<Path>) -> Result<()> {
         disk::write(path.as_ref(), Self::KIND, &self.to_bytes()?, true)
     }
+}
+
+impl<T: Encode> Persist for T {
+    const KIND: FileKind = T::KIND;
+
+    fn to_bytes(&self) -> Result<FileBytes> {
+        Encode::to_bytes(self)
+    }
+
+    fn from_bytes(file: &[u8]) -> Result<Self> {
+        Encode::from_bytes(file)
+    }
+}
+
+/// Gives the rows of a batch file in order.
+pub type BatchReader = BatchRows<BufReader<File>>;
+
+/// Opens a batch file, and checks its start.
+pub fn open_batch(path: impl AsRef<Path>) -> Result<BatchReader> {
+    BatchRows::new(BufReader::new(File::open(path)?))
 }

@@ -1,236 +1,68 @@
-use std::sync::Arc;
+use std::ops::Deref;
 
-use num_bigint::BigUint;
-use scytale_kernel as kernel;
+use scytale_client::{self as client, Encode};
 
-use super::encryptor::encrypt_digits;
-use super::needs_real_keys;
-use crate::backend::{AnyClient, ClearClient, Client};
-use crate::ciphertext::Carried;
-use crate::digit::{DigitType, Phase, canonical_digits};
 use crate::{
-    Bundle, Ciphertext, Encryptor, Error, Int, KeyIdentity, Parameters, PublicKey, Result, Scalar,
-    ServerKey,
+    Ciphertext, Encryptor, FileBytes, FileKind, Int, KeyIdentity, Parameters, Result, ServerKey,
 };
 
-/// The secret key. It serves every program on its parameter set. It is wiped
-/// when dropped, and can be neither printed nor cloned.
-pub struct ClientKey {
-    identity: KeyIdentity,
-    secret: Secret,
-}
-
-enum Secret {
-    /// Real encryption, whose keys and ciphertexts have files.
-    Kernel(kernel::ClientKey),
-    Other(Box<dyn AnyClient>),
-}
+/// The [client crate's secret key](client::ClientKey), whose server key is ready to
+/// evaluate with. It has all the methods of that key.
+pub struct ClientKey(client::ClientKey);
 
 impl ClientKey {
-    /// A new key, from the operating system's randomness. A set below 128 bits of
-    /// security is refused, wherever it came from.
+    /// See [`client::ClientKey::generate`].
     pub fn generate(parameters: &Parameters) -> Result<Self> {
-        parameters.check_security()?;
-        Self::generate_insecure(parameters)
+        client::ClientKey::generate(parameters).map(Self)
     }
 
-    /// The same for a set of any strength. It is for tests only.
+    /// See [`client::ClientKey::generate_insecure`].
     pub fn generate_insecure(parameters: &Parameters) -> Result<Self> {
-        let identity = KeyIdentity::generate(parameters)?;
-        Ok(Self::from_kernel(
-            identity,
-            kernel::ClientKey::generate(parameters),
-        ))
+        client::ClientKey::generate_insecure(parameters).map(Self)
     }
 
-    /// A key for tests. Its secret and all that it makes follow from `seed`,
-    /// which is also its identity.
+    /// See [`client::ClientKey::insecure_from_seed`].
     pub fn insecure_from_seed(parameters: &Parameters, seed: u128) -> Self {
-        let key = kernel::ClientKey::insecure_from_seed(parameters, seed);
-        Self::from_kernel(KeyIdentity::new(seed.to_be_bytes(), parameters), key)
+        Self(client::ClientKey::insecure_from_seed(parameters, seed))
     }
 
-    /// A stand-in that hides nothing. Programs then run on the clear back end:
-    /// the same tasks, on exact phases.
+    /// See [`client::ClientKey::simulated`].
     pub fn simulated(parameters: &Parameters) -> Result<Self> {
-        Self::new(parameters, ClearClient::new(parameters))
-    }
-
-    /// A key for a back end that has ciphertexts of its own.
-    pub fn new(parameters: &Parameters, client: impl Client) -> Result<Self> {
-        Ok(Self {
-            identity: KeyIdentity::generate(parameters)?,
-            secret: Secret::Other(Box::new(client)),
-        })
-    }
-
-    pub(crate) fn from_kernel(identity: KeyIdentity, key: kernel::ClientKey) -> Self {
-        Self {
-            identity,
-            secret: Secret::Kernel(key),
-        }
-    }
-
-    pub(crate) fn kernel_key(&self) -> Result<&kernel::ClientKey> {
-        match &self.secret {
-            Secret::Kernel(key) => Ok(key),
-            Secret::Other(_) => Err(needs_real_keys()),
-        }
-    }
-
-    /// What its other keys and its ciphertexts are marked with.
-    pub fn identity(&self) -> &KeyIdentity {
-        &self.identity
-    }
-
-    /// The key's parameter set.
-    pub fn parameters(&self) -> &Parameters {
-        self.identity.parameters()
+        client::ClientKey::simulated(parameters).map(Self)
     }
 
     /// Generates a server key. This takes seconds, so keep it.
     pub fn server_key(&self) -> Result<ServerKey> {
-        let identity = self.identity.clone();
-        Ok(match &self.secret {
-            Secret::Kernel(key) => ServerKey::from_kernel(identity, key.seeded_server_key()),
-            Secret::Other(client) => ServerKey::from_backend(identity, client.backend()?),
-        })
+        Ok(self.0.server_key().into())
     }
+}
 
-    /// Generates a public key. An insecure set has none.
-    pub fn public_key(&self) -> Result<PublicKey> {
-        if self.parameters().check_security().is_err() {
-            let reason = "an insecure parameter set has no public key";
-            return Err(Error::Argument(reason.into()));
-        }
-        let key = self.kernel_key()?.public_key().ok_or_else(|| {
-            Error::Argument(format!(
-                "a public key needs a glwe_dimension that is a power of two, not {}",
-                self.parameters().glwe_dimension()
-            ))
-        })?;
-        Ok(PublicKey {
-            identity: self.identity.clone(),
-            key,
-        })
-    }
+impl Deref for ClientKey {
+    type Target = client::ClientKey;
 
-    /// Encrypts each bit as a selector too. The ciphertexts are far larger, and
-    /// spare any program the bootstraps of those digits.
-    pub fn with_selectors(&self) -> WithSelectors<'_> {
-        WithSelectors(self)
-    }
-
-    /// Encrypts an integer of any width.
-    pub fn encrypt_int(&self, value: &Int) -> Result<Ciphertext> {
-        Ok(self
-            .encrypt_ints(std::slice::from_ref(value))?
-            .swap_remove(0))
-    }
-
-    /// Decrypts an integer of any width. If a secret check failed in a call that it
-    /// depends on, the result is [`Error::Check`].
-    pub fn decrypt_int(&self, ciphertext: &Ciphertext) -> Result<Int> {
-        Ok(self.decrypt_ints([ciphertext])?.swap_remove(0))
-    }
-
-    /// The same for several. Neighbours that share a status decrypt it once.
-    pub fn decrypt_ints<'a>(
-        &self,
-        ciphertexts: impl IntoIterator<Item = &'a Ciphertext>,
-    ) -> Result<Vec<Int>> {
-        let mut passed = None;
-        let decrypt = |ciphertext: &Ciphertext| {
-            if let Some(status) = &ciphertext.status
-                && passed.replace(Arc::as_ptr(status)) != Some(Arc::as_ptr(status))
-            {
-                status.verdict(&self.decrypt_unchecked(&status.code)?)?;
-            }
-            self.decrypt_unchecked(ciphertext)
-        };
-        ciphertexts.into_iter().map(decrypt).collect()
-    }
-
-    /// The elements of each part, or [`Error::Check`] if their call failed in any way.
-    pub fn decrypt_bundle(&self, bundle: &Bundle) -> Result<Vec<Vec<Int>>> {
-        self.identity.check_owns(bundle.identity())?;
-        bundle.check_succeeded()?;
-        let decrypt = |scalar: &Scalar| match scalar {
-            Scalar::Public(int) => Ok(int.clone()),
-            Scalar::Secret(ciphertext) => self.decrypt_int(ciphertext),
-        };
-        let parts = bundle.parts().iter();
-        parts
-            .map(|part| part.elements.iter().map(decrypt).collect())
-            .collect()
-    }
-
-    /// The value, whatever its status says.
-    pub(crate) fn decrypt_unchecked(&self, ciphertext: &Ciphertext) -> Result<Int> {
-        self.identity.check_owns(&ciphertext.key)?;
-        let mut bits = BigUint::ZERO;
-        let mut low = 0;
-        let types = canonical_digits(ciphertext.width, self.parameters());
-        for (digit, ty) in ciphertext.digits.iter().zip(types) {
-            bits |= BigUint::from(ty.decode(self.decrypt_digit(digit, ty.scale)?)) << low;
-            low += u32::from(ty.width);
-        }
-        Ok(Int::from_unsigned(ciphertext.width, bits))
-    }
-
-    fn decrypt_digit(&self, digit: &Carried, scale: u8) -> Result<Phase> {
-        match &self.secret {
-            Secret::Kernel(key) => {
-                let digit = digit.stored()?.expand(self.parameters());
-                Ok(Phase::round(key.decrypt(&digit, scale.into()), scale))
-            }
-            Secret::Other(client) => client.decrypt(&digit.handle(self.parameters()), scale),
-        }
+    fn deref(&self) -> &Self::Target {
+        &self.0
     }
 }
 
 impl Encryptor for ClientKey {
     fn identity(&self) -> &KeyIdentity {
-        &self.identity
+        self.0.identity()
     }
 
     fn encrypt_ints(&self, values: &[Int]) -> Result<Vec<Ciphertext>> {
-        encrypt_digits(&self.identity, values, |digits| {
-            let phases = digits.iter().map(|&(ty, bits)| ty.encode(bits));
-            Ok(match &self.secret {
-                Secret::Kernel(key) => phases
-                    .map(|phase| key.encrypt_seeded(phase.to_torus()).into())
-                    .collect(),
-                Secret::Other(client) => {
-                    let handles = client.encrypt(&phases.collect::<Vec<_>>())?;
-                    handles.into_iter().map(Carried::Ready).collect()
-                }
-            })
-        })
+        self.0.encrypt_ints(values)
     }
 }
 
-/// See [`ClientKey::with_selectors`].
-#[derive(Clone, Copy)]
-pub struct WithSelectors<'a>(&'a ClientKey);
+impl Encode for ClientKey {
+    const KIND: FileKind = FileKind::ClientKey;
 
-impl Encryptor for WithSelectors<'_> {
-    fn identity(&self) -> &KeyIdentity {
-        &self.0.identity
+    fn to_bytes(&self) -> Result<FileBytes> {
+        self.0.to_bytes()
     }
 
-    fn encrypt_ints(&self, values: &[Int]) -> Result<Vec<Ciphertext>> {
-        let key = self.0.kernel_key()?;
-        // Bootstrapping a canonical digit gives its value's own bits.
-        let encrypt = |&(ty, bits): &(DigitType, u8)| {
-            let selectors = (0..ty.width).map(|bit| key.encrypt_selector(bits >> bit & 1 == 1));
-            Carried::Stored(
-                key.encrypt_seeded(ty.encode(bits).to_torus()),
-                selectors.collect(),
-            )
-        };
-        encrypt_digits(self.identity(), values, |digits| {
-            Ok(digits.iter().map(encrypt).collect())
-        })
+    fn from_bytes(file: &[u8]) -> Result<Self> {
+        client::ClientKey::from_bytes(file).map(Self)
     }
 }

@@ -1,45 +1,28 @@
-use std::collections::{HashMap, HashSet};
-use std::iter::zip;
+use std::ops::Deref;
 use std::sync::{Arc, OnceLock};
 
-use scytale_kernel::{self as kernel, SeededServerKey};
+use scytale_client::lwe::{Digit, StoredDigit};
+use scytale_client::{self as client, Compressor, Encode};
+use scytale_kernel as kernel;
 
-use super::needs_real_keys;
-use crate::backend::{AnyBackend, CpuBackend};
-use crate::ciphertext::Carried;
-use crate::status::Status;
-use crate::{Ciphertext, KeyIdentity, Parameters, Result};
+use crate::backend::{AnyBackend, Backend, ClearBackend, CpuBackend};
+use crate::{Ciphertext, FileBytes, FileKind, KeyIdentity, Parameters, Result};
 
-/// All that evaluation needs. It cannot decrypt, and a clone is free.
+/// The [key that a client sends](client::ServerKey), and the back end that computes on
+/// it. It cannot decrypt, and a clone is free.
 #[derive(Clone)]
 pub struct ServerKey {
-    identity: KeyIdentity,
-    material: Material,
-}
-
-#[derive(Clone)]
-enum Material {
-    Kernel(Arc<KernelKey>),
-    Other(Arc<dyn AnyBackend>),
-}
-
-/// A key as it is stored. It is expanded once, when it is first computed with.
-pub(crate) struct KernelKey {
-    pub seeded: SeededServerKey,
-    expanded: OnceLock<Arc<kernel::ServerKey>>,
-}
-
-impl KernelKey {
-    fn expanded(&self) -> &Arc<kernel::ServerKey> {
-        self.expanded.get_or_init(|| Arc::new(self.seeded.expand()))
-    }
+    stored: Arc<client::ServerKey>,
+    /// Made when it is first needed. Compression and re-randomizing use it on any back end.
+    expanded: Arc<OnceLock<Arc<kernel::ServerKey>>>,
+    backend: Option<Arc<dyn AnyBackend>>,
 }
 
 /// The part of a server key that an evaluator keeps.
 pub(crate) struct ReadyKey {
     pub identity: KeyIdentity,
     pub backend: Arc<dyn AnyBackend>,
-    /// Set if the ciphertexts are the kernel's, which alone can be re-randomized.
+    /// What ciphertexts are re-randomized with. A simulation has none.
     pub kernel: Option<Arc<kernel::ServerKey>>,
 }
 
@@ -50,101 +33,86 @@ impl ReadyKey {
 }
 
 impl ServerKey {
-    pub(crate) fn from_kernel(identity: KeyIdentity, seeded: SeededServerKey) -> Self {
-        let expanded = OnceLock::new();
-        let material = Material::Kernel(Arc::new(KernelKey { seeded, expanded }));
-        Self { identity, material }
-    }
-
-    pub(crate) fn from_backend(identity: KeyIdentity, backend: Arc<dyn AnyBackend>) -> Self {
+    /// The same key on another back end, which has loaded [`client::ServerKey::seeded`].
+    /// The default is the CPU, or the clear back end for a simulation's key.
+    pub fn with_backend(&self, backend: impl Backend) -> Self {
         Self {
-            identity,
-            material: Material::Other(backend),
+            backend: Some(Arc::new(backend)),
+            ..self.clone()
         }
     }
 
-    pub(crate) fn kernel_key(&self) -> Result<&KernelKey> {
-        match &self.material {
-            Material::Kernel(key) => Ok(key),
-            Material::Other(_) => Err(needs_real_keys()),
-        }
-    }
-
-    pub(crate) fn ready(&self) -> ReadyKey {
-        ReadyKey {
-            identity: self.identity.clone(),
-            backend: match &self.material {
-                Material::Kernel(key) => Arc::new(CpuBackend(Arc::clone(key.expanded()))),
-                Material::Other(backend) => Arc::clone(backend),
-            },
-            kernel: self.kernel_key().ok().map(|key| Arc::clone(key.expanded())),
-        }
-    }
-
-    /// The identity of its client key.
-    pub fn identity(&self) -> &KeyIdentity {
-        &self.identity
+    /// The inverse of [`client::ServerKey::pack`].
+    pub fn unpack(message: &[u8]) -> Result<Self> {
+        client::ServerKey::unpack(message).map(Self::from)
     }
 
     /// The key's parameter set.
     pub fn parameters(&self) -> &Parameters {
-        self.identity.parameters()
+        self.stored.identity().parameters()
     }
 
-    /// The same values in far less room, if they are stored together. They still
-    /// decrypt, and are still valid arguments. Their noise bounds rise by a
-    /// negligible amount, which the compiler has allowed for.
+    /// See [`Compressor::compress`].
     pub fn compress(&self, ciphertexts: &[Ciphertext]) -> Result<Vec<Ciphertext>> {
-        // A status may pass through any number of calls unchanged, and has room for
-        // the noise of only one compression.
-        let mut seen = HashSet::new();
-        let statuses: Vec<_> = (ciphertexts.iter().flat_map(|each| &each.status))
-            .filter(|status| !status.code.is_compressed() && seen.insert(Arc::as_ptr(status)))
-            .collect();
-        let codes = statuses.iter().map(|status| &status.code);
-        let mut values =
-            self.pack_together(&ciphertexts.iter().chain(codes).collect::<Vec<_>>())?;
-
-        let codes = values.split_off(ciphertexts.len());
-        let replacement = |(old, code): (&Arc<Status>, _)| {
-            let new = Status {
-                code,
-                ..(**old).clone()
-            };
-            (Arc::as_ptr(old), Arc::new(new))
-        };
-        let replacements: HashMap<_, _> = zip(statuses, codes).map(replacement).collect();
-        for status in values.iter_mut().flat_map(|each| &mut each.status) {
-            if let Some(new) = replacements.get(&Arc::as_ptr(status)) {
-                *status = Arc::clone(new);
-            }
-        }
-        Ok(values)
+        Compressor::compress(self, ciphertexts)
     }
 
-    fn pack_together(&self, ciphertexts: &[&Ciphertext]) -> Result<Vec<Ciphertext>> {
-        let parameters = self.parameters();
-        for ciphertext in ciphertexts {
-            self.identity.check_owns(&ciphertext.key)?;
-        }
-        let digits: Vec<_> = ciphertexts.iter().flat_map(|each| &*each.digits).collect();
-        let size = parameters.polynomial_size();
-        let added = parameters.transport_variance();
+    pub(crate) fn expanded(&self) -> Result<&Arc<kernel::ServerKey>> {
+        let seeded = self.stored.seeded()?;
+        Ok((self.expanded).get_or_init(|| Arc::new(kernel::ServerKey::expand(seeded))))
+    }
 
-        let key = self.kernel_key()?.expanded();
-        let mut packed = Vec::with_capacity(digits.len());
-        for batch in digits.chunks(size) {
-            let batch = batch
-                .iter()
-                .map(|digit| Ok(digit.stored()?.expand(parameters)));
-            packed.extend(key.pack(&batch.collect::<Result<Vec<_>>>()?));
-        }
-        let mut packed = packed.into_iter().map(Carried::from);
-        let compressed = |original: &Ciphertext| Ciphertext {
-            digits: packed.by_ref().take(original.digits.len()).collect(),
-            log2_variance: (original.log2_variance.exp2() + added).log2().min(0.0),
-            ..original.clone()
+    pub(crate) fn ready(&self) -> ReadyKey {
+        let kernel = self.expanded().ok().cloned();
+        let backend: Arc<dyn AnyBackend> = match (&self.backend, &kernel) {
+            (Some(chosen), _) => Arc::clone(chosen),
+            (None, Some(key)) => Arc::new(CpuBackend(Arc::clone(key))),
+            (None, None) => Arc::new(ClearBackend::new(self.parameters())),
         };
-        Ok(ciphertexts.iter().copied().map(compressed).collect())
+        ReadyKey {
+            identity: self.stored.identity().clone(),
+            backend,
+            kernel,
+        }
+    }
+}
+
+impl From<client::ServerKey> for ServerKey {
+    fn from(stored: client::ServerKey) -> Self {
+        Self {
+            stored: Arc::new(stored),
+            expanded: Arc::default(),
+            backend: None,
+        }
+    }
+}
+
+impl Deref for ServerKey {
+    type Target = client::ServerKey;
+
+    fn deref(&self) -> &Self::Target {
+        &self.stored
+    }
+}
+
+impl Compressor for ServerKey {
+    fn identity(&self) -> &KeyIdentity {
+        self.stored.identity()
+    }
+
+    fn share_mask(&self, digits: &[Digit]) -> Result<Vec<StoredDigit>> {
+        Ok(self.expanded()?.pack(digits))
+    }
+}
+
+impl Encode for ServerKey {
+    const KIND: FileKind = FileKind::ServerKey;
+
+    fn to_bytes(&self) -> Result<FileBytes> {
+        self.stored.to_bytes()
+    }
+
+    fn from_bytes(file: &[u8]) -> Result<Self> {
+        client::ServerKey::from_bytes(file).map(Self::from)
     }
 }

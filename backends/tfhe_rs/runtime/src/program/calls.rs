@@ -1,5 +1,7 @@
 //! Refuses recursion, and nesting that could overflow the interpreter's stack.
 
+use scytale_client::ensure;
+
 use super::format::{Block, Function, Op};
 
 /// How deep blocks and calls may nest, together.

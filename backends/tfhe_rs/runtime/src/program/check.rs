@@ -3,14 +3,12 @@
 
 use super::calls::check_calls;
 use super::format::{Block, Function, Instruction, MAX_BLOCK_DEPTH, Payload, Register, Type};
-use super::signature::Port;
 use super::typing::Typing;
-use crate::Parameters;
-use crate::int::MAX_WIDTH;
-use crate::status::check_status;
+use scytale_client::ensure;
 
-const MAX_ARRAY_LENGTH: usize = 1 << 24;
-const MAX_ARRAY_BITS: u64 = 1 << 30;
+use crate::status::check_status;
+use crate::{Parameters, Port};
+use scytale_client::check_size;
 
 /// The types that a block, a function or an instruction takes and gives.
 #[derive(PartialEq)]
@@ -47,7 +45,7 @@ pub(super) fn check_program(payload: &Payload, parameters: &Parameters) -> Resul
     let (index, count) = (payload.entry, functions.len());
     let entry = functions.get(index);
     let entry = entry.ok_or_else(|| format!("the entry is function {index} of {count}"))?;
-    let types = |ports: &[Port]| ports.iter().map(Port::register_type).collect();
+    let types = |ports: &[Port]| ports.iter().map(Type::of_port).collect();
     let mut declared = Shape {
         inputs: types(&payload.signature.arguments),
         outputs: types(&payload.signature.results),
@@ -67,22 +65,13 @@ pub(super) fn check_program(payload: &Payload, parameters: &Parameters) -> Resul
     Ok(())
 }
 
-pub(super) fn check_type(ty: Type) -> Result<(), String> {
-    let (width, length) = match ty {
-        Type::Selector => return Ok(()),
-        Type::Digit(digit) => return digit.check(),
-        Type::Int(width) | Type::Word(width) => (width, 1),
-        Type::Ints(width, length) | Type::Words(width, length) => (width, length),
-    };
-    ensure!(
-        (1..=MAX_WIDTH).contains(&width),
-        "an integer has 1 to {MAX_WIDTH} bits, not {width}"
-    );
-    ensure!(
-        length <= MAX_ARRAY_LENGTH && u64::from(width) * length as u64 <= MAX_ARRAY_BITS,
-        "an array of {ty} is past the limit of {MAX_ARRAY_LENGTH} elements or {MAX_ARRAY_BITS} bits"
-    );
-    Ok(())
+fn check_type(ty: Type) -> Result<(), String> {
+    match ty {
+        Type::Selector => Ok(()),
+        Type::Digit(digit) => digit.check(),
+        Type::Int(width) | Type::Word(width) => check_size(width, 1),
+        Type::Ints(width, length) | Type::Words(width, length) => check_size(width, length),
+    }
 }
 
 fn function_shape(payload: &Payload, function: &Function) -> Result<Shape, String> {

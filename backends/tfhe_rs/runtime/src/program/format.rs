@@ -6,10 +6,11 @@ use std::sync::{Arc, OnceLock};
 use serde::{Deserialize, Deserializer};
 use serde_bytes::ByteBuf;
 
-use super::signature::{Prediction, Signature};
+use scytale_client::ensure;
+
 use crate::digit::DigitType;
 use crate::network::{Node, Output, output};
-use crate::{Array, Check, Int, Predicate, ResultNoise};
+use crate::{Array, Check, Int, Port, Predicate, Prediction, ResultNoise, Signature};
 
 /// How deep blocks may nest in one function.
 pub(super) const MAX_BLOCK_DEPTH: usize = 64;
@@ -217,6 +218,15 @@ pub(super) fn network_outputs(
 }
 
 impl Type {
+    pub fn of_port(port: &Port) -> Self {
+        match (port.shape.is_empty(), port.secret) {
+            (true, false) => Self::Int(port.width),
+            (true, true) => Self::Word(port.width),
+            (false, false) => Self::Ints(port.width, port.length()),
+            (false, true) => Self::Words(port.width, port.length()),
+        }
+    }
+
     /// An array's element type and length.
     pub fn array(self) -> Option<(Self, usize)> {
         match self {

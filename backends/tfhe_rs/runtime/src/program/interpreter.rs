@@ -6,11 +6,10 @@ use std::sync::Arc;
 use super::format::{
     Block, Constant, Function, Instruction, Op, Payload, Register, Type, network_outputs,
 };
-use super::signature::{Outcome, Port, Prediction, Row, Scalar};
 use crate::digit::DigitType;
 use crate::executor::{Digit, PromisedStatus, ResultNoise, Run, Selector, Word};
 use crate::network::Table;
-use crate::{Array, Error, Int, Result};
+use crate::{Array, Error, Int, Outcome, Port, Result, Row, Scalar};
 
 const CHECKED: &str = "the reader has checked every register's scope and type";
 
@@ -95,10 +94,7 @@ impl Walk<'_, '_> {
         let arguments = ports.map(|(port, elements)| import(run, port, elements));
         let mut results = self.call(payload.entry, arguments.collect::<Result<_>>()?)?;
         if let Some(status) = &payload.status {
-            let (code, noise) = (
-                results.pop().expect(CHECKED),
-                status.prediction.result_noise(),
-            );
+            let (code, noise) = (results.pop().expect(CHECKED), status.prediction.into());
             run.set_shared_status(
                 code.word(),
                 Arc::clone(&status.checks),
@@ -128,7 +124,7 @@ impl Walk<'_, '_> {
         let export = |(port, value): (&Port, Value)| {
             let noise = port
                 .prediction
-                .map_or(ResultNoise::UNKNOWN, Prediction::result_noise);
+                .map_or(ResultNoise::UNKNOWN, ResultNoise::from);
             let noise = run.sanitized_noise(noise);
             let secret = |word| run.export(word, noise, status.as_ref()).map(Scalar::Secret);
             match &value {
@@ -163,11 +159,14 @@ fn import(run: &Run, port: &Port, elements: &[Scalar]) -> Result<Value> {
     let values = elements.iter().map(|element| match element {
         Scalar::Public(int) => Ok(Value::Int(int.clone())),
         Scalar::Secret(ciphertext) => run
-            .import(ciphertext, port.log2_variance())
+            .import(
+                ciphertext,
+                port.prediction.map(|assumed| assumed.log2_variance),
+            )
             .map(Value::Word),
     });
     let mut values = values.collect::<Result<Vec<_>>>()?;
-    Ok(match port.register_type() {
+    Ok(match Type::of_port(port) {
         Type::Int(_) | Type::Word(_) => values.swap_remove(0),
         array => gather(array, values.iter()),
     })

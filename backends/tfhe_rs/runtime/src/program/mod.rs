@@ -5,19 +5,17 @@ mod check;
 mod format;
 mod interpreter;
 mod liveness;
-mod signature;
 mod sites;
 mod typing;
 
 pub(crate) use interpreter::Checking;
-pub use signature::{Outcome, Port, Prediction, Row, Scalar, Signature, Signedness};
 
 use std::ops::ControlFlow;
 use std::path::Path;
 
 use crate::{
-    Check, ClientKey, Cluster, Costs, Error, Evaluator, FileKind, Int, Interface, Parameters,
-    Result, Statistics,
+    Check, ClientKey, Cluster, Costs, Error, Evaluator, FileKind, Int, Interface, Outcome,
+    Parameters, Prediction, Result, Row, Scalar, Signature, Statistics, read_file,
 };
 use format::Payload;
 
@@ -49,26 +47,13 @@ impl Program {
 
     /// Reads a `.scy` file. One that is not sound is refused before it is in memory.
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
-        Self::from_bytes(&FileKind::Program.read(path)?)
+        Self::from_bytes(&read_file(FileKind::Program, path)?)
     }
 
     /// What a client needs to know. It leaves out the noise predictions, which
     /// would say something of the body.
     pub fn interface(&self) -> Interface {
-        let strip = |ports: &[Port]| ports.iter().map(Port::without_prediction).collect();
-        let Signature {
-            name,
-            arguments,
-            results,
-        } = self.signature();
-        Interface {
-            parameters: self.parameters.clone(),
-            signature: Signature {
-                name: name.clone(),
-                arguments: strip(arguments),
-                results: strip(results),
-            },
-        }
+        Interface::new(&self.parameters, self.signature())
     }
 
     /// The parameter set that it was compiled for.

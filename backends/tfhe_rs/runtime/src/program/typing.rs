@@ -3,6 +3,8 @@
 use super::check::Shape;
 use super::format::Type::{Digit, Int, Ints, Selector, Word};
 use super::format::{Op, Type, network_outputs};
+use scytale_client::ensure;
+
 use crate::Parameters;
 use crate::digit::{DigitType, check_word};
 use crate::executor::check_kept_digits;

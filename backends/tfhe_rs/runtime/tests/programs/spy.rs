@@ -6,12 +6,11 @@ use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 use std::sync::{Arc, Mutex};
 use std::thread::{self, ThreadId};
 
-use scytale_runtime::backend::{
-    Backend, Bootstrap, Choice, ClearClient, Client, Extracted, Worker,
-};
+use scytale_runtime::backend::{Backend, Bootstrap, Choice, ClearBackend, Extracted, Worker};
+use scytale_runtime::ciphertext::PortableDigit;
 use scytale_runtime::digit::Phase;
 use scytale_runtime::network::{Network, Table};
-use scytale_runtime::{ClientKey, Result};
+use scytale_runtime::{ClientKey, Evaluator, Result};
 
 use crate::{Bench, parameters};
 
@@ -35,15 +34,16 @@ pub fn spy(
 ) -> (Bench, Arc<Log>) {
     let log = Arc::<Log>::default();
     let spy = Spy {
-        inner: ClearClient::new(&parameters()),
+        inner: ClearBackend::new(&parameters()),
         log: Arc::clone(&log),
         hook: Arc::new(hook),
     };
-    let client = ClientKey::new(&parameters(), spy).unwrap();
-    (Bench::new(client, threads), log)
+    let client = ClientKey::simulated(&parameters()).unwrap();
+    let evaluator = Evaluator::new(&client.server_key().unwrap().with_backend(spy));
+    let evaluator = evaluator.with_threads(threads).unwrap();
+    (Bench { client, evaluator }, log)
 }
 
-#[derive(Clone)]
 struct Spy<T> {
     inner: T,
     log: Arc<Log>,
@@ -58,25 +58,17 @@ impl Drop for CountedSelector {
     }
 }
 
-impl Client for Spy<ClearClient> {
-    type Backend = Self;
-
-    fn backend(&self) -> Result<Self> {
-        Ok(self.clone())
-    }
-
-    fn encrypt(&self, phases: &[Phase]) -> Result<Vec<Digit>> {
-        self.inner.encrypt(phases)
-    }
-
-    fn decrypt(&self, digit: &Digit, scale: u8) -> Result<Phase> {
-        self.inner.decrypt(digit, scale)
-    }
-}
-
-impl Backend for Spy<ClearClient> {
+impl Backend for Spy<ClearBackend> {
     type Digit = Digit;
     type Selector = CountedSelector;
+
+    fn import(&self, digit: &PortableDigit) -> Result<Digit> {
+        self.inner.import(digit)
+    }
+
+    fn export(&self, digit: &Digit) -> PortableDigit {
+        self.inner.export(digit)
+    }
 
     fn max_batch(&self) -> usize {
         8

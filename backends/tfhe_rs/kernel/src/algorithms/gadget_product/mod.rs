@@ -3,8 +3,6 @@
 
 mod sweeps;
 
-use zeroize::Zeroize;
-
 use crate::InstructionSet;
 use crate::entities::{GadgetMatrices, GadgetMatrix, Shape};
 use crate::math::fourier::Plan;
@@ -111,12 +109,6 @@ impl Multiplier {
             scratch: &mut self.tiles[..(products + terms) * tile_len],
         });
         plan.instructions.dispatch(Recompose { workspace, sums });
-    }
-
-    /// Erases what the last product left behind.
-    pub fn wipe(&mut self) {
-        self.spectra.iter_mut().zeroize();
-        self.tiles.iter_mut().zeroize();
     }
 }
 

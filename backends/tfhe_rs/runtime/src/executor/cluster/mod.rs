@@ -1,13 +1,13 @@
 //! Spreads one run over the workers of a cluster.
 //!
 //! The walk stays on this machine. Its tasks are cut into pieces where digits
-//! cross (`units`), and `dealer` picks what each idle worker gets. A `piece` takes
+//! cross (`units`), and `partitioner` picks what each idle worker gets. A `piece` takes
 //! digits and gives digits back, so that losing a worker loses nothing finished.
 //!
 //! No selector exists here. A selector's slot holds the bootstrap that would make
 //! it, and any piece that reads the selector runs that bootstrap.
 
-mod dealer;
+mod partitioner;
 mod piece;
 mod units;
 
@@ -16,15 +16,15 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use super::engine::Engine;
-use super::pool::Submission;
 use super::scheduler::{Batch, Task};
+use super::task::Submission;
 use super::task::{BootstrapTask, LeveledTask, Slot, Work, execute};
 use super::{Costs, Statistics};
 use crate::backend::{AnyWorker, Choice, table_cost};
 use crate::keys::ReadyKey;
 use crate::network::Node;
 use crate::{Error, Result};
-use dealer::{Dealer, Hand};
+use partitioner::{Assignment, Partitioner};
 use units::{Graph, Job};
 
 /// The window holds so many digits, and so many more for each thread.
@@ -53,13 +53,13 @@ pub struct ClusterSize {
 }
 
 /// What a selector's slot holds in place of the selector.
-struct Unmade {
-    bootstrap: Arc<Recipe>,
+struct RemoteSelector {
+    bootstrap: Arc<RemoteBootstrap>,
     /// Its place among that bootstrap's selectors.
     position: usize,
 }
 
-struct Recipe {
+struct RemoteBootstrap {
     digit: Slot,
     width: u8,
     bits: Vec<u8>,
@@ -83,11 +83,11 @@ pub(super) struct Dispatcher<'a> {
 
 /// The work on one plan of the window. No task is admitted until it is over.
 struct Round {
-    dealer: Dealer,
+    partitioner: Partitioner,
     /// No piece is sent once the window is this small.
     final_size: usize,
     /// Each piece that is out, with the slots that its reply fills.
-    sent: HashMap<u64, (Hand, Vec<Slot>)>,
+    sent: HashMap<u64, (Assignment, Vec<Slot>)>,
 }
 
 impl<'a> Dispatcher<'a> {
@@ -135,10 +135,10 @@ impl<'a> Dispatcher<'a> {
                 let Choice::Secret(slot) = choice else {
                     continue;
                 };
-                let recipe = &unmade(slot)?.bootstrap;
-                need(&recipe.digit);
-                let number = bootstraps.entry(Arc::as_ptr(recipe)).or_insert_with(|| {
-                    let seconds = self.costs.bootstrap(recipe.bits.len());
+                let source = &remote_selector(slot)?.bootstrap;
+                need(&source.digit);
+                let number = bootstraps.entry(Arc::as_ptr(source)).or_insert_with(|| {
+                    let seconds = self.costs.bootstrap(source.bits.len());
                     (graph.bootstrap_seconds).push(seconds + self.costs.batch_seconds / max_batch);
                     graph.bootstrap_seconds.len() - 1
                 });
@@ -173,8 +173,11 @@ impl<'a> Dispatcher<'a> {
         }
     }
 
-    fn take_tasks(&mut self, hand: &Hand) -> Vec<LeveledTask<'a>> {
-        let tasks = hand.jobs.iter().filter_map(|&job| self.window[job].take());
+    fn take_tasks(&mut self, assignment: &Assignment) -> Vec<LeveledTask<'a>> {
+        let tasks = assignment
+            .jobs
+            .iter()
+            .filter_map(|&job| self.window[job].take());
         let tasks: Vec<_> = tasks.collect();
         self.size -= tasks.iter().map(size_of_task).sum::<usize>();
         tasks
@@ -182,19 +185,19 @@ impl<'a> Dispatcher<'a> {
 
     /// Starts all that can start.
     fn start_work(&mut self, round: &mut Round) -> Result<()> {
-        while let Some(hand) = round.dealer.take_local() {
-            for task in self.take_tasks(&hand) {
+        while let Some(assignment) = round.partitioner.take_local() {
+            for task in self.take_tasks(&assignment) {
                 self.statistics += execute(Batch::Leveled(task), &mut self.worker)?;
             }
-            round.dealer.complete(hand);
+            round.partitioner.complete(assignment);
         }
         let size = self.cluster_size();
         while self.size > round.final_size
-            && let Some(hand) = round.dealer.deal(size)
+            && let Some(assignment) = round.partitioner.assign(size)
         {
-            let (piece, results) = piece::write(&self.key.identity, self.take_tasks(&hand))?;
+            let (piece, results) = piece::write(self.key, self.take_tasks(&assignment))?;
             self.cluster.send(self.next_ticket, piece)?;
-            round.sent.insert(self.next_ticket, (hand, results));
+            round.sent.insert(self.next_ticket, (assignment, results));
             self.next_ticket += 1;
         }
         Ok(())
@@ -212,9 +215,9 @@ impl<'a> Dispatcher<'a> {
             };
             if let Some((ticket, reply)) = self.cluster.receive(patience)? {
                 let unknown = || Error::Backend(format!("no piece has the ticket {ticket}"));
-                let (hand, results) = round.sent.remove(&ticket).ok_or_else(unknown)?;
-                self.statistics += piece::read_reply(&self.key.identity, &reply, &results)?;
-                round.dealer.complete(hand);
+                let (assignment, results) = round.sent.remove(&ticket).ok_or_else(unknown)?;
+                self.statistics += piece::read_reply(self.key, &reply, &results)?;
+                round.partitioner.complete(assignment);
             }
         }
     }
@@ -233,7 +236,7 @@ impl<'a> Engine<'a> for Dispatcher<'a> {
     fn admit(&mut self, submissions: Vec<Submission<'a>>) {
         for submission in submissions {
             match submission.task {
-                Task::Bootstrap(task) => leave_unmade(task),
+                Task::Bootstrap(task) => leave_to_workers(task),
                 Task::Leveled(task) => {
                     self.size += size_of_task(&task);
                     self.window.push(Some(task));
@@ -247,7 +250,7 @@ impl<'a> Engine<'a> for Dispatcher<'a> {
             Some(round) => round,
             None if self.size <= size => return Ok(true),
             None => Round {
-                dealer: Dealer::plan(self.graph()?, self.cluster_size()),
+                partitioner: Partitioner::plan(self.graph()?, self.cluster_size()),
                 // The newer half waits, since its selectors may get more readers.
                 final_size: size.min(self.capacity / 2),
                 sent: HashMap::new(),
@@ -271,22 +274,22 @@ fn size_of_task(task: &LeveledTask) -> usize {
     task.results.len().max(1)
 }
 
-fn leave_unmade(task: BootstrapTask) {
-    let bootstrap = Arc::new(Recipe {
+fn leave_to_workers(task: BootstrapTask) {
+    let bootstrap = Arc::new(RemoteBootstrap {
         digit: task.digit,
         width: task.width,
         bits: task.bits,
     });
     for (position, slot) in task.results.iter().enumerate() {
         let bootstrap = Arc::clone(&bootstrap);
-        slot.fill(Arc::new(Unmade {
+        slot.fill(Arc::new(RemoteSelector {
             bootstrap,
             position,
         }));
     }
 }
 
-fn unmade(selector: &Slot) -> Result<&Unmade> {
+fn remote_selector(selector: &Slot) -> Result<&RemoteSelector> {
     let real = || Error::Backend("a selector cannot be sent to a worker".into());
     selector.read()?.downcast_ref().ok_or_else(real)
 }

@@ -9,17 +9,18 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
 
-use super::unmade;
+use super::remote_selector;
+use crate::Result;
 use crate::backend::Choice;
-use crate::ciphertext::Carried;
+use crate::ciphertext::PortableDigit;
 use crate::digit::{DigitType, Phase};
-use crate::executor::pool::{SELECTOR_SIZE, Submission};
 use crate::executor::scheduler::{Task, TaskId};
 use crate::executor::task::{BootstrapTask, LeveledTask, Slot, Work};
+use crate::executor::task::{SELECTOR_SIZE, Submission};
 use crate::executor::{Evaluator, Run, Statistics};
-use crate::file::transit::{self, Digits};
+use crate::keys::ReadyKey;
 use crate::network::{Node, Output, Table};
-use crate::{KeyIdentity, Result};
+use scytale_client::file::transit::{self, Digits};
 
 /// A digit or a selector. Values are numbered in the order that steps make them.
 type Value = usize;
@@ -50,7 +51,7 @@ enum WorkRecord {
 }
 
 /// Gives the piece, and the slots that its reply is to fill.
-pub(super) fn write(key: &KeyIdentity, tasks: Vec<LeveledTask>) -> Result<(Vec<u8>, Vec<Slot>)> {
+pub(super) fn write(key: &ReadyKey, tasks: Vec<LeveledTask>) -> Result<(Vec<u8>, Vec<Slot>)> {
     let mut writer = Writer::default();
     let mut results = Vec::new();
     for task in &tasks {
@@ -65,27 +66,32 @@ pub(super) fn write(key: &KeyIdentity, tasks: Vec<LeveledTask>) -> Result<(Vec<u
     let wanted = wanted.filter_map(|(value, slot)| Some((value, slot.upgrade()?)));
     let slots;
     (writer.plan.wanted, slots) = wanted.unzip();
-    let piece = (Digits::pack(&writer.inputs)?, writer.plan);
-    Ok((transit::seal(key, &piece)?, slots))
+    let piece = (pack_digits(key, &writer.inputs)?, writer.plan);
+    Ok((transit::seal(&key.identity, &piece)?, slots))
 }
 
 /// Fills the slots that [`write`] gave, and returns the work that the piece took.
-pub(super) fn read_reply(key: &KeyIdentity, reply: &[u8], slots: &[Slot]) -> Result<Statistics> {
-    let (digits, statistics): (Digits, Statistics) = transit::open(key, reply)?;
-    let digits = digits.unpack(key)?;
+pub(super) fn read_reply(key: &ReadyKey, reply: &[u8], slots: &[Slot]) -> Result<Statistics> {
+    let (digits, statistics): (Digits, Statistics) = transit::open(&key.identity, reply)?;
+    let digits = digits.unpack(&key.identity)?;
     if digits.len() != slots.len() {
         return Err(transit::malformed("it has the wrong number of digits"));
     }
     for (slot, digit) in slots.iter().zip(digits) {
-        slot.fill(digit.handle(key.parameters()));
+        slot.fill(key.backend.import(&digit)?);
     }
     Ok(statistics)
+}
+
+fn pack_digits(key: &ReadyKey, slots: &[Slot]) -> Result<Digits> {
+    let digits = slots.iter().map(|slot| slot.smallest_form(&*key.backend));
+    Digits::pack(&digits.collect::<Result<Vec<_>>>()?)
 }
 
 #[derive(Default)]
 struct Writer<'a> {
     plan: Plan<'a>,
-    inputs: Vec<Carried>,
+    inputs: Vec<Slot>,
     /// By address, the value of each digit's slot, and the first of each bootstrap.
     values: HashMap<usize, Value>,
     value_count: usize,
@@ -99,8 +105,7 @@ impl<'a> Writer<'a> {
             Choice::Secret(slot) => self.selector(slot).map(Choice::Secret),
         });
         let selectors = selectors.collect::<Result<_>>()?;
-        let digits = task.digits.iter().map(|slot| self.digit(slot));
-        let digits = digits.collect::<Result<_>>()?;
+        let digits = task.digits.iter().map(|slot| self.digit(slot)).collect();
         let work = match &task.work {
             Work::Linear { weights, constant } => WorkRecord::Linear(weights.clone(), *constant),
             Work::Table(table) => WorkRecord::Table(table.digit, table.rows.to_vec().into()),
@@ -119,27 +124,24 @@ impl<'a> Writer<'a> {
         Ok(())
     }
 
-    fn digit(&mut self, slot: &Slot) -> Result<Value> {
+    fn digit(&mut self, slot: &Slot) -> Value {
         if let Some(&value) = self.values.get(&slot.address()) {
-            return Ok(value);
+            return value;
         }
         self.plan.steps.push(Step::Input(self.inputs.len()));
-        self.inputs.push(slot.smallest_form()?);
-        Ok(self.define(slot.address(), 1))
+        self.inputs.push(slot.clone());
+        self.define(slot.address(), 1)
     }
 
     fn selector(&mut self, slot: &Slot) -> Result<Value> {
-        let selector = unmade(slot)?;
-        let recipe = &selector.bootstrap;
-        let address = Arc::as_ptr(recipe).addr();
+        let selector = remote_selector(slot)?;
+        let source = &selector.bootstrap;
+        let address = Arc::as_ptr(source).addr();
         if !self.values.contains_key(&address) {
-            let step = Step::Bootstrap(
-                self.digit(&recipe.digit)?,
-                recipe.width,
-                recipe.bits.clone(),
-            );
+            let step =
+                Step::Bootstrap(self.digit(&source.digit), source.width, source.bits.clone());
             self.plan.steps.push(step);
-            self.define(address, recipe.bits.len());
+            self.define(address, source.bits.len());
         }
         Ok(self.values[&address] + selector.position)
     }
@@ -170,11 +172,8 @@ impl Evaluator {
                 run.check_running()?;
             }
             run.finish()?;
-            let digits = plan
-                .wanted
-                .iter()
-                .map(|&value| values.read(value)?.0.smallest_form());
-            let digits = Digits::pack(&digits.collect::<Result<Vec<_>>>()?)?;
+            let digits = plan.wanted.iter().map(|&value| Ok(values.read(value)?.0));
+            let digits = pack_digits(&self.key, &digits.collect::<Result<Vec<_>>>()?)?;
             transit::seal(key, &(digits, run.statistics()))
         })
     }
@@ -217,7 +216,7 @@ impl Values {
         run: &Run<'a>,
         plan: &'a Plan,
         step: &'a Step,
-        inputs: &Arc<[Carried]>,
+        inputs: &Arc<[PortableDigit]>,
     ) -> Result<()> {
         let mut needs = Vec::new();
         let mut read = |value: Value| -> Result<Slot> {

@@ -1,0 +1,163 @@
+//! Encrypted integers, outside any run.
+
+use std::fmt;
+use std::sync::Arc;
+
+use crate::lwe::{Digit, SeededSelector, StoredDigit};
+use crate::status::Status;
+use crate::{Error, KeyIdentity, Parameters, Result};
+
+/// An encrypted integer whose width is known at run time. A clone is free.
+#[derive(Clone)]
+pub struct Ciphertext {
+    pub(crate) key: KeyIdentity,
+    pub(crate) width: u32,
+    pub(crate) digits: Arc<[PortableDigit]>,
+    pub(crate) log2_variance: f64,
+    pub(crate) status: Option<Arc<Status>>,
+}
+
+/// A canonical digit in a form that belongs to no back end.
+#[derive(Clone)]
+pub enum PortableDigit {
+    /// As a file holds it, with a selector for each of its bits or for none.
+    Stored(StoredDigit, Vec<SeededSelector>),
+    /// A simulation's phase, times 2^16.
+    Simulated(u16),
+}
+
+impl Ciphertext {
+    /// An integer from its canonical digits, lowest first.
+    pub fn from_digits(
+        key: &KeyIdentity,
+        width: u32,
+        digits: Arc<[PortableDigit]>,
+        log2_variance: f64,
+        status: Option<Arc<Status>>,
+    ) -> Self {
+        Self {
+            key: key.clone(),
+            width,
+            digits,
+            log2_variance,
+            status,
+        }
+    }
+
+    /// The number of bits.
+    pub fn width(&self) -> u32 {
+        self.width
+    }
+
+    /// The key that it is encrypted under.
+    pub fn identity(&self) -> &KeyIdentity {
+        &self.key
+    }
+
+    /// The log2 of a bound on the variance of each digit's noise, on the unit
+    /// torus. A program that assumes less refreshes the digits first.
+    pub fn log2_variance(&self) -> f64 {
+        self.log2_variance
+    }
+
+    /// Whether it has a selector for every bit.
+    pub fn has_selectors(&self) -> bool {
+        self.digits
+            .iter()
+            .all(|digit| !digit.selectors().is_empty())
+    }
+
+    /// Whether it depends on a call with secret checks, so that decrypting it may fail.
+    pub fn has_status(&self) -> bool {
+        self.status.is_some()
+    }
+
+    /// Its status, which all results of a call share.
+    pub fn status(&self) -> Option<&Arc<Status>> {
+        self.status.as_ref()
+    }
+
+    /// Its canonical digits, lowest first.
+    pub fn digits(&self) -> &Arc<[PortableDigit]> {
+        &self.digits
+    }
+
+    /// The same value with only its digits.
+    pub fn without_selectors(&self) -> Self {
+        Self {
+            digits: self
+                .digits
+                .iter()
+                .map(PortableDigit::without_selectors)
+                .collect(),
+            ..self.clone()
+        }
+    }
+
+    pub(crate) fn is_compressed(&self) -> bool {
+        let is_packed =
+            |digit| matches!(digit, &PortableDigit::Stored(StoredDigit::Packed { .. }, _));
+        self.digits.iter().all(is_packed)
+    }
+}
+
+impl fmt::Debug for Ciphertext {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Ciphertext({} bits)", self.width)
+    }
+}
+
+impl PortableDigit {
+    /// The digit with its whole mask. A simulated one is an error.
+    pub fn expand(&self, parameters: &Parameters) -> Result<Digit> {
+        match self {
+            Self::Stored(digit, _) => Ok(digit.expand(parameters)),
+            Self::Simulated(_) => Err(needs_real_keys()),
+        }
+    }
+
+    /// The phase of a simulated digit. An encrypted one is an error.
+    pub fn simulated_phase(&self) -> Result<u16> {
+        match self {
+            Self::Simulated(phase) => Ok(*phase),
+            Self::Stored(..) => Err(Error::Argument(
+                "a simulation cannot read an encrypted digit".into(),
+            )),
+        }
+    }
+
+    /// The digit alone.
+    pub fn without_selectors(&self) -> Self {
+        match self {
+            Self::Stored(digit, _) => digit.clone().into(),
+            Self::Simulated(phase) => Self::Simulated(*phase),
+        }
+    }
+
+    /// One for each bit, lowest first, or none.
+    pub fn selectors(&self) -> &[SeededSelector] {
+        match self {
+            Self::Stored(_, selectors) => selectors,
+            Self::Simulated(_) => &[],
+        }
+    }
+}
+
+impl From<StoredDigit> for PortableDigit {
+    fn from(digit: StoredDigit) -> Self {
+        Self::Stored(digit, Vec::new())
+    }
+}
+
+impl From<Digit> for PortableDigit {
+    fn from(digit: Digit) -> Self {
+        StoredDigit::Whole(digit).into()
+    }
+}
+
+/// The error for asking a simulation for what only real keys have.
+pub fn needs_real_keys() -> Error {
+    Error::Argument(
+        "files, public keys, selectors and compression need a key from ClientKey::generate".into(),
+    )
+}

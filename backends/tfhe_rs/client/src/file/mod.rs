@@ -1,0 +1,33 @@
+//! Keys, signatures and ciphertexts as the bytes of files. docs/files.md has the formats.
+
+pub mod transit;
+
+mod batch;
+mod bundle;
+mod header;
+mod keys;
+mod payload;
+mod signature;
+mod values;
+
+pub use batch::BatchRows;
+pub use header::{FileKind, HEADER_BYTES, Header};
+
+use zeroize::Zeroizing;
+
+use crate::Result;
+
+/// The contents of a file. They may be a secret key, so they are wiped when dropped.
+pub type FileBytes = Zeroizing<Vec<u8>>;
+
+/// What can be kept in a file.
+pub trait Encode: Sized {
+    /// The kind of that file.
+    const KIND: FileKind;
+
+    /// The contents of its file.
+    fn to_bytes(&self) -> Result<FileBytes>;
+
+    /// Reads and checks the contents of a file.
+    fn from_bytes(file: &[u8]) -> Result<Self>;
+}

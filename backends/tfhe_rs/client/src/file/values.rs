@@ -1,0 +1,324 @@
+//! Integers and digits, as ciphertext files and a cluster's messages hold them.
+//! Each digit is written in the form that it is held in.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use crate::ensure;
+use crate::lwe::{Digit, SeededSelector, StoredDigit};
+use serde::{Deserialize, Serialize};
+use serde_bytes::{ByteArray, ByteBuf};
+
+use super::keys::ListRecord;
+use super::payload::{from_bytes, to_bytes};
+use crate::ciphertext::{PortableDigit, needs_real_keys};
+use crate::digit::canonical_digits;
+use crate::status::{Status, check_status};
+use crate::{Check, Ciphertext, Int, KeyIdentity, Result, Scalar};
+
+/// What several values share, and refer to by number.
+#[derive(Serialize, Deserialize)]
+pub(super) struct Shared {
+    pub compact_masks: Vec<ByteBuf>,
+    pub packed_masks: Vec<ByteBuf>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub statuses: Vec<StatusRecord>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct StatusRecord {
+    width: u32,
+    code: SecretRecord,
+    pub checks: Vec<Check>,
+    longest_path: u32,
+}
+
+/// The log2 of a bound on the noise's variance, and the digits.
+type SecretRecord = (f64, Vec<(DigitRecord, Vec<ListRecord>)>);
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(super) enum ScalarRecord {
+    Public(ByteBuf),
+    Secret(SecretRecord),
+    /// The number of its status, and the value.
+    Checked(usize, SecretRecord),
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(super) enum DigitRecord {
+    Whole(ByteBuf),
+    Seeded(ByteArray<16>, u64),
+    /// A mask's number, a position and a body.
+    Compact(usize, usize, u64),
+    /// Likewise.
+    Packed(usize, usize, u32),
+    /// A simulation's phase, which no file may hold.
+    Clear(u16),
+}
+
+#[derive(Default)]
+pub(super) struct Writer {
+    in_transit: bool,
+    compact: MaskTable,
+    packed: MaskTable,
+    statuses: Vec<StatusRecord>,
+    status_numbers: HashMap<*const Status, usize>,
+}
+
+/// The masks that digits share, each written once.
+#[derive(Default)]
+struct MaskTable {
+    masks: Vec<ByteBuf>,
+    numbers_by_address: HashMap<usize, usize>,
+}
+
+impl MaskTable {
+    fn number<T: Copy, const N: usize>(
+        &mut self,
+        mask: &Arc<[T]>,
+        each: fn(T) -> [u8; N],
+    ) -> usize {
+        let entry = self.numbers_by_address.entry(Arc::as_ptr(mask).addr());
+        *entry.or_insert_with(|| {
+            self.masks.push(to_bytes(mask, each).into());
+            self.masks.len() - 1
+        })
+    }
+}
+
+impl Writer {
+    /// A writer that takes simulated digits too.
+    pub fn for_transit() -> Self {
+        Self {
+            in_transit: true,
+            ..Self::default()
+        }
+    }
+
+    pub fn into_shared(self) -> Shared {
+        Shared {
+            compact_masks: self.compact.masks,
+            packed_masks: self.packed.masks,
+            statuses: self.statuses,
+        }
+    }
+
+    pub fn scalar(&mut self, scalar: &Scalar) -> Result<ScalarRecord> {
+        Ok(match scalar {
+            Scalar::Public(int) => {
+                let mut bytes = int.unsigned().to_bytes_le();
+                bytes.resize(int.width().div_ceil(8) as usize, 0);
+                ScalarRecord::Public(bytes.into())
+            }
+            Scalar::Secret(ciphertext) => match &ciphertext.status {
+                None => ScalarRecord::Secret(self.secret(ciphertext)?),
+                Some(status) => {
+                    ScalarRecord::Checked(self.status(status)?, self.secret(ciphertext)?)
+                }
+            },
+        })
+    }
+
+    fn secret(&mut self, ciphertext: &Ciphertext) -> Result<SecretRecord> {
+        let digits = ciphertext.digits.iter().map(|carried| {
+            let selectors = carried.selectors().iter();
+            let selectors = selectors.map(|bit| ListRecord::new(bit.as_list(), u64::to_le_bytes));
+            Ok((self.digit(carried)?, selectors.collect()))
+        });
+        Ok((ciphertext.log2_variance, digits.collect::<Result<_>>()?))
+    }
+
+    /// Writes a status unless it has been written, and gives its number.
+    fn status(&mut self, status: &Arc<Status>) -> Result<usize> {
+        let next = self.statuses.len();
+        let number = *self
+            .status_numbers
+            .entry(Arc::as_ptr(status))
+            .or_insert(next);
+        if number == next {
+            let code = self.secret(&status.code)?;
+            self.statuses.push(StatusRecord {
+                width: status.code.width,
+                code,
+                checks: status.checks.to_vec(),
+                longest_path: status.longest_path,
+            });
+        }
+        Ok(number)
+    }
+
+    pub fn digit(&mut self, carried: &PortableDigit) -> Result<DigitRecord> {
+        match carried {
+            PortableDigit::Stored(digit, _) => Ok(self.stored_digit(digit)),
+            PortableDigit::Simulated(phase) if self.in_transit => Ok(DigitRecord::Clear(*phase)),
+            PortableDigit::Simulated(_) => Err(needs_real_keys()),
+        }
+    }
+
+    fn stored_digit(&mut self, digit: &StoredDigit) -> DigitRecord {
+        match digit {
+            StoredDigit::Whole(digit) => {
+                DigitRecord::Whole(to_bytes(digit.as_slice(), u64::to_le_bytes).into())
+            }
+            StoredDigit::Seeded { seed, body } => {
+                DigitRecord::Seeded(seed.to_le_bytes().into(), *body)
+            }
+            StoredDigit::Compact {
+                mask,
+                position,
+                body,
+            } => DigitRecord::Compact(
+                self.compact.number(mask, u64::to_le_bytes),
+                *position,
+                *body,
+            ),
+            StoredDigit::Packed {
+                mask,
+                position,
+                body,
+            } => DigitRecord::Packed(self.packed.number(mask, u32::to_le_bytes), *position, *body),
+        }
+    }
+}
+
+/// Checks digits, but expands none: a file takes about its own size in memory.
+pub(super) struct Reader<'a> {
+    in_transit: bool,
+    key: &'a KeyIdentity,
+    compact: Vec<Arc<[u64]>>,
+    packed: Vec<Arc<[u32]>>,
+    statuses: Vec<Arc<Status>>,
+}
+
+fn read_masks<T, const N: usize>(
+    masks: Vec<ByteBuf>,
+    each: fn([u8; N]) -> T,
+) -> Result<Vec<Arc<[T]>>, String> {
+    let masks = masks
+        .into_iter()
+        .map(|bytes| from_bytes(&bytes, each).map(Arc::from));
+    let masks = masks.collect::<Option<_>>();
+    masks.ok_or_else(|| "a mask ends within an integer".into())
+}
+
+impl<'a> Reader<'a> {
+    pub fn for_file(key: &'a KeyIdentity, shared: Shared) -> Result<Self, String> {
+        Self::new(key, shared, false)
+    }
+
+    /// A reader that takes simulated digits too.
+    pub fn for_transit(key: &'a KeyIdentity, shared: Shared) -> Result<Self, String> {
+        Self::new(key, shared, true)
+    }
+
+    fn new(key: &'a KeyIdentity, shared: Shared, in_transit: bool) -> Result<Self, String> {
+        let mut reader = Self {
+            in_transit,
+            key,
+            compact: read_masks(shared.compact_masks, u64::from_le_bytes)?,
+            packed: read_masks(shared.packed_masks, u32::from_le_bytes)?,
+            statuses: Vec::new(),
+        };
+        for record in shared.statuses {
+            check_status(record.width, record.checks.len())?;
+            let status = Status {
+                code: reader.secret(record.code, record.width)?,
+                checks: record.checks.into(),
+                longest_path: record.longest_path,
+            };
+            reader.statuses.push(Arc::new(status));
+        }
+        Ok(reader)
+    }
+
+    pub fn scalar(&self, record: ScalarRecord, width: u32) -> Result<Scalar, String> {
+        match record {
+            ScalarRecord::Public(bytes) => {
+                let found = bytes.len();
+                ensure!(
+                    found == width.div_ceil(8) as usize,
+                    "an integer of {width} bits has {found} bytes"
+                );
+                Ok(Scalar::Public(Int::from_le_bytes(width, &bytes)))
+            }
+            ScalarRecord::Secret(secret) => self.secret(secret, width).map(Scalar::Secret),
+            ScalarRecord::Checked(number, secret) => {
+                let status = self.statuses.get(number).ok_or("a status is missing")?;
+                Ok(Scalar::Secret(Ciphertext {
+                    status: Some(Arc::clone(status)),
+                    ..self.secret(secret, width)?
+                }))
+            }
+        }
+    }
+
+    fn secret(
+        &self,
+        (log2_variance, digits): SecretRecord,
+        width: u32,
+    ) -> Result<Ciphertext, String> {
+        let bounded = log2_variance.is_finite();
+        ensure!(bounded, "a noise bound is {log2_variance}");
+        let types: Vec<_> = canonical_digits(width, self.key.parameters()).collect();
+        let found = digits.len();
+        ensure!(
+            found == types.len(),
+            "an integer of {width} bits has {found} digits"
+        );
+        let digits = digits.into_iter().zip(types);
+        let digits = digits.map(|((digit, selectors), ty)| {
+            let all_or_none = [0, usize::from(ty.width)].contains(&selectors.len());
+            self.digit(digit, selectors).filter(|_| all_or_none)
+        });
+        let digits = digits.collect::<Option<_>>();
+        Ok(Ciphertext {
+            key: self.key.clone(),
+            width,
+            digits: digits.ok_or("a digit does not fit its parameter set")?,
+            log2_variance,
+            status: None,
+        })
+    }
+
+    pub fn digit(&self, record: DigitRecord, selectors: Vec<ListRecord>) -> Option<PortableDigit> {
+        if let DigitRecord::Clear(phase) = record {
+            return (self.in_transit).then_some(PortableDigit::Simulated(phase));
+        }
+        let parameters = self.key.parameters();
+        let digit = (self.stored_digit(record)).filter(|digit| digit.fits(parameters))?;
+        let selectors = selectors.into_iter().map(|record| {
+            SeededSelector::from_list(parameters, record.into_list(u64::from_le_bytes)?)
+        });
+        Some(PortableDigit::Stored(
+            digit,
+            selectors.collect::<Option<_>>()?,
+        ))
+    }
+
+    fn stored_digit(&self, record: DigitRecord) -> Option<StoredDigit> {
+        Some(match record {
+            DigitRecord::Clear(_) => return None,
+            DigitRecord::Whole(bytes) => {
+                let data = from_bytes(&bytes, u64::from_le_bytes)?;
+                StoredDigit::Whole(Digit::from_vec(self.key.parameters(), data)?)
+            }
+            DigitRecord::Seeded(seed, body) => StoredDigit::Seeded {
+                seed: u128::from_le_bytes(seed.into_array()),
+                body,
+            },
+            DigitRecord::Compact(number, position, body) => StoredDigit::Compact {
+                mask: Arc::clone(self.compact.get(number)?),
+                position,
+                body,
+            },
+            DigitRecord::Packed(number, position, body) => StoredDigit::Packed {
+                mask: Arc::clone(self.packed.get(number)?),
+                position,
+                body,
+            },
+        })
+    }
+}

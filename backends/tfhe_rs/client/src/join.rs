@@ -1,0 +1,207 @@
+//! Puts the arguments of a call together, from several parties' files.
+
+use crate::bundle::label;
+use crate::ensure;
+use crate::{Bundle, Error, Part, Port, Result, Role, Row, Scalar, Signature};
+
+impl Signature {
+    /// An argument, or with `index` a piece of one, from its elements.
+    pub fn part(&self, name: &str, index: &[usize], elements: Vec<Scalar>) -> Result<Part> {
+        let place = self.locate(name, index).map_err(Error::Argument)?;
+        let mut port = self.arguments[place.argument].without_prediction();
+        port.shape.drain(..index.len());
+        let part = Part {
+            port,
+            index: index.to_vec(),
+            elements,
+        };
+        part.check().map_err(Error::Argument)?;
+        Ok(part)
+    }
+
+    /// The arguments of one call. `own` is what the server supplies, and each
+    /// bundle comes with a name for errors to quote.
+    ///
+    /// Parts of `own` and of argument bundles go where their names say. The
+    /// secret parts of result bundles then fill, in order, the secret arguments
+    /// or pieces of them that are still open. A gap or an overlap is an error,
+    /// and a bundle of a call that failed gives its [`Error::Check`].
+    pub fn join(&self, bundles: &[(&str, &Bundle)], own: &[Part]) -> Result<Row> {
+        (bundles.iter()).try_for_each(|(_, bundle)| bundle.check_succeeded())?;
+        self.try_join(bundles, own).map_err(Error::Argument)
+    }
+
+    fn try_join(&self, bundles: &[(&str, &Bundle)], own: &[Part]) -> Result<Row, String> {
+        let mut call = Call {
+            signature: self,
+            slots: self
+                .arguments
+                .iter()
+                .map(|port| vec![None; port.length()])
+                .collect(),
+            cursor: Place::default(),
+        };
+        let parts = |role| {
+            let bundles = bundles
+                .iter()
+                .filter(move |(_, bundle)| bundle.role() == role);
+            bundles
+                .flat_map(|&(source, bundle)| bundle.parts().iter().map(move |part| (source, part)))
+        };
+        for part in own {
+            part.check()?;
+            call.put_by_name(part, "the server")?;
+        }
+        for (source, part) in parts(Role::Arguments) {
+            call.put_by_name(part, source)
+                .map_err(|reason| format!("{source}: {reason}"))?;
+        }
+        for (source, part) in parts(Role::Results).filter(|(_, part)| part.port.secret) {
+            call.put_in_order(part, source)
+                .map_err(|reason| format!("{source}: {reason}"))?;
+        }
+        call.finish()
+    }
+
+    fn locate(&self, name: &str, index: &[usize]) -> Result<Place, String> {
+        let argument = self.arguments.iter().position(|port| port.name == name);
+        let argument = argument
+            .ok_or_else(|| format!("{} has no argument {}", self.name, label(name, &[])))?;
+        let port = &self.arguments[argument];
+        let within = index.len() <= port.shape.len()
+            && index.iter().zip(&port.shape).all(|(at, size)| at < size);
+        ensure!(
+            within,
+            "there is no {}: {name} is {}",
+            label(name, index),
+            describe(port, &port.shape)
+        );
+        let padded = index.iter().chain(std::iter::repeat(&0));
+        let element = port
+            .shape
+            .iter()
+            .zip(padded)
+            .fold(0, |offset, (size, at)| offset * size + at);
+        Ok(Place { argument, element })
+    }
+}
+
+/// An argument's position, and an element's in row-major order.
+#[derive(Clone, Copy, Default)]
+struct Place {
+    argument: usize,
+    element: usize,
+}
+
+struct Call<'a> {
+    signature: &'a Signature,
+    /// Each element that has been given, and by whom.
+    slots: Vec<Vec<Option<(&'a Scalar, &'a str)>>>,
+    /// No secret element before this is open.
+    cursor: Place,
+}
+
+impl<'a> Call<'a> {
+    fn put_by_name(&mut self, part: &'a Part, source: &'a str) -> Result<(), String> {
+        let place = self.signature.locate(&part.port.name, &part.index)?;
+        self.put(part, source, place, part.index.len())
+    }
+
+    fn put_in_order(&mut self, part: &'a Part, source: &'a str) -> Result<(), String> {
+        if part.elements.is_empty() {
+            return Ok(());
+        }
+        let surplus = || format!("no secret argument is left for {}", part.label());
+        let place = self.next_open().ok_or_else(surplus)?;
+        let port = &self.signature.arguments[place.argument];
+        let depth = port.shape.len().saturating_sub(part.port.shape.len());
+        self.put(part, source, place, depth)
+    }
+
+    fn next_open(&mut self) -> Option<Place> {
+        loop {
+            let Place { argument, element } = self.cursor;
+            let secret = self.signature.arguments.get(argument)?.secret;
+            match self.slots[argument].get(element).filter(|_| secret) {
+                Some(None) => return Some(self.cursor),
+                Some(Some(_)) => self.cursor.element += 1,
+                None => {
+                    self.cursor = Place {
+                        argument: argument + 1,
+                        element: 0,
+                    }
+                }
+            }
+        }
+    }
+
+    /// Fills the piece that has `depth` indices and contains `place`.
+    fn put(
+        &mut self,
+        part: &'a Part,
+        source: &'a str,
+        place: Place,
+        depth: usize,
+    ) -> Result<(), String> {
+        let port = &self.signature.arguments[place.argument];
+        let (given, shape) = (&part.port, &port.shape[depth..]);
+        ensure!(
+            (given.secret, given.width, &given.shape[..]) == (port.secret, port.width, shape),
+            "{} is {}, but {} must be {}",
+            part.label(),
+            describe(given, &given.shape),
+            label(&port.name, &indices(port, place.element)[..depth]),
+            describe(port, shape)
+        );
+        let start = place.element - place.element % part.elements.len().max(1);
+        for (element, scalar) in (start..).zip(&part.elements) {
+            if let Some((_, earlier)) =
+                self.slots[place.argument][element].replace((scalar, source))
+            {
+                let name = label(&port.name, &indices(port, element));
+                return Err(format!("{name} is given twice: {earlier} has it too"));
+            }
+        }
+        Ok(())
+    }
+
+    fn finish(self) -> Result<Row, String> {
+        let arguments = self.signature.arguments.iter().zip(self.slots);
+        let arguments = arguments.map(|(port, slots)| {
+            if let Some(gap) = slots.iter().position(Option::is_none) {
+                let whole = slots.iter().all(Option::is_none);
+                let index = if whole {
+                    Vec::new()
+                } else {
+                    indices(port, gap)
+                };
+                let secrecy = if port.secret { "secret" } else { "public" };
+                return Err(format!(
+                    "nothing gives the {secrecy} argument {}",
+                    label(&port.name, &index)
+                ));
+            }
+            Ok(slots
+                .into_iter()
+                .flatten()
+                .map(|(scalar, _)| scalar.clone())
+                .collect())
+        });
+        arguments.collect()
+    }
+}
+
+/// The indices of an element, from its row-major position.
+fn indices(port: &Port, mut element: usize) -> Vec<usize> {
+    let mut index = vec![0; port.shape.len()];
+    for (at, &size) in index.iter_mut().zip(&port.shape).rev() {
+        (element, *at) = (element / size.max(1), element % size.max(1));
+    }
+    index
+}
+
+/// Signedness is left out, since any will do.
+fn describe(port: &Port, shape: &[usize]) -> String {
+    let secrecy = if port.secret { "secret" } else { "public" };
+    format!("{secrecy} {}", label(&format!("i{}", port.width), shape))
+}

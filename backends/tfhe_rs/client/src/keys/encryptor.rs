@@ -1,0 +1,36 @@
+use crate::ciphertext::PortableDigit;
+use crate::digit::{DigitType, split_int};
+use crate::{Ciphertext, Int, KeyIdentity, Result};
+
+/// A way to encrypt: a [`ClientKey`](crate::ClientKey), a
+/// [`PublicKey`](crate::PublicKey), or a client key
+/// [with selectors](crate::ClientKey::with_selectors).
+pub trait Encryptor {
+    /// The key that the ciphertexts will belong to.
+    fn identity(&self) -> &KeyIdentity;
+
+    /// Encrypts integers of any widths.
+    fn encrypt_ints(&self, values: &[Int]) -> Result<Vec<Ciphertext>>;
+}
+
+/// Hands all the digits of `values` to `encrypt` at once.
+pub(super) fn encrypt_digits(
+    key: &KeyIdentity,
+    values: &[Int],
+    encrypt: impl FnOnce(&[(DigitType, u8)]) -> Result<Vec<PortableDigit>>,
+) -> Result<Vec<Ciphertext>> {
+    let parameters = key.parameters();
+    let digits = values.iter().flat_map(|value| split_int(value, parameters));
+    let mut digits = encrypt(&digits.collect::<Vec<_>>())?.into_iter();
+    let ciphertext = |value: &Int| {
+        let count = value.width().div_ceil(parameters.digit_width());
+        Ciphertext {
+            key: key.clone(),
+            width: value.width(),
+            digits: digits.by_ref().take(count as usize).collect(),
+            log2_variance: parameters.transport_variance().log2(),
+            status: None,
+        }
+    };
+    Ok(values.iter().map(ciphertext).collect())
+}

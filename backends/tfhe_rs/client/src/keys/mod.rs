@@ -1,0 +1,13 @@
+//! The three keys. They belong to a parameter set, and to no program.
+
+mod client;
+mod encryptor;
+mod identity;
+mod public;
+mod server;
+
+pub use client::{ClientKey, WithSelectors};
+pub use encryptor::Encryptor;
+pub use identity::KeyIdentity;
+pub use public::PublicKey;
+pub use server::ServerKey;

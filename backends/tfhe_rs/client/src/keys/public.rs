@@ -1,0 +1,36 @@
+use crate::lwe;
+
+use super::encryptor::encrypt_digits;
+use crate::ciphertext::PortableDigit;
+use crate::{Ciphertext, Encryptor, Int, KeyIdentity, Result};
+
+/// Lets anyone encrypt for a client key. It cannot decrypt, and a clone is free.
+///
+/// The integers of one call of [`Encryptor::encrypt_ints`] share their masks, so
+/// many at once take far less room than one at a time.
+#[derive(Clone)]
+pub struct PublicKey {
+    pub(crate) identity: KeyIdentity,
+    pub(crate) key: lwe::PublicKey,
+}
+
+impl PublicKey {
+    /// The identity of its client key.
+    pub fn identity(&self) -> &KeyIdentity {
+        &self.identity
+    }
+}
+
+impl Encryptor for PublicKey {
+    fn identity(&self) -> &KeyIdentity {
+        &self.identity
+    }
+
+    fn encrypt_ints(&self, values: &[Int]) -> Result<Vec<Ciphertext>> {
+        encrypt_digits(&self.identity, values, |digits| {
+            let phases = digits.iter().map(|&(ty, bits)| ty.encode(bits).to_torus());
+            let digits = self.key.encrypt(&phases.collect::<Vec<_>>());
+            Ok(digits.into_iter().map(PortableDigit::from).collect())
+        })
+    }
+}

@@ -1,0 +1,36 @@
+//! All that a Scytale client needs: parameters, keys, encryption, signatures, and files
+//! as bytes. It starts no thread, and asks the platform only for randomness, so that it
+//! can run wherever a client does. `scytale-runtime` adds evaluation and files on disk.
+//!
+//! The names at the top level are for applications. The public modules hold what a
+//! server shares with a client: how values become digits, and how digits are stored.
+
+pub mod ciphertext;
+pub mod digit;
+pub mod file;
+pub mod lwe;
+pub mod status;
+
+mod bundle;
+mod check;
+mod compression;
+mod error;
+mod int;
+mod join;
+mod keys;
+mod parameters;
+mod signature;
+mod typed;
+
+pub use bundle::{Bundle, Interface, Part, Role};
+pub use check::{Check, CheckKind, Location};
+pub use ciphertext::Ciphertext;
+pub use compression::Compressor;
+pub use error::{Error, ErrorClass, FileError, Result};
+pub use file::{Encode, FileBytes, FileKind};
+pub use int::{Int, Predicate};
+pub use keys::{ClientKey, Encryptor, KeyIdentity, PublicKey, ServerKey, WithSelectors};
+pub use num_bigint::{BigInt, BigUint};
+pub use parameters::{Gadget, ParameterError, Parameters};
+pub use signature::{Outcome, Port, Prediction, Row, Scalar, Signature, Signedness, check_size};
+pub use typed::{Decrypt, Encrypt, Encrypted, Integer, Signed, Unsigned, try_array};

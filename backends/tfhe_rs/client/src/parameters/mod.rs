@@ -1,0 +1,172 @@
+//! Parameter sets.
+
+mod file;
+mod gadget;
+mod security;
+mod validation;
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+use file::ParameterFile;
+pub use gadget::Gadget;
+pub use validation::ParameterError;
+
+/// A parameter set that the kernel can run. It has 128 bits of security unless it
+/// came from [`Self::insecure_from_json`]. Clones are cheap.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Parameters(Arc<ParameterFile>);
+
+impl Parameters {
+    /// Reads the text of a parameter file.
+    pub fn from_json(text: &str) -> Result<Self, ParameterError> {
+        Self::validated(serde_json::from_str(text)?)?.secure()
+    }
+
+    /// The same for a set of any strength. Whoever makes a key or encrypts under it
+    /// must call [`Self::check_security`], unless it is for a test.
+    pub fn insecure_from_json(text: &str) -> Result<Self, ParameterError> {
+        Self::validated(serde_json::from_str(text)?)
+    }
+
+    /// Text that [`Self::from_json`] reads back.
+    pub fn to_json(&self) -> String {
+        serde_json::to_string(self).expect("a set has only names and finite numbers")
+    }
+
+    fn validated(file: ParameterFile) -> Result<Self, ParameterError> {
+        validation::validate(&file)?;
+        Ok(Self(Arc::new(file)))
+    }
+
+    fn secure(self) -> Result<Self, ParameterError> {
+        self.check_security().map(|()| self)
+    }
+
+    /// What users call the set.
+    pub fn name(&self) -> &str {
+        &self.0.name
+    }
+
+    /// The SHA-256 of the set's numbers. Sets with equal hashes can share keys
+    /// and programs, whatever their names.
+    pub fn content_hash(&self) -> [u8; 32] {
+        self.0.content_hash()
+    }
+
+    /// τ, the number of bits in a full digit of an argument or a result.
+    pub fn digit_width(&self) -> u32 {
+        self.0.digit_width
+    }
+
+    /// The log2 of the probability with which one bootstrap may fail.
+    pub fn log2_failure_target(&self) -> f64 {
+        self.0.log2_failure_target
+    }
+
+    /// n, the size of the small secret, and the CMUXes in a blind rotation.
+    pub fn lwe_dimension(&self) -> usize {
+        self.0.lwe_dimension
+    }
+
+    /// k, the number of polynomials in the ring secret.
+    pub fn glwe_dimension(&self) -> usize {
+        self.0.glwe_dimension
+    }
+
+    /// N, the number of coefficients of an accumulator.
+    pub fn polynomial_size(&self) -> usize {
+        self.0.polynomial_size
+    }
+
+    /// The noise of encryptions under the small secret, on the unit torus.
+    pub fn lwe_noise_std_dev(&self) -> f64 {
+        self.0.lwe_noise_std_dev
+    }
+
+    /// The noise of encryptions under the ring secret, on the unit torus.
+    pub fn glwe_noise_std_dev(&self) -> f64 {
+        self.0.glwe_noise_std_dev
+    }
+
+    /// The gadget of the switch from the ring secret to the small one.
+    pub fn keyswitch(&self) -> Gadget {
+        self.0.keyswitch
+    }
+
+    /// The gadget of the blind rotation.
+    pub fn bootstrap(&self) -> Gadget {
+        self.0.bootstrap
+    }
+
+    /// The gadget of the selectors that a circuit bootstrap makes.
+    pub fn selector(&self) -> Gadget {
+        self.0.selector
+    }
+
+    /// The gadget of the trace's automorphism keys.
+    pub fn trace(&self) -> Gadget {
+        self.0.trace
+    }
+
+    /// The gadget of the scheme switch.
+    pub fn scheme_switch(&self) -> Gadget {
+        self.0.scheme_switch
+    }
+
+    /// How many of the trace's last steps use the split FFT.
+    pub fn split_trace_steps(&self) -> u32 {
+        self.0.split_trace_steps
+    }
+
+    /// θ: a blind rotation moves in steps of 2^θ coefficients, so that one
+    /// rotation serves every level of a selector.
+    pub fn theta(&self) -> u32 {
+        self.selector().levels.next_power_of_two().ilog2()
+    }
+
+    /// The widest digit whose values a blind rotation can tell apart at all.
+    /// Noise usually sets a lower limit.
+    pub fn max_bootstrap_width(&self) -> u32 {
+        self.polynomial_size().ilog2() + 1 - self.theta()
+    }
+
+    /// A bound on the variance that encrypting or compressing gives a digit: 2^-16
+    /// of what it can bear. The compiler's noise model reserves this much, and
+    /// refuses a set that would need more.
+    pub fn transport_variance(&self) -> f64 {
+        let threshold = (-1.0 - f64::from(self.digit_width())).exp2();
+        let exponent = -self.log2_failure_target() * std::f64::consts::LN_2;
+        threshold.powi(2) / (2.0 * exponent.max(1.0)) / 16f64.exp2()
+    }
+
+    /// The number of 64-bit integers in a digit.
+    pub fn digit_len(&self) -> usize {
+        self.mask_len() + 1
+    }
+
+    /// kN, the length of the mask of a digit and of an accumulator.
+    pub fn mask_len(&self) -> usize {
+        self.glwe_dimension() * self.polynomial_size()
+    }
+
+    /// The number of 64-bit integers in an accumulator.
+    pub fn accumulator_len(&self) -> usize {
+        self.mask_len() + self.polynomial_size()
+    }
+}
+
+impl Serialize for Parameters {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        self.0.serialize(serializer)
+    }
+}
+
+impl<'de> Deserialize<'de> for Parameters {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        Self::validated(ParameterFile::deserialize(deserializer)?)
+            .and_then(Self::secure)
+            .map_err(serde::de::Error::custom)
+    }
+}

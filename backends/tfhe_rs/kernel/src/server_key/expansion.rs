@@ -1,0 +1,157 @@
+//! Restores a server key's masks, and moves it to the Fourier domain.
+
+use std::iter::zip;
+
+use scytale_client::lwe::torus::round_off;
+use scytale_client::lwe::{ListReader, Masks, SeededList, trace_exponents};
+
+use super::AutomorphismKey;
+use crate::algorithms::gadget_product::Multiplier;
+use crate::entities::{GadgetMatrices, Shape};
+use crate::math::fourier::Plan;
+use crate::math::memory::Buffer;
+use crate::randomizer::zeros_of_selector;
+use crate::{InstructionSet, Parameters, SeededServerKey, ServerKey};
+
+impl ServerKey {
+    /// The key to compute with, on the best vector instructions of this processor.
+    pub fn expand(seeded: &SeededServerKey) -> Self {
+        Self::expand_for(seeded, InstructionSet::best())
+    }
+
+    /// [`Self::expand`], for evaluators on the given vector instructions.
+    pub fn expand_for(seeded: &SeededServerKey, instructions: InstructionSet) -> Self {
+        let parameters = seeded.parameters();
+        let (keyswitch, [bootstrap, trace, scheme_switch]) = seeded.parts();
+        let mut multiplier = Multiplier::new(parameters.polynomial_size(), instructions);
+        Self {
+            parameters: parameters.clone(),
+            instructions,
+            keyswitch: expand_keyswitch(keyswitch, parameters),
+            bootstrap: expand_bootstrap(bootstrap, parameters, instructions),
+            trace: expand_trace(trace, parameters, &mut multiplier),
+            scheme_switch: expand_scheme_switch(scheme_switch, parameters, &mut multiplier),
+            zeros: expand_zeros(bootstrap, parameters, &mut multiplier),
+        }
+    }
+}
+
+fn expand_zeros(
+    list: &SeededList,
+    parameters: &Parameters,
+    multiplier: &mut Multiplier,
+) -> GadgetMatrices {
+    let rows = parameters.bootstrap().levels * (parameters.glwe_dimension() + 1);
+    let mut list = ListReader::new(list, parameters);
+    zeros_of_selector(list.read(rows), parameters, multiplier)
+}
+
+fn expand_keyswitch(list: &SeededList<u32>, parameters: &Parameters) -> Buffer<u32> {
+    /// The masks of this many rows are a whole number of AES blocks.
+    const ROWS: usize = 4;
+
+    let (bodies, n) = (&list.bodies, parameters.lwe_dimension());
+    let mut key = Buffer::zeroed(bodies.len() * (n + 1));
+    let (mut masks, mut words) = (Masks::new(list.mask_seed), vec![0; ROWS * n]);
+    for (rows, bodies) in zip(key.chunks_mut(ROWS * (n + 1)), bodies.chunks(ROWS)) {
+        masks.fill(&mut words);
+        for (row, (mask, &body)) in zip(rows.chunks_mut(n + 1), zip(words.chunks(n), bodies)) {
+            row[..n].copy_from_slice(mask);
+            row[n] = body;
+        }
+    }
+    key
+}
+
+fn expand_bootstrap(
+    list: &SeededList,
+    parameters: &Parameters,
+    instructions: InstructionSet,
+) -> GadgetMatrices {
+    let shape = Shape::square(parameters.bootstrap(), parameters.glwe_dimension() + 1);
+    let plan = Plan::new(parameters.polynomial_size(), instructions);
+    let mut scratch = Buffer::zeroed(plan.size);
+    let mut list = ListReader::new(list, parameters);
+    let mut key = GadgetMatrices::zeroed(parameters.lwe_dimension(), shape, &plan);
+    for index in 0..key.len() {
+        key.set(index, list.read(shape.terms()), &plan, &mut scratch);
+    }
+    key
+}
+
+fn expand_trace(
+    list: &SeededList,
+    parameters: &Parameters,
+    multiplier: &mut Multiplier,
+) -> Vec<AutomorphismKey> {
+    let (gadget, rows) = (parameters.trace(), parameters.glwe_dimension());
+    let plain_steps = parameters.polynomial_size().ilog2() - parameters.split_trace_steps();
+    let mut list = ListReader::new(list, parameters);
+
+    let mut keys = Vec::new();
+    for (step, exponent) in (0..).zip(trace_exponents(parameters)) {
+        let ciphertexts = list.read(gadget.levels * rows);
+        let low_bits = (step >= plain_steps).then(|| split_point(parameters));
+        let polynomials = match low_bits {
+            Some(low_bits) => &split(ciphertexts, parameters.accumulator_len(), low_bits),
+            None => ciphertexts,
+        };
+        let columns = (rows + 1) * if low_bits.is_some() { 2 } else { 1 };
+        let matrix = multiplier.transform(
+            Shape {
+                gadget,
+                rows,
+                columns,
+            },
+            polynomials,
+        );
+        keys.push(AutomorphismKey {
+            exponent,
+            low_bits,
+            matrix,
+        });
+    }
+    keys
+}
+
+fn expand_scheme_switch(
+    list: &SeededList,
+    parameters: &Parameters,
+    multiplier: &mut Multiplier,
+) -> GadgetMatrices {
+    let (gadget, k) = (parameters.scheme_switch(), parameters.glwe_dimension());
+    let mut list = ListReader::new(list, parameters);
+    let shape = Shape {
+        gadget,
+        rows: k,
+        columns: k * (k + 1),
+    };
+    multiplier.transform(shape, list.read(gadget.levels * k * k))
+}
+
+/// Where to split an automorphism key, so that the high part is as long as it
+/// can be while the FFT still gets its product right to the unit.
+fn split_point(parameters: &Parameters) -> u32 {
+    /// A double's 53 bits, less a wide margin for the transforms' rounding.
+    const EXACT_BITS: u32 = 46;
+
+    // A sum of random terms grows as the square root of their number.
+    let terms = parameters.trace().levels * parameters.mask_len();
+    let growth = parameters.trace().base_log + terms.next_power_of_two().ilog2().div_ceil(2);
+    u64::BITS - (EXACT_BITS - growth)
+}
+
+/// Replaces each ciphertext with its high part, followed by its low part.
+fn split(ciphertexts: &[u64], ciphertext_len: usize, low_bits: u32) -> Vec<u64> {
+    let mut parts = Vec::with_capacity(2 * ciphertexts.len());
+    for ciphertext in ciphertexts.chunks_exact(ciphertext_len) {
+        let high = |value: &u64| round_off(*value, low_bits);
+        parts.extend(ciphertext.iter().map(high));
+        parts.extend(
+            ciphertext
+                .iter()
+                .map(|value| value.wrapping_sub(high(value))),
+        );
+    }
+    parts
+}
