@@ -14,8 +14,8 @@ _SIZED = re.compile(r"([1-9][0-9]{0,4})'(s?)([bodh])([0-9a-f][0-9a-f_]{0,4000})"
 _STRING = re.compile(r'"([ -~]+)"')
 _BASES = {"b": 2, "o": 8, "d": 10, "h": 16}
 _INTEGER_WIDTH = 32
-_MACRO_USE = re.compile(rb"`(?:(?:ifn?def|elsif)\s+)?([\w$]+)")
-INCLUDE = re.compile(rb'`include\s*"([^"\0]+)"')
+_MACRO_USE = re.compile(r"`(?:(?:ifn?def|elsif)\s+)?([\w$]+)")
+INCLUDE = re.compile(r'`include\s*"([^"\0]+)"')
 
 
 class Setting(NamedTuple):
@@ -62,7 +62,7 @@ def check_used(
     names: Iterable[str], top: str, place: Place, parameters: Collection[str], paths: Sequence[Path]
 ) -> None:
     for name in names:
-        if name not in (*parameters, "SYNTHESIS") and name.encode() not in _macros_in(paths):
+        if name not in (*parameters, "SYNTHESIS") and name not in _macros_in(paths):
             known = abridge(", ".join(parameters), 400) or "none"
             raise place.error(
                 f"--define {name}: {top} has no such parameter, and no such macro is used; "
@@ -70,9 +70,9 @@ def check_used(
             )
 
 
-def _macros_in(paths: Sequence[Path]) -> set[bytes]:
+def _macros_in(paths: Sequence[Path]) -> set[str]:
     folders = [Path(), *(path.parent for path in paths)]
-    macros: set[bytes] = set()
+    macros: set[str] = set()
     seen: set[Path] = set()
     waiting = list(paths)
     while waiting:
@@ -80,8 +80,8 @@ def _macros_in(paths: Sequence[Path]) -> set[bytes]:
         with reporting(path):
             if path.is_file() and path.resolve() not in seen:
                 seen.add(path.resolve())
-                text = path.read_bytes()
+                text = path.read_text("utf-8-sig", errors="surrogateescape")
                 macros.update(_MACRO_USE.findall(text))
                 for name in INCLUDE.findall(text):
-                    waiting += [x / name.decode(errors="replace") for x in (path.parent, *folders)]
+                    waiting += [x / name for x in (path.parent, *folders)]
     return macros

@@ -77,7 +77,7 @@ def _find_modules(tokens: Tokens) -> list[Module]:
 def _choose(tokens: Tokens, modules: Sequence[Module], wanted: str | None, start: Place) -> Module:
     by_name = {module.name: module for module in modules}
     if not modules:
-        raise start.error("there is no module here")
+        raise start.error("there is no module here, in Verilog saved as UTF-8")
     if wanted in by_name:
         return by_name[wanted]
     if wanted:

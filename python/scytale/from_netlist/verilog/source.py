@@ -1,13 +1,12 @@
 """A design's text on its way to Yosys: preprocessed once, then edited for both readers."""
 
-import codecs
 import json
 import os
 import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from scytale.errors import ScytaleError, reporting
+from scytale.errors import reporting
 from scytale.from_netlist.netlist import Place
 from scytale.from_netlist.verilog import defines, modules, statements
 from scytale.from_netlist.verilog.syntax_tree import POSITION, Tree
@@ -62,22 +61,18 @@ class Source:
 
     def _copy(self, path: Path, folder: Path) -> Path:
         with reporting(path):
-            data = path.read_bytes()
-        if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-            raise ScytaleError(f"{path}:1: this is not UTF-8; save the file as UTF-8")
+            text = path.read_text("utf-8-sig", errors="surrogateescape")
+        self.has_simulation_code |= "SYNTHESIS" in text or "translate_off" in text
 
-        self.has_simulation_code |= b"SYNTHESIS" in data or b"translate_off" in data
-
-        def include_beside(found: re.Match[bytes]) -> bytes:
-            name = os.fsdecode(found[1])
-            if os.path.exists(name) or not os.path.exists(path.parent / name):
+        def include_beside(found: re.Match[str]) -> str:
+            if os.path.exists(found[1]) or not os.path.exists(path.parent / found[1]):
                 return found[0]
-            return b'`include "%s/%s"' % (folder.name.encode(), found[1])
+            return f'`include "{folder.name}/{found[1]}"'
 
         # Yosys's preprocessor would swallow the directive, and what it does to the next file.
-        data = data.replace(b"`resetall", b"`default_nettype wire")
-        lines = defines.INCLUDE.sub(include_beside, data).splitlines()
-        return self._yosys.write(self._yosys.stand_in(path, ".v"), b"\n".join([*lines, b""]))
+        text = text.replace("`resetall", "`default_nettype wire")
+        data = f"{defines.INCLUDE.sub(include_beside, text)}\n".encode(errors="surrogateescape")
+        return self._yosys.write(self._yosys.stand_in(path, ".v"), data)
 
     def is_system_verilog(self) -> list[bool]:
         return [path.suffix.lower() == ".sv" for path in self.paths]

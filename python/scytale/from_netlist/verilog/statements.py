@@ -67,7 +67,8 @@ class _Rewriter:
         self._tokens = tokens
         self._with_checks = with_checks
         self._found = Statements([], [], [], {})
-        # In plain Verilog, a task may have such a name.
+        # In plain Verilog, these are names like any other.
+        self._has_properties = not {"endproperty", "endsequence"}.isdisjoint(tokens.texts)
         tasks = {tokens[at + 1] for at, text in enumerate(tokens.texts) if text == "task"}
         self._assertions = {"assert", "assume", "cover"} - tasks
 
@@ -89,6 +90,10 @@ class _Rewriter:
             return self._statement(at + 1)
         if text in ("import", "export", "extern", "modport", "pure"):
             return tokens.find(at, ";") + 1
+        if text in ("property", "sequence") and self._has_properties:
+            stop = self._label(tokens.find(at, f"end{text}") + 1)
+            tokens.replace(at, stop)
+            return stop
         if text in ("function", "task"):
             if tokens[at - 1] in _BEFORE_ITEMS:
                 self._found.starts.append(at)
