@@ -3,7 +3,7 @@
 Each net that can be x or z gets a second net that says when it is, and one that can be z gets a
 third. They decide who drives a bus, which way an `if` goes, and what `===` says. Logic that nothing
 of that kind reads is never scheduled. A net's own value is 0 while it is z, and any while it is x.
-Registers and memories store a value, never x.
+Flip-flops store these flags too, and start without them. Memories store only values.
 """
 
 from collections import defaultdict
@@ -35,6 +35,7 @@ _MOVED = {
     **dict.fromkeys(["$buf", "$pos", "$slice", "$bmux", "$demux", "$tribuf"], "A"),
     **dict.fromkeys(["$shl", "$shr", "$sshl", "$sshr", "$shift", "$shiftx"], "A"),
 }
+_FLIP_FLOPS = ("$dff", "$dffe", "$adff", "$adffe", "$aldff", "$aldffe")
 _ONE_BIT = ("$lt", "$le", "$gt", "$ge", "$reduce_xor", "$reduce_xnor")
 
 
@@ -53,6 +54,7 @@ def resolve(net: Netlist, cells: Sequence[Cell], needs: Needs) -> list[Cell]:
     states = _States(net, cells, needs.flags)
     states.resolve_buses()
     cells = [states.resolve(cell) for cell in cells if cell.type != DRIVER_CELL]
+    cells += states.flip_flops
     return [_with_zeros(net, cell) for cell in cells] if needs.zeros else cells
 
 
@@ -104,6 +106,8 @@ def _lanes(cell: Cell) -> list[tuple[Signal, Signal]]:
         ]
     if cell.type == "$mem_v2":
         return [(cell["RD_ADDR"], cell["RD_DATA"])]
+    if cell.type in _FLIP_FLOPS:
+        return [((d,), (q,)) for d, q in zip(cell["D"], cell["Q"], strict=True)]
     if cell.type in ("$eqx", "$nex") or "Y" not in cell.ports:
         return []
     return [(join(word for port, word in cell.ports.items() if port != "Y"), cell["Y"])]
@@ -129,6 +133,8 @@ def _spread(sources: Iterable[Bit], lanes: Iterable[tuple[Signal, Signal]]) -> s
 class _States:
     def __init__(self, net: Netlist, cells: Sequence[Cell], follow_unknowns: bool) -> None:
         self._net, self._follow_unknowns = net, follow_unknowns
+        self.flip_flops: list[Cell] = []
+        """Those that store flags."""
         self._buses: defaultdict[Bit, list[Cell]] = defaultdict(list)
         for cell in cells:
             if cell.type == DRIVER_CELL:
@@ -141,7 +147,7 @@ class _States:
         floating: set[Bit] = set()
         unknown: set[Bit] = set()
         if follow_unknowns:
-            movers = [x for x in cells if x.type in _MOVED or x.type == DRIVER_CELL]
+            movers = [x for x in cells if x.type in (*_MOVED, *_FLIP_FLOPS, DRIVER_CELL)]
             floating = {FLOATING, *join(x["Y"] for x in cells if x.type == "$tribuf")}
             floating = _spread(floating, (lane for x in movers for lane in _data_lanes(x)))
             reads = (x for x in cells if x.type in ("$shiftx", "$mem_v2"))
@@ -221,11 +227,28 @@ class _States:
             ports["A"] = self._unless(ports["A"], lost[:1] * len(ports["A"]))
         elif "EN" in ports and cell.type != "$tribuf":
             ports["EN"] = self._ones(cell["EN"])
-        if any(self.x(outputs := _outputs(cell))):
-            self._set(self._is_x, outputs, self._unknown_outputs(cell))
-        if any(self.z(outputs)):
-            self._set(self._is_z, outputs, self._floating_outputs(cell))
+        outputs = _outputs(cell)
+        for flags, flag, compute in [
+            (self._is_x, self.x, self._unknown_outputs),
+            (self._is_z, self.z, self._floating_outputs),
+        ]:
+            if any(flag(outputs)):
+                is_stored = cell.type in _FLIP_FLOPS
+                self._set(
+                    flags, outputs, self._store(cell, ports, flag) if is_stored else compute(cell)
+                )
         return replace(cell, ports=ports)
+
+    def _store(
+        self, cell: Cell, ports: Mapping[str, Signal], flag: Callable[[Signal], Signal]
+    ) -> Signal:
+        stored = self._net.nets(len(cell["Q"]))
+        data = {port: flag(cell[port]) for port in ("D", "AD") if port in ports}
+        parameters = {**cell.parameters, "ARST_VALUE": "0"}
+        self.flip_flops.append(
+            Cell(cell.type, {**ports, **data, "Q": stored}, cell.place, parameters)
+        )
+        return stored
 
     def _identical(self, cell: Cell) -> Cell:
         sides = [self._ones(x) + self.x(x) + self.z(x) for x in logic.sides(cell)]
@@ -315,4 +338,6 @@ def _data_lanes(cell: Cell) -> list[tuple[Signal, Signal]]:
     """As `_lanes`, for the inputs that can make outputs z."""
     if cell.type in ("$mux", "$pmux", "$tribuf"):
         return _lanes(cell)[1:]
+    if cell.type in _FLIP_FLOPS:
+        return _lanes(cell)
     return [(join(cell[port] for port in _MOVED.get(cell.type, "A")), cell["Y"])]

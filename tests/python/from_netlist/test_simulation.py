@@ -68,6 +68,8 @@ BOTH_READERS = {
     "else if (s == 3'b1x0) y = 4; else y = 5;",
     "case on x": "always @* case (a[s +: 2]) 0: y = 1; 1: y = 2; 2: y = 7; 3: y = 9;"
     "default: y = 4; endcase",
+    "stored x": "reg q = 0; always @(posedge clk, posedge t[0]) if (t[0]) q <= 1; else q <= a[s];"
+    "always @(posedge clk) if (!q) y <= 1; else if (q) y <= 2; else y <= 3;",
     "write at x": "reg [3:0] w [0:1]; initial {w[0], w[1]} = 0; reg [1:0] r;"
     "always @(posedge clk) w[a[s]] <= b; always @* begin r = 0; r[b[t]] = 1; end "
     "assign y = {w[0], w[1]} ^ r;",

@@ -141,23 +141,15 @@ def _unknown_digits(constant: Node) -> set[str]:
 
 
 class _Flows:
-    """Which variables take their values from which, within a cycle. No register holds x."""
+    """Which variables take their values from which."""
 
     def __init__(self, tree: Tree) -> None:
         self._tree = tree
         self._targets: defaultdict[str, set[str]] = defaultdict(set)
         self._written = set(map(id, written_selects(tree)))
-        clocked = {
-            id(x)
-            for node, _ in tree.nodes
-            if node["kind"] == "Timed"
-            and any(x.get("edge", "None") != "None" for x in walk(node["timing"]))
-            for x in walk(node)
-            if x.get("isNonBlocking")
-        }
         for node, _ in tree.nodes:
             kind = node["kind"]
-            if kind == "Assignment" and id(node) not in clocked:
+            if kind == "Assignment":
                 self._assign(node)
             elif kind in ("Net", "Variable") and "initializer" in node:
                 self._add({symbol_of(node)}, self.origins(node["initializer"]))
