@@ -5,20 +5,20 @@ import re
 from typing import TYPE_CHECKING, Any
 
 from scytale import cluster
-from scytale.batch_file import BatchFile
-from scytale.ciphertexts import Ciphertexts, Encrypted
-from scytale.compiler import compile_file
-from scytale.errors import CheckError, CompileError, ScytaleError
-from scytale.interface import Interface
-from scytale.keys import ClientKey, PublicKey, ServerKey
-from scytale.options import CompileOptions
-from scytale.program import Program
-from scytale.runner import Runner
+from scytale.client.batch_file import BatchFile
+from scytale.client.ciphertexts import Ciphertexts, Encrypted
+from scytale.client.interface import Interface
+from scytale.client.keys import ClientKey, PublicKey, ServerKey
+from scytale.compiler.driver import compile_file
+from scytale.frontends.options import CompileOptions
+from scytale.server.program import Program
+from scytale.server.runner import Runner
+from scytale.support.errors import CheckError, CompileError, ScytaleError
 
 if TYPE_CHECKING:
-    from scytale.from_python.bounds import max_iter
-    from scytale.from_python.function import CompiledFunction, compile
-    from scytale.from_python.types import Bool, Int, Secret, Tensor, UInt
+    from scytale.frontends.python.bounds import max_iter
+    from scytale.frontends.python.function import CompiledFunction, compile
+    from scytale.frontends.python.types import Bool, Int, Secret, Tensor, UInt
 
     I8: Any
     I16: Any
@@ -50,4 +50,4 @@ def __getattr__(name: str) -> Any:
         return __getattr__("Int" if width[1] == "I" else "UInt")[int(width[2])]
     if name not in _PYTHON_FRONTEND:
         raise AttributeError(f"module 'scytale' has no attribute {name!r}")
-    return getattr(importlib.import_module(f"scytale.from_python.{_PYTHON_FRONTEND[name]}"), name)
+    return getattr(importlib.import_module(f"scytale.frontends.python.{_PYTHON_FRONTEND[name]}"), name)

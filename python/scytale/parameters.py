@@ -6,9 +6,9 @@ import re
 from pathlib import Path
 from typing import Any
 
-from scytale import files
-from scytale.errors import ScytaleError, abridge
-from scytale.tools import Scratch
+from scytale.support import files
+from scytale.support.errors import ScytaleError, abridge
+from scytale.toolchain.tools import Scratch
 
 Description = dict[str, Any]
 """What `scytale params show --json` prints; docs/parameters.md lists the keys."""

@@ -4,7 +4,7 @@ import re
 import subprocess
 
 from conftest import ROOT
-from scytale.crate import write_crate
+from scytale.compiler.crate import write_crate
 
 EVERY_OP_MAIN = """
 use every_op::scytale_runtime::{ClientKey, Evaluator, Parameters, Result, Unsigned};

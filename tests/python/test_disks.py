@@ -10,7 +10,8 @@ import sys
 import pytest
 
 from conftest import ROOT, SUBTRACT, eventually
-from scytale import Program, Runner, ScytaleError, files, leftovers
+from scytale import Program, Runner, ScytaleError
+from scytale.support import files, leftovers
 
 FULL = os.strerror(errno.ENOSPC)
 
@@ -42,7 +43,7 @@ def test_an_output_that_runs_out_of_room_keeps_the_old_one(shell):
 
 def test_rows_that_run_out_of_room_are_not_blamed(shell, subtract_program):
     # A low threshold spares the test a file of over 4 MB.
-    script = "import scytale.inputs as i, scytale.cli as c; i._MAX_BYTES_IN_MEMORY = 9; c.main()"
+    script = "import scytale.values.inputs as i, scytale.cli as c; i._MAX_BYTES_IN_MEMORY = 9; c.main()"
     done = subprocess.run(
         [sys.executable, "-c", script, "run", subtract_program, "--inputs", "-"],
         input="[1, 2]\n" * 5000,
@@ -108,7 +109,8 @@ def has_written(pid):
 def killed_within(block, folder):
     script = f"""\
 import os, pathlib
-from scytale import files, leftovers
+from scytale.support import files
+from scytale.support import leftovers
 leftovers._open_nameless = lambda _: -1
 with {block}:
     os.kill(os.getpid(), 9)

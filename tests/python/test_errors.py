@@ -11,7 +11,7 @@ import pytest
 import scytale
 from conftest import ROOT
 from scytale import Program, Runner, ScytaleError
-from scytale.errors import DamagedFileError, InputError, WrongKeyError, reporting
+from scytale.support.errors import DamagedFileError, InputError, WrongKeyError, reporting
 
 TALLY = Program.load(ROOT / "backends/tfhe_rs/runtime/tests/samples/version1.scy")
 

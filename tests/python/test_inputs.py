@@ -5,8 +5,8 @@ import re
 import pytest
 
 from scytale import ScytaleError
-from scytale.inputs import read_calls, read_pieces
-from scytale.signature import Port, Signature
+from scytale.values.inputs import read_calls, read_pieces
+from scytale.values.signature import Port, Signature
 
 SIGNATURE = Signature(
     "f",

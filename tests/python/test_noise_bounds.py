@@ -8,7 +8,7 @@ import re
 import pytest
 
 from scytale import CompileError, Runner
-from scytale.tools import Scratch
+from scytale.toolchain.tools import Scratch
 
 
 def worst_bootstrap(text, params):

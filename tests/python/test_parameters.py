@@ -7,8 +7,8 @@ import pytest
 import scytale
 from conftest import ROOT, SUBTRACT
 from scytale import U8, ScytaleError, Secret
-from scytale.compiler import compile_file
-from scytale.options import CompileOptions
+from scytale.compiler.driver import compile_file
+from scytale.frontends.options import CompileOptions
 from scytale.parameters import describe, predict_chain, shipped_sets
 
 INSECURE = "--allow-insecure-parameters"

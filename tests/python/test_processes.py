@@ -12,10 +12,12 @@ from pathlib import Path
 import pytest
 
 from conftest import ROOT, SUBTRACT, eventually
-from scytale import Interface, ScytaleError, compile_file, files, tools
+from scytale import Interface, ScytaleError, compile_file
 from scytale.cluster.client import open_client
-from scytale.inputs import read_calls
-from scytale.value_files import read_value
+from scytale.support import files
+from scytale.toolchain import tools
+from scytale.values.inputs import read_calls
+from scytale.values.value_files import read_value
 
 
 def script(path, body):

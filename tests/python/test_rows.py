@@ -11,7 +11,7 @@ import pytest
 
 from conftest import ROOT, Shell
 from scytale import BatchFile, ClientKey, Program, Runner, ScytaleError, ServerKey, compile_file
-from scytale.inputs import read_calls
+from scytale.values.inputs import read_calls
 
 SCALE = """\
 func.func @scale(%x: i4 {secret.secret}, %y: i4 {secret.secret}, %k: i4) -> i4 {
@@ -45,7 +45,7 @@ def test_an_endless_source_of_calls_is_read_only_a_batch_ahead(subtract):
 
 @pytest.mark.parametrize(("header", "row"), [("", "[100, 27]\n"), ("a,b\n", "100,27\n")])
 def test_a_file_of_calls_is_not_held_in_memory(tmp_path, subtract, monkeypatch, header, row):
-    monkeypatch.setattr("scytale.inputs._MAX_BYTES_IN_MEMORY", 1000)
+    monkeypatch.setattr("scytale.values.inputs._MAX_BYTES_IN_MEMORY", 1000)
     (tmp_path / "calls").write_text(header + row * 10_000)
     tracemalloc.start()
     try:

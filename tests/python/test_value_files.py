@@ -8,7 +8,7 @@ import pytest
 
 from conftest import ROOT
 from scytale import ScytaleError
-from scytale.value_files import read_value
+from scytale.values.value_files import read_value
 
 SCORE = ROOT / "examples" / "score.mlir"
 

@@ -5,8 +5,8 @@ import re
 import pytest
 
 from scytale import ScytaleError
-from scytale.signature import Port
-from scytale.values import parse_value
+from scytale.values.literals import parse_value
+from scytale.values.signature import Port
 
 
 def port(width=8, signedness="signless", shape=()):

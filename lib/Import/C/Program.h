@@ -47,7 +47,7 @@ struct Port {
 
 /// A parameter of the entry, or its returned value.
 struct Parameter {
-  /// As in `python/scytale/from_c/include/scytale_caller.h`.
+  /// As in `python/scytale/frontends/c/include/scytale_caller.h`.
   enum class Kind : uint8_t { Value, Array, UnshapedPointer, Returned };
   enum class Input : uint8_t { No, IfUsed, Yes };
 

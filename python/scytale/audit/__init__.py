@@ -8,9 +8,9 @@ from contextlib import suppress
 from scytale import _runtime
 from scytale.audit.arguments import Arguments
 from scytale.audit.findings import Finding, Report, assess
-from scytale.errors import ScytaleError, reporting
-from scytale.program import Program
-from scytale.values import Value
+from scytale.server.program import Program
+from scytale.support.errors import ScytaleError, reporting
+from scytale.values.literals import Value
 
 __all__ = ["DEFAULT_CALLS", "MIN_CALLS", "Finding", "Report", "audit"]
 

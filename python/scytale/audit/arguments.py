@@ -4,9 +4,9 @@ import math
 import random
 from collections.abc import Callable, Sequence
 
-from scytale.program import Program
-from scytale.signature import Port, check_disjoint
-from scytale.values import Value
+from scytale.server.program import Program
+from scytale.values.literals import Value
+from scytale.values.signature import Port, check_disjoint
 
 _MOST_ROUNDS = 4
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from scytale import _runtime
 from scytale.audit.chance import chance_of_failures, chance_of_ratios
-from scytale.program import Program
+from scytale.server.program import Program
 
 FALSE_ALARMS = 1e-6
 """The chance that an audit fails although every prediction is true."""

@@ -21,7 +21,7 @@ from scytale.cli import (
     run_command,
 )
 from scytale.cli.parser import Parser
-from scytale.errors import CompileError, ScytaleError
+from scytale.support.errors import CompileError, ScytaleError
 
 _COMMANDS = {
     "compile": compile_command,

@@ -10,8 +10,8 @@ from scytale.audit import DEFAULT_CALLS, MIN_CALLS, Finding, Report, audit
 from scytale.cli.compile_flags import add_compile_options, load_or_compile
 from scytale.cli.parser import Parser, integer_between, named_values
 from scytale.cli.progress import ProgressBar
-from scytale.errors import ScytaleError, count
-from scytale.program import Program
+from scytale.server.program import Program
+from scytale.support.errors import ScytaleError, count
 
 _MAX_CALLS = 100_000
 _MAX_THREADS = 1024

@@ -4,12 +4,12 @@ import argparse
 from collections.abc import Callable
 from pathlib import Path
 
-from scytale import files
 from scytale.cli.compile_flags import add_compile_options, compile_options
 from scytale.cli.parser import Parser
-from scytale.compiler import Module
-from scytale.crate import write_crate
-from scytale.frontends import EXTENSIONS, read_source
+from scytale.compiler.crate import write_crate
+from scytale.compiler.driver import Module
+from scytale.frontends.languages import EXTENSIONS, read_source
+from scytale.support import files
 
 _SINGLE_FILES: dict[str, Callable[[Module], bytes]] = {
     "program": lambda module: module.program().data,

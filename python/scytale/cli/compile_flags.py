@@ -6,12 +6,12 @@ from pathlib import Path
 from typing import TypeVar
 
 from scytale.cli.parser import Parser, add_insecure_flag, integer_between
-from scytale.compiler import compile_file
-from scytale.errors import abridge, reporting
-from scytale.frontends import is_source
-from scytale.options import CompileOptions
-from scytale.program import Program
-from scytale.value_files import read_value
+from scytale.compiler.driver import compile_file
+from scytale.frontends.languages import is_source
+from scytale.frontends.options import CompileOptions
+from scytale.server.program import Program
+from scytale.support.errors import abridge, reporting
+from scytale.values.value_files import read_value
 
 _MAX_LUT_WIDTH = 12
 _MAX_CORES = 1_000_000

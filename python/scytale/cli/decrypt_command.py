@@ -3,13 +3,13 @@
 import argparse
 from pathlib import Path
 
-from scytale.batch_file import BatchFile, load_ciphertexts
-from scytale.ciphertexts import Ciphertexts
 from scytale.cli.parser import Parser, add_printing_options
 from scytale.cli.rows import Failures, print_rows
-from scytale.errors import CheckError
-from scytale.keys import ClientKey
-from scytale.values import Value
+from scytale.client.batch_file import BatchFile, load_ciphertexts
+from scytale.client.ciphertexts import Ciphertexts
+from scytale.client.keys import ClientKey
+from scytale.support.errors import CheckError
+from scytale.values.literals import Value
 
 
 def add_arguments(parser: Parser) -> None:

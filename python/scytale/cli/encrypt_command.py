@@ -5,13 +5,13 @@ from collections.abc import Iterable
 from contextlib import ExitStack
 from pathlib import Path
 
-from scytale import files
-from scytale.batch_file import batch_contents
-from scytale.ciphertexts import Ciphertexts
 from scytale.cli.parser import Parser, add_ciphertext_output, named_values, positional_values
-from scytale.inputs import read_pieces
-from scytale.interface import Interface, Named
-from scytale.keys import ClientKey, PublicKey
+from scytale.client.batch_file import batch_contents
+from scytale.client.ciphertexts import Ciphertexts
+from scytale.client.interface import Interface, Named
+from scytale.client.keys import ClientKey, PublicKey
+from scytale.support import files
+from scytale.values.inputs import read_pieces
 
 
 def add_arguments(parser: Parser) -> None:

@@ -7,19 +7,19 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing
 from pathlib import Path
 
-from scytale import files
-from scytale.batch_file import BatchFile, batch_contents, load_ciphertexts
-from scytale.ciphertexts import Ciphertexts
 from scytale.cli.evaluation import open_cluster, open_report, refuse_shared_outputs
 from scytale.cli.parser import Parser, add_ciphertext_output, add_evaluation_options, named_values
 from scytale.cli.progress import ProgressBar
 from scytale.cli.rows import Failures
-from scytale.errors import ScytaleError, count
-from scytale.inputs import Calls, read_calls
-from scytale.keys import ServerKey
-from scytale.program import Call, Program
-from scytale.signature import Signature
-from scytale.values import Value
+from scytale.client.batch_file import BatchFile, batch_contents, load_ciphertexts
+from scytale.client.ciphertexts import Ciphertexts
+from scytale.client.keys import ServerKey
+from scytale.server.program import Call, Program
+from scytale.support import files
+from scytale.support.errors import ScytaleError, count
+from scytale.values.inputs import Calls, read_calls
+from scytale.values.literals import Value
+from scytale.values.signature import Signature
 
 
 def add_arguments(parser: Parser) -> None:

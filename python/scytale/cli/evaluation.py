@@ -9,8 +9,9 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from scytale import cluster, files
+from scytale import cluster
 from scytale.cli.parser import Parser
+from scytale.support import files
 
 if TYPE_CHECKING:
     from distributed import Client

@@ -7,11 +7,11 @@ from pathlib import Path
 from typing import Any
 
 from scytale import _runtime
-from scytale.batch_file import BatchFile
-from scytale.ciphertexts import Ciphertexts
-from scytale.interface import Interface
-from scytale.keys import ClientKey, PublicKey, ServerKey
-from scytale.signature import Port, label
+from scytale.client.batch_file import BatchFile
+from scytale.client.ciphertexts import Ciphertexts
+from scytale.client.interface import Interface
+from scytale.client.keys import ClientKey, PublicKey, ServerKey
+from scytale.values.signature import Port, label
 
 Facts = tuple[dict[str, Any], list[tuple[str, str]]]
 """For JSON, and as labelled lines for people."""

@@ -3,7 +3,7 @@
 import argparse
 
 from scytale.cli.parser import Parser
-from scytale.from_c import INCLUDE
+from scytale.frontends.c import INCLUDE
 
 
 def add_arguments(_: Parser) -> None:

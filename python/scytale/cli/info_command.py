@@ -11,12 +11,12 @@ from scytale.cli.compile_flags import add_compile_options, compile_options, load
 from scytale.cli.file_facts import READERS
 from scytale.cli.parser import Parser, named_values
 from scytale.cli.rows import one_line
-from scytale.errors import count
-from scytale.frontends import is_source
-from scytale.interface import Named
-from scytale.options import CompileOptions
-from scytale.prediction import UnpredictableError, predict
-from scytale.program import Program
+from scytale.client.interface import Named
+from scytale.frontends.languages import is_source
+from scytale.frontends.options import CompileOptions
+from scytale.server.prediction import UnpredictableError, predict
+from scytale.server.program import Program
+from scytale.support.errors import count
 
 _MAX_LINES = 20
 

@@ -6,8 +6,8 @@ import sys
 from pathlib import Path
 
 from scytale.cli.parser import Parser, add_insecure_flag
-from scytale.errors import ScytaleError, reporting
-from scytale.keys import ClientKey, PublicKey, ServerKey
+from scytale.client.keys import ClientKey, PublicKey, ServerKey
+from scytale.support.errors import ScytaleError, reporting
 
 _NAMES = ("client.key", "public.key", "server.key")
 

@@ -5,13 +5,14 @@ from collections.abc import Iterator, Sequence
 from contextlib import nullcontext
 from pathlib import Path
 
-from scytale import files, parameters
+from scytale import parameters
 from scytale.cli.compile_flags import add_compile_options, compile_options
 from scytale.cli.parser import Parser, add_insecure_flag, integer_between
-from scytale.frontends import read_source
-from scytale.options import CompileOptions
-from scytale.parameter_search import DIGIT_WIDTHS, Goal, search, search_for_program
+from scytale.compiler.parameter_search import DIGIT_WIDTHS, Goal, search, search_for_program
+from scytale.frontends.languages import read_source
+from scytale.frontends.options import CompileOptions
 from scytale.parameters import Description
+from scytale.support import files
 
 _count = integer_between(1, 10_000_000)
 _digit_width = integer_between(min(DIGIT_WIDTHS), max(DIGIT_WIDTHS))

@@ -7,11 +7,12 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, NoReturn
 
-from scytale import cluster, files
-from scytale.errors import ScytaleError, abridge, reporting
-from scytale.signature import Signature
-from scytale.value_files import file_of, read_value
-from scytale.values import Value
+from scytale import cluster
+from scytale.support import files
+from scytale.support.errors import ScytaleError, abridge, reporting
+from scytale.values.literals import Value
+from scytale.values.signature import Signature
+from scytale.values.value_files import file_of, read_value
 
 _NEGATIVE_VALUE = re.compile(r"-[0-9][\w.+]*")
 _MAX_THREADS = 1024

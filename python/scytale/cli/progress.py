@@ -3,7 +3,7 @@
 import sys
 from typing import Any
 
-from scytale.program import Program
+from scytale.server.program import Program
 
 
 class ProgressBar:

@@ -4,8 +4,8 @@ import json
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import TypeVar
 
-from scytale.errors import CheckError, ScytaleError, count
-from scytale.values import Value
+from scytale.support.errors import CheckError, ScytaleError, count
+from scytale.values.literals import Value
 
 _MAX_LISTED = 10
 

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from contextlib import ExitStack, closing
 from pathlib import Path
 
-from scytale import files
 from scytale.cli.compile_flags import add_compile_options, load_or_compile, split_sources
 from scytale.cli.evaluation import open_cluster, open_report, refuse_shared_outputs
 from scytale.cli.parser import (
@@ -16,9 +15,10 @@ from scytale.cli.parser import (
 )
 from scytale.cli.progress import ProgressBar
 from scytale.cli.rows import Failures, print_rows
-from scytale.inputs import Calls, read_calls
-from scytale.runner import Runner
-from scytale.values import Value
+from scytale.server.runner import Runner
+from scytale.support import files
+from scytale.values.inputs import Calls, read_calls
+from scytale.values.literals import Value
 
 
 def add_arguments(parser: Parser) -> None:

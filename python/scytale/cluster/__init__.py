@@ -12,7 +12,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from typing import TYPE_CHECKING
 
-from scytale.errors import ScytaleError, abridge
+from scytale.support.errors import ScytaleError, abridge
 
 if TYPE_CHECKING:
     from distributed import Client

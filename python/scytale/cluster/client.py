@@ -6,7 +6,7 @@ from typing import Any
 
 from distributed import Client, Security
 
-from scytale.errors import ScytaleError, abridge, from_signal_handler
+from scytale.support.errors import ScytaleError, abridge, from_signal_handler
 
 _CLOSING_SECONDS = 2
 

@@ -24,7 +24,7 @@ from distributed import Client
 import scytale
 from scytale import _runtime, cluster
 from scytale.cluster import worker
-from scytale.errors import ScytaleError, abridge
+from scytale.support.errors import ScytaleError, abridge
 
 _POLL_SECONDS = 0.25
 _MAX_LOSSES = 3

@@ -10,7 +10,7 @@ from distributed import Client
 
 from scytale import _runtime
 from scytale.cluster.crew import Crew, Tally
-from scytale.engine import (
+from scytale.server.engine import (
     NumberedOutcome,
     NumberedRow,
     Progress,
@@ -18,8 +18,8 @@ from scytale.engine import (
     counting_from,
     rows_per_batch,
 )
-from scytale.errors import ScytaleError, reporting
-from scytale.program import Program
+from scytale.server.program import Program
+from scytale.support.errors import ScytaleError, reporting
 
 # With fewer rows than this for each worker, their circuits are cut up.
 _MIN_ROWS_PER_WORKER = 2

@@ -20,8 +20,8 @@ from pathlib import Path
 import dask
 from distributed import LocalCluster, Security, Worker
 
-from scytale import leftovers
-from scytale.errors import ScytaleError, abridge, reporting
+from scytale.support import leftovers
+from scytale.support.errors import ScytaleError, abridge, reporting
 
 # Given no host, Dask finds its own address by opening a socket towards a public one.
 _HOST = "127.0.0.1"

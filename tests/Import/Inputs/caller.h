@@ -1,4 +1,4 @@
-/* A small form of the caller that python/scytale/from_c writes, for an entry
+/* A small form of the caller that python/scytale/frontends/c writes, for an entry
    `byte f(secret byte x[4], int n)`. */
 
 typedef unsigned char byte;

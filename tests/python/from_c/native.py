@@ -7,8 +7,8 @@ import subprocess
 from dataclasses import dataclass
 
 from scytale import CheckError, Runner
-from scytale.from_c import INCLUDE
-from scytale.records import Record
+from scytale.frontends.c import INCLUDE
+from scytale.values.records import Record
 
 _SANITIZERS = [
     "-fsanitize=address,array-bounds,null,unreachable",

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from scytale import CompileOptions, Runner, compile_file
-from scytale.from_netlist import verilog
+from scytale.frontends.netlist import verilog
 
 DESIGNS = Path(__file__).parent / "designs"
 

@@ -10,7 +10,7 @@ from hardware import DESIGNS, build, needs, simulate
 from benchmarks.oracles import aes
 from conftest import ROOT
 from scytale import CompileError
-from scytale.from_netlist import clash
+from scytale.frontends.netlist import clash
 
 EXAMPLES = ROOT / "examples" / "haskell"
 WORDS = [random.Random(number).getrandbits(32) for number in range(500)]

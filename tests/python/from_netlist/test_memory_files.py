@@ -4,7 +4,7 @@ import pytest
 from hardware import build, simulate
 
 from scytale import ScytaleError
-from scytale.from_netlist import verilog
+from scytale.frontends.netlist import verilog
 
 LOAD = '$readmemh("rom.hex", rom);'
 

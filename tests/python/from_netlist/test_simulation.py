@@ -6,7 +6,7 @@ import pytest
 from hardware import assert_agrees_with_icarus, build, needs, simulate
 
 from scytale import CheckError, ScytaleError
-from scytale.from_netlist import verilog
+from scytale.frontends.netlist import verilog
 
 HEAD = "module m(input [2:0] s, t, input [3:0] a, b, output {} [7:0] y{});\n"
 FILL = "integer i; initial for (i = 0; i < {}; i = i + 1) w[i] = i + 1;"

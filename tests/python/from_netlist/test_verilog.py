@@ -4,7 +4,7 @@ import pytest
 from hardware import DESIGNS, assert_agrees_with_icarus, build, needs, simulate
 
 from conftest import ROOT
-from scytale.from_netlist import verilog
+from scytale.frontends.netlist import verilog
 
 COMBINATIONAL = DESIGNS / "combinational.v"
 CLOCKED = DESIGNS / "clocked.v"

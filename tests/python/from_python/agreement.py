@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from scytale import CheckError
-from scytale.from_python.annotations import parts
+from scytale.frontends.python.annotations import parts
 
 KINDS = {
     AssertionError: "assertion",

@@ -23,7 +23,7 @@ from scytale import (
     Secret,
     Tensor,
 )
-from scytale.from_python import cache
+from scytale.frontends.python import cache
 
 
 @scytale.compile

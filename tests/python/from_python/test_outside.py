@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from scytale import CompileError
-from scytale.from_python import lowering
+from scytale.frontends.python import lowering
 
 TEMPLATE = """\
 import array, collections, ctypes, dataclasses, enum, functools, threading, types

@@ -12,8 +12,8 @@ from fuzz import oracle
 from fuzz.builder import listed
 from fuzz.program import VECTORS, generate
 from scytale import CheckError, CompileOptions, Runner, ScytaleError
-from scytale.compiler import Module
-from scytale.frontends import Source
+from scytale.compiler.driver import Module
+from scytale.frontends.source import Source
 
 MAPPERS = ("auto", "lut")
 PARAMETER_SETS = sorted(

@@ -1,0 +1,1 @@
+"""Keys, encryption and ciphertexts: all that the owner of the data needs."""

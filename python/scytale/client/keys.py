@@ -1,0 +1,203 @@
+"""The three keys. They belong to a parameter set, and serve every program compiled for it."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar, cast
+
+from scytale import _runtime
+from scytale.client.ciphertexts import Ciphertexts, Encrypted
+from scytale.parameters import parameter_file
+from scytale.server.engine import Engine, make_engine
+from scytale.support import files
+from scytale.support.errors import CheckError, ScytaleError, reporting
+from scytale.values import arrays, records
+from scytale.values.literals import Value
+from scytale.values.signature import Port
+
+if TYPE_CHECKING:
+    from distributed import Client
+    from typing_extensions import Self
+
+_Native = TypeVar("_Native", _runtime.ClientKey, _runtime.PublicKey, _runtime.ServerKey)
+
+
+class _Key(Generic[_Native]):
+    _NATIVE: ClassVar[Any]
+
+    def __init__(self, native: _Native) -> None:
+        self.native: _Native = native
+
+    @classmethod
+    def load(cls, path: str | Path) -> "Self":
+        with reporting(path):
+            return cls(cls._NATIVE.load(path))
+
+    @classmethod
+    def from_bytes(cls, data: bytes) -> "Self":
+        with reporting():
+            return cls(cls._NATIVE.from_bytes(data))
+
+    def save(self, path: str | Path, *, overwrite: bool = False) -> None:
+        """Writes the file whole or not at all. Only its owner may read a client key."""
+        with reporting(path):
+            self.native.save(path, overwrite)
+
+    def to_bytes(self) -> bytes:
+        """The contents of its file. Python cannot wipe them, so prefer `save` for a client key."""
+        with reporting():
+            return self.native.to_bytes()
+
+    @property
+    def key_id(self) -> str:
+        """What a client key shares with its other keys and its ciphertexts. It is no secret."""
+        return self.native.identity.id.hex()
+
+    @property
+    def parameters(self) -> _runtime.Parameters:
+        return self.native.identity.parameters
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__} {self.key_id} ({self.parameters.name})>"
+
+
+class PublicKey(_Key[_runtime.PublicKey]):
+    """Lets anyone encrypt for a client key. It cannot decrypt."""
+
+    _NATIVE = _runtime.PublicKey
+
+
+class ServerKey(_Key[_runtime.ServerKey]):
+    """All that evaluation needs. It cannot decrypt.
+
+    Its first call expands it, so load it once and keep it. Threads may share it.
+    """
+
+    _NATIVE = _runtime.ServerKey
+    _threads: int | None = None
+    _cluster: "Client | None" = None
+    sanitizes = False
+
+    def with_threads(self, threads: int | None) -> "ServerKey":
+        """The same key, for calls that use so many threads. None is one for each core."""
+        return self._with(threads, self._cluster, self.sanitizes)
+
+    def with_cluster(self, client: "Client | None") -> "ServerKey":
+        """The same key, for calls on a Dask client's workers. Its threads are then each one's."""
+        return self._with(self._threads, client, self.sanitizes)
+
+    def with_sanitizing(self, enabled: bool = True) -> "ServerKey":
+        """The same key, for calls that bootstrap every result, at one blind rotation a digit.
+
+        A result's noise then says nothing of the server's values. See docs/security.md.
+        """
+        return self._with(self._threads, self._cluster, enabled)
+
+    def _with(self, threads: int | None, cluster: "Client | None", sanitizes: bool) -> "ServerKey":
+        key = ServerKey(self.native)
+        key._threads, key._cluster, key.sanitizes = threads, cluster, sanitizes
+        return key
+
+    @cached_property
+    def engine(self) -> Engine:
+        return make_engine(self.native, self._threads, self._cluster, sanitize=self.sanitizes)
+
+    def report(self) -> dict[str, Any]:
+        """What all calls so far took."""
+        return self.engine.report()
+
+    def compress(self, results: Any) -> Ciphertexts:
+        """Packs what `evaluate` returned for download. It decrypts, and goes back in, as before."""
+        if isinstance(results, CheckError):
+            results = Ciphertexts.of_row(results)
+        elif not isinstance(results, Ciphertexts):
+            results = Ciphertexts.of_results(self.native.identity, results)
+        with reporting():
+            return Ciphertexts(results.bundle.compressed(self.native))
+
+
+class ClientKey(_Key[_runtime.ClientKey]):
+    """The secret key. It is wiped when dropped, and is never printed or pickled."""
+
+    _NATIVE = _runtime.ClientKey
+    _server_key: ServerKey | None = None
+
+    @classmethod
+    def generate(
+        cls,
+        params: str | Path | _runtime.Parameters = "default",
+        *,
+        allow_insecure_parameters: bool = False,
+    ) -> "ClientKey":
+        """`params` is a set's name, its file, or a program's `parameters`."""
+        if not isinstance(params, _runtime.Parameters):
+            params = _read_parameters(params)
+        with reporting():
+            return cls(_runtime.ClientKey.generate(params, allow_insecure_parameters))
+
+    def server_key(self) -> ServerKey:
+        """The first call takes seconds, and later ones give the same key."""
+        if self._server_key is None:
+            with reporting():
+                self._server_key = ServerKey(self.native.server_key())
+        return self._server_key
+
+    def public_key(self) -> PublicKey:
+        with reporting():
+            return PublicKey(self.native.public_key())
+
+    def decrypt(self, value: Any, *, unsigned: bool = False) -> Any:
+        """Gives an int for an encrypted integer, and a NumPy array for a tensor.
+
+        It takes whatever `evaluate` or `encrypt` returns, and keeps its structure. It raises a
+        `CheckError` if the call failed a check, or an earlier call whose results that one took.
+        """
+        if isinstance(value, CheckError):
+            raise value
+        if isinstance(value, Ciphertexts):
+            self._check_owns(value)
+            value = value.unpack()
+        if isinstance(value, Encrypted):
+            with reporting():
+                plain = value.port.nest(self.native.decrypt(value.elements), unsigned=unsigned)
+            return arrays.to_python(value.port, plain, unsigned=unsigned)
+        if isinstance(value, Mapping):
+            return {name: self.decrypt(item, unsigned=unsigned) for name, item in value.items()}
+        if isinstance(value, tuple | list):
+            items = [self.decrypt(item, unsigned=unsigned) for item in value]
+            return tuple(items) if isinstance(value, tuple) else items
+        if hasattr(value, "__index__"):
+            return value
+        raise ScytaleError(f"cannot decrypt a {type(value).__name__}")
+
+    def decrypt_to_lists(
+        self, ciphertexts: Ciphertexts | CheckError, *, unsigned: bool = False
+    ) -> list[Value]:
+        """Each value of a file, in order, as an int or nested lists."""
+        ciphertexts = Ciphertexts.of_row(ciphertexts)
+        self._check_owns(ciphertexts)
+        if failure := ciphertexts.failure:
+            raise failure
+        ports, values = [], []
+        for part in ciphertexts.bundle.parts:
+            port, elements = Port.from_runtime(part.port), cast(list[Any], part.elements)
+            with reporting():
+                patterns = self.native.decrypt(elements) if port.secret else elements
+            values.append(port.nest(patterns, unsigned=unsigned))
+            ports.append(replace(port, name=records.name_piece(port.name, part.index)))
+        return records.join(records.group(ports), values)
+
+    def _check_owns(self, ciphertexts: Ciphertexts) -> None:
+        with reporting(ciphertexts.origin):
+            self.native.identity.check_owns(ciphertexts.bundle.identity)
+
+
+def _read_parameters(choice: str | Path) -> _runtime.Parameters:
+    if choice == "auto":
+        raise ScytaleError(
+            "'auto' depends on the program; give the set that `scytale info` shows for it"
+        )
+    text = files.read_text(parameter_file(choice))
+    with reporting(choice):
+        return _runtime.Parameters.from_json(text)

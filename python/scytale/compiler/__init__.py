@@ -1,0 +1,1 @@
+"""Compiles a frontend's MLIR to a program or a crate."""

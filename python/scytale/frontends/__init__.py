@@ -1,0 +1,1 @@
+"""Turns a source in any language into MLIR."""

@@ -1,0 +1,162 @@
+"""Lowers an annotated function to one MLIR function."""
+
+import contextlib
+import linecache
+import sys
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from scytale.frontends.python import arrays, calls, scalars, syntax
+from scytale.frontends.python.annotations import Declaration, Declared, Parameter, parts
+from scytale.frontends.python.bounds import Bounded
+from scytale.frontends.python.builder import quote, spell
+from scytale.frontends.python.context import Context
+from scytale.frontends.python.kinds import Kind
+from scytale.frontends.python.outside import Outside
+from scytale.frontends.python.refusal import Refusal, TooLarge
+from scytale.frontends.python.symbols import Array, Block, Closure, Scalar, Value
+from scytale.frontends.python.types import BOOL, IntegerType, TensorType
+from scytale.frontends.source import Source
+
+_RECURSION_LIMIT = 5000
+# What the compiler advises for MLIR, and how that is said in Python.
+_ADVICE = {
+    "add `attributes {max_iter = N}`, the most rounds that it can make, to the scf.while or to "
+    "its function": "state the most rounds that it can make, with @scytale.compile(max_iter=N) "
+    "or, on a helper, @scytale.max_iter(N)",
+    "add {max_iter = N}, the most rounds that it can make": "write range(min(n, 100)), or loop "
+    "over the longest range and break",
+}
+
+
+@dataclass(frozen=True)
+class Lowered:
+    source: Source
+    result: Declared
+    outside: Outside
+    warnings: str
+
+    def is_current(self) -> bool:
+        """Whether all that the function read from outside itself is still the same."""
+        with as_circuits_compute():
+            return self.outside.is_unchanged()
+
+
+def lower(entry: Bounded, declaration: Declaration, name: str, *, unchecked: bool) -> Lowered:
+    """Keeping a loop forgets what its variables are, so where that is refused, it unrolls more."""
+    closure = calls.closure_of(entry.function, entry.max_iter)
+    for prefers_unrolling in (False, True):
+        cx = Context(closure.frame, entry.location, prefers_unrolling=prefers_unrolling)
+        cx.builder.writes_checks = not unchecked
+        cx.outside.watch_definition(entry.function)
+        try:
+            with _room_to_recurse(), as_circuits_compute(), cx.at(closure.node):
+                mlir, result = _lower(cx, closure, declaration, name)
+            break
+        except Refusal as refusal:
+            if prefers_unrolling or not cx.has_rolled or isinstance(refusal, TooLarge):
+                raise
+    originals = {
+        alias: (Path(path), "".join(linecache.getlines(path)))
+        for path, alias in cx.builder.files.items()
+    }
+    source = Source(Path(entry.location.file), mlir, originals, _ADVICE)
+    return Lowered(source, result, cx.outside, "\n".join(cx.warnings.values()))
+
+
+@contextlib.contextmanager
+def as_circuits_compute() -> Iterator[None]:
+    """Wrapping and dividing by zero are defined here, so NumPy need not warn of them."""
+    with np.errstate(over="ignore", divide="ignore", invalid="ignore"):
+        yield
+
+
+@contextlib.contextmanager
+def _room_to_recurse() -> Iterator[None]:
+    limit = sys.getrecursionlimit()
+    sys.setrecursionlimit(max(limit, _RECURSION_LIMIT))
+    try:
+        yield
+    except RecursionError:
+        raise TooLarge("the function nests too deeply; write this as a loop or a table") from None
+    finally:
+        sys.setrecursionlimit(limit)
+
+
+def _lower(
+    cx: Context, closure: Closure, declaration: Declaration, name: str
+) -> tuple[str, Declared]:
+    arguments, headings = {}, []
+    for parameter, node in zip(
+        declaration.parameters, syntax.parameters(closure.node), strict=True
+    ):
+        with cx.at(node):
+            heading, arguments[parameter.name] = _argument(cx, parameter)
+        headings.append(heading)
+    value = calls.run_function(cx, closure, arguments)
+    if value is None or (isinstance(value, tuple) and not value):
+        raise Refusal(f"{name} returns nothing; a compiled function must return its results")
+
+    with cx.at(getattr(closure.node, "returns", None) or closure.node):
+        result, warnings = declaration.result or _infer(cx, value), cx.warnings
+        names, types = zip(*_outputs(cx, calls.convert_result(cx, value, result)), strict=True)
+    if declaration.result is None:
+        # The user has not asked for the inferred type, even if it is wider.
+        cx.warnings = warnings
+    cx.builder.terminate("return", names, types)
+    heading = f"func.func @{quote(name)}({', '.join(headings)}) -> ({', '.join(types)})"
+    return cx.builder.finish(heading), result
+
+
+def _convert_sign(cx: Context, name: str, source: str, target: str) -> str:
+    """The signature keeps its signs, and `arith` has none."""
+    if source == target:
+        return name
+    return cx.builder.emit(f"builtin.unrealized_conversion_cast {name} : {source} to {target}")
+
+
+def _argument(cx: Context, parameter: Parameter) -> tuple[str, Value]:
+    element, shape = parts(parameter.type)
+    name, declared = cx.builder.fresh(), spell(element, shape, with_sign=True)
+    attributes = f"scytale.name = {quote(parameter.name)}" + ", secret.secret" * parameter.secret
+    heading = f"{name}: {declared} {{{attributes}}} {cx.builder.here()}"
+    name = _convert_sign(cx, name, declared, spell(element, shape))
+    if shape:
+        return heading, arrays.allocate(cx, Block(element, shape, name))
+    return heading, Scalar(name, Kind.of(element))
+
+
+def _outputs(cx: Context, value: Value) -> list[tuple[str, str]]:
+    """The MLIR values and types of converted results."""
+    if isinstance(value, tuple):
+        return [output for item in value for output in _outputs(cx, item)]
+    element, shape = parts(_infer_one(cx, value))
+    if isinstance(value, Array):
+        name = arrays.tensor(cx, arrays.contents(cx, value))
+    else:
+        name = scalars.raw(cx, value, element)
+    signed = spell(element, shape, with_sign=True)
+    return [(_convert_sign(cx, name, spell(element, shape), signed), signed)]
+
+
+def _infer(cx: Context, value: Value) -> Declared:
+    if isinstance(value, tuple):
+        return tuple(_infer(cx, item) for item in value)
+    return _infer_one(cx, value)
+
+
+def _infer_one(cx: Context, value: Value) -> IntegerType | TensorType:
+    """The narrowest type that holds a result on every path."""
+    if arrays.is_array(value):
+        array = arrays.view(cx, value)
+        shape, kind = array.shape, Kind.of(array.type)
+    else:
+        shape, elements = arrays.leaves(cx, value)
+        kind = Kind.union(case for x in elements for case in scalars.kind_of(x).cases)
+    if 0 in shape:
+        raise Refusal("a result cannot be empty")
+    element = BOOL if kind.is_truth else kind.span.narrowest if kind.tags == [int] else kind.carrier
+    return TensorType(shape, element) if shape else element

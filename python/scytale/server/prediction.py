@@ -1,0 +1,74 @@
+"""How long a call should take on many cores, by the real scheduler on the compiler's costs."""
+
+import math
+import random
+import time
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from scytale.client.interface import Named
+from scytale.support.errors import ScytaleError, reporting
+from scytale.values import arrays
+
+if TYPE_CHECKING:
+    from scytale.server.program import Program
+
+_MAX_ROTATIONS = 5_000_000
+_MAX_CPU_SECONDS = 30
+
+
+class UnpredictableError(ScytaleError):
+    """The program is sound, but its time cannot be predicted as asked."""
+
+
+class _GivingUpError(Exception):
+    pass
+
+
+@dataclass(frozen=True)
+class Prediction:
+    cores: int
+    seconds: float
+    blind_rotations: int
+    batches: int
+
+
+def predict(program: "Program", cores: int, values: Named) -> Prediction:
+    """`values` are public arguments. Any others are random, unless a loop's count needs them."""
+    if cores < 1:
+        raise ScytaleError(f"there cannot be {cores} cores")
+    arguments = _arguments(program, values)
+    too_long = UnpredictableError("the call is too long to replay")
+    if program.report["blind_rotations"] > _MAX_ROTATIONS:
+        raise too_long
+    deadline = time.thread_time() + _MAX_CPU_SECONDS
+
+    def watch(rotations: int) -> None:
+        if rotations > _MAX_ROTATIONS or time.thread_time() > deadline:
+            raise _GivingUpError
+
+    costs = program.report["cost_model"]
+    with reporting(), suppress(_GivingUpError):
+        return Prediction(cores, *program.executable.predict(cores, costs, arguments, watch))
+    raise too_long
+
+
+def _arguments(program: "Program", values: Named) -> list[list[int]]:
+    given = {}
+    for name, value in values:
+        for port, index, share in program.signature.find_ports(name, value):
+            if port.secret or index:
+                raise ScytaleError(f"a prediction takes only whole public arguments, not {name}")
+            given[port.name] = port.flatten(arrays.from_python(share))
+
+    ports = program.signature.arguments
+    missing = [port.name for port in ports if not port.secret and port.name not in given]
+    if missing and program.report["run_time_loops"]:
+        raise UnpredictableError(f"its loops need a value (--arg) for {', '.join(missing)}")
+    generator = random.Random(0)
+    return [
+        given.get(port.name)
+        or [generator.getrandbits(port.width) for _ in range(math.prod(port.shape))]
+        for port in ports
+    ]

@@ -1,0 +1,138 @@
+"""Runs programs with the client and the server in one process."""
+
+import copy
+import json
+from collections.abc import Generator, Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, cast
+
+from scytale import _runtime
+from scytale.client.keys import ServerKey
+from scytale.server.checkpoint import Format, open_results
+from scytale.server.engine import Outcome, Progress, Row
+from scytale.server.ordering import in_order
+from scytale.server.program import Program
+from scytale.support.errors import CheckError, reporting
+from scytale.values.literals import Value
+from scytale.values.signature import Port
+
+if TYPE_CHECKING:
+    from distributed import Client
+
+_Plain = Sequence[Sequence[int]]
+"""The elements of each argument or result of a call."""
+_Decrypted = _Plain | CheckError
+
+
+class Runner:
+    """Makes keys for one parameter set; then encrypts, evaluates and decrypts each call.
+
+    With `simulate`, the same compiled circuits run in the clear. With a Dask client as `cluster`,
+    its workers evaluate, each on `threads` threads, and the client key stays in this process.
+    `sanitize` is as for `ServerKey.with_sanitizing`.
+    """
+
+    def __init__(
+        self,
+        parameters: _runtime.Parameters,
+        *,
+        simulate: bool = False,
+        threads: int | None = None,
+        cluster: "Client | None" = None,
+        sanitize: bool = False,
+        allow_insecure_parameters: bool = False,
+    ) -> None:
+        self._setting = "a simulated run" if simulate else "an encrypted run"
+        with reporting():
+            if simulate:
+                self._key = _runtime.ClientKey.simulated(parameters)
+            else:
+                self._key = _runtime.ClientKey.generate(parameters, allow_insecure_parameters)
+            self._server = ServerKey(self._key.server_key())
+        self._server = (
+            self._server.with_threads(threads).with_cluster(cluster).with_sanitizing(sanitize)
+        )
+        self._engine = self._server.engine
+
+    def with_cluster(self, client: "Client | None") -> "Runner":
+        """A runner with the same keys, for a Dask client's workers."""
+        runner = copy.copy(self)
+        runner._engine = self._server.with_cluster(client).engine
+        return runner
+
+    def call(self, program: Program, *arguments: Value, unsigned: bool = False) -> list[Value]:
+        """Returns the results of one call, or raises its `CheckError`."""
+        (results,) = self.map(program, [arguments], unsigned=unsigned)
+        if isinstance(results, CheckError):
+            raise results
+        return results
+
+    def map(
+        self,
+        program: Program,
+        calls: Iterable[Sequence[Value]],
+        *,
+        unsigned: bool = False,
+        progress: Progress = None,
+        checkpoint: str | Path | None = None,
+    ) -> Generator[list[Value] | CheckError, None, None]:
+        """Yields each call's results, in order. It reads `calls` only as it needs them.
+
+        A call that fails a check yields its `CheckError`, and the others go on.
+        `progress` is told the blind rotations done so far. Finished calls are saved, decrypted,
+        in the file `checkpoint`, and those that it already has are not evaluated again.
+        """
+        signature = program.signature
+
+        def evaluate(rows: Iterable[tuple[int, _Plain]]) -> Iterator[list[tuple[int, _Decrypted]]]:
+            encrypted = ((number, self._encrypt(signature.arguments, row)) for number, row in rows)
+            for finished in self._engine.stream(program, encrypted, progress):
+                yield [(number, self._decrypt(signature.results, row)) for number, row in finished]
+
+        form = Format[_Plain, _Decrypted](program.data, self._setting, _encode, _encode, _decode)
+        with open_results(checkpoint, form) as results:
+            for row in in_order(evaluate, map(signature.flatten, calls), results):
+                if isinstance(row, CheckError):
+                    yield row
+                    continue
+                pairs = zip(signature.results, row, strict=True)
+                values = [port.nest(elements, unsigned=unsigned) for port, elements in pairs]
+                yield signature.join_results(values)
+
+    def report(self) -> dict[str, Any]:
+        """What all calls so far took, without keys, encryption and decryption."""
+        return self._engine.report()
+
+    def _encrypt(self, ports: Sequence[Port], row: _Plain) -> Row:
+        with reporting():
+            return [
+                self._key.encrypt(elements, port.width) if port.secret else elements
+                for port, elements in zip(ports, row, strict=True)
+            ]
+
+    def _decrypt(self, ports: Sequence[Port], row: Outcome) -> _Decrypted:
+        if isinstance(row, _runtime.Check):
+            return CheckError.from_runtime(row)
+        try:
+            with reporting():
+                return [
+                    self._key.decrypt(elements) if port.secret else elements
+                    for port, elements in zip(ports, cast(list[Any], row), strict=True)
+                ]
+        except CheckError as error:
+            return error.with_traceback(None)
+
+
+def _encode(row: _Decrypted) -> bytes:
+    if isinstance(row, CheckError):
+        fields = {"kind": row.kind, "message": row.message, "file": row.file, "line": row.line}
+        return json.dumps(fields).encode()
+    # Python refuses to write very wide integers in decimal.
+    return json.dumps([list(map(hex, elements)) for elements in row]).encode()
+
+
+def _decode(data: bytes) -> _Decrypted:
+    row = json.loads(data)
+    if isinstance(row, dict):
+        return CheckError(**row)
+    return [[int(text, 16) for text in elements] for elements in row]

@@ -1,0 +1,1 @@
+"""Errors and files: what every other layer uses."""

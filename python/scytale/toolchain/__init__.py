@@ -1,0 +1,1 @@
+"""Runs the compiler's tools, and passes on what they say."""

@@ -1,0 +1,1 @@
+"""Values as users write them, and the signatures that they must fit."""

@@ -1,0 +1,228 @@
+"""CSV files of calls. A row is read as it was meant or refused, and never lost or shifted."""
+
+import csv
+import itertools
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from scytale.support import files
+from scytale.support.errors import ScytaleError, abridge, count, reporting
+from scytale.values.columns import Column, Columns, count_names
+from scytale.values.literals import Value, parse_value
+from scytale.values.signature import Signature
+
+MAX_HEADER_LINE = 1000
+"""The lines up to this one are held in memory while the header is sought."""
+
+_DELIMITERS = ",;\t|"
+_MAX_CELL_LENGTH = 1 << 30
+
+
+@dataclass(frozen=True)
+class _Record:
+    """One row of the file. It has several lines if a quoted cell does."""
+
+    number: int
+    """That of its first line."""
+    lines: list[str]
+    cells: list[str]
+    is_closed: bool
+    """False if the file ended within a quote."""
+
+    @property
+    def end(self) -> int:
+        return self.number + len(self.lines) - 1
+
+
+def _split(lines: Iterable[str], delimiter: str, first_number: int = 1) -> Iterator[_Record]:
+    taken: list[str] = []
+    has_ended = False
+
+    def feed() -> Iterator[str]:
+        nonlocal has_ended
+        for line in lines:
+            taken.append(line)
+            yield line
+        has_ended = True
+
+    csv.field_size_limit(_MAX_CELL_LENGTH)
+    number = first_number
+    # Not strict, which would refuse a space after a closing quote.
+    for cells in csv.reader(feed(), delimiter=delimiter, skipinitialspace=True):
+        yield _Record(number, taken.copy(), [cell.strip() for cell in cells], not has_ended)
+        number += len(taken)
+        taken.clear()
+
+
+def _check_quotes(record: _Record, delimiter: str) -> None:
+    if not record.is_closed:
+        raise ScytaleError('a quote (") opens in this row and is never closed')
+    if len(record.lines) > 1:
+        try:
+            next(csv.reader(record.lines, delimiter=delimiter, skipinitialspace=True, strict=True))
+        except csv.Error:
+            raise _open_quote(record) from None
+
+
+def _open_quote(record: _Record) -> ScytaleError:
+    return ScytaleError(
+        f'a quote (") is left open in this row, and takes in the lines up to {record.end}'
+    )
+
+
+class Header:
+    """The record that names the columns, and how to read rows by it."""
+
+    def __init__(self, record: _Record, delimiter: str, signature: Signature) -> None:
+        _check_quotes(record, delimiter)
+        self.record = record
+        self.delimiter = delimiter
+        self.columns = Columns(record.cells, signature)
+        self.width = max(position for position, title in enumerate(record.cells, 1) if title)
+        """Empty cells may follow."""
+
+    def read(self, cells: Sequence[str]) -> list[Value]:
+        if surplus := next(filter(None, cells[self.width :]), None):
+            raise ScytaleError(f"{abridge(surplus)!r} is past the header's last column")
+        return [self._read_cell(cells, *each) for each in self.columns.by_position.items()]
+
+    def is_row(self, line: str) -> bool:
+        """Whether a line, by itself, has a value for every column."""
+        return any(all(found) for found in self._find_values(line))
+
+    def is_part_of_row(self, line: str) -> bool:
+        return any(any(found) for found in self._find_values(line))
+
+    def is_value(self, cell: str) -> bool:
+        try:
+            parse_value(cell, decimal_comma=self.delimiter != ",")
+        except ScytaleError:
+            return False
+        return True
+
+    def _find_values(self, line: str) -> Iterator[list[bool]]:
+        # A stray quote spoils the first reading, and a quoted delimiter the second.
+        plain = [cell.strip().strip('"') for cell in line.split(self.delimiter)]
+        for cells in (next(_split([line], self.delimiter)).cells, plain):
+            yield [at < len(cells) and self.is_value(cells[at]) for at in self.columns.by_position]
+
+    def _read_cell(self, cells: Sequence[str], position: int, column: Column) -> Value:
+        if position >= len(cells) or not cells[position]:
+            raise ScytaleError(f"there is no value for {column.label}")
+        try:
+            return parse_value(cells[position], decimal_comma=self.delimiter != ",")
+        except ScytaleError as error:
+            raise ScytaleError(f"column {column.label}: {error}") from None
+
+
+def find_header(
+    path: Path, head: Sequence[str], signature: Signature, *, complete: bool
+) -> Header | None:
+    """The header among a file's first lines, or None if no line names an argument.
+
+    A title may say anything, and may even be a valid header. So this is the last valid one before
+    the first row. With `complete`, a valid header has a column for everything.
+    """
+    header, closest = None, None
+    for number, line in enumerate(head, start=1):
+        if header and number <= header.record.end:
+            continue
+        if header and header.is_part_of_row(line):
+            break
+        names, record, delimiter = _split_as_header(head, number, signature)
+        if not names:
+            continue
+        try:
+            candidate = Header(record, delimiter, signature)
+            if complete:
+                candidate.columns.check_complete()
+            header = candidate
+        except ScytaleError as error:
+            if closest is None or names >= closest[0]:
+                closest = names, f"{path}:{number}: {error}"
+    if closest and not header:
+        raise ScytaleError(closest[1])
+    return header
+
+
+def _split_as_header(
+    head: Sequence[str], number: int, signature: Signature
+) -> tuple[int, _Record, str]:
+    """The record that starts at a line, by the delimiter that gives the most arguments' names."""
+
+    def attempt(delimiter: str) -> tuple[int, _Record, str]:
+        record = next(_split(itertools.islice(head, number - 1, None), delimiter, number))
+        return count_names(record.cells, signature), record, delimiter
+
+    return max(map(attempt, _DELIMITERS), key=lambda found: found[0])
+
+
+def read_rows(
+    path: Path, header: Header, lines: Iterator[str]
+) -> Iterator[tuple[int, list[Value]]]:
+    """Each row's line, and its value for each column. `lines` are all of the file's."""
+    for number, line in enumerate(itertools.islice(lines, header.record.number - 1), start=1):
+        if header.is_row(line):
+            message = "this line reads as a row, but is above the header; it is skipped as a title"
+            files.warn(f"{path}:{number}", message)
+
+    records = _split(lines, header.delimiter, header.record.number)
+    alignment = _Alignment(header)
+    has_rows = False
+    try:
+        titles = next(records)
+        if any(map(header.is_row, titles.lines[1:])):
+            raise ScytaleError(f"{path}:{titles.number}: {_open_quote(titles)}")
+        for record in records:
+            with reporting(f"{path}:{record.number}"):
+                _check_quotes(record, header.delimiter)
+                if _is_blank(record, header):
+                    continue
+                # Two stray quotes, such as inch marks, make valid CSV of the rows between them.
+                if len(record.lines) > 1 and sum(map(header.is_row, record.lines)) > 1:
+                    raise _open_quote(record)
+                values = header.read(record.cells)
+            alignment.check(path, record)
+            has_rows = True
+            yield record.number, values
+    except csv.Error as error:
+        raise ScytaleError(f"{path}: {error}") from None
+    if not has_rows:
+        raise ScytaleError(f"{path}: the file has a header, but no rows")
+
+
+def _is_blank(record: _Record, header: Header) -> bool:
+    # In a table of one column, writers quote a missing value to tell it from a blank line.
+    is_missing_value = header.width == 1 and record.lines[0].strip() == '""'
+    return not any(record.cells) and not is_missing_value
+
+
+class _Alignment:
+    """Refuses rows of uneven length, if their values may have slid into other columns.
+
+    A cell too few or too many moves those after it. Mostly that leaves an argument with text or
+    nothing, or puts a value past the last column, and is caught anyway. It can go unnoticed only
+    if numbers stand to the right of the arguments' columns.
+    """
+
+    def __init__(self, header: Header) -> None:
+        self._header = header
+        self._after_arguments = max(header.columns.by_position) + 1
+        self._has_numbers_there = False
+        self._first_of_length: dict[int, int] = {}
+
+    def check(self, path: Path, record: _Record) -> None:
+        header, lengths = self._header, self._first_of_length
+        lengths.setdefault(len(record.cells), record.number)
+        if not self._has_numbers_there:
+            rest = filter(None, record.cells[self._after_arguments :])
+            self._has_numbers_there = any(map(header.is_value, rest))
+        # Some writers end every row, but not the header, with a delimiter.
+        if self._has_numbers_there and (len(lengths) > 1 or min(lengths) < header.width):
+            expected = header.width if header.width in lengths else len(header.record.cells)
+            length = next(length for length in lengths if length != expected)
+            raise ScytaleError(
+                f"{path}:{lengths[length]}: this row has {count(length, 'cell')} and the header "
+                f"{expected}, so its values may be in the wrong columns"
+            )

@@ -1,0 +1,93 @@
+"""Values as users write them: integers and nested lists."""
+
+import json
+import re
+from collections import Counter
+from decimal import Decimal
+from typing import Any, TypeAlias
+
+from scytale.support.errors import ScytaleError, abridge
+
+Value: TypeAlias = "int | list[Value]"
+
+_INTEGER = re.compile(r"([+-]?)(?:0[xX]([0-9a-fA-F]+)|([0-9]+))")
+_DECIMAL = re.compile(r"[+-]?[0-9]+(?:\.[0-9]*)?(?:[eE][+-]?[0-9]{1,4})?")
+_THOUSAND_OR_UNIT = re.compile(r"([+-]?[1-9][0-9]{0,2})[.,]000")
+_HEXADECIMAL_OR_STRING = re.compile(
+    r'"(?:[^"\\]|\\.)*"|(?<=[\[,:\s-])(0[xX][0-9a-fA-F]+)(?=[\]},\s])'
+)
+# Twice the digits of the widest integer; converting longer ones takes quadratic time.
+_TOO_MANY_DIGITS = re.compile(r"(?<![0-9a-fA-F])[0-9a-fA-F]{40000}")
+
+
+def parse_value(text: str, *, decimal_comma: bool = False) -> Value:
+    """Reads a whole number, in decimal or `0x` form, or a nested JSON list of them."""
+    text = text.strip()
+    if text.startswith("["):
+        return from_json(parse_json(text))
+    _check_length(text)
+    if text.lower() in ("true", "false"):
+        return int(text.lower() == "true")
+    if found := _THOUSAND_OR_UNIT.fullmatch(text):
+        raise ScytaleError(
+            f"{text!r} may mean {found[1]} or {found[1]}000; write it without the separator"
+        )
+    return _parse_integer(text, decimal_comma)
+
+
+def parse_json(text: str) -> Any:
+    """JSON, in which integers may have `0x` form. Other numbers stay text, and lose no digit."""
+    _check_length(text)
+    decimal = _HEXADECIMAL_OR_STRING.sub(
+        lambda found: str(int(found[1], 16)) if found[1] else found[0], text
+    )
+    try:
+        return json.loads(decimal, parse_float=str, parse_constant=str, object_pairs_hook=_object)
+    except json.JSONDecodeError as error:
+        kind = {"[": "a JSON list", "{": "a JSON object"}.get(text.lstrip()[:1], "JSON")
+        line = f" on line {error.lineno}" if "\n" in text.strip() else ""
+        raise ScytaleError(f"{abridge(text)!r} is not {kind}: {error.msg.lower()}{line}") from None
+    except RecursionError:
+        raise ScytaleError(f"{abridge(text)!r} is nested too deeply") from None
+
+
+def from_json(item: object) -> Value:
+    """The value of what `parse_json` returned."""
+    try:
+        return _convert(item)
+    except RecursionError:
+        raise ScytaleError("the list is nested too deeply") from None
+
+
+def _convert(item: object) -> Value:
+    if isinstance(item, list):
+        return [_convert(element) for element in item]
+    if isinstance(item, int):
+        return int(item)
+    # Writers whose numbers are doubles can give a 64-bit integer only as a string.
+    return _parse_integer(item if isinstance(item, str) else json.dumps(item))
+
+
+def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    for name, times in Counter(name for name, _ in pairs).items():
+        if times > 1:
+            raise ScytaleError(f"{abridge(name)!r} is given twice")
+    return dict(pairs)
+
+
+def _check_length(text: str) -> None:
+    if _TOO_MANY_DIGITS.search(text):
+        raise ScytaleError(f"{abridge(text)!r} has too many digits")
+
+
+def _parse_integer(text: str, decimal_comma: bool = False) -> int:
+    if found := _INTEGER.fullmatch(text):
+        sign, hexadecimal, decimal = found.groups()
+        return int(sign + hexadecimal, 16) if hexadecimal else int(sign + decimal)
+    pointed = text.replace(",", ".") if decimal_comma else text
+    if not _DECIMAL.fullmatch(pointed) or (number := Decimal(pointed)) != int(number):
+        raise ScytaleError(f"{abridge(text)!r} is not an integer or a list of integers")
+    # A spreadsheet saves 123456789012 as 1.23457E+11.
+    if int(number.as_tuple().exponent) > 0:
+        raise ScytaleError(f"{abridge(text)!r} may have been rounded; write all of its digits")
+    return int(number)
