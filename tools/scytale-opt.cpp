@@ -13,6 +13,8 @@ int main(int argc, char **argv) {
   scytale::registerInputDialects(registry);
   registry.insert<scytale::cggi::CGGIDialect, scytale::lut::LutDialect>();
   scytale::registerAllPasses();
+  mlir::registerCanonicalizerPass();
+  mlir::registerCSEPass();
   mlir::registerLoopInvariantCodeMotionPass();
 
   // Sources from ML exporters carry attributes of dialects that we lack.

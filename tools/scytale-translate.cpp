@@ -1,6 +1,7 @@
 //===- scytale-translate.cpp - Imports C, and emits programs --------------===//
 
 #include "scytale/Dialect/CGGI/CGGIOps.h"
+#include "scytale/Dialect/Scytale/ScytaleOps.h"
 #include "scytale/Import/ImportC.h"
 #include "scytale/Target/Emitters.h"
 
@@ -17,7 +18,7 @@ using namespace mlir;
 static void registerDialects(DialectRegistry &registry) {
   registry.insert<arith::ArithDialect, cf::ControlFlowDialect,
                   func::FuncDialect, scf::SCFDialect, tensor::TensorDialect,
-                  scytale::cggi::CGGIDialect>();
+                  scytale::cggi::CGGIDialect, scytale::core::ScytaleDialect>();
 }
 
 int main(int argc, char **argv) {

@@ -6,12 +6,10 @@ mlir_library(
         "*.cpp",
         "*.h",
     ]),
-    hdrs = [
-        "//include:Analysis",
-        "//include:scytale/Transforms/Frontend/Attributes.h",
-    ],
+    hdrs = ["//include:Analysis"],
     deps = [
         "//lib/Dialect/CGGI",
-        "//lib/Noise",
+        "//lib/Dialect/Scytale",
+"//lib/Noise",
     ],
 )

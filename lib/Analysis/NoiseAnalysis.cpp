@@ -16,7 +16,7 @@
 #include "scytale/Dialect/CGGI/CGGIOps.h"
 #include "scytale/Noise/NoiseModel.h"
 #include "scytale/Noise/TrackedNoise.h"
-#include "scytale/Transforms/Frontend/Attributes.h"
+#include "scytale/Dialect/Scytale/Attributes.h"
 
 #include "mlir/IR/TypeUtilities.h"
 #include "llvm/ADT/TypeSwitch.h"

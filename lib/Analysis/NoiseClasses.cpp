@@ -4,7 +4,7 @@
 
 #include "scytale/Analysis/WordFlow.h"
 #include "scytale/Dialect/CGGI/CGGIOps.h"
-#include "scytale/Transforms/Frontend/Attributes.h"
+#include "scytale/Dialect/Scytale/Attributes.h"
 
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 
@@ -13,7 +13,7 @@ using scytale::noise::NoiseClass;
 
 namespace scytale {
 
-constexpr StringLiteral kQuiet = "scytale.quiet";
+using attributes::kQuiet;
 
 static ArrayRef<int32_t> getQuietResults(Operation *op) {
   auto positions = op->getAttrOfType<DenseI32ArrayAttr>(kQuiet);

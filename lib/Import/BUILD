@@ -5,6 +5,7 @@ mlir_library(
     srcs = glob([
         "C/*.cpp",
         "C/*.h",
-    ]) + ["//include:scytale/Transforms/Frontend/Attributes.h"],
+    ]),
     hdrs = ["//include:Import"],
+ deps = ["//lib/Dialect/Scytale"],
 )

@@ -2,6 +2,8 @@
 
 #include "PublicValue.h"
 
+#include "scytale/Dialect/Scytale/ScytaleOps.h"
+
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/IR/Matchers.h"
@@ -13,25 +15,17 @@ namespace scytale {
 
 using MaybeBits = std::optional<APInt>;
 
-/// Upstream's folders will not do: here every op is total.
+/// A folder would intern every value, and a long loop has millions.
 static MaybeBits evaluateBinary(Operation *op, const APInt &lhs,
                                 const APInt &rhs) {
-  APInt ones = APInt::getAllOnes(lhs.getBitWidth());
-  bool byZero = rhs.isZero();
   return TypeSwitch<Operation *, MaybeBits>(op)
       .Case([&](arith::AddIOp) { return lhs + rhs; })
       .Case([&](arith::SubIOp) { return lhs - rhs; })
       .Case([&](arith::MulIOp) { return lhs * rhs; })
-      .Case([&](arith::DivUIOp) { return byZero ? ones : lhs.udiv(rhs); })
-      .Case([&](arith::DivSIOp) { return byZero ? ones : lhs.sdiv(rhs); })
-      .Case([&](arith::RemUIOp) { return byZero ? lhs : lhs.urem(rhs); })
-      .Case([&](arith::RemSIOp) { return byZero ? lhs : lhs.srem(rhs); })
       .Case([&](arith::AndIOp) { return lhs & rhs; })
       .Case([&](arith::OrIOp) { return lhs | rhs; })
       .Case([&](arith::XOrIOp) { return lhs ^ rhs; })
-      .Case([&](arith::ShLIOp) { return lhs.shl(rhs); })
-      .Case([&](arith::ShRUIOp) { return lhs.lshr(rhs); })
-      .Case([&](arith::ShRSIOp) { return lhs.ashr(rhs); })
+      .Case<core::DivUIOp, core::DivSIOp, core::RemUIOp, core::RemSIOp, core::ShLIOp, core::ShRUIOp, core::ShRSIOp>([&](auto total) { return total.evaluate(lhs, rhs); })
       .Case([&](arith::CmpIOp compare) {
         return APInt(1, static_cast<uint64_t>(arith::applyCmpPredicate(
                             compare.getPredicate(), lhs, rhs)));

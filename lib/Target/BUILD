@@ -5,7 +5,7 @@ mlir_library(
     srcs = glob([
         "*.cpp",
         "*.h",
-    ]) + ["//include:scytale/Transforms/Frontend/Attributes.h"],
+    ]),
     hdrs = ["//include:Target"],
     deps = [
         "//lib/Analysis",

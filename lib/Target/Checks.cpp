@@ -2,7 +2,7 @@
 
 #include "Checks.h"
 
-#include "scytale/Transforms/Frontend/Attributes.h"
+#include "scytale/Dialect/Scytale/Attributes.h"
 
 using namespace mlir;
 using namespace scytale;

@@ -4,7 +4,8 @@
 
 #include "scytale/Dialect/CGGI/Attributes.h"
 #include "scytale/Noise/NoiseModel.h"
-#include "scytale/Transforms/Frontend/Attributes.h"
+#include "scytale/Dialect/Scytale/Attributes.h"
+#include "scytale/Dialect/Scytale/ScytaleOps.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
@@ -63,10 +64,7 @@ StringRef target::getCastName(Operation *cast) {
 }
 
 bool target::isClearBinaryOp(Operation *op) {
-  return isa<arith::AddIOp, arith::SubIOp, arith::MulIOp, arith::DivUIOp,
-             arith::DivSIOp, arith::RemUIOp, arith::RemSIOp, arith::AndIOp,
-             arith::OrIOp, arith::XOrIOp, arith::ShLIOp, arith::ShRUIOp,
-             arith::ShRSIOp>(op);
+  return core::isTotalOp(op) || isa<arith::AddIOp, arith::SubIOp, arith::MulIOp, arith::AndIOp, arith::OrIOp, arith::XOrIOp>(op);
 }
 
 NetworkLayout::NetworkLayout(cggi::NetworkOp network) {

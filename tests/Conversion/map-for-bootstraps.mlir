@@ -23,7 +23,7 @@ func.func @mixed(%x: !four, %y: !four, %z: i4) -> (!four, !four, !four) attribut
     %sum = arith.addi %product, %c : i4
     %less = arith.cmpi slt, %sum, %a : i4
     %chosen = arith.select %less, %a, %b : i4
-    %quotient = arith.divui %a, %b : i4
+    %quotient = scytale.divui %a, %b : i4
     %mixed = arith.xori %quotient, %c : i4
     secret.yield %sum, %chosen, %mixed : i4, i4, i4
   } -> (!four, !four, !four)

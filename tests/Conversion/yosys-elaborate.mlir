@@ -52,8 +52,8 @@ func.func @division_by_zero(%x: !byte) -> (!byte, !byte) {
   %r:2 = secret.generic(%x: !byte) {
   ^body(%a: i8):
     %zero = arith.constant 0 : i8
-    %0 = arith.divui %a, %zero : i8
-    %1 = arith.remui %a, %zero : i8
+    %0 = scytale.divui %a, %zero : i8
+    %1 = scytale.remui %a, %zero : i8
     secret.yield %0, %1 : i8, i8
   } -> (!byte, !byte)
   return %r#0, %r#1 : !byte, !byte

@@ -27,8 +27,8 @@ func.func @every_cell(%x: !six, %y: i6) -> !six {
   %r = secret.generic(%x: !six, %y: i6) {
   ^body(%a: i6, %b: i6):
     %0 = arith.muli %a, %b : i6
-    %1 = arith.divsi %0, %b : i6
-    %2 = arith.shrsi %1, %a : i6
+    %1 = scytale.divsi %0, %b : i6
+    %2 = scytale.shrsi %1, %a : i6
     %3 = arith.ori %2, %b : i6
     %4 = arith.cmpi eq, %3, %a : i6
     %5 = arith.select %4, %0, %3 : i6

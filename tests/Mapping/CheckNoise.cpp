@@ -6,7 +6,7 @@
 #include "scytale/Analysis/NoiseAnalysis.h"
 #include "scytale/Analysis/NoiseClasses.h"
 #include "scytale/Dialect/CGGI/CGGIOps.h"
-#include "scytale/Transforms/Frontend/Attributes.h"
+#include "scytale/Dialect/Scytale/Attributes.h"
 
 #include "mlir/IR/ImplicitLocOpBuilder.h"
 

@@ -186,7 +186,7 @@ func.func private @halve(%word: !bit, %start: i32) -> !bit {
   } do {
   ^body(%x: !bit, %left: i32):
     %next = func.call @refresh(%x) : (!bit) -> !bit
-    %half = arith.divui %left, %two : i32
+    %half = scytale.divui %left, %two : i32
     scf.yield %next, %half : !bit, i32
   }
   return %last#0 : !bit
@@ -225,9 +225,9 @@ func.func @computed(%word: !bit) -> !bit attributes {scytale.entry} {
   %none = arith.constant 0 : i8
   %seven = arith.constant 7 : i8
   %eight = arith.constant 8 : i8
-  %quotient = arith.divui %seven, %none : i8
-  %remainder = arith.remsi %seven, %none : i8
-  %shifted = arith.shli %seven, %eight : i8
+  %quotient = scytale.divui %seven, %none : i8
+  %remainder = scytale.remsi %seven, %none : i8
+  %shifted = scytale.shli %seven, %eight : i8
   %small = arith.ori %remainder, %shifted : i8
   %start = arith.extsi %small : i8 to i32
   %increase = arith.extui %quotient : i8 to i32

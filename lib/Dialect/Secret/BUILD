@@ -12,5 +12,5 @@ mlir_library(
     name = "Secret",
     srcs = ["SecretOps.cpp"],
     hdrs = ["//include:Dialect/Secret"],
-    deps = [":inc"],
+    deps = [":inc", "//lib/Dialect/Scytale"],
 )

@@ -2,6 +2,8 @@
 
 #include "scytale/Dialect/Secret/SecretOps.h"
 
+#include "scytale/Dialect/Scytale/Attributes.h"
+
 #include "mlir/IR/DialectImplementation.h"
 #include "mlir/IR/TypeUtilities.h"
 #include "llvm/ADT/TypeSwitch.h"
@@ -23,6 +25,18 @@ void SecretDialect::initialize() {
 #define GET_OP_LIST
 #include "scytale/Dialect/Secret/SecretOps.cpp.inc"
       >();
+}
+
+LogicalResult SecretDialect::verifyOperationAttribute(Operation *op, NamedAttribute attribute) {
+  return attributes::verifyOnOp(op, attribute);
+}
+
+LogicalResult SecretDialect::verifyRegionArgAttribute(Operation *op, unsigned /*regionIndex*/, unsigned argIndex, NamedAttribute attribute) {
+  return attributes::verifyOnArgument(op, argIndex, attribute);
+}
+
+LogicalResult SecretDialect::verifyRegionResultAttribute(Operation *op, unsigned /*regionIndex*/, unsigned /*resultIndex*/, NamedAttribute attribute) {
+  return attributes::verifyOnResult(op, attribute);
 }
 
 bool scytale::secret::isSecret(Type type) {

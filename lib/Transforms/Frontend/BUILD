@@ -18,6 +18,7 @@ mlir_library(
         ":inc",
         "//lib/Dialect/Comb",
         "//lib/Dialect/Netlist",
+        "//lib/Dialect/Scytale",
         "//lib/Dialect/Secret",
     ],
 )

@@ -1,11 +1,10 @@
 //===- CheckSource.cpp - Refuses what no encrypted program can do ---------===//
 
-#include "lib/Transforms/Frontend/CheckAttributes.h"
 #include "lib/Transforms/Frontend/Lowering/Retyping.h"
 #include "lib/Transforms/Frontend/Symbolic/Limits.h"
 #include "scytale/Dialect/Netlist/NetlistOps.h"
 #include "scytale/Dialect/Secret/SecretOps.h"
-#include "scytale/Transforms/Frontend/Attributes.h"
+#include "scytale/Dialect/Scytale/Attributes.h"
 #include "scytale/Transforms/Frontend/Passes.h"
 
 #include "mlir/Dialect/Func/IR/FuncOps.h"
@@ -209,7 +208,7 @@ void CheckSourcePass::runOnOperation() {
   CallChecker calls(module);
   WalkResult result =
       module.walk<WalkOrder::PreOrder>([&](Operation *op) -> WalkResult {
-        if (failed(checkAttributes(op)) || failed(checkTypes(op)) ||
+        if (failed(attributes::refuseMisspellings(op)) || failed(checkTypes(op)) ||
             failed(checkNeedsStaticShapes(op)))
           return failure();
         if (!op->isRegistered())

@@ -2,6 +2,7 @@
 
 #include "scytale/Dialect/Comb/CombOps.h"
 #include "scytale/Dialect/Netlist/NetlistOps.h"
+#include "scytale/Dialect/Scytale/ScytaleOps.h"
 #include "scytale/Dialect/Secret/SecretOps.h"
 #include "scytale/Transforms/Frontend/Passes.h"
 
@@ -25,6 +26,6 @@ void scytale::registerInputDialects(DialectRegistry &registry) {
                   bufferization::BufferizationDialect, cf::ControlFlowDialect,
                   func::FuncDialect, index::IndexDialect, linalg::LinalgDialect,
                   math::MathDialect, memref::MemRefDialect, scf::SCFDialect,
-                  tensor::TensorDialect, ub::UBDialect, comb::CombDialect,
+                  tensor::TensorDialect, ub::UBDialect, comb::CombDialect, core::ScytaleDialect,
                   netlist::NetlistDialect, secret::SecretDialect>();
 }

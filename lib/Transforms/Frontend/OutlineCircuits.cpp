@@ -8,6 +8,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "scytale/Dialect/Netlist/NetlistOps.h"
+#include "scytale/Dialect/Scytale/ScytaleOps.h"
 #include "scytale/Dialect/Secret/SecretOps.h"
 #include "scytale/Transforms/Frontend/Passes.h"
 
@@ -137,7 +138,7 @@ static bool isExtension(Operation *op) {
 /// Whether each bit of the result is a constant, or a bit of the first operand
 /// or its inverse.
 static bool isRewiring(Operation *op) {
-  if (isa<arith::ShLIOp, arith::ShRUIOp, arith::ShRSIOp, arith::AndIOp,
+  if (isa<core::ShLIOp, core::ShRUIOp, core::ShRSIOp, arith::AndIOp,
           arith::OrIOp, arith::XOrIOp>(op))
     return op->getOperand(1).getDefiningOp<arith::ConstantOp>();
   return isExtension(op) || isa<arith::TruncIOp, netlist::UnpackOp>(op);
@@ -166,7 +167,7 @@ LogicalResult Outliner::classify(Operation *op) {
                getRole(operand) == Role::Output;
       }))
     return success();
-  if (!isa_and_nonnull<arith::ArithDialect, netlist::NetlistDialect>(
+  if (!isa_and_nonnull<arith::ArithDialect, core::ScytaleDialect, netlist::NetlistDialect>(
           op->getDialect()))
     return op->emitOpError("cannot be part of a circuit, but reads a secret");
 

@@ -46,7 +46,7 @@ class Module:
                 self.warnings = scratch.warnings
                 """What the compiler has warned of on stderr, for whoever keeps the program."""
             except CompileError as error:
-                raise CompileError(source.reword(str(error))) from None
+                raise CompileError(source.advise(str(error))) from None
 
     def program_file(self) -> bytes:
         return self._convert("scytale-translate", "--emit-program")

@@ -1,10 +1,20 @@
 """What every frontend gives the compiler."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from scytale.values.literals import Value
+
+# The codes are those of lib/Transforms/Frontend/DiagnosticCodes.h.
+_MLIR_ADVICE = {
+    "unbounded-for": "add {max_iter = N}, the most rounds that it can make",
+    "unbounded-while": "add `attributes {max_iter = N}`, the most rounds that it can make, to the "
+    "scf.while or to its function",
+    "bound-secret": "give its value when the program runs",
+}
+_CODE = re.compile(rf" \[({'|'.join(_MLIR_ADVICE)})\]$", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -16,11 +26,11 @@ class Source:
     originals: Mapping[str, tuple[Path, str]] = field(default_factory=dict)
     """For MLIR made from other files: their paths and texts, by the names in its locations."""
     advice: Mapping[str, str] = field(default_factory=dict)
-    """Phrases of the compiler's errors, and how they are said in the source's language."""
+    """What to do about an error in the source's language, by the error's code."""
     bind: Mapping[str, Value] | None = None
     """Where the MLIR's arguments are not the source's: --bind for them, with --secret applied."""
 
-    def reword(self, message: str) -> str:
-        for phrase, replacement in self.advice.items():
-            message = message.replace(phrase, replacement)
-        return message
+    def advise(self, diagnostics: str) -> str:
+        """Puts advice in the place of each error's code."""
+        advice = _MLIR_ADVICE | dict(self.advice)
+        return _CODE.sub(lambda code: f": {advice[code[1]]}", diagnostics)

@@ -60,7 +60,7 @@ func.func @tally(
     scf.condition(%more) %rest, %bits : i8, i8
   } do {
   ^bb0(%rest: i8, %bits: i8):
-    %0 = arith.shrui %rest, %one : i8
+    %0 = scytale.shrui %rest, %one : i8
     %1 = arith.addi %bits, %one : i8
     scf.yield %0, %1 : i8, i8
   }

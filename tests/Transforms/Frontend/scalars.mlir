@@ -59,7 +59,7 @@ func.func @marked_result(%p: i8) -> (i8 {secret.secret}) {
 // -----
 
 // CHECK-LABEL: @narrow_division
-// CHECK: arith.remui %{{.*}} : i4
+// CHECK: scytale.remui %{{.*}} : i4
 func.func @narrow_division(%a: i4 {secret.secret}, %b: i4 {secret.secret}) -> i64 {
   %x = arith.extui %a : i4 to i64
   %y = arith.extui %b : i4 to i64

@@ -17,6 +17,9 @@ def Secret_Dialect : Dialect {
     `secret.generic` is one circuit.
   }];
   let useDefaultTypePrinterParser = 1;
+  let hasOperationAttrVerify = 1;
+  let hasRegionArgAttrVerify = 1;
+  let hasRegionResultAttrVerify = 1;
 }
 
 def Secret_SecretType : TypeDef<Secret_Dialect, "Secret"> {

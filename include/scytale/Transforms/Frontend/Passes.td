@@ -36,8 +36,8 @@ def CheckSource : Pass<"check-source", "::mlir::ModuleOp"> {
   let summary = "Refuse what no encrypted program can do";
   let description = [{
     Reports floats, arguments of dynamic shape, recursion, unknown dialects, calls to
-    functions without a body, types past the size limits, and attributes of ours
-    that are misspelt or misplaced, each with what to write instead. It runs
+    functions without a body, types past the size limits, and attributes that
+    look like misspellings of ours, each with what to write instead. It runs
     before any lowering, so that the errors speak of the user's own ops.
   }];
 }
@@ -98,7 +98,8 @@ def PartiallyEvaluate : Pass<"partially-evaluate", "::mlir::ModuleOp"> {
   let dependentDialects = [
     "::mlir::arith::ArithDialect", "::mlir::cf::ControlFlowDialect",
     "::mlir::scf::SCFDialect", "::mlir::tensor::TensorDialect",
-    "::scytale::netlist::NetlistDialect", "::scytale::secret::SecretDialect"
+    "::scytale::core::ScytaleDialect", "::scytale::netlist::NetlistDialect",
+    "::scytale::secret::SecretDialect"
   ];
 }
 
@@ -123,17 +124,13 @@ def VerifyCircuitForm : Pass<"verify-circuit-form", "::mlir::ModuleOp"> {
 
     A circuit is a `secret.generic` on scalars that reads nothing from around
     it. It holds constants, `netlist.select`, `pack` and `unpack`, and the core
-    ops: `arith.addi`, `subi`, `muli`, `divui`, `divsi`, `remui`, `remsi`,
-    `andi`, `ori`, `xori`, `shli`, `shrui`, `shrsi`, `cmpi`, `select`, `extui`,
-    `extsi` and `trunci`.
+    ops: `arith.addi`, `subi`, `muli`, `andi`, `ori`, `xori`, `cmpi`, `select`,
+    `extui`, `extsi` and `trunci`, and the divisions and shifts of the `scytale`
+    dialect. So every op is defined for all operands.
 
     Around the circuits are calls, `scf.for`, `scf.while` and `scf.if` under
     public control, `tensor.from_elements`, `splat`, `extract` and `insert`,
     constants, `cf.assert`, and core ops on public values.
-
-    Core ops are total: x/0 is all ones, x%0 is x, MIN/-1 is MIN, and a shift by
-    the width or more shifts every bit out. Upstream folders assume otherwise,
-    and must not run on circuit form.
   }];
 }
 

@@ -4,7 +4,7 @@
 
 #include "lib/Transforms/Frontend/Evaluation/MemRefSlots.h"
 #include "lib/Transforms/Frontend/Evaluation/Slots.h"
-#include "scytale/Transforms/Frontend/Attributes.h"
+#include "scytale/Dialect/Scytale/Attributes.h"
 
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"

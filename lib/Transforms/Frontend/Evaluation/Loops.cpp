@@ -1,10 +1,11 @@
 //===- Loops.cpp - The rules for scf.for and scf.while --------------------===//
 
+#include "lib/Transforms/Frontend/DiagnosticCodes.h"
 #include "lib/Transforms/Frontend/Evaluation/Branches.h"
 #include "lib/Transforms/Frontend/Evaluation/Rolling.h"
 #include "lib/Transforms/Frontend/Symbolic/PublicExit.h"
 #include "lib/Transforms/Frontend/Symbolic/RoundCount.h"
-#include "scytale/Transforms/Frontend/Attributes.h"
+#include "scytale/Dialect/Scytale/Attributes.h"
 
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
@@ -97,8 +98,7 @@ static FailureOr<uint64_t> boundForRounds(Evaluator &evaluator, scf::ForOp op,
   uint64_t possible = rounds->range.getUnsignedMax().getZExtValue();
   if (!bound && possible > kMostImpliedRounds)
     return evaluator.refuse(
-        op, "this loop's bound is secret, so the loop needs a public limit: "
-            "add {max_iter = N}, the most rounds that it can make");
+        op, "this loop's bound is secret, so the loop needs a public limit " + codes::kUnboundedFor);
   return std::min(possible, bound.value_or(possible));
 }
 
@@ -297,8 +297,7 @@ FailureOr<Data> WhileLoop::finishInGroups(RolledLoop &single,
 FailureOr<Data> WhileLoop::refuseSecretExit() {
   return evaluator.refuse(
       op, "this loop's exit depends on a secret, so the loop needs a public "
-          "limit: add `attributes {max_iter = N}`, the most rounds that it "
-          "can make, to the scf.while or to its function");
+          "limit " + codes::kUnboundedWhile);
 }
 
 /// Runs a loop with a secret exit until public values rule out another round.

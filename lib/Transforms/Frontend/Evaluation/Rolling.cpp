@@ -9,7 +9,7 @@
 
 #include "lib/Transforms/Frontend/Evaluation/Rolling.h"
 
-#include "scytale/Transforms/Frontend/Attributes.h"
+#include "scytale/Dialect/Scytale/Attributes.h"
 
 using namespace mlir;
 using namespace scytale;
@@ -211,11 +211,7 @@ uint64_t Repetition::findLargestGroup(const UnrollMeter &meter, uint64_t done,
 }
 
 FailureOr<Data> Repetition::run(const Data &state) {
-  if (Attribute attribute = op->getAttr(attributes::kUnroll)) {
-    auto size = dyn_cast<IntegerAttr>(attribute);
-    if (!size || !size.getValue().isStrictlyPositive())
-      return evaluator.refuse(op, "'" + attributes::kUnroll +
-                                      "' must be a positive integer");
+  if (auto size = op->getAttrOfType<IntegerAttr>(attributes::kUnroll)) {
     uint64_t rounds = size.getValue().getLimitedValue();
     return rollOrUnroll(state,
                         {rounds >= count ? count : count % rounds, rounds});

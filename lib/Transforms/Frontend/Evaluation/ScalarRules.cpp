@@ -3,6 +3,7 @@
 #include "lib/Transforms/Frontend/Evaluation/Evaluator.h"
 
 #include "scytale/Dialect/Comb/CombOps.h"
+#include "scytale/Dialect/Scytale/ScytaleOps.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Index/IR/IndexOps.h"
@@ -159,16 +160,16 @@ static void addArithmeticRules(Evaluator &evaluator) {
   addCore<AddIOp, index::AddOp>(evaluator, Kind::Add);
   addCore<SubIOp, index::SubOp>(evaluator, Kind::Sub);
   addCore<MulIOp, index::MulOp>(evaluator, Kind::Mul);
-  addCore<DivUIOp, index::DivUOp>(evaluator, Kind::DivU);
-  addCore<DivSIOp, index::DivSOp>(evaluator, Kind::DivS);
-  addCore<RemUIOp, index::RemUOp>(evaluator, Kind::RemU);
-  addCore<RemSIOp, index::RemSOp>(evaluator, Kind::RemS);
+  addCore<DivUIOp, core::DivUIOp, index::DivUOp>(evaluator, Kind::DivU);
+  addCore<DivSIOp, core::DivSIOp, index::DivSOp>(evaluator, Kind::DivS);
+  addCore<RemUIOp, core::RemUIOp, index::RemUOp>(evaluator, Kind::RemU);
+  addCore<RemSIOp, core::RemSIOp, index::RemSOp>(evaluator, Kind::RemS);
   addCore<AndIOp, index::AndOp>(evaluator, Kind::And);
   addCore<OrIOp, index::OrOp>(evaluator, Kind::Or);
   addCore<XOrIOp, index::XOrOp>(evaluator, Kind::Xor);
-  addCore<ShLIOp, index::ShlOp>(evaluator, Kind::Shl);
-  addCore<ShRUIOp, index::ShrUOp>(evaluator, Kind::ShrU);
-  addCore<ShRSIOp, index::ShrSOp>(evaluator, Kind::ShrS);
+  addCore<ShLIOp, core::ShLIOp, index::ShlOp>(evaluator, Kind::Shl);
+  addCore<ShRUIOp, core::ShRUIOp, index::ShrUOp>(evaluator, Kind::ShrU);
+  addCore<ShRSIOp, core::ShRSIOp, index::ShrSOp>(evaluator, Kind::ShrS);
 
   using enum Sign;
   addDivision<CeilDivUIOp, index::CeilDivUOp>(evaluator, Unsigned,

@@ -2,7 +2,7 @@
 
 #include "lib/Transforms/Frontend/Lowering/LoopBuilder.h"
 
-#include "scytale/Transforms/Frontend/Attributes.h"
+#include "scytale/Dialect/Scytale/Attributes.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"

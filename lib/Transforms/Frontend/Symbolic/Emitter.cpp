@@ -4,8 +4,9 @@
 
 #include "lib/Transforms/Frontend/Symbolic/StatusEmitter.h"
 #include "scytale/Dialect/Netlist/NetlistOps.h"
+#include "scytale/Dialect/Scytale/ScytaleOps.h"
 #include "scytale/Dialect/Secret/SecretOps.h"
-#include "scytale/Transforms/Frontend/Attributes.h"
+#include "scytale/Dialect/Scytale/Attributes.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
@@ -199,13 +200,13 @@ Value FunctionEmitter::emitCoreOp(const Term *term) {
   case Kind::Mul:
     return create(arith::MulIOp::getOperationName());
   case Kind::DivU:
-    return create(arith::DivUIOp::getOperationName());
+    return create(core::DivUIOp::getOperationName());
   case Kind::DivS:
-    return create(arith::DivSIOp::getOperationName());
+    return create(core::DivSIOp::getOperationName());
   case Kind::RemU:
-    return create(arith::RemUIOp::getOperationName());
+    return create(core::RemUIOp::getOperationName());
   case Kind::RemS:
-    return create(arith::RemSIOp::getOperationName());
+    return create(core::RemSIOp::getOperationName());
   case Kind::And:
     return create(arith::AndIOp::getOperationName());
   case Kind::Or:
@@ -213,11 +214,11 @@ Value FunctionEmitter::emitCoreOp(const Term *term) {
   case Kind::Xor:
     return create(arith::XOrIOp::getOperationName());
   case Kind::Shl:
-    return create(arith::ShLIOp::getOperationName());
+    return create(core::ShLIOp::getOperationName());
   case Kind::ShrU:
-    return create(arith::ShRUIOp::getOperationName());
+    return create(core::ShRUIOp::getOperationName());
   case Kind::ShrS:
-    return create(arith::ShRSIOp::getOperationName());
+    return create(core::ShRSIOp::getOperationName());
   case Kind::Equal:
     return compare(arith::CmpIPredicate::eq);
   case Kind::LessU:

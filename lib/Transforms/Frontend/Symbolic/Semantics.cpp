@@ -2,6 +2,8 @@
 
 #include "lib/Transforms/Frontend/Symbolic/Semantics.h"
 
+#include "scytale/Dialect/Scytale/ScytaleOps.h"
+
 #include "llvm/Support/ErrorHandling.h"
 
 using namespace scytale;
@@ -16,26 +18,25 @@ APInt frontend::foldBinary(Kind kind, const APInt &lhs, const APInt &rhs) {
   case Kind::Mul:
     return lhs * rhs;
   case Kind::DivU:
-    return rhs.isZero() ? ~rhs : lhs.udiv(rhs);
+    return core::DivUIOp::evaluate(lhs, rhs);
   case Kind::DivS:
-    return rhs.isZero() ? ~rhs : lhs.sdiv(rhs);
+    return core::DivSIOp::evaluate(lhs, rhs);
   case Kind::RemU:
-    return rhs.isZero() ? lhs : lhs.urem(rhs);
+    return core::RemUIOp::evaluate(lhs, rhs);
   case Kind::RemS:
-    return rhs.isZero() ? lhs : lhs.srem(rhs);
+    return core::RemSIOp::evaluate(lhs, rhs);
   case Kind::And:
     return lhs & rhs;
   case Kind::Or:
     return lhs | rhs;
   case Kind::Xor:
     return lhs ^ rhs;
-  // These overloads cap the amount at the width.
   case Kind::Shl:
-    return lhs.shl(rhs);
+    return core::ShLIOp::evaluate(lhs, rhs);
   case Kind::ShrU:
-    return lhs.lshr(rhs);
+    return core::ShRUIOp::evaluate(lhs, rhs);
   case Kind::ShrS:
-    return lhs.ashr(rhs);
+    return core::ShRSIOp::evaluate(lhs, rhs);
   case Kind::Equal:
     return APInt(1, lhs == rhs);
   case Kind::LessU:

@@ -23,11 +23,10 @@ _Originals = dict[str, tuple[Path, str]]
 
 _COUNTER = "count its rounds, as in `for (int i = 0; i < 32 && x != 0; i++)`"
 _ADVICE = {
-    "add {max_iter = N}, the most rounds that it can make": (
+    "unbounded-for": (
         "test one too, as in `for (int i = 0; i < 32 && i < n; i++)`"
     ),
-    "add `attributes {max_iter = N}`, the most rounds that it can make, to the scf.while or to "
-    "its function": _COUNTER,
+    "unbounded-while": _COUNTER,
 }
 _CALLER_HEADER = b"#include <scytale_caller.h>\n"
 _ARGUMENTS = "scytale-arguments.json"

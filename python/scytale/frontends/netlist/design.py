@@ -15,9 +15,7 @@ from scytale.support.errors import ScytaleError, abridge, count, reporting
 
 _MAX_WARNINGS = 20
 _ADVICE = {
-    "it is secret, and only public arguments can be fixed when compiling": (
-        "it is secret, and only public ports can be fixed when compiling; name it in --public too"
-    )
+    "bound-secret": "name it in --public too"
 }
 
 READERS: dict[str, Callable[[Sequence[Path], CompileOptions], Netlist]] = {

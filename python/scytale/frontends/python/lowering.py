@@ -24,10 +24,9 @@ from scytale.frontends.source import Source
 _RECURSION_LIMIT = 5000
 # What the compiler advises for MLIR, and how that is said in Python.
 _ADVICE = {
-    "add `attributes {max_iter = N}`, the most rounds that it can make, to the scf.while or to "
-    "its function": "state the most rounds that it can make, with @scytale.compile(max_iter=N) "
+    "unbounded-while": "state the most rounds that it can make, with @scytale.compile(max_iter=N) "
     "or, on a helper, @scytale.max_iter(N)",
-    "add {max_iter = N}, the most rounds that it can make": "write range(min(n, 100)), or loop "
+    "unbounded-for": "write range(min(n, 100)), or loop "
     "over the longest range and break",
 }
 

@@ -1,9 +1,9 @@
-//===- Attributes.h - The attributes that the frontend reads ----*- C++ -*-===//
+//===- Attributes.h - Our attributes on other dialects' ops -----*- C++ -*-===//
 
-#ifndef SCYTALE_TRANSFORMS_FRONTEND_ATTRIBUTES_H
-#define SCYTALE_TRANSFORMS_FRONTEND_ATTRIBUTES_H
+#ifndef SCYTALE_DIALECT_SCYTALE_ATTRIBUTES_H
+#define SCYTALE_DIALECT_SCYTALE_ATTRIBUTES_H
 
-#include "llvm/ADT/StringRef.h"
+#include "mlir/IR/Operation.h"
 
 #include <array>
 
@@ -41,7 +41,20 @@ constexpr std::array<llvm::StringLiteral, 8> kCheckKinds = {
 /// It is 0, or the position from 1 in this array of the check that failed
 /// first. Each check is a dictionary of `kind`, `message` and `location`.
 constexpr llvm::StringLiteral kStatus = "scytale.status";
+/// On a circuit or a `cggi.join`: the results that are no noisier than an
+/// argument, by position.
+constexpr llvm::StringLiteral kQuiet = "scytale.quiet";
+
+/// Each refuses an attribute that is unknown, misplaced or of the wrong kind.
+mlir::LogicalResult verifyOnOp(mlir::Operation *op, mlir::NamedAttribute attribute);
+mlir::LogicalResult verifyOnArgument(mlir::Operation *function, unsigned number, mlir::NamedAttribute attribute);
+mlir::LogicalResult verifyOnResult(mlir::Operation *function, mlir::NamedAttribute attribute);
+
+/// Attributes of other dialects are ignored, so a slip such as `secrets.secret`
+/// would leave a secret public. This refuses the names that look like one, on
+/// `op` and on its arguments and results.
+mlir::LogicalResult refuseMisspellings(mlir::Operation *op);
 
 } // namespace scytale::attributes
 
-#endif // SCYTALE_TRANSFORMS_FRONTEND_ATTRIBUTES_H
+#endif // SCYTALE_DIALECT_SCYTALE_ATTRIBUTES_H

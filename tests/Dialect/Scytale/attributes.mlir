@@ -45,7 +45,7 @@ func.func @main(%a: i8) attributes {secret.secret} {
 // -----
 
 func.func @main(%a: i1) {
-  // expected-error @+1 {{'scytale.check' must be one of these strings: assertion, raise, abort, index}}
+  // expected-error @+1 {{'scytale.check' must be a kind that docs/checks.md lists}}
   cf.assert %a, "no" {scytale.check = "bounds"}
   return
 }
