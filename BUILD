@@ -1,1 +1,1 @@
-# The root package. See docs/development.md for the layout.
+# The root package. See docs/internals/development.md for the layout.

@@ -116,7 +116,7 @@ def _compdb(_: list[str]) -> int:
 
 
 def _reference(_: list[str]) -> int:
-    """reference: generate docs/reference from TableGen"""
+    """reference: generate docs/internals/ir from TableGen"""
     reference.write()
     return 0
 

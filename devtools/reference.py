@@ -1,4 +1,4 @@
-"""The op and pass reference in docs/reference/, generated from TableGen."""
+"""The op and pass reference in docs/internals/ir/, generated from TableGen."""
 
 import re
 from pathlib import Path
@@ -6,7 +6,7 @@ from pathlib import Path
 from devtools.paths import ROOT, TOOLCHAIN
 from devtools.process import output_of, say
 
-FOLDER = ROOT / "docs" / "reference"
+FOLDER = ROOT / "docs" / "internals" / "ir"
 _DEFINITIONS = ROOT / "include" / "scytale"
 _NOTICE = "<!-- Generated from TableGen by `./dev reference`. Do not edit. -->\n\n"
 
@@ -25,7 +25,7 @@ def is_current() -> bool:
     found = {page.name: page.read_text(encoding="utf-8") for page in FOLDER.glob("*.md")}
     stale = sorted(name for name in wanted | found if wanted.get(name) != found.get(name))
     if stale:
-        say(f"out of date in docs/reference: {', '.join(stale)}; run `./dev reference`")
+        say(f"out of date in docs/internals/ir: {', '.join(stale)}; run `./dev reference`")
     return not stale
 
 

@@ -1,1 +1,1 @@
-"""`./dev bench`: times Scytale beside its peers. docs/benchmarks.md has the method."""
+"""`./dev bench`: times Scytale beside its peers. docs/reference/benchmarks.md has the method."""

@@ -1,1 +1,1 @@
-"""`./dev noise`: holds the compiler's noise model to the kernel. See docs/security.md."""
+"""`./dev noise`: holds the compiler's noise model to the kernel. See docs/reference/security.md."""

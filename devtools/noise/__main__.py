@@ -1,4 +1,4 @@
-"""Measures the kernel's noise, holds the compiler's model to it, and rewrites docs/security.md.
+"""Measures the kernel's noise, holds the model to it, and rewrites docs/reference/security.md.
 
   stages [SET...]   measure each stage on every shipped set, or on those named; a SET that is a
                     parameter file is measured and printed, but not recorded

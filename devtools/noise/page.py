@@ -1,12 +1,12 @@
-"""Sets the recorded measurements beside the model as it is now, for docs/security.md."""
+"""Sets the recorded measurements beside the model as it is now, for docs/reference/security.md."""
 
 from devtools.noise import stages, tables
 from devtools.noise.record import Record
 from devtools.noise.sampler import shipped_sets
 from devtools.paths import ROOT
 
-PATH = ROOT / "docs" / "security.md"
-PLOT = ROOT / "docs" / "security" / "failures.svg"
+PATH = ROOT / "docs" / "reference" / "security.md"
+PLOT = ROOT / "docs" / "reference" / "security" / "failures.svg"
 
 
 class Comparison:

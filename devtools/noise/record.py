@@ -12,7 +12,7 @@ from devtools.noise.stages import Measurements
 from devtools.paths import ROOT
 from devtools.process import DevError
 
-PATH = ROOT / "docs" / "security" / "measurements.json"
+PATH = ROOT / "docs" / "reference" / "security" / "measurements.json"
 
 
 @dataclass

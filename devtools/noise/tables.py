@@ -1,4 +1,4 @@
-"""The tables of docs/security.md, and those that `./dev noise` prints."""
+"""The tables of docs/reference/security.md, and those that `./dev noise` prints."""
 
 import math
 import re

@@ -10,6 +10,6 @@ mlir_library(
     deps = [
         "//lib/Dialect/CGGI",
         "//lib/Dialect/Scytale",
-"//lib/Noise",
+        "//lib/Noise",
     ],
 )

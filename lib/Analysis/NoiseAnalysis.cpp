@@ -14,9 +14,9 @@
 #include "scytale/Analysis/NoiseClasses.h"
 #include "scytale/Analysis/WordFlow.h"
 #include "scytale/Dialect/CGGI/CGGIOps.h"
+#include "scytale/Dialect/Scytale/Attributes.h"
 #include "scytale/Noise/NoiseModel.h"
 #include "scytale/Noise/TrackedNoise.h"
-#include "scytale/Dialect/Scytale/Attributes.h"
 
 #include "mlir/IR/TypeUtilities.h"
 #include "llvm/ADT/TypeSwitch.h"

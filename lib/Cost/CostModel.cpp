@@ -11,8 +11,9 @@ using namespace scytale::noise;
 namespace scytale {
 namespace {
 
-// Fitted to the kernel's `costs` example, as docs/parameters.md shows. All but
-// the last two are for one coefficient, and the FFT's for each of its stages.
+// Fitted to the kernel's `costs` example, as docs/reference/parameters.md
+// shows. All but the last two are for one coefficient, and the FFT's for each
+// of its stages.
 constexpr double transformSeconds = 0.098e-9;
 constexpr double multiplySeconds = 0.122e-9;
 /// Outside a rotation, an accumulator is also permuted and copied.

@@ -7,5 +7,5 @@ mlir_library(
         "C/*.h",
     ]),
     hdrs = ["//include:Import"],
- deps = ["//lib/Dialect/Scytale"],
+    deps = ["//lib/Dialect/Scytale"],
 )

@@ -14,7 +14,8 @@
 namespace scytale::noise {
 namespace {
 
-// Margins over the formulas; docs/noise-terms.md says what each covers.
+// Margins over the formulas; docs/internals/noise-terms.md says what each
+// covers.
 const double keyMargin = std::exp2(0.05);
 const double roundingMargin = std::exp2(0.15);
 const double ringMargin = std::exp2(0.3);

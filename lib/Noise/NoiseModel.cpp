@@ -20,7 +20,7 @@
 namespace scytale::noise {
 namespace {
 
-/// Shares of the budget. docs/noise.md explains the choice.
+/// Shares of the budget. docs/internals/noise.md explains the choice.
 struct Shares {
   double argument, boundary;
   /// How much the digits from outside a circuit may fill when they are summed.

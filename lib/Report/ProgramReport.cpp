@@ -6,7 +6,7 @@
 
 #include "scytale/Dialect/CGGI/Attributes.h"
 #include "scytale/Noise/NoiseModel.h"
-#include "scytale/Transforms/Frontend/Attributes.h"
+#include "scytale/Dialect/Scytale/Attributes.h"
 
 #include <cmath>
 #include <map>

@@ -25,7 +25,9 @@ static MaybeBits evaluateBinary(Operation *op, const APInt &lhs,
       .Case([&](arith::AndIOp) { return lhs & rhs; })
       .Case([&](arith::OrIOp) { return lhs | rhs; })
       .Case([&](arith::XOrIOp) { return lhs ^ rhs; })
-      .Case<core::DivUIOp, core::DivSIOp, core::RemUIOp, core::RemSIOp, core::ShLIOp, core::ShRUIOp, core::ShRSIOp>([&](auto total) { return total.evaluate(lhs, rhs); })
+      .Case<core::DivUIOp, core::DivSIOp, core::RemUIOp, core::RemSIOp,
+            core::ShLIOp, core::ShRUIOp, core::ShRSIOp>(
+          [&](auto total) { return total.evaluate(lhs, rhs); })
       .Case([&](arith::CmpIOp compare) {
         return APInt(1, static_cast<uint64_t>(arith::applyCmpPredicate(
                             compare.getPredicate(), lhs, rhs)));

@@ -6,6 +6,7 @@
 #include "scytale/Noise/NoiseModel.h"
 #include "scytale/Dialect/Scytale/Attributes.h"
 #include "scytale/Dialect/Scytale/ScytaleOps.h"
+#include "scytale/Noise/NoiseModel.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
@@ -64,7 +65,9 @@ StringRef target::getCastName(Operation *cast) {
 }
 
 bool target::isClearBinaryOp(Operation *op) {
-  return core::isTotalOp(op) || isa<arith::AddIOp, arith::SubIOp, arith::MulIOp, arith::AndIOp, arith::OrIOp, arith::XOrIOp>(op);
+  return core::isTotalOp(op) ||
+         isa<arith::AddIOp, arith::SubIOp, arith::MulIOp, arith::AndIOp,
+             arith::OrIOp, arith::XOrIOp>(op);
 }
 
 NetworkLayout::NetworkLayout(cggi::NetworkOp network) {

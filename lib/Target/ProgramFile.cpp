@@ -1,6 +1,6 @@
 //===- ProgramFile.cpp - A module as a program file -----------------------===//
 //
-// docs/program-file.md is the format's reference.
+// docs/reference/program-file.md is the format's reference.
 //
 //===----------------------------------------------------------------------===//
 

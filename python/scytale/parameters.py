@@ -11,7 +11,7 @@ from scytale.support.errors import ScytaleError, abridge
 from scytale.toolchain.tools import Scratch
 
 Description = dict[str, Any]
-"""What `scytale params show --json` prints; docs/parameters.md lists the keys."""
+"""What `scytale params show --json` prints; docs/reference/parameters.md lists the keys."""
 
 _COPY = "scytale-parameters.json"
 _SHIPPED_SETS = Path(__file__).parent / "params"

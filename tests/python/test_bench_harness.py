@@ -80,6 +80,6 @@ def test_heir_is_given_a_program_that_sorts(tmp_path):
 
 
 def test_recorded_tables_are_those_of_the_recorded_results():
-    folder = ROOT / "docs" / "benchmarks"
+    folder = ROOT / "docs" / "reference" / "benchmarks"
     results = Results.load(folder / "results.json")
     assert tables.document(results) == (folder / "results.md").read_text()

@@ -56,7 +56,9 @@ def run_crate(crate, main):
 def test_documented_main_runs_each_mappers_crate(shell):
     """The second crate replaces the first, and is long enough to be split into parts."""
     source = ROOT / "examples" / "auction.mlir"
-    (main,) = re.findall(r"(?s)```rust\n(.*?)```", (ROOT / "docs" / "cli.md").read_text())
+    (main,) = re.findall(
+        r"(?s)```rust\n(.*?)```", (ROOT / "docs" / "reference" / "cli.md").read_text()
+    )
     for mapper in ("auto", "lut"):
         shell.succeeds("compile", source, "--mapper", mapper, "--emit", "rust", "-o", "auction")
         assert run_crate(shell.folder / "auction", main) == "bidder 1 pays 750\n"

@@ -1,6 +1,6 @@
 """The snippets and links of the README and the docs are true.
 
-docs/development.md says what is done with each kind of snippet.
+docs/internals/development.md says what is done with each kind of snippet.
 """
 
 import os
@@ -14,7 +14,11 @@ import pytest
 from conftest import COMMAND, ROOT
 from devtools.main import COMMANDS
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md")), *ROOT.glob("examples/**/*.md")]
+PAGES = [
+    ROOT / "README.md",
+    *sorted((ROOT / "docs").glob("*/*.md")),
+    *ROOT.glob("examples/**/*.md"),
+]
 SNIPPET = re.compile(r"(?ms)^ *```(\w*)(?: file=(\S+))?\n(.*?)^ *```$")
 # Those of cli.md are run by test_crate.py, and the rest by Cargo, as doctests.
 RUST_SOURCES = "".join(file.read_text() for file in ROOT.glob("backends/tfhe_rs/*/src/lib.rs"))
@@ -54,7 +58,7 @@ class Reader:
         subprocess.run(["scytale-opt", "-o", os.devnull], input=module, text=True, check=True)
 
     def rust(self, _):
-        assert self.page.name == "cli.md" or f'/docs/{self.page.name}")]' in RUST_SOURCES
+        assert self.page.name == "cli.md" or f'/{self.page.relative_to(ROOT)}")]' in RUST_SOURCES
 
     def sh(self, script):
         """These install or test the project, so a test cannot run them."""

@@ -1,6 +1,6 @@
 //===- Mapper.h - Mapping for the fewest bootstraps -------------*- C++ -*-===//
 //
-// docs/mapper.md explains the method.
+// docs/internals/mapper.md explains the method.
 //
 //===----------------------------------------------------------------------===//
 

@@ -1,7 +1,7 @@
 //===- Formulas.h - The variance that each stage adds -----------*- C++ -*-===//
 //
 // Each is a mean square for one coefficient on the unit torus, and includes its
-// safety margin. docs/noise.md derives them.
+// safety margin. docs/internals/noise.md derives them.
 //
 //===----------------------------------------------------------------------===//
 

@@ -1,6 +1,6 @@
 //===- NoiseModel.h - From noise to failure probabilities -------*- C++ -*-===//
 //
-// The compiler's one noise model; docs/noise.md derives it.
+// The compiler's one noise model; docs/internals/noise.md derives it.
 //
 // The mapper's search estimates with `Noise` alone: `afterPath`, `Noise::sum`
 // and `fits` each take constant time. The lowering and `--check-noise` follow

@@ -14,8 +14,8 @@ struct Gadget {
   unsigned baseLog = 0;
 };
 
-/// The fields of a parameter file, which docs/parameters.md describes. Only a
-/// `ParameterSet` vouches for them.
+/// The fields of a parameter file, which docs/reference/parameters.md
+/// describes. Only a `ParameterSet` vouches for them.
 struct Parameters {
   /// The keyswitch key and its output have 32 bits, all else 64.
   static constexpr unsigned lweModulusLog = 32;

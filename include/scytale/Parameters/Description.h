@@ -1,6 +1,6 @@
 //===- Description.h - What the models say of a set, as JSON ----*- C++ -*-===//
 //
-// docs/parameters.md lists the keys.
+// docs/reference/parameters.md lists the keys.
 //
 //===----------------------------------------------------------------------===//
 

@@ -11,7 +11,7 @@
 
 namespace scytale {
 
-/// Writes a program file, as docs/program-file.md lays it out.
+/// Writes a program file, as docs/reference/program-file.md lays it out.
 mlir::LogicalResult emitProgram(mlir::ModuleOp module, llvm::raw_ostream &out);
 
 /// Writes the `src/lib.rs` of a crate that depends on `scytale-runtime`.

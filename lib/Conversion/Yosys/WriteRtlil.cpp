@@ -30,12 +30,18 @@ struct CellKind {
 
 static std::optional<CellKind> getBinaryCell(Operation *op) {
   static const llvm::StringMap<CellKind> cells = {
-      {"arith.addi", {"add"}},        {"arith.subi", {"sub"}},
-      {"arith.muli", {"mul"}},        {"scytale.divui", {"div"}},
-      {"scytale.divsi", {"div", true}}, {"scytale.remui", {"mod"}},
-      {"scytale.remsi", {"mod", true}}, {"arith.andi", {"and"}},
-      {"arith.ori", {"or"}},          {"arith.xori", {"xor"}},
-      {"scytale.shli", {"shl"}},        {"scytale.shrui", {"shr"}},
+      {"arith.addi", {"add"}},
+      {"arith.subi", {"sub"}},
+      {"arith.muli", {"mul"}},
+      {"scytale.divui", {"div"}},
+      {"scytale.divsi", {"div", true}},
+      {"scytale.remui", {"mod"}},
+      {"scytale.remsi", {"mod", true}},
+      {"arith.andi", {"and"}},
+      {"arith.ori", {"or"}},
+      {"arith.xori", {"xor"}},
+      {"scytale.shli", {"shl"}},
+      {"scytale.shrui", {"shr"}},
       {"scytale.shrsi", {"sshr", true}}};
   auto cell = cells.find(op->getName().getStringRef());
   return cell == cells.end() ? std::nullopt : std::optional(cell->second);

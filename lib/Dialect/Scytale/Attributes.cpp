@@ -64,7 +64,8 @@ constexpr std::array kRules = {
     Rule{kOptional, Argument, is<StringAttr>, "a string"},
     Rule{kStatus, Result, isCheckList, "a list of checks"},
     Rule{kEntry, Function, is<Attribute>, "a flag"},
-    Rule{kCheck, Assertion, isCheckKind, "a kind that docs/checks.md lists"},
+    Rule{kCheck, Assertion, isCheckKind,
+         "a kind that docs/guide/checks.md lists"},
     Rule{kUnroll, OtherOp, isPositive, "a positive integer"},
     Rule{kRounds, OtherOp, isPositive, "a positive integer"},
     Rule{kQuiet, OtherOp, is<DenseI32ArrayAttr>, "an array of i32"},
@@ -115,7 +116,8 @@ static LogicalResult verify(NamedAttribute attribute, Place place,
                                << "unknown attribute '" << name << "'; ";
     if (const Rule *nearest = findNearest(name))
       return error << "did you mean '" << nearest->name << "'?";
-    return error << "docs/mlir-input.md lists those that Scytale reads";
+    return error
+           << "docs/reference/mlir-input.md lists those that Scytale reads";
   }
   if (!(rule->places & place))
     return emitError(loc) << "'" << name << "' means nothing here; it goes on "

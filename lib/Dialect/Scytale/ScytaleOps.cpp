@@ -29,32 +29,52 @@ Operation *ScytaleDialect::materializeConstant(OpBuilder &builder,
   return arith::ConstantOp::materialize(builder, value, type, loc);
 }
 
-LogicalResult ScytaleDialect::verifyOperationAttribute(Operation *op, NamedAttribute attribute) {
+LogicalResult
+ScytaleDialect::verifyOperationAttribute(Operation *op,
+                                         NamedAttribute attribute) {
   return attributes::verifyOnOp(op, attribute);
 }
 
-LogicalResult ScytaleDialect::verifyRegionArgAttribute(Operation *op, unsigned /*regionIndex*/, unsigned argIndex, NamedAttribute attribute) {
+LogicalResult ScytaleDialect::verifyRegionArgAttribute(
+    Operation *op, unsigned /*regionIndex*/, unsigned argIndex,
+    NamedAttribute attribute) {
   return attributes::verifyOnArgument(op, argIndex, attribute);
 }
 
-LogicalResult ScytaleDialect::verifyRegionResultAttribute(Operation *op, unsigned /*regionIndex*/, unsigned /*resultIndex*/, NamedAttribute attribute) {
+LogicalResult ScytaleDialect::verifyRegionResultAttribute(
+    Operation *op, unsigned /*regionIndex*/, unsigned /*resultIndex*/,
+    NamedAttribute attribute) {
   return attributes::verifyOnResult(op, attribute);
 }
 
-APInt DivUIOp::evaluate(const APInt &lhs, const APInt &rhs) { return rhs.isZero() ? ~rhs : lhs.udiv(rhs); }
+APInt DivUIOp::evaluate(const APInt &lhs, const APInt &rhs) {
+  return rhs.isZero() ? ~rhs : lhs.udiv(rhs);
+}
 
-APInt DivSIOp::evaluate(const APInt &lhs, const APInt &rhs) { return rhs.isZero() ? ~rhs : lhs.sdiv(rhs); }
+APInt DivSIOp::evaluate(const APInt &lhs, const APInt &rhs) {
+  return rhs.isZero() ? ~rhs : lhs.sdiv(rhs);
+}
 
-APInt RemUIOp::evaluate(const APInt &lhs, const APInt &rhs) { return rhs.isZero() ? lhs : lhs.urem(rhs); }
+APInt RemUIOp::evaluate(const APInt &lhs, const APInt &rhs) {
+  return rhs.isZero() ? lhs : lhs.urem(rhs);
+}
 
-APInt RemSIOp::evaluate(const APInt &lhs, const APInt &rhs) { return rhs.isZero() ? lhs : lhs.srem(rhs); }
+APInt RemSIOp::evaluate(const APInt &lhs, const APInt &rhs) {
+  return rhs.isZero() ? lhs : lhs.srem(rhs);
+}
 
 // These overloads of APInt's shifts cap the amount at the width.
-APInt ShLIOp::evaluate(const APInt &lhs, const APInt &rhs) { return lhs.shl(rhs); }
+APInt ShLIOp::evaluate(const APInt &lhs, const APInt &rhs) {
+  return lhs.shl(rhs);
+}
 
-APInt ShRUIOp::evaluate(const APInt &lhs, const APInt &rhs) { return lhs.lshr(rhs); }
+APInt ShRUIOp::evaluate(const APInt &lhs, const APInt &rhs) {
+  return lhs.lshr(rhs);
+}
 
-APInt ShRSIOp::evaluate(const APInt &lhs, const APInt &rhs) { return lhs.ashr(rhs); }
+APInt ShRSIOp::evaluate(const APInt &lhs, const APInt &rhs) {
+  return lhs.ashr(rhs);
+}
 
 template <typename OpT>
 static OpFoldResult foldConstants(typename OpT::FoldAdaptor operands) {
@@ -62,13 +82,28 @@ static OpFoldResult foldConstants(typename OpT::FoldAdaptor operands) {
   auto rhs = dyn_cast_or_null<IntegerAttr>(operands.getRhs());
   if (!lhs || !rhs)
     return {};
-  return IntegerAttr::get(lhs.getType(), OpT::evaluate(lhs.getValue(), rhs.getValue()));
+  return IntegerAttr::get(lhs.getType(),
+                          OpT::evaluate(lhs.getValue(), rhs.getValue()));
 }
 
-OpFoldResult DivUIOp::fold(FoldAdaptor adaptor) { return foldConstants<DivUIOp>(adaptor); }
-OpFoldResult DivSIOp::fold(FoldAdaptor adaptor) { return foldConstants<DivSIOp>(adaptor); }
-OpFoldResult RemUIOp::fold(FoldAdaptor adaptor) { return foldConstants<RemUIOp>(adaptor); }
-OpFoldResult RemSIOp::fold(FoldAdaptor adaptor) { return foldConstants<RemSIOp>(adaptor); }
-OpFoldResult ShLIOp::fold(FoldAdaptor adaptor) { return foldConstants<ShLIOp>(adaptor); }
-OpFoldResult ShRUIOp::fold(FoldAdaptor adaptor) { return foldConstants<ShRUIOp>(adaptor); }
-OpFoldResult ShRSIOp::fold(FoldAdaptor adaptor) { return foldConstants<ShRSIOp>(adaptor); }
+OpFoldResult DivUIOp::fold(FoldAdaptor adaptor) {
+  return foldConstants<DivUIOp>(adaptor);
+}
+OpFoldResult DivSIOp::fold(FoldAdaptor adaptor) {
+  return foldConstants<DivSIOp>(adaptor);
+}
+OpFoldResult RemUIOp::fold(FoldAdaptor adaptor) {
+  return foldConstants<RemUIOp>(adaptor);
+}
+OpFoldResult RemSIOp::fold(FoldAdaptor adaptor) {
+  return foldConstants<RemSIOp>(adaptor);
+}
+OpFoldResult ShLIOp::fold(FoldAdaptor adaptor) {
+  return foldConstants<ShLIOp>(adaptor);
+}
+OpFoldResult ShRUIOp::fold(FoldAdaptor adaptor) {
+  return foldConstants<ShRUIOp>(adaptor);
+}
+OpFoldResult ShRSIOp::fold(FoldAdaptor adaptor) {
+  return foldConstants<ShRSIOp>(adaptor);
+}

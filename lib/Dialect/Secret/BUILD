@@ -12,5 +12,8 @@ mlir_library(
     name = "Secret",
     srcs = ["SecretOps.cpp"],
     hdrs = ["//include:Dialect/Secret"],
-    deps = [":inc", "//lib/Dialect/Scytale"],
+    deps = [
+        ":inc",
+        "//lib/Dialect/Scytale",
+    ],
 )

@@ -27,15 +27,22 @@ void SecretDialect::initialize() {
       >();
 }
 
-LogicalResult SecretDialect::verifyOperationAttribute(Operation *op, NamedAttribute attribute) {
+LogicalResult
+SecretDialect::verifyOperationAttribute(Operation *op,
+                                        NamedAttribute attribute) {
   return attributes::verifyOnOp(op, attribute);
 }
 
-LogicalResult SecretDialect::verifyRegionArgAttribute(Operation *op, unsigned /*regionIndex*/, unsigned argIndex, NamedAttribute attribute) {
+LogicalResult
+SecretDialect::verifyRegionArgAttribute(Operation *op, unsigned /*regionIndex*/,
+                                        unsigned argIndex,
+                                        NamedAttribute attribute) {
   return attributes::verifyOnArgument(op, argIndex, attribute);
 }
 
-LogicalResult SecretDialect::verifyRegionResultAttribute(Operation *op, unsigned /*regionIndex*/, unsigned /*resultIndex*/, NamedAttribute attribute) {
+LogicalResult SecretDialect::verifyRegionResultAttribute(
+    Operation *op, unsigned /*regionIndex*/, unsigned /*resultIndex*/,
+    NamedAttribute attribute) {
   return attributes::verifyOnResult(op, attribute);
 }
 

@@ -3,8 +3,8 @@
 #include "lib/Transforms/Frontend/Lowering/Retyping.h"
 #include "lib/Transforms/Frontend/Symbolic/Limits.h"
 #include "scytale/Dialect/Netlist/NetlistOps.h"
-#include "scytale/Dialect/Secret/SecretOps.h"
 #include "scytale/Dialect/Scytale/Attributes.h"
+#include "scytale/Dialect/Secret/SecretOps.h"
 #include "scytale/Transforms/Frontend/Passes.h"
 
 #include "mlir/Dialect/Func/IR/FuncOps.h"
@@ -208,8 +208,8 @@ void CheckSourcePass::runOnOperation() {
   CallChecker calls(module);
   WalkResult result =
       module.walk<WalkOrder::PreOrder>([&](Operation *op) -> WalkResult {
-        if (failed(attributes::refuseMisspellings(op)) || failed(checkTypes(op)) ||
-            failed(checkNeedsStaticShapes(op)))
+        if (failed(attributes::refuseMisspellings(op)) ||
+            failed(checkTypes(op)) || failed(checkNeedsStaticShapes(op)))
           return failure();
         if (!op->isRegistered())
           return emitError(op->getLoc())

@@ -26,6 +26,7 @@ void scytale::registerInputDialects(DialectRegistry &registry) {
                   bufferization::BufferizationDialect, cf::ControlFlowDialect,
                   func::FuncDialect, index::IndexDialect, linalg::LinalgDialect,
                   math::MathDialect, memref::MemRefDialect, scf::SCFDialect,
-                  tensor::TensorDialect, ub::UBDialect, comb::CombDialect, core::ScytaleDialect,
-                  netlist::NetlistDialect, secret::SecretDialect>();
+                  tensor::TensorDialect, ub::UBDialect, comb::CombDialect,
+                  core::ScytaleDialect, netlist::NetlistDialect,
+                  secret::SecretDialect>();
 }

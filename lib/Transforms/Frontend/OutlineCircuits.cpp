@@ -167,8 +167,8 @@ LogicalResult Outliner::classify(Operation *op) {
                getRole(operand) == Role::Output;
       }))
     return success();
-  if (!isa_and_nonnull<arith::ArithDialect, core::ScytaleDialect, netlist::NetlistDialect>(
-          op->getDialect()))
+  if (!isa_and_nonnull<arith::ArithDialect, core::ScytaleDialect,
+                       netlist::NetlistDialect>(op->getDialect()))
     return op->emitOpError("cannot be part of a circuit, but reads a secret");
 
   if (isRewiring(op) && getRole(op->getOperand(0)) == Role::Input &&

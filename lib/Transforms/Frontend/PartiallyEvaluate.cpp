@@ -6,9 +6,9 @@
 #include "lib/Transforms/Frontend/Symbolic/Limits.h"
 #include "lib/Transforms/Frontend/Symbolic/Semantics.h"
 #include "scytale/Dialect/Netlist/NetlistOps.h"
+#include "scytale/Dialect/Scytale/Attributes.h"
 #include "scytale/Dialect/Scytale/ScytaleOps.h"
 #include "scytale/Dialect/Secret/SecretOps.h"
-#include "scytale/Dialect/Scytale/Attributes.h"
 #include "scytale/Transforms/Frontend/Passes.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"

@@ -2,8 +2,8 @@
 
 #include "lib/Transforms/Frontend/BoundValue.h"
 #include "lib/Transforms/Frontend/DiagnosticCodes.h"
-#include "scytale/Dialect/Secret/SecretOps.h"
 #include "scytale/Dialect/Scytale/Attributes.h"
+#include "scytale/Dialect/Secret/SecretOps.h"
 #include "scytale/Transforms/Frontend/Passes.h"
 
 #include "mlir/Dialect/Func/IR/FuncOps.h"
@@ -213,7 +213,8 @@ LogicalResult SelectEntryPass::bindValues(func::FuncOp function) {
     if (secret::isSecret(argument.getType()) ||
         function.getArgAttr(*number, attributes::kSecret))
       return complain() << "it is secret, and only public arguments can be "
-                           "fixed when compiling " << frontend::codes::kBoundSecret;
+                           "fixed when compiling "
+                        << frontend::codes::kBoundSecret;
     if (function.getArgAttr(*number, attributes::kBound))
       return complain() << "it is bound twice";
     FailureOr<DenseElementsAttr> value =

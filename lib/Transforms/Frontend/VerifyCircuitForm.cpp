@@ -1,9 +1,9 @@
 //===- VerifyCircuitForm.cpp - Checks what the mappers start from ---------===//
 
 #include "scytale/Dialect/Netlist/NetlistOps.h"
+#include "scytale/Dialect/Scytale/Attributes.h"
 #include "scytale/Dialect/Scytale/ScytaleOps.h"
 #include "scytale/Dialect/Secret/SecretOps.h"
-#include "scytale/Dialect/Scytale/Attributes.h"
 #include "scytale/Transforms/Frontend/Passes.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -23,7 +23,9 @@ using namespace scytale;
 
 static bool isCoreOp(Operation *op) {
   using namespace arith;
-  return core::isTotalOp(op) || isa<AddIOp, SubIOp, MulIOp, AndIOp, OrIOp, XOrIOp, CmpIOp, SelectOp, ExtUIOp, ExtSIOp, TruncIOp>(op);
+  return core::isTotalOp(op) ||
+         isa<AddIOp, SubIOp, MulIOp, AndIOp, OrIOp, XOrIOp, CmpIOp, SelectOp,
+             ExtUIOp, ExtSIOp, TruncIOp>(op);
 }
 
 static bool isPublicScalar(Type type) { return type.isSignlessInteger(); }

@@ -4,7 +4,7 @@
 #include "scytale/Dialect/CGGI/Attributes.h"
 #include "scytale/Dialect/CGGI/CGGIOps.h"
 #include "scytale/Report/BootstrapTrace.h"
-#include "scytale/Transforms/Frontend/Attributes.h"
+#include "scytale/Dialect/Scytale/Attributes.h"
 #include "scytale/Transforms/Sharing/Passes.h"
 
 #include "mlir/Dialect/SCF/IR/SCF.h"

@@ -1,4 +1,4 @@
-"""Holds the noise of real runs to the compiler's predictions. See docs/security.md."""
+"""Holds the noise of real runs to the compiler's predictions. See docs/reference/security.md."""
 
 import math
 import time

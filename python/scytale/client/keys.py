@@ -90,7 +90,7 @@ class ServerKey(_Key[_runtime.ServerKey]):
     def with_sanitizing(self, enabled: bool = True) -> "ServerKey":
         """The same key, for calls that bootstrap every result, at one blind rotation a digit.
 
-        A result's noise then says nothing of the server's values. See docs/security.md.
+        A result's noise then says nothing of the server's values. See docs/reference/security.md.
         """
         return self._with(self._threads, self._cluster, enabled)
 

@@ -21,7 +21,7 @@ func.func @main(%a: i8 {heir.Secret}) {
 
 // -----
 
-// expected-error @+1 {{unknown attribute 'secret.encrypted'; docs/mlir-input.md lists}}
+// expected-error @+1 {{unknown attribute 'secret.encrypted'; docs/reference/mlir-input.md lists}}
 func.func @main(%a: i8 {secret.secret}) -> (i8 {secret.encrypted}) {
   return %a : i8
 }
@@ -45,7 +45,7 @@ func.func @main(%a: i8) attributes {secret.secret} {
 // -----
 
 func.func @main(%a: i1) {
-  // expected-error @+1 {{'scytale.check' must be a kind that docs/checks.md lists}}
+  // expected-error @+1 {{'scytale.check' must be a kind that docs/guide/checks.md lists}}
   cf.assert %a, "no" {scytale.check = "bounds"}
   return
 }

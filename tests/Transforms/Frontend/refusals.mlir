@@ -184,7 +184,7 @@ func.func @main(%n: index) {
 
 func.func @main(%x: i8 {secret.secret}) -> i8 {
   %one = arith.constant 1 : i8
-  // expected-error @+1 {{exit depends on a secret, so the loop needs a public limit: add `attributes {max_iter = N}`}}
+  // expected-error @+1 {{exit depends on a secret, so the loop needs a public limit [unbounded-while]}}
   %0 = scf.while (%a = %x) : (i8) -> i8 {
     %more = arith.cmpi ne, %a, %one : i8
     scf.condition(%more) %a : i8
@@ -238,7 +238,7 @@ func.func @main(%x: i8 {secret.secret}, %n: i8) -> i8 {
 func.func @main(%n: i8 {secret.secret}) {
   %zero = arith.constant 0 : i8
   %one = arith.constant 1 : i8
-  // expected-error @+1 {{bound is secret, so the loop needs a public limit: add {max_iter = N}}}
+  // expected-error @+1 {{bound is secret, so the loop needs a public limit [unbounded-for]}}
   scf.for %i = %zero to %n step %one : i8 {}
   return
 }

@@ -1,4 +1,4 @@
-"""The examples' circuits, in the clear. docs/python.md runs them encrypted."""
+"""The examples' circuits, in the clear. docs/reference/python.md runs them encrypted."""
 
 import runpy
 

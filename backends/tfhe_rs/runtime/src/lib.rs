@@ -5,7 +5,7 @@
 //! way a [`ClientKey`] encrypts the arguments, an [`Evaluator`] computes on the
 //! matching [`ServerKey`], and the client key decrypts the results.
 //! Between machines, keys and [`Bundle`]s of ciphertexts travel as files: see
-//! [`Persist`]. docs/runtime.md has an example, and explains the executor.
+//! [`Persist`]. docs/internals/runtime.md has an example, and explains the executor.
 
 pub mod audit;
 pub mod backend;
@@ -36,9 +36,9 @@ pub use scytale_client::{
 use scytale_client::status;
 
 #[cfg(doctest)]
-#[doc = include_str!("../../../../docs/runtime.md")]
+#[doc = include_str!("../../../../docs/internals/runtime.md")]
 struct Manual;
 
 #[cfg(doctest)]
-#[doc = include_str!("../../../../docs/client-server.md")]
+#[doc = include_str!("../../../../docs/guide/client-server.md")]
 struct TwoSides;

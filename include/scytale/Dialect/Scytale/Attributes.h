@@ -46,9 +46,12 @@ constexpr llvm::StringLiteral kStatus = "scytale.status";
 constexpr llvm::StringLiteral kQuiet = "scytale.quiet";
 
 /// Each refuses an attribute that is unknown, misplaced or of the wrong kind.
-mlir::LogicalResult verifyOnOp(mlir::Operation *op, mlir::NamedAttribute attribute);
-mlir::LogicalResult verifyOnArgument(mlir::Operation *function, unsigned number, mlir::NamedAttribute attribute);
-mlir::LogicalResult verifyOnResult(mlir::Operation *function, mlir::NamedAttribute attribute);
+mlir::LogicalResult verifyOnOp(mlir::Operation *op,
+                               mlir::NamedAttribute attribute);
+mlir::LogicalResult verifyOnArgument(mlir::Operation *function, unsigned number,
+                                     mlir::NamedAttribute attribute);
+mlir::LogicalResult verifyOnResult(mlir::Operation *function,
+                                   mlir::NamedAttribute attribute);
 
 /// Attributes of other dialects are ignored, so a slip such as `secrets.secret`
 /// would leave a secret public. This refuses the names that look like one, on

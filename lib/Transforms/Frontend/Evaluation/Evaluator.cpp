@@ -80,10 +80,9 @@ FailureOr<Data> Evaluator::run(Region &region, ArrayRef<Datum> arguments) {
     ++graph.steps;
     auto rule = rules.find(op.getName().getTypeID());
     if (rule == rules.end())
-      return refuse(
-          &op,
-          "'" + op.getName().getStringRef() +
-              "' is not supported; docs/mlir-input.md lists the ops that are");
+      return refuse(&op, "'" + op.getName().getStringRef() +
+                             "' is not supported; docs/reference/mlir-input.md "
+                             "lists the ops that are");
     graph.loc = op.getLoc();
     FailureOr<Data> results = rule->second(&op);
     if (failed(results) || failed(checkLimits(&op)))

@@ -98,7 +98,8 @@ static FailureOr<uint64_t> boundForRounds(Evaluator &evaluator, scf::ForOp op,
   uint64_t possible = rounds->range.getUnsignedMax().getZExtValue();
   if (!bound && possible > kMostImpliedRounds)
     return evaluator.refuse(
-        op, "this loop's bound is secret, so the loop needs a public limit " + codes::kUnboundedFor);
+        op, "this loop's bound is secret, so the loop needs a public limit " +
+                codes::kUnboundedFor);
   return std::min(possible, bound.value_or(possible));
 }
 
@@ -297,7 +298,8 @@ FailureOr<Data> WhileLoop::finishInGroups(RolledLoop &single,
 FailureOr<Data> WhileLoop::refuseSecretExit() {
   return evaluator.refuse(
       op, "this loop's exit depends on a secret, so the loop needs a public "
-          "limit " + codes::kUnboundedWhile);
+          "limit " +
+              codes::kUnboundedWhile);
 }
 
 /// Runs a loop with a secret exit until public values rule out another round.

@@ -4,9 +4,9 @@
 
 #include "lib/Transforms/Frontend/Symbolic/StatusEmitter.h"
 #include "scytale/Dialect/Netlist/NetlistOps.h"
+#include "scytale/Dialect/Scytale/Attributes.h"
 #include "scytale/Dialect/Scytale/ScytaleOps.h"
 #include "scytale/Dialect/Secret/SecretOps.h"
-#include "scytale/Dialect/Scytale/Attributes.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"

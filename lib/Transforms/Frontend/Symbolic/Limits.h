@@ -1,7 +1,7 @@
 //===- Limits.h - The largest programs that the frontend takes --*- C++ -*-===//
 //
-// Past these, compiling would take hours or all memory. docs/mlir-input.md
-// states them.
+// Past these, compiling would take hours or all memory.
+// docs/reference/mlir-input.md states them.
 //
 //===----------------------------------------------------------------------===//
 

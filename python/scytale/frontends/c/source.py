@@ -23,9 +23,7 @@ _Originals = dict[str, tuple[Path, str]]
 
 _COUNTER = "count its rounds, as in `for (int i = 0; i < 32 && x != 0; i++)`"
 _ADVICE = {
-    "unbounded-for": (
-        "test one too, as in `for (int i = 0; i < 32 && i < n; i++)`"
-    ),
+    "unbounded-for": ("test one too, as in `for (int i = 0; i < 32 && i < n; i++)`"),
     "unbounded-while": _COUNTER,
 }
 _CALLER_HEADER = b"#include <scytale_caller.h>\n"

@@ -26,8 +26,7 @@ _RECURSION_LIMIT = 5000
 _ADVICE = {
     "unbounded-while": "state the most rounds that it can make, with @scytale.compile(max_iter=N) "
     "or, on a helper, @scytale.max_iter(N)",
-    "unbounded-for": "write range(min(n, 100)), or loop "
-    "over the longest range and break",
+    "unbounded-for": "write range(min(n, 100)), or loop over the longest range and break",
 }
 
 

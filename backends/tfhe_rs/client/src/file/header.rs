@@ -1,4 +1,4 @@
-//! The header that every kind of file starts with. See docs/files.md.
+//! The header that every kind of file starts with. See docs/reference/files.md.
 
 use std::fmt;
 use std::io::{self, Read};

@@ -1,4 +1,4 @@
-//! Keys, signatures and ciphertexts as the bytes of files. docs/files.md has the formats.
+//! Keys, signatures and ciphertexts as the bytes of files. docs/reference/files.md has the formats.
 
 pub mod transit;
 

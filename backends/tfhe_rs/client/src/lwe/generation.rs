@@ -1,4 +1,4 @@
-//! What each part of a server key encrypts. docs/files.md has the order.
+//! What each part of a server key encrypts. docs/reference/files.md has the order.
 
 use tfhe::core_crypto::commons::math::random::Seed;
 use tfhe::core_crypto::prelude::{

@@ -1,4 +1,4 @@
-//! The payload of a program file, field for field. See docs/program-file.md.
+//! The payload of a program file, field for field. See docs/reference/program-file.md.
 
 use std::fmt;
 use std::sync::{Arc, OnceLock};

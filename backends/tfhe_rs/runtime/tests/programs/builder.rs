@@ -1,4 +1,4 @@
-//! Writes program files from docs/program-file.md alone, with JSON values in
+//! Writes program files from docs/reference/program-file.md alone, with JSON values in
 //! place of MessagePack ones. The reader takes an array of numbers as bytes.
 
 use scytale_runtime::Program;
