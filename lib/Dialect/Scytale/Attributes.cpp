@@ -67,6 +67,7 @@ constexpr std::array kRules = {
     Rule{kCheck, Assertion, isCheckKind,
          "a kind that docs/guide/checks.md lists"},
     Rule{kUnroll, OtherOp, isPositive, "a positive integer"},
+    Rule{kStrict, OtherOp, is<UnitAttr>, "no value"},
     Rule{kRounds, OtherOp, isPositive, "a positive integer"},
     Rule{kQuiet, OtherOp, is<DenseI32ArrayAttr>, "an array of i32"},
 };

@@ -29,6 +29,7 @@ class Module:
     def __init__(
         self, source: Source, options: CompileOptions, candidates: Sequence[str] = ()
     ) -> None:
+        options = replace(options, unchecked=options.unchecked or source.unchecked)
         if source.bind is not None:
             options = replace(options, secret=(), bind=source.bind)
         # The program records only the file's name, so it is the same wherever it is compiled.

@@ -29,6 +29,8 @@ class Source:
     """What to do about an error in the source's language, by the error's code."""
     bind: Mapping[str, Value] | None = None
     """Where the MLIR's arguments are not the source's: --bind for them, with --secret applied."""
+    unchecked: bool = False
+    """Whether the source itself asks for --unchecked."""
 
     def advise(self, diagnostics: str) -> str:
         """Puts advice in the place of each error's code."""

@@ -21,6 +21,8 @@ constexpr llvm::StringLiteral kBound = "scytale.bound";
 constexpr llvm::StringLiteral kSecret = "secret.secret";
 /// On a loop with a secret exit, or its function: the most rounds it makes.
 constexpr llvm::StringLiteral kMaxIter = "max_iter";
+/// On an `scf.while`: its `max_iter` holds even if its exit is public.
+constexpr llvm::StringLiteral kStrict = "scytale.strict";
 /// On a counted loop: keep it rolled, with this many rounds in its body.
 constexpr llvm::StringLiteral kUnroll = "scytale.unroll";
 /// On a compiled loop with run-time bounds: the source's rounds in its body.

@@ -161,7 +161,8 @@ private:
     return std::get<Term *>(state.front());
   }
   FailureOr<Data> step(const Data &state);
-  FailureOr<Data> unrollWhileKnown(const Data &start);
+  FailureOr<Data> unrollWhileKnown(const Data &start, Bound limit);
+  FailureOr<Data> runCounting(const Data &start, uint64_t rounds);
   FailureOr<Data> runBounded(const Data &start, uint64_t rounds);
   FailureOr<Data> stepUnlessStopped(const Data &state);
   FailureOr<Data> runWhilePossible(const Data &start);
@@ -188,11 +189,12 @@ FailureOr<Data> WhileLoop::step(const Data &state) {
 }
 
 /// Makes the rounds that are sure to happen; or none, if they are too many.
-FailureOr<Data> WhileLoop::unrollWhileKnown(const Data &start) {
+FailureOr<Data> WhileLoop::unrollWhileKnown(const Data &start, Bound limit) {
   UnrollMeter meter(evaluator.graph);
   Memory::Transaction transaction(evaluator.memory);
   FailureOr<Data> state = start;
-  while (succeeded(state) && getCondition(*state)->isOne()) {
+  while (succeeded(state) && getCondition(*state)->isOne() &&
+         numUnrolled != limit) {
     if (op->hasAttr(attributes::kUnroll) ||
         (numUnrolled > 0 && !meter.canAfford(numUnrolled, numUnrolled + 1))) {
       meter.discard();
@@ -295,6 +297,36 @@ FailureOr<Data> WhileLoop::finishInGroups(RolledLoop &single,
   return state;
 }
 
+/// Runs a loop with a public exit for at most so many rounds.
+FailureOr<Data> WhileLoop::runCounting(const Data &start, uint64_t rounds) {
+  Arithmetic &math = evaluator.math;
+  Term *zero = evaluator.graph.constant(APInt::getZero(kIndexWidth));
+  auto addCounter = [&](Data state, Term *done) {
+    Term *hasRoom =
+        math.less(Sign::Unsigned, done, math.constantLike(done, rounds));
+    state.insert(state.begin(),
+                 {math.both(getCondition(state), hasRoom), done});
+    return state;
+  };
+  auto round = [&](const Data &before, Term *) {
+    FailureOr<Data> next = step(Data(llvm::drop_begin(before, 2)));
+    Term *done =
+        math.add(std::get<Term *>(before[1]), math.constantLike(zero, 1));
+    return failed(next) ? next : addCounter(*next, done);
+  };
+  Data state = addCounter(start, zero);
+
+  UnrollMeter meter(evaluator.graph);
+  FailureOr<RolledLoop> loop =
+      RolledLoop::trace(evaluator, op, state, nullptr, round);
+  if (failed(loop))
+    return failure();
+  FailureOr<Data> last = finishInGroups(*loop, meter, state, round);
+  if (succeeded(last))
+    last->erase(last->begin(), last->begin() + 2);
+  return last;
+}
+
 FailureOr<Data> WhileLoop::refuseSecretExit() {
   return evaluator.refuse(
       op, "this loop's exit depends on a secret, so the loop needs a public "
@@ -328,22 +360,24 @@ FailureOr<Data> WhileLoop::runWhilePossible(const Data &start) {
 }
 
 FailureOr<Data> WhileLoop::run() {
-  FailureOr<Data> state =
-      evaluator.run(op.getBefore(), evaluator.get(op.getInits()));
-  if (succeeded(state))
-    state = unrollWhileKnown(*state);
-  if (failed(state) || getCondition(*state)->isZero())
-    return state;
-
   FailureOr<Bound> maxIter = getMaxIter(evaluator, op);
   if (failed(maxIter))
     return failure();
   Bound bound = *maxIter;
+  bool isStrict = bound && op->hasAttr(attributes::kStrict);
+
+  FailureOr<Data> state =
+      evaluator.run(op.getBefore(), evaluator.get(op.getInits()));
+  if (succeeded(state))
+    state = unrollWhileKnown(*state, isStrict ? bound : Bound());
+  if (failed(state) || getCondition(*state)->isZero())
+    return state;
   if (bound)
     *bound -= std::min(*bound, numUnrolled);
 
-  auto runToBound = [&] {
-    FailureOr<Data> last = runBounded(*state, *bound);
+  auto runToBound = [&](bool isSecret) {
+    FailureOr<Data> last =
+        isSecret ? runBounded(*state, *bound) : runCounting(*state, *bound);
     if (succeeded(last))
       requireEnd(evaluator, op, getCondition(*last), **maxIter);
     return last;
@@ -357,16 +391,20 @@ FailureOr<Data> WhileLoop::run() {
     if (!bound || !getCondition(*state)->secret)
       return failure();
     meter.discard();
-    return runToBound();
+    return runToBound(/*isSecret=*/true);
   }
 
   const Scope &body = loop->getBody();
-  if (body.yields.front()->isOne() && getCondition(*state)->isOne())
+  if (!isStrict && body.yields.front()->isOne() &&
+      getCondition(*state)->isOne())
     return evaluator.refuse(op, "this loop never ends");
   std::optional<RoundCount> count =
       countRounds(evaluator.graph, body, loop->getInitialValues(), bound);
+  if (isStrict && count && count->most > *bound)
+    count.reset();
   bool isExact = count && count->isExact;
-  if (!isExact && !body.parameters.front()->secret)
+  bool isSecret = body.parameters.front()->secret;
+  if (!isExact && !isSecret && !isStrict)
     return finishInGroups(*loop, meter, *state, round);
 
   meter.discard();
@@ -375,7 +413,7 @@ FailureOr<Data> WhileLoop::run() {
   // A count is within the bound, and the loop cannot pass it.
   if (count)
     return runBounded(*state, count->most);
-  return bound ? runToBound() : runWhilePossible(*state);
+  return bound ? runToBound(isSecret) : runWhilePossible(*state);
 }
 
 void frontend::addLoopRules(Evaluator &evaluator) {
