@@ -72,6 +72,8 @@ void Checks::require(Term *condition, llvm::StringRef kind,
           appendFailure(graph, read(status), math.invert(condition), check));
     return;
   }
+  // Clear work this cheap must not decide whether a loop unrolls.
+  llvm::SaveAndRestore tally(graph.tally);
   // A small public branch may yet be dissolved, and then runs either way.
   for (auto [branch, taken] : path.branches)
     condition = math.either(taken ? math.invert(branch) : branch, condition);

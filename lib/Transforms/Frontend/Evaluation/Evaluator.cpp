@@ -5,6 +5,9 @@
 #include "lib/Transforms/Frontend/Symbolic/Limits.h"
 #include "scytale/Dialect/Secret/SecretOps.h"
 
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
+#include "mlir/IR/Iterators.h"
 #include "mlir/IR/TypeUtilities.h"
 
 using namespace mlir;
@@ -35,7 +38,16 @@ Array frontend::makeTensor(Array elements, Type type, ArrayRef<int64_t> shape) {
 
 Evaluator::Evaluator(ModuleOp module, std::optional<unsigned> statusWidth)
     : module(module), graph(module.getLoc()),
-      checks(graph, math, arrays, memory, statusWidth) {}
+      checks(graph, math, arrays, memory, statusWidth) {
+  // Backward, so that an op comes after its users.
+  module.walk<WalkOrder::PostOrder, ReverseIterator>([&](Operation *op) {
+    if (isa_and_nonnull<arith::ArithDialect>(op->getDialect()) &&
+        !op->use_empty() && llvm::all_of(op->getUsers(), [&](Operation *user) {
+          return isa<cf::AssertOp>(user) || conditionOps.contains(user);
+        }))
+      conditionOps.insert(op);
+  });
+}
 
 LogicalResult Evaluator::refuse(Operation *op, const Twine &message) {
   refusal = {op->getLoc(), message.str()};
@@ -84,7 +96,12 @@ FailureOr<Data> Evaluator::run(Region &region, ArrayRef<Datum> arguments) {
                              "' is not supported; docs/reference/mlir-input.md "
                              "lists the ops that are");
     graph.loc = op.getLoc();
+    Tally before = graph.tally;
     FailureOr<Data> results = rule->second(&op);
+    // A cheap check must not decide whether a loop unrolls or a branch stays.
+    if (conditionOps.contains(&op) &&
+        graph.tally.costlyTerms == before.costlyTerms)
+      graph.tally = before;
     if (failed(results) || failed(checkLimits(&op)))
       return failure();
     for (auto [result, datum] : llvm::zip(op.getResults(), *results))

@@ -112,6 +112,8 @@ private:
       rules;
   /// No function runs inside itself, so one table serves them all.
   llvm::DenseMap<mlir::Value, Datum> environment;
+  /// The ops whose results only assertions read.
+  llvm::DenseSet<mlir::Operation *> conditionOps;
   unsigned nesting = 0;
 };
 
