@@ -11,5 +11,6 @@ mlir_library(
         "//lib/Analysis",
         "//lib/Cost",
         "//lib/Dialect/CGGI",
+        "//lib/Dialect/Scytale",
     ],
 )

@@ -5,8 +5,8 @@
 #include "WorkCounter.h"
 
 #include "scytale/Dialect/CGGI/Attributes.h"
-#include "scytale/Noise/NoiseModel.h"
 #include "scytale/Dialect/Scytale/Attributes.h"
+#include "scytale/Noise/NoiseModel.h"
 
 #include <cmath>
 #include <map>

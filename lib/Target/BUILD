@@ -10,6 +10,7 @@ mlir_library(
     deps = [
         "//lib/Analysis",
         "//lib/Dialect/CGGI",
+        "//lib/Dialect/Scytale",
         "//lib/Noise",
         "//lib/Report",
     ],

@@ -3,7 +3,6 @@
 #include "Program.h"
 
 #include "scytale/Dialect/CGGI/Attributes.h"
-#include "scytale/Noise/NoiseModel.h"
 #include "scytale/Dialect/Scytale/Attributes.h"
 #include "scytale/Dialect/Scytale/ScytaleOps.h"
 #include "scytale/Noise/NoiseModel.h"

@@ -50,4 +50,6 @@ def __getattr__(name: str) -> Any:
         return __getattr__("Int" if width[1] == "I" else "UInt")[int(width[2])]
     if name not in _PYTHON_FRONTEND:
         raise AttributeError(f"module 'scytale' has no attribute {name!r}")
-    return getattr(importlib.import_module(f"scytale.frontends.python.{_PYTHON_FRONTEND[name]}"), name)
+    return getattr(
+        importlib.import_module(f"scytale.frontends.python.{_PYTHON_FRONTEND[name]}"), name
+    )

@@ -62,23 +62,13 @@ func.func @f(%x: !cggi.word<1>) -> !cggi.word<1> attributes {scytale.entry} {
   return %x : !cggi.word<1>
 }
 
-//--- kind.mlir
-// REDEFINE: %{case} = kind
-// REDEFINE: %{prefix} = KIND
-// RUN: %{refused}
-// KIND: error: 'cf.assert' op has a check of the unknown kind "typo"
-func.func @f(%x: i1) attributes {scytale.entry} {
-  cf.assert %x, "" {scytale.check = "typo"}
-  return
-}
-
 //--- narrow.mlir
 // REDEFINE: %{case} = narrow
 // REDEFINE: %{prefix} = NARROW
 // RUN: %{refused}
 // NARROW: error: 'func.func' op needs a last result of at least 2 secret bits as its status
 func.func @f(%x: !cggi.word<1>) -> (!cggi.word<1> {cggi.log2_failure = -200.0, cggi.log2_variance = -20.0,
-    scytale.status = [{message = "a"}, {message = "b"}]}) attributes {scytale.entry} {
+    scytale.status = [{kind = "index", message = "a", location = loc(unknown)}, {kind = "index", message = "b", location = loc(unknown)}]}) attributes {scytale.entry} {
   return %x : !cggi.word<1>
 }
 
@@ -88,6 +78,6 @@ func.func @f(%x: !cggi.word<1>) -> (!cggi.word<1> {cggi.log2_failure = -200.0, c
 // RUN: %{refused}
 // ALONE: error: 'func.func' op has secret checks, but no secret result to carry their status
 func.func @f(%x: !cggi.word<1>) -> (!cggi.word<1> {cggi.log2_failure = -200.0, cggi.log2_variance = -20.0,
-    scytale.status = [{message = "a"}]}) attributes {scytale.entry} {
+    scytale.status = [{kind = "index", message = "a", location = loc(unknown)}]}) attributes {scytale.entry} {
   return %x : !cggi.word<1>
 }

@@ -43,7 +43,9 @@ def test_an_output_that_runs_out_of_room_keeps_the_old_one(shell):
 
 def test_rows_that_run_out_of_room_are_not_blamed(shell, subtract_program):
     # A low threshold spares the test a file of over 4 MB.
-    script = "import scytale.values.inputs as i, scytale.cli as c; i._MAX_BYTES_IN_MEMORY = 9; c.main()"
+    script = (
+        "import scytale.values.inputs as i, scytale.cli as c; i._MAX_BYTES_IN_MEMORY = 9; c.main()"
+    )
     done = subprocess.run(
         [sys.executable, "-c", script, "run", subtract_program, "--inputs", "-"],
         input="[1, 2]\n" * 5000,

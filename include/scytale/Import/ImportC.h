@@ -9,9 +9,9 @@
 namespace scytale {
 
 /// Reads the unoptimized LLVM IR of a C program's files, one after another,
-/// with their debug information and the caller that `python/scytale/frontends/c`
-/// writes. Gives one function of `arith`, `memref`, `scf` and `cf` ops, or
-/// reports why not.
+/// with their debug information and the caller that
+/// `python/scytale/frontends/c` writes. Gives one function of `arith`,
+/// `memref`, `scf` and `cf` ops, or reports why not.
 mlir::OwningOpRef<mlir::ModuleOp> importC(llvm::SourceMgr &sources,
                                           mlir::MLIRContext *context);
 

@@ -3,8 +3,8 @@
 #include "scytale/Analysis/WordFlow.h"
 #include "scytale/Dialect/CGGI/Attributes.h"
 #include "scytale/Dialect/CGGI/CGGIOps.h"
-#include "scytale/Report/BootstrapTrace.h"
 #include "scytale/Dialect/Scytale/Attributes.h"
+#include "scytale/Report/BootstrapTrace.h"
 #include "scytale/Transforms/Sharing/Passes.h"
 
 #include "mlir/Dialect/SCF/IR/SCF.h"

@@ -1,5 +1,5 @@
-/* A small form of the caller that python/scytale/frontends/c writes, for an entry
-   `byte f(secret byte x[4], int n)`. */
+/* A small form of the caller that python/scytale/frontends/c writes, for an
+   entry `byte f(secret byte x[4], int n)`. */
 
 typedef unsigned char byte;
 byte f(byte *x, int n);

@@ -14,9 +14,7 @@ from scytale.frontends.source import Source
 from scytale.support.errors import ScytaleError, abridge, count, reporting
 
 _MAX_WARNINGS = 20
-_ADVICE = {
-    "bound-secret": "name it in --public too"
-}
+_ADVICE = {"bound-secret": "name it in --public too"}
 
 READERS: dict[str, Callable[[Sequence[Path], CompileOptions], Netlist]] = {
     "Verilog": lambda paths, options: verilog.read(paths, options.entry, options.define),
