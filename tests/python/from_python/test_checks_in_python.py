@@ -272,6 +272,18 @@ def public_while_past_its_stated_bound(x: Secret[U2], n: U8):
     return x, steps
 
 
+@fails("loop_bound", max_iter=6000)
+def known_while_past_its_bound(x: Secret[U2], n: U2):
+    i = 0
+    if n < 3:
+        while i < (6000 if n else 6001):
+            i += 1
+    else:
+        while i < 6001:
+            i += 1
+    return x, i
+
+
 @fails("loop_bound", max_iter=0)
 def no_rounds_allowed(x: Secret[U2]):
     while x > 1:

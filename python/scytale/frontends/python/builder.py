@@ -18,7 +18,7 @@ class Lines(list[str]):
     """The ops of a region."""
 
     can_fail = False
-    """Whether it holds a check, and so is needed even if it yields nothing."""
+    """Whether it holds a check or a bounded loop, and so is needed even if it yields nothing."""
 
 
 def quote(text: str) -> str:
@@ -46,7 +46,6 @@ class Builder:
     def __init__(self, location: Location) -> None:
         self.location = location
         self.lines = Lines()
-        self.writes_checks = True
         self.work = 0
         """The ops written, with those in loops counted once for each round."""
         self.files: dict[str, str] = {}
@@ -111,11 +110,8 @@ class Builder:
         self.append(f"{op} {', '.join(values)} : {', '.join(types)}" if values else op)
 
     def check(self, condition: str, kind: str, message: str) -> None:
-        if self.writes_checks:
-            self.append(
-                f"cf.assert {condition}, {quote(message)} {{scytale.check = {quote(kind)}}}"
-            )
-            self.lines.can_fail = True
+        self.append(f"cf.assert {condition}, {quote(message)} {{scytale.check = {quote(kind)}}}")
+        self.lines.can_fail = True
 
     def inline(self, lines: Lines) -> None:
         self.lines.extend(lines)
@@ -154,29 +150,12 @@ class Builder:
         carried: Sequence[tuple[str, str]],
         types: Sequence[str],
         body: Lines,
-        ends: Sequence[str],
         max_iter: int | None,
     ) -> list[str]:
-        """A loop that goes on while its first carried value is true, for at most `max_iter` rounds.
-
-        The compiler's own `max_iter` binds only a secret exit, so the loop counts its rounds.
-        """
-        count = len(types)
-        if max_iter is not None:
-            counter = self.fresh()
-            carried, types = [*carried, (counter, self.constant(0, INT64))], [*types, "i64"]
-            with self.region(body):
-                ends = [*ends, self.emit(f"arith.addi {counter}, {self.constant(1, INT64)} : i64")]
-        with self.region(body):
-            self.terminate("scf.yield", ends, types)
+        """A loop that goes on while its first carried value is true."""
         tested = [self.fresh() for _ in carried]
         with self.region() as test:
-            goes_on = tested[0]
-            if max_iter is not None:
-                limit = self.constant(max_iter, INT64)
-                has_room = self.emit(f"arith.cmpi slt, {tested[-1]}, {limit} : i64")
-                goes_on = self.emit(f"arith.andi {has_room}, {goes_on} : i1")
-            self.terminate(f"scf.condition({goes_on})", tested, types)
+            self.terminate(f"scf.condition({tested[0]})", tested, types)
         starts = [(name, start) for name, (_, start) in zip(tested, carried, strict=True)]
         listed = ", ".join(types)
         arguments = ", ".join(
@@ -186,9 +165,15 @@ class Builder:
             (f"scf.while ({_bindings(starts)}) : ({listed}) -> ({listed}) {{", test),
             (f"}} do {{ ^round({arguments}):", body),
         ]
-        return self._nest(types, parts)[:count]
+        if max_iter is None:
+            return self._nest(types, parts)
+        # The ranges of Python ints rely on the bound, so it must hold for a public exit too.
+        body.can_fail = True
+        return self._nest(types, parts, f" attributes {{max_iter = {max_iter}, scytale.strict}}")
 
-    def _nest(self, types: Sequence[str], parts: list[tuple[str, Lines]]) -> list[str]:
+    def _nest(
+        self, types: Sequence[str], parts: list[tuple[str, Lines]], end: str = ""
+    ) -> list[str]:
         can_fail = any(lines.can_fail for _, lines in parts)
         if not types and not can_fail:
             return []
@@ -199,7 +184,7 @@ class Builder:
                 opening if number or not types else f"{name}:{len(types)} = {opening}"
             )
             self.lines.extend(f"  {line}" for line in lines)
-        self.append("}")
+        self.append("}" + end)
         return [f"{name}#{number}" for number in range(len(types))]
 
     def finish(self, heading: str) -> str:

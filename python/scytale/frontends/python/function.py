@@ -5,6 +5,7 @@ import functools
 import inspect
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, overload
 
@@ -124,7 +125,7 @@ class CompiledFunction(Bounded):
 
     def source(self, name: str) -> Source:
         """The function as the compiler's input, under a name."""
-        return self._lower_as(name).source
+        return replace(self._lower_as(name).source, unchecked=self._options.unchecked)
 
     @functools.cached_property
     def declaration(self) -> Declaration:
@@ -140,9 +141,7 @@ class CompiledFunction(Bounded):
 
     def _lower_as(self, name: str) -> Lowered:
         try:
-            lowered = lowering.lower(
-                self, self.declaration, name, unchecked=self._options.unchecked
-            )
+            lowered = lowering.lower(self, self.declaration, name)
         except Refusal as refusal:
             raise refusal.as_error(self.location) from None
         if lowered.warnings not in ("", self._lowered and self._lowered.warnings):

@@ -4,7 +4,8 @@ The compiler unrolls what is short, and knows the costs, so most loops are kept 
 here serves the bodies that need their counter known, as for a slice or a list that grows.
 """
 
-from scytale.frontends.python import checks, merging, paths, rolling
+from scytale.frontends.python import checks, merging, paths, rolling, scalars
+from scytale.frontends.python.bounds import too_many_rounds
 from scytale.frontends.python.builder import MAX_OPS
 from scytale.frontends.python.context import Context
 from scytale.frontends.python.refusal import Failure, Refusal, TooLarge
@@ -88,7 +89,8 @@ def _run_rounds(cx: Context, loop: Loop, flow: Flow, *, may_give_up: bool) -> bo
         merging.merge(cx, ended.continues + ended.onward)
     else:
         if loop.test:
-            loop.check_ended(cx, _test_at_limit(cx, loop))
+            ended = scalars.compare(cx, "equal", _test_at_limit(cx, loop), False)
+            checks.require(cx, ended, "loop_bound", too_many_rounds(loop.most_rounds))
     flow.onward.append(cx.state)
     return True
 

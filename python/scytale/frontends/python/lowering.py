@@ -43,12 +43,11 @@ class Lowered:
             return self.outside.is_unchanged()
 
 
-def lower(entry: Bounded, declaration: Declaration, name: str, *, unchecked: bool) -> Lowered:
+def lower(entry: Bounded, declaration: Declaration, name: str) -> Lowered:
     """Keeping a loop forgets what its variables are, so where that is refused, it unrolls more."""
     closure = calls.closure_of(entry.function, entry.max_iter)
     for prefers_unrolling in (False, True):
         cx = Context(closure.frame, entry.location, prefers_unrolling=prefers_unrolling)
-        cx.builder.writes_checks = not unchecked
         cx.outside.watch_definition(entry.function)
         try:
             with _room_to_recurse(), as_circuits_compute(), cx.at(closure.node):

@@ -10,7 +10,6 @@ from functools import partial
 from typing import TypeAlias
 
 from scytale.frontends.python import checks, merging, paths, scalars
-from scytale.frontends.python.bounds import too_many_rounds
 from scytale.frontends.python.builder import Lines
 from scytale.frontends.python.context import Context
 from scytale.frontends.python.kinds import ZERO, Interval, Kind
@@ -44,11 +43,6 @@ class Loop:
             return max(0, min(INT64.high, scalars.kind_of(self.count).span.high))
         return INT64.high if self.max_iter is None else self.max_iter
 
-    def check_ended(self, cx: Context, goes_on: bool | Scalar) -> None:
-        """Fails if a `while` would go on after its `max_iter` rounds."""
-        ended = scalars.compare(cx, "equal", goes_on, False)
-        checks.require(cx, ended, "loop_bound", too_many_rounds(self.most_rounds))
-
 
 class _Roller:
     def __init__(self, cx: Context, loop: Loop) -> None:
@@ -81,33 +75,28 @@ class _Roller:
                 self._enter(self._forms_before_round(guess), carried)
                 self._round(counter)
                 holds = self._widen(guess)
-                ends = self._leaves(cx.state) if holds else []
+                if holds:
+                    builder.terminate("scf.yield", self._leaves(cx.state), types)
         builder.work += (builder.work - work) * self.loop.most_rounds
 
         pairs = list(zip(carried, self._leaves(self.start), strict=True))
         if self.loop.count is None:
-            results = self._emit_while(pairs, types, body, ends)
+            results = self._emit_while(pairs, types, body)
         else:
             rounds = scalars.extreme(cx, "minimum", self.loop.count, self.loop.most_rounds)
-            with builder.region(body):
-                builder.terminate("scf.yield", ends, types)
             results = builder.counted_loop(
                 counter.name, scalars.raw(cx, rounds, INT64), pairs, types, body
             )
         self._enter(self._forms_after_loop(), results)
-        if self.loop.max_iter is not None:
-            self.loop.check_ended(cx, cx.state.slots[self.running])
         return self._exits()
 
-    def _emit_while(
-        self, pairs: list[tuple[str, str]], types: list[str], body: Lines, ends: list[str]
-    ) -> list[str]:
+    def _emit_while(self, pairs: list[tuple[str, str]], types: list[str], body: Lines) -> list[str]:
         builder = self.cx.builder
         if not self.start.path:
-            return builder.open_loop(pairs, types, body, ends, self.loop.max_iter)
+            return builder.open_loop(pairs, types, body, self.loop.max_iter)
         # A loop on a path that is not taken might never end.
         with builder.region() as lines:
-            results = builder.open_loop(pairs, types, body, ends, self.loop.max_iter)
+            results = builder.open_loop(pairs, types, body, self.loop.max_iter)
         return builder.when(paths.holds(self.cx, self.start.path), lines, results, types)
 
     def _leaves(self, state: State) -> list[str]:
