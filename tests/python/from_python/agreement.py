@@ -18,6 +18,8 @@ KINDS = {
     ValueError: "value",
     OverflowError: "overflow",
 }
+# NumPy raises the same for an index and for a stored scalar that need over 63 bits.
+TOO_WIDE = "index or overflow"
 
 
 class Failed(NamedTuple):
@@ -63,8 +65,7 @@ def outcome_in_python(function, arguments):
         if frame.line.startswith("raise "):
             return Failed("raise", frame.lineno)
         kind = next(kind for base, kind in KINDS.items() if isinstance(error, base))
-        # NumPy says of an index that needs over 63 bits that it does not fit its own type.
-        return Failed("index" if str(error).endswith("to C long") else kind, frame.lineno)
+        return Failed(TOO_WIDE if str(error).endswith("to C long") else kind, frame.lineno)
 
 
 def fails_in_the_clear(function, arguments, failure):
@@ -89,6 +90,8 @@ def assert_agrees(function, calls=60, seed=0):
         assert isinstance(actual, Failed) == failed, (arguments, actual, expected)
         if failed:
             assert os.path.basename(row.file) == os.path.basename(function.location.file)
+            if expected.kind == TOO_WIDE and actual.kind in ("index", "overflow"):
+                expected = expected._replace(kind=actual.kind)
         if actual != expected:
             assert failed, (arguments, actual, expected)
             assert fails_in_the_clear(function, arguments, actual), (arguments, actual, expected)

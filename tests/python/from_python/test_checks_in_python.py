@@ -171,6 +171,11 @@ def arrays_of_indices(i: Secret[Tensor[[2], I3]], j: Secret[Tensor[[2], U3]], c:
 
 
 @fails("index")
+def rows_by_indices(i: Secret[Tensor[[2], I3]], m: Secret[Tensor[[3, 2], U2]]):
+    return m[i]
+
+
+@fails("index")
 def popping(xs: Secret[Tensor[[3], U2]], i: Secret[I3], c: Secret[U2]):
     items = list(xs)
     if c == 0:

@@ -71,4 +71,4 @@ def test_most_functions_are_accepted_and_do_varied_work(tmp_path):
     assert accepted >= 0.75 * total
     assert varied >= 0.8 * accepted
     kinds = {"assertion", "raise", "index", "division", "value", "overflow", "loop_bound"}
-    assert failing.keys() == kinds
+    assert failing.keys() >= kinds

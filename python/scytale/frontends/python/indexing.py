@@ -13,47 +13,19 @@ from scytale.frontends.python.builder import spell
 from scytale.frontends.python.context import Context, changes_constant
 from scytale.frontends.python.kinds import Interval, Kind
 from scytale.frontends.python.odd_widths import type_of
-from scytale.frontends.python.refusal import Failure, Refusal, attempt
+from scytale.frontends.python.refusal import Refusal, attempt
 from scytale.frontends.python.symbols import Array, Axis, Block, List, Scalar, Value
 from scytale.frontends.python.types import BOOL, INT64, IntegerType
 
 
 def position(cx: Context, index: Value, size: int) -> int | Scalar:
     """An index counted from the start. The call fails if it is out of range."""
-    checks.require(cx, _is_in_range(cx, index, size), "index", _out_of_range("the index", size))
-    return _from_start(cx, index, size)
-
-
-def _out_of_range(subject: str, size: int) -> str:
-    return f"{subject} is out of range for a length of {size}"
-
-
-def _is_in_range(cx: Context, index: Value, size: int) -> bool | Scalar:
-    if BOOL in scalars.kind_of(index).tags:
+    kind = scalars.kind_of(index)
+    if BOOL in kind.tags:
         raise Refusal("NumPy does not take a Bool as an index; write int(...)")
     is_in_range = size > 0 and scalars.within(cx, index, Interval(-size, size - 1))
-    if is_in_range is False:
-        subject = "the index" if isinstance(index, Scalar) else f"index {int(index)}"
-        raise Failure("index", _out_of_range(subject, size))
-    return is_in_range
-
-
-def _check_all(cx: Context, indices: Value, size: int) -> None:
-    """One check for a whole array of indices."""
-    span = arrays.held_kind(cx, indices).span
-    if span & Interval(-size, size - 1) == span:
-        return
-
-    def step(at: arrays.Index, names: Sequence[str]) -> list[str]:
-        fits = scalars.condition(cx, _is_in_range(cx, arrays.read(cx, indices, at), size))
-        return [scalars.op(cx, "andi", BOOL, names[0], fits)]
-
-    (fits,) = arrays.fold(cx, arrays.shape_of(indices), [cx.builder.truth(True)], ["i1"], step)
-    checks.require(cx, Scalar(fits, Kind.of(bool)), "index", _out_of_range("an index", size))
-
-
-def _from_start(cx: Context, index: Value, size: int) -> int | Scalar:
-    kind = scalars.kind_of(index)
+    shown = "the index" if isinstance(index, Scalar) else f"index {int(index)}"
+    checks.require(cx, is_in_range, "index", f"{shown} is out of range for a length of {size}")
     if not isinstance(index, Scalar):
         return int(index) % size
     if kind.span.low >= 0:
@@ -182,13 +154,10 @@ def _get_element(cx: Context, array: Array, key: Value) -> Value:
     if any(arrays.element_kind(index).is_truth for index in indices):
         raise Refusal("the size of this result would depend on the mask; use np.where")
     outer = arrays.broadcast(*map(arrays.shape_of, indices))
-    if 0 not in outer:
-        for index, size in zip(indices, array.shape, strict=False):
-            _check_all(cx, index, size)
 
     def element(at: arrays.Index) -> Value:
         chosen = [
-            _from_start(cx, arrays.read(cx, index, at[: len(outer)]), size)
+            position(cx, arrays.read(cx, index, at[: len(outer)]), size)
             for index, size in zip(indices, array.shape, strict=False)
         ]
         return arrays.read(cx, array, (*chosen, *at[len(outer) :]))

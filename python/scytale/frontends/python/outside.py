@@ -69,7 +69,7 @@ class Outside:
             return False
         if id(value) not in self._opacity:
             # The value is kept so that its id is not used again.
-            self._opacity[id(value)] = value, not all(map(_is_stateless, _Snapshot(value).objects))
+            self._opacity[id(value)] = value, _Snapshot(value).is_opaque
         return self._opacity[id(value)][1]
 
     def is_unchanged(self) -> bool:
@@ -85,7 +85,9 @@ class Outside:
         except Exception as error:
             self._reads[key] = getter, _Snapshot(error)
             raise
-        self._reads[key] = getter, _Snapshot(value)
+        seen = _Snapshot(value)
+        # Using an object may fill its caches, so new ones are compared with one that is not used.
+        self._reads[key] = getter, _Snapshot(getter()) if seen.is_opaque else seen
         return value
 
 
@@ -113,6 +115,10 @@ class _Snapshot:
         self._hash = hashlib.sha256()
         error = _outcome(lambda: _DataPickler(self).dump(value))
         self._digest = None if error else self._hash.digest()
+
+    @property
+    def is_opaque(self) -> bool:
+        return not all(map(_is_stateless, self.objects))
 
     def write(self, data: Any) -> None:
         self._hash.update(pickle.PickleBuffer(data).raw())
