@@ -16,9 +16,9 @@ from scytale.server.runner import Runner
 from scytale.support.errors import CheckError, CompileError, ScytaleError
 
 if TYPE_CHECKING:
-    from scytale.frontends.python.bounds import max_iter
-    from scytale.frontends.python.function import CompiledFunction, compile
-    from scytale.frontends.python.types import Bool, Int, Secret, Tensor, UInt
+    from scytale.decorator.function import CompiledFunction, compile
+    from scytale.frontends.python.model.types import Bool, Int, Secret, Tensor, UInt
+    from scytale.frontends.python.source.bounds import max_iter
 
     I8: Any
     I16: Any
@@ -38,9 +38,9 @@ __all__ += ["Bool", "CompiledFunction", "Int", "Secret", "Tensor", "UInt", "comp
 __all__ += ["I8", "I16", "I32", "I64", "U8", "U16", "U32", "U64"]
 
 _PYTHON_FRONTEND = {
-    **dict.fromkeys(("Bool", "Int", "Secret", "Tensor", "UInt"), "types"),
-    **dict.fromkeys(("CompiledFunction", "compile"), "function"),
-    "max_iter": "bounds",
+    **dict.fromkeys(("Bool", "Int", "Secret", "Tensor", "UInt"), "frontends.python.model.types"),
+    **dict.fromkeys(("CompiledFunction", "compile"), "decorator.function"),
+    "max_iter": "frontends.python.source.bounds",
 }
 
 
@@ -50,6 +50,4 @@ def __getattr__(name: str) -> Any:
         return __getattr__("Int" if width[1] == "I" else "UInt")[int(width[2])]
     if name not in _PYTHON_FRONTEND:
         raise AttributeError(f"module 'scytale' has no attribute {name!r}")
-    return getattr(
-        importlib.import_module(f"scytale.frontends.python.{_PYTHON_FRONTEND[name]}"), name
-    )
+    return getattr(importlib.import_module(f"scytale.{_PYTHON_FRONTEND[name]}"), name)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from scytale import CheckError
-from scytale.frontends.python.annotations import parts
+from scytale.frontends.python.source.annotations import parts
 
 KINDS = {
     AssertionError: "assertion",
@@ -61,7 +61,7 @@ def outcome_in_python(function, arguments):
         return comparable(error)
     except tuple(KINDS) as error:
         frames = traceback.extract_tb(error.__traceback__)
-        frame = [x for x in frames if x.filename == function.location.file][-1]
+        frame = [x for x in frames if x.filename == function.position.file][-1]
         if frame.line.startswith("raise "):
             return Failed("raise", frame.lineno)
         kind = next(kind for base, kind in KINDS.items() if isinstance(error, base))
@@ -89,7 +89,7 @@ def assert_agrees(function, calls=60, seed=0):
         failed = isinstance(expected, Failed)
         assert isinstance(actual, Failed) == failed, (arguments, actual, expected)
         if failed:
-            assert os.path.basename(row.file) == os.path.basename(function.location.file)
+            assert os.path.basename(row.file) == os.path.basename(function.position.file)
             if expected.kind == TOO_WIDE and actual.kind in ("index", "overflow"):
                 expected = expected._replace(kind=actual.kind)
         if actual != expected:

@@ -359,7 +359,7 @@ def test_messages(arguments, kind, message):
 def test_encrypted_calls_fail_one_by_one():
     good, secret, public, last = withdraw.map([(5, 4, 0), (5, 6, 0), (5, 4, 7), (9, 0, 6)])
     assert (good, last) == (1, 9)
-    assert secret.line == public.line + 1 == withdraw.location.line + 3
+    assert secret.line == public.line + 1 == withdraw.position.line + 3
     with pytest.raises(CheckError, match="ValueError: over 09"):
         withdraw(15, 10, 0)
 

@@ -23,7 +23,7 @@ from scytale import (
     Secret,
     Tensor,
 )
-from scytale.frontends.python import cache
+from scytale.decorator import cache
 
 
 @scytale.compile

@@ -10,8 +10,8 @@ from agreement import assert_agrees, random_value
 
 import scytale
 from scytale import I3, I4, I8, I16, U2, U3, U4, U8, U16, Bool, Secret, Tensor
-from scytale.frontends.python.numpy_calls import sort_network
-from scytale.frontends.python.odd_widths import OddWidth, exact, type_of
+from scytale.frontends.python.library.numpy_calls import sort_network
+from scytale.frontends.python.model.integers import OddWidth, exact, type_of
 
 PROGRAMS = []
 WEIGHTS = np.array([[1, -2, 3], [0, 4, -1]], dtype=np.int8)

@@ -9,7 +9,7 @@ import random_functions
 from agreement import Failed, assert_agrees, outcome_in_python, random_calls
 
 from scytale import CompileError
-from scytale.frontends.python import loops
+from scytale.frontends.python.control import loops
 from scytale.parameters import shipped_sets
 
 SEEDS = range(*map(int, os.environ.get("SCYTALE_PYTHON_SEEDS", "0:24").split(":")))

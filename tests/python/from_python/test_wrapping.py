@@ -132,6 +132,6 @@ def test_a_program_from_the_cache_warns_as_well(tmp_path, monkeypatch, capsys):
     assert "can wrap in U8" in printed
     assert "no secret" in printed
 
-    monkeypatch.setattr(scytale.frontends.python.cache, "Module", None)
+    monkeypatch.setattr(scytale.decorator.cache, "Module", None)
     assert scytale.compile(f).simulate(100, 1) == (44, 1)
     assert capsys.readouterr().err == printed

@@ -9,16 +9,19 @@ from pathlib import Path
 
 import numpy as np
 
-from scytale.frontends.python import arrays, calls, scalars, syntax
-from scytale.frontends.python.annotations import Declaration, Declared, Parameter, parts
-from scytale.frontends.python.bounds import Bounded
-from scytale.frontends.python.builder import quote, spell
-from scytale.frontends.python.context import Context
-from scytale.frontends.python.kinds import Kind
-from scytale.frontends.python.outside import Outside
-from scytale.frontends.python.refusal import Refusal, TooLarge
-from scytale.frontends.python.symbols import Array, Block, Closure, Scalar, Value
-from scytale.frontends.python.types import BOOL, IntegerType, TensorType
+from scytale.frontends.python.emission.builder import spell
+from scytale.frontends.python.emission.context import Context
+from scytale.frontends.python.interpreter import calls
+from scytale.frontends.python.model.integers import BOOL, IntegerType
+from scytale.frontends.python.model.kinds import Kind
+from scytale.frontends.python.model.refusal import Refusal, TooLarge
+from scytale.frontends.python.model.symbols import Array, Block, Closure, Scalar, Value
+from scytale.frontends.python.model.types import TensorType
+from scytale.frontends.python.operations import arrays, scalars
+from scytale.frontends.python.source import syntax
+from scytale.frontends.python.source.annotations import Declaration, Declared, Parameter, parts
+from scytale.frontends.python.source.bounds import Bounded
+from scytale.frontends.python.source.outside import Outside
 from scytale.frontends.source import Source
 
 _RECURSION_LIMIT = 5000
@@ -47,7 +50,7 @@ def lower(entry: Bounded, declaration: Declaration, name: str) -> Lowered:
     """Keeping a loop forgets what its variables are, so where that is refused, it unrolls more."""
     closure = calls.closure_of(entry.function, entry.max_iter)
     for prefers_unrolling in (False, True):
-        cx = Context(closure.frame, entry.location, prefers_unrolling=prefers_unrolling)
+        cx = Context(closure.frame, entry.position, calls.call, prefers_unrolling=prefers_unrolling)
         cx.outside.watch_definition(entry.function)
         try:
             with _room_to_recurse(), as_circuits_compute(), cx.at(closure.node):
@@ -57,10 +60,10 @@ def lower(entry: Bounded, declaration: Declaration, name: str) -> Lowered:
             if prefers_unrolling or not cx.has_rolled or isinstance(refusal, TooLarge):
                 raise
     originals = {
-        alias: (Path(path), "".join(linecache.getlines(path)))
+        alias: (Path(path), "".join(linecache.getlines(str(path))))
         for path, alias in cx.builder.files.items()
     }
-    source = Source(Path(entry.location.file), mlir, originals, _ADVICE)
+    source = Source(Path(entry.position.file), mlir, originals, _ADVICE)
     return Lowered(source, result, cx.outside, "\n".join(cx.warnings.values()))
 
 
@@ -104,8 +107,7 @@ def _lower(
         # The user has not asked for the inferred type, even if it is wider.
         cx.warnings = warnings
     cx.builder.terminate("return", names, types)
-    heading = f"func.func @{quote(name)}({', '.join(headings)}) -> ({', '.join(types)})"
-    return cx.builder.finish(heading), result
+    return cx.builder.finish(name, headings, types), result
 
 
 def _convert_sign(cx: Context, name: str, source: str, target: str) -> str:
@@ -118,8 +120,7 @@ def _convert_sign(cx: Context, name: str, source: str, target: str) -> str:
 def _argument(cx: Context, parameter: Parameter) -> tuple[str, Value]:
     element, shape = parts(parameter.type)
     name, declared = cx.builder.fresh(), spell(element, shape, with_sign=True)
-    attributes = f"scytale.name = {quote(parameter.name)}" + ", secret.secret" * parameter.secret
-    heading = f"{name}: {declared} {{{attributes}}} {cx.builder.here()}"
+    heading = cx.builder.argument(name, declared, parameter.name, secret=parameter.secret)
     name = _convert_sign(cx, name, declared, spell(element, shape))
     if shape:
         return heading, arrays.allocate(cx, Block(element, shape, name))

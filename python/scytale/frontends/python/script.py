@@ -11,10 +11,10 @@ from pathlib import Path
 from types import FunctionType, ModuleType
 from typing import Any
 
-from scytale.frontends.python import function
-from scytale.frontends.python.bounds import Bounded
-from scytale.frontends.python.function import CompiledFunction
-from scytale.frontends.python.refusal import Location
+from scytale.frontends.position import Position
+from scytale.frontends.python.entry import Entry
+from scytale.frontends.python.model.refusal import report
+from scytale.frontends.python.source.bounds import Bounded
 from scytale.frontends.source import Source
 from scytale.support.errors import (
     CompileError,
@@ -34,9 +34,9 @@ def read(path: Path, entry: str | None) -> Source:
         names = _execute(path)
         name = _choose_entry(path, names, entry)
         chosen = names[name]
-        if not isinstance(chosen, CompiledFunction):
-            chosen = function.compile(chosen)
-        return chosen.source(name)
+        if not isinstance(chosen, Entry):
+            chosen = Entry(chosen, None, {}, unchecked=False)
+        return chosen.lower(name).source
 
 
 @contextlib.contextmanager
@@ -79,13 +79,13 @@ def _describe(error: BaseException, name: str) -> str:
     message = abridge(f"{type(error).__name__}: {error}", 400)
     if not frames:
         return f"{name}: error: {message}"
-    return Location(name, frames[-1].lineno or 1, 0).report("error", message)
+    return report(Position(name, frames[-1].lineno or 1, 1), "error", message)
 
 
 def _choose_entry(path: Path, names: dict[str, Any], entry: str | None) -> str:
     functions = {name: x for name, x in names.items() if isinstance(x, Bounded | FunctionType)}
     own = [name for name, x in functions.items() if x.__module__ == _MODULE_NAME]
-    decorated = [name for name, x in functions.items() if isinstance(x, CompiledFunction)]
+    decorated = [name for name, x in functions.items() if isinstance(x, Entry)]
     public = [name for name in own if not name.startswith("_")]
     listed = [name for name in decorated if name in own] or decorated or public
     # A function with two names is still one.

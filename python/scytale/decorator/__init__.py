@@ -1,0 +1,1 @@
+"""`@scytale.compile`: a Python function that compiles itself, and runs on encrypted data."""

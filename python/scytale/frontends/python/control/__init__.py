@@ -1,0 +1,1 @@
+"""Loops, unrolled or kept, and what they go over."""

@@ -1,0 +1,183 @@
+"""Loops over ranges, sequences, arrays and generators."""
+
+import ast
+import functools
+from collections.abc import Callable, Iterator
+
+from scytale.frontends.python.control import loops
+from scytale.frontends.python.control.rolling import Loop
+from scytale.frontends.python.emission import checks
+from scytale.frontends.python.emission.context import Context
+from scytale.frontends.python.model.integers import INT64
+from scytale.frontends.python.model.kinds import Interval, Kind
+from scytale.frontends.python.model.refusal import Failure, Refusal, TooLarge, attempt
+from scytale.frontends.python.model.symbols import (
+    SYMBOLS,
+    Flow,
+    Generator,
+    List,
+    Rounds,
+    Scalar,
+    Value,
+    Visit,
+    describe,
+)
+from scytale.frontends.python.model.types import MAX_ELEMENTS
+from scytale.frontends.python.operations import (
+    arrays,
+    constants,
+    indexing,
+    merging,
+    operators,
+    scalars,
+)
+
+
+def rounds(cx: Context, iterable: Value) -> Rounds:
+    if isinstance(iterable, Rounds):
+        return iterable
+    if isinstance(iterable, Generator):
+        raise Refusal("a generator cannot be used here; make it a list, with [...]")
+    if isinstance(iterable, range):
+        if iterable[INT64.high :]:
+            raise Refusal(f"a range can have at most {INT64.high:,} items")
+        count = len(iterable)
+        return Rounds(count, lambda at: scalars.affine(cx, iterable.start, iterable.step, at))
+    if isinstance(iterable, List):
+        count = len(cx.load(iterable))
+
+        def item(at: int | Scalar) -> Value:
+            check_length(cx, iterable, count)
+            return indexing.get(cx, iterable, at)
+
+        return Rounds(count, item)
+    if arrays.is_array(iterable):
+        return Rounds(iterable.shape[0], lambda at: indexing.get(cx, iterable, at))
+    if isinstance(iterable, (*SYMBOLS, Iterator)) or not hasattr(iterable, "__len__"):
+        raise Refusal(f"{describe(iterable)} cannot be looped over")
+    items = constants.ask(cx, tuple, iterable)
+    return Rounds(len(items), lambda at: indexing.get(cx, items, at))
+
+
+def check_length(cx: Context, cell: List, length: int) -> None:
+    if len(cx.load(cell)) != length:
+        raise Refusal("a list cannot change its length while a loop goes over it")
+
+
+def range_(cx: Context, first: Value, stop: Value = None, step: Value = 1, /) -> Rounds:
+    start, stop = (scalars.to_int(cx, x) for x in ((0, first) if stop is None else (first, stop)))
+    step = attempt(range, 0, 0, constants.require(cx, step, "the step of a range")).step
+    length = (
+        scalars.affine(cx, stop, -1, start) if step > 0 else scalars.affine(cx, start, -1, stop)
+    )
+    count = scalars.extreme(cx, "maximum", length, 0)
+    if abs(step) > 1:
+        count = operators.apply(cx, ast.Add, count, abs(step) - 1)
+        count = operators.apply(cx, ast.FloorDiv, count, abs(step))
+    ends = scalars.kind_of(start).span, scalars.kind_of(stop).span
+    if step > 0:
+        span = Interval(ends[0].low, ends[1].high - 1)
+    else:
+        span = Interval(ends[1].low + 1, ends[0].high)
+
+    def item(at: int | Scalar) -> Value:
+        value = scalars.affine(cx, start, step, at)
+        if not isinstance(value, Scalar):
+            return value
+        return scalars.scalar(
+            cx, value.name, value.kind.carrier, Kind.of(int, span & value.kind.span)
+        )
+
+    return Rounds(count, item, is_iterator=False)
+
+
+def enumerate_(cx: Context, iterable: Value, start: Value = 0) -> Rounds:
+    inner, first = rounds(cx, iterable), scalars.to_int(cx, start)
+    return Rounds(inner.count, lambda at: (scalars.affine(cx, first, 1, at), inner.item(at)))
+
+
+def zip_(cx: Context, /, *iterables: Value, strict: Value = False) -> Rounds:
+    inner = [rounds(cx, iterable) for iterable in iterables]
+    counts: list[Value] = [each.count for each in inner] or [0]
+    if constants.require(cx, strict, "'strict'") and len(set(counts)) > 1:
+        raise Refusal("the arguments of this zip differ in length")
+    count = functools.reduce(functools.partial(scalars.extreme, cx, "minimum"), counts)
+    return Rounds(count, lambda at: tuple(each.item(at) for each in inner))
+
+
+def reversed_(cx: Context, sequence: Value, /) -> Rounds:
+    if isinstance(sequence, Rounds) and sequence.is_iterator:
+        raise Refusal("an iterator cannot be reversed; make it a list first")
+    inner = rounds(cx, sequence)
+    last = scalars.affine(cx, -1, 1, inner.count)
+    return Rounds(inner.count, lambda at: inner.item(scalars.affine(cx, last, -1, at)))
+
+
+def collect(cx: Context, iterable: Value) -> tuple[Value, ...]:
+    """All the items, whose number must be known."""
+    items: list[Value] = []
+
+    def each(source: Rounds, visit: Visit) -> None:
+        count = constants.require(cx, source.count, "the number of these items")
+        if count > MAX_ELEMENTS:
+            raise TooLarge(f"these are {count:,} items, and the limit is {MAX_ELEMENTS:,}")
+        for number in range(count):
+            visit(source.item(number))
+
+    if isinstance(iterable, Generator):
+        iterable.run(each, items.append, False)
+    else:
+        each(rounds(cx, iterable), items.append)
+    return tuple(items)
+
+
+def accumulate(
+    cx: Context,
+    iterable: Value,
+    start: Value,
+    step: Callable[[Value, Value], Value],
+    *,
+    while_is: bool | None = None,
+) -> Value:
+    """`functools.reduce`, as a loop that may stay rolled and whose filters may be secret.
+
+    With `while_is`, Python stops once the total has the other truth, and further steps keep it so.
+    """
+    total = cx.hidden_variable()
+    cx.state.slots[total] = start
+
+    def visit(item: Value) -> None:
+        value = step(merging.usable(cx.state.slots[total], "this total"), item)
+        cx.state.slots[total] = value
+
+    def each(source: Rounds, visit: Visit) -> None:
+        def body(at: int | Scalar) -> Flow:
+            if while_is is None:
+                visit(source.item(at))
+            else:
+                _speculate(cx, cx.state.slots[total], while_is, lambda: visit(source.item(at)))
+            return Flow([cx.state])
+
+        (cx.state,) = loops.run(cx, Loop(body, source.count)).onward
+
+    if isinstance(iterable, Generator):
+        iterable.run(each, visit, True)
+    else:
+        each(rounds(cx, iterable), visit)
+    return merging.usable(cx.state.slots.pop(total), "this total")
+
+
+def _speculate(cx: Context, test: bool | Scalar, truth: bool, run: Callable[[], None]) -> None:
+    """Runs code whatever a test gives, and lets it fail only if the test has the given truth."""
+    if not isinstance(test, Scalar):
+        if test == truth:
+            run()
+        return
+    before = cx.state
+    cx.state = before.fork((test.name, truth))
+    try:
+        run()
+    except Failure as failure:
+        checks.record(cx, failure)
+        cx.state = before
+    cx.state.path = before.path

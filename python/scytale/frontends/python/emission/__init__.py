@@ -1,0 +1,1 @@
+"""The MLIR written so far, the state of the variables, and checks."""

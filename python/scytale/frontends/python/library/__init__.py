@@ -1,0 +1,1 @@
+"""What stands in for the functions and methods of Python and NumPy."""

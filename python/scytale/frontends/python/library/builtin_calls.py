@@ -1,0 +1,195 @@
+"""Python's built-in functions, and the methods of lists."""
+
+import ast
+import functools
+import itertools
+import math
+from collections.abc import Callable
+from typing import Any
+
+from scytale.frontends.python.control import iteration
+from scytale.frontends.python.emission.context import Context
+from scytale.frontends.python.library import numpy_calls
+from scytale.frontends.python.model.refusal import Failure, Refusal, attempt
+from scytale.frontends.python.model.symbols import ABSENT, List, Rounds, Value, Variable, describe
+from scytale.frontends.python.operations import (
+    arrays,
+    constants,
+    indexing,
+    merging,
+    operators,
+    reductions,
+    scalars,
+    wrapping,
+)
+
+Handler = Callable[..., Value]
+
+
+def _len(cx: Context, sized: Value, /) -> Value:
+    if isinstance(sized, Rounds) and sized.is_iterator:
+        raise Refusal("an iterator has no length")
+    if scalars.is_scalar(sized):
+        raise Refusal(f"{describe(sized)} has no length")
+    return iteration.rounds(cx, sized).count
+
+
+def _abs(cx: Context, x: Value, /) -> Value:
+    if arrays.is_array(x):
+        return operators.elementwise(cx, "absolute", x)
+    return scalars.unary(cx, "absolute", x)
+
+
+def _int(cx: Context, x: Value, /) -> Value:
+    wrapping.convert_to_int(cx, scalars.kind_of(x))
+    return scalars.to_int(cx, x)
+
+
+def _sum(cx: Context, iterable: Value, /, start: Value = 0) -> Value:
+    return iteration.accumulate(
+        cx, iterable, start, lambda a, b: operators.apply(cx, ast.Add, a, b)
+    )
+
+
+def _prod(cx: Context, iterable: Value, /, *, start: Value = 1) -> Value:
+    return iteration.accumulate(
+        cx, iterable, start, lambda a, b: operators.apply(cx, ast.Mult, a, b)
+    )
+
+
+def _quantifier(operator: type[ast.AST], start: bool) -> Handler:
+    def quantify(cx: Context, iterable: Value, /) -> Value:
+        def step(so_far: Value, item: Value) -> Value:
+            return operators.apply(cx, operator, so_far, operators.truth(cx, item))
+
+        before = dict(cx.state.slots)
+        result = iteration.accumulate(cx, iterable, start, step, while_is=start)
+        for key, value in cx.state.slots.items():
+            is_visible = key in before or (isinstance(key, Variable) and key.frame is cx.frame)
+            if is_visible and not merging.same(before.get(key, ABSENT), value):
+                raise Refusal("any and all read every item here, so the items can have no effects")
+        return result
+
+    return quantify
+
+
+def _extreme(name: str, beats: type[ast.AST]) -> Handler:
+    def find(cx: Context, first: Value, /, *rest: Value, key: Value = None) -> Value:
+        items = (first, *rest) if rest else iteration.collect(cx, first)
+        if not items:
+            raise Failure("value", f"an empty sequence has no {name}")
+        if key is None and all(map(scalars.is_scalar, items)):
+            return reductions.tournament(items, lambda a, b: scalars.extreme(cx, name, a, b))
+
+        def match(old: tuple[Value, Value], new: tuple[Value, Value]) -> Value:
+            wins = operators.truth(cx, operators.apply(cx, beats, new[0], old[0]))
+            return merging.usable(
+                merging.branch(cx, wins, lambda: new, lambda: old), f"this {name}"
+            )
+
+        keyed = [(x if key is None else cx.call(key, [x], {}), x) for x in items]
+        return reductions.tournament(keyed, match)[1]
+
+    return find
+
+
+def _sorted(cx: Context, iterable: Value, /, *, reverse: Value = False) -> List:
+    items = numpy_calls.sort_scalars(cx, list(iteration.collect(cx, iterable)))
+    return cx.new_list(tuple(items[::-1] if constants.require(cx, reverse, "'reverse'") else items))
+
+
+def _map(cx: Context, function: Value, /, *iterables: Value) -> Rounds:
+    inner = iteration.zip_(cx, *iterables)
+    return Rounds(inner.count, lambda at: cx.call(function, inner.item(at), {}))
+
+
+def _reduce(cx: Context, function: Value, iterable: Value, initial: Value = ABSENT, /) -> Value:
+    if initial is ABSENT:
+        items = iteration.collect(cx, iterable)
+        if not items:
+            raise Refusal("an empty sequence cannot be reduced without a first value")
+        initial, iterable = items[0], items[1:]
+    return iteration.accumulate(cx, iterable, initial, lambda *pair: cx.call(function, pair, {}))
+
+
+def _operator(node: type[ast.AST]) -> Handler:
+    if issubclass(node, ast.unaryop):
+        return lambda cx, a, /: operators.apply(cx, node, a)
+    return lambda cx, a, b, /: operators.apply(cx, node, a, b)
+
+
+def _listing(function: Callable[..., Any], iterables: int | None) -> Handler:
+    """A function of itertools, which moves items without looking at them."""
+
+    def handle(cx: Context, /, *given: Value, **options: Value) -> Rounds:
+        count = len(given) if iterables is None else iterables
+        rest = constants.require(cx, (given[count:], tuple(options.items())), "this number")
+        inputs = [iteration.collect(cx, iterable) for iterable in given[:count]]
+        items = attempt(lambda: tuple(function(*inputs, *rest[0], **dict(rest[1]))))
+        return iteration.rounds(cx, items)
+
+    return handle
+
+
+FUNCTIONS: dict[Any, Handler] = {
+    **{function: _operator(node) for node, (_, function) in operators.OPERATORS.items()},
+    functools.reduce: _reduce,
+    range: iteration.range_,
+    enumerate: iteration.enumerate_,
+    zip: iteration.zip_,
+    reversed: iteration.reversed_,
+    map: _map,
+    len: _len,
+    abs: _abs,
+    sum: _sum,
+    math.prod: _prod,
+    any: _quantifier(ast.BitOr, start=False),
+    all: _quantifier(ast.BitAnd, start=True),
+    min: _extreme("minimum", ast.Lt),
+    max: _extreme("maximum", ast.Gt),
+    sorted: _sorted,
+    divmod: lambda cx, a, b, /: tuple(
+        operators.apply(cx, op, a, b) for op in (ast.FloorDiv, ast.Mod)
+    ),
+    pow: lambda cx, base, exp: operators.apply(cx, ast.Pow, base, exp),
+    int: _int,
+    bool: lambda cx, x, /: operators.truth(cx, x),
+    tuple: lambda cx, iterable=(), /: iteration.collect(cx, iterable),
+    list: lambda cx, iterable=(), /: cx.new_list(iteration.collect(cx, iterable)),
+    itertools.chain: _listing(itertools.chain, None),
+    itertools.product: _listing(itertools.product, None),
+    itertools.pairwise: _listing(itertools.pairwise, 1),
+    itertools.combinations: _listing(itertools.combinations, 1),
+    itertools.permutations: _listing(itertools.permutations, 1),
+}
+
+MOVE_ITEMS = (
+    *(enumerate, zip, reversed, map, tuple, list, min, max, sum, functools.reduce, itertools.chain),
+    *(itertools.product, itertools.pairwise, itertools.combinations, itertools.permutations),
+)
+"""These hand on the very lists and arrays that they are given, which copying would lose."""
+
+
+def _editor(name: str) -> Handler:
+    def edit(cx: Context, cell: List, /, *given: Value) -> Value:
+        arguments = list(given)
+        if name == "extend":
+            arguments = [iteration.collect(cx, iterable) for iterable in given]
+        elif name == "insert" and given:
+            arguments[0] = constants.require(cx, given[0], f"the index of .{name}")
+        items = list(cx.load(cell))
+        result = attempt(getattr(items, name), *arguments)
+        cx.store(cell, tuple(items))
+        return result
+
+    return edit
+
+
+LIST_EDITORS: dict[str, Handler] = {
+    **{name: _editor(name) for name in ("append", "extend", "insert", "reverse", "clear")},
+    "pop": indexing.pop,
+    "sort": lambda cx, cell, /, *, reverse=False: cx.store(
+        cell, cx.load(_sorted(cx, cell, reverse=reverse))
+    ),
+}
+LIST_METHODS: dict[str, Handler] = {**LIST_EDITORS, "copy": FUNCTIONS[list]}

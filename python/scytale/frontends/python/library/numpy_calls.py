@@ -1,0 +1,351 @@
+"""NumPy's functions, and the attributes and methods of arrays."""
+
+import dataclasses
+import functools
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numpy.lib.array_utils import normalize_axis_index, normalize_axis_tuple
+
+from scytale.frontends.python.emission.context import Context
+from scytale.frontends.python.model import kinds
+from scytale.frontends.python.model.integers import JOINERS, METHODS, MOVERS, IntegerType
+from scytale.frontends.python.model.kinds import Kind
+from scytale.frontends.python.model.refusal import Refusal, attempt
+from scytale.frontends.python.model.symbols import Array, List, Scalar, Value, describe
+from scytale.frontends.python.operations import (
+    arrays,
+    constants,
+    indexing,
+    operators,
+    reductions,
+    scalars,
+    storing,
+    wrapping,
+)
+from scytale.frontends.python.operations.reductions import as_array, as_dtype
+
+Handler = Callable[..., Value]
+
+
+def _always_array(handler: Handler) -> Handler:
+    """For the functions that give even a scalar as an array."""
+
+    @functools.wraps(handler)
+    def handle(cx: Context, /, *arguments: Value, **options: Value) -> Value:
+        result = handler(cx, *arguments, **options)
+        if isinstance(result, Array):
+            return result
+        kind = dataclasses.replace(scalars.kind_of(result), is_array=frozenset([True]))
+        return Scalar(scalars.raw(cx, result, kind.carrier), kind)
+
+    return handle
+
+
+@_always_array
+def _where(cx: Context, condition: Value, x: Value, y: Value, /) -> Value:
+    operands = [arrays.operand(cx, value) for value in (condition, x, y)]
+    type = kinds.common_type(*map(arrays.element_kind, operands[1:]))
+
+    def element(at: arrays.Index) -> Value:
+        test, *choices = (arrays.read(cx, operand, at) for operand in operands)
+        return scalars.select(cx, test, *(scalars.cast(cx, choice, type) for choice in choices))
+
+    return arrays.generate(cx, arrays.broadcast(*map(arrays.shape_of, operands)), type, element)
+
+
+def _clip(
+    cx: Context,
+    a: Value,
+    a_min: Value = None,
+    a_max: Value = None,
+    *,
+    min: Value = None,
+    max: Value = None,
+) -> Value:
+    # Unlike a ufunc, it makes an array of its first argument even if that is a Python int.
+    a = arrays.operand(cx, a)
+    a = arrays.cast(cx, a, a.type if isinstance(a, Array) else _scalar_type(a))
+    for limit, name in ((a_min, "maximum"), (min, "maximum"), (a_max, "minimum"), (max, "minimum")):
+        a = a if limit is None else operators.elementwise(cx, name, a, limit)
+    return a
+
+
+def _scalar_type(value: Value) -> IntegerType:
+    match scalars.kind_of(value).tags:
+        case [IntegerType() as type]:
+            return type
+    return arrays.inferred_type([value])
+
+
+@_always_array
+def _array(cx: Context, object: Value, dtype: Value = None) -> Value:
+    if dtype is not None:
+        storing.check_conversion(cx, object, as_dtype(dtype))
+        return _astype(cx, object, dtype)
+    if arrays.is_sequence(object):
+        return arrays.from_nested(cx, object, None)
+    operand = arrays.operand(cx, object)
+    sample = operand.type(0) if isinstance(operand, Array) else operand
+    return arrays.cast(cx, operand, arrays.inferred_type([sample]))
+
+
+def _asarray(cx: Context, a: Value, dtype: Value = None) -> Value:
+    if isinstance(a, Array) and a.type.is_native and (dtype is None or as_dtype(dtype) == a.type):
+        return a
+    return _array(cx, a, dtype)
+
+
+def _copy(cx: Context, a: Value) -> Value:
+    array = as_array(cx, a)
+    return arrays.cast(cx, array, array.type)
+
+
+def _astype(cx: Context, a: Value, dtype: Value) -> Value:
+    return wrapping.accept(cx, arrays.cast(cx, a, as_dtype(dtype)))
+
+
+def _filled(cx: Context, shape: Value, value: Value, type: IntegerType) -> Value:
+    sizes = attempt(np.broadcast_to, 0, constants.require(cx, shape, "a shape")).shape
+    if not sizes:
+        raise Refusal("an array needs at least one axis")
+    array = arrays.zeros(cx, type, sizes)
+    arrays.assign(cx, array, value)
+    return array
+
+
+def _full(cx: Context, shape: Value, fill_value: Value, dtype: Value = None) -> Value:
+    type = arrays.inferred_type([fill_value]) if dtype is None else as_dtype(dtype)
+    return _filled(cx, shape, fill_value, type)
+
+
+def _full_like(cx: Context, a: Value, fill_value: Value, *, dtype: Value = None) -> Value:
+    array = as_array(cx, a)
+    return _filled(cx, array.shape, fill_value, array.type if dtype is None else as_dtype(dtype))
+
+
+def _reshape(cx: Context, a: Value, shape: Value) -> Value:
+    array = as_array(cx, a)
+    wanted = constants.require(cx, shape, "a shape")
+    sizes = attempt(np.broadcast_to(0, array.size).reshape, wanted).shape
+    if not sizes:
+        raise Refusal("an array needs at least one axis; use .item()")
+    return arrays.allocate(cx, indexing.reshaped(cx, array, sizes), array.buffer.roots)
+
+
+def _flatten(cx: Context, a: Array) -> Value:
+    return arrays.allocate(cx, indexing.reshaped(cx, a, (a.size,)))
+
+
+def _transpose(cx: Context, a: Value, axes: Value = None) -> Value:
+    array = as_array(cx, a)
+    rank = len(array.axes)
+    order = range(rank)[::-1] if axes is None else constants.require(cx, axes, "the axes")
+    order = attempt(normalize_axis_tuple, order, rank)
+    if len(order) != rank:
+        raise Refusal(f"{describe(array)} needs {rank} axes here")
+    return dataclasses.replace(array, axes=tuple(array.axes[number] for number in order))
+
+
+def _spread(handler: Handler) -> Handler:
+    """The method form, which takes a tuple as one argument or as several."""
+
+    def method(cx: Context, a: Value, /, *sizes: Value) -> Value:
+        return handler(cx, a, sizes[0] if len(sizes) == 1 else sizes or None)
+
+    return method
+
+
+def _dot(cx: Context, a: Value, b: Value) -> Value:
+    left, right = as_array(cx, a), as_array(cx, b)
+    if len(right.shape) > 2:
+        raise Refusal("np.dot takes at most two axes on the right here; use '@'")
+    return reductions.matmul(cx, left, right)
+
+
+def _dot_method(cx: Context, a: Value, b: Value) -> Value:
+    """NumPy's own method never asks an array of another width, and takes it as `np.array` does."""
+    return _dot(cx, a, _asarray(cx, b) if as_array(cx, a).type.is_native else b)
+
+
+def _outer(cx: Context, a: Value, b: Value) -> Value:
+    return operators.elementwise(cx, "multiply", _reshape(cx, a, (-1, 1)), _reshape(cx, b, -1))
+
+
+def _diff(cx: Context, a: Value, *, axis: Value = -1) -> Value:
+    array = as_array(cx, a)
+    number = attempt(normalize_axis_index, constants.require(cx, axis, "an axis"), len(array.axes))
+    later, earlier = (
+        indexing.select_view(cx, array, (*[slice(None)] * number, part))
+        for part in (slice(1, None), slice(-1))
+    )
+    return operators.elementwise(cx, "subtract", later, earlier)
+
+
+def _array_equal(cx: Context, a1: Value, a2: Value) -> Value:
+    a1, a2 = arrays.operand(cx, a1), arrays.operand(cx, a2)
+    if arrays.shape_of(a1) != arrays.shape_of(a2):
+        return False
+    return operators.truth(cx, reductions.all_(cx, operators.elementwise(cx, "equal", a1, a2)))
+
+
+def _take(cx: Context, a: Value, indices: Value, axis: Value = None) -> Value:
+    if axis is None:
+        a, axis = _reshape(cx, a, -1), 0
+    if axis == 0 and not cx.is_known(indices):
+        taken = indexing.get(cx, as_array(cx, a), (indices,))
+        return _copy(cx, taken) if isinstance(taken, Array) else taken
+    return _mover(np.take)(cx, a, indices, axis)
+
+
+def sort_network(size: int) -> list[tuple[int, int]]:
+    """Batcher's merge exchange (Knuth's Algorithm 5.2.2M), as pairs to put in order."""
+    pairs = []
+    top = 1 << max(0, (size - 1).bit_length() - 1)
+    p = top
+    while p:
+        q, r, d = top, 0, p
+        while d:
+            pairs += [(i, i + d) for i in range(size - d) if i & p == r]
+            q, r, d = q // 2, p, q - p
+        p //= 2
+    return pairs
+
+
+def sort_scalars(cx: Context, items: list[Value]) -> list[Value]:
+    for i, j in sort_network(len(items)):
+        pair = items[i], items[j]
+        items[i], items[j] = (scalars.extreme(cx, name, *pair) for name in ("minimum", "maximum"))
+    return items
+
+
+def _sort(cx: Context, a: Value) -> Value:
+    array = as_array(cx, a)
+    elements, length = arrays.leaves(cx, array)[1], max(1, array.shape[-1])
+    rows = [sort_scalars(cx, elements[n : n + length]) for n in range(0, array.size, length)]
+    block = arrays.pack(cx, array.shape, array.type, [x for row in rows for x in row])
+    return arrays.allocate(cx, block)
+
+
+def _tolist(cx: Context, a: Value) -> Value:
+    if isinstance(a, Array):
+        rows = [indexing.get(cx, a, number) for number in range(a.shape[0])]
+        return cx.new_list(tuple(_tolist(cx, row) for row in rows))
+    return operators.truth(cx, a) if scalars.kind_of(a).is_truth else scalars.to_int(cx, a)
+
+
+def _item(cx: Context, a: Value) -> Value:
+    elements = arrays.leaves(cx, a)[1]
+    if len(elements) != 1:
+        raise Refusal("only an array of one element has an .item()")
+    return _tolist(cx, elements[0])
+
+
+def _mover(function: Callable[..., Any]) -> Handler:
+    def move(cx: Context, a: Value, /, *arguments: Value, **options: Value) -> Value:
+        what = f"the other arguments of np.{function.__name__}"
+        arguments = constants.require(cx, arguments, what)
+        options = {name: constants.require(cx, value, what) for name, value in options.items()}
+        if function is np.pad:
+            mode = options.get("mode", arguments[1] if len(arguments) > 1 else "constant")
+            if mode not in ("constant", "edge", "wrap", "reflect") or options.keys() - _PAD_OPTIONS:
+                raise Refusal("np.pad can only add zeros, or pad by edge, wrap or reflect")
+        elif options.keys() & {"out", "order"}:
+            raise Refusal(f"np.{function.__name__} takes no 'out' or 'order' here")
+        return indexing.rearrange(
+            cx, [as_array(cx, a)], lambda x: function(x, *arguments, **options)
+        )
+
+    return move
+
+
+_PAD_OPTIONS = {"mode", "pad_width"}
+
+
+def _joiner(function: Callable[..., Any]) -> Handler:
+    def join(cx: Context, parts: Value, /, axis: Value = Ellipsis) -> Value:
+        if not isinstance(parts, List | list | tuple):
+            raise Refusal(f"np.{function.__name__} takes a list or a tuple of arrays")
+        items = cx.load(parts) if isinstance(parts, List) else parts
+        sources = [as_array(cx, part) for part in items]
+        type = functools.reduce(
+            lambda a, b: kinds.common_type(Kind.of(a), Kind.of(b)), [x.type for x in sources]
+        )
+        options = {} if axis is Ellipsis else {"axis": constants.require(cx, axis, "an axis")}
+        return indexing.rearrange(cx, sources, lambda *places: function(places, **options), type)
+
+    return join
+
+
+def _ufunc(name: str) -> Handler:
+    if getattr(np, name).nin == 1:
+        return lambda cx, x, /: operators.elementwise(cx, name, x)
+    return lambda cx, x1, x2, /: operators.elementwise(cx, name, x1, x2)
+
+
+FUNCTIONS: dict[Any, Handler] = {
+    **{getattr(np, name): _ufunc(name) for name in operators.ELEMENTWISE},
+    **{function: _mover(function) for function in MOVERS},
+    **{function: _joiner(function) for function in JOINERS},
+    np.divmod: lambda cx, x1, x2, /: tuple(
+        operators.elementwise(cx, name, x1, x2) for name in ("floor_divide", "remainder")
+    ),
+    np.where: _where,
+    np.clip: _clip,
+    np.array: _array,
+    np.asarray: _asarray,
+    np.copy: _copy,
+    np.full: _full,
+    np.full_like: _full_like,
+    np.zeros_like: lambda cx, a, *, dtype=None: _full_like(cx, a, 0, dtype=dtype),
+    np.ones_like: lambda cx, a, *, dtype=None: _full_like(cx, a, 1, dtype=dtype),
+    np.reshape: _reshape,
+    np.ravel: lambda cx, a: _reshape(cx, a, -1),
+    np.transpose: _transpose,
+    np.take: _take,
+    np.matmul: reductions.matmul,
+    np.dot: _dot,
+    np.outer: _outer,
+    np.diff: _diff,
+    np.sort: _sort,
+    np.array_equal: _array_equal,
+    np.shape: lambda cx, a: arrays.shape_of(arrays.operand(cx, a)),
+    np.sum: reductions.sum_,
+    np.prod: reductions.prod,
+    np.cumsum: reductions.cumsum,
+    np.count_nonzero: reductions.count_nonzero,
+    np.any: reductions.any_,
+    np.all: reductions.all_,
+    np.argmin: reductions.extreme("less", place=True),
+    np.argmax: reductions.extreme("greater", place=True),
+    **dict.fromkeys((np.min, np.amin), reductions.extreme("less", place=False)),
+    **dict.fromkeys((np.max, np.amax), reductions.extreme("greater", place=False)),
+}
+
+SHARE_MEMORY = (np.asarray, np.transpose)
+"""These give a true view of an array, which copying a known one would lose."""
+
+ARRAY_METHODS: dict[str, Handler] = {
+    **{name: FUNCTIONS[getattr(np, name)] for name in METHODS},
+    "reshape": _spread(_reshape),
+    "transpose": _spread(_transpose),
+    "dot": _dot_method,
+    "flatten": _flatten,
+    "astype": _astype,
+    "tolist": _tolist,
+    "item": _item,
+}
+SCALAR_METHODS: dict[str, Handler] = {
+    "astype": _astype,
+    "clip": _clip,
+    "item": _item,
+    "bit_count": scalars.count_bits,
+}
+ARRAY_ATTRIBUTES: dict[str, Handler] = {
+    "shape": lambda cx, a: a.shape,
+    "size": lambda cx, a: a.size,
+    "ndim": lambda cx, a: len(a.shape),
+    "dtype": lambda cx, a: a.type.dtype if a.type.is_native else a.type,
+    "T": _transpose,
+}

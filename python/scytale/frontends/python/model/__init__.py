@@ -1,0 +1,1 @@
+"""Types, and the values that the interpreter computes with."""

@@ -1,0 +1,318 @@
+"""Integer types of any width, and their clear values.
+
+A value of one of NumPy's widths is NumPy's own. `OddWidth` stands in at the other widths, so that
+the Python function itself can run.
+"""
+
+from __future__ import annotations
+
+import functools
+import operator
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.lib.mixins import NDArrayOperatorsMixin
+from numpy.typing import NDArray
+
+_NUMPY_WIDTHS = (8, 16, 32, 64)
+
+Exact: TypeAlias = NDArray[np.object_]
+"""An array of Python ints, in which nothing wraps."""
+
+
+@dataclass(frozen=True)
+class IntegerType:
+    """Calling it converts a number, or each number of an array or list, and wraps."""
+
+    width: int
+    signed: bool
+    boolean: bool = False
+
+    def __repr__(self) -> str:
+        return "Bool" if self.boolean else f"{'I' if self.signed else 'U'}{self.width}"
+
+    def __call__(self, value: Any) -> Any:
+        values = np.asarray(np.frompyfunc(self.wrap, 1, 1)(exact(value)), dtype=object)
+        return values.astype(self.storage)[()] if self.is_native else OddWidth(self, values)
+
+    @property
+    def low(self) -> int:
+        return -(1 << (self.width - 1)) if self.signed else 0
+
+    @property
+    def high(self) -> int:
+        return self.low + (1 << self.width) - 1
+
+    @property
+    def is_native(self) -> bool:
+        """Whether NumPy has this type."""
+        return self.boolean or self.width in _NUMPY_WIDTHS
+
+    @property
+    def storage(self) -> np.dtype[Any]:
+        """NumPy's narrowest type that holds this one."""
+        if self.boolean:
+            return np.dtype(bool)
+        width = next((width for width in _NUMPY_WIDTHS if width >= self.width), None)
+        return np.dtype(f"{'int' if self.signed else 'uint'}{width}" if width else object)
+
+    @property
+    def dtype(self) -> np.dtype[Any]:
+        """Lets NumPy take this type as a `dtype`."""
+        if not self.is_native:
+            raise TypeError(f"NumPy has no dtype for {self}; cast the array with {self}(...)")
+        return self.storage
+
+    def wrap(self, value: int) -> int:
+        if self.boolean:
+            return int(value != 0)
+        return (value - self.low) % (1 << self.width) + self.low
+
+
+BOOL = IntegerType(1, signed=False, boolean=True)
+INT64 = IntegerType(64, signed=True)
+
+
+def from_dtype(dtype: np.dtype[Any]) -> IntegerType | None:
+    if dtype.kind == "b":
+        return BOOL
+    return IntegerType(8 * dtype.itemsize, dtype.kind == "i") if dtype.kind in "iu" else None
+
+
+def promote(first: IntegerType, second: IntegerType) -> IntegerType | None:
+    """The type in which two types compute, or None where NumPy would use a float."""
+    if first.boolean or second.boolean:
+        return second if first.boolean else first
+    if first.signed == second.signed:
+        return first if first.width >= second.width else second
+    signed, unsigned = (first, second) if first.signed else (second, first)
+    if signed.width > unsigned.width:
+        return signed
+    if first.is_native and second.is_native:
+        return from_dtype(np.promote_types(first.dtype, second.dtype))
+    return IntegerType(unsigned.width + 1, signed=True)
+
+
+def accumulator(element: IntegerType) -> IntegerType:
+    """The type of NumPy's sums and products."""
+    return IntegerType(max(element.width, 64), element.signed or element.boolean)
+
+
+MOVERS: tuple[Callable[..., Any], ...] = (
+    *(np.copy, np.reshape, np.ravel, np.transpose, np.swapaxes, np.moveaxis, np.squeeze),
+    *(np.expand_dims, np.broadcast_to, np.flip, np.fliplr, np.flipud, np.rot90, np.roll),
+    *(np.tile, np.repeat, np.take, np.diag, np.diagonal, np.tril, np.triu, np.pad),
+)
+"""Functions that only rearrange the elements of one array."""
+JOINERS: tuple[Callable[..., Any], ...] = (np.concatenate, np.stack, np.hstack, np.vstack)
+"""Functions that only rearrange the elements of several."""
+
+_KEEP_TYPE = (*MOVERS, np.min, np.amin, np.max, np.amax, np.sort, np.diff)
+_FILLERS = (np.zeros_like, np.ones_like, np.full_like)
+_ACCUMULATE = (np.sum, np.prod, np.cumsum)
+_PLAIN = (np.argmin, np.argmax, np.any, np.all, np.count_nonzero, np.shape, np.size, np.ndim)
+_PREDICATES = ("equal", "not_equal", "less", "less_equal", "greater", "greater_equal")
+METHODS = (
+    *("sum", "prod", "cumsum", "min", "max", "argmin", "argmax", "any", "all"),
+    *("clip", "dot", "copy", "ravel", "squeeze", "swapaxes", "take", "repeat"),
+)
+"""The methods of an array that are also functions."""
+
+
+def _power(base: int, exponent: int, width: int) -> int:
+    if exponent < 0:
+        raise ValueError("Integers to negative integer powers are not allowed.")
+    return pow(base, exponent, 1 << width)
+
+
+# Where NumPy's integers differ from Python's. The last argument is the width.
+_ON_ELEMENTS: dict[str, Callable[[int, int, int], int]] = {
+    "floor_divide": lambda a, b, _: a // b if b else 0,
+    "remainder": lambda a, b, _: a % b if b else 0,
+    "left_shift": lambda a, b, width: a << b if 0 <= b < width else 0,
+    "right_shift": lambda a, b, width: a >> (b if b >= 0 else width),
+    "power": _power,
+}
+
+
+def exact(value: Any) -> Exact:
+    """A number, an array or nested lists of them, as an array of Python ints."""
+    if isinstance(value, OddWidth):
+        return value.values
+    if isinstance(value, list | tuple | range | bytes | bytearray):
+        rows = [exact(item) for item in value]
+        return np.stack(rows) if rows else np.empty(0, dtype=object)
+    return np.asarray(np.frompyfunc(int, 1, 1)(np.asarray(value, dtype=object)), dtype=object)
+
+
+def type_of(value: Any) -> IntegerType | None:
+    """The type of a clear integer or array, or None for anything else, a Python int included."""
+    if isinstance(value, OddWidth):
+        return value.type
+    return from_dtype(value.dtype) if isinstance(value, np.ndarray | np.generic) else None
+
+
+def _common_type(operands: Any) -> IntegerType:
+    known = [type_of(x if isinstance(x, OddWidth) else np.asarray(x)) for x in _typed(operands)]
+
+    def widen(first: IntegerType | None, second: IntegerType | None) -> IntegerType | None:
+        return first and second and promote(first, second)
+
+    common = functools.reduce(widen, known or [INT64])
+    if common is None:
+        raise TypeError("these operands have no integer type in common")
+    for x in operands:
+        if type(x) is int and not common.low <= x <= common.high:
+            raise OverflowError(f"Python integer {x} out of bounds for {common}")
+    return common
+
+
+def _typed(operands: Any) -> list[Any]:
+    return [x for x in operands if type(x) is not int]
+
+
+class OddWidth(NDArrayOperatorsMixin):
+    """A scalar or an array that computes as NumPy's do, at any width."""
+
+    def __init__(self, type: IntegerType, values: Exact) -> None:
+        self.type = self.dtype = type
+        self.values = values
+        self.shape, self.ndim, self.size = values.shape, values.ndim, values.size
+
+    def __repr__(self) -> str:
+        return f"{self.type}({self.values.tolist()})"
+
+    def __index__(self) -> int:
+        if self.shape:
+            raise TypeError("only a scalar can be converted to an int")
+        return int(self.values[()])
+
+    def __bool__(self) -> bool:
+        return bool(self.values)
+
+    def __hash__(self) -> int:
+        return hash(operator.index(self))
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    def __iter__(self) -> Iterator[OddWidth]:
+        return (self[index] for index in range(len(self)))
+
+    def __getitem__(self, key: Any) -> OddWidth:
+        return self._holding(self.values[key])
+
+    def __setitem__(self, key: Any, value: Any) -> None:
+        self.values[key] = exact(self.type(value))[()]
+
+    def __getattr__(self, name: str) -> Any:
+        if name not in METHODS:
+            raise AttributeError(f"a value of type {self.type} has no attribute {name!r}")
+        return functools.partial(getattr(np, name), self)
+
+    @property
+    def T(self) -> OddWidth:  # noqa: N802 - NumPy's name
+        return self.transpose()
+
+    def transpose(self, *axes: Any) -> OddWidth:
+        return self._holding(self.values.transpose(*axes))
+
+    def reshape(self, *shape: Any) -> OddWidth:
+        return self._holding(self.values.reshape(*shape))
+
+    def flatten(self) -> OddWidth:
+        return self._holding(self.values.flatten())
+
+    def astype(self, dtype: Any) -> Any:
+        return _target(dtype)(self)
+
+    def tolist(self) -> Any:
+        return self.values.tolist()
+
+    def item(self) -> int:
+        return int(self.values.item())
+
+    def bit_count(self) -> int:
+        return operator.index(self).bit_count()
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> Any:
+        target = None if dtype is None else from_dtype(np.dtype(dtype))
+        if target is not None:
+            return np.asarray(target(self))
+        return self.values.astype(self.type.storage).astype(dtype or self.type.storage)
+
+    def __array_ufunc__(
+        self, ufunc: np.ufunc, method: str, *operands: Any, out: Any = None, **options: Any
+    ) -> Any:
+        if method != "__call__" or options:
+            return NotImplemented
+        result = _apply(ufunc, operands)
+        # `+=` changes an array in place, but only rebinds a scalar.
+        if out is None or not out[0].shape:
+            return result
+        out[0][...] = _common_type(out)(result)
+        return out[0]
+
+    def __array_function__(self, function: Any, _: Any, arguments: Any, options: Any) -> Any:
+        first, *rest = arguments
+        if function in JOINERS:
+            return _common_type(first)(function(list(map(exact, first)), *rest, **options))
+        if function is np.where:
+            return _common_type(rest)(np.where(exact(first) != 0, *map(exact, rest)))
+        if function in (np.dot, np.outer):
+            return _common_type(arguments)(function(*map(exact, arguments)))
+        if function is np.clip:
+            return _clip(*arguments, **options)
+        if function is np.array_equal:
+            return np.array_equal(*map(exact, arguments))
+        if not isinstance(first, OddWidth):
+            return function(first, *map(np.asarray, rest), **options)
+        if function in _PLAIN:
+            truths = function in (np.any, np.all)
+            return function(np.asarray(first != 0) if truths else first.values, *rest, **options)
+        if function in (*_ACCUMULATE, *_FILLERS):
+            dtype = options.pop("dtype", None)
+            usual = first.type if function in _FILLERS else accumulator(first.type)
+            target = usual if dtype is None else _target(dtype)
+            return target(function(first.values, *rest, **options))
+        if function in _KEEP_TYPE:
+            result = function(first.values, *rest, **options)
+            return first.type(result) if function is np.diff else first._holding(result)
+        return NotImplemented
+
+    def _holding(self, values: Any) -> OddWidth:
+        return OddWidth(self.type, np.asarray(values, dtype=object))
+
+
+def _target(dtype: Any) -> IntegerType:
+    target = from_dtype(np.dtype(dtype))
+    if target is None:
+        raise TypeError(f"{dtype} is not an integer type")
+    return target
+
+
+def _clip(a: Any, a_min: Any = None, a_max: Any = None, *, min: Any = None, max: Any = None) -> Any:
+    a = a if isinstance(a, OddWidth) else np.asarray(a)
+    for limit, ufunc in ((a_min, np.maximum), (min, np.maximum), (a_max, np.minimum)):
+        a = a if limit is None else ufunc(a, limit)
+    return a if max is None else np.minimum(a, max)
+
+
+def _apply(ufunc: np.ufunc, operands: tuple[Any, ...]) -> Any:
+    name, values = ufunc.__name__, [exact(x) for x in operands]
+    if name in _PREDICATES:
+        return ufunc(*values)
+    if name.startswith("logical_"):
+        return ufunc(*(x != 0 for x in values))
+    if name == "bitwise_count":
+        return IntegerType(8, signed=False)(np.frompyfunc(int.bit_count, 1, 1)(*values))
+    if name == "divmod":
+        return _apply(np.floor_divide, operands), _apply(np.remainder, operands)
+    if name == "divide":
+        raise TypeError("'/' makes a float; use '//'")
+    common = _common_type(operands)
+    if name in _ON_ELEMENTS:
+        return common(np.frompyfunc(_ON_ELEMENTS[name], 3, 1)(*values, common.width))
+    return common(ufunc(*values))

@@ -1,0 +1,1 @@
+"""What operators, subscripts and branches do to values."""

@@ -1,0 +1,224 @@
+"""Python's operators, on scalars, arrays and sequences."""
+
+import ast
+import operator
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from scytale.frontends.python.emission import checks
+from scytale.frontends.python.emission.context import Context
+from scytale.frontends.python.model import kinds
+from scytale.frontends.python.model.integers import BOOL, IntegerType
+from scytale.frontends.python.model.kinds import Interval, Kind
+from scytale.frontends.python.model.refusal import Refusal
+from scytale.frontends.python.model.symbols import SYMBOLS, Array, List, Scalar, Value, describe
+from scytale.frontends.python.model.types import MAX_ELEMENTS
+from scytale.frontends.python.operations import (
+    arrays,
+    constants,
+    indexing,
+    merging,
+    reductions,
+    scalars,
+)
+
+OPERATORS: dict[type[ast.AST], tuple[str, Callable[..., Any]]] = {
+    ast.Add: ("add", operator.add),
+    ast.Sub: ("subtract", operator.sub),
+    ast.Mult: ("multiply", operator.mul),
+    ast.MatMult: ("matmul", operator.matmul),
+    ast.Div: ("divide", operator.truediv),
+    ast.FloorDiv: ("floor_divide", operator.floordiv),
+    ast.Mod: ("remainder", operator.mod),
+    ast.Pow: ("power", operator.pow),
+    ast.LShift: ("left_shift", operator.lshift),
+    ast.RShift: ("right_shift", operator.rshift),
+    ast.BitAnd: ("bitwise_and", operator.and_),
+    ast.BitOr: ("bitwise_or", operator.or_),
+    ast.BitXor: ("bitwise_xor", operator.xor),
+    ast.Eq: ("equal", operator.eq),
+    ast.NotEq: ("not_equal", operator.ne),
+    ast.Lt: ("less", operator.lt),
+    ast.LtE: ("less_equal", operator.le),
+    ast.Gt: ("greater", operator.gt),
+    ast.GtE: ("greater_equal", operator.ge),
+    ast.USub: ("negative", operator.neg),
+    ast.UAdd: ("positive", operator.pos),
+    ast.Invert: ("invert", operator.invert),
+}
+_LOGICAL = {
+    "logical_and": "bitwise_and",
+    "logical_or": "bitwise_or",
+    "logical_xor": "bitwise_xor",
+    "logical_not": "invert",
+}
+ELEMENTWISE = (*kinds.ARITHMETIC, *scalars.COMPARISONS, *scalars.UNARY, *_LOGICAL)
+
+
+def truth(cx: Context, value: Value) -> bool | Scalar:
+    """`bool(value)`"""
+    if isinstance(value, Scalar):
+        return Scalar(scalars.condition(cx, value), Kind.of(bool))
+    if isinstance(value, List):
+        return bool(cx.load(value))
+    if isinstance(value, Array):
+        if value.size != 1:
+            raise Refusal("the truth of an array is ambiguous; use .any(), .all() or np.where")
+        return truth(cx, arrays.read(cx, value, (0,) * len(value.axes)))
+    if isinstance(value, SYMBOLS):
+        raise Refusal(f"{describe(value)} has no truth value here")
+    return bool(constants.ask(cx, bool, value))
+
+
+def logical_not(cx: Context, value: Value) -> bool | Scalar:
+    test = truth(cx, value)
+    return (
+        Scalar(scalars.negate(cx, test.name), test.kind) if isinstance(test, Scalar) else not test
+    )
+
+
+def apply(cx: Context, node: type[ast.AST], *operands: Value) -> Value:
+    name, function = OPERATORS[node]
+    sequences = [x for x in operands if isinstance(x, List | list | tuple)]
+    has_array = any(map(arrays.is_array, operands))
+    if sequences and not has_array and name in ("add", "multiply"):
+        return _join_or_repeat(cx, name, *operands)
+    if cx.is_known(operands):
+        return constants.compute(cx, function, *operands)
+    if len(sequences) == 2 and name in scalars.COMPARISONS:
+        return _compare_sequences(cx, node, *operands)
+    if name == "divide":
+        raise Refusal("'/' makes a float, and circuits have only integers; use '//'")
+    if name == "matmul":
+        return reductions.matmul(cx, *operands)
+    if has_array:
+        return elementwise(cx, name, *operands)
+    if len(operands) == 1:
+        return scalars.unary(cx, name, *operands)
+    return scalars.binary(cx, name, *operands)
+
+
+def elementwise(cx: Context, name: str, *given: Value) -> Value:
+    """A ufunc, with broadcasting."""
+    operands = [arrays.operand(cx, value) for value in given]
+
+    def element(at: arrays.Index) -> Value:
+        values = [arrays.read(cx, operand, at) for operand in operands]
+        if name in _LOGICAL:
+            values = [scalars.cast(cx, value, BOOL) for value in values]
+        if len(values) == 1:
+            return scalars.unary(cx, _LOGICAL.get(name, name), values[0], by_numpy=True)
+        return scalars.binary(cx, _LOGICAL.get(name, name), values[0], values[1], by_numpy=True)
+
+    shape = arrays.broadcast(*map(arrays.shape_of, operands))
+    if not shape:
+        return element(())
+    return arrays.generate(cx, shape, _result_type(name, operands), element)
+
+
+def _result_type(name: str, operands: list[Value]) -> IntegerType:
+    if name in scalars.COMPARISONS or name in _LOGICAL:
+        return BOOL
+    if name == "bitwise_count":
+        return IntegerType(8, signed=False)
+    return kinds.common_type(arrays.element_kind(operands[0]), arrays.element_kind(operands[-1]))
+
+
+def apply_in_place(cx: Context, node: type[ast.AST], target: Value, value: Value) -> Value:
+    """`target += value` changes an array or a list, and makes a new value of anything else."""
+    indexing.check_changeable(target)
+    if isinstance(target, List):
+        if node is ast.Add and not arrays.is_sequence(value):
+            raise Refusal("'+=' on a list takes a list or a tuple; use .extend")
+        if node is ast.Add:
+            cx.store(target, cx.load(target) + _items(cx, value))
+        else:
+            cx.store(target, cx.load(_join_or_repeat(cx, OPERATORS[node][0], target, value)))
+        return target
+    if scalars.is_scalar(target) and True in scalars.kind_of(target).is_array:
+        raise Refusal(
+            "NumPy made this scalar an array of no axes, which this would change in place; "
+            "write x = x + y, or cast it first"
+        )
+    result = apply(cx, node, target, value)
+    if not isinstance(target, Array):
+        return result
+    result = arrays.operand(cx, result)
+    if not isinstance(result, Array) or not np.can_cast(
+        _family(result.type), _family(target.type), "same_kind"
+    ):
+        raise Refusal(
+            f"NumPy does not store {describe(result)} in an array of {target.type}; "
+            "cast the right side"
+        )
+    arrays.assign(cx, target, result)
+    return target
+
+
+def _family(type: IntegerType) -> str:
+    return "bool" if type.boolean else "int8" if type.signed else "uint8"
+
+
+def _items(cx: Context, sequence: Value) -> tuple[Value, ...]:
+    return tuple(cx.load(sequence) if isinstance(sequence, List) else sequence)
+
+
+def _join_or_repeat(cx: Context, name: str, a: Value, b: Value) -> Value:
+    if name == "add" and all(isinstance(x, tuple) for x in (a, b)):
+        return a + b
+    if name == "add" and all(isinstance(x, List | list) for x in (a, b)):
+        return cx.new_list(_items(cx, a) + _items(cx, b))
+    sequence, times = (a, b) if arrays.is_sequence(a) else (b, a)
+    if name != "multiply" or not scalars.is_scalar(times):
+        raise Refusal(f"{describe(a)} does not combine so with {describe(b)}")
+    items, times = _items(cx, sequence), int(constants.require(cx, times, "a list's length"))
+    if len(items) * times > MAX_ELEMENTS:
+        raise arrays.too_many_elements(len(items) * times)
+    return items * times if isinstance(sequence, tuple) else cx.new_list(items * times)
+
+
+def _compare_sequences(cx: Context, node: type[ast.AST], a: Value, b: Value) -> Value:
+    if isinstance(a, tuple) != isinstance(b, tuple):
+        raise Refusal("Python does not compare a list with a tuple")
+    xs, ys = _items(cx, a), _items(cx, b)
+    result = OPERATORS[node][1](len(xs), len(ys))
+    for x, y in reversed(list(zip(xs, ys, strict=False))):
+        is_equal = truth(cx, apply(cx, ast.Eq, x, y))
+        differing = node is ast.NotEq if node in (ast.Eq, ast.NotEq) else apply(cx, node, x, y)
+        result = scalars.select(cx, is_equal, result, differing)
+    return result
+
+
+def compare(cx: Context, node: type[ast.AST], a: Value, b: Value) -> Value:
+    if node in (ast.Is, ast.IsNot):
+        if a is not None and b is not None and not all(isinstance(x, bool) for x in (a, b)):
+            raise Refusal("'is' can only test for None here; use '=='")
+        return (a is b) == (node is ast.Is)
+    if node in (ast.In, ast.NotIn):
+        found = _contains(cx, b, a)
+        return found if node is ast.In else logical_not(cx, found)
+    return apply(cx, node, a, b)
+
+
+def _contains(cx: Context, container: Value, value: Value) -> Value:
+    if cx.is_known((container, value)):
+        return constants.compute(cx, operator.contains, container, value)
+    if arrays.is_array(container):
+        return truth(cx, reductions.any_(cx, elementwise(cx, "equal", container, value)))
+    if isinstance(container, range) and container.step == 1:
+        above = truth(cx, scalars.compare(cx, "greater_equal", value, container.start))
+        below = truth(cx, scalars.compare(cx, "less", value, container.stop))
+        return merging.branch(cx, above, lambda: below, lambda: False)
+    if not arrays.is_sequence(container) and not isinstance(
+        container, set | frozenset | dict | bytes
+    ):
+        raise Refusal(f"'in' cannot search {describe(container)}")
+    if isinstance(container, bytes):
+        is_byte = scalars.within(cx, value, Interval(0, 255))
+        checks.require(cx, is_byte, "value", "a byte must be from 0 to 255")
+    found: Value = False
+    for item in _items(cx, container):
+        found = apply(cx, ast.BitOr, found, truth(cx, apply(cx, ast.Eq, value, item)))
+    return found
