@@ -3,6 +3,7 @@
 import collections
 import os
 import random
+import re
 import traceback
 from typing import NamedTuple
 
@@ -62,7 +63,7 @@ def outcome_in_python(function, arguments):
     except tuple(KINDS) as error:
         frames = traceback.extract_tb(error.__traceback__)
         frame = [x for x in frames if x.filename == function.position.file][-1]
-        if frame.line.startswith("raise "):
+        if re.search(r"\braise\b", frame.line):
             return Failed("raise", frame.lineno)
         kind = next(kind for base, kind in KINDS.items() if isinstance(error, base))
         return Failed(TOO_WIDE if str(error).endswith("to C long") else kind, frame.lineno)
@@ -76,9 +77,10 @@ def fails_in_the_clear(function, arguments, failure):
             new if each.secret else old
             for each, old, new in zip(parameters, arguments, call, strict=True)
         ]
-        for call in random_calls(function, 20, seed=0)
+        for call in random_calls(function, 100, seed=0)
     ]
-    return all(comparable(row) == failure for row in function.map(calls, simulate=True))
+    is_real = any(outcome_in_python(function, call) == failure for call in calls)
+    return is_real and all(comparable(x) == failure for x in function.map(calls, simulate=True))
 
 
 def assert_agrees(function, calls=60, seed=0):
