@@ -3,19 +3,12 @@
 
 use super::calls::check_calls;
 use super::format::{Block, Function, Instruction, MAX_BLOCK_DEPTH, Payload, Register, Type};
-use super::typing::Typing;
+use super::typing::{Shape, Typing};
 use scytale_client::ensure;
 
 use crate::status::check_status;
 use crate::{Parameters, Port};
 use scytale_client::check_size;
-
-/// The types that a block, a function or an instruction takes and gives.
-#[derive(PartialEq)]
-pub(super) struct Shape {
-    pub inputs: Vec<Type>,
-    pub outputs: Vec<Type>,
-}
 
 pub(super) fn check_program(payload: &Payload, parameters: &Parameters) -> Result<(), String> {
     payload.types.iter().try_for_each(|&ty| check_type(ty))?;
@@ -174,19 +167,4 @@ impl FunctionChecker<'_> {
         }
         Ok(types)
     }
-}
-
-impl std::fmt::Display for Shape {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(f, "({}) -> ({})", list(&self.inputs), list(&self.outputs))
-    }
-}
-
-fn list(types: &[Type]) -> String {
-    const SHOWN: usize = 8;
-    let mut names: Vec<_> = types.iter().take(SHOWN).map(Type::to_string).collect();
-    if types.len() > SHOWN {
-        names.push(format!("and {} more", types.len() - SHOWN));
-    }
-    names.join(", ")
 }

@@ -1,6 +1,5 @@
 //! The typing rule of each op.
 
-use super::check::Shape;
 use super::format::Type::{Digit, Int, Ints, Selector, Word};
 use super::format::{Op, Type, network_outputs};
 use scytale_client::ensure;
@@ -9,6 +8,13 @@ use crate::Parameters;
 use crate::digit::{DigitType, check_word};
 use crate::executor::check_kept_digits;
 use crate::network::{Network, Table};
+
+/// The types that a block, a function or an instruction takes and gives.
+#[derive(PartialEq)]
+pub(super) struct Shape {
+    pub inputs: Vec<Type>,
+    pub outputs: Vec<Type>,
+}
 
 pub(super) struct Typing<'a> {
     pub parameters: &'a Parameters,
@@ -171,4 +177,19 @@ fn all_digits(types: &[Type]) -> bool {
 
 fn digit_types(types: &[Type]) -> impl Iterator<Item = DigitType> {
     types.iter().filter_map(|ty| ty.digit())
+}
+
+impl std::fmt::Display for Shape {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "({}) -> ({})", list(&self.inputs), list(&self.outputs))
+    }
+}
+
+fn list(types: &[Type]) -> String {
+    const SHOWN: usize = 8;
+    let mut names: Vec<_> = types.iter().take(SHOWN).map(Type::to_string).collect();
+    if types.len() > SHOWN {
+        names.push(format!("and {} more", types.len() - SHOWN));
+    }
+    names.join(", ")
 }
