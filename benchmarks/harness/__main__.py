@@ -119,7 +119,6 @@ def _run(arguments: list[str]) -> None:
             results.save(given.output / "results.json")
             (given.output / "results.md").write_text(tables.document(results))
     chart.draw(results, given.output / "chart.svg")
-    print(tables.targets_table(results))
     say(f"the table, JSON and chart are in {given.output}")
 
 

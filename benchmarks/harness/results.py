@@ -46,9 +46,6 @@ class Results:
         """How many times faster Scytale is on one thread."""
         return _ratio(self.median(program, peer), self.median(program, "scytale"))
 
-    def speed_up(self, program: str, threads: int, contestant: str = "scytale") -> float | None:
-        return _ratio(self.median(program, contestant), self.median(program, contestant, threads))
-
     def save(self, path: Path) -> None:
         path.write_text(json.dumps(asdict(self), indent=1) + "\n")
 

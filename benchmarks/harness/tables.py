@@ -4,7 +4,6 @@ import statistics
 from collections.abc import Iterable, Iterator, Sequence
 
 from benchmarks.harness.results import Outcome, Race, Results
-from benchmarks.harness.targets import measured_targets
 
 _LEGEND = (
     "Times are in seconds: the median, ± half the range as a share of it, and the number of runs. "
@@ -15,24 +14,8 @@ _LEGEND = (
 
 def document(results: Results) -> str:
     parts = [f"# Benchmark results\n\n{results.processor}, {results.cores} cores. {_LEGEND}"]
-    if summary := targets_table(results):
-        parts.append(f"## Targets\n\n{summary}")
     parts += [race_table(results, program) for program in results.races]
     return "\n\n".join(parts) + "\n"
-
-
-def targets_table(results: Results) -> str:
-    rows = [
-        (
-            program,
-            comparison,
-            f"{wanted:g}",
-            _figure(reached),
-            "met" if reached >= wanted else "missed",
-        )
-        for program, comparison, wanted, reached in measured_targets(results)
-    ]
-    return _table(("Program", "Compared", "Target", "Ratio", "Verdict"), rows) if rows else ""
 
 
 def race_table(results: Results, program: str) -> str:

@@ -46,18 +46,15 @@ def test_wrong_result_ends_the_run():
         race(descending, contestants()[:1], servers, Effort([1], repeat=1, patience=1))
 
 
-def test_targets_are_judged_by_medians_and_survive_the_file(tmp_path):
+def test_ratios_are_of_medians_and_survive_the_file(tmp_path):
     outcomes = {
         "scytale": Outcome({1: [1.0, 2.0, 9.0]}),
         "tfhe-rs": Outcome({1: [30.0]}),
         "parasol": Outcome({1: [15.0]}),
     }
     Results("a processor", 2, {"multiply_32": outcomes}).save(tmp_path / "results.json")
-    lines = tables.targets_table(Results.load(tmp_path / "results.json")).splitlines()
-    assert [line.replace("|", "").split()[2:] for line in lines[2:]] == [
-        ["tfhe-rs", "13", "15.0", "met"],
-        ["parasol", "8", "7.50", "missed"],
-    ]
+    results = Results.load(tmp_path / "results.json")
+    assert [results.advantage("multiply_32", peer) for peer in ("tfhe-rs", "parasol")] == [15, 7.5]
 
 
 @pytest.mark.parametrize(
