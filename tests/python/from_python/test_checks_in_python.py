@@ -1,5 +1,6 @@
 """Wherever the original raises, the call fails with the same kind at the same line."""
 
+import itertools
 import math
 import re
 import runpy
@@ -132,6 +133,12 @@ def filters(xs: Secret[Tensor[[3], U3]]):
 def any_and_all_stop_early(xs: Secret[Tensor[[3], U3]], ys: Secret[Tensor[[30], U3]]):
     found = any(PRIMES[x] > 2 for x in xs)
     return found, all(map(halved, xs[:2])), any(y < 7 or refuse(2) for y in ys)
+
+
+@fails("index")
+def chains_that_are_read_to_the_end(xs: Secret[Tensor[[3], U3]]):
+    rises = sum(b > a for a, b in itertools.pairwise(PRIMES[x] for x in xs))
+    return rises, any(itertools.chain(x > 1 for x in xs))
 
 
 @fails("index")

@@ -8,7 +8,7 @@ import pytest
 from scytale import CompileError
 
 TEMPLATE = """\
-import random
+import itertools, random
 import numpy as np
 import scytale
 from scytale import *
@@ -64,6 +64,11 @@ BODIES = {
     "the items can have no effects": "any((z := v) > x for v in xs) #\nreturn z",
     "must be used where it is made": "pairs = zip(xs, xs) #\nreturn x",
     "cannot change its length": "z = [x, x]\nfor v in z: #\n    z.append(v)\nreturn x",
+    "may stop early": "for a in itertools.pairwise(TABLE[v] for v in xs): #\n    break\nreturn a",
+    "make all their items first": (
+        "return any(map(bool, itertools.chain(xs, (TABLE[v] for v in xs)))) #"
+    ),
+    "give them a list": "return list(zip(xs[1:], itertools.chain(TABLE[v] for v in xs))) #",
     "write U16(...)": "total: U16 = 0 #\nreturn total + x",
     "np.sqrt is not supported": "return np.sqrt(x) #",
     "unexpected keyword argument 'out'": "return np.add(xs, 1, out=xs) #",

@@ -59,6 +59,15 @@ def rounds(cx: Context, iterable: Value) -> Rounds:
     return Rounds(len(items), lambda at: indexing.get(cx, items, at))
 
 
+def check_may_stop(items: Rounds) -> None:
+    """For a loop that may not take every item."""
+    if items.checks_ahead:
+        raise Refusal(
+            "this may stop early, but chain and pairwise make all their items first, and one of "
+            "those can fail; give them a list, or loop over the items by index"
+        )
+
+
 def check_length(cx: Context, cell: List, length: int) -> None:
     if len(cx.load(cell)) != length:
         raise Refusal("a list cannot change its length while a loop goes over it")
@@ -91,9 +100,13 @@ def range_(cx: Context, first: Value, stop: Value = None, step: Value = 1, /) ->
     return Rounds(count, item, is_iterator=False)
 
 
+def transform(inner: Rounds, item: Callable[[int | Scalar], Value]) -> Rounds:
+    return Rounds(inner.count, item, checks_ahead=inner.checks_ahead)
+
+
 def enumerate_(cx: Context, iterable: Value, start: Value = 0) -> Rounds:
     inner, first = rounds(cx, iterable), scalars.to_int(cx, start)
-    return Rounds(inner.count, lambda at: (scalars.affine(cx, first, 1, at), inner.item(at)))
+    return transform(inner, lambda at: (scalars.affine(cx, first, 1, at), inner.item(at)))
 
 
 def zip_(cx: Context, /, *iterables: Value, strict: Value = False) -> Rounds:
@@ -102,7 +115,11 @@ def zip_(cx: Context, /, *iterables: Value, strict: Value = False) -> Rounds:
     if constants.require(cx, strict, "'strict'") and len(set(counts)) > 1:
         raise Refusal("the arguments of this zip differ in length")
     count = functools.reduce(functools.partial(scalars.extreme, cx, "minimum"), counts)
-    return Rounds(count, lambda at: tuple(each.item(at) for each in inner))
+    for each in inner:
+        if each.count != count:
+            check_may_stop(each)
+    ahead = any(each.checks_ahead for each in inner)
+    return Rounds(count, lambda at: tuple(each.item(at) for each in inner), checks_ahead=ahead)
 
 
 def reversed_(cx: Context, sequence: Value, /) -> Rounds:
@@ -151,6 +168,9 @@ def accumulate(
         cx.state.slots[total] = value
 
     def each(source: Rounds, visit: Visit) -> None:
+        if while_is is not None:
+            check_may_stop(source)
+
         def body(at: int | Scalar) -> Flow:
             if while_is is None:
                 visit(source.item(at))

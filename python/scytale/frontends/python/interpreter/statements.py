@@ -158,6 +158,8 @@ def _for(cx: Context, node: ast.For) -> Flow:
         return _run(cx, node.body)
 
     flow = loops.run(cx, Loop(body, items.count))
+    if flow.breaks or flow.returns:
+        iteration.check_may_stop(items)
     if isinstance(iterable, List) and isinstance(items.count, int):
         for cx.state in flow.onward:
             iteration.check_length(cx, iterable, items.count)

@@ -5,8 +5,10 @@ import functools
 import itertools
 import math
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
+from scytale.frontends.mlir_writer import Region
 from scytale.frontends.python.control import iteration
 from scytale.frontends.python.emission.context import Context
 from scytale.frontends.python.library import numpy_calls
@@ -100,7 +102,7 @@ def _sorted(cx: Context, iterable: Value, /, *, reverse: Value = False) -> List:
 
 def _map(cx: Context, function: Value, /, *iterables: Value) -> Rounds:
     inner = iteration.zip_(cx, *iterables)
-    return Rounds(inner.count, lambda at: cx.call(function, inner.item(at), {}))
+    return iteration.transform(inner, lambda at: cx.call(function, inner.item(at), {}))
 
 
 def _reduce(cx: Context, function: Value, iterable: Value, initial: Value = ABSENT, /) -> Value:
@@ -124,9 +126,16 @@ def _listing(function: Callable[..., Any], iterables: int | None) -> Handler:
     def handle(cx: Context, /, *given: Value, **options: Value) -> Rounds:
         count = len(given) if iterables is None else iterables
         rest = constants.require(cx, (given[count:], tuple(options.items())), "this number")
-        inputs = [iteration.collect(cx, iterable) for iterable in given[:count]]
+        lines = Region()
+        try:
+            with cx.builder.region(lines):
+                inputs = [iteration.collect(cx, iterable) for iterable in given[:count]]
+        finally:
+            cx.builder.inline(lines)
         items = attempt(lambda: tuple(function(*inputs, *rest[0], **dict(rest[1]))))
-        return iteration.rounds(cx, items)
+        can_fail = lines.can_fail or any(isinstance(x, Rounds) and x.checks_ahead for x in given)
+        is_lazy = function in (itertools.chain, itertools.pairwise)
+        return replace(iteration.rounds(cx, items), checks_ahead=is_lazy and can_fail)
 
     return handle
 

@@ -126,6 +126,8 @@ class Rounds:
     item: Callable[[int | Scalar], Value]
     is_iterator: bool = True
     """Python would use it up. That is not modelled, so it must be read where it is made."""
+    checks_ahead: bool = False
+    """Whether all items were checked at once, though Python makes each only when it is needed."""
 
 
 Visit: TypeAlias = Callable[[Value], None]
