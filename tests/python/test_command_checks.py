@@ -109,6 +109,11 @@ def test_failed_rows_stay_in_their_place_in_a_batch_file(site):
     assert lines == ["4", f"error: {SECRET}", f"error: {ESCAPED}", f"error: {SECRET}"]
 
 
+def test_info_counts_the_checks(site, subtract_program):
+    assert "checks                1 encrypted, 1 in the clear\n" in site.succeeds("info", "f.scy")
+    assert "checks" not in site.succeeds("info", subtract_program)
+
+
 def test_audit_names_the_status(site):
     assert "\n  status  " in site.succeeds("audit", "f.scy", "--arg", "amount=1", "--calls", 8)
 

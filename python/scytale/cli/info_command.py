@@ -90,6 +90,7 @@ def _describe(program: Program, report: Mapping[str, Any]) -> Iterator[str]:
     facts = {
         **_describe_names(program),
         "parameters": report["params"],
+        **_describe_checks(program),
         "blind rotations": _work(report, "blind_rotations"),
         "on the critical path": _work(report, "depth"),
         "external products": _work(report, "external_products"),
@@ -125,6 +126,13 @@ def _work(report: Mapping[str, Any], key: str) -> str:
 def _describe_names(program: Program) -> dict[str, str]:
     names = program.signature.result_names
     return {"results": one_line(", ".join(names))} if names else {}
+
+
+def _describe_checks(program: Program) -> dict[str, str]:
+    executable = program.executable
+    kinds = {"encrypted": executable.secret_checks, "in the clear": executable.public_checks}
+    counts = [f"{len(checks):,} {kind}" for kind, checks in kinds.items() if checks]
+    return {"checks": ", ".join(counts)} if counts else {}
 
 
 def _describe_prediction(report: Mapping[str, Any]) -> dict[str, str]:
