@@ -68,6 +68,7 @@ def environment() -> dict[str, str]:
         "PYTHONPATH": str(PACKAGE.parent),
         "SCYTALE_PYTHON": str(PYTHON),
         "SCYTALE_YOSYS_PLUGIN": str(PACKAGE / "bin" / "scytale.so"),
+        "SCYTALE_YOSYS_LAUNCHER": str(PACKAGE / "toolchain" / "run_yosys.py"),
     }
 
 
