@@ -8,12 +8,21 @@ from scytale import cluster
 from scytale.client.batch_file import BatchFile
 from scytale.client.ciphertexts import Ciphertexts, Encrypted
 from scytale.client.interface import Interface
-from scytale.client.keys import ClientKey, PublicKey, ServerKey
+from scytale.client.keys import ClientKey, Evaluator, PublicKey, ServerKey
 from scytale.compiler.driver import compile_file
 from scytale.frontends.options import CompileOptions
 from scytale.server.program import Program
 from scytale.server.runner import Runner
-from scytale.support.errors import CheckError, CompileError, ScytaleError
+from scytale.support.errors import (
+    CheckError,
+    CompileError,
+    DamagedFileError,
+    InputError,
+    InternalError,
+    ScytaleError,
+    WrongKeyError,
+)
+from scytale.support.version import __version__ as __version__
 
 if TYPE_CHECKING:
     from scytale.decorator.function import CompiledFunction, compile
@@ -29,11 +38,10 @@ if TYPE_CHECKING:
     U32: Any
     U64: Any
 
-__version__ = "0.1.0"
-
 __all__ = ["CompileError", "CompileOptions", "Program", "Runner", "ScytaleError", "compile_file"]
 __all__ += ["Ciphertexts", "ClientKey", "Encrypted", "Interface", "PublicKey", "ServerKey"]
-__all__ += ["BatchFile", "CheckError", "cluster"]
+__all__ += ["BatchFile", "CheckError", "Evaluator", "cluster"]
+__all__ += ["DamagedFileError", "InputError", "InternalError", "WrongKeyError"]
 __all__ += ["Bool", "CompiledFunction", "Int", "Secret", "Tensor", "UInt", "compile", "max_iter"]
 __all__ += ["I8", "I16", "I32", "I64", "U8", "U16", "U32", "U64"]
 

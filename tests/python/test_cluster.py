@@ -154,6 +154,28 @@ def test_a_worker_lost_within_a_circuit_costs_only_its_last_piece(
     eventually(lambda: list(client.nthreads()) == [workers[1]])
 
 
+def test_a_worker_that_has_dropped_the_program_gets_it_again(client, workers, subtract):
+    def rows():
+        yield from ROWS
+        client.run(exec, "from scytale.cluster import worker; worker._programs._items.clear()", {})
+        yield from ROWS
+
+    runner = simulator(subtract, client)
+    assert list(runner.map(subtract, rows(), unsigned=True)) == DIFFERENCES * 2
+    check_rotations(runner, 2 * len(ROWS) * subtract.report["blind_rotations"])
+
+
+def test_a_job_that_kills_every_worker_is_an_error(tmp_path, subtract):
+    with Deployment(tmp_path) as deployment, connect(deployment.start().address) as client:
+        client.run_on_scheduler(
+            lambda dask_scheduler: setattr(dask_scheduler, "allowed_failures", 1)
+        )
+        for address in deployment.staff(client, 2):
+            signal_on_job(client, address, 1, signal.SIGKILL)
+        with pytest.raises(ScytaleError, match="several workers were lost on the same job"):
+            simulator(subtract, client).call(subtract, 1, 2)
+
+
 def test_a_worker_of_another_version_is_named(client, workers, subtract):
     def set_version(version):
         source = f"import scytale; scytale.__version__ = {version!r}"

@@ -167,7 +167,8 @@ def test_the_status_passes_through_a_version_1_program_for_nothing():
     server = client.server_key()
     failing = assemble(
         """func.func @f(%code: !cggi.word<1>)
-              -> (tensor<2x!cggi.word<4>>, !cggi.word<1> {scytale.status = [{message = "no"}]})
+              -> (tensor<2x!cggi.word<4>>, !cggi.word<1> {scytale.status = [
+                   {kind = "assertion", message = "no", location = loc(unknown)}]})
               attributes {scytale.entry} {
              %one = arith.constant 1 : i4
              %word = cggi.public_word %one : i4 -> <4>

@@ -172,3 +172,16 @@ def test_the_client_key_does_not_leak_by_accident(client):
     assert repr(client) == f"<ClientKey {client.key_id} (two-bit-128-v2)>"
     with pytest.raises(TypeError, match="pickle"):
         pickle.dumps(client)
+
+
+def test_an_evaluator_has_the_threads_and_the_counts_and_its_key_has_neither(client):
+    key = client.server_key()
+    before = key.report()
+    evaluator = scytale.Evaluator(key, threads=1)
+    result = top_bid.evaluate(evaluator, top_bid.encrypt(client, [3, 9, 4]), reserve=1)
+    assert client.decrypt(evaluator.compress(result)) == client.decrypt(result)
+    assert evaluator.report()["blind_rotations"] > 0
+    assert (evaluator.report()["threads"], key.report()) == (1, before)
+    assert key.with_threads(3).with_sanitizing().key is key
+    with pytest.raises(ScytaleError, match="takes a ServerKey, not ClientKey"):
+        scytale.Evaluator(client)

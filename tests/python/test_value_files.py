@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from conftest import ROOT
-from scytale import ScytaleError
+from scytale import InputError
 from scytale.values.value_files import read_value
 
 SCORE = ROOT / "examples" / "score.mlir"
@@ -63,7 +63,7 @@ def test_forms(tmp_path, contents, value):
     ids=range(14),
 )
 def test_errors(tmp_path, contents, cause):
-    with pytest.raises(ScytaleError, match=re.escape(cause)):
+    with pytest.raises(InputError, match=re.escape(cause)):
         read(tmp_path, contents)
 
 

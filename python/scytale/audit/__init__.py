@@ -1,4 +1,4 @@
-"""Holds the noise of real runs to the compiler's predictions. See docs/reference/security.md."""
+"""Compares real runs' noise with the compiler's predictions. See docs/reference/security.md."""
 
 import math
 import time
@@ -9,7 +9,7 @@ from scytale import _runtime
 from scytale.audit.arguments import Arguments
 from scytale.audit.findings import Finding, Report, assess
 from scytale.server.program import Program
-from scytale.support.errors import ScytaleError, reporting
+from scytale.support.errors import InputError, reporting
 from scytale.values.literals import Value
 
 __all__ = ["DEFAULT_CALLS", "MIN_CALLS", "Finding", "Report", "audit"]
@@ -33,7 +33,7 @@ def audit(
     rotations done so far.
     """
     if calls < MIN_CALLS:
-        raise ScytaleError(f"an audit needs at least {MIN_CALLS} calls, not {calls}")
+        raise InputError(f"an audit needs at least {MIN_CALLS} calls, not {calls}")
     caller = _Caller(program, Arguments(program, fixed), threads, progress)
     runs = {
         "random": [caller.call(turn, worst=False) for turn in range(calls)],

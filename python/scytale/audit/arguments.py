@@ -1,4 +1,4 @@
-"""Makes up the arguments of an audit's calls."""
+"""Generates the arguments of an audit's calls: random ones, and worst-case ones."""
 
 import math
 import random

@@ -7,7 +7,6 @@ import sys
 from collections.abc import Sequence
 from typing import NoReturn
 
-from scytale import __version__
 from scytale.cli import (
     audit_command,
     compile_command,
@@ -22,6 +21,7 @@ from scytale.cli import (
 )
 from scytale.cli.parser import Parser
 from scytale.support.errors import CompileError, ScytaleError
+from scytale.support.version import __version__
 
 _COMMANDS = {
     "compile": compile_command,

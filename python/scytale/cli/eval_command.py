@@ -13,7 +13,7 @@ from scytale.cli.progress import ProgressBar
 from scytale.cli.rows import Failures
 from scytale.client.batch_file import BatchFile, batch_contents, load_ciphertexts
 from scytale.client.ciphertexts import Ciphertexts
-from scytale.client.keys import ServerKey
+from scytale.client.keys import Evaluator, ServerKey
 from scytale.server.program import Call, Program
 from scytale.support import files
 from scytale.support.errors import ScytaleError, count
@@ -71,16 +71,17 @@ def execute(parser: Parser, given: argparse.Namespace) -> None:
             calls.rest = _other_public_arguments(program.signature, values)
             calls.inputs = stack.enter_context(read_calls(given.inputs, calls.rest))
         length = calls.count_rows(given.inputs)
-        key = ServerKey.load(given.key).with_threads(given.threads).with_sanitizing(given.sanitize)
+        key = ServerKey.load(given.key)
         # A bad row is reported before any slow work.
         for call in calls:
             program.join(key, call)
 
-        key = key.with_cluster(stack.enter_context(open_cluster(given)))
+        client = stack.enter_context(open_cluster(given))
+        evaluator = Evaluator(key, threads=given.threads, cluster=client, sanitize=given.sanitize)
         bar = stack.enter_context(ProgressBar(program, length or 1, wanted=True))
         bar.start_evaluating()
         rows = program.evaluate_calls(
-            key,
+            evaluator,
             calls,
             compress=not given.no_compress,
             progress=bar.show,
@@ -90,7 +91,7 @@ def execute(parser: Parser, given: argparse.Namespace) -> None:
         failures = Failures(is_batch=length is not None)
         results = map(Ciphertexts.of_row, failures.watch(rows))
         write(batch_contents(results, length) if length else map(Ciphertexts.to_bytes, results))
-        write_report(key.report())
+        write_report(evaluator.report())
     failures.check()
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from scytale import _runtime
 from scytale.client.ciphertexts import Ciphertexts
 from scytale.support import files
-from scytale.support.errors import CheckError, ScytaleError, count, reporting
+from scytale.support.errors import CheckError, InputError, count, reporting
 
 
 class BatchFile:
@@ -50,6 +50,6 @@ def batch_contents(rows: Iterable[Ciphertexts | CheckError], length: int) -> Ite
         yield row.to_bytes()
         written += 1
     if written == 0:
-        raise ScytaleError("a batch needs at least one row")
+        raise InputError("a batch needs at least one row")
     if written != length:
-        raise ScytaleError(f"expected {count(length, 'row')} for the batch, not {written:,}")
+        raise InputError(f"expected {count(length, 'row')} for the batch, not {written:,}")

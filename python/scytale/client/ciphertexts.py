@@ -8,7 +8,7 @@ from typing import Any, cast
 
 from scytale import _runtime
 from scytale.support import files
-from scytale.support.errors import CheckError, ScytaleError, reporting
+from scytale.support.errors import CheckError, InputError, reporting
 from scytale.values import arrays
 from scytale.values.signature import Port, label
 
@@ -53,7 +53,7 @@ class Ciphertexts(Mapping[str, Any]):
         """The file that it came from, for errors to name."""
         self._parts = {label(part.port.name, part.index): part for part in bundle.parts}
         if len(self._parts) != len(bundle.parts):
-            raise ScytaleError("two of the values have the same name")
+            raise InputError("two of the values have the same name")
 
     @classmethod
     def load(cls, path: str | Path) -> "Ciphertexts":
@@ -84,7 +84,7 @@ class Ciphertexts(Mapping[str, Any]):
             return row
         if row.results is None:
             raise row
-        return row.results
+        return cast("Ciphertexts", row.results)
 
     @property
     def failure(self) -> CheckError | None:
@@ -154,7 +154,7 @@ def _result(name: str, value: Any) -> _runtime.Part:
     # A public result is a plain int or array, and has lost its declared type.
     elements = arrays.from_python(value.ravel() if hasattr(value, "ravel") else [value])
     if not all(isinstance(element, int) for element in elements):
-        raise ScytaleError(f"expected what `evaluate` returns, not a {type(value).__name__}")
+        raise InputError(f"expected what `evaluate` returns, not a {type(value).__name__}")
     width = max([63, *(element.bit_length() for element in elements)]) + 1
     port = Port(name, width, "signed", getattr(value, "shape", ()), secret=False)
     return _runtime.Part(port.to_runtime(), (), elements)

@@ -8,7 +8,7 @@ from scytale import _runtime
 from scytale.client.ciphertexts import Ciphertexts, Encrypted
 from scytale.client.keys import ClientKey, PublicKey
 from scytale.support import files
-from scytale.support.errors import ScytaleError, reporting
+from scytale.support.errors import InputError, reporting
 from scytale.values import arrays
 from scytale.values.signature import Port, Signature, check_disjoint
 
@@ -69,7 +69,7 @@ class Interface:
             key.native.identity.check_serves(self.parameters)
             for port, index, value in pieces:
                 if not port.secret:
-                    raise ScytaleError(f"argument {port.name} is public, so the server supplies it")
+                    raise InputError(f"argument {port.name} is public, so the server supplies it")
                 elements = encrypt(port.flatten_piece(index, arrays.from_python(value)), port.width)
                 parts.append(_runtime.Part(port.piece(index).to_runtime(), index, elements))
             return Ciphertexts(_runtime.Bundle(key.native.identity, parts, holds_results=False))
@@ -94,9 +94,9 @@ def _choose_encryption(
     if isinstance(key, ClientKey):
         return key.native.encrypt_selectors if selectors else key.native.encrypt
     if not isinstance(key, PublicKey):
-        raise ScytaleError(f"encrypting takes a ClientKey or a PublicKey, not {type(key).__name__}")
+        raise InputError(f"encrypting takes a ClientKey or a PublicKey, not {type(key).__name__}")
     if selectors:
-        raise ScytaleError("only the client key can encrypt selectors, and this is a public key")
+        raise InputError("only the client key can encrypt selectors, and this is a public key")
     return key.native.encrypt
 
 
@@ -112,4 +112,4 @@ def _parts(port: Port, index: tuple[int, ...], value: Any) -> Iterator[_runtime.
         for position, item in enumerate(value):
             yield from _parts(port, (*index, position), item)
     else:
-        raise ScytaleError(f"argument {port.name} is secret, so it must be encrypted")
+        raise InputError(f"argument {port.name} is secret, so it must be encrypted")

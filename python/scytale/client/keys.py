@@ -1,7 +1,10 @@
-"""The three keys. They belong to a parameter set, and serve every program compiled for it."""
+"""The three keys, and the evaluator that puts a server key to work.
+
+Keys belong to a parameter set, and serve every program compiled for it.
+"""
 
 from collections.abc import Mapping
-from dataclasses import replace
+from dataclasses import KW_ONLY, dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar, cast
@@ -9,9 +12,8 @@ from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar, cast
 from scytale import _runtime
 from scytale.client.ciphertexts import Ciphertexts, Encrypted
 from scytale.parameters import parameter_file
-from scytale.server.engine import Engine, make_engine
 from scytale.support import files
-from scytale.support.errors import CheckError, ScytaleError, reporting
+from scytale.support.errors import CheckError, InputError, reporting
 from scytale.values import arrays, records
 from scytale.values.literals import Value
 from scytale.values.signature import Port
@@ -71,41 +73,30 @@ class PublicKey(_Key[_runtime.PublicKey]):
 class ServerKey(_Key[_runtime.ServerKey]):
     """All that evaluation needs. It cannot decrypt.
 
-    Its first call expands it, so load it once and keep it. Threads may share it.
+    Its first call expands it, so load it once and keep it. Threads may share it. Where a call
+    takes this key it also takes an `Evaluator`, which says where and how to evaluate.
     """
 
     _NATIVE = _runtime.ServerKey
-    _threads: int | None = None
-    _cluster: "Client | None" = None
-    sanitizes = False
-
-    def with_threads(self, threads: int | None) -> "ServerKey":
-        """The same key, for calls that use so many threads. None is one for each core."""
-        return self._with(threads, self._cluster, self.sanitizes)
-
-    def with_cluster(self, client: "Client | None") -> "ServerKey":
-        """The same key, for calls on a Dask client's workers. Its threads are then each one's."""
-        return self._with(self._threads, client, self.sanitizes)
-
-    def with_sanitizing(self, enabled: bool = True) -> "ServerKey":
-        """The same key, for calls that bootstrap every result, at one blind rotation a digit.
-
-        A result's noise then says nothing of the server's values. See docs/reference/security.md.
-        """
-        return self._with(self._threads, self._cluster, enabled)
-
-    def _with(self, threads: int | None, cluster: "Client | None", sanitizes: bool) -> "ServerKey":
-        key = ServerKey(self.native)
-        key._threads, key._cluster, key.sanitizes = threads, cluster, sanitizes
-        return key
 
     @cached_property
-    def engine(self) -> Engine:
-        return make_engine(self.native, self._threads, self._cluster, sanitize=self.sanitizes)
+    def evaluator(self) -> "Evaluator":
+        """The one for calls that are given the bare key."""
+        # A twin, since a cycle of references would keep the expanded key in memory for long.
+        return Evaluator(ServerKey(self.native))
+
+    def with_threads(self, threads: int | None) -> "Evaluator":
+        return Evaluator(self, threads=threads)
+
+    def with_cluster(self, client: "Client | None") -> "Evaluator":
+        return Evaluator(self, cluster=client)
+
+    def with_sanitizing(self, enabled: bool = True) -> "Evaluator":
+        return Evaluator(self, sanitize=enabled)
 
     def report(self) -> dict[str, Any]:
-        """What all calls so far took."""
-        return self.engine.report()
+        """What the calls that were given the bare key took."""
+        return self.evaluator.report()
 
     def compress(self, results: Any) -> Ciphertexts:
         """Packs what `evaluate` returned for download. It decrypts, and goes back in, as before."""
@@ -115,6 +106,81 @@ class ServerKey(_Key[_runtime.ServerKey]):
             results = Ciphertexts.of_results(self.native.identity, results)
         with reporting():
             return Ciphertexts(results.bundle.compressed(self.native))
+
+
+@dataclass
+class ClusterCounts:
+    """What a cluster's workers have finished. The work of a job that was lost is unknown."""
+
+    seconds: float = 0.0
+    rotations_by_worker: dict[str, int] = field(default_factory=dict)
+    external_products: int = 0
+    threads: int = 0
+    key_bytes: int = 0
+    bytes_moved: int = 0
+    """Jobs and their replies."""
+
+    @property
+    def blind_rotations(self) -> int:
+        return sum(list(self.rotations_by_worker.values()))
+
+
+@dataclass(frozen=True, eq=False)
+class Evaluator:
+    """A server key at work: where its calls run, and what they have taken.
+
+    It also has the key's own methods, such as `compress`.
+    """
+
+    key: ServerKey
+    _: KW_ONLY
+    threads: int | None = None
+    """By default, one for each core. On a cluster, each worker's."""
+    cluster: "Client | None" = None
+    """A Dask client, whose workers then evaluate."""
+    sanitize: bool = False
+    """Bootstraps every result, so that its noise says nothing of the server's values."""
+    cluster_counts: ClusterCounts = field(default_factory=ClusterCounts, init=False, repr=False)
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.key, ServerKey):
+            raise InputError(f"evaluating takes a ServerKey, not {type(self.key).__name__}")
+
+    def with_threads(self, threads: int | None) -> "Evaluator":
+        return replace(self, threads=threads)
+
+    def with_cluster(self, client: "Client | None") -> "Evaluator":
+        return replace(self, cluster=client)
+
+    def with_sanitizing(self, enabled: bool = True) -> "Evaluator":
+        return replace(self, sanitize=enabled)
+
+    @cached_property
+    def native(self) -> _runtime.Evaluator:
+        """What evaluates on this machine. Its first use expands the key."""
+        with reporting():
+            return _runtime.Evaluator(self.key.native, self.threads, sanitize=self.sanitize)
+
+    def report(self) -> dict[str, Any]:
+        """What all calls so far took, as `--report` writes it."""
+        if self.cluster is None:
+            names = ("evaluate_seconds", "blind_rotations", "external_products", "threads")
+            return {name: getattr(self.native, name) for name in names}
+        counts = self.cluster_counts
+        return {
+            "evaluate_seconds": counts.seconds,
+            "blind_rotations": counts.blind_rotations,
+            "external_products": counts.external_products,
+            "threads": counts.threads,
+            "blind_rotations_per_worker": list(counts.rotations_by_worker.values()),
+            "bytes_moved": counts.bytes_moved,
+            "key_bytes_sent": counts.key_bytes,
+        }
+
+    def __getattr__(self, name: str) -> Any:
+        if name not in ("compress", "key_id", "parameters", "save", "to_bytes"):
+            raise AttributeError(f"'Evaluator' object has no attribute {name!r}")
+        return getattr(self.key, name)
 
 
 class ClientKey(_Key[_runtime.ClientKey]):
@@ -169,7 +235,7 @@ class ClientKey(_Key[_runtime.ClientKey]):
             return tuple(items) if isinstance(value, tuple) else items
         if hasattr(value, "__index__"):
             return value
-        raise ScytaleError(f"cannot decrypt a {type(value).__name__}")
+        raise InputError(f"cannot decrypt a {type(value).__name__}")
 
     def decrypt_to_lists(
         self, ciphertexts: Ciphertexts | CheckError, *, unsigned: bool = False
@@ -195,7 +261,7 @@ class ClientKey(_Key[_runtime.ClientKey]):
 
 def _read_parameters(choice: str | Path) -> _runtime.Parameters:
     if choice == "auto":
-        raise ScytaleError(
+        raise InputError(
             "'auto' depends on the program; give the set that `scytale info` shows for it"
         )
     text = files.read_text(parameter_file(choice))

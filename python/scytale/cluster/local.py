@@ -27,8 +27,10 @@ from scytale.support.errors import ScytaleError, abridge, reporting
 _HOST = "127.0.0.1"
 _STARTING_SECONDS = 120
 # Dask always starts an HTTP server. With no routes it serves nothing.
-_CONFIGURATION = {
+_CONFIGURATION: dict[str, object] = {
     "distributed.scheduler.http.routes": [],
+    # After a long Ctrl-Z, the scheduler would take its own silence for that of the workers.
+    "distributed.scheduler.worker-ttl": None,
     "distributed.worker.http.routes": [],
     "distributed.worker.profile.enabled": False,
 }
@@ -57,14 +59,14 @@ def local_cluster(workers: int, threads: int | None) -> Iterator[tuple[str, Secu
             )
         stack.enter_context(cluster)
         log = folder / "workers.log"
-        order = pickle.dumps((cluster.scheduler_address, security, threads, str(folder)))
-        processes = [stack.enter_context(_worker_process(order, log)) for _ in range(workers)]
+        settings = pickle.dumps((cluster.scheduler_address, security, threads, str(folder)))
+        processes = [stack.enter_context(_worker_process(settings, log)) for _ in range(workers)]
         _await_workers(cluster, processes, log)
         yield cluster.scheduler_address, security
 
 
 @contextmanager
-def _worker_process(order: bytes, log: Path) -> Iterator["subprocess.Popen[bytes]"]:
+def _worker_process(settings: bytes, log: Path) -> Iterator["subprocess.Popen[bytes]"]:
     # Not Dask's nannies, which run the user's main module again and share its Ctrl-C.
     path = os.pathsep.join(map(os.path.abspath, sys.path))
     with log.open("ab") as output:
@@ -82,7 +84,7 @@ def _worker_process(order: bytes, log: Path) -> Iterator["subprocess.Popen[bytes
         try:
             assert process.stdin is not None
             with suppress(BrokenPipeError):
-                process.stdin.write(order)
+                process.stdin.write(settings)
             yield process
         finally:
             process.kill()
@@ -94,8 +96,8 @@ def _await_workers(
     deadline = time.monotonic() + _STARTING_SECONDS
     while len(cluster.scheduler.running) < len(processes):
         if any(process.poll() is not None for process in processes):
-            last_words = log.read_text(errors="replace").strip().rpartition("\n")[2]
-            raise ScytaleError(f"a worker ended as it started: {abridge(last_words, 300)}")
+            last_line = log.read_text(errors="replace").strip().rpartition("\n")[2]
+            raise ScytaleError(f"a worker ended as it started: {abridge(last_line, 300)}")
         if time.monotonic() > deadline:
             raise ScytaleError(f"the workers did not start within {_STARTING_SECONDS} seconds")
         time.sleep(0.05)

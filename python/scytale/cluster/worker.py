@@ -3,28 +3,27 @@
 import threading
 from collections import OrderedDict
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Generic, NamedTuple, TypeVar
 
 from distributed import get_worker
 
 from scytale import _runtime
+from scytale.support.errors import reporting
 
 _T = TypeVar("_T")
 
 
 class Reply(NamedTuple):
-    data: bytes
-    blind_rotations: int
-    external_products: int
+    address: str
+    """That of the worker."""
+    data: bytes | None = None
+    """None if the worker no longer holds the key or the program."""
+    blind_rotations: int = 0
+    external_products: int = 0
 
 
-class Refusal(NamedTuple):
-    """The runtime's error. Any other worker would give the same."""
-
-    message: str
-
-
-class _Recent(Generic[_T]):
+class _LruCache(Generic[_T]):
     """The few things that were used last, by name."""
 
     def __init__(self, capacity: int) -> None:
@@ -45,59 +44,53 @@ class _Recent(Generic[_T]):
                 self._items.popitem(last=False)
 
 
-class _AbandonedError(Exception):
+class _CancelledError(Exception):
     pass
 
 
 # They outlast a run, so that the next one need not send them again.
-_keys = _Recent[_runtime.ServerKey](4)
-_programs = _Recent[_runtime.Program](16)
+_keys = _LruCache[_runtime.ServerKey](4)
+_programs = _LruCache[_runtime.Program](16)
+# A job uses all of the worker's threads, though Dask counts it as one.
+_one_at_a_time = threading.Lock()
 
 
 def holds(key_name: str, program_name: str) -> tuple[bool, bool]:
     return _keys.get(key_name) is not None, _programs.get(program_name) is not None
 
 
-def keep_key(data: bytes, name: str) -> Refusal | None:
-    try:
+def keep_key(data: bytes, name: str) -> None:
+    with reporting():
         key = _runtime.ServerKey.unpack(data)
-    except _runtime.Error as error:
-        return Refusal(str(error))
-    _runtime.Evaluator(key)  # expands the key now, rather than in the first job
+        _runtime.Evaluator(key)  # expands the key now, rather than in the first job
     _keys.put(name, key)
-    return None
 
 
-def keep_program(data: bytes, name: str) -> Refusal | None:
-    try:
+def keep_program(data: bytes, name: str) -> None:
+    with reporting():
         _programs.put(name, _runtime.Program.from_bytes(data))
-    except _runtime.Error as error:
-        return Refusal(str(error))
-    return None
 
 
 def run(
-    data: bytes, names: Sequence[str], threads: int, is_piece: bool, sanitize: bool
-) -> Reply | Refusal | None:
-    """Runs a piece of a circuit, or whole rows. None means that the key or the program is gone."""
+    data: bytes, names: Sequence[str], threads: int | None, is_piece: bool, sanitize: bool
+) -> Reply:
+    """Runs a piece of a circuit, or whole rows."""
+    worker = get_worker()
     key, program = _keys.get(names[0]), _programs.get(names[1])
     if key is None or program is None:
-        return None
-    worker = get_worker()
+        return Reply(worker.address)
     task = worker.state.tasks.get(worker.get_current_task())
 
-    def stop_if_abandoned(_rotations: int) -> None:
+    def stop_if_cancelled(_rotations: int) -> None:
         if task is None or task.state == "cancelled":
-            raise _AbandonedError
+            raise _CancelledError
 
-    try:
-        evaluator = _runtime.Evaluator(key, threads, sanitize=sanitize)
+    with _one_at_a_time, suppress(_CancelledError), reporting():
+        stop_if_cancelled(0)
+        evaluator = _runtime.Evaluator(key, threads or worker.state.nthreads, sanitize=sanitize)
         if is_piece:
-            reply = evaluator.run_piece(data, stop_if_abandoned)
+            reply = evaluator.run_piece(data, stop_if_cancelled)
         else:
-            reply = evaluator.run_packed(program, data, stop_if_abandoned)
-    except _runtime.Error as error:
-        return Refusal(str(error))
-    except _AbandonedError:
-        return None
-    return Reply(reply, evaluator.blind_rotations, evaluator.external_products)
+            reply = evaluator.run_packed(program, data, stop_if_cancelled)
+        return Reply(worker.address, reply, evaluator.blind_rotations, evaluator.external_products)
+    return Reply(worker.address)

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Generic
 from scytale.server.ordering import Call, Result, Results
 from scytale.server.seals import Sealer, key_path, users_key
 from scytale.support import files, leftovers
-from scytale.support.errors import ScytaleError, reporting
+from scytale.support.errors import InputError, ScytaleError, reporting
 
 if TYPE_CHECKING:
     import sqlite3
@@ -49,7 +49,7 @@ def open_results(
     file, key = Path(os.path.realpath(path)), users_key()
     with reporting(path):
         if file.exists() and not file.is_file():
-            raise ScytaleError("a checkpoint must be a regular file")
+            raise InputError("a checkpoint must be a regular file")
         if not file.exists():
             file.touch(mode=0o600)
         elif file.stat().st_size == 0:
@@ -85,7 +85,7 @@ def _claim(
         database.execute("BEGIN EXCLUSIVE")
         is_new = database.execute("SELECT count(*) FROM sqlite_master").fetchone() == (0,)
         if not is_new and _pragma(database, "application_id") != _APPLICATION_ID:
-            raise ScytaleError("this is not a checkpoint")
+            raise InputError("this is not a checkpoint")
         for each in (file, *(Path(f"{file}-{suffix}") for suffix in ("journal", "wal", "shm"))):
             if each.exists():
                 _make_private(each)
@@ -102,7 +102,7 @@ def _claim(
         _upgrade(database, sealer)
         return sealer
     if version != _VERSION:
-        raise ScytaleError("this checkpoint is of another version of Scytale")
+        raise InputError("this checkpoint is of another version of Scytale")
 
     stored = dict(database.execute("SELECT name, value FROM properties"))
     sealer = Sealer(key, stored.get("salt"), program, form.setting)
@@ -124,7 +124,7 @@ def _pragma(database: "sqlite3.Connection", name: str) -> int:
 def _make_private(file: Path) -> None:
     """It may hold decrypted results. SQLite gives a new journal the mode of its database."""
     if file.stat().st_uid != os.geteuid():
-        raise ScytaleError(f"{file.name} belongs to another user, so it cannot be kept private")
+        raise InputError(f"{file.name} belongs to another user, so it cannot be kept private")
     file.chmod(0o600)
     if file.stat().st_mode & (stat.S_IRWXG | stat.S_IRWXO):
         files.warn(file, "its file system lets other users read it")
@@ -135,7 +135,7 @@ def _check_same(stored_program: bytes, stored_setting: str, program: bytes, sett
         other = (
             "another program" if stored_program != program else f"{stored_setting}, not {setting}"
         )
-        raise ScytaleError(f"this checkpoint is for {other}; delete it, or name another")
+        raise InputError(f"this checkpoint is for {other}; delete it, or name another")
 
 
 def _describe(database: "sqlite3.Connection", sealer: Sealer) -> None:

@@ -1,4 +1,4 @@
-"""Puts rows that finish in any order back in theirs, and skips those that finished earlier."""
+"""Yields rows in their input order, however they finish, and skips those already saved."""
 
 from collections.abc import Callable, Iterable, Iterator
 from typing import Generic, TypeVar

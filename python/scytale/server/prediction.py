@@ -1,18 +1,15 @@
-"""How long a call should take on many cores, by the real scheduler on the compiler's costs."""
+"""Predicts a call's time on many cores, by running the scheduler on the compiler's cost model."""
 
 import math
 import random
 import time
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 from scytale.client.interface import Named
-from scytale.support.errors import ScytaleError, reporting
+from scytale.server.program_file import ProgramFile
+from scytale.support.errors import InputError, ScytaleError, reporting
 from scytale.values import arrays
-
-if TYPE_CHECKING:
-    from scytale.server.program import Program
 
 _MAX_ROTATIONS = 5_000_000
 _MAX_CPU_SECONDS = 30
@@ -34,10 +31,10 @@ class Prediction:
     batches: int
 
 
-def predict(program: "Program", cores: int, values: Named) -> Prediction:
+def predict(program: ProgramFile, cores: int, values: Named) -> Prediction:
     """`values` are public arguments. Any others are random, unless a loop's count needs them."""
     if cores < 1:
-        raise ScytaleError(f"there cannot be {cores} cores")
+        raise InputError(f"there cannot be {cores} cores")
     arguments = _arguments(program, values)
     too_long = UnpredictableError("the call is too long to replay")
     if program.report["blind_rotations"] > _MAX_ROTATIONS:
@@ -54,12 +51,12 @@ def predict(program: "Program", cores: int, values: Named) -> Prediction:
     raise too_long
 
 
-def _arguments(program: "Program", values: Named) -> list[list[int]]:
+def _arguments(program: ProgramFile, values: Named) -> list[list[int]]:
     given = {}
     for name, value in values:
         for port, index, share in program.signature.find_ports(name, value):
             if port.secret or index:
-                raise ScytaleError(f"a prediction takes only whole public arguments, not {name}")
+                raise InputError(f"a prediction takes only whole public arguments, not {name}")
             given[port.name] = port.flatten(arrays.from_python(share))
 
     ports = program.signature.arguments

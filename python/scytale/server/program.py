@@ -1,48 +1,27 @@
 """A compiled program."""
 
-import json
 from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from scytale import _runtime
 from scytale.client.ciphertexts import Ciphertexts
-from scytale.client.interface import Interface, Named
-from scytale.client.keys import ClientKey, PublicKey, ServerKey
-from scytale.server import prediction
+from scytale.client.interface import Named
+from scytale.client.keys import ClientKey, Evaluator, PublicKey, ServerKey
+from scytale.server import engine, prediction
+from scytale.server.batches import NumberedRow, Outcome, Progress, Row
 from scytale.server.checkpoint import Format, open_results
-from scytale.server.engine import NumberedRow, Outcome, Progress, Row
 from scytale.server.ordering import in_order
-from scytale.support import files
-from scytale.support.errors import CheckError, ScytaleError, reporting
+from scytale.server.program_file import ProgramFile
+from scytale.support.errors import CheckError, InputError, reporting
 
 Call = tuple[Sequence[Ciphertexts], Named]
 """One call's ciphertext files, and its other values by name."""
 _Joined = Row | CheckError
 
 
-class Program:
-    """The validated contents of a program file."""
-
-    def __init__(self, data: bytes) -> None:
-        with reporting():
-            self.executable = _runtime.Program.from_bytes(data)
-        self.data = data
-        self.interface = Interface(self.executable.interface)
-        """What a client needs to know, and nothing of the program's body."""
-        self.parameters = self.interface.parameters
-        self.signature = self.interface.signature
-        self.report: dict[str, Any] = json.loads(self.executable.report)
-        """The compiler's counts and failure probabilities, as `scytale info --json` prints them."""
-
-    @classmethod
-    def load(cls, path: str | Path) -> "Program":
-        with reporting(path):
-            return cls(_runtime.read_program_file(path))
-
-    def save(self, path: str | Path) -> None:
-        with files.output(Path(path)) as write:
-            write(self.data)
+class Program(ProgramFile):
+    """A compiled program. A client encrypts arguments for it, and a server evaluates it."""
 
     def encrypt(self, key: ClientKey | PublicKey, /, *values: Any, **named: Any) -> Ciphertexts:
         """See `Interface.encrypt`."""
@@ -52,7 +31,7 @@ class Program:
         """See `Interface.encrypt_selectors`."""
         return self.interface.encrypt_selectors(key, *values, **named)
 
-    def evaluate(self, key: ServerKey, /, *values: Any, **named: Any) -> Any:
+    def evaluate(self, key: ServerKey | Evaluator, /, *values: Any, **named: Any) -> Any:
         """Calls the program on the server. Returns its one result, or a tuple of them.
 
         A secret argument or result is an `Encrypted`, and a public one is plain. Any `Ciphertexts`
@@ -65,7 +44,11 @@ class Program:
         return results.unpack()
 
     def evaluate_rows(
-        self, key: ServerKey, rows: Iterable[Any], *, checkpoint: str | Path | None = None
+        self,
+        key: ServerKey | Evaluator,
+        rows: Iterable[Any],
+        *,
+        checkpoint: str | Path | None = None,
     ) -> Iterator[Any]:
         """Yields what `evaluate` would return for each row, and reads rows only as it needs them.
 
@@ -85,7 +68,7 @@ class Program:
 
     def evaluate_calls(
         self,
-        key: ServerKey,
+        key: ServerKey | Evaluator,
         calls: Iterable[Call],
         *,
         compress: bool = False,
@@ -96,9 +79,10 @@ class Program:
 
         `progress` is told the blind rotations done so far.
         """
-        if not isinstance(key, ServerKey):
-            raise ScytaleError(f"evaluating takes a ServerKey, not {type(key).__name__}")
-        identity = key.native.identity
+        if not isinstance(key, ServerKey | Evaluator):
+            raise InputError(f"evaluating takes a ServerKey, not {type(key).__name__}")
+        evaluator = key.evaluator if isinstance(key, ServerKey) else key
+        key, identity = evaluator.key, evaluator.key.native.identity
         with reporting():
             identity.check_serves(self.parameters)
 
@@ -122,7 +106,7 @@ class Program:
                     else:
                         yield number, row
 
-            for finished in key.engine.stream(self, runnable(), progress):
+            for finished in engine.stream(evaluator, self, runnable(), progress):
                 yield [*failed, *((number, wrap(row)) for number, row in finished)]
                 failed.clear()
             yield failed
@@ -134,7 +118,7 @@ class Program:
 
         form = Format[_Joined, Ciphertexts](
             self.data,
-            f"{'sanitized, ' * key.sanitizes}{'' if compress else 'un'}compressed results "
+            f"{'sanitized, ' * evaluator.sanitize}{'' if compress else 'un'}compressed results "
             f"of the key {key.key_id}",
             encode_call,
             lambda results: results.bundle.to_bytes_with_locations(),

@@ -7,9 +7,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast
 
 from scytale import _runtime
-from scytale.client.keys import ServerKey
+from scytale.client.keys import Evaluator, ServerKey
+from scytale.server import engine
+from scytale.server.batches import Outcome, Progress, Row
 from scytale.server.checkpoint import Format, open_results
-from scytale.server.engine import Outcome, Progress, Row
 from scytale.server.ordering import in_order
 from scytale.server.program import Program
 from scytale.support.errors import CheckError, reporting
@@ -29,7 +30,7 @@ class Runner:
 
     With `simulate`, the same compiled circuits run in the clear. With a Dask client as `cluster`,
     its workers evaluate, each on `threads` threads, and the client key stays in this process.
-    `sanitize` is as for `ServerKey.with_sanitizing`.
+    `sanitize` is as for an `Evaluator`.
     """
 
     def __init__(
@@ -48,16 +49,15 @@ class Runner:
                 self._key = _runtime.ClientKey.simulated(parameters)
             else:
                 self._key = _runtime.ClientKey.generate(parameters, allow_insecure_parameters)
-            self._server = ServerKey(self._key.server_key())
-        self._server = (
-            self._server.with_threads(threads).with_cluster(cluster).with_sanitizing(sanitize)
-        )
-        self._engine = self._server.engine
+            server = ServerKey(self._key.server_key())
+        self._evaluator = Evaluator(server, threads=threads, cluster=cluster, sanitize=sanitize)
+        if cluster is None:
+            _ = self._evaluator.native  # expands the key now, rather than in the first call
 
     def with_cluster(self, client: "Client | None") -> "Runner":
         """A runner with the same keys, for a Dask client's workers."""
         runner = copy.copy(self)
-        runner._engine = self._server.with_cluster(client).engine
+        runner._evaluator = self._evaluator.with_cluster(client)
         return runner
 
     def call(self, program: Program, *arguments: Value, unsigned: bool = False) -> list[Value]:
@@ -86,7 +86,7 @@ class Runner:
 
         def evaluate(rows: Iterable[tuple[int, _Plain]]) -> Iterator[list[tuple[int, _Decrypted]]]:
             encrypted = ((number, self._encrypt(signature.arguments, row)) for number, row in rows)
-            for finished in self._engine.stream(program, encrypted, progress):
+            for finished in engine.stream(self._evaluator, program, encrypted, progress):
                 yield [(number, self._decrypt(signature.results, row)) for number, row in finished]
 
         form = Format[_Plain, _Decrypted](program.data, self._setting, _encode, _encode, _decode)
@@ -101,7 +101,7 @@ class Runner:
 
     def report(self) -> dict[str, Any]:
         """What all calls so far took, without keys, encryption and decryption."""
-        return self._engine.report()
+        return self._evaluator.report()
 
     def _encrypt(self, ports: Sequence[Port], row: _Plain) -> Row:
         with reporting():

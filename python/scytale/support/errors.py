@@ -4,12 +4,9 @@ import inspect
 import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from scytale import _runtime
-
-if TYPE_CHECKING:
-    from scytale.client.ciphertexts import Ciphertexts
 
 
 class ScytaleError(Exception):
@@ -56,8 +53,8 @@ class CheckError(ScytaleError):
         self.file = file
         """None where the program is not at hand, like `line`."""
         self.line = line
-        self.results: Ciphertexts | None = None
-        """What a file holds in place of the results, if a server found this in the clear."""
+        self.results: Any = None
+        """The `Ciphertexts` that a file holds for it, if a server found it in the clear."""
         super().__init__(str(self.to_runtime()))
 
     @classmethod

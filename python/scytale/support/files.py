@@ -1,19 +1,16 @@
 """Reading users' files as they were saved, and writing files whole or not at all."""
 
 import os
-import re
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from scytale import _runtime
-from scytale.support.errors import ScytaleError, reporting
+from scytale.support.errors import InputError, reporting
 from scytale.support.leftovers import PartialFile
 
 STANDARD_STREAM = Path("-")
-
-_UNDECODED_BYTE = re.compile("[\udc80-\udcff]")
 
 
 def read_text(path: Path) -> str:
@@ -24,18 +21,15 @@ def read_text(path: Path) -> str:
 def read_lines(path: Path) -> Iterator[str]:
     """As `read_text`, a line at a time, each with its end."""
     source = 0 if path == STANDARD_STREAM else path
-    undecoded = None
-    with (
-        reporting(path),
-        open(source, encoding="utf-8-sig", errors="surrogateescape", closefd=source != 0) as file,
-    ):
-        for number, line in enumerate(file, start=1):
-            if not line.isascii() and _UNDECODED_BYTE.search(line):
-                undecoded = number
-                break
-            yield line
-    if undecoded:
-        raise ScytaleError(f"{path}:{undecoded}: this is not UTF-8; save the file as UTF-8")
+    number = 0
+    try:
+        with reporting(path), open(source, encoding="utf-8-sig", closefd=source != 0) as file:
+            for line in file:
+                number += 1
+                yield line
+    except UnicodeDecodeError as error:
+        number += 1 + error.object.count(b"\n", 0, error.start)
+        raise InputError(f"{path}:{number}: this is not UTF-8; save the file as UTF-8") from None
 
 
 def warn(where: object, message: str) -> None:
@@ -59,7 +53,7 @@ def output(path: Path) -> Iterator[Callable[[bytes | Iterable[bytes]], None]]:
         return
     with reporting(path):
         if (kind := kind_of(path)) and kind.endswith(" key"):
-            raise ScytaleError(f"this is a {kind}, which no other output may overwrite")
+            raise InputError(f"this is a {kind}, which no other output may overwrite")
         # A device or a pipe is written to, never replaced.
         in_place = path.exists() and not path.is_file()
         partial = None if in_place else PartialFile(Path(os.path.realpath(path)))

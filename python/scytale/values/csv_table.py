@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from scytale.support import files
-from scytale.support.errors import ScytaleError, abridge, count, reporting
+from scytale.support.errors import InputError, ScytaleError, abridge, count, reporting
 from scytale.values.columns import Column, Columns, count_names
 from scytale.values.literals import Value, parse_value
 from scytale.values.signature import Signature
@@ -57,7 +57,7 @@ def _split(lines: Iterable[str], delimiter: str, first_number: int = 1) -> Itera
 
 def _check_quotes(record: _Record, delimiter: str) -> None:
     if not record.is_closed:
-        raise ScytaleError('a quote (") opens in this row and is never closed')
+        raise InputError('a quote (") opens in this row and is never closed')
     if len(record.lines) > 1:
         try:
             next(csv.reader(record.lines, delimiter=delimiter, skipinitialspace=True, strict=True))
@@ -65,8 +65,8 @@ def _check_quotes(record: _Record, delimiter: str) -> None:
             raise _open_quote(record) from None
 
 
-def _open_quote(record: _Record) -> ScytaleError:
-    return ScytaleError(
+def _open_quote(record: _Record) -> InputError:
+    return InputError(
         f'a quote (") is left open in this row, and takes in the lines up to {record.end}'
     )
 
@@ -84,7 +84,7 @@ class Header:
 
     def read(self, cells: Sequence[str]) -> list[Value]:
         if surplus := next(filter(None, cells[self.width :]), None):
-            raise ScytaleError(f"{abridge(surplus)!r} is past the header's last column")
+            raise InputError(f"{abridge(surplus)!r} is past the header's last column")
         return [self._read_cell(cells, *each) for each in self.columns.by_position.items()]
 
     def is_row(self, line: str) -> bool:
@@ -109,11 +109,11 @@ class Header:
 
     def _read_cell(self, cells: Sequence[str], position: int, column: Column) -> Value:
         if position >= len(cells) or not cells[position]:
-            raise ScytaleError(f"there is no value for {column.label}")
+            raise InputError(f"there is no value for {column.label}")
         try:
             return parse_value(cells[position], decimal_comma=self.delimiter != ",")
         except ScytaleError as error:
-            raise ScytaleError(f"column {column.label}: {error}") from None
+            raise InputError(f"column {column.label}: {error}") from None
 
 
 def find_header(
@@ -142,7 +142,7 @@ def find_header(
             if closest is None or names >= closest[0]:
                 closest = names, f"{path}:{number}: {error}"
     if closest and not header:
-        raise ScytaleError(closest[1])
+        raise InputError(closest[1])
     return header
 
 
@@ -173,7 +173,7 @@ def read_rows(
     try:
         titles = next(records)
         if any(map(header.is_row, titles.lines[1:])):
-            raise ScytaleError(f"{path}:{titles.number}: {_open_quote(titles)}")
+            raise InputError(f"{path}:{titles.number}: {_open_quote(titles)}")
         for record in records:
             with reporting(f"{path}:{record.number}"):
                 _check_quotes(record, header.delimiter)
@@ -187,9 +187,9 @@ def read_rows(
             has_rows = True
             yield record.number, values
     except csv.Error as error:
-        raise ScytaleError(f"{path}: {error}") from None
+        raise InputError(f"{path}: {error}") from None
     if not has_rows:
-        raise ScytaleError(f"{path}: the file has a header, but no rows")
+        raise InputError(f"{path}: the file has a header, but no rows")
 
 
 def _is_blank(record: _Record, header: Header) -> bool:
@@ -222,7 +222,7 @@ class _Alignment:
         if self._has_numbers_there and (len(lengths) > 1 or min(lengths) < header.width):
             expected = header.width if header.width in lengths else len(header.record.cells)
             length = next(length for length in lengths if length != expected)
-            raise ScytaleError(
+            raise InputError(
                 f"{path}:{lengths[length]}: this row has {count(length, 'cell')} and the header "
                 f"{expected}, so its values may be in the wrong columns"
             )

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import IO, Generic, TypeVar
 
 from scytale.support import files
-from scytale.support.errors import ScytaleError, abridge, reporting
+from scytale.support.errors import InputError, ScytaleError, abridge, reporting
 from scytale.support.leftovers import reporting_temporary
 from scytale.values import csv_table
 from scytale.values.columns import Columns, Pieces
@@ -96,7 +96,7 @@ def _read_rows(path: Path, signature: Signature, *, complete: bool) -> Iterator[
         if line.strip():
             break
     else:
-        raise ScytaleError(f"{path}: the file is empty; give one JSON array of arguments a line")
+        raise InputError(f"{path}: the file is empty; give one JSON array of arguments a line")
     first = head[-1]
     is_named_table = path.suffix.lower() in (".csv", ".tsv")
 
@@ -109,7 +109,7 @@ def _read_rows(path: Path, signature: Signature, *, complete: bool) -> Iterator[
             return ((number, header.columns, values) for number, values in rows)
         if is_named_table and not is_json:
             names = abridge(",".join(port.name for port in signature.parameters))
-            raise ScytaleError(f"{path}:1: expected a header of argument names: {names}")
+            raise InputError(f"{path}:1: expected a header of argument names: {names}")
     return _read_json_lines(path, itertools.chain(head, rest), signature, complete)
 
 
@@ -138,7 +138,7 @@ def _parse_json_row(
 ) -> tuple[Columns | None, list[Value]]:
     text = line.strip()
     if not text.startswith(("[", "{")):
-        raise ScytaleError(f"expected a JSON array of arguments, not {abridge(text)!r}")
+        raise InputError(f"expected a JSON array of arguments, not {abridge(text)!r}")
     row = parse_json(text)
     if isinstance(row, list):
         return None, [from_json(item) for item in row]

@@ -6,7 +6,7 @@ from collections import Counter
 from decimal import Decimal
 from typing import Any, TypeAlias
 
-from scytale.support.errors import ScytaleError, abridge
+from scytale.support.errors import InputError, abridge
 
 Value: TypeAlias = "int | list[Value]"
 
@@ -29,7 +29,7 @@ def parse_value(text: str, *, decimal_comma: bool = False) -> Value:
     if text.lower() in ("true", "false"):
         return int(text.lower() == "true")
     if found := _THOUSAND_OR_UNIT.fullmatch(text):
-        raise ScytaleError(
+        raise InputError(
             f"{text!r} may mean {found[1]} or {found[1]}000; write it without the separator"
         )
     return _parse_integer(text, decimal_comma)
@@ -46,9 +46,9 @@ def parse_json(text: str) -> Any:
     except json.JSONDecodeError as error:
         kind = {"[": "a JSON list", "{": "a JSON object"}.get(text.lstrip()[:1], "JSON")
         line = f" on line {error.lineno}" if "\n" in text.strip() else ""
-        raise ScytaleError(f"{abridge(text)!r} is not {kind}: {error.msg.lower()}{line}") from None
+        raise InputError(f"{abridge(text)!r} is not {kind}: {error.msg.lower()}{line}") from None
     except RecursionError:
-        raise ScytaleError(f"{abridge(text)!r} is nested too deeply") from None
+        raise InputError(f"{abridge(text)!r} is nested too deeply") from None
 
 
 def from_json(item: object) -> Value:
@@ -56,7 +56,7 @@ def from_json(item: object) -> Value:
     try:
         return _convert(item)
     except RecursionError:
-        raise ScytaleError("the list is nested too deeply") from None
+        raise InputError("the list is nested too deeply") from None
 
 
 def _convert(item: object) -> Value:
@@ -71,13 +71,13 @@ def _convert(item: object) -> Value:
 def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     for name, times in Counter(name for name, _ in pairs).items():
         if times > 1:
-            raise ScytaleError(f"{abridge(name)!r} is given twice")
+            raise InputError(f"{abridge(name)!r} is given twice")
     return dict(pairs)
 
 
 def _check_length(text: str) -> None:
     if _TOO_MANY_DIGITS.search(text):
-        raise ScytaleError(f"{abridge(text)!r} has too many digits")
+        raise InputError(f"{abridge(text)!r} has too many digits")
 
 
 def _parse_integer(text: str, decimal_comma: bool = False) -> int:
@@ -86,8 +86,8 @@ def _parse_integer(text: str, decimal_comma: bool = False) -> int:
         return int(sign + hexadecimal, 16) if hexadecimal else int(sign + decimal)
     pointed = text.replace(",", ".") if decimal_comma else text
     if not _DECIMAL.fullmatch(pointed) or (number := Decimal(pointed)) != int(number):
-        raise ScytaleError(f"{abridge(text)!r} is not an integer or a list of integers")
+        raise InputError(f"{abridge(text)!r} is not an integer or a list of integers")
     # A spreadsheet saves 123456789012 as 1.23457E+11.
     if int(number.as_tuple().exponent) > 0:
-        raise ScytaleError(f"{abridge(text)!r} may have been rounded; write all of its digits")
+        raise InputError(f"{abridge(text)!r} may have been rounded; write all of its digits")
     return int(number)

@@ -5,7 +5,7 @@ import os
 from pathlib import Path
 
 from scytale.support import files
-from scytale.support.errors import ScytaleError, abridge, reporting
+from scytale.support.errors import InputError, abridge, reporting
 from scytale.values.literals import Value, from_json, parse_json, parse_value
 
 _NPY_MAGIC = b"\x93NUMPY"
@@ -23,13 +23,13 @@ def read_value(text: str) -> Value:
     if path is None:
         return parse_value(text)
     if text == "@":
-        raise ScytaleError("expected @FILE, or @- for stdin")
+        raise InputError("expected @FILE, or @- for stdin")
     is_stdin = path == files.STANDARD_STREAM
     with reporting("stdin" if is_stdin else path):
         with open(0 if is_stdin else path, "rb", closefd=not is_stdin) as file:
             data = file.read(_MAX_BYTES + 1)
         if len(data) > _MAX_BYTES:
-            raise ScytaleError(f"a value may take at most {_MAX_BYTES >> 20} MiB")
+            raise InputError(f"a value may take at most {_MAX_BYTES >> 20} MiB")
         return _from_npy(data) if data.startswith(_NPY_MAGIC) else _from_text(data)
 
 
@@ -37,9 +37,9 @@ def _from_text(data: bytes) -> Value:
     try:
         text = data.decode("utf-8-sig").strip()
     except UnicodeDecodeError:
-        raise ScytaleError("this is neither JSON in UTF-8 nor NumPy's .npy") from None
+        raise InputError("this is neither JSON in UTF-8 nor NumPy's .npy") from None
     if not text:
-        raise ScytaleError("it is empty; expected an integer or a JSON list")
+        raise InputError("it is empty; expected an integer or a JSON list")
     return from_json(parse_json(text)) if text.startswith('"') else parse_value(text)
 
 
@@ -50,14 +50,14 @@ def _from_npy(data: bytes) -> Value:
     try:
         array = np.load(stream, allow_pickle=False)
     except Exception as error:  # a damaged header can raise almost anything
-        raise ScytaleError(f"NumPy cannot read this: {abridge(str(error), 200)}") from None
+        raise InputError(f"NumPy cannot read this: {abridge(str(error), 200)}") from None
     if stream.read(1):
-        raise ScytaleError("more follows its first array")
+        raise InputError("more follows its first array")
     if array.dtype.kind not in "biuf":
-        raise ScytaleError(f"expected an array of numbers, not of {abridge(str(array.dtype))}")
+        raise InputError(f"expected an array of numbers, not of {abridge(str(array.dtype))}")
     if array.dtype.kind == "f":
         others = array[~np.isfinite(array) | (array != np.floor(array))]
         if others.size:
-            raise ScytaleError(f"{others[0]} is not an integer")
+            raise InputError(f"{others[0]} is not an integer")
     value: Value = np.array(np.frompyfunc(int, 1, 1)(array), object).tolist()
     return value
