@@ -142,6 +142,8 @@ def test_a_bad_row_of_pieces(tmp_path, contents, cause):
         (NOTED + '1,2,3,ok\n4,5,6,"ok', ':3: a quote (") opens in this row and is never'),
         (NOTED + '1,2,3,"big\n4,5,x,"ok"\n7,8,9,\n', ':2: a quote (") is left open'),
         (NOTED + '1,2,3,"big\n4,5,6,ok\n7,8,9,12"\n', "takes in the lines up to 4"),
+        (NOTED + '1,2,3,"a\n,,6,b"\n7,8,9,c\n', ':2: a quote (") is left open'),
+        (NOTED + '1,,3,"a\n4,5\nb"\n7,8,9,c\n', ':2: a quote (") is left open'),
         (NOTED + '1,2,3,"\n4,5,6,"\n', ':2: a quote (") is left open'),
         ('name,bids[0],bids[1],floor\n"Ann,1,2,3\nBo",4,5,6\n', ':2: a quote (") is left open'),
         ('bids[0],bids[1],floor,"note\n1,2,3,12"\n4,5,6,\n', ':1: a quote (") is left open'),

@@ -91,6 +91,14 @@ class Header:
         """Whether a line, by itself, has a value for every column."""
         return any(all(found) for found in self._find_values(line))
 
+    def resembles_row(self, line: str) -> bool:
+        """Whether it has most of a row's values, or else a row's length and any of them."""
+        is_long = line.count(self.delimiter) + 1 >= self.width
+        return any(
+            2 * sum(found) > len(found) or (is_long and any(found))
+            for found in self._find_values(line)
+        )
+
     def is_part_of_row(self, line: str) -> bool:
         return any(any(found) for found in self._find_values(line))
 
@@ -172,7 +180,7 @@ def read_rows(
     has_rows = False
     try:
         titles = next(records)
-        if any(map(header.is_row, titles.lines[1:])):
+        if any(map(header.resembles_row, titles.lines[1:])):
             raise InputError(f"{path}:{titles.number}: {_open_quote(titles)}")
         for record in records:
             with reporting(f"{path}:{record.number}"):
@@ -180,7 +188,7 @@ def read_rows(
                 if _is_blank(record, header):
                     continue
                 # Two stray quotes, such as inch marks, make valid CSV of the rows between them.
-                if len(record.lines) > 1 and sum(map(header.is_row, record.lines)) > 1:
+                if len(record.lines) > 1 and sum(map(header.resembles_row, record.lines)) > 1:
                     raise _open_quote(record)
                 values = header.read(record.cells)
             alignment.check(path, record)
