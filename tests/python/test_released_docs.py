@@ -1,0 +1,43 @@
+"""The snippets of the released docs still run, on the released examples."""
+
+import os
+import subprocess
+import textwrap
+
+import pytest
+
+from conftest import ROOT
+from test_docs import SNIPPET, Reader
+
+RELEASE = "dac7d75"
+PAGES = ["README.md"] + [
+    f"docs/{name}.md"
+    for name in "c cli client-server mlir-input netlists parameters python scaling security tutorial".split()
+]
+
+
+@pytest.fixture(scope="module")
+def release(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("release")
+    paths = ["README.md", "docs", "examples", "benchmarks", "params"]
+    archive = subprocess.run(["git", "archive", RELEASE, *paths], cwd=ROOT, capture_output=True)
+    if archive.returncode and not os.environ.get("SCYTALE_REQUIRE_TOOLS"):
+        pytest.skip(f"this checkout lacks the released commit, {RELEASE}")
+    subprocess.run(["tar", "-x"], input=archive.stdout, cwd=folder, check=True)
+    (folder / "dev").symlink_to(ROOT / "dev")
+    return folder
+
+
+@pytest.mark.parametrize("page", PAGES)
+def test_snippets(page, release, tmp_path, monkeypatch):
+    for name in ("benchmarks", "dev", "examples", "params"):
+        (tmp_path / name).symlink_to(release / name)
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.syspath_prepend(tmp_path)
+    reader = Reader(release / page, tmp_path)
+    for language, file, indented in SNIPPET.findall((release / page).read_text()):
+        text = textwrap.dedent(indented)
+        if file:
+            (tmp_path / file).write_text(text)
+        elif language in ("console", "python", "mlir"):
+            getattr(reader, language)(text)
