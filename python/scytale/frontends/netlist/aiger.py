@@ -8,16 +8,8 @@ import io
 import re
 from pathlib import Path
 
-from scytale.frontends.netlist.netlist import (
-    ONE,
-    ZERO,
-    Clock,
-    Netlist,
-    Place,
-    Port,
-    Register,
-    Signal,
-)
+from scytale.frontends.netlist.netlist import ONE, ZERO, Clock, Netlist, Port, Register, Signal
+from scytale.frontends.position import Position
 from scytale.support.errors import CompileError, abridge, reporting
 
 _SYMBOL = re.compile(r"([ilobcjf])([0-9]{1,18}) (.+)")
@@ -35,12 +27,12 @@ class _Reader:
 
     def __init__(self, path: Path, data: bytes) -> None:
         self._file = io.BytesIO(data)
-        self._netlist = Netlist(path.stem, Place(path, 1))
-        self._place = Place(path, 0)
+        self._netlist = Netlist(path.stem, Position(path, 1))
+        self._place = Position(path, 0)
         self._most = 0
         self._defined: dict[int, Signal] = {0: (ZERO,)}
         self._signals: dict[int, Signal] = {1: (ONE,)}
-        self._gates: dict[int, tuple[int, int, Place]] = {}
+        self._gates: dict[int, tuple[int, int, Position]] = {}
 
     def read(self) -> Netlist:
         magic, _, header = self._line().partition(" ")
@@ -53,7 +45,7 @@ class _Reader:
         if inputs > _MAX_INPUTS:
             raise self._error(f"{inputs:,} inputs are too many; the limit is {_MAX_INPUTS:,}")
 
-        ports: dict[str, list[tuple[int, Place]]] = {"i": [], "o": [], "b": []}
+        ports: dict[str, list[tuple[int, Position]]] = {"i": [], "o": [], "b": []}
         for number in range(1, inputs + 1):
             (literal,) = [2 * number] if is_binary else self._numbers(self._line(), 1, 1)
             ports["i"].append((self._define(literal), self._place))

@@ -10,16 +10,8 @@ from pathlib import Path
 
 from scytale.frontends.netlist import logic, storage
 from scytale.frontends.netlist.cell import Cell
-from scytale.frontends.netlist.netlist import (
-    ONE,
-    ZERO,
-    Clock,
-    Netlist,
-    Place,
-    Port,
-    Register,
-    Signal,
-)
+from scytale.frontends.netlist.netlist import ONE, ZERO, Clock, Netlist, Port, Register, Signal
+from scytale.frontends.position import Position
 from scytale.support import files
 from scytale.support.errors import abridge
 
@@ -37,16 +29,16 @@ _MAX_NETS = 4_000_000
 @dataclass
 class _Statement:
     words: list[str]
-    place: Place
+    place: Position
     rows: list["_Statement"] = field(default_factory=list)
 
 
 @dataclass
 class _Model:
     name: str
-    place: Place
-    inputs: dict[str, Place] = field(default_factory=dict)
-    outputs: dict[str, Place] = field(default_factory=dict)
+    place: Position
+    inputs: dict[str, Position] = field(default_factory=dict)
+    outputs: dict[str, Position] = field(default_factory=dict)
     body: list[_Statement] = field(default_factory=list)
 
 
@@ -58,7 +50,7 @@ def read(paths: Sequence[Path], top: str | None) -> Netlist:
                 raise model.place.error(
                     f"the model {model.name} is already defined at {other.place}"
                 )
-    model = _choose_top(models, top, Place(paths[0], 1))
+    model = _choose_top(models, top, Position(paths[0], 1))
     netlist = Netlist(model.name, model.place)
     instance = _Instance(netlist, models, model, {}, ())
     for name, place in model.inputs.items():
@@ -76,7 +68,7 @@ def _statements(path: Path) -> Iterator[_Statement]:
         start = start if words else number
         words += text.removesuffix("\\").split()
         if words and not text.endswith("\\"):
-            yield _Statement(words, Place(path, start))
+            yield _Statement(words, Position(path, start))
             words = []
 
 
@@ -111,7 +103,7 @@ def _parse(path: Path) -> list[_Model]:
     return models
 
 
-def _choose_top(models: dict[str, _Model], top: str | None, start: Place) -> _Model:
+def _choose_top(models: dict[str, _Model], top: str | None, start: Position) -> _Model:
     """By BLIF's rule it is the first, but Yosys does not always write it first."""
     if not models:
         raise start.error("there is no model here")

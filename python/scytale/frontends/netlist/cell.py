@@ -3,7 +3,8 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from scytale.frontends.netlist.netlist import ONE, UNKNOWN, ZERO, Place, Signal, resize, value_of
+from scytale.frontends.netlist.netlist import ONE, UNKNOWN, ZERO, Signal, resize, value_of
+from scytale.frontends.position import Position
 
 OUTPUT_PORTS = ("Y", "Q", "RD_DATA")
 
@@ -19,7 +20,7 @@ def parse_bits(text: str) -> Signal:
 class Cell:
     type: str
     ports: Mapping[str, Signal]
-    place: Place
+    place: Position
     parameters: Mapping[str, str] = field(default_factory=dict)
     is_statement: bool = False
     """For a multiplexer: that it is an `if` or a `case`, and not a `?:`."""

@@ -11,7 +11,8 @@ from pathlib import Path
 from typing import Any
 
 from scytale.frontends.netlist import clash_ports, yosys, yosys_json
-from scytale.frontends.netlist.netlist import Message, Netlist, Place, Port
+from scytale.frontends.netlist.netlist import Message, Netlist, Port
+from scytale.frontends.position import Position
 from scytale.support import files
 from scytale.support.errors import CompileError, ScytaleError, abridge, reporting
 from scytale.toolchain.tools import Scratch, describe_death
@@ -97,7 +98,7 @@ class _Clash:
         self.warnings = [x for source in zip(paths, texts, strict=True) for x in _errors(*source)]
         function = re.escape(entry or "topEntity")
         equation = re.search(rf"(?m)^{function}(?![\w'])(?!\s*::)([^=|]*)", texts[0])
-        self.place = Place(
+        self.place = Position(
             paths[0], texts[0].count("\n", 0, equation.start() if equation else 0) + 1
         )
         self.parameters = re.findall(r"\([^()]*\)|\S+", equation[1]) if equation else []
@@ -173,11 +174,11 @@ class _Clash:
         is_source = Path(name) == Path(source.resolve().name)
         return source if is_source else Path(os.path.normpath(source.parent / name))
 
-    def origins(self, generated: Path) -> dict[int, Place]:
+    def origins(self, generated: Path) -> dict[int, Position]:
         """For some lines of a generated file, the Haskell that Clash says their wire came from."""
         text = files.read_text(generated)
         wires = {
-            wire: Place(path, int(line))
+            wire: Position(path, int(line))
             for name, line, wire in _ORIGIN.findall(text)
             if (path := self._user_path(name)).is_file()
         }
@@ -188,7 +189,7 @@ class _Clash:
 def _errors(path: Path, text: str) -> Iterator[Message]:
     """Clash makes the same x of `error` as of the unused half of a `Nothing`."""
     for found in filter(lambda x: x["call"], _RAISES.finditer(text)):
-        place = Place(path, text.count("\n", 0, found.start()) + 1)
+        place = Position(path, text.count("\n", 0, found.start()) + 1)
         yield Message(place, f"`{found[0]}` is not checked: where it is reached, it is any value")
 
 

@@ -4,6 +4,7 @@ import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
+from scytale.frontends.mlir_writer import Writer
 from scytale.frontends.netlist import aiger, blif, clash, verilog
 from scytale.frontends.netlist.emit import Argument, write_function
 from scytale.frontends.netlist.netlist import MAX_PORT_WIDTH, ONE, Bit, Message, Netlist, Port
@@ -36,14 +37,16 @@ def lower(netlist: Netlist, options: CompileOptions) -> Source:
     schedule.fit_to_compiler(tuple(bit for x in arguments if x.is_secret for bit in x.port.bits))
     _print_warnings(netlist.warnings)
     name = options.entry or netlist.name
-    text = write_function(name, netlist.place, arguments, schedule, options.cycles or 1)
-    originals = {alias: (path, _read_for_excerpts(path)) for path, alias in text.files.items()}
-    return Source(netlist.place.file, "\n".join(text.lines), originals, _ADVICE)
+    writer = Writer(netlist.place)
+    text = write_function(writer, name, arguments, schedule, options.cycles or 1)
+    paths = {alias: Path(path) for path, alias in writer.files.items()}
+    originals = {alias: (path, _read_for_excerpts(path)) for alias, path in paths.items()}
+    return Source(Path(netlist.place.file), text, originals, _ADVICE)
 
 
 def _print_warnings(warnings: Sequence[Message]) -> None:
     """Each once, though its module has many instances."""
-    lines = list(dict.fromkeys(f"{x.place}: warning: {abridge(x.text, 400)}" for x in warnings))
+    lines = list(dict.fromkeys(x.place.report("warning", x.text) for x in warnings))
     if len(lines) > _MAX_WARNINGS + 1:
         lines[_MAX_WARNINGS:] = [
             f"scytale: note: there are {len(lines) - _MAX_WARNINGS:,} more warnings"

@@ -1,12 +1,11 @@
 """Writes a scheduled netlist as an MLIR function. Its cycles are an `scf.for`."""
 
 import itertools
-import os
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import NamedTuple
 
+from scytale.frontends.mlir_writer import Writer, quote, shaped
 from scytale.frontends.netlist.netlist import (
     MAX_WIDTH,
     ONE,
@@ -15,7 +14,6 @@ from scytale.frontends.netlist.netlist import (
     Check,
     Memory,
     Node,
-    Place,
     Port,
     Signal,
     is_constant,
@@ -45,47 +43,18 @@ class Value(NamedTuple):
     type: str
 
 
-class Text:
-    """The function so far."""
-
-    def __init__(self) -> None:
-        self.lines: list[str] = []
-        self.files: dict[Path, str] = {}
-        """The name that the locations use for each source file."""
-        self._numbers = itertools.count()
-        self._locations: dict[Place, str] = {}
-
-    def fresh(self) -> str:
-        return f"%{next(self._numbers)}"
-
-    def location(self, place: Place) -> str:
-        if place not in self._locations:
-            if place.file not in self.files:
-                # Without its folder, a program is the same wherever it is compiled.
-                name = os.fsencode(place.file.name).decode(errors="replace")
-                while name in self.files.values():
-                    name = f"_{name}"
-                self.files[place.file] = name
-            file = _quoted(self.files[place.file])
-            self._locations[place] = f"loc({file}:{place.line}:{place.column})"
-        return self._locations[place]
-
-
 class Block:
     """One cycle's logic. It knows which value holds each net."""
 
-    def __init__(self, text: Text, place: Place) -> None:
-        self._text = text
-        self._place = place
+    def __init__(self, writer: Writer) -> None:
+        self._writer = writer
         self._words: dict[Signal, Value] = {}
         self._homes: dict[Bit, tuple[Signal, int]] = {}
         self._written: dict[str, str] = {}
 
     def op(self, op: str, type_: str, results: int = 1) -> Value:
         if op not in self._written:
-            name = self._written[op] = self._text.fresh()
-            count = f":{results}" if results > 1 else ""
-            self._text.lines.append(f"  {name}{count} = {op} {self._text.location(self._place)}")
+            self._written[op] = self._writer.emit(op, results)
         return Value(self._written[op], type_)
 
     def index(self, number: int) -> str:
@@ -147,17 +116,15 @@ class Block:
         return self.op(f"arith.{op} {operands} : {value.type}", value.type)
 
     def add_nodes(self, nodes: Sequence[Node]) -> None:
-        outer = self._place
         for node in nodes:
-            self._place = node.place
-            self.bind(node.output, self._node(node, [self.word(x) for x in node.operands]))
-        self._place = outer
+            with self._writer.at(node.place):
+                self.bind(node.output, self._node(node, [self.word(x) for x in node.operands]))
 
     def _node(self, node: Node, operands: list[Value]) -> Value:
         type_ = f"i{len(node.output)}"
         if isinstance(node.detail, Memory):
             words = ", ".join(map(hex, node.detail.words))
-            type_ = _type([len(node.detail.words)], f"i{node.detail.width}")
+            type_ = shaped(f"i{node.detail.width}", [len(node.detail.words)])
             return self.op(f"arith.constant dense<[{words}]> : {type_}", type_)
         if node.op == "truth_table":
             table = f"{node.detail:#x} : ui{1 << len(operands)}"
@@ -181,21 +148,17 @@ class Block:
         return self.cast("arith.index_castui", address, "index").name
 
     def _write(self, contents: Value, address: Value, word: Value, enable: Value) -> Value:
-        written, type_ = self._text.fresh(), contents.type
+        writer, types = self._writer, [contents.type]
         target = f"{contents.name}[{self._position(address)}]"
-        here = self._text.location(self._place)
-        return self.op(
-            f"scf.if {enable.name} -> {type_} {{\n"
-            f"    {written} = tensor.insert {word.name} into {target} : {type_} {here}\n"
-            f"    scf.yield {written} : {type_} {here}\n"
-            f"  }} else {{\n"
-            f"    scf.yield {contents.name} : {type_} {here}\n"
-            f"  }}",
-            type_,
-        )
+        with writer.region() as written:
+            changed = writer.emit(f"tensor.insert {word.name} into {target} : {contents.type}")
+            writer.terminate("scf.yield", [changed], types)
+        with writer.region() as kept:
+            writer.terminate("scf.yield", [contents.name], types)
+        return Value(writer.branch(enable.name, [written, kept], types)[0], contents.type)
 
     def tensor(self, elements: Sequence[Value], shape: Sequence[int]) -> Value:
-        type_ = _type(shape, elements[0].type)
+        type_ = shaped(elements[0].type, shape)
         return self.op(f"tensor.from_elements {_names(elements)} : {type_}", type_)
 
     def extract(self, tensor: Value, indices: Sequence[str], type_: str) -> Value:
@@ -203,12 +166,12 @@ class Block:
 
     def reinterpret(self, value: Value, shape: Sequence[int], element: str) -> Value:
         op = "tensor.bitcast" if shape else "builtin.unrealized_conversion_cast"
-        return self.cast(op, value, _type(shape, element))
+        return self.cast(op, value, shaped(element, shape))
 
     def add_arguments(self, arguments: Sequence[Argument], cycle: str) -> None:
         for number, argument in enumerate(arguments):
             port, signless = argument.port, f"i{len(argument.port.words[0])}"
-            given = Value(f"%arg{number}", _type(argument.shape, _element_type(port)))
+            given = Value(f"%arg{number}", shaped(_element_type(port), argument.shape))
             value = self.reinterpret(given, argument.shape, signless)
             step = []
             if argument.steps is not None:
@@ -223,10 +186,8 @@ class Block:
         for fails, (kind, message, place) in checks:
             operands = _names([self.word((fails,)), self.word((ONE,))])
             holds = self.op(f"arith.xori {operands} : i1", "i1")
-            self._text.lines.append(
-                f'  cf.assert {holds.name}, {_quoted(message)} {{scytale.check = "{kind}"}} '
-                f"{self._text.location(place)}"
-            )
+            with self._writer.at(place):
+                self._writer.check(holds.name, kind, message)
 
     def result(self, port: Port) -> Value:
         words = [self.word(word) for word in port.words]
@@ -235,63 +196,50 @@ class Block:
 
 
 def write_function(
-    name: str, place: Place, arguments: Sequence[Argument], schedule: Schedule, cycles: int
-) -> Text:
+    writer: Writer, name: str, arguments: Sequence[Argument], schedule: Schedule, cycles: int
+) -> str:
     """The results are the outputs after the last clock edge."""
-    text = Text()
-    here = text.location(place)
-    declarations = [
-        f"%arg{number}: {_type(argument.shape, _element_type(argument.port))} "
-        f"{{{'secret.secret, ' * argument.is_secret}scytale.name = {_quoted(argument.port.name)}}} "
-        f"{text.location(argument.port.place)}"
-        for number, argument in enumerate(arguments)
-    ]
-    types = ", ".join(_type(port.shape, _element_type(port)) for port in schedule.results)
-    named = ", ".join(
-        f"{_type(port.shape, _element_type(port))} {{scytale.name = {_quoted(port.name)}}}"
-        for port in schedule.results
-    )
-    text.lines.append(f"func.func @{_quoted(name)}({', '.join(declarations)}) -> ({named}) {{")
-    block = Block(text, place)
+    declarations = []
+    for number, argument in enumerate(arguments):
+        port = argument.port
+        with writer.at(port.place):
+            type_ = shaped(_element_type(port), argument.shape)
+            declarations.append(
+                writer.argument(f"%arg{number}", type_, port.name, secret=argument.is_secret)
+            )
+    block = Block(writer)
     if schedule.registers:
-        _write_cycles(text, block, place, arguments, schedule, cycles)
+        _write_cycles(writer, block, arguments, schedule, cycles)
     block.add_arguments(arguments, block.index(cycles))
     block.add_nodes(schedule.nodes_for([*(x.bits for x in schedule.results), schedule.failures]))
     block.add_checks(schedule.checks)
     results = [block.result(port) for port in schedule.results]
-    text.lines += [f"  return {_names(results)} : {types} {here}", f"}} {here}"]
-    return text
+    writer.terminate("return", [x.name for x in results], [x.type for x in results])
+    named = zip(results, schedule.results, strict=True)
+    return writer.finish(
+        name, declarations, [f"{x.type} {{scytale.name = {quote(port.name)}}}" for x, port in named]
+    )
 
 
 def _write_cycles(
-    text: Text,
-    block: Block,
-    place: Place,
-    arguments: Sequence[Argument],
-    schedule: Schedule,
-    cycles: int,
+    writer: Writer, block: Block, arguments: Sequence[Argument], schedule: Schedule, cycles: int
 ) -> None:
     registers = schedule.registers
     block.add_nodes(schedule.nodes_for(register.initial for register in registers))
     initial = [block.word(register.initial) for register in registers]
-    bounds = f"{block.index(0)} to {block.index(cycles)} step {block.index(1)}"
-    body = Block(text, place)
-    carried = []
-    for number, (register, start) in enumerate(zip(registers, initial, strict=True)):
-        carried.append(f"%state{number} = {start.name}")
-        body.bind(register.state, Value(f"%state{number}", start.type))
-        block.bind(register.state, Value(f"%last#{number}", start.type))
-    types = ", ".join(start.type for start in initial)
-    text.lines.append(
-        f"  %last:{len(registers)} = scf.for %cycle = {bounds} "
-        f"iter_args({', '.join(carried)}) -> ({types}) {{"
-    )
-    body.add_arguments(arguments, "%cycle")
-    body.add_nodes(schedule.nodes_for([*(x.next for x in registers), schedule.failures]))
-    body.add_checks(schedule.checks)
-    following = _names([body.word(register.next) for register in registers])
-    here = text.location(place)
-    text.lines += [f"  scf.yield {following} : {types} {here}", f"  }} {here}"]
+    types, count = [start.type for start in initial], block.index(cycles)
+    carried = [(writer.fresh(), start.name) for start in initial]
+    with writer.region() as lines:
+        body = Block(writer)
+        for register, (state, _), type_ in zip(registers, carried, types, strict=True):
+            body.bind(register.state, Value(state, type_))
+        body.add_arguments(arguments, "%cycle")
+        body.add_nodes(schedule.nodes_for([*(x.next for x in registers), schedule.failures]))
+        body.add_checks(schedule.checks)
+        writer.terminate("scf.yield", [body.word(x.next).name for x in registers], types)
+    last = writer.counted_loop("%cycle", count, carried, types, lines, "index")
+    for register, state, type_ in zip(registers, last, types, strict=True):
+        block.bind(register.state, Value(state, type_))
 
 
 def _names(values: Sequence[Value]) -> str:
@@ -301,13 +249,3 @@ def _names(values: Sequence[Value]) -> str:
 def _element_type(port: Port) -> str:
     width = len(port.words[0])
     return "i1" if (port.kind, width) == ("ui", 1) else f"{port.kind}{width}"
-
-
-def _type(shape: Sequence[int], element: str) -> str:
-    return f"tensor<{''.join(f'{size}x' for size in shape)}{element}>" if shape else element
-
-
-def _quoted(text: str) -> str:
-    data = text.encode(errors="replace")
-    plain = (chr(x) if 32 <= x < 127 and chr(x) not in '"\\' else f"\\{x:02X}" for x in data)
-    return f'"{"".join(plain)}"'

@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
-from pathlib import Path
 from typing import Literal, NamedTuple
 
-from scytale.support.errors import CompileError, abridge
+from scytale.frontends.position import Position
+from scytale.support.errors import abridge
 
 Bit = int
 """A constant, or the number of a net. Nets start from 2, as in Yosys's JSON."""
@@ -20,20 +20,8 @@ FLOATING = -2
 """A z. Only Yosys's cells have it, until `four_state` has resolved them."""
 
 
-class Place(NamedTuple):
-    file: Path
-    line: int
-    column: int = 1
-
-    def __str__(self) -> str:
-        return f"{self.file}:{self.line}"
-
-    def error(self, message: str) -> CompileError:
-        return CompileError(f"{self}: error: {abridge(message, 600)}")
-
-
 class Message(NamedTuple):
-    place: Place
+    place: Position
     text: str
 
 
@@ -42,7 +30,7 @@ class Failure(NamedTuple):
 
     kind: str
     message: str
-    place: Place
+    place: Position
 
 
 class Check(NamedTuple):
@@ -74,7 +62,7 @@ class Node:
     op: str
     operands: tuple[Signal, ...]
     output: Signal
-    place: Place
+    place: Position
     detail: int | Memory | None = None
 
 
@@ -92,7 +80,7 @@ class Register:
     next: Signal
     initial: Signal
     clock: Clock
-    place: Place
+    place: Position
     load: Signal = ()
     """What an asynchronous load takes."""
 
@@ -104,7 +92,7 @@ class Port:
     words: Sequence[Signal]
     """In row-major order."""
     kind: Literal["i", "si", "ui"]
-    place: Place
+    place: Position
     shape: tuple[int, ...] = ()
 
     @property
@@ -117,7 +105,7 @@ class Netlist:
     """Readers number their own nets below `net_count`, and `assign` what they build to them."""
 
     name: str
-    place: Place
+    place: Position
     net_count: int = 2
     ports: list[Port] = field(default_factory=list)
     registers: list[Register] = field(default_factory=list)
@@ -129,9 +117,9 @@ class Netlist:
     drivers: dict[Bit, Node] = field(default_factory=dict)
     wires: dict[Bit, Bit] = field(default_factory=dict)
     """What each assigned net copies."""
-    faults: dict[Bit, tuple[Place, str]] = field(default_factory=dict)
+    faults: dict[Bit, tuple[Position, str]] = field(default_factory=dict)
     """Errors that count only if an output needs the net. `{}` stands for its name."""
-    labels: dict[Bit, tuple[str, Place]] = field(default_factory=dict)
+    labels: dict[Bit, tuple[str, Position]] = field(default_factory=dict)
     """The names that the source has for nets."""
 
     def __post_init__(self) -> None:

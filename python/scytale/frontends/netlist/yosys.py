@@ -8,11 +8,11 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from scytale.frontends.netlist import yosys_driver
-from scytale.frontends.netlist.netlist import Place
+from scytale.frontends.position import Position
 from scytale.support.errors import reporting
 from scytale.toolchain.tools import Scratch, describe_death
 
-_POSITION = r"(?P<file>.+?):(?P<line>\d+)(?:[.:](?P<column>\d+))?(?:-[\d.]+)?"
+_POSITION = r"(?P<file>.+?):(?P<line>\d+)(?:[.:]\d+)?(?:-[\d.]+)?"
 _SOURCE_RANGE = re.compile(rf"{_POSITION}(?:\||$)")
 _REPORT = re.compile(rf"(?m)^(?:{_POSITION}: )?(?P<severity>ERROR|error|Warning): ?(?P<text>.*)")
 _STAND_IN = re.compile(r"[^\s`'\"]*(scytale-file-\d+[\w.]*)")
@@ -31,7 +31,7 @@ _SLANG = [
     "--timescale=1ns/1ns",
 ]
 
-Locator = Callable[[str, int], Place | None]
+Locator = Callable[[str, int], Position | None]
 """The user's place for a line of a file that Yosys read."""
 
 
@@ -45,7 +45,7 @@ def own_command(*arguments: str) -> list[str]:
 
 
 class Report(NamedTuple):
-    place: Place | None
+    place: Position | None
     text: str
 
 
@@ -60,7 +60,7 @@ class Run(NamedTuple):
 
 class Yosys:
     def __init__(
-        self, scratch: Scratch, locator: Locator = lambda file, line: Place(Path(file), line)
+        self, scratch: Scratch, locator: Locator = lambda file, line: Position(Path(file), line)
     ) -> None:
         self.locator = locator
         self.folder = scratch.folder
@@ -84,7 +84,7 @@ class Yosys:
             path.write_bytes(data)
         return path
 
-    def locate(self, source: str) -> Place | None:
+    def locate(self, source: str) -> Position | None:
         """The first place in a `src` attribute."""
         return next(filter(None, map(self._place, _SOURCE_RANGE.finditer(source))), None)
 
@@ -96,7 +96,7 @@ class Yosys:
         self,
         commands: Sequence[Sequence[str]],
         top: str,
-        start: Place,
+        start: Position,
         parameters: Mapping[str, Any],
         four_state: bool = False,
     ) -> Run:
@@ -128,11 +128,10 @@ class Yosys:
         errors.sort(key=lambda error: error.place is None)
         return Run(log, errors or [Report(None, death)], warnings)
 
-    def _place(self, found: re.Match[str]) -> Place | None:
+    def _place(self, found: re.Match[str]) -> Position | None:
         if not found["file"] or found["line"] == "0":
             return None
-        place = self.locator(found["file"], int(found["line"]))
-        return place and place._replace(column=int(found["column"] or 1))
+        return self.locator(found["file"], int(found["line"]))
 
     def _rename(self, text: str) -> str:
         text = _DESIGN.sub(lambda x: str(self.locator(x[0].partition(":")[0], int(x[1]))), text)

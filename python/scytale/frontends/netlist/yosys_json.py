@@ -16,7 +16,6 @@ from scytale.frontends.netlist.netlist import (
     Clock,
     Failure,
     Netlist,
-    Place,
     Port,
     Register,
     Signal,
@@ -24,6 +23,7 @@ from scytale.frontends.netlist.netlist import (
     resize,
 )
 from scytale.frontends.netlist.selection import Selections
+from scytale.frontends.position import Position
 
 CHECK_MARKER = "scytale-check-"
 """With a number, what a design prints where a check fails."""
@@ -39,14 +39,14 @@ def check_number(text: str) -> int | None:
 def read_module(
     module: Any,
     name: str,
-    locate: Callable[[str], Place | None],
-    fallback: Place,
+    locate: Callable[[str], Position | None],
+    fallback: Position,
     failures: Mapping[int, Failure] = {},
     unknowns: four_state.Needs = four_state.TWO_STATES,
 ) -> Netlist:
     """`failures` has what the numbers of the checks stand for."""
 
-    def place(item: Any, default: Place) -> Place:
+    def place(item: Any, default: Position) -> Position:
         return locate(item.get("attributes", {}).get("src", "")) or default
 
     top = place(module, fallback)
@@ -94,7 +94,7 @@ def _signal(bits: Sequence[Any]) -> Signal:
 
 
 def _label_nets(
-    netlist: Netlist, wires: Any, signals: Mapping[str, Signal], place: Callable[[Any], Place]
+    netlist: Netlist, wires: Any, signals: Mapping[str, Signal], place: Callable[[Any], Position]
 ) -> None:
     """Of a net's names, the one nearest to the top module."""
     visible = [name for name, wire in wires.items() if not wire["hide_name"]]

@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from scytale.frontends.netlist import yosys_json
-from scytale.frontends.netlist.netlist import Message, Netlist, Place
+from scytale.frontends.netlist.netlist import Message, Netlist
 from scytale.frontends.netlist.verilog import (
     defines,
     memory_files,
@@ -25,6 +25,7 @@ from scytale.frontends.netlist.verilog import (
 from scytale.frontends.netlist.verilog.review import Review, review
 from scytale.frontends.netlist.verilog.source import Source
 from scytale.frontends.netlist.yosys import Report, Run, Yosys, own_command
+from scytale.frontends.position import Position
 from scytale.support.errors import CompileError, abridge
 from scytale.toolchain.tools import Scratch
 
@@ -182,7 +183,7 @@ class _Reading:
 
 
 @contextmanager
-def _deep_recursion(place: Place) -> Iterator[None]:
+def _deep_recursion(place: Position) -> Iterator[None]:
     """A sum of N terms is a tree N deep."""
     limit = sys.getrecursionlimit()
     sys.setrecursionlimit(max(limit, _MAX_DEPTH))

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from scytale.frontends.netlist.netlist import Place
+from scytale.frontends.position import Position
 from scytale.support.errors import ScytaleError, abridge, reporting
 from scytale.values.literals import parse_value
 
@@ -59,7 +59,11 @@ def _number(value: int, width: int, signed: bool) -> Setting:
 
 
 def check_used(
-    names: Iterable[str], top: str, place: Place, parameters: Collection[str], paths: Sequence[Path]
+    names: Iterable[str],
+    top: str,
+    place: Position,
+    parameters: Collection[str],
+    paths: Sequence[Path],
 ) -> None:
     for name in names:
         if name not in (*parameters, "SYNTHESIS") and name not in _macros_in(paths):

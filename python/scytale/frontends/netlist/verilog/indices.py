@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from scytale.frontends.netlist.netlist import Message, Place
+from scytale.frontends.netlist.netlist import Message
 from scytale.frontends.netlist.verilog.syntax_tree import (
     SELECTS,
     Node,
@@ -14,6 +14,7 @@ from scytale.frontends.netlist.verilog.syntax_tree import (
     is_short,
     name_of,
 )
+from scytale.frontends.position import Position
 
 _ADVICE = "give the index an unsigned type that holds no value outside the range"
 
@@ -107,7 +108,7 @@ def check(tree: Tree) -> list[Message]:
     ]
 
 
-def _narrow_indices(tree: Tree) -> Iterator[tuple[Node, Place]]:
+def _narrow_indices(tree: Tree) -> Iterator[tuple[Node, Position]]:
     """Array reads and writes whose index is computed in fewer bits than the array needs."""
     for select, place in tree.nodes:
         if "op" in (index := select.get("selector", {})) and "constant" not in index:
@@ -126,5 +127,5 @@ def written_selects(tree: Tree) -> Iterator[Node]:
             yield target
 
 
-def _message(place: Place, what: str) -> Message:
+def _message(place: Position, what: str) -> Message:
     return Message(place, f"Yosys misreads {what} in this design; {_ADVICE}")

@@ -11,10 +11,11 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from scytale.frontends.netlist.netlist import Message, Place
+from scytale.frontends.netlist.netlist import Message
 from scytale.frontends.netlist.verilog.syntax_tree import Node, Tree, integer, position_of
 from scytale.frontends.netlist.verilog.tokens import Tokens
 from scytale.frontends.netlist.yosys import Yosys
+from scytale.frontends.position import Position
 from scytale.support.errors import abridge, count, reporting
 
 _WORD = re.compile(r"//.*|/\*[\s\S]*?\*/|((?:[^\s/]|/(?![/*]))+|/\*)")
@@ -30,7 +31,7 @@ class Load(NamedTuple):
     """A call of `$readmemh` or `$readmemb`."""
 
     task: str
-    place: Place
+    place: Position
     position: int
     """Of its first token."""
     name: str
@@ -95,7 +96,7 @@ def stage(
     for load in loads:
         if (copy := copies[load.position].get(load.name)) is None:
             copy = copies[load.position][load.name] = yosys.stand_in(Path(load.name))
-        candidates = (x / load.name for x in (Path(), load.place.file.parent, *folders))
+        candidates = (x / load.name for x in (Path(), Path(load.place.file).parent, *folders))
         if path := next(filter(os.path.isfile, candidates), None):
             text = _plain_copy(path, load, warnings)
             if texts.setdefault(copy, text) != text:
@@ -118,7 +119,7 @@ def _literal(path: str | Path) -> str:
 class _Word(NamedTuple):
     digits: str
     """Or `@` and an address."""
-    place: Place
+    place: Position
 
 
 def _read_words(path: Path, load: Load) -> Iterator[_Word]:
@@ -128,7 +129,7 @@ def _read_words(path: Path, load: Load) -> Iterator[_Word]:
     line, counted = 1, 0
     for found in filter(lambda x: x[1], _WORD.finditer(text)):
         line, counted = line + text.count("\n", counted, found.start()), found.start()
-        word, place = found[1].lower().replace("_", ""), Place(path, line)
+        word, place = found[1].lower().replace("_", ""), Position(path, line)
         if _PREFIXED.fullmatch(word):
             raise place.error(f"write {abridge(found[1])} without 0x, as x is a digit here")
         if not numbers.fullmatch(word) and not _ADDRESS.fullmatch(word):
@@ -142,7 +143,7 @@ def _plain_copy(path: Path, load: Load, warnings: list[Message]) -> str:
     radix, code = (16, "x") if load.task == "$readmemh" else (2, "b")
     words: dict[int, str] = {}
     address, has_addresses = load.addresses.start, False
-    problems: dict[str, Place] = {}
+    problems: dict[str, Position] = {}
     for word, place in _read_words(path, load):
         if word.startswith("@"):
             address, has_addresses = int(word[1:], 16), True

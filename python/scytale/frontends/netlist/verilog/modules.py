@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from scytale.frontends.netlist.netlist import Place
 from scytale.frontends.netlist.verilog.tokens import Tokens
+from scytale.frontends.position import Position
 
 _PLAIN_NAME = re.compile(r"[A-Za-z_][\w$]*", re.ASCII)
 _RENAMED_TOP = "scytale_top"
@@ -13,7 +13,7 @@ _RENAMED_TOP = "scytale_top"
 
 class Module(NamedTuple):
     name: str
-    place: Place
+    place: Position
     span: range
     """Its tokens."""
     name_at: int
@@ -21,12 +21,12 @@ class Module(NamedTuple):
 
 class Top(NamedTuple):
     name: str
-    place: Place
+    place: Position
     identifier: str
     """Its name in the text that Yosys reads."""
 
 
-def keep_top(tokens: Tokens, wanted: str | None, start: Place) -> Top:
+def keep_top(tokens: Tokens, wanted: str | None, start: Position) -> Top:
     modules = _find_modules(tokens)
     top = _choose(tokens, modules, wanted, start)
     bodies = {module.name: _names(tokens, module.span) for module in modules}
@@ -74,7 +74,9 @@ def _find_modules(tokens: Tokens) -> list[Module]:
     return modules
 
 
-def _choose(tokens: Tokens, modules: Sequence[Module], wanted: str | None, start: Place) -> Module:
+def _choose(
+    tokens: Tokens, modules: Sequence[Module], wanted: str | None, start: Position
+) -> Module:
     by_name = {module.name: module for module in modules}
     if not modules:
         raise start.error("there is no module here, in Verilog saved as UTF-8")

@@ -4,7 +4,6 @@ import itertools
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
-from scytale.frontends.netlist.netlist import Place
 from scytale.frontends.netlist.verilog.syntax_tree import (
     NAMES,
     SELECTS,
@@ -14,6 +13,7 @@ from scytale.frontends.netlist.verilog.syntax_tree import (
     symbol_of,
     walk,
 )
+from scytale.frontends.position import Position
 
 Kind = Literal["initial", "initializer", "clocked", "combinational", "continuous"]
 
@@ -23,7 +23,7 @@ _INCREMENTS = ("Preincrement", "Postincrement", "Predecrement", "Postdecrement")
 class Context(NamedTuple):
     """Where in its process an access stands."""
 
-    place: Place
+    place: Position
     branches: tuple[tuple[int, int], ...] = ()
     """For each `if` and `case` around it, that statement's identity and the number of the arm."""
     loop: int | None = None
@@ -50,7 +50,7 @@ class Access(NamedTuple):
 @dataclass(eq=False)
 class Process:
     kind: Kind
-    place: Place
+    place: Position
     sensitivity: list[Node] | None = None
     """The expressions in an explicit list without edges."""
     sees_into_functions: bool = False
@@ -58,7 +58,7 @@ class Process:
     writes: dict[str, list[Access]] = field(default_factory=dict)
     reads: list[Access] = field(default_factory=list)
     """Those that no blocking write to the same variable precedes."""
-    waits: list[Place] = field(default_factory=list)
+    waits: list[Position] = field(default_factory=list)
     """Where it waits for an event, other than at its start."""
 
 
@@ -106,7 +106,7 @@ def _assignment(left: Node, right: Node) -> Node:
     return {"kind": "Assignment", "left": left, "right": right, "isNonBlocking": False}
 
 
-def _block(node: Node, place: Place) -> tuple[Process, Node]:
+def _block(node: Node, place: Position) -> tuple[Process, Node]:
     body = node["body"]
     while body["kind"] == "Invalid" and "child" in body:
         body = body["child"]

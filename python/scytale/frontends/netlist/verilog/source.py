@@ -6,11 +6,11 @@ import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from scytale.frontends.netlist.netlist import Place
 from scytale.frontends.netlist.verilog import defines, modules, statements
 from scytale.frontends.netlist.verilog.syntax_tree import POSITION, Tree
 from scytale.frontends.netlist.verilog.tokens import Tokens
 from scytale.frontends.netlist.yosys import Report, Run, Yosys, slang_command
+from scytale.frontends.position import Position
 from scytale.support.errors import reporting
 
 _DUMP = re.compile(r"(?s)-- Verilog code after preprocessor --\n(.*)-- END OF DUMP --")
@@ -34,7 +34,7 @@ class Source:
         self.paths = list({os.path.realpath(path): path for path in paths}.values())
         self.tokens = Tokens(self._preprocess(), yosys.original, "SYNTHESIS" in settings)
         yosys.locator = lambda _, row: self.tokens.place_of_row(row)
-        self.top = modules.keep_top(self.tokens, top, Place(paths[0], 1))
+        self.top = modules.keep_top(self.tokens, top, Position(paths[0], 1))
         self.statements = statements.rewrite(self.tokens, with_checks)
 
     def _preprocess(self) -> str:
@@ -55,9 +55,9 @@ class Source:
         if dump := _DUMP.search(run.log):
             return dump[1]
         # slang says where.
-        yosys.locator = lambda file, line: Place(yosys.original(file), line)
+        yosys.locator = lambda file, line: Position(yosys.original(file), line)
         place, text = yosys.call("read_slang", "--single-unit", *flags, *map(str, copies)).errors[0]
-        raise place.error(text) if place else Place(self.paths[0], 1).error(run.errors[0].text)
+        raise place.error(text) if place else Position(self.paths[0], 1).error(run.errors[0].text)
 
     def _copy(self, path: Path, folder: Path) -> Path:
         with reporting(path):

@@ -8,9 +8,10 @@ left, which both readers make a cell with the condition under which it runs.
 import re
 from typing import NamedTuple
 
-from scytale.frontends.netlist.netlist import Failure, Place
+from scytale.frontends.netlist.netlist import Failure
 from scytale.frontends.netlist.verilog.tokens import Tokens
 from scytale.frontends.netlist.yosys_json import CHECK_MARKER
+from scytale.frontends.position import Position
 
 _PROCESSES = {"always", "always_comb", "always_ff", "always_latch", "initial", "final"}
 _CASES = {"case", "casez", "casex"}
@@ -33,7 +34,7 @@ class Statements(NamedTuple):
     """The first tokens of statements and of the module items that matter."""
     failures: list[Failure]
     """What each marker stands for, by its number."""
-    unchecked: list[Place]
+    unchecked: list[Position]
     """Concurrent assertions."""
     items: dict[int, range]
     """The first expression in the items of each `case`."""

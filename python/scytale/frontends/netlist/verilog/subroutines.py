@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from scytale.frontends.netlist.netlist import Message, Place
+from scytale.frontends.netlist.netlist import Message
 from scytale.frontends.netlist.verilog.syntax_tree import (
     NAMES,
     Node,
@@ -14,6 +14,7 @@ from scytale.frontends.netlist.verilog.syntax_tree import (
     walk,
 )
 from scytale.frontends.netlist.yosys_json import check_number
+from scytale.frontends.position import Position
 
 
 def check(tree: Tree) -> list[Message]:
@@ -46,7 +47,7 @@ def guarded_checks(tree: Tree) -> set[int]:
     return {number for number in map(check_number, literals) if number is not None}
 
 
-def _guarded(tree: Tree) -> Iterator[tuple[Node, Place]]:
+def _guarded(tree: Tree) -> Iterator[tuple[Node, Position]]:
     """Both readers run a function even if `?:`, `&&` or `||` skips it."""
     uncalled = dict(tree.subroutines)
     seen: set[int] = set()

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator
 from functools import cache
 from typing import Any
 
-from scytale.frontends.netlist.netlist import Place
+from scytale.frontends.position import Position
 
 Node = dict[str, Any]
 POSITION = "scytale_position"
@@ -106,14 +106,16 @@ def integer(expression: Node) -> int | None:
 
 
 class Tree:
-    def __init__(self, root: Node, top: Node, start: Place, place: Callable[[int], Place]) -> None:
+    def __init__(
+        self, root: Node, top: Node, start: Position, place: Callable[[int], Position]
+    ) -> None:
         self.top = top
         self._aliases: dict[str, str] = {}
         self.subroutines: dict[str, Node] = {}
         self.locals: set[str] = set()
         """The variables of functions and tasks."""
         self.loop_counters: set[str] = set()
-        self.nodes: list[tuple[Node, Place]] = []
+        self.nodes: list[tuple[Node, Position]] = []
         """Every declaration, statement and expression, with the nearest known place."""
         self.dimension = cache(self._dimension)
         waiting = [(root, start)]

@@ -8,7 +8,7 @@ import re
 from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 
-from scytale.frontends.netlist.netlist import Place
+from scytale.frontends.position import Position
 
 _STRING = r'"(?:[^"\\\n]|\\[\s\S])*"'
 _PIECE = re.compile(
@@ -42,9 +42,9 @@ class Tokens:
         self.starts: list[int] = []
         """The first token of each file that the user named."""
         self._original = original
-        self._places = [Place(Path(), 1)]
-        self._includers: list[Place] = []
-        self._next = Place(Path(), 1)
+        self._places = [Position(Path(), 1)]
+        self._includers: list[Position] = []
+        self._next = Position(Path(), 1)
         gap, is_off = "", False
         for found in _PIECE.finditer(text):
             piece, kind = found[0], found.lastgroup
@@ -65,7 +65,7 @@ class Tokens:
                     is_off = pragma[1] == "off"
             for _ in range(piece.count("\n")):
                 self._places.append(self._next)
-                self._next = Place(self._next.file, self._next.line + 1)
+                self._next = Position(self._next.file, self._next.line + 1)
 
     def _follow(self, directive: str) -> None:
         keyword, _, name = directive.partition(" ")
@@ -74,13 +74,13 @@ class Tokens:
             if len(self._includers) == 1:
                 self.starts.append(len(self.texts))
             self._includers.append(self._places[-1])
-            self._next = Place(self._original(name.strip('"')), 1)
+            self._next = Position(self._original(name.strip('"')), 1)
         elif keyword == "`file_pop":
             self._next = self._includers.pop()
         elif keyword == "`file_notfound":
             raise self._places[-1].error(f"cannot find the file {name} to include")
         elif line := _LINE.match(directive):
-            self._next = Place(self._original(line[2]), int(line[1]))
+            self._next = Position(self._original(line[2]), int(line[1]))
 
     def __len__(self) -> int:
         return len(self.texts)
@@ -88,10 +88,10 @@ class Tokens:
     def __getitem__(self, index: int) -> str:
         return self.texts[index] if 0 <= index < len(self.texts) else ""
 
-    def place(self, index: int) -> Place:
+    def place(self, index: int) -> Position:
         return self.place_of_row(self.rows[index])
 
-    def place_of_row(self, row: int) -> Place:
+    def place_of_row(self, row: int) -> Position:
         return self._places[min(row, len(self._places) - 1)]
 
     def skip(self, index: int) -> int:

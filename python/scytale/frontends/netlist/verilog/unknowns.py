@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from scytale.frontends.netlist.four_state import Needs
-from scytale.frontends.netlist.netlist import Message, Place
+from scytale.frontends.netlist.netlist import Message
 from scytale.frontends.netlist.verilog.indices import overrun, written_selects
 from scytale.frontends.netlist.verilog.processes import port_assignment
 from scytale.frontends.netlist.verilog.syntax_tree import (
@@ -24,6 +24,7 @@ from scytale.frontends.netlist.verilog.syntax_tree import (
     targets,
     walk,
 )
+from scytale.frontends.position import Position
 
 # These stand beside symbols among the origins of a value.
 _X, _Z = "x", "z"
@@ -79,7 +80,7 @@ def find_unknowns(tree: Tree) -> Unknowns:
 
 def _zeros(
     tree: Tree, flows: "_Flows", unknown: set[str]
-) -> Iterator[tuple[Place, bool, set[str]]]:
+) -> Iterator[tuple[Position, bool, set[str]]]:
     """Where types such as `int` give 0 for x.
 
     With each place: whether the x comes straight from a read or a constant, and what gets the 0.
@@ -119,7 +120,7 @@ def _conditions(node: Node) -> list[Node]:
 
 
 def _check_case(
-    node: Node, place: Place, flows: "_Flows", unknown: set[str], floating: set[str]
+    node: Node, place: Position, flows: "_Flows", unknown: set[str], floating: set[str]
 ) -> Iterator[Message]:
     """Yosys never matches an x or a z of the selector."""
     origins = flows.origins(node["expr"])

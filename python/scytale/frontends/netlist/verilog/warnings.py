@@ -3,9 +3,10 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from scytale.frontends.netlist.netlist import Message, Place
+from scytale.frontends.netlist.netlist import Message
 from scytale.frontends.netlist.verilog.tokens import Tokens
 from scytale.frontends.netlist.yosys import Report
+from scytale.frontends.position import Position
 
 SLANG_FLAGS = ["-Wnone"] + [
     f"-W{name}"
@@ -28,7 +29,7 @@ _RESIZED = re.compile(
 _NAME = re.compile(r"[`'](?:\\)?([^\s`']+)['`]|\\(\S+?)(?=[.,]?(?:\s|$))")
 
 
-def for_user(reports: Sequence[Report], tokens: Tokens, start: Place) -> Iterator[Message]:
+def for_user(reports: Sequence[Report], tokens: Tokens, start: Position) -> Iterator[Message]:
     instances = (
         {tokens[at - 1]: at - 1 for at, x in enumerate(tokens.texts) if x == "("} if reports else {}
     )
