@@ -7,6 +7,7 @@ _TOOLS = [
     "//tools:scytale-translate",
     "//yosys_passes:scytale.so",
 ]
+_YOSYS_LAUNCHER = "//:python/scytale/toolchain/run_yosys.py"
 
 def lit_tests(name = "lit", srcs = None, tools = _TOOLS, data = []):
     """One test for each file.
@@ -25,7 +26,7 @@ def lit_tests(name = "lit", srcs = None, tools = _TOOLS, data = []):
             name = src + ".test",
             srcs = ["//bazel:run_lit.sh"],
             args = ["$(rootpath %s)" % src],
-            data = [src, "//tests:lit.cfg.py"] + tools + inputs + data,
+            data = [src, "//tests:lit.cfg.py", _YOSYS_LAUNCHER] + tools + inputs + data,
             env = {
                 "SCYTALE_PYTHON": PYTHON,
                 "SCYTALE_TOOLCHAIN": PREFIX,

@@ -1,7 +1,7 @@
 // Both flows keep a design's meaning, by SAT. `defined` spells out the results
 // that Verilog leaves undefined, and takes none of our passes.
 
-// DEFINE: %{prove} = %python %S/Inputs/run_yosys.py %plugin "read_verilog -DFLOW %s"
+// DEFINE: %{prove} = %run_yosys "read_verilog -DFLOW %s"
 // DEFINE: %{against} = "read_verilog %s" "miter -equiv -flatten -make_assert flow defined miter" \
 // DEFINE:   "techmap t:$alu t:$macc_v2" "sat -verify -prove-asserts miter"
 // RUN: %{prove} scytale_elaborate %{against} | FileCheck %s

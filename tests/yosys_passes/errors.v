@@ -1,4 +1,4 @@
-// DEFINE: %{yosys} = not %python %S/Inputs/run_yosys.py %plugin "read_verilog %s"
+// DEFINE: %{yosys} = not %run_yosys "read_verilog %s"
 
 // RUN: %{yosys} "scytale_map_tables -width 1" 2>&1 | FileCheck %s --check-prefix=WIDTH
 // WIDTH: Expected -width, and 2 or more inputs.

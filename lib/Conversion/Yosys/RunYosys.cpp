@@ -11,24 +11,6 @@
 
 using namespace llvm;
 
-/// pyosys has no executable. Yosys and ABC split their commands on spaces and
-/// semicolons, so the driver works in the scratch folder, where files have
-/// fixed names. Yosys recurses along chains of cells, so it gets a large stack.
-static constexpr StringLiteral driver = R"(import os, sys, threading
-from concurrent.futures import ThreadPoolExecutor
-folder, plugin, command = sys.argv[1:]
-plugin = os.path.abspath(plugin)
-os.chdir(folder)
-os.environ["TMPDIR"] = "."
-os.symlink(plugin, "plugin.so")
-from pyosys import libyosys as yosys
-design = yosys.Design()
-threading.stack_size(256 << 20)
-with ThreadPoolExecutor(1) as thread:
-    for line in ("plugin -i ./plugin.so", "read_rtlil in.il", command, "write_scytale out.mlir"):
-        thread.submit(yosys.run_pass, line, design).result()
-)";
-
 static Expected<std::string> requireVariable(StringRef name) {
   if (std::optional<std::string> value = sys::Process::GetEnv(name))
     return *value;
@@ -63,6 +45,9 @@ Expected<std::unique_ptr<MemoryBuffer>> scytale::runYosys(StringRef rtlil,
   Expected<std::string> python = requireVariable("SCYTALE_PYTHON");
   if (!python)
     return python.takeError();
+  Expected<std::string> launcher = requireVariable("SCYTALE_YOSYS_LAUNCHER");
+  if (!launcher)
+    return launcher.takeError();
   Expected<std::string> plugin = requireVariable("SCYTALE_YOSYS_PLUGIN");
   if (!plugin)
     return plugin.takeError();
@@ -77,16 +62,15 @@ Expected<std::unique_ptr<MemoryBuffer>> scytale::runYosys(StringRef rtlil,
         sys::fs::remove_directories(folder);
   });
   auto inFolder = [&](StringRef name) { return (folder + "/" + name).str(); };
-  std::string driverPath = inFolder("driver.py");
-  if (Error error = writeFile(driverPath, driver))
-    return error;
   if (Error error = writeFile(inFolder("in.il"), rtlil))
     return error;
 
   std::string log = inFolder("log");
   std::string reason;
   int status = sys::ExecuteAndWait(
-      *python, {*python, driverPath, folder, *plugin, command},
+      *python,
+      {*python, *launcher, "--folder", folder, "--plugin", *plugin,
+       "read_rtlil in.il", command, "write_scytale out.mlir"},
       /*Env=*/std::nullopt, /*Redirects=*/{StringRef(), log, log},
       /*SecondsToWait=*/0, /*MemoryLimit=*/0, &reason);
   if (status < 0)

@@ -14,6 +14,7 @@ from scytale.support import leftovers
 from scytale.support.errors import CompileError, ScytaleError, reporting
 from scytale.toolchain import diagnostics
 
+YOSYS_LAUNCHER = Path(__file__).with_name("run_yosys.py")
 _TOOLS = Path(__file__).parents[1] / "bin"
 _MEMORY_VARIABLE = "SCYTALE_COMPILER_MEMORY_MB"
 _DEFAULT_MEMORY_MB = 8192
@@ -49,6 +50,7 @@ class Scratch:
         """Returns the tool's output, and passes its warnings on to stderr."""
         defaults = {
             "SCYTALE_PYTHON": sys.executable,
+            "SCYTALE_YOSYS_LAUNCHER": str(YOSYS_LAUNCHER),
             "SCYTALE_YOSYS_PLUGIN": str(_TOOLS / "scytale.so"),
         }
         environment = defaults | os.environ | {"LLVM_DISABLE_SYMBOLIZATION": "1"}

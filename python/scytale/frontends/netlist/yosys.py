@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from scytale.frontends.netlist import yosys_driver
 from scytale.frontends.position import Position
 from scytale.support.errors import reporting
-from scytale.toolchain.tools import Scratch, describe_death
+from scytale.toolchain.tools import YOSYS_LAUNCHER, Scratch, describe_death
 
 _POSITION = r"(?P<file>.+?):(?P<line>\d+)(?:[.:]\d+)?(?:-[\d.]+)?"
 _SOURCE_RANGE = re.compile(rf"{_POSITION}(?:\||$)")
@@ -114,8 +114,9 @@ class Yosys:
 
     def _run(self, job: Mapping[str, Any]) -> Run:
         job_file = self.write(self.folder / "job.json", json.dumps(job).encode())
+        script = ["--script", yosys_driver.__file__, str(job_file)]
         with reporting("running Yosys"):
-            done = self._scratch.execute([sys.executable, yosys_driver.__file__, job_file])
+            done = self._scratch.execute([sys.executable, YOSYS_LAUNCHER, *script])
         log, stderr = done.stdout.decode("latin-1"), done.stderr.decode(errors="replace")
         errors: list[Report] = []
         warnings: list[Report] = []

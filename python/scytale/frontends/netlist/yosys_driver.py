@@ -1,15 +1,12 @@
-"""Runs as a script in a process of its own, since Yosys exits on any error.
+"""Elaborates a design, inside the process that `toolchain/run_yosys.py` starts.
 
-Usage: yosys_driver.py JOB.json. It runs the job's `commands`. If there is a `top`, it then flattens
-that module and writes it as JSON to `output`. The user's names and values go to Yosys as single
-arguments or through its API, and are never part of a script.
+It runs the `commands` of a JSON job. If there is a `top`, it then flattens that module and writes
+it as JSON to `output`. The user's names and values go to Yosys as single arguments or through its
+API, and are never part of a script.
 """
 
 import json
-import sys
-import threading
 from collections import defaultdict
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -25,12 +22,8 @@ class RefusalError(Exception):
 
 
 class Elaboration:
-    def __init__(self, job: dict[str, Any]) -> None:
-        from pyosys import libyosys
-
-        self.yosys = libyosys
-        self.design = libyosys.Design()
-        self.job = job
+    def __init__(self, yosys: Any, design: Any, job: dict[str, Any]) -> None:
+        self.yosys, self.design, self.job = yosys, design, job
 
     def call(self, *arguments: str) -> None:
         self.yosys.Pass.call(self.design, self.yosys.StringVector(arguments))
@@ -148,18 +141,11 @@ def _refusal(item: Any, message: str) -> RefusalError:
     return RefusalError(message, item.get_src_attribute())
 
 
-def main() -> None:
-    job = json.loads(Path(sys.argv[1]).read_text())
-    # Yosys recurses along chains of cells and of expressions.
-    threading.stack_size(256 << 20)
+def main(yosys: Any, design: Any, job_file: str) -> None:
+    job = json.loads(Path(job_file).read_text())
     try:
-        with ThreadPoolExecutor(1) as thread:
-            thread.submit(Elaboration(job).run).result()
+        Elaboration(yosys, design, job).run()
     except RefusalError as refusal:
         message, source = refusal.args
         report = {"refusal": {"message": message, "source": source}}
         Path(job["output"]).write_text(json.dumps(report))
-
-
-if __name__ == "__main__":
-    main()
