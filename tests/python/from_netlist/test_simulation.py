@@ -73,6 +73,7 @@ BOTH_READERS = {
     "write at x": "reg [3:0] w [0:1]; initial {w[0], w[1]} = 0; reg [1:0] r;"
     "always @(posedge clk) w[a[s]] <= b; always @* begin r = 0; r[b[t]] = 1; end "
     "assign y = {w[0], w[1]} ^ r;",
+    "division by zero": "always @* if (a / b > 1) y = 1; else if (s % t != 0) y = 2; else y = 3;",
     "two states": "int v; always @* begin v = a[s]; y = v + 1; end",
     "wildcards": "always @* begin casex (s) 3'b1x0: y = a; 3'b0z1: y = b; default: y = 9; endcase "
     "casez (t) 3'b1x0: y = 1; 3'b0?1: y = ~y; endcase end",
@@ -84,6 +85,8 @@ BOTH_READERS = {
 MISREAD = {
     "registers": "reg [3:0] w [2:5]; integer i; always @* begin "
     "for (i = 2; i < 6; i = i + 1) w[i] = i; w[a] = b; y = w[t]; end",
+    "constant read": "reg [3:0] w [0:1]; always @* begin w[0] = 1; w[1] = 1; w[s] = a; end "
+    "assign y = w[0];",
     "index below 0": "reg [3:0] w [0:3]; integer i; always @* begin "
     "for (i = 0; i < 4; i = i + 1) w[i] = i; w[s - 1] = b; y = w[t[1:0]]; end",
     "signed index": f"reg [3:0] w [0:7]; {FILL.format(8)}"
@@ -163,6 +166,10 @@ def test_the_synthesis_macro_leaves_out_simulation_code(design):
         ("\ninitial if (a) y = 1; else y = 2;", "runs once"),
         ("reg u; initial begin u = 1;\n#9 u = 0; end assign y = u + a;", "after a delay"),
         ("\nalways @* casex ({s, 1'bx}) 1: y = a; default: y = b; endcase", "x or z in what"),
+        (
+            "reg [3:0] u; always @* begin u = a; y = 0;\nwhile (u) begin u >>= 1; y++; end end",
+            "loop",
+        ),
         ("\nalways @* y = a + $time;", "needs a simulator"),
         (
             "reg k; function f(input p); begin k = 1; f = p; end endfunction\n"

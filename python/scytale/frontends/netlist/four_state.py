@@ -150,8 +150,8 @@ class _States:
             movers = [x for x in cells if x.type in (*_MOVED, *_FLIP_FLOPS, DRIVER_CELL)]
             floating = {FLOATING, *join(x["Y"] for x in cells if x.type == "$tribuf")}
             floating = _spread(floating, (lane for x in movers for lane in _data_lanes(x)))
-            reads = (x for x in cells if x.type in ("$shiftx", "$mem_v2"))
-            unknown = {UNKNOWN, *floating, *self._buses, *join(map(_outputs, reads))}
+            partial = (x for x in cells if x.type in ("$shiftx", "$mem_v2", "$div", "$mod"))
+            unknown = {UNKNOWN, *floating, *self._buses, *join(map(_outputs, partial))}
             unknown = _spread(unknown, (lane for cell in cells for lane in _lanes(cell)))
         self._is_z, self._is_x = self._flags(floating), self._flags(unknown)
 
@@ -314,6 +314,8 @@ class _States:
             some = self._or(*map(self.x, words))
             return self._unless(some, self._or(*map(decide, words))) if decide else some
         some = self._any_x(*(word for port, word in cell.ports.items() if port != "Y"))
+        if kind in ("$div", "$mod"):
+            some = self._or(some, net.invert(net.any_set(_value(cell["B"]))))
         if decided := self._decides(cell):
             return self._unless(some, decided)
         return some if kind in _ONE_BIT else some * cell.width

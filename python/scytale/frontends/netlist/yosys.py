@@ -17,6 +17,9 @@ _SOURCE_RANGE = re.compile(rf"{_POSITION}(?:\||$)")
 _REPORT = re.compile(rf"(?m)^(?:{_POSITION}: )?(?P<severity>ERROR|error|Warning): ?(?P<text>.*)")
 _STAND_IN = re.compile(r"[^\s`'\"]*(scytale-file-\d+[\w.]*)")
 _DESIGN = re.compile(r"[^\s`'\"]*scytale-design-\d+\.s?v:(\d+)(?:\.\d+-[\d.]+)?")
+_MAX_ROUNDS = 1_000_000
+# slang unrolls a loop with a data-dependent exit until it gives up, nesting each round in the last.
+_MAX_OPEN_ROUNDS = 20_000
 _SLANG = [
     "--threads=1",
     "--single-unit",
@@ -26,7 +29,6 @@ _SLANG = [
     "--ignore-timing",
     "--ignore-assertions",
     "--empty-blackboxes",
-    "--unroll-limit=1000000",
     "--max-parse-depth=100000",
     "--timescale=1ns/1ns",
 ]
@@ -35,8 +37,9 @@ Locator = Callable[[str, int], Position | None]
 """The user's place for a line of a file that Yosys read."""
 
 
-def slang_command(top: str, *arguments: str) -> list[str]:
-    return ["read_slang", *_SLANG, f"--top={top}", *arguments]
+def slang_command(top: str, *arguments: str, has_open_loop: bool = False) -> list[str]:
+    rounds = _MAX_OPEN_ROUNDS if has_open_loop else _MAX_ROUNDS
+    return ["read_slang", *_SLANG, f"--unroll-limit={rounds}", f"--top={top}", *arguments]
 
 
 def own_command(*arguments: str) -> list[str]:

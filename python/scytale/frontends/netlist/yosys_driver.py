@@ -68,6 +68,8 @@ class Elaboration:
         self.check_instances()
         self.script("hierarchy -check", "setattr -unset keep_hierarchy")
         self.script("setattr -mod -unset keep_hierarchy")
+        # For the caller, which knows the arrays that must not become registers.
+        self.script("select -list w:*$mem2reg_*")
         # A ROM in place of a `case` would not take the default on x.
         self.script("proc -noopt" + " -norom" * self.job["four_state"])
         for module in self.modules():

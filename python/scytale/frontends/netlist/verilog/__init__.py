@@ -157,7 +157,9 @@ class _Reading:
         if misreadings.slang:
             return _failed(misreadings.slang[0])
         flags = ["--no-proc", *["--no-implicit-memories"] * bool(misreadings.slang_memories)]
-        run = self._run([self._source.slang_command(*flags, *warnings.SLANG_FLAGS)])
+        flags += warnings.SLANG_FLAGS
+        is_open = self._review.has_open_loop
+        run = self._run([self._source.slang_command(*flags, has_open_loop=is_open)])
         for warning in run.warnings if self._review.tests_for_z else ():
             if warning.text.startswith(_LOST_Z):
                 return _failed(warning)

@@ -41,6 +41,8 @@ class Review:
     loads: list[memory_files.Load] = field(default_factory=list)
     inexact_checks: set[int] = field(default_factory=set)
     """Those that Yosys would make even where a simulator does not reach them."""
+    has_open_loop: bool = False
+    """Whether the number of a loop's rounds may depend on data."""
     cases: set[int] = field(default_factory=set)
     """The positions of those whose default a simulator takes on x."""
 
@@ -75,8 +77,15 @@ def review(tree: Tree) -> Review:
         found.tests_for_z,
         loads,
         subroutines.guarded_checks(tree),
+        any(_is_open(tree, node) for node, _ in tree.nodes),
         cases,
     )
+
+
+def _is_open(tree: Tree, node: Node) -> bool:
+    if node["kind"] == "ForLoop":
+        return "stopExpr" not in node or not tree.is_static(node["stopExpr"])
+    return node["kind"] in ("WhileLoop", "DoWhileLoop", "ForeverLoop")
 
 
 def _check_drivers(tree: Tree) -> None:

@@ -85,10 +85,13 @@ class Source:
             for n, x in enumerate(self.tokens.files(prefixes))
         ]
 
-    def slang_command(self, *flags: str, prefixes: Mapping[int, str] = {}) -> list[str]:
+    def slang_command(
+        self, *flags: str, prefixes: Mapping[int, str] = {}, has_open_loop: bool = False
+    ) -> list[str]:
         values = (f"-G{name}={setting.text}" for name, setting in self._settings.items())
         lenient = (f"-Wno-error={name}" for name in _LENIENT)
-        return slang_command(self.top.identifier, *values, *lenient, *flags, *self.write(prefixes))
+        arguments = [*values, *lenient, *flags, *self.write(prefixes)]
+        return slang_command(self.top.identifier, *arguments, has_open_loop=has_open_loop)
 
     def parse(self) -> tuple[Tree | None, list[Report]]:
         """slang's syntax tree, which it makes even of a design with errors, and those errors."""

@@ -19,6 +19,7 @@ from scytale.frontends.netlist.verilog.syntax_tree import (
     Node,
     Tree,
     children,
+    integer,
     name_of,
     symbol_of,
     targets,
@@ -28,6 +29,7 @@ from scytale.frontends.position import Position
 
 # These stand beside symbols among the origins of a value.
 _X, _Z = "x", "z"
+_QUOTIENT = "division by zero"
 _OVERRUN, _ZERO = "overrun", "two-state overrun"
 _DIGITS = re.compile(r"'s?[bodh]([0-9a-fxzXZ]+)")
 _SWITCHES = re.compile(r"(buf|not)if[01]|r?[npc]mos")
@@ -50,6 +52,7 @@ def find_unknowns(tree: Tree) -> Unknowns:
     flows = _Flows(tree)
     floating, overruns = flows.reach(_Z), flows.reach(_OVERRUN)
     unknown = floating | overruns | flows.reach(_X)
+    quotients = flows.reach(_QUOTIENT)
     tested: set[str] = set()
     tests_for_z = False
     cases = []
@@ -60,14 +63,15 @@ def find_unknowns(tree: Tree) -> Unknowns:
         tests_for_z |= node.get("op") in _IDENTITIES and bool(origins & floating)
         if node["kind"] == "Case":
             warnings += _check_case(node, place, flows, unknown, floating)
-            if origins & unknown and node["condition"] == "Normal" and "defaultCase" in node:
+            takes_default = node["condition"] == "Normal" and "defaultCase" in node
+            if takes_default and (origins & unknown or origins & quotients):
                 cases.append(node)
         elif node.get("netType", {}).get("name") in _WIRED and symbol_of(node) in floating:
             raise place.error(
                 f"the {node['netType']['name']} net '{node['name']}' has a driver that can be z, "
                 "which is not supported; have it drive 1 or 0 instead"
             )
-    follow = bool(tested & unknown) or len(floating) > 1
+    follow = bool(tested & (unknown | quotients)) or len(floating) > 1
     zeros = list(_zeros(tree, flows, unknown))
     for place, is_plain, made in zeros:
         if not is_plain or (follow and tested & made):
@@ -184,6 +188,8 @@ class _Flows:
                 continue
             if kind in NAMES:
                 found.add(node["symbol"])
+            elif node.get("op") in ("Divide", "Mod") and not integer(node["right"]):
+                found.add(_QUOTIENT)
             elif kind == "Call":
                 found.add(node["subroutine"])
             elif kind in SELECTS and (origin := self.origin_of(node)):
