@@ -92,6 +92,13 @@ MISREAD = {
     "signed index": f"reg [3:0] w [0:7]; {FILL.format(8)}"
     "always @(posedge clk) w[$signed(s)] <= a; assign y = w[t];",
     "falling part": "always @* begin y = 0; y[s -: 3] = b; end",
+    "rising range": "reg [0:7] r; always @* begin r = 0; r[a -: 3] = b; y = r; end",
+    "in a function": "function [3:0] f(input [2:0] i); reg [3:0] w [0:1]; begin "
+    "w[0] = 1; w[1] = 2; w[i] = 7; f = w[0]; end endfunction assign y = f(s);",
+    "first of two": "reg [3:0] w [0:1][0:1]; always @* begin w[0][0] = 1; w[0][1] = 1; w[1][0] = 1;"
+    "w[1][1] = 1; w[s][0] = 7; end assign y = w[0][0];",
+    "former counter": "reg [3:0] w [0:1]; integer k; always @* begin "
+    "for (k = 0; k < 2; k = k + 1) w[k] = k; k = s; w[k] = a; y = w[0]; end",
     "notif0": "wire w; bufif1 (w, a[0], s[0]); notif0 (w, b[0], s[0]); assign y = w;",
 }
 
@@ -170,6 +177,7 @@ def test_the_synthesis_macro_leaves_out_simulation_code(design):
             "reg [3:0] u; always @* begin u = a; y = 0;\nwhile (u) begin u >>= 1; y++; end end",
             "loop",
         ),
+        ("reg w [0:1]; always @* begin w[0] = 1; w[1] = 1;\nw[s]++; y = w[0]; end", "out of range"),
         ("\nalways @* y = a + $time;", "needs a simulator"),
         (
             "reg k; function f(input p); begin k = 1; f = p; end endfunction\n"

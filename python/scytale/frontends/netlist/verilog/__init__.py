@@ -31,7 +31,6 @@ from scytale.toolchain.tools import Scratch
 
 # Yosys's own reader goes on without what a hierarchical name refers to.
 _HIERARCHICAL_NAME = re.compile(r"Identifier `\\\S+\.\S+' is implicitly declared")
-_MADE_REGISTERS = re.compile(r"\$mem2reg_\w+\$\\(?:\S*?\.)?(\w+)\$")
 _SIMULATION_CODE = (
     "code that is only for simulation counts here; --define SYNTHESIS=1 leaves it out"
 )
@@ -147,9 +146,9 @@ class _Reading:
         for warning in run.warnings:
             if _HIERARCHICAL_NAME.match(warning.text):
                 return _failed(warning)
-        for name in _MADE_REGISTERS.findall(run.log):
-            if name in misreadings.own_registers:
-                return _failed(misreadings.own_registers[name])
+        for name, misreading in misreadings.own_registers.items():
+            if re.search(rf"\$mem2reg_\S*[\\.]{re.escape(name)}\$", run.log):
+                return _failed(misreading)
         return run
 
     def _run_slang(self) -> Run:

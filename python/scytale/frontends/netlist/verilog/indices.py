@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from scytale.frontends.netlist.netlist import Message
 from scytale.frontends.netlist.verilog.syntax_tree import (
+    INCREMENTS,
     SELECTS,
     Node,
     Tree,
@@ -27,7 +28,7 @@ class Overrun(NamedTuple):
     wraps: bool
     """Cut to the bits that the highest valid index needs, it can look like a valid one."""
     straddles: bool
-    """A part-select can hang over the end that it grows towards, with its start inside."""
+    """A part-select, other than `+:` on a falling range, can be partly inside."""
 
 
 def overrun(tree: Tree, select: Node) -> Overrun | None:
@@ -46,12 +47,13 @@ def overrun(tree: Tree, select: Node) -> Overrun | None:
     least, most = extremes(values)
     if least in inside and most in inside:
         return None
-    is_reversed = direction == ("IndexedDown" if bounds[0] >= bounds[1] else "IndexedUp")
-    edge = range(low, inside.start) if direction == "IndexedDown" else range(inside.stop, high + 1)
+    shift = reach if direction == "IndexedDown" else 0
+    edges = [*range(low - reach, low), *range(high - reach + 1, high + 1)]
+    is_plain = direction == "IndexedUp" and bounds[0] >= bounds[1]
     return Overrun(
         is_negative=least < 0 <= low and is_short(values),
         wraps=least < 0 or most >> high.bit_length() > 0,
-        straddles=is_reversed and any(start in values for start in edge),
+        straddles=not is_plain and any(lowest + shift in values for lowest in edges),
     )
 
 
@@ -81,13 +83,14 @@ def find_misreadings(tree: Tree, reads_matter: bool) -> Misreadings:
             found.own.append(_message(place, "a part-select that can be partly out of range"))
         if id(select) not in written and not reads_matter:
             continue
-        is_array = bool(tree.unpack(select["value"]["type"])[0])
+        rank = len(tree.unpack(select["value"]["type"])[0])
+        is_array = rank > 0
         message = _message(place, "an index that can be out of range")
         inner = select["value"]
         is_word = inner["kind"] == "ElementSelect" and tree.unpack(inner["value"]["type"])[0]
-        if inner["kind"] in SELECTS and (is_array or not is_word):
+        if rank > 1 or (inner["kind"] in SELECTS and (is_array or not is_word)):
             found.own.append(message)
-        elif is_array and leaves.is_negative:
+        if is_array and leaves.is_negative:
             found.own.append(message)
             found.slang_memories.append(message)
         elif is_array and leaves.wraps:
@@ -119,6 +122,7 @@ def _narrow_indices(tree: Tree) -> Iterator[tuple[Node, Position]]:
 
 def written_selects(tree: Tree) -> Iterator[Node]:
     targets = [node["left"] for node, _ in tree.nodes if node["kind"] == "Assignment"]
+    targets += [node["operand"] for node, _ in tree.nodes if node.get("op") in INCREMENTS]
     while targets:
         target = targets.pop()
         targets += target.get("operands", ())

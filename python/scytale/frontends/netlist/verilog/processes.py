@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 from scytale.frontends.netlist.verilog.syntax_tree import (
+    INCREMENTS,
     NAMES,
     SELECTS,
     Node,
@@ -16,8 +17,6 @@ from scytale.frontends.netlist.verilog.syntax_tree import (
 from scytale.frontends.position import Position
 
 Kind = Literal["initial", "initializer", "clocked", "combinational", "continuous"]
-
-_INCREMENTS = ("Preincrement", "Postincrement", "Predecrement", "Postdecrement")
 
 
 class Context(NamedTuple):
@@ -152,7 +151,7 @@ class _Scanner:
         else:
             for child in children(node):
                 self.scan(child, context)
-            if kind == "UnaryOp" and node["op"] in _INCREMENTS:
+            if kind == "UnaryOp" and node["op"] in INCREMENTS:
                 self._access(node["operand"], context, False)
             elif kind == "VariableDeclaration" and node["symbol"] in self._tree.loop_counters:
                 self._assigned.add(node["symbol"])

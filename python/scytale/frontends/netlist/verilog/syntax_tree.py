@@ -15,6 +15,7 @@ Node = dict[str, Any]
 POSITION = "scytale_position"
 """The tree has no positions, so statements get this attribute, with the index of a token."""
 NAMES = ("NamedValue", "HierarchicalValue")
+INCREMENTS = ("Preincrement", "Postincrement", "Predecrement", "Postdecrement")
 SELECTS = ("ElementSelect", "RangeSelect")
 
 _VARIABLES = ("Variable", "FormalArgument", "Iterator")
@@ -127,6 +128,16 @@ class Tree:
                 self.nodes.append((node, here))
                 self._index(kind, node)
             waiting += [(child, here) for child in children(node)][::-1]
+        self._static = self.loop_counters.copy()
+        for node, _ in self.nodes if self.loop_counters else ():
+            if node["kind"] == "Assignment":
+                assigned, value = targets(node["left"]), node["right"]
+            elif node["kind"] == "Variable" and "initializer" in node:
+                assigned, value = {symbol_of(node)}, node["initializer"]
+            else:
+                continue
+            if not assigned.isdisjoint(self._static) and not self.is_static(value):
+                self._static -= assigned
 
     def _index(self, kind: str, node: Node) -> None:
         if kind in ("TypeAlias", "TypeParameter"):
@@ -180,7 +191,7 @@ class Tree:
         if "constant" in expression:
             return True
         if expression.get("kind") in NAMES:
-            return expression["symbol"] in self.loop_counters
+            return expression["symbol"] in self._static
         return all(map(self.is_static, children(expression)))
 
     def values(self, index: Node) -> range | set[int] | None:
