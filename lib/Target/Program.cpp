@@ -161,6 +161,12 @@ static FailureOr<Port> readPort(func::FuncOp entry, Type type,
       port.name = sourceName.str();
     if (auto sourceType = notes.getAs<TypeAttr>(attributes::kType))
       declared = sourceType.getValue();
+    if (auto path = notes.getAs<ArrayAttr>(attributes::kPath))
+      for (Attribute step : path)
+        port.path.push_back(
+            isa<UnitAttr>(step)
+                ? std::nullopt
+                : std::optional(cast<StringAttr>(step).getValue()));
   }
   if (declared != type) {
     auto array = dyn_cast<RankedTensorType>(declared);
@@ -179,6 +185,9 @@ static FailureOr<Port> readPort(func::FuncOp entry, Type type,
   if (port.shape.empty() == isa<RankedTensorType>(type))
     return entry.emitOpError() << "declares " << port.name << " as " << declared
                                << ", but only ports with dimensions are arrays";
+  if (llvm::count(port.path, std::nullopt) > std::ssize(port.shape))
+    return entry.emitOpError() << "declares " << port.name << " as " << declared
+                               << ", but its path goes through more arrays";
   return port;
 }
 

@@ -23,6 +23,8 @@ struct Port {
   llvm::SmallVector<int64_t> shape;
   bool isSecret;
   std::optional<Prediction> prediction;
+  /// As in `scytale.path`, with nothing for an array.
+  std::vector<std::optional<llvm::StringRef>> path;
 };
 
 /// The entry's last result, if any check is secret.

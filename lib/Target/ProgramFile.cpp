@@ -131,13 +131,14 @@ public:
     StringRef signedness = port.element.isSigned()     ? "signed"
                            : port.element.isUnsigned() ? "unsigned"
                                                        : "signless";
-    beginStruct(6);
+    beginStruct(7);
     field("name", StringRef(port.name));
     field("width", port.element.getWidth());
     field("signedness", signedness);
     field("shape", ArrayRef(port.shape));
     field("secret", port.isSecret);
     field("prediction", port.prediction);
+    field("path", ArrayRef(port.path));
   }
 
   void write(Type type) {

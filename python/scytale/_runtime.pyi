@@ -9,7 +9,7 @@ Every slow call releases the GIL.
 
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import Literal, Protocol, final, type_check_only
+from typing import Any, Literal, Protocol, final, type_check_only
 
 __all__ = [
     "Auditor",
@@ -89,7 +89,13 @@ class Port:
     """One argument or result of a program."""
 
     def __new__(
-        cls, name: str, width: int, signedness: str, shape: Sequence[int], secret: bool
+        cls,
+        name: str,
+        width: int,
+        signedness: str,
+        shape: Sequence[int],
+        secret: bool,
+        path: Sequence[str | None],
     ) -> Port: ...
     @property
     def name(self) -> str: ...
@@ -103,6 +109,35 @@ class Port:
 
     @property
     def secret(self) -> bool: ...
+    @property
+    def path(self) -> list[str | None]: ...
+    @property
+    def type(self) -> Type: ...
+    @property
+    def bounds(self) -> tuple[int, int]: ...
+    @property
+    def reads_signed(self) -> bool: ...
+
+@final
+class Type:
+    """An integer, an array or a record. `str` gives it as a signature shows it."""
+
+    @staticmethod
+    def group(ports: Sequence[Port]) -> list[tuple[str, Type, int]]:
+        """The name, the type and the number of ports of each value that the source declares."""
+
+    @property
+    def shape(self) -> list[int]: ...
+    @property
+    def has_fields(self) -> bool:
+        """Whether it is a record, or an array of them."""
+
+    def encode(
+        self, name: str, depth: int, value: object, spelling: str | None = None
+    ) -> list[list[int]]:
+        """Checks a value for the piece that `depth` indices select; gives each port's elements."""
+
+    def decode(self, ports: Sequence[Sequence[int]], unsigned: bool) -> int | list[Any]: ...
 
 @final
 class Program:
@@ -191,6 +226,10 @@ class Part:
     ) -> Part: ...
     @property
     def port(self) -> Port: ...
+    @property
+    def piece(self) -> Port:
+        """Its port, with a path that starts from the piece."""
+
     @property
     def index(self) -> list[int]: ...
     @property

@@ -40,6 +40,13 @@ static bool isPositive(Attribute value) {
   return number && number.getValue().isStrictlyPositive();
 }
 
+static bool isPath(Attribute value) {
+  auto path = dyn_cast<ArrayAttr>(value);
+  return path && path.size() > 1 && isa<StringAttr>(path.getValue().front()) &&
+         isa<StringAttr>(path.getValue().back()) &&
+         llvm::all_of(path, llvm::IsaPred<StringAttr, UnitAttr>);
+}
+
 static bool isCheckKind(Attribute value) {
   auto kind = dyn_cast_or_null<StringAttr>(value);
   return kind && llvm::is_contained(kCheckKinds, kind.getValue());
@@ -59,6 +66,8 @@ constexpr std::array kRules = {
     Rule{kSecret, Port, is<Attribute>, "a flag"},
     Rule{kName, Port, is<StringAttr>, "a string"},
     Rule{kType, Port, is<TypeAttr>, "a type"},
+    Rule{kPath, Port, isPath,
+         "a name, then names and units that end in a name"},
     Rule{kBound, Argument, is<DenseIntElementsAttr>, "dense integers"},
     Rule{kOutput, Argument, is<Attribute>, "a flag"},
     Rule{kOptional, Argument, is<StringAttr>, "a string"},

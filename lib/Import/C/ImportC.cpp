@@ -123,6 +123,13 @@ static llvm::Expected<Program> lower(llvm::Module &module) {
   return program;
 }
 
+static llvm::json::Array listPath(const Port &port) {
+  llvm::json::Array path;
+  for (const std::string &step : port.getPath())
+    path.push_back(step.empty() ? llvm::json::Value(nullptr) : step);
+  return path;
+}
+
 /// The arguments of the entry, in their order.
 static llvm::json::Array listArguments(const Program &program) {
   llvm::json::Array arguments;
@@ -130,7 +137,8 @@ static llvm::json::Array listArguments(const Program &program) {
     if (parameter.input != Parameter::Input::No)
       for (const Port &port : parameter.ports)
         arguments.push_back(llvm::json::Object{
-            {"name", port.name},
+            {"name", port.getName()},
+            {"path", listPath(port)},
             {"width", port.width},
             {"signedness", port.isSigned ? "signed" : "unsigned"},
             {"shape", llvm::json::Array(program.columns[port.column].shape)}});

@@ -15,6 +15,13 @@ using namespace llvm;
 using namespace scytale;
 using namespace scytale::c;
 
+std::string Port::getName() const {
+  std::string name = steps.front();
+  for (const std::string &step : drop_begin(steps))
+    name += step.empty() ? "[]" : "{" + step + "}";
+  return name;
+}
+
 /// Looks through typedefs, qualifiers and enums.
 static const DIType *getUnderlying(const DIType *type) {
   while (true) {
@@ -47,8 +54,7 @@ getMembers(const DICompositeType *record) {
 
 namespace {
 
-/// Lists the integers of a type. A field's port is named like `p{x}`, or
-/// `items[]{price}` in an array, from which the structs can be put together.
+/// Lists the integers of a type.
 struct PortLister {
   Error add(const DIType *declared, Port port);
   Error addArray(const DICompositeType *array, Port port);
@@ -75,7 +81,7 @@ Error PortLister::addArray(const DICompositeType *array, Port port) {
       return complain("has an array with no elements; give it a length");
     stride /= count->getSExtValue();
     port.axes.push_back({count->getSExtValue(), stride});
-    port.name += "[]";
+    port.steps.emplace_back();
   }
   return add(array->getBaseType(), std::move(port));
 }
@@ -86,10 +92,8 @@ Error PortLister::addRecord(const DICompositeType *record, const Port &whole) {
     return complain("has a struct with no fields; leave it out");
   for (auto [position, member] : enumerate(members)) {
     Port port = whole;
-    port.name += "{" +
-                 (member->getName().empty() ? std::to_string(position)
-                                            : member->getName().str()) +
-                 "}";
+    port.steps.push_back(member->getName().empty() ? std::to_string(position)
+                                                   : member->getName().str());
     port.bitOffset += member->getOffsetInBits();
     port.width = member->isBitField() ? member->getSizeInBits() : 0;
     if (Error error = add(member->getBaseType(), std::move(port)))
@@ -117,7 +121,8 @@ Error PortLister::add(const DIType *declared, Port port) {
   port.isSigned = basic->getSignedness() == DIBasicType::Signedness::Signed;
   if (port.width == 0)
     port.width = isBool ? 1 : basic->getSizeInBits();
-  port.name.resize(StringRef(port.name).rtrim("[]").size());
+  while (port.steps.back().empty())
+    port.steps.pop_back();
   parameter.ports.push_back(std::move(port));
   return Error::success();
 }
@@ -142,7 +147,7 @@ static Expected<Parameter> readParameter(CallInst &call) {
       call.getDebugLoc(), Place::of(call)};
   const auto *box = cast<DICompositeType>(variable->getType());
   if (Error error = PortLister{parameter}.add(
-          getMembers(box).front()->getBaseType(), Port{name.str()}))
+          getMembers(box).front()->getBaseType(), Port{{name.str()}}))
     return error;
   return parameter;
 }

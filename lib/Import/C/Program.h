@@ -36,7 +36,15 @@ struct View {
 /// An integer or an array of them in the signature: a whole parameter, or one
 /// field of its structs.
 struct Port {
-  std::string name;
+  /// What messages and flat signatures call it, such as `items[]{price}`.
+  std::string getName() const;
+  /// Empty unless it is a field.
+  llvm::ArrayRef<std::string> getPath() const {
+    return llvm::ArrayRef(steps).drop_back(steps.size() == 1);
+  }
+
+  /// The parameter's name, then each field's, and "" for each array on the way.
+  std::vector<std::string> steps;
   unsigned width;
   bool isSigned;
   /// Where it lies in its parameter's storage. Strides are in bytes.

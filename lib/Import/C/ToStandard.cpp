@@ -170,7 +170,13 @@ Converter::getType(const Port &port,
 NamedAttrList Converter::describe(const Parameter &parameter,
                                   const Port &port) {
   NamedAttrList attributes;
-  attributes.set(attributes::kName, builder.getStringAttr(port.name));
+  attributes.set(attributes::kName, builder.getStringAttr(port.getName()));
+  SmallVector<Attribute> path;
+  for (const std::string &step : port.getPath())
+    path.push_back(step.empty() ? Attribute(builder.getUnitAttr())
+                                : builder.getStringAttr(step));
+  if (!path.empty())
+    attributes.set(attributes::kPath, builder.getArrayAttr(path));
   if (parameter.isSecret)
     attributes.set(attributes::kSecret, builder.getUnitAttr());
   return attributes;

@@ -41,6 +41,12 @@ static NamedAttribute describeType(Type type, ArrayRef<int64_t> shape) {
   return {attributes::kType, TypeAttr::get(element)};
 }
 
+static void copyNames(DictionaryAttr declared, NamedAttrList &attrs) {
+  for (StringRef key : {attributes::kName, attributes::kPath})
+    if (Attribute value = declared ? declared.get(key) : nullptr)
+      attrs.set(key, value);
+}
+
 /// A scalar or an array as one term, with no more bits computed than matter.
 static Term *toResult(Evaluator &evaluator, const Datum &datum, bool isScalar) {
   Arrays &arrays = evaluator.arrays;
@@ -94,7 +100,7 @@ private:
   LogicalResult evaluateOrRefuse();
   FailureOr<Datum> addArgument(BlockArgument argument);
   LogicalResult addResult(const Datum &datum, Type type, bool isMarkedSecret,
-                          Attribute name);
+                          DictionaryAttr declared);
   void findLiveTerms();
   LogicalResult checkSize();
   LogicalResult refuseCertainFailure();
@@ -156,8 +162,7 @@ FailureOr<Datum> EntryEvaluator::addArgument(BlockArgument argument) {
         scope, {getWidth(type), length, isSecretArgument(argument)});
     NamedAttrList attrs;
     attrs.append(describeType(type, getShape(type)));
-    if (Attribute name = entry.getArgAttr(number, attributes::kName))
-      attrs.set(attributes::kName, name);
+    copyNames(entry.getArgAttrDict(number), attrs);
     groups.push_back(entry.getArgAttr(number, attributes::kOptional));
     argumentAttrs.push_back(attrs.getDictionary(entry.getContext()));
   }
@@ -171,7 +176,8 @@ FailureOr<Datum> EntryEvaluator::addArgument(BlockArgument argument) {
 }
 
 LogicalResult EntryEvaluator::addResult(const Datum &datum, Type type,
-                                        bool isMarkedSecret, Attribute name) {
+                                        bool isMarkedSecret,
+                                        DictionaryAttr declared) {
   Operation *exit = &entry.getBody().back().back();
   FailureOr<Shape> shape = Shape(getShape(type));
   const auto *reference = std::get_if<Reference>(&datum);
@@ -191,8 +197,7 @@ LogicalResult EntryEvaluator::addResult(const Datum &datum, Type type,
   secretResults.push_back(isMarkedSecret);
   NamedAttrList attrs;
   attrs.append(describeType(type, *shape));
-  if (name)
-    attrs.set(attributes::kName, name);
+  copyNames(declared, attrs);
   resultAttrs.push_back(attrs.getDictionary(entry.getContext()));
   return success();
 }
@@ -226,7 +231,7 @@ LogicalResult EntryEvaluator::evaluateOrRefuse() {
     if (failed(addResult(datum, type,
                          secret::isSecret(type) ||
                              entry.getResultAttr(number, attributes::kSecret),
-                         entry.getResultAttr(number, attributes::kName))))
+                         entry.getResultAttrDict(number))))
       return failure();
   for (auto [argument, datum] : llvm::zip(entry.getArguments(), arguments)) {
     const auto *reference = std::get_if<Reference>(&datum);

@@ -149,7 +149,9 @@ def _result_names(values: Sequence[Any]) -> list[str]:
 
 def _result(name: str, value: Any) -> _runtime.Part:
     if isinstance(value, Encrypted):
-        port = dataclasses.replace(value.port, name=name)
+        port = value.port
+        if name != port.name:
+            port = dataclasses.replace(port, name=name, path=())
         return _runtime.Part(port.to_runtime(), (), value.elements)
     # A public result is a plain int or array, and has lost its declared type.
     elements = arrays.from_python(value.ravel() if hasattr(value, "ravel") else [value])

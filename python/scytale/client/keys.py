@@ -14,9 +14,9 @@ from scytale.client.ciphertexts import Ciphertexts, Encrypted
 from scytale.parameters import parameter_file
 from scytale.support import files
 from scytale.support.errors import CheckError, InputError, reporting
-from scytale.values import arrays, records
+from scytale.values import arrays
 from scytale.values.literals import Value
-from scytale.values.signature import Port
+from scytale.values.signature import Port, group, nest
 
 if TYPE_CHECKING:
     from distributed import Client
@@ -245,14 +245,13 @@ class ClientKey(_Key[_runtime.ClientKey]):
         self._check_owns(ciphertexts)
         if failure := ciphertexts.failure:
             raise failure
-        ports, values = [], []
+        ports, patterns = [], []
         for part in ciphertexts.bundle.parts:
-            port, elements = Port.from_runtime(part.port), cast(list[Any], part.elements)
+            port, elements = Port.from_runtime(part.piece), cast(list[Any], part.elements)
+            ports.append(port)
             with reporting():
-                patterns = self.native.decrypt(elements) if port.secret else elements
-            values.append(port.nest(patterns, unsigned=unsigned))
-            ports.append(replace(port, name=records.name_piece(port.name, part.index)))
-        return records.join(records.group(ports), values)
+                patterns.append(self.native.decrypt(elements) if port.secret else elements)
+        return nest(group(ports), patterns, unsigned=unsigned)
 
     def _check_owns(self, ciphertexts: Ciphertexts) -> None:
         with reporting(ciphertexts.origin):

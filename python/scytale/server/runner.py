@@ -15,7 +15,7 @@ from scytale.server.ordering import in_order
 from scytale.server.program import Program
 from scytale.support.errors import CheckError, reporting
 from scytale.values.literals import Value
-from scytale.values.signature import Port
+from scytale.values.signature import Port, nest
 
 if TYPE_CHECKING:
     from distributed import Client
@@ -95,9 +95,7 @@ class Runner:
                 if isinstance(row, CheckError):
                     yield row
                     continue
-                pairs = zip(signature.results, row, strict=True)
-                values = [port.nest(elements, unsigned=unsigned) for port, elements in pairs]
-                yield signature.join_results(values)
+                yield nest(signature.outputs, row, unsigned=unsigned)
 
     def report(self) -> dict[str, Any]:
         """What all calls so far took, without keys, encryption and decryption."""

@@ -1,14 +1,22 @@
 """Conversions between plain values and what Python's users have: NumPy arrays and the like."""
 
 import operator
-from typing import TYPE_CHECKING, Any
+from typing import Any, Protocol
 
 from scytale.values.literals import Value
 
-if TYPE_CHECKING:
-    from scytale.values.signature import Port
-
 _NUMPY_WIDTHS = (8, 16, 32, 64)
+
+
+class _Typed(Protocol):
+    """What a port says of its elements."""
+
+    @property
+    def shape(self) -> tuple[int, ...]: ...
+    @property
+    def width(self) -> int: ...
+    @property
+    def reads_signed(self) -> bool: ...
 
 
 def from_python(given: Any) -> Any:
@@ -20,7 +28,7 @@ def from_python(given: Any) -> Any:
     return operator.index(given) if hasattr(given, "__index__") else given
 
 
-def to_python(port: "Port", value: Value, *, unsigned: bool = False) -> Any:
+def to_python(port: _Typed, value: Value, *, unsigned: bool = False) -> Any:
     """A scalar stays an int. A tensor becomes an array of the narrowest dtype that holds it."""
     if not port.shape:
         return value

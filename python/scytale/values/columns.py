@@ -4,10 +4,9 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from scytale.support.errors import ScytaleError
+from scytale.support.errors import InputError
 from scytale.values.literals import Value
-from scytale.values.records import Record
-from scytale.values.signature import Port, Signature, check_disjoint, label
+from scytale.values.signature import Port, Record, Signature, check_disjoint, label
 
 Pieces = list[tuple[str, Value]]
 """Values, each after the name of an argument or of a piece of one, such as `bids[3]`."""
@@ -36,7 +35,7 @@ class Columns:
     def is_complete(self) -> bool:
         try:
             self.check_complete()
-        except ScytaleError:
+        except InputError:
             return False
         return True
 
@@ -45,7 +44,7 @@ class Columns:
         named = {name for name, _ in self._keys}
         for argument in self._signature.parameters:
             if argument.name not in named:
-                raise ScytaleError(f"there is no column for {argument.name}")
+                raise InputError(f"there is no column for {argument.name}")
         self.assemble([0] * len(self._keys))
 
     def assemble(self, values: Sequence[Value]) -> list[Value]:
@@ -82,6 +81,6 @@ def _assemble(
     if (argument.name, indices) in pieces:
         return pieces[argument.name, indices]
     if len(indices) == len(argument.shape):
-        raise ScytaleError(f"there is no column for {label(argument.name, indices)}")
+        raise InputError(f"there is no column for {label(argument.name, indices)}")
     size = argument.shape[len(indices)]
     return [_assemble(argument, (*indices, at), pieces) for at in range(size)]

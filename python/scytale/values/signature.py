@@ -1,20 +1,21 @@
-"""What a program takes and returns, and the conversion of values to and from it."""
+"""What a program takes and returns, and how users name its arguments.
+
+The client crate defines the types, and checks and encodes values by them.
+"""
 
 import itertools
 import math
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Literal
 
 from scytale import _runtime
-from scytale.support.errors import ScytaleError, abridge, count
-from scytale.values import arrays, records
+from scytale.support.errors import InputError, abridge, count, reporting
+from scytale.values import arrays
 from scytale.values.literals import Value
-from scytale.values.records import Record
 
-_TYPE_PREFIXES = {"signless": "i", "signed": "si", "unsigned": "ui"}
 _MADE_UP_NAME = re.compile(r"result[0-9]*\b")
 _PIECE = re.compile(r"\s*%?((?:[^\[\]]|\[\](?=[\[{]))*?)\s*((?:\[\s*[0-9]{1,18}\s*\]\s*)*)")
 
@@ -28,13 +29,18 @@ class Port:
     signedness: Literal["signless", "signed", "unsigned"]
     shape: tuple[int, ...]
     secret: bool
+    path: tuple[str | None, ...] = ()
+    """For a field of a struct: the whole's name, then each field's, with None for each array."""
 
     @classmethod
     def from_runtime(cls, port: _runtime.Port) -> "Port":
-        return cls(port.name, port.width, port.signedness, tuple(port.shape), port.secret)
+        shape, path = tuple(port.shape), tuple(port.path)
+        return cls(port.name, port.width, port.signedness, shape, port.secret, path)
 
     def to_runtime(self) -> _runtime.Port:
-        return _runtime.Port(self.name, self.width, self.signedness, self.shape, self.secret)
+        return _runtime.Port(
+            self.name, self.width, self.signedness, self.shape, self.secret, self.path
+        )
 
     def piece(self, index: Sequence[int]) -> "Port":
         """The type of what these leading indices select."""
@@ -51,86 +57,97 @@ class Port:
         return not _MADE_UP_NAME.match(self.name)
 
     @property
-    def reads_signed(self) -> bool:
-        return self.signedness == "signed" or (self.signedness == "signless" and self.width > 1)
+    def type(self) -> _runtime.Type:
+        return self.to_runtime().type
 
     @property
-    def element_type(self) -> str:
-        return f"{_TYPE_PREFIXES[self.signedness]}{self.width}"
+    def reads_signed(self) -> bool:
+        return self.to_runtime().reads_signed
 
     @property
     def bits(self) -> int:
         return self.width * math.prod(self.shape)
 
-    @cached_property
+    @property
     def bounds(self) -> tuple[int, int]:
         """The least and the greatest value accepted. A signless integer has both ranges."""
-        half = 1 << (self.width - 1)
-        return (
-            0 if self.signedness == "unsigned" else -half,
-            half - 1 if self.signedness == "signed" else 2 * half - 1,
-        )
+        return self.to_runtime().bounds
 
     def describe_type(self) -> str:
-        dimensions = "".join(f"[{size}]" for size in self.shape)
-        return f"{'secret ' if self.secret else ''}{self.element_type}{dimensions}"
+        return f"{'secret ' * self.secret}{self.type}"
 
-    def flatten(self, value: Value, spelling: str | None = None) -> list[int]:
-        """Checks a value's shape and range, and returns its elements in row-major order.
+    def flatten(self, value: Value) -> list[int]:
+        """Checks a value's shape and range, and returns its elements in row-major order."""
+        return self.flatten_piece((), value)
 
-        An error quotes a scalar by its `spelling`, if that is given.
-        """
-        return list(self._elements(value, self.shape, self.name, spelling))
-
-    def flatten_piece(
-        self, index: Sequence[int], value: Value, spelling: str | None = None
-    ) -> list[int]:
+    def flatten_piece(self, index: Sequence[int], value: Value) -> list[int]:
         """As `flatten`, for what these leading indices select."""
-        shape = self.shape[len(index) :]
-        return list(self._elements(value, shape, label(self.name, index), spelling))
-
-    def check(self, value: Value, depth: int, name: str) -> None:
-        """Checks a piece that `depth` indices select, and that errors call `name`."""
-        list(self._elements(value, self.shape[depth:], name))
+        return _encode(self, index, value)[0]
 
     def split(
         self, index: Sequence[int], value: Value, spelling: str | None = None
     ) -> list[tuple["Port", Value]]:
         """As `Record.split`."""
-        self.flatten_piece(index, value, spelling)
+        _encode(self, index, value, spelling)
         return [(self, value)]
 
     def nest(self, patterns: Sequence[int], *, unsigned: bool = False) -> Value:
         """Turns row-major bit patterns into a value of this shape."""
-        sign_bit = 1 << (self.width - 1) if self.reads_signed and not unsigned else 0
-        elements = ((pattern ^ sign_bit) - sign_bit for pattern in patterns)
+        return self.type.decode([patterns], unsigned)
 
-        def take(shape: tuple[int, ...]) -> Value:
-            return [take(shape[1:]) for _ in range(shape[0])] if shape else next(elements)
 
-        return take(self.shape)
+@dataclass(frozen=True)
+class Record:
+    """A struct, or an array of them, with a port for each of its integer fields."""
 
-    def _elements(
-        self, value: Value, shape: tuple[int, ...], name: str, spelling: str | None = None
-    ) -> Iterator[int]:
-        if shape:
-            if not isinstance(value, list) or len(value) != shape[0]:
-                given = f"a list of {len(value)}" if isinstance(value, list) else _quote(value)
-                raise ScytaleError(
-                    f"argument {name} must be a list of {count(shape[0], 'value')}, not {given}"
-                )
-            for index, element in enumerate(value):
-                yield from self._elements(element, shape[1:], f"{name}[{index}]")
-        elif not isinstance(value, int):
-            raise ScytaleError(f"argument {name} must be an integer, not {_quote(value)}")
-        elif not self.bounds[0] <= value <= self.bounds[1]:
-            low, high = map(_quote, self.bounds)
-            raise ScytaleError(
-                f"{_quote(spelling or value)} is out of range for argument {name}: "
-                f"{self.element_type} takes {low} to {high}"
-            )
-        else:
-            yield value
+    name: str
+    type: _runtime.Type
+    ports: Sequence[Port]
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return tuple(self.type.shape)
+
+    @property
+    def secret(self) -> bool:
+        return any(port.secret for port in self.ports)
+
+    def describe_type(self) -> str:
+        return f"{'secret ' * self.secret}{self.type}"
+
+    def split(
+        self, index: Sequence[int], value: Value, spelling: str | None = None
+    ) -> list[tuple[Port, Value]]:
+        """Checks what is given for the piece at `index`, and returns each port's share.
+
+        An error quotes an integer by its `spelling`, if that is given.
+        """
+        shares = zip(self.ports, _encode(self, index, value, spelling), strict=True)
+        return [(port, port.piece(index).nest(elements)) for port, elements in shares]
+
+
+def _encode(
+    argument: Port | Record, index: Sequence[int], value: Value, spelling: str | None = None
+) -> list[list[int]]:
+    with reporting():
+        return argument.type.encode(label(argument.name, index), len(index), value, spelling)
+
+
+def group(ports: Sequence[Port]) -> list[Port | Record]:
+    """Puts the fields of each struct together."""
+    rest = iter(ports)
+    return [
+        Record(name, type_, list(itertools.islice(rest, size))) if type_.has_fields else next(rest)
+        for name, type_, size in _runtime.Type.group([port.to_runtime() for port in ports])
+    ]
+
+
+def nest(
+    groups: Iterable[Port | Record], elements: Iterable[Sequence[int]], *, unsigned: bool = False
+) -> list[Value]:
+    """A value for each of `groups`, from the row-major bit patterns of each port."""
+    rest = iter(elements)
+    return [each.type.decode([next(rest) for _ in each.ports], unsigned) for each in groups]
 
 
 @dataclass(frozen=True)
@@ -142,12 +159,12 @@ class Signature:
     @cached_property
     def parameters(self) -> list[Port | Record]:
         """The arguments as a caller gives them, with the fields of a struct together."""
-        return records.group(self.arguments)
+        return group(self.arguments)
 
     @cached_property
     def outputs(self) -> list[Port | Record]:
         """The results, likewise."""
-        return records.group(self.results)
+        return group(self.results)
 
     @property
     def result_names(self) -> list[str]:
@@ -175,11 +192,11 @@ class Signature:
         found = _PIECE.fullmatch(text)
         if not found or found[1] not in ports:
             names = abridge(", ".join(port.name for port in self.parameters), 400) or "none"
-            raise ScytaleError(f"{self.name} has no argument {abridge(text)!r}; it has {names}")
+            raise InputError(f"{self.name} has no argument {abridge(text)!r}; it has {names}")
         port, index = ports[found[1]], tuple(map(int, re.findall("[0-9]+", found[2])))
         if len(index) > len(port.shape) or any(map(int.__ge__, index, port.shape)):
             piece = abridge(label(port.name, index))
-            raise ScytaleError(f"there is no {piece}: {port.name} is {port.describe_type()}")
+            raise InputError(f"there is no {piece}: {port.name} is {port.describe_type()}")
         return port, index
 
     def find_ports(self, text: str, value: Any) -> list[tuple[Port, tuple[int, ...], Any]]:
@@ -200,21 +217,13 @@ class Signature:
     def check_count(self, given: int) -> None:
         if given != len(self.parameters):
             expected = count(len(self.parameters), "value")
-            raise ScytaleError(
-                f"expected {expected}, but got {given}, for {abridge(str(self), 400)}"
-            )
+            raise InputError(f"expected {expected}, but got {given}, for {abridge(str(self), 400)}")
 
     def flatten(self, values: Sequence[Value]) -> list[list[int]]:
         """Checks one call's arguments, and returns each port's elements."""
         self.check_count(len(values))
-        shares: list[tuple[Port, Value]] = []
-        for each, value in zip(self.parameters, values, strict=True):
-            shares += each.split((), value) if isinstance(each, Record) else [(each, value)]
-        return [port.flatten(value) for port, value in shares]
-
-    def join_results(self, values: Sequence[Value]) -> list[Value]:
-        """Makes a list of the fields of each struct, given a value for each port."""
-        return records.join(self.outputs, values)
+        pairs = zip(self.parameters, values, strict=True)
+        return [elements for each, value in pairs for elements in _encode(each, (), value)]
 
 
 def label(name: str, index: Sequence[int]) -> str:
@@ -227,8 +236,4 @@ def check_disjoint(pieces: Iterable[tuple[str, tuple[int, ...]]]) -> None:
     # In sorted order, a piece comes straight before those that it contains.
     for (name, index), (next_name, next_index) in itertools.pairwise(sorted(pieces)):
         if name == next_name and next_index[: len(index)] == index:
-            raise ScytaleError(f"{label(name, next_index)} is given twice")
-
-
-def _quote(value: object) -> str:
-    return abridge(str(value))
+            raise InputError(f"{label(name, next_index)} is given twice")

@@ -1,6 +1,8 @@
 """Runs a C function as its own native build, on the values that its circuit takes."""
 
+import itertools
 import json
+import math
 import random
 import re
 import subprocess
@@ -8,7 +10,7 @@ from dataclasses import dataclass
 
 from scytale import CheckError, Runner
 from scytale.frontends.c import INCLUDE
-from scytale.values.records import Record
+from scytale.values.signature import nest
 
 _SANITIZERS = [
     "-fsanitize=address,array-bounds,null,unreachable",
@@ -35,19 +37,12 @@ def _name_failure(done):
     return Failure("abort")
 
 
-def _leaves(item, path, depth=0):
-    """Nested lists, as in a value, of each integer's C expression and its port."""
-    if depth < len(item.shape):
-        parts = [_leaves(item, f"{path}[{i}]", depth + 1) for i in range(item.shape[depth])]
-    elif isinstance(item, Record):
-        parts = [_leaves(field, f"{path}.{name}", depth) for name, field in item.fields]
-    else:
-        return (path, item)
-    return parts
-
-
-def _flat(tree):
-    return [leaf for part in tree for leaf in _flat(part)] if isinstance(tree, list) else [tree]
+def _places(port, name):
+    """The C expression of each of a port's elements."""
+    steps = ["[{}]" if step is None else f".{step}" for step in port.path[1:]]
+    steps += ["[{}]"] * (len(port.shape) - port.path.count(None))
+    indices = itertools.product(*map(range, port.shape))
+    return [name + "".join(steps).format(*index) for index in indices]
 
 
 def _parameters(text, entry):
@@ -75,14 +70,15 @@ class Native:
             lines.append(f"static {declaration.replace('void', 'unsigned char')} = {bound};")
             passed.append(f"(void *)&{name}" if is_pointer else name)
         for argument in signature.parameters:
-            for place, _ in _flat(_leaves(argument, argument.name)):
-                lines.append(f"{place} = next_value();")
+            for port in argument.ports:
+                lines += [f"{place} = next_value();" for place in _places(port, argument.name)]
         returns = signature.outputs and signature.outputs[0].name == "return"
         call = f"{signature.name}({', '.join(passed)});"
         lines.append(f"__auto_type returned = {call}" if returns else call)
         for result in signature.outputs:
-            for place, _ in _flat(_leaves(result, result.name.replace("return", "returned"))):
-                lines.append(f"print_value({place});")
+            name = result.name.replace("return", "returned")
+            for port in result.ports:
+                lines += [f"print_value({place});" for place in _places(port, name)]
 
         driver = folder / "driver.c"
         driver.write_text(
@@ -99,7 +95,8 @@ class Native:
         subprocess.run(["clang", *flags, driver, "-o", self._binary], check=True)
 
     def call(self, arguments):
-        given = b"".join(value.to_bytes(16, "little", signed=True) for value in _flat(arguments))
+        elements = itertools.chain(*self._signature.flatten(arguments))
+        given = b"".join(value.to_bytes(16, "little", signed=True) for value in elements)
         done = subprocess.run(self._binary, input=given, capture_output=True, env=_QUICK_REPORTS)
         printed = done.stdout
         if done.returncode != 0 or not printed:
@@ -108,13 +105,12 @@ class Native:
             int.from_bytes(printed[at : at + 16], "little", signed=True)
             for at in range(0, len(printed), 16)
         )
-        return [
-            _fill(_leaves(each, ""), lambda _: next(values)) for each in self._signature.outputs
-        ]
+        return _fill(self._signature.outputs, lambda _: next(values))
 
 
-def _fill(tree, make):
-    return [_fill(part, make) for part in tree] if isinstance(tree, list) else make(tree[1])
+def _fill(groups, make):
+    ports = [port for each in groups for port in each.ports]
+    return nest(groups, [[make(port) for _ in range(math.prod(port.shape))] for port in ports])
 
 
 def random_arguments(signature, generator: random.Random, ranges):
@@ -126,7 +122,7 @@ def random_arguments(signature, generator: random.Random, ranges):
         value = generator.choice([low, high, *small, *small, *[generator.randint(low, high)] * 4])
         return value if low <= value <= high else generator.randint(low, high)
 
-    return [_fill(_leaves(each, ""), choose) for each in signature.parameters]
+    return _fill(signature.parameters, choose)
 
 
 def run_both(path, program, options, folder, ranges=None, count=24, sanitize=False):

@@ -2,10 +2,11 @@
 
 import json
 import subprocess
+from pathlib import Path
 
 import pytest
 
-from scytale import ClientKey, CompileOptions, Runner, compile_file
+from scytale import Ciphertexts, ClientKey, CompileOptions, Interface, Program, Runner, compile_file
 
 SHOP = """\
 #include <scytale.h>
@@ -56,6 +57,28 @@ def test_structs_pass_between_a_client_and_a_server(tmp_path):
         client.server_key(), [([first, second], [("offer", OFFER)])]
     )
     assert client.decrypt_to_lists(results) == SOLD
+    assert client.decrypt_to_lists(Ciphertexts.from_bytes(results.to_bytes())) == SOLD
+    assert Interface.from_bytes(program.interface.to_bytes()).signature == program.signature
+
+
+def test_version_1_files_of_structs_open_whole():
+    """They are of `SHOP`, and spell each field's place in its name."""
+    samples = Path(__file__).with_name("samples")
+    program = Program.load(samples / "version1.scy")
+    assert str(program.signature).startswith("sell(items: secret {price: ui8, flags: ui1[2]}[2], ")
+    assert Interface.load(samples / "version1.sig").signature == program.signature
+    assert simulate(program, ITEMS, OFFER) == SOLD
+    client = ClientKey.load(samples / "version1-client.key")
+    pieces = Ciphertexts.load(samples / "version1-pieces.ct")
+    assert client.decrypt_to_lists(pieces) == ITEMS
+
+
+def test_a_name_with_braces_is_no_struct(compile_text):
+    program = compile_text(
+        'func.func @f(%a: i8 {secret.secret, scytale.name = "p{x}"}) -> i8 { return %a : i8 }'
+    )
+    stored = Interface.from_bytes(program.interface.to_bytes())
+    assert str(stored.signature) == str(program.signature) == "f(p{x}: secret i8) -> secret i8"
 
 
 @pytest.mark.parametrize(

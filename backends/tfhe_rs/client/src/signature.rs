@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::ensure;
 use crate::int::MAX_WIDTH;
-use crate::{Check, Ciphertext, Int};
+use crate::{Check, Ciphertext, Int, Step};
 
 const MAX_ARRAY_LENGTH: usize = 1 << 24;
 const MAX_ARRAY_BITS: u64 = 1 << 30;
@@ -40,6 +40,9 @@ pub struct Port {
     pub secret: bool,
     /// The noise of a secret result, or the most that a secret argument may have.
     pub prediction: Option<Prediction>,
+    /// For a field of a struct, the way to it from what the source declares. Else empty.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub path: Vec<Step>,
 }
 
 /// How the source reads an integer's bits.
@@ -101,6 +104,7 @@ impl Port {
             shape: shape.into(),
             secret,
             prediction: None,
+            path: Vec::new(),
         }
     }
 
@@ -177,6 +181,11 @@ pub fn check_size(width: u32, length: usize) -> Result<(), String> {
 }
 
 impl Signature {
+    /// Its arguments, then its results.
+    pub fn ports_mut(&mut self) -> impl Iterator<Item = &mut Port> {
+        self.arguments.iter_mut().chain(&mut self.results)
+    }
+
     /// Whether a call returns anything encrypted.
     pub fn has_secret_results(&self) -> bool {
         (self.results.iter()).any(|port| port.secret && port.length() > 0)

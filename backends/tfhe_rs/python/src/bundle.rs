@@ -35,6 +35,11 @@ impl Part {
     }
 
     #[getter]
+    fn piece(&self) -> Port {
+        Port(self.0.piece())
+    }
+
+    #[getter]
     fn index(&self) -> Vec<usize> {
         self.0.index.clone()
     }

@@ -4,6 +4,7 @@ mod audit;
 mod bundle;
 mod check;
 mod cluster;
+mod encoding;
 mod evaluator;
 mod files;
 mod keys;
@@ -67,6 +68,8 @@ mod _runtime {
     use crate::bundle::{BatchReader, Bundle, Interface, Part};
     #[pymodule_export]
     use crate::check::Check;
+    #[pymodule_export]
+    use crate::encoding::Type;
     #[pymodule_export]
     use crate::evaluator::Evaluator;
     #[pymodule_export]

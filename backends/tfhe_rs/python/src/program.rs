@@ -2,10 +2,11 @@
 
 use pyo3::prelude::*;
 use pyo3::types::PyBytes;
-use scytale_runtime::{self as runtime, Signedness};
+use scytale_runtime::{self as runtime, BigInt, Signedness, Step};
 
 use crate::bundle::Interface;
 use crate::check::Check;
+use crate::encoding::Type;
 use crate::evaluator::{Monitor, import_row, monitored};
 use crate::{Error, to_python};
 
@@ -50,15 +51,19 @@ impl Port {
         signedness: &str,
         shape: Vec<usize>,
         secret: bool,
+        path: Vec<Option<String>>,
     ) -> PyResult<Self> {
         let known = SIGNEDNESSES
             .into_iter()
             .find(|&(word, _)| word == signedness);
         let unknown = || Error::new_err(format!("there is no signedness {signedness:?}"));
         let (_, signedness) = known.ok_or_else(unknown)?;
-        Ok(Self(runtime::Port::new(
-            name, width, signedness, &shape, secret,
-        )))
+        let mut port = runtime::Port::new(name, width, signedness, &shape, secret);
+        let steps = path.into_iter();
+        port.path = steps
+            .map(|step| step.map_or(Step::Element, Step::Name))
+            .collect();
+        Ok(Self(port))
     }
 
     #[getter]
@@ -85,6 +90,30 @@ impl Port {
     #[getter]
     fn secret(&self) -> bool {
         self.0.secret
+    }
+
+    #[getter]
+    fn path(&self) -> Vec<Option<&str>> {
+        let steps = self.0.path.iter().map(|step| match step {
+            Step::Name(name) => Some(name.as_str()),
+            Step::Element => None,
+        });
+        steps.collect()
+    }
+
+    #[getter]
+    fn r#type(&self) -> Type {
+        Type(self.0.ty())
+    }
+
+    #[getter]
+    fn bounds(&self) -> (BigInt, BigInt) {
+        self.0.signedness.range(self.0.width).into_inner()
+    }
+
+    #[getter]
+    fn reads_signed(&self) -> bool {
+        self.0.signedness.reads_signed(self.0.width)
     }
 }
 

@@ -26,11 +26,11 @@ pub use keys::{ClientKey, ServerKey};
 pub use operand::Operand;
 pub use program::Program;
 pub use scytale_client::{
-    BigInt, BigUint, Bundle, Check, CheckKind, Ciphertext, Compressor, Decrypt, Encrypt, Encrypted,
-    Encryptor, Error, ErrorClass, FileBytes, FileError, FileKind, Int, Integer, Interface,
-    KeyIdentity, Location, Outcome, Parameters, Part, Port, Predicate, Prediction, PublicKey,
-    Result, Role, Row, Scalar, Signature, Signed, Signedness, Unsigned, WithSelectors, ciphertext,
-    digit,
+    BigInt, BigUint, Bundle, Check, CheckKind, Ciphertext, Compressor, Declaration, Decrypt,
+    Encrypt, Encrypted, Encryptor, Error, ErrorClass, FileBytes, FileError, FileKind, Given, Int,
+    Integer, Interface, KeyIdentity, Location, Outcome, Parameters, Part, Port, Predicate,
+    Prediction, PublicKey, Result, Role, Row, Scalar, Signature, Signed, Signedness, Step, Type,
+    Unsigned, Value, WithSelectors, ciphertext, digit,
 };
 
 use scytale_client::status;

@@ -15,6 +15,10 @@ constexpr llvm::StringLiteral kEntry = "scytale.entry";
 constexpr llvm::StringLiteral kName = "scytale.name";
 /// On an argument or result of the entry: its shape and signedness.
 constexpr llvm::StringLiteral kType = "scytale.type";
+/// On an argument or result of the entry that is a field of a struct: the name
+/// of the whole, then those of the fields that lead to it, with `unit` for each
+/// array on the way. `items[i].price` is `["items", unit, "price"]`.
+constexpr llvm::StringLiteral kPath = "scytale.path";
 /// On an argument of the entry: the value that it is fixed to.
 constexpr llvm::StringLiteral kBound = "scytale.bound";
 /// On an argument or result that is encrypted.

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import TypeVar
 
+from scytale import _runtime
 from scytale.frontends.c.caller import Choices, line_directive, write_caller
 from scytale.frontends.c.clang import Clang
 from scytale.frontends.c.declarations import Function, merge, scan
@@ -14,16 +15,15 @@ from scytale.frontends.options import CompileOptions
 from scytale.frontends.source import Source
 from scytale.support.errors import ScytaleError, abridge, reporting
 from scytale.toolchain.tools import Scratch
-from scytale.values import records
 from scytale.values.literals import Value
-from scytale.values.signature import Port
+from scytale.values.signature import Port, group
 
 _T = TypeVar("_T")
 _Originals = dict[str, tuple[Path, str]]
 
 _COUNTER = "count its rounds, as in `for (int i = 0; i < 32 && x != 0; i++)`"
 _ADVICE = {
-    "unbounded-for": ("test one too, as in `for (int i = 0; i < 32 && i < n; i++)`"),
+    "unbounded-for": "test one too, as in `for (int i = 0; i < 32 && i < n; i++)`",
     "unbounded-while": _COUNTER,
 }
 _CALLER_HEADER = b"#include <scytale_caller.h>\n"
@@ -72,7 +72,7 @@ def read(paths: Sequence[Path], options: CompileOptions) -> Source:
         flags = [*_IMPORT_FLAGS, *(f"--c-file-name={name}={path}" for path, name in names.items())]
         mlir = scratch.run("scytale-translate", flags, ir.encode()).decode()
         arguments = json.loads((scratch.folder / _ARGUMENTS).read_bytes())
-    ports = [Port(**each | {"shape": tuple(each["shape"])}, secret=False) for each in arguments]
+    ports = [Port.from_runtime(_runtime.Port(**each, secret=False)) for each in arguments]
     return Source(paths[0], mlir, originals, _ADVICE, bind=_bind_ports(entry, choices.bind, ports))
 
 
@@ -197,7 +197,7 @@ def _bind_ports(
     entry: Function, values: Mapping[str, Value], ports: Sequence[Port]
 ) -> dict[str, Value]:
     """The pipeline knows a struct as its fields, so it gets a value for each, by position."""
-    arguments = {each.name: each for each in records.group(ports)}
+    arguments = {each.name: each for each in group(ports)}
     bound = {}
     for parameter in entry.parameters:
         name = parameter.name.text

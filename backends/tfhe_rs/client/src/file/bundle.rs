@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
 
+use super::ports::{fits_version_1, read_paths};
 use super::values::{Reader, ScalarRecord, Shared, StatusRecord, Writer};
 use super::{Encode, FileBytes, FileKind};
 use crate::{Bundle, Check, Part, Port, Result, Role};
@@ -45,7 +46,8 @@ impl Contents {
 
     /// The oldest version that holds it, so that as many clients as possible can read it.
     fn version(&self) -> u32 {
-        if self.statuses.is_empty() && self.failure.is_none() {
+        let has_old_ports = self.parts.iter().all(|part| fits_version_1(&part.port));
+        if has_old_ports && self.statuses.is_empty() && self.failure.is_none() {
             1
         } else {
             2
@@ -78,7 +80,9 @@ impl Encode for Bundle {
     }
 
     fn from_bytes(file: &[u8]) -> Result<Self> {
-        let (key, contents) = Self::KIND.decode_keyed::<Contents>(file)?;
+        let (key, mut contents) = Self::KIND.decode_keyed::<Contents>(file)?;
+        let ports = contents.parts.iter_mut().map(|part| &mut part.port);
+        read_paths(file, ports).map_err(|reason| Self::KIND.invalid(reason))?;
         if let Some(check) = contents.failure {
             return match (contents.role, contents.parts.len()) {
                 (Role::Results, 0) => Ok(Self::of_failure(&key, check)),

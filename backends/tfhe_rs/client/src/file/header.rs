@@ -54,7 +54,7 @@ impl FileKind {
     const fn traits(self) -> Traits {
         let (tag, name, version, max_payload_bytes) = match self {
             Self::Program => (b"PROG", "program", 2, 1 << 32),
-            Self::Signature => (b"SIGN", "signature", 1, 1 << 24),
+            Self::Signature => (b"SIGN", "signature", 2, 1 << 24),
             Self::ClientKey => (b"CLNT", "client key", 1, 1 << 20),
             Self::PublicKey => (b"PUBL", "public key", 1, 1 << 22),
             Self::ServerKey => (b"SERV", "server key", 1, 1 << 32),

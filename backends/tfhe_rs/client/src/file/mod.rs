@@ -7,11 +7,13 @@ mod bundle;
 mod header;
 mod keys;
 mod payload;
+mod ports;
 mod signature;
 mod values;
 
 pub use batch::BatchRows;
 pub use header::{FileKind, HEADER_BYTES, Header};
+pub use ports::read_paths;
 
 use zeroize::Zeroizing;
 

@@ -18,10 +18,11 @@ impl FileKind {
     /// The file whose payload is `[parameters, contents]`.
     pub(super) fn encode(
         self,
+        version: u32,
         parameters: &Parameters,
         contents: &impl Serialize,
     ) -> Result<FileBytes> {
-        self.encode_payload(1, parameters, &(parameters.to_json(), contents))
+        self.encode_payload(version, parameters, &(parameters.to_json(), contents))
     }
 
     /// The file whose payload is `[parameters, key, contents]`.

@@ -1,19 +1,26 @@
 //! The signature file.
 
+use super::ports::{fits_version_1, read_paths};
 use super::{Encode, FileBytes, FileKind};
-use crate::{Interface, Port, Result, Signature};
+use crate::{Interface, Result, Signature};
 
 impl Encode for Interface {
     const KIND: FileKind = FileKind::Signature;
 
     fn to_bytes(&self) -> Result<FileBytes> {
-        Self::KIND.encode(&self.parameters, &self.signature)
+        let mut ports = self
+            .signature
+            .arguments
+            .iter()
+            .chain(&self.signature.results);
+        let version = if ports.all(fits_version_1) { 1 } else { 2 };
+        Self::KIND.encode(version, &self.parameters, &self.signature)
     }
 
     fn from_bytes(file: &[u8]) -> Result<Self> {
-        let (parameters, signature) = Self::KIND.decode::<Signature>(file)?;
-        let mut ports = signature.arguments.iter().chain(&signature.results);
-        let checked = ports.try_for_each(Port::check_size);
+        let (parameters, mut signature) = Self::KIND.decode::<Signature>(file)?;
+        let checked = read_paths(file, signature.ports_mut())
+            .and_then(|()| signature.ports_mut().try_for_each(|port| port.check_size()));
         checked.map_err(|reason| Self::KIND.invalid(reason))?;
         Ok(Self {
             parameters,

@@ -18,6 +18,7 @@ use crate::{
     Parameters, Prediction, Result, Row, Scalar, Signature, Statistics, read_file,
 };
 use format::Payload;
+use scytale_client::file::read_paths;
 
 /// A compiled program that has passed every check.
 pub struct Program {
@@ -30,6 +31,7 @@ impl Program {
     pub fn from_bytes(file: &[u8]) -> Result<Self> {
         let (header, payload) = FileKind::Program.open(file)?;
         let mut payload = Payload::decode(payload).map_err(Error::InvalidProgram)?;
+        read_paths(file, payload.signature.ports_mut()).map_err(Error::InvalidProgram)?;
         let parameters = Parameters::insecure_from_json(&payload.parameters)?;
         if parameters.content_hash() != header.parameters_hash() {
             return Err(Error::InvalidProgram(

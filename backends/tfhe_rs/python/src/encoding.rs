@@ -1,0 +1,123 @@
+//! The types of arguments and results, and the encoding of Python's values by them.
+
+use pyo3::IntoPyObjectExt;
+use pyo3::prelude::*;
+use pyo3::types::{PyInt, PyList};
+use scytale_runtime::{self as runtime, BigInt, Declaration, Given, Value};
+
+use crate::program::Port;
+use crate::to_python;
+
+/// Any object, and the text that it was read from, if an error should quote that.
+struct Object<'a, 'py>(Bound<'py, PyAny>, Option<&'a str>);
+
+impl Given for Object<'_, '_> {
+    fn integer(&self) -> Option<BigInt> {
+        let int = self.0.cast::<PyInt>().ok()?;
+        // The general conversion goes through Python's `to_bytes`, which is slow.
+        (int.extract::<i64>().map(BigInt::from))
+            .or_else(|_| int.extract())
+            .ok()
+    }
+
+    fn items(&self) -> Option<impl ExactSizeIterator<Item = Self>> {
+        let list = self.0.cast::<PyList>().ok()?;
+        Some(list.iter().map(|item| Self(item, None)))
+    }
+
+    fn quote(&self) -> String {
+        match (self.integer(), self.1) {
+            (Some(_), Some(spelling)) => spelling.into(),
+            (Some(integer), None) => integer.to_string(),
+            (None, _) => self.0.to_string(),
+        }
+    }
+}
+
+fn export_integer<'py>(py: Python<'py>, integer: &BigInt) -> PyResult<Bound<'py, PyAny>> {
+    match i64::try_from(integer) {
+        Ok(small) => small.into_bound_py_any(py),
+        Err(_) => integer.into_bound_py_any(py),
+    }
+}
+
+fn export<'py>(py: Python<'py>, value: &Value) -> PyResult<Bound<'py, PyAny>> {
+    match value {
+        Value::Integer(integer) => export_integer(py, integer),
+        Value::List(items) => {
+            let items = items.iter().map(|item| export(py, item));
+            items.collect::<PyResult<Vec<_>>>()?.into_bound_py_any(py)
+        }
+    }
+}
+
+fn misuse(reason: &str) -> PyErr {
+    to_python(runtime::Error::Argument(reason.into()))
+}
+
+#[pyclass(frozen, module = "scytale._runtime")]
+pub struct Type(pub runtime::Type);
+
+#[pymethods]
+impl Type {
+    #[staticmethod]
+    fn group(ports: Vec<PyRef<'_, Port>>) -> Vec<(String, Self, usize)> {
+        let ports: Vec<_> = ports.iter().map(|port| port.0.clone()).collect();
+        let groups = Declaration::group(&ports).into_iter();
+        groups
+            .map(|each| (each.name.into(), Self(each.ty), each.ports.len()))
+            .collect()
+    }
+
+    fn __str__(&self) -> String {
+        self.0.to_string()
+    }
+
+    #[getter]
+    fn shape(&self) -> Vec<usize> {
+        self.0.dimensions().0
+    }
+
+    #[getter]
+    fn has_fields(&self) -> bool {
+        matches!(self.0.dimensions().1, runtime::Type::Record(_))
+    }
+
+    #[pyo3(signature = (name, depth, value, spelling = None))]
+    fn encode<'py>(
+        &self,
+        name: &str,
+        depth: usize,
+        value: Bound<'py, PyAny>,
+        spelling: Option<&str>,
+    ) -> PyResult<Vec<Vec<Bound<'py, PyAny>>>> {
+        let py = value.py();
+        let piece = self
+            .0
+            .piece(depth)
+            .ok_or_else(|| misuse("there are too many indices"))?;
+        let ports = piece
+            .encode(name, &Object(value, spelling))
+            .map_err(to_python)?;
+        let export = |port: &Vec<_>| port.iter().map(|each| export_integer(py, each)).collect();
+        ports.iter().map(export).collect()
+    }
+
+    fn decode<'py>(
+        &self,
+        py: Python<'py>,
+        ports: Vec<Vec<Bound<'py, PyAny>>>,
+        unsigned: bool,
+    ) -> PyResult<Bound<'py, PyAny>> {
+        let import = |port: Vec<_>| {
+            port.into_iter()
+                .map_while(|each| Object(each, None).integer())
+        };
+        let mut ports: Vec<_> = ports.into_iter().map(import).collect();
+        let value = self.0.decode(&mut ports, unsigned);
+        export(
+            py,
+            &value.ok_or_else(|| misuse("there are too few elements"))?,
+        )
+    }
+}
