@@ -1,8 +1,8 @@
 //===- NarrowSums.cpp - Warns of a sum that wraps and is then widened -----===//
 //
 // Checksums and hashes wrap on purpose, and C promotes them at every use. So
-// this looks only for a loop that does nothing to a variable but add to it,
-// after which the variable, or a quotient of it, is stored in a wider type.
+// this looks only for plain sums, in a loop or written out, after which the
+// total, or a quotient of it, is stored in a wider type.
 //
 //===----------------------------------------------------------------------===//
 
@@ -103,7 +103,36 @@ static APInt estimateRounds(Loop *loop, const Use &at, Analyses &analyses,
   return most.value_or(APInt(kRoundsWidth, 2));
 }
 
-static bool canWrap(CastInst &widening, Analyses &analyses, Ranges &ranges) {
+/// Whether a sum of several variables, with no loop, can wrap.
+static bool canWrapAtOnce(CastInst &widening, Ranges &ranges) {
+  auto isAdd = [](Instruction *op) {
+    return op->getOpcode() == Instruction::Add;
+  };
+  Parts adds = findSources(widening.getOperand(0), isAdd);
+  unsigned width = widening.getSrcTy()->getIntegerBitWidth();
+  auto widen = [&](const ConstantRange &range) {
+    return range.castOp(widening.getOpcode(), width + kRoundsWidth);
+  };
+  ConstantRange total(APInt::getZero(width + kRoundsWidth));
+  unsigned numVariables = 0;
+  for (Instruction *add : adds) {
+    for (Use &term : add->operands()) {
+      // These are the steps of a hash.
+      if (is_contained({Instruction::Mul, Instruction::Shl, Instruction::Xor},
+                       Operator::getOpcode(term)))
+        return false;
+      if (is_contained(adds, term.get()))
+        continue;
+      numVariables += !isa<Constant>(term);
+      total = total.add(widen(ranges.getRange(term, term)));
+    }
+  }
+  return numVariables > 1 &&
+         !widen(ConstantRange::getFull(width)).contains(total);
+}
+
+static bool canWrapInLoop(CastInst &widening, Analyses &analyses,
+                          Ranges &ranges) {
   Parts parts = findRunningTotal(widening.getOperand(0), analyses);
   bool isSigned = isa<SExtInst>(widening);
   unsigned width = widening.getSrcTy()->getIntegerBitWidth();
@@ -150,7 +179,8 @@ void c::warnOfNarrowSums(Function &function, Program &program) {
         !isa<PHINode, BinaryOperator>(widening->getOperand(0)))
       continue;
     Instruction *store = findStore(widening);
-    if (!store || !canWrap(*widening, analyses, ranges))
+    if (!store || !(canWrapAtOnce(*widening, ranges) ||
+                    canWrapInLoop(*widening, analyses, ranges)))
       continue;
     Type *stored = cast<CallInst>(store)->arg_end()[-1]->getType();
     program.warnings.push_back(

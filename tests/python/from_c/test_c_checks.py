@@ -178,6 +178,8 @@ WARNED = {
         "wrap in 8 bits before it is widened to 32",
     ),
     "signed sum": (summing("int8_t s = 0", "if (x[i] & 1) s += x[i] / 4", "s"), "can wrap"),
+    "two bytes": (summing("uint8_t s = x[0] + x[1]", "", "s"), "can wrap in 8 bits"),
+    "two words": (f"uint64_t f({S} uint32_t a, {S} uint32_t b) {{\nreturn a + b; }}", "to 64"),
     "mean": (summing("uint8_t s = 0", "s += x[i]", "s / 4"), "can wrap"),
     "long count": (summing("uint8_t s = 0", "if (x[i] & 1) s++", "s", 256), "can wrap"),
     "table": (
@@ -189,19 +191,21 @@ WARNED = {
         "'t' is set",
     ),
     "scanned": (with_main("int k = 5", "return x > k", 'scanf("%d", &k)'), "'k' is set"),
-    "seed": (with_main("uint8_t seed", "return seed += x", "seed = 3"), "'seed' is set"),
+    "seed": (with_main("uint8_t seed", "return seed ^= x", "seed = 3"), "'seed' is set"),
 }
 QUIET = {
     "masked sum": summing("uint8_t s = 0", "s += x[i]", "s & 0xff"),
     "sum that fits": summing("uint16_t s = 0", "s += x[i]", "s"),
     "count that fits": summing("uint8_t s = 0", "if (x[i] & 1) s++", "s", 255),
+    "two halves": summing("uint8_t s = x[0] / 2 + x[1] / 2", "", "s"),
+    "successor": summing("uint8_t s = x[0] + 1", "", "s"),
     "checksum": summing("uint8_t s = 0", "s += x[i]", "(uint8_t)~s"),
     "verified checksum": summing("uint8_t s = 0", "s += x[i]", "s == 0"),
     "fletcher": summing("uint8_t a = 0, b = 0", "a += x[i], b += a", "b << 8 | a"),
     "hash": summing("uint8_t h = 7", "h = h * 31 + x[i]", "h"),
     "printed table": with_main('char t[2] = "a"', "return t[x & 1]", "puts(t)"),
     "scratch": with_main("uint8_t t[2]", "t[0] = t[1] = x; return t[x & 1]", "fill(t)"),
-    "reset counter": with_main("uint8_t calls", "return calls += x", "calls = 0"),
+    "reset counter": with_main("uint8_t calls", "return calls ^= x", "calls = 0"),
 }
 
 
