@@ -4,7 +4,8 @@ import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from scytale.frontends.c.declarations import Function, Parameter, Place, Token, spell, walk
+from scytale.frontends.c.declarations import Function, Parameter, Token, spell, walk
+from scytale.frontends.position import Position
 from scytale.values.literals import Value
 
 _IGNORED = {"register", "restrict", "__restrict", "__restrict__"}
@@ -112,9 +113,9 @@ def _declare(parameter: Parameter, alias: str, entry: Function, choices: Choices
     return rewrite(parameter.declaration)
 
 
-def _at(place: Place, code: str) -> str:
+def _at(place: Position, code: str) -> str:
     """Code that errors and counts will charge to the user's line."""
-    return f"{line_directive(place.file, place.line)}{' ' * (place.column - 1)}{code}\n"
+    return f"{line_directive(str(place.file), place.line)}{' ' * (place.column - 1)}{code}\n"
 
 
 def _literal(text: str) -> str:

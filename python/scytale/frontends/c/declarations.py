@@ -10,7 +10,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
-from scytale.support.errors import CompileError
+from scytale.frontends.position import Position
 
 _PROGRAM, _SECRET = "fhe_program", "encrypted"
 _LINE_MARKER = re.compile(r'# (\d+) "(.*)"((?: \d)*)')
@@ -22,21 +22,11 @@ _CLOSERS = {"(": ")", "[": "]", "{": "}"}
 
 
 @dataclass(frozen=True)
-class Place:
-    file: str
-    line: int
-    column: int
-
-    def error(self, text: str) -> CompileError:
-        return CompileError(f"{self.file}:{self.line}:{self.column}: error: {text}")
-
-
-@dataclass(frozen=True)
 class Token:
     """A word or a sign; or a bracket, with all that is inside it."""
 
     text: str
-    place: Place
+    place: Position
     inside: Sequence["Token"] = ()
 
     @property
@@ -122,7 +112,7 @@ def _read_tokens(text: str, files: set[str]) -> list[Token]:
                     levels = levels[:-1] or levels
                     continue
                 inside: list[Token] = []
-                place = Place(file.removeprefix("./"), line, found.start() + 1)
+                place = Position(file.removeprefix("./"), line, found.start() + 1)
                 levels[-1].append(Token(found[0], place, inside))
                 if found[0] in _CLOSERS:
                     levels.append(inside)
