@@ -243,11 +243,14 @@ void AccessChecker::checkVariables(const Address &address,
   Value *root = address.getRoot();
   Value *number = builder.CreatePtrToInt(root, builder.getInt64Ty());
   // A pointer that moves is compared with its variable's ends, which rules out
-  // null as well.
+  // null as well. Where null is in sight, it still gets its own message.
+  SmallVector<const Value *> origins;
+  getUnderlyingObjects(root, origins);
   bool isMoving = !places.empty() && all_of(places, [](const Access &place) {
     return place.root.stride != 0;
   });
-  if (!isMoving && !isa<AllocaInst, GlobalVariable>(root)) {
+  if ((!isMoving || any_of(origins, IsaPred<ConstantPointerNull>)) &&
+      !isa<AllocaInst, GlobalVariable>(root)) {
     Value *isSet =
         places.empty()
             ? builder.getFalse()

@@ -89,6 +89,30 @@ static void markFields(Function &function) {
   }
 }
 
+/// `container_of` goes from a struct's array back to the struct: by a constant
+/// to before the array, or by a cast to a type that is larger than it. Such a
+/// pointer is no longer held to the array.
+static void leaveFields(Function &function) {
+  const DataLayout &layout = function.getDataLayout();
+  for (auto *gep : collect<GetElementPtrInst>(function)) {
+    APInt before(64, 0), own(64, 0);
+    Value *field = gep->getPointerOperand()->stripAndAccumulateConstantOffsets(
+        layout, before, /*AllowNonInbounds=*/true);
+    if (marker::kindOf(field) != marker::kField)
+      continue;
+    auto *size = cast<ConstantInt>(cast<User>(field)->getOperand(1));
+    Type *type = gep->getSourceElementType();
+    if ((gep->accumulateConstantOffset(layout, own) &&
+         (before + own).isNegative()) ||
+        (type->isStructTy() &&
+         size->getValue().ult(layout.getTypeAllocSize(type)))) {
+      Builder builder(gep);
+      gep->setOperand(0, builder.CreatePtrAdd(cast<User>(field)->getOperand(0),
+                                              builder.getInt(before)));
+    }
+  }
+}
+
 /// Functions of the C library come from `scytale_caller.h`.
 static void linkLibrary(Module &module) {
   for (Function &function : module)
@@ -307,6 +331,7 @@ Error c::flatten(Function &caller, Program &program) {
     simplify(caller);
     splitReturnedPairs(caller);
     simplify(caller);
+    leaveFields(caller);
     if (Error error = expandTransfers(caller))
       return error;
     simplify(caller);
@@ -316,6 +341,7 @@ Error c::flatten(Function &caller, Program &program) {
       promoteScalars(caller);
       splitCopies(caller);
       splitVariables(caller);
+      leaveFields(caller);
       simplify(caller);
     } while (dropSafeAccesses(caller));
   }

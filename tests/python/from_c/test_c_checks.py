@@ -83,6 +83,12 @@ def test_a_length_is_checked_in_the_clear(build):
     )
 
 
+def test_a_null_result_of_a_search_is_named(build):
+    program = build(f"""char f({S} char xs[5]) {{ char *found = NULL;
+      for (int i = 0; i < 5; i++) if (xs[i]) found = xs + i; return *found; }}""")
+    assert failure(simulate, program, [0] * 5)[1] == "a null pointer is dereferenced"
+
+
 def test_a_checked_loop_stays_rolled(build):
     text = f"""uint8_t f({S} const uint8_t *xs, int n) {{
       uint8_t s = 0;

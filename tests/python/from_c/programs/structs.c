@@ -182,3 +182,21 @@ SCYTALE_PROGRAM uint8_t linked_list(SECRET const uint8_t x[3]) {
     result = result << 1 ^ node->value;
   return result;
 }
+
+typedef struct {
+  uint8_t length, data[2], check;
+} Text;
+typedef struct {
+  uint8_t tag[2], value;
+} Tagged;
+
+static const Text *text_of(const uint8_t *data) {
+  return (const Text *)(data - offsetof(Text, data));
+}
+
+// A pointer may go from a struct's array back to the struct. no status
+SCYTALE_PROGRAM Text container_of(SECRET Text text, SECRET Tagged tagged) {
+  Text copy = *text_of(text.data);
+  copy.length ^= text_of(text.data)->check ^ ((Tagged *)tagged.tag)->value;
+  return copy;
+}
