@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, Literal, overload
 import numpy as np
 
 from scytale.client.ciphertexts import Ciphertexts
-from scytale.client.keys import ClientKey, PublicKey, ServerKey
+from scytale.client.keys import ClientKey, Evaluator, PublicKey, ServerKey
 from scytale.decorator import cache
 from scytale.frontends.options import CompileOptions
 from scytale.frontends.python import lowering
@@ -96,12 +96,16 @@ class CompiledFunction(Entry):
         """Like `encrypt`, but larger and quicker to evaluate. See `Interface.encrypt_selectors`."""
         return self.program.encrypt_selectors(key, *values, **named)
 
-    def evaluate(self, key: ServerKey, /, *values: Any, **named: Any) -> Any:
+    def evaluate(self, key: ServerKey | Evaluator, /, *values: Any, **named: Any) -> Any:
         """Runs on encrypted arguments, with no secret key. See `Program.evaluate`."""
         return self.program.evaluate(key, *values, **named)
 
     def evaluate_rows(
-        self, key: ServerKey, rows: Iterable[Any], *, checkpoint: str | Path | None = None
+        self,
+        key: ServerKey | Evaluator,
+        rows: Iterable[Any],
+        *,
+        checkpoint: str | Path | None = None,
     ) -> Iterator[Any]:
         """Runs on many rows of encrypted arguments. See `Program.evaluate_rows`."""
         return self.program.evaluate_rows(key, rows, checkpoint=checkpoint)
