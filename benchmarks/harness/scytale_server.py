@@ -26,7 +26,7 @@ def _answer(client: ClientKey, job: dict[str, Any]) -> dict[str, Any]:
 def main(parameters: str) -> None:
     client = ClientKey.generate(parameters)
     # Expands the key, which would else be part of the first job.
-    _ = client.server_key().engine
+    client.server_key().report()
     print(json.dumps({"key_bytes": len(client.server_key().to_bytes())}), flush=True)
     for line in sys.stdin:
         print(json.dumps(_answer(client, json.loads(line))), flush=True)

@@ -10,10 +10,9 @@ from conftest import ROOT
 from test_docs import SNIPPET, Reader
 
 RELEASE = "dac7d75"
-PAGES = ["README.md"] + [
-    f"docs/{name}.md"
-    for name in "c cli client-server mlir-input netlists parameters python scaling security tutorial".split()
-]
+LANGUAGES = ["c", "mlir-input", "netlists", "python"]
+TOPICS = ["cli", "client-server", "parameters", "scaling", "security", "tutorial"]
+PAGES = ["README.md", *(f"docs/{name}.md" for name in LANGUAGES + TOPICS)]
 
 
 @pytest.fixture(scope="module")

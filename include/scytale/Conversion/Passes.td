@@ -23,8 +23,9 @@ def YosysElaborate : Pass<"yosys-elaborate", "::mlir::ModuleOp"> {
     %result = netlist.sum [false, false](%a, %c : i8, i8) * (%b, %true : i8, i1) : i8
     ```
 
-    `SCYTALE_PYTHON` names a Python that has `pyosys`, and
-    `SCYTALE_YOSYS_PLUGIN` Scytale's plugin. `./dev opt` sets both.
+    `SCYTALE_PYTHON` names a Python that has `pyosys`, `SCYTALE_YOSYS_LAUNCHER`
+    the script that starts it, and `SCYTALE_YOSYS_PLUGIN` Scytale's plugin.
+    `./dev opt` sets them.
   }];
   let dependentDialects = ["::mlir::arith::ArithDialect",
                            "::mlir::func::FuncDialect",

@@ -75,6 +75,7 @@ constexpr std::array kRules = {
     Rule{kEntry, Function, is<Attribute>, "a flag"},
     Rule{kCheck, Assertion, isCheckKind,
          "a kind that docs/guide/checks.md lists"},
+    Rule{kDetail, Assertion, is<StringAttr>, "a string"},
     Rule{kUnroll, OtherOp, isPositive, "a positive integer"},
     Rule{kStrict, OtherOp, is<UnitAttr>, "no value"},
     Rule{kRounds, OtherOp, isPositive, "a positive integer"},

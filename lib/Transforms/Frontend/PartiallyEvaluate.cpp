@@ -307,7 +307,7 @@ LogicalResult EntryEvaluator::refuseCertainFailure() {
   const Check &check = evaluator.graph.getCheck(assertion->slot);
   return emitError(check.loc)
          << "every call would fail this check (" << check.kind.getValue()
-         << "): " << check.message.getValue();
+         << "): " << (check.detail ? check.detail : check.message).getValue();
 }
 
 void EntryEvaluator::warnOfMissingSecrets() {
@@ -349,9 +349,13 @@ LogicalResult EntryEvaluator::describeStatus() {
   SmallVector<Attribute> checks;
   for (uint32_t number : liveness->getSecretChecks()) {
     const Check &check = evaluator.graph.getCheck(number);
-    checks.push_back(builder.getDictionaryAttr({{"kind", check.kind},
-                                                {"message", check.message},
-                                                {"location", check.loc}}));
+    NamedAttrList fields;
+    fields.set("kind", check.kind);
+    fields.set("message", check.message);
+    fields.set("location", check.loc);
+    if (check.detail)
+      fields.set("detail", check.detail);
+    checks.push_back(fields.getDictionary(entry.getContext()));
   }
   secretResults.push_back(true);
   resultAttrs.push_back(builder.getDictionaryAttr(

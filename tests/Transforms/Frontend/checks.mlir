@@ -73,6 +73,32 @@ func.func @proven(%x: i8 {secret.secret}) -> i8 {
 
 // -----
 
+// CHECK-LABEL: @clamped
+// CHECK-NOT: scytale.status
+// CHECK: return
+func.func @clamped(%x: i8 {secret.secret}) -> i8 {
+  %c4 = arith.constant 4 : i8
+  %c5 = arith.constant 5 : i8
+  %too_large = arith.cmpi uge, %x, %c5 : i8
+  %clamped = arith.select %too_large, %c4, %x : i8
+  %ok = arith.cmpi ule, %clamped, %c4 : i8
+  cf.assert %ok, "by the clamp"
+  return %clamped : i8
+}
+
+// -----
+
+// CHECK-LABEL: @details
+// CHECK-SAME: scytale.status = [{detail = "x", kind
+// CHECK: cf.assert %{{.*}}, "no" {scytale.check = "assertion", scytale.detail = "p"}
+func.func @details(%x: i1 {secret.secret}, %p: i1) -> i1 {
+  cf.assert %p, "no" {scytale.detail = "p"}
+  cf.assert %x, "no" {scytale.detail = "x"}
+  return %x : i1
+}
+
+// -----
+
 // With no encrypted result, the status would have nothing to travel with.
 // CHECK-LABEL: @public_result
 // CHECK-SAME: -> (!secret.secret<i8> {{.*}}, !secret.secret<i1> {scytale.status

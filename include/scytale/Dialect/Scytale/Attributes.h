@@ -43,9 +43,13 @@ constexpr llvm::StringLiteral kLoopBound = "loop_bound";
 constexpr std::array<llvm::StringLiteral, 8> kCheckKinds = {
     kAssertion, "raise", "abort",    "index",
     "division", "value", "overflow", kLoopBound};
+/// On a `cf.assert`: a message that quotes the source. It stands in for the
+/// op's own wherever the program is at hand, and goes into no ciphertext file.
+constexpr llvm::StringLiteral kDetail = "scytale.detail";
 /// On the last result of a compiled entry: the result is the encrypted status.
 /// It is 0, or the position from 1 in this array of the check that failed
-/// first. Each check is a dictionary of `kind`, `message` and `location`.
+/// first. Each check is a dictionary of `kind`, `message`, `location` and
+/// perhaps `detail`.
 constexpr llvm::StringLiteral kStatus = "scytale.status";
 /// On a circuit or a `cggi.join`: the results that are no noisier than an
 /// argument, by position.

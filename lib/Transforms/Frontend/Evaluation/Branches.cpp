@@ -142,7 +142,7 @@ FailureOr<Data> frontend::branch(Evaluator &evaluator, Operation *op,
     return condition->isZero() ? ifFalse() : ifTrue();
 
   Graph &graph = evaluator.graph;
-  Tally before = graph.tally;
+  WorkEstimate before = graph.estimate;
   BufferId firstLocal = evaluator.memory.getNextId();
   std::array<Scope *, 2> sides = {};
   auto runSide = [&](Scope *&scope, bool taken, Side side) {
@@ -161,11 +161,11 @@ FailureOr<Data> frontend::branch(Evaluator &evaluator, Operation *op,
     return failure();
 
   if (!condition->secret) {
-    if (graph.tally.costlyTerms != before.costlyTerms ||
-        graph.tally.gates > before.gates + kGatesNotWorthSkipping) {
+    if (graph.estimate.costlyTerms != before.costlyTerms ||
+        graph.estimate.gates > before.gates + kGatesNotWorthSkipping) {
       FailureOr<Data> merged = keepBranch(evaluator, op, condition, sides,
                                           {*whenTrue, *whenFalse}, firstLocal);
-      if (succeeded(merged) || graph.tally.openLoops != before.openLoops)
+      if (succeeded(merged) || graph.estimate.openLoops != before.openLoops)
         return merged;
     }
     for (Scope *side : sides)
@@ -226,10 +226,10 @@ void frontend::addBranchRules(Evaluator &evaluator) {
   });
   evaluator.addRule<cf::AssertOp>([&](cf::AssertOp op) {
     auto kind = op->getAttrOfType<StringAttr>(attributes::kCheck);
-    evaluator.checks.require(evaluator.getScalar(op.getArg()),
-                             kind ? kind.getValue()
-                                  : StringRef(attributes::kAssertion),
-                             op.getMsg(), op.getLoc());
+    evaluator.checks.require(
+        evaluator.getScalar(op.getArg()),
+        kind ? kind.getValue() : StringRef(attributes::kAssertion), op.getMsg(),
+        op.getLoc(), op->getAttrOfType<StringAttr>(attributes::kDetail));
   });
   evaluator.addRule<scf::ExecuteRegionOp>([&](scf::ExecuteRegionOp op) {
     return evaluator.run(op.getRegion(), {});

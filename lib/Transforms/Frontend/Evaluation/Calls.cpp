@@ -185,9 +185,9 @@ FailureOr<Data> Caller::callShared(SharedFunction &shared, func::FuncOp callee,
       isStale |= slots.coverWhole(now);
   if (isStale) {
     // The body is compiled once, so it adds nothing to a loop around the call.
-    Tally tally = graph.tally;
+    WorkEstimate estimate = graph.estimate;
     LogicalResult compiled = compile(shared, callee, inputs);
-    graph.tally = tally;
+    graph.estimate = estimate;
     if (failed(compiled))
       return failure();
   }

@@ -53,7 +53,8 @@ bool Checks::isKnownToHold(Term *condition, bool isSecret) {
 }
 
 void Checks::require(Term *condition, llvm::StringRef kind,
-                     const llvm::Twine &message, mlir::Location loc) {
+                     const llvm::Twine &message, mlir::Location loc,
+                     mlir::StringAttr detail) {
   if (!isEnabled || condition->isOne())
     return;
   bool isSecret = condition->secret || isOnSecretPath();
@@ -65,7 +66,7 @@ void Checks::require(Term *condition, llvm::StringRef kind,
   uint32_t check =
       graph.numberCheck({mlir::StringAttr::get(context, kind),
                          mlir::StringAttr::get(context, message),
-                         line ? line : mlir::UnknownLoc::get(context)});
+                         line ? line : mlir::UnknownLoc::get(context), detail});
   llvm::SaveAndRestore location(graph.loc, loc);
   if (isSecret) {
     write(status,
@@ -73,7 +74,7 @@ void Checks::require(Term *condition, llvm::StringRef kind,
     return;
   }
   // Clear work this cheap must not decide whether a loop unrolls.
-  llvm::SaveAndRestore tally(graph.tally);
+  llvm::SaveAndRestore estimate(graph.estimate);
   // A small public branch may yet be dissolved, and then runs either way.
   for (auto [branch, taken] : path.branches)
     condition = math.either(taken ? math.invert(branch) : branch, condition);

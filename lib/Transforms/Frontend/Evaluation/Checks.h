@@ -38,7 +38,8 @@ public:
 
   /// Fails the call here unless `condition` holds.
   void require(Term *condition, llvm::StringRef kind,
-               const llvm::Twine &message, mlir::Location loc);
+               const llvm::Twine &message, mlir::Location loc,
+               mlir::StringAttr detail = {});
 
   /// Says that what follows runs only where `branch` holds.
   [[nodiscard]] auto enterBranch(Fact branch) {

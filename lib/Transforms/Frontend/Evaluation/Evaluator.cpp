@@ -96,12 +96,12 @@ FailureOr<Data> Evaluator::run(Region &region, ArrayRef<Datum> arguments) {
                              "' is not supported; docs/reference/mlir-input.md "
                              "lists the ops that are");
     graph.loc = op.getLoc();
-    Tally before = graph.tally;
+    WorkEstimate before = graph.estimate;
     FailureOr<Data> results = rule->second(&op);
     // A cheap check must not decide whether a loop unrolls or a branch stays.
     if (conditionOps.contains(&op) &&
-        graph.tally.costlyTerms == before.costlyTerms)
-      graph.tally = before;
+        graph.estimate.costlyTerms == before.costlyTerms)
+      graph.estimate = before;
     if (failed(results) || failed(checkLimits(&op)))
       return failure();
     for (auto [result, datum] : llvm::zip(op.getResults(), *results))

@@ -8,8 +8,8 @@ using namespace scytale::frontend;
 
 /// After this many guesses at what a loop carries, arrays are carried whole.
 constexpr unsigned kDetailedGuesses = 6;
-/// A hint's sweep may be out of date, so it takes two to give up.
-constexpr unsigned kMostWrongSweeps = 2;
+/// A hint's stride may be out of date, so it takes two to give up.
+constexpr unsigned kMostWrongStrides = 2;
 /// How often a loop's memrefs may turn up at new places.
 constexpr unsigned kMostRestarts = 16;
 
@@ -45,7 +45,7 @@ void RolledLoop::follow(const RollingHints::Hint &hint) {
   auto adopt = [&](size_t position, const Carried &earlier) {
     carried[position].slots.coverLike(earlier.slots, start[position]);
     if (numRounds && std::holds_alternative<Array>(start[position]))
-      carried[position].sweep = earlier.sweep;
+      carried[position].strided = earlier.strided;
   };
   if (hint.values.size() != start.size())
     return;
@@ -72,8 +72,8 @@ Data RolledLoop::parameterize() {
   Data current;
   for (auto [guess, datum] : llvm::zip(carried, start)) {
     current.push_back(guess.slots.parameterize(datum, graph, body));
-    if (guess.sweep && guess.slots.isWhole())
-      arrays.assume(std::get<Array>(current.back()).base, *guess.sweep,
+    if (guess.strided && guess.slots.isWhole())
+      arrays.assume(std::get<Array>(current.back()).base, *guess.strided,
                     arrays.materialize(std::get<Array>(datum)));
   }
   if (numRounds)
@@ -87,19 +87,21 @@ bool RolledLoop::widen(Carried &guess, const Datum &before, const Datum &after,
   if (!held && giveUpDetail)
     guess.slots.coverWhole(before);
   const auto *array = std::get_if<Array>(&before);
-  // A sweep is worth no guess of its own.
-  if (!array || !numRounds || !guess.slots.isWhole() || (held && !guess.sweep))
+  // A stride is worth no guess of its own.
+  if (!array || !numRounds || !guess.slots.isWhole() ||
+      (held && !guess.strided))
     return held;
 
   Arrays &arrays = evaluator->arrays;
-  std::optional<Sweep> found =
-      Sweep::find(arrays.materialize(*array),
-                  arrays.materialize(std::get<Array>(after)), body->counter);
-  if (guess.sweep && guess.sweep != found) {
-    ++guess.numWrongSweeps;
+  std::optional<StridedWrites> found = StridedWrites::find(
+      arrays.materialize(*array), arrays.materialize(std::get<Array>(after)),
+      body->counter);
+  if (guess.strided && guess.strided != found) {
+    ++guess.numWrongStrides;
     held = false;
   }
-  guess.sweep = guess.numWrongSweeps < kMostWrongSweeps ? found : std::nullopt;
+  guess.strided =
+      guess.numWrongStrides < kMostWrongStrides ? found : std::nullopt;
   return held;
 }
 
@@ -159,7 +161,7 @@ FailureOr<RolledLoop> RolledLoop::trace(Evaluator &evaluator, Operation *op,
     loop.follow(hint->second);
 
   Graph &graph = evaluator.graph;
-  Tally tally = graph.tally;
+  WorkEstimate estimate = graph.estimate;
   uint64_t startSteps = graph.steps;
   for (unsigned guess = 1, restarts = 0;; ++guess) {
     FailureOr<Verdict> verdict =
@@ -168,7 +170,7 @@ FailureOr<RolledLoop> RolledLoop::trace(Evaluator &evaluator, Operation *op,
       return failure();
     if (*verdict == Verdict::Held)
       break;
-    graph.tally = tally;
+    graph.estimate = estimate;
     if (*verdict != Verdict::MovedMemRefs)
       continue;
     if (++restarts > kMostRestarts)

@@ -15,8 +15,8 @@ using Round = llvm::function_ref<FailureOr<Data>(const Data &, Term *)>;
 /// The guess at what a loop does to one value or buffer.
 struct Carried {
   Slots slots;
-  std::optional<Sweep> sweep;
-  unsigned numWrongSweeps = 0;
+  std::optional<StridedWrites> strided;
+  unsigned numWrongStrides = 0;
 };
 
 /// A loop is evaluated again for each guess of each loop around it, which takes

@@ -44,7 +44,7 @@ constexpr uint32_t kGroupRatio = 4;
 
 bool UnrollMeter::canAfford(uint64_t done, uint64_t total) const {
   uint64_t gates = kIteratedGates;
-  if (graph.tally.invariantReads != start.invariantReads)
+  if (graph.estimate.invariantReads != start.invariantReads)
     gates = kReusingGates;
   else if (start.gates < kLargeProgramGates &&
            (total <= kGroupRounds || readArrays()))
@@ -192,7 +192,7 @@ uint64_t Repetition::findLargestGroup(const UnrollMeter &meter, uint64_t done,
   uint64_t most = fit(kGroupGates) / (meter.readArrays() ? 1 : 2);
   if (!meter.sawSecrets() || meter.sawControl() ||
       fit(kGroupGates) == kGroupRounds || fit(kUnrolledGates) < 2 ||
-      graph.tally.gates >= kLargeProgramGates)
+      graph.estimate.gates >= kLargeProgramGates)
     return most;
 
   UnrollMeter trial(graph);

@@ -11,23 +11,25 @@ namespace scytale::frontend {
 class UnrollMeter {
 public:
   explicit UnrollMeter(Graph &graph)
-      : graph(graph), start(graph.tally), startSteps(graph.steps) {}
+      : graph(graph), start(graph.estimate), startSteps(graph.steps) {}
 
   /// Whether to unroll all `total` rounds, going by the `done` so far.
   bool canAfford(uint64_t done, uint64_t total) const;
-  uint64_t getGates() const { return graph.tally.gates - start.gates; }
+  uint64_t getGates() const { return graph.estimate.gates - start.gates; }
   uint64_t getSteps() const { return graph.steps - startSteps; }
-  bool sawControl() const { return graph.tally.controls != start.controls; }
+  bool sawControl() const { return graph.estimate.controls != start.controls; }
   bool sawSecrets() const {
-    return graph.tally.secretTerms != start.secretTerms;
+    return graph.estimate.secretTerms != start.secretTerms;
   }
-  bool readArrays() const { return graph.tally.arrayReads != start.arrayReads; }
+  bool readArrays() const {
+    return graph.estimate.arrayReads != start.arrayReads;
+  }
   /// Forgets the cost of the rounds, which will not be used.
-  void discard() { graph.tally = start; }
+  void discard() { graph.estimate = start; }
 
 private:
   Graph &graph;
-  Tally start;
+  WorkEstimate start;
   uint64_t startSteps;
 };
 

@@ -197,9 +197,9 @@ std::array<Term *, 3> Arithmetic::order(Sign sign, Term *lhs, Term *rhs) {
   // Either comparison serves. Taking the older one makes a minimum, a maximum
   // and the program's own test of one pair all share it.
   Term *forward = less(sign, lhs, rhs);
-  Tally tally = graph.tally;
+  WorkEstimate estimate = graph.estimate;
   Term *backward = less(sign, rhs, lhs);
-  graph.tally = tally;
+  graph.estimate = estimate;
   if (!forward->isConstant() &&
       (backward->isConstant() || backward->id < forward->id))
     return {backward, rhs, lhs};

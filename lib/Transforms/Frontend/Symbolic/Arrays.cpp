@@ -66,9 +66,10 @@ Term *Arrays::extract(Term *array, Term *position) {
       break;
     array = array->operands[0];
   }
-  if (auto found = swept.find(findOrigin(array)); found != swept.end())
-    if (const auto &[sweep, initial] = found->second;
-        sweep.hasYetToReach(graph, found->first, array, position))
+  if (auto found = stridedArrays.find(findOrigin(array));
+      found != stridedArrays.end())
+    if (const auto &[strided, initial] = found->second;
+        strided.hasYetToReach(graph, found->first, array, position))
       return extract(initial, position);
   if (array->kind == Kind::Splat)
     return array->operands[0];
@@ -132,7 +133,7 @@ Term *Arrays::applyOverlay(const Array &array) {
   size_t numTerms = graph.getNumTerms();
   Term *whole = list(elements).base;
   if (whole->id >= numTerms)
-    graph.tally.gates += elements.size();
+    graph.estimate.gates += elements.size();
   return whole;
 }
 
@@ -242,8 +243,8 @@ Term *Arrays::read(const Array &array, const Address &address) {
     return graph.constant(array.base->width, 0);
   Term *element = address.axes.empty() ? get(array, address.offset)
                                        : search(array, address);
-  ++graph.tally.arrayReads;
-  graph.tally.invariantReads +=
+  ++graph.estimate.arrayReads;
+  graph.estimate.invariantReads +=
       element->secret && graph.isLoopInvariant(element);
   return element;
 }

@@ -4,7 +4,7 @@
 #define SCYTALE_TRANSFORMS_FRONTEND_SYMBOLIC_ARRAYS_H
 
 #include "lib/Transforms/Frontend/Symbolic/Arithmetic.h"
-#include "lib/Transforms/Frontend/Symbolic/Sweep.h"
+#include "lib/Transforms/Frontend/Symbolic/StridedWrites.h"
 
 #include "llvm/ADT/ImmutableMap.h"
 
@@ -67,10 +67,10 @@ public:
   /// The whole array as one term.
   Term *materialize(const Array &array);
 
-  /// Takes for granted that a loop changes `parameter` only by `sweep`, so that
-  /// reads ahead of that can go to `initial`.
-  void assume(Term *parameter, Sweep sweep, Term *initial) {
-    swept[parameter] = {std::move(sweep), initial};
+  /// Takes for granted that a loop changes `parameter` only by `strided`, so
+  /// that reads ahead of that can go to `initial`.
+  void assume(Term *parameter, StridedWrites strided, Term *initial) {
+    stridedArrays[parameter] = {std::move(strided), initial};
   }
 
   /// The position that `address` stands for, as an index.
@@ -107,7 +107,7 @@ private:
 
   Graph &graph;
   Arithmetic &math;
-  llvm::DenseMap<Term *, std::pair<Sweep, Term *>> swept;
+  llvm::DenseMap<Term *, std::pair<StridedWrites, Term *>> stridedArrays;
   llvm::ImmutableMap<uint32_t, Term *>::Factory overlays{
       /*canonicalize=*/false};
   /// By base and overlay. The copy keeps the overlay's address from being

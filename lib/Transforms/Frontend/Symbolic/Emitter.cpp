@@ -355,9 +355,11 @@ Operation *FunctionEmitter::emitCall(const Term *call) {
 
 void FunctionEmitter::emitAssertion(const Term *assertion) {
   const Check &check = graph.getCheck(assertion->slot);
-  cf::AssertOp::create(builder, check.loc, getValue(assertion->operands[1]),
-                       check.message)
-      ->setAttr(attributes::kCheck, check.kind);
+  auto op = cf::AssertOp::create(
+      builder, check.loc, getValue(assertion->operands[1]), check.message);
+  op->setAttr(attributes::kCheck, check.kind);
+  if (check.detail)
+    op->setAttr(attributes::kDetail, check.detail);
 }
 
 SmallVector<Value> FunctionEmitter::emitBody(const Scope *body, Block *block,

@@ -94,9 +94,9 @@ Term *Graph::get(Kind kind, ArrayRef<Term *> operands, unsigned width,
 
   // Most lists of elements are only read at constant positions, and vanish.
   if (kind != Kind::Elements)
-    tally.gates += estimateGates(*term);
-  tally.secretTerms += secret;
-  tally.costlyTerms += isCostly(*term);
+    estimate.gates += estimateGates(*term);
+  estimate.secretTerms += secret;
+  estimate.costlyTerms += isCostly(*term);
   return term;
 }
 
@@ -127,11 +127,11 @@ Term *Graph::addControl(Kind kind, ArrayRef<Term *> operands,
   Term *term = add(kind, {1}, operands, 0, ConstantRange::getFull(1));
   term->scope = current;
   term->bodies = bodies;
-  tally.gates += estimateGates(*term);
-  ++tally.controls;
-  ++tally.costlyTerms;
-  tally.openLoops += kind == Kind::While || kind == Kind::Call ||
-                     (kind == Kind::For && !operands.back()->isConstant());
+  estimate.gates += estimateGates(*term);
+  ++estimate.controls;
+  ++estimate.costlyTerms;
+  estimate.openLoops += kind == Kind::While || kind == Kind::Call ||
+                        (kind == Kind::For && !operands.back()->isConstant());
   return term;
 }
 
@@ -150,14 +150,14 @@ SmallVector<Term *> Graph::addResults(Term *control) {
     results.push_back(add(Kind::Result, type, control, slot,
                           yielded->range.unionWith(other->range)));
     results.back()->scope = control->scope;
-    tally.secretTerms += type.secret;
+    estimate.secretTerms += type.secret;
   }
   return results;
 }
 
 uint32_t Graph::numberCheck(Check check) {
   auto [entry, isNew] = checkNumbers.try_emplace(
-      {check.kind, check.message, check.loc}, checks.size());
+      {check.kind, check.message, check.loc, check.detail}, checks.size());
   if (isNew)
     checks.push_back(check);
   return entry->second;

@@ -94,6 +94,8 @@ struct Scope;
 struct Check {
   mlir::StringAttr kind, message;
   mlir::LocationAttr loc;
+  /// Null, or a message that quotes the source.
+  mlir::StringAttr detail;
 };
 
 struct Term : TermType {
@@ -141,7 +143,7 @@ struct Scope {
 };
 
 /// Running totals, by which the evaluator weighs one way against another.
-struct Tally {
+struct WorkEstimate {
   /// Estimated gates, public work included.
   uint64_t gates = 0;
   uint64_t secretTerms = 0;
@@ -202,7 +204,7 @@ public:
   /// Where new terms come from in the source.
   mlir::Location loc;
   /// Whoever drops some work puts this back to what it was.
-  Tally tally;
+  WorkEstimate estimate;
   /// Counts toward `limits::kSteps`, and never goes back.
   uint64_t steps = 0;
   /// Whether an access has passed `limits::kChoices`.
@@ -234,7 +236,8 @@ private:
   llvm::DenseMap<APInt, Term *> constants;
   llvm::DenseMap<unsigned, Term *> undefinedByWidth;
   std::vector<Check> checks;
-  llvm::DenseMap<std::tuple<mlir::Attribute, mlir::Attribute, mlir::Attribute>,
+  llvm::DenseMap<std::tuple<mlir::Attribute, mlir::Attribute, mlir::Attribute,
+                            mlir::Attribute>,
                  uint32_t>
       checkNumbers;
 };

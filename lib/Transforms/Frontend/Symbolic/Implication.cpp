@@ -12,6 +12,8 @@ using llvm::CmpInst;
 
 /// How many ops deep a fact or a claim is taken apart.
 constexpr unsigned kDeepest = 10;
+/// How many selects deep their conditions are assumed. A clamp has two.
+constexpr unsigned kDeepestSelects = 2;
 
 namespace {
 
@@ -27,11 +29,13 @@ private:
     auto found = assumed.find(term);
     return found == assumed.end() ? term->range : found->second;
   }
+  ConstantRange inferSide(const Term *select, bool taken, unsigned depth);
   void assumeOfCast(const Term *cast, const ConstantRange &range,
                     unsigned depth);
   void assumeOfComparison(const Term *comparison, bool holds, unsigned depth);
 
   llvm::SmallDenseMap<const Term *, ConstantRange, 16> assumed, inferred;
+  unsigned numSelects = 0;
   bool contradictory = false;
 };
 
@@ -93,6 +97,24 @@ void NarrowedRanges::assume(const Term *term, const ConstantRange &range,
   }
 }
 
+/// The range of one side of a select, where the select takes that side.
+ConstantRange NarrowedRanges::inferSide(const Term *select, bool taken,
+                                        unsigned depth) {
+  const Term *condition = select->operands[0];
+  const Term *side = select->operands[taken ? 1 : 2];
+  ConstantRange none = ConstantRange::getEmpty(select->width);
+  if (!infer(condition, depth + 1).contains(APInt(1, taken)))
+    return none;
+  if (numSelects == kDeepestSelects)
+    return infer(side, depth + 1);
+  NarrowedRanges inside;
+  inside.assumed = assumed;
+  inside.numSelects = numSelects + 1;
+  inside.assume(condition, APInt(1, taken));
+  ConstantRange range = inside.infer(side, depth + 1);
+  return inside.contradictory ? none : range;
+}
+
 ConstantRange NarrowedRanges::infer(const Term *term, unsigned depth) {
   if (auto found = inferred.find(term); found != inferred.end())
     return found->second;
@@ -109,10 +131,8 @@ ConstantRange NarrowedRanges::infer(const Term *term, unsigned depth) {
     range = range.intersectWith(
         inferCastRange(term->kind, operand(0), term->width));
   } else if (term->kind == Kind::Select) {
-    ConstantRange condition = operand(0);
     range = range.intersectWith(
-        condition.isFullSet() ? operand(1).unionWith(operand(2))
-                              : operand(condition.getLower() == 1 ? 1 : 2));
+        inferSide(term, true, depth).unionWith(inferSide(term, false, depth)));
   }
   contradictory |= range.isEmptySet();
   inferred.try_emplace(term, range);

@@ -1,12 +1,12 @@
-//===- Sweep.h - Writes that move along an array ----------------*- C++ -*-===//
+//===- StridedWrites.h - Writes that move along an array --------*- C++ -*-===//
 //
 // A loop that fills an array carries it as a secret, although the elements that
 // it has yet to reach still have their first values, which may be constants.
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef SCYTALE_TRANSFORMS_FRONTEND_SYMBOLIC_SWEEP_H
-#define SCYTALE_TRANSFORMS_FRONTEND_SYMBOLIC_SWEEP_H
+#ifndef SCYTALE_TRANSFORMS_FRONTEND_SYMBOLIC_STRIDEDWRITES_H
+#define SCYTALE_TRANSFORMS_FRONTEND_SYMBOLIC_STRIDEDWRITES_H
 
 #include "lib/Transforms/Frontend/Symbolic/Graph.h"
 
@@ -19,18 +19,18 @@ using Invariant = SmallVector<std::pair<const Term *, int64_t>, 2>;
 
 /// Round `k` of a loop writes no further along than
 /// `base + k * stride + furthest`.
-struct Sweep {
+struct StridedWrites {
   Invariant base;
   int64_t stride, furthest;
 
   /// That of the writes that make the array `after` from `before`, if any.
-  static std::optional<Sweep> find(Term *before, Term *after,
-                                   const Term *counter);
+  static std::optional<StridedWrites> find(Term *before, Term *after,
+                                           const Term *counter);
   /// Whether nothing has written at `position` of `array` since the loop began.
   /// The round makes `array` from `parameter`.
   bool hasYetToReach(Graph &graph, Term *parameter, Term *array,
                      const Term *position) const;
-  bool operator==(const Sweep &) const = default;
+  bool operator==(const StridedWrites &) const = default;
 };
 
 /// What a few writes and loops have made `array` from, going by one path.
@@ -38,4 +38,4 @@ Term *findOrigin(Term *array);
 
 } // namespace scytale::frontend
 
-#endif // SCYTALE_TRANSFORMS_FRONTEND_SYMBOLIC_SWEEP_H
+#endif // SCYTALE_TRANSFORMS_FRONTEND_SYMBOLIC_STRIDEDWRITES_H

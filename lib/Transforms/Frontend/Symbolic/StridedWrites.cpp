@@ -1,6 +1,6 @@
-//===- Sweep.cpp - Writes that move along an array ------------------------===//
+//===- StridedWrites.cpp - Writes that move along an array ----------------===//
 
-#include "lib/Transforms/Frontend/Symbolic/Sweep.h"
+#include "lib/Transforms/Frontend/Symbolic/StridedWrites.h"
 
 #include "llvm/ADT/DenseSet.h"
 
@@ -122,27 +122,28 @@ static std::optional<SmallVector<Term *>> findWrites(Term *before,
   return positions;
 }
 
-std::optional<Sweep> Sweep::find(Term *before, Term *after,
-                                 const Term *counter) {
+std::optional<StridedWrites> StridedWrites::find(Term *before, Term *after,
+                                                 const Term *counter) {
   std::optional<SmallVector<Term *>> positions = findWrites(before, after);
   if (!positions)
     return std::nullopt;
-  std::optional<Sweep> sweep;
+  std::optional<StridedWrites> strided;
   for (Term *position : *positions) {
     std::optional<Line> line = fitLine(position, counter);
     if (!line || line->stride == 0 ||
-        (sweep && (sweep->stride != line->stride || sweep->base != line->base)))
+        (strided &&
+         (strided->stride != line->stride || strided->base != line->base)))
       return std::nullopt;
     bool isRising = line->stride > 0;
     int64_t end = isRising ? line->most : line->least;
-    if (!sweep || (end > sweep->furthest) == isRising)
-      sweep = {line->base, line->stride, end};
+    if (!strided || (end > strided->furthest) == isRising)
+      strided = {line->base, line->stride, end};
   }
-  return sweep;
+  return strided;
 }
 
-bool Sweep::hasYetToReach(Graph &graph, Term *parameter, Term *array,
-                          const Term *position) const {
+bool StridedWrites::hasYetToReach(Graph &graph, Term *parameter, Term *array,
+                                  const Term *position) const {
   auto fit = [&](const Term *term) {
     ++graph.steps;
     std::optional<Line> line = fitLine(term, parameter->scope->counter);
