@@ -14,17 +14,20 @@ static constexpr StringLiteral kinds[] = {"assertion", "raise",     "abort",
                                           "overflow",  "loop_bound"};
 
 static FailureOr<Check> makeCheck(Operation *owner, Attribute kind,
-                                  StringRef message, LocationAttr location) {
+                                  StringRef message, LocationAttr location,
+                                  StringAttr detail) {
   auto name = dyn_cast_if_present<StringAttr>(kind);
   if (kind && !(name && llvm::is_contained(kinds, name.getValue())))
     return owner->emitOpError() << "has a check of the unknown kind " << kind;
   return Check{name ? name.getValue() : StringRef(kinds[0]), message,
-               location ? location.findInstanceOf<FileLineColLoc>() : nullptr};
+               location ? location.findInstanceOf<FileLineColLoc>() : nullptr,
+               detail ? detail.getValue() : ""};
 }
 
 FailureOr<Check> Check::read(cf::AssertOp assertion) {
   return makeCheck(assertion, assertion->getAttr(attributes::kCheck),
-                   assertion.getMsg(), assertion.getLoc());
+                   assertion.getMsg(), assertion.getLoc(),
+                   assertion->getAttrOfType<StringAttr>(attributes::kDetail));
 }
 
 FailureOr<std::vector<Check>> Check::readStatus(Attribute entries,
@@ -45,7 +48,8 @@ FailureOr<std::vector<Check>> Check::readStatus(Attribute entries,
       return malformed();
     FailureOr<Check> check =
         makeCheck(entry, fields.get("kind"), message.getValue(),
-                  fields.getAs<LocationAttr>("location"));
+                  fields.getAs<LocationAttr>("location"),
+                  fields.getAs<StringAttr>("detail"));
     if (failed(check))
       return failure();
     checks.push_back(*check);

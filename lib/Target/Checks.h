@@ -20,6 +20,8 @@ struct Check {
   llvm::StringRef message;
   /// Null if it is unknown.
   mlir::FileLineColLoc location;
+  /// Shown for the message wherever the location is. Empty if there is none.
+  llvm::StringRef detail;
 };
 
 } // namespace scytale::target

@@ -109,7 +109,8 @@ public:
     field("message", check.message);
     if (FileLineColLoc location = check.location) {
       beginField("location");
-      tuple(location.getFilename().getValue(), location.getLine());
+      tuple(location.getFilename().getValue(), location.getLine(),
+            check.detail.empty() ? std::nullopt : std::optional(check.detail));
     }
   }
 

@@ -63,10 +63,13 @@ static std::string printCheck(const Check &check) {
   if (!location)
     return formatv("Check::new(CheckKind::{0}, {1})", kind,
                    printText(check.message));
-  return formatv("Check::at(CheckKind::{0}, {1}, {2}, {3})", kind,
-                 printText(check.message),
-                 printText(location.getFilename().getValue()),
-                 location.getLine());
+  std::string arguments =
+      formatv("CheckKind::{0}, {1}, {2}, {3}", kind, printText(check.message),
+              printText(location.getFilename().getValue()), location.getLine());
+  if (check.detail.empty())
+    return formatv("Check::at({0})", arguments);
+  return formatv("Check::detailed({0}, {1})", arguments,
+                 printText(check.detail));
 }
 
 std::string RustStatics::addCheck(const Check &check) {

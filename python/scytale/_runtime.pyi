@@ -63,11 +63,17 @@ class CheckFailed(Error):  # noqa: N818
 class Check:
     """A place where a program's source would raise or abort. `str` describes its failure."""
 
-    def __new__(cls, kind: str, message: str, file: str | None, line: int | None) -> Check: ...
+    def __new__(
+        cls, kind: str, message: str, file: str | None, line: int | None, detail: str | None
+    ) -> Check: ...
     @property
     def kind(self) -> str: ...
     @property
     def message(self) -> str: ...
+    @property
+    def text(self) -> str:
+        """Its detail where the program is at hand, and else its message."""
+
     @property
     def file(self) -> str | None: ...
     @property

@@ -7,7 +7,7 @@
 // CHECK-NEXT:     Ok(rt.{{.*}}_result(&results.0,
 
 // CHECK:      rt.assert(&v1, &CHECK_0);
-// CHECK:      static CHECK_0: Check = Check::at(CheckKind::Index, r#"not ok"#, r#"step.py"#, 3);
+// CHECK:      static CHECK_0: Check = Check::detailed(CheckKind::Index, r#"not ok"#, r#"step.py"#, 3, r#"i < 7"#);
 // CHECK:      pub static SECRET_CHECKS: &[Check] = &[
 // CHECK-NEXT:     Check::at(CheckKind::LoopBound, r#"x is "two""#, r#"step.py"#, 4),
 // CHECK-NEXT:     Check::new(CheckKind::Overflow, r#"x is three"#),

@@ -13,7 +13,7 @@ from scytale.audit import audit
 from scytale.cluster import connect
 
 SAMPLES = ROOT / "backends/tfhe_rs/runtime/tests/samples"
-NOT_OK = "step.py:3: check failed (index): not ok"
+NOT_OK = "step.py:3: check failed (index): i < 7"
 TWO = 'check failed (loop bound): x is "two"'
 THREE = "check failed (overflow): x is three"
 
@@ -137,7 +137,7 @@ def test_files_have_the_message_but_not_the_place(step, client, server, tmp_path
     assert b"step.py" not in batch.path.read_bytes()
     good, clear, two, three = batch
     assert client.decrypt(good) == 1
-    for row, text in [(clear, NOT_OK.removeprefix("step.py:3: ")), (two, TWO), (three, THREE)]:
+    for row, text in [(clear, "check failed (index): not ok"), (two, TWO), (three, THREE)]:
         for decrypt in (client.decrypt, client.decrypt_to_lists):
             error = failure(decrypt, row)
             assert (str(error), error.file, error.line) == (text, None, None)

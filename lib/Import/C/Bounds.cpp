@@ -49,7 +49,7 @@ static void checkSubscript(Builder &builder, Program &program, Value *index,
                             builder.getInt64(extent));
   if (!getFixedSize(size))
     isInside = builder.CreateOr(isInside, builder.CreateIsNull(size));
-  emitCheck(builder, program, isInside, failure::kIndex,
+  emitCheck(builder, program, isInside, failure::kIndex, "index out of range",
             "index out of range for an array of " + Twine(extent) +
                 " elements");
 }
@@ -138,9 +138,10 @@ private:
   void checkVariables(const Address &address, ArrayRef<Access> places);
   std::string describe(ArrayRef<Access> places) const;
   void check(Value *condition, const Twine &range) {
-    emitCheck(builder, program, condition, failure::kIndex,
-              (getFixedSize(size) ? "index" : "length") +
-                  (" out of range for " + range));
+    StringRef message =
+        getFixedSize(size) ? "index out of range" : "length out of range";
+    emitCheck(builder, program, condition, failure::kIndex, message,
+              message + " for " + range);
   }
 
   CallInst &access;

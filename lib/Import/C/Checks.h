@@ -22,7 +22,8 @@ constexpr llvm::StringLiteral kLoopBound = "loop_bound";
 
 /// Makes the call fail unless `condition` holds.
 void emitCheck(Builder &builder, Program &program, llvm::Value *condition,
-               llvm::StringRef kind, const llvm::Twine &message);
+               llvm::StringRef kind, llvm::StringRef message,
+               const llvm::Twine &detail = "");
 
 // Before inlining, on each function.
 

@@ -5,6 +5,7 @@
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/CFG.h"
 #include "llvm/Support/JSON.h"
+#include "llvm/Support/Regex.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
 #include "llvm/Transforms/Utils/Local.h"
 
@@ -12,16 +13,26 @@ using namespace llvm;
 using namespace scytale;
 using namespace scytale::c;
 
+/// An assertion's text is in the encoding of the user's file.
+static std::string toUTF8(StringRef text) {
+  return json::isUTF8(text) ? text.str() : json::fixUTF8(text);
+}
+
 void c::emitCheck(Builder &builder, Program &program, Value *condition,
-                  StringRef kind, const Twine &message) {
+                  StringRef kind, StringRef message, const Twine &detail) {
   if (condition == builder.getTrue())
     return;
   marker::create(builder, marker::kCheck, builder.getVoidTy(),
                  {condition, builder.getInt64(program.checks.size())});
-  // An assertion's text is in the encoding of the user's file.
-  std::string text = message.str();
-  program.checks.push_back(
-      {kind, json::isUTF8(text) ? text : json::fixUTF8(text)});
+  program.checks.push_back({kind, toUTF8(message), toUTF8(detail.str())});
+}
+
+/// C's ways to give a message are `assert(x && "why")` and `assert(!"why")`.
+static std::string findMessage(StringRef assertion) {
+  SmallVector<StringRef> groups;
+  if (Regex(R"re((^!|&&) *"(([^"\\]|\\.)*)"$)re").match(assertion, &groups))
+    return groups[2].str();
+  return "the assertion does not hold";
 }
 
 /// The failure that a call to the C library stands for.
@@ -44,7 +55,7 @@ static std::optional<Check> describeCall(const CallInst &call) {
     return std::nullopt;
   StringRef text = "assert";
   getConstantStringInfo(call.getArgOperand(0), text);
-  return Check{failure::kAssertion, text.str()};
+  return Check{failure::kAssertion, findMessage(text), text.str()};
 }
 
 static std::optional<Check> describeEnd(const UnreachableInst &end) {
@@ -58,7 +69,8 @@ static std::optional<Check> describeEnd(const UnreachableInst &end) {
     return std::nullopt;
   // One that is variadic is never inlined.
   if (callee && callee->isVarArg())
-    return Check{failure::kAbort, (callee->getName() + "() was called").str()};
+    return Check{failure::kAbort, "the program stopped",
+                 (callee->getName() + "() was called").str()};
   return Check{failure::kAbort, "the program reached unreachable code"};
 }
 
@@ -74,7 +86,7 @@ void c::markFailures(Function &function, Program &program) {
         continue;
       Builder builder(&instruction);
       emitCheck(builder, program, builder.getFalse(), check->kind,
-                check->message);
+                check->message, check->detail);
       changeToUnreachable(&instruction);
       break;
     }

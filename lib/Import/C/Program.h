@@ -73,7 +73,8 @@ struct Parameter {
 /// What a check marker reports when it fails.
 struct Check {
   llvm::StringRef kind;
-  std::string message;
+  /// A client can read the message, so whatever quotes the source is detail.
+  std::string message, detail;
 };
 
 struct Warning {

@@ -312,8 +312,12 @@ LogicalResult Converter::convert(Operation *op) {
     result = convertAccess(cast<LLVM::CallOp>(op));
   } else if (kind == marker::kCheck) {
     const c::Check &check = program.checks[getNumber(op->getOperand(1))];
-    cf::AssertOp::create(builder, at, op->getOperand(0), check.message)
-        ->setAttr(attributes::kCheck, builder.getStringAttr(check.kind));
+    auto assertion =
+        cf::AssertOp::create(builder, at, op->getOperand(0), check.message);
+    assertion->setAttr(attributes::kCheck, builder.getStringAttr(check.kind));
+    if (!check.detail.empty())
+      assertion->setAttr(attributes::kDetail,
+                         builder.getStringAttr(check.detail));
   } else if (StringRef other = getCounterpart(name); !other.empty()) {
     result = builder
                  .create(at, builder.getStringAttr(other), op->getOperands(),

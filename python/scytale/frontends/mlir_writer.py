@@ -88,8 +88,12 @@ class Writer:
     def terminate(self, op: str, values: Sequence[str], types: Sequence[str]) -> None:
         self.append(f"{op} {', '.join(values)} : {', '.join(types)}" if values else op)
 
-    def check(self, condition: str, kind: str, message: str) -> None:
-        self.append(f"cf.assert {condition}, {quote(message)} {{scytale.check = {quote(kind)}}}")
+    def check(self, condition: str, kind: str, message: str, detail: str = "") -> None:
+        """A client can read `message`, so whatever quotes the source goes in `detail`."""
+        notes = f"scytale.check = {quote(kind)}"
+        if detail:
+            notes += f", scytale.detail = {quote(detail)}"
+        self.append(f"cf.assert {condition}, {quote(message)} {{{notes}}}")
         self.lines.can_fail = True
 
     def branch(self, condition: str, sides: Sequence[Region], types: Sequence[str]) -> list[str]:

@@ -45,11 +45,18 @@ class CheckError(ScytaleError):
     """A call failed where its source would raise or abort."""
 
     def __init__(
-        self, kind: str, message: str, file: str | None = None, line: int | None = None
+        self,
+        kind: str,
+        message: str,
+        file: str | None = None,
+        line: int | None = None,
+        public_message: str | None = None,
     ) -> None:
         self.kind = kind
         """Such as "assertion", "index" or "loop_bound"."""
         self.message = message
+        self.public_message = message if public_message is None else public_message
+        """What a result file says. It leaves out what `message` may quote of the source."""
         self.file = file
         """None where the program is not at hand, like `line`."""
         self.line = line
@@ -59,13 +66,14 @@ class CheckError(ScytaleError):
 
     @classmethod
     def from_runtime(cls, check: _runtime.Check) -> "CheckError":
-        return cls(check.kind, check.message, check.file, check.line)
+        return cls(check.kind, check.text, check.file, check.line, check.message)
 
     def to_runtime(self) -> _runtime.Check:
-        return _runtime.Check(self.kind, self.message, self.file, self.line)
+        detail = None if self.message == self.public_message else self.message
+        return _runtime.Check(self.kind, self.public_message, self.file, self.line, detail)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), (self.kind, self.message, self.file, self.line)
+        return type(self), (self.kind, self.message, self.file, self.line, self.public_message)
 
 
 @contextmanager

@@ -7,7 +7,7 @@ func.func @step(%x: !cggi.word<2> {scytale.name = "x", scytale.type = ui2}, %ok:
       {kind = "loop_bound", message = "x is \"two\"", location = loc("step.py":4:5)},
       {kind = "overflow", message = "x is three", location = loc(unknown)}]})
     attributes {scytale.entry} {
-  cf.assert %ok, "not ok" {scytale.check = "index"} loc("step.py":3:5)
+  cf.assert %ok, "not ok" {scytale.check = "index", scytale.detail = "i < 7"} loc("step.py":3:5)
   %digit = cggi.split %x : <2> -> !cggi.digit<2>
   %s:2 = cggi.batched_circuit_bootstrap %digit [0, 1] : <2>
   %next = cggi.vertical_packing(%s#0, %s#1) [1, 2, 3, 0] : <2>

@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 pub struct Check {
     /// What kind of fault it catches.
     pub kind: CheckKind,
-    /// The source's own words, or the compiler's.
+    /// What the source gives as its message, or the compiler's. A client may read it.
     pub message: Cow<'static, str>,
     /// Where it is in the source. A ciphertext file does not say.
     pub location: Option<Location>,
@@ -47,6 +47,10 @@ pub struct Location {
     pub file: Cow<'static, str>,
     /// From 1.
     pub line: u32,
+    /// Says more than the message, and so gives away some of the source, such as an
+    /// assertion's condition. It is shown in the message's place.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub detail: Option<Cow<'static, str>>,
 }
 
 impl Check {
@@ -65,8 +69,34 @@ impl Check {
         Self {
             kind,
             message: Cow::Borrowed(message),
-            location: Some(Location { file, line }),
+            location: Some(Location {
+                file,
+                line,
+                detail: None,
+            }),
         }
+    }
+
+    /// As [`Self::at`], with a [`Location::detail`].
+    pub const fn detailed(
+        kind: CheckKind,
+        message: &'static str,
+        file: &'static str,
+        line: u32,
+        detail: &'static str,
+    ) -> Self {
+        let (file, detail) = (Cow::Borrowed(file), Some(Cow::Borrowed(detail)));
+        Self {
+            kind,
+            message: Cow::Borrowed(message),
+            location: Some(Location { file, line, detail }),
+        }
+    }
+
+    /// Its detail where the program is at hand, and else its message.
+    pub fn text(&self) -> &str {
+        let detail = self.location.as_ref().and_then(|at| at.detail.as_deref());
+        detail.unwrap_or(&self.message)
     }
 }
 
@@ -100,12 +130,12 @@ impl CheckKind {
 
 impl fmt::Display for Check {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if let Some(Location { file, line }) = &self.location {
+        if let Some(Location { file, line, .. }) = &self.location {
             write!(f, "{file}:{line}: ")?;
         }
         write!(f, "check failed ({})", self.kind.name().replace('_', " "))?;
-        if !self.message.is_empty() {
-            write!(f, ": {}", self.message)?;
+        if !self.text().is_empty() {
+            write!(f, ": {}", self.text())?;
         }
         Ok(())
     }

@@ -10,7 +10,13 @@ pub struct Check(pub runtime::Check);
 #[pymethods]
 impl Check {
     #[new]
-    fn new(kind: &str, message: String, file: Option<String>, line: Option<u32>) -> PyResult<Self> {
+    fn new(
+        kind: &str,
+        message: String,
+        file: Option<String>,
+        line: Option<u32>,
+        detail: Option<String>,
+    ) -> PyResult<Self> {
         let known = runtime::CheckKind::ALL
             .into_iter()
             .find(|each| each.name() == kind);
@@ -20,6 +26,7 @@ impl Check {
         check.location = (file.zip(line)).map(|(file, line)| runtime::Location {
             file: file.into(),
             line,
+            detail: detail.map(Into::into),
         });
         Ok(Self(check))
     }
@@ -32,6 +39,11 @@ impl Check {
     #[getter]
     fn message(&self) -> &str {
         &self.0.message
+    }
+
+    #[getter]
+    fn text(&self) -> &str {
+        self.0.text()
     }
 
     #[getter]

@@ -183,11 +183,11 @@ class Block:
                 self.bind(word, self.extract(value, indices, signless) if indices else value)
 
     def add_checks(self, checks: Sequence[Check]) -> None:
-        for fails, (kind, message, place) in checks:
+        for fails, (kind, message, place, detail) in checks:
             operands = _names([self.word((fails,)), self.word((ONE,))])
             holds = self.op(f"arith.xori {operands} : i1", "i1")
             with self._writer.at(place):
-                self._writer.check(holds.name, kind, message)
+                self._writer.check(holds.name, kind, message, detail)
 
     def result(self, port: Port) -> Value:
         words = [self.word(word) for word in port.words]

@@ -31,6 +31,8 @@ class Failure(NamedTuple):
     kind: str
     message: str
     place: Position
+    detail: str = ""
+    """What quotes the source, and so stays out of result files."""
 
 
 class Check(NamedTuple):

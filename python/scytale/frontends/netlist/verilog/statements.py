@@ -199,7 +199,7 @@ class _Rewriter:
             del self._found.failures[failures:], self._found.starts[starts:]
             tokens.replace(at, stop, "" if process else "begin end ")
             return stop
-        message = " ".join(_decode(tokens.spell(condition + 1, actions - 1)).split())
+        text = " ".join(_decode(tokens.spell(condition + 1, actions - 1)).split())
         tokens.replace(at, condition, f"{process}if")
         if tokens[actions] == "else":
             stop = self._statement(actions + 1)
@@ -208,14 +208,16 @@ class _Rewriter:
         stop = self._statement(actions)
         if tokens[stop] == "else" and tokens[actions] != ";":
             return self._statement(stop + 1)
-        failure = "begin end " if keyword == "cover" else self._fail(at, "assertion", message)
+        failure = "begin end "
+        if keyword != "cover":
+            failure = self._fail(at, "assertion", "the assertion does not hold", text)
         tokens.gaps[actions] += " begin "
         tokens.texts[min(stop, len(tokens)) - 1] += f" end else {failure}"
         return stop
 
-    def _fail(self, at: int, kind: str, message: str) -> str:
+    def _fail(self, at: int, kind: str, message: str, detail: str = "") -> str:
         failures = self._found.failures
-        failures.append(Failure(kind, message, self._tokens.place(at)))
+        failures.append(Failure(kind, message, self._tokens.place(at), detail))
         marker = f'$display("{CHECK_MARKER}{len(failures) - 1}");'
         return marker if self._with_checks else "begin end "
 
