@@ -23,6 +23,10 @@ def _python(*arguments: str) -> bool:
     return _succeeds([PYTHON, "-m", *arguments], cargo.environment())
 
 
+def build_site() -> bool:
+    return _python("mkdocs", "build")
+
+
 def _bazel() -> bool:
     return _succeeds(bazel.command(["test", "--keep_going", "//..."]), bazel.environment())
 
@@ -55,6 +59,7 @@ STEPS: dict[str, Callable[[], bool]] = {
     "ruff": lambda: _python("ruff", "check", *sources.matching(sources.PYTHON)),
     "mypy": lambda: _python("mypy"),
     "reference": reference.is_current,
+    "site": build_site,
     "bazel": _bazel,
     "cargo": _cargo,
     "pytest": _pytest,

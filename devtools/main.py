@@ -121,6 +121,11 @@ def _reference(_: list[str]) -> int:
     return 0
 
 
+def _site(_: list[str]) -> int:
+    """site: build the manual into dist/site"""
+    return 0 if checks.build_site() else 1
+
+
 def _exec(arguments: list[str]) -> int:
     """exec COMMAND...: run any command with the toolchain on PATH, building nothing"""
     _become(arguments or ["sh"], cargo.environment())
@@ -157,6 +162,7 @@ COMMANDS: dict[str, Callable[[list[str]], int]] = {
         _tidy,
         _compdb,
         _reference,
+        _site,
         _pin,
     )
 }

@@ -1,0 +1,60 @@
+site_name: Scytale
+site_dir: dist/site
+use_directory_urls: false
+strict: true
+theme:
+  name: readthedocs
+  highlightjs: false
+hooks: [devtools/site_hook.py]
+markdown_extensions: [pymdownx.superfences, tables, {toc: {permalink: true}}]
+validation: {omitted_files: warn, anchors: warn, unrecognized_links: warn}
+
+plugins:
+  - search
+  - mkdocstrings:
+      handlers:
+        python:
+          paths: [python]
+          options:
+            show_root_heading: true
+            show_if_no_docstring: true
+            show_source: false
+            show_signature_annotations: true
+            merge_init_into_class: true
+            inherited_members: true
+            filters: ["!^_"]
+
+nav:
+  - index.md
+  - Guide: [guide/tutorial.md, guide/client-server.md, guide/checks.md, guide/scaling.md]
+  - Reference:
+      - reference/python.md
+      - reference/c.md
+      - reference/netlists.md
+      - reference/mlir-input.md
+      - reference/cli.md
+      - reference/python-api.md
+      - reference/environment.md
+      - reference/parameters.md
+      - reference/security.md
+      - reference/benchmarks.md
+      - reference/benchmarks/results.md
+      - reference/files.md
+      - reference/program-file.md
+  - Internals:
+      - internals/architecture.md
+      - internals/partial-evaluator.md
+      - internals/mapper.md
+      - internals/noise.md
+      - internals/noise-terms.md
+      - internals/runtime.md
+      - internals/kernel.md
+      - internals/development.md
+      - Passes and dialects:
+          - internals/ir/passes.md
+          - internals/ir/secret.md
+          - internals/ir/scytale.md
+          - internals/ir/comb.md
+          - internals/ir/netlist.md
+          - internals/ir/lut.md
+          - internals/ir/cggi.md
