@@ -167,12 +167,9 @@ def test_a_worker_that_has_dropped_the_program_gets_it_again(client, workers, su
 
 def test_a_job_that_kills_every_worker_is_an_error(tmp_path, subtract):
     with Deployment(tmp_path) as deployment, connect(deployment.start().address) as client:
-        client.run_on_scheduler(
-            lambda dask_scheduler: setattr(dask_scheduler, "allowed_failures", 1)
-        )
-        for address in deployment.staff(client, 2):
+        for address in deployment.staff(client, 4):
             signal_on_job(client, address, 1, signal.SIGKILL)
-        with pytest.raises(ScytaleError, match="several workers were lost on the same job"):
+        with pytest.raises(ScytaleError, match="3 workers were lost on the same job"):
             simulator(subtract, client).call(subtract, 1, 2)
 
 

@@ -112,7 +112,8 @@ def _end_with_parent(folder: str) -> None:
 
 async def _serve() -> None:
     address, security, threads, folder = pickle.load(sys.stdin.buffer)
-    threading.Thread(target=_end_with_parent, args=(folder,), daemon=True).start()
+    watcher = threading.Thread(target=_end_with_parent, args=(folder,), daemon=True)
+    watcher.start()
     dask.config.set({**_CONFIGURATION, "temporary-directory": folder})
     async with Worker(
         address,
@@ -125,6 +126,8 @@ async def _serve() -> None:
         memory_limit=0,
     ) as worker:
         await worker.finished()
+    # The scheduler goes with the parent, and the folder must be removed before this process ends.
+    watcher.join()
 
 
 if __name__ == "__main__":

@@ -1,8 +1,8 @@
 """Runs jobs, which take and give plain bytes, on the workers of a Dask cluster.
 
-Dask places each job, notices a worker that dies, and runs its jobs again elsewhere. This module
-adds two things. It gives each worker the key and the program before any job may go there. And it
-takes jobs back from a worker that is silent or paused, for which Dask would wait minutes.
+Each worker is given the key and the program, and then takes one job at a time from a queue. Dask
+keeps no result for a later job, so a lost worker takes only its current job with it. Left to place
+the jobs, Dask would lose finished results too, and wait minutes for a worker that is silent.
 
 All of that runs on the Dask client's event loop. The caller's thread only reads a queue of replies.
 """
@@ -15,10 +15,9 @@ import queue
 import time
 import uuid
 from collections.abc import Awaitable, Callable, Coroutine
-from typing import Any
+from typing import Any, NamedTuple
 
-import dask
-from distributed import Client, KilledWorker
+from distributed import Client
 
 from scytale import cluster
 from scytale.client.keys import Evaluator
@@ -30,7 +29,15 @@ _POLL_SECONDS = 0.25
 _MAX_LOSSES = 3
 # The scheduler holds a copy of each upload that passes through it.
 _MAX_UPLOADS = 4
-_TOO_MANY_LOSSES = "several workers were lost on the same job; they may be short of memory"
+# A task's arguments go through the scheduler, which copies them several times.
+_MAX_INLINE_BYTES = 250_000
+
+
+class _Job(NamedTuple):
+    ticket: int
+    data: bytes
+    is_piece: bool
+    losses: int = 0
 
 
 class WorkerPool:
@@ -53,20 +60,20 @@ class WorkerPool:
         self._failure: BaseException | None = None
         self._tasks: set[asyncio.Task[None]] = set()
         self._uploads = asyncio.Semaphore(_MAX_UPLOADS)
-        self._preparations: dict[str, asyncio.Task[None]] = {}
+        self._serving: dict[str, asyncio.Task[None]] = {}
         self._ready: dict[str, int] = {}
         """The threads of each worker that can take jobs, by address."""
-        self._jobs: dict[str, tuple[asyncio.Task[Any], list[str]]] = {}
-        """By Dask's key: the wait for a job's reply, and the workers that may run it."""
+        self._jobs: asyncio.PriorityQueue[_Job] = asyncio.PriorityQueue()
+        self._running = 0
         self._last_change = 0.0
         self.busy_seconds = 0.0
-        """How long there has been any job."""
+        """How long any job has been running."""
 
     def __enter__(self) -> "WorkerPool":
         self._check()
         self._client.loop.add_callback(lambda: self._start(self._watch()))
         try:
-            while not self._ready or len(self._ready) < len(self._preparations):
+            while not self._ready or len(self._ready) < len(self._serving):
                 self.receive(_POLL_SECONDS)
         except BaseException:
             self.__exit__()
@@ -82,9 +89,9 @@ class WorkerPool:
         return len(threads), round(sum(threads) / len(threads)) if threads else 1
 
     def send(self, ticket: int, data: bytes, *, is_piece: bool = True) -> None:
-        """Submits a piece of a circuit, or else whole rows."""
+        """Queues a piece of a circuit, or else whole rows, for the first idle worker."""
         self._check()
-        self._client.loop.add_callback(lambda: self._start(self._run(ticket, data, is_piece)))
+        self._client.loop.add_callback(self._jobs.put_nowait, _Job(ticket, data, is_piece))
 
     def receive(self, patience: float) -> tuple[int, bytes] | None:
         """A job's ticket and reply, if one comes within so many seconds."""
@@ -123,7 +130,7 @@ class WorkerPool:
             task.cancel()
 
     async def _watch(self) -> None:
-        """Prepares workers as they join, and gives up on those that fall silent."""
+        """Serves workers as they join, and gives up on those that fall silent."""
         scheduler = self._client.scheduler
         heartbeats: dict[str, tuple[float, float]] = {}
         # Only pauses count as time, so that a process that was suspended blames no worker.
@@ -137,12 +144,14 @@ class WorkerPool:
                     heartbeats[address] = facts["last_seen"], clock
                 if facts["status"] == "running" and clock - heartbeats[address][1] < self._timeout:
                     responsive.add(address)
-            for address in self._preparations.keys() - responsive:
-                self._forget(address)
-            for address in responsive - self._preparations.keys():
+            for address, task in list(self._serving.items()):
+                if address not in responsive or task.cancelled():
+                    self._serving.pop(address).cancel()
+                    self._ready.pop(address, None)
+                    self._replies.put(None)
+            for address in responsive - self._serving.keys():
                 threads = self._evaluator.threads or workers[address]["nthreads"]
-                self._preparations[address] = self._start(self._prepare(address, threads))
-            await self._take_back(responsive, silent=list(workers.keys() - responsive))
+                self._serving[address] = self._start(self._serve(address, threads))
 
             if responsive:
                 last_had_workers = clock
@@ -166,43 +175,24 @@ class WorkerPool:
         finally:
             task.cancel()
 
-    async def _take_back(self, responsive: set[str], silent: list[str]) -> None:
-        stuck = set()
-        if silent:
-            scheduler = self._client.scheduler
-            running = await self._answer(scheduler.processing())
-            finished = await self._answer(scheduler.has_what(workers=silent))
-            stuck = {key for each in silent for key in (*running.get(each, ()), *finished[each])}
-        for key, (waiting, allowed) in self._jobs.items():
-            if key in stuck or responsive.isdisjoint(allowed):
-                waiting.cancel()
-
-    def _forget(self, address: str) -> None:
-        self._ready.pop(address, None)
-        if preparation := self._preparations.pop(address, None):
-            preparation.cancel()
-
-    async def _prepare(self, address: str, threads: int) -> None:
+    async def _serve(self, address: str, threads: int) -> None:
         try:
             await self._check_version(address)
-            has_key, has_program = await self._ask(address, worker.holds, *self._names)
-            if not has_key:
-                self._packed_key = self._packed_key or self._evaluator.key.native.pack()
-                await self._upload(address, worker.keep_key, self._packed_key, self._names[0])
-                self._counts.key_bytes += len(self._packed_key)
-            if not has_program:
-                await self._upload(address, worker.keep_program, self._program, self._names[1])
+            await self._supply(address)
+            self._ready[address] = threads
+            self._counts.rotations_by_worker.setdefault(address, 0)
+            self._counts.threads = max(self._counts.threads, sum(self._ready.values()))
+            self._replies.put(None)
+            while True:
+                await self._run(address, threads, await self._jobs.get())
         except ScytaleError:
             raise
         except Exception as error:
             # If the worker or the scheduler is gone, this is cancelled before it wakes.
+            self._ready.pop(address, None)
             await asyncio.sleep(2 * self._timeout)
             cause = abridge(str(error) or repr(error), 600)
             raise ScytaleError(f"the worker at {address} failed: {cause}") from None
-        self._ready[address] = threads
-        self._counts.rotations_by_worker.setdefault(address, 0)
-        self._counts.threads = max(self._counts.threads, sum(self._ready.values()))
-        self._replies.put(None)
 
     async def _check_version(self, address: str) -> None:
         try:
@@ -220,54 +210,57 @@ class WorkerPool:
         """Calls a quick function on a worker, ahead of any tasks."""
         return (await self._client.run(function, *arguments, workers=[address]))[address]
 
-    async def _upload(self, address: str, keep: Callable[..., Any], data: bytes, name: str) -> None:
-        async with self._uploads:
-            copy = await self._client.scatter(data, workers=[address], hash=False)
+    async def _supply(self, address: str) -> None:
+        has_key, has_program = await self._ask(address, worker.holds, *self._names)
+        if not has_key:
+            self._packed_key = self._packed_key or self._evaluator.key.native.pack()
+            await self._call(address, worker.keep_key, self._packed_key, self._names[0])
+            self._counts.key_bytes += len(self._packed_key)
+        if not has_program:
+            await self._call(address, worker.keep_program, self._program, self._names[1])
+
+    async def _run(self, address: str, threads: int, job: _Job) -> None:
+        if job.losses == _MAX_LOSSES:
+            raise ScytaleError(
+                f"{_MAX_LOSSES} workers were lost on the same job; they may be short of memory"
+            )
+        arguments = (job.data, self._names, threads, job.is_piece, self._evaluator.sanitize)
+        self._count_running(+1)
         try:
-            await self._submit(keep, copy, name, workers=[address], pure=False)
+            while not (reply := await self._call(address, worker.run, *arguments)):
+                await self._supply(address)
+        except BaseException:
+            self._jobs.put_nowait(job._replace(losses=job.losses + 1))
+            raise
         finally:
-            copy.release()
+            self._count_running(-1)
+        self._counts.rotations_by_worker[address] += reply.blind_rotations
+        self._counts.external_products += reply.external_products
+        self._counts.bytes_moved += len(job.data) + len(reply.data)
+        self._replies.put((job.ticket, reply.data))
 
-    async def _run(self, ticket: int, data: bytes, is_piece: bool) -> None:
-        evaluator, losses = self._evaluator, 0
-        arguments = (data, self._names, evaluator.threads, is_piece, evaluator.sanitize)
-        while losses < _MAX_LOSSES:
-            while not (allowed := list(self._ready)):
-                await asyncio.sleep(_POLL_SECONDS)
-            key = f"scytale-job-{uuid.uuid4().hex}"
-            job = self._submit(worker.run, *arguments, key=key, workers=allowed, priority=-ticket)
-            self._update_busy_time()
-            self._jobs[key] = (waiting := asyncio.create_task(job)), allowed
-            try:
-                await asyncio.wait([waiting])
-            finally:
-                waiting.cancel()
-                self._update_busy_time()
-                del self._jobs[key]
-            if waiting.cancelled():
-                losses += 1
-            elif (reply := waiting.result()).data is None:
-                self._forget(reply.address)  # so that it is prepared again
-            else:
-                self._counts.rotations_by_worker[reply.address] += reply.blind_rotations
-                self._counts.external_products += reply.external_products
-                self._counts.bytes_moved += len(data) + len(reply.data)
-                self._replies.put((ticket, reply.data))
-                return
-        raise ScytaleError(_TOO_MANY_LOSSES)
-
-    async def _submit(self, function: Callable[..., Any], *arguments: Any, **options: Any) -> Any:
-        # Dask's advice on large tasks is for whoever wrote them, and not for our users.
-        with dask.config.set({"distributed.admin.large-graph-warning-threshold": "1 TB"}):
-            future = self._client.submit(function, *arguments, **options)
+    async def _call(
+        self, address: str, function: Callable[..., Any], data: bytes, *arguments: Any
+    ) -> Any:
+        """Runs a task on one worker, and fetches its result."""
+        futures = []
         try:
-            return await future
-        except KilledWorker:
-            raise ScytaleError(_TOO_MANY_LOSSES) from None
+            if len(data) > _MAX_INLINE_BYTES:
+                async with self._uploads:
+                    futures.append(await self._client.scatter(data, workers=[address], hash=False))
+            name = f"scytale-{function.__name__}-{uuid.uuid4().hex}"
+            first = futures[0] if futures else data
+            futures.append(
+                self._client.submit(function, first, *arguments, key=name, workers=[address])
+            )
+            return await futures[-1]
         finally:
-            future.release()
+            for future in futures:
+                future.release()
 
-    def _update_busy_time(self) -> None:
+    def _count_running(self, change: int) -> None:
         now = time.monotonic()
-        self.busy_seconds += now - self._last_change if self._jobs else 0
+        if self._running:
+            self.busy_seconds += now - self._last_change
+        self._running += change
         self._last_change = now

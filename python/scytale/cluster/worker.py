@@ -15,12 +15,9 @@ _T = TypeVar("_T")
 
 
 class Reply(NamedTuple):
-    address: str
-    """That of the worker."""
-    data: bytes | None = None
-    """None if the worker no longer holds the key or the program."""
-    blind_rotations: int = 0
-    external_products: int = 0
+    data: bytes
+    blind_rotations: int
+    external_products: int
 
 
 class _LruCache(Generic[_T]):
@@ -51,8 +48,6 @@ class _CancelledError(Exception):
 # They outlast a run, so that the next one need not send them again.
 _keys = _LruCache[_runtime.ServerKey](4)
 _programs = _LruCache[_runtime.Program](16)
-# A job uses all of the worker's threads, though Dask counts it as one.
-_one_at_a_time = threading.Lock()
 
 
 def holds(key_name: str, program_name: str) -> tuple[bool, bool]:
@@ -72,25 +67,24 @@ def keep_program(data: bytes, name: str) -> None:
 
 
 def run(
-    data: bytes, names: Sequence[str], threads: int | None, is_piece: bool, sanitize: bool
-) -> Reply:
-    """Runs a piece of a circuit, or whole rows."""
+    data: bytes, names: Sequence[str], threads: int, is_piece: bool, sanitize: bool
+) -> Reply | None:
+    """Runs a piece of a circuit, or whole rows. None means that the key or the program is gone."""
     worker = get_worker()
     key, program = _keys.get(names[0]), _programs.get(names[1])
     if key is None or program is None:
-        return Reply(worker.address)
+        return None
     task = worker.state.tasks.get(worker.get_current_task())
 
     def stop_if_cancelled(_rotations: int) -> None:
         if task is None or task.state == "cancelled":
             raise _CancelledError
 
-    with _one_at_a_time, suppress(_CancelledError), reporting():
-        stop_if_cancelled(0)
-        evaluator = _runtime.Evaluator(key, threads or worker.state.nthreads, sanitize=sanitize)
+    with suppress(_CancelledError), reporting():
+        evaluator = _runtime.Evaluator(key, threads, sanitize=sanitize)
         if is_piece:
             reply = evaluator.run_piece(data, stop_if_cancelled)
         else:
             reply = evaluator.run_packed(program, data, stop_if_cancelled)
-        return Reply(worker.address, reply, evaluator.blind_rotations, evaluator.external_products)
-    return Reply(worker.address)
+        return Reply(reply, evaluator.blind_rotations, evaluator.external_products)
+    return None
