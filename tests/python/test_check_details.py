@@ -17,6 +17,10 @@ VERILOG = """module f(input [7:0] x, output [7:0] y);
   assign y = x;
 endmodule
 """
+PYTHON = """from scytale import U8, Secret
+def f(x: Secret[U8]) -> U8:
+    return [U8(n) for n in range(37)][x]
+"""
 ASSERTION = "the assertion does not hold"
 
 # The source, what the server's error quotes, and the client's whole message.
@@ -27,6 +31,7 @@ CASES = {
     "operand.c": (C.format('assert(x < sizeof "hidden")'), "hidden", ASSERTION),
     "pointer.c": (C.format("x = start[x]"), "hidden_table", "index out of range"),
     "subscript.c": (C.format("x = hidden_table[x]"), "7 elements", "index out of range"),
+    "table.py": (PYTHON, "length of 37", "index out of range"),
     "design.sv": (VERILOG, "x != 173", ASSERTION),
 }
 

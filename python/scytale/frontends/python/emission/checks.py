@@ -16,18 +16,21 @@ from scytale.frontends.python.model.refusal import CheckKind, Failure
 from scytale.frontends.python.model.symbols import Flow, Scalar, Value
 
 
-def require(cx: Context, holds: Value, kind: CheckKind, message: str) -> None:
-    """Fails the call if it comes here and a truth value is false."""
+def require(cx: Context, holds: Value, kind: CheckKind, message: str, detail: str = "") -> None:
+    """Fails the call if it comes here and a truth value is false.
+
+    A client can read `message`, so one that tells of the program's body goes in `detail`.
+    """
     if isinstance(holds, Scalar):
-        _emit(cx, holds.name, kind, message)
+        _emit(cx, holds.name, kind, message, detail)
     elif not holds:
-        raise Failure(kind, message)
+        raise Failure(kind, message, detail)
 
 
 def record(cx: Context, failure: Failure) -> None:
     """Fails the calls that take the current path."""
     with cx.builder.at(failure.position or cx.builder.position):
-        _emit(cx, cx.builder.truth(False), failure.kind, str(failure))
+        _emit(cx, cx.builder.truth(False), failure.kind, failure.message, failure.detail)
 
 
 @contextmanager
@@ -41,12 +44,12 @@ def beside(cx: Context, others: Flow) -> Iterator[None]:
         record(cx, failure)
 
 
-def _emit(cx: Context, condition: str, kind: CheckKind, message: str) -> None:
+def _emit(cx: Context, condition: str, kind: CheckKind, message: str, detail: str) -> None:
     builder = cx.builder
     if not cx.state.path:
-        builder.check(condition, kind, message)
+        builder.check(condition, kind, message, detail)
         return
     taken = paths.holds(cx, cx.state.path)
     with builder.region() as lines:
-        builder.check(condition, kind, message)
+        builder.check(condition, kind, message, detail)
     builder.when(taken, lines)

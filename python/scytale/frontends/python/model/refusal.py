@@ -49,9 +49,9 @@ class Refusal(Exception):  # noqa: N818 - it is often caught, to try another way
 class Failure(Refusal):
     """Python raises whenever it comes here. `checks` says what becomes of that."""
 
-    def __init__(self, kind: CheckKind, message: str) -> None:
-        super().__init__(message)
-        self.kind = kind
+    def __init__(self, kind: CheckKind, message: str, detail: str = "") -> None:
+        super().__init__(detail or message)
+        self.kind, self.message, self.detail = kind, message, detail
 
     @property
     def summary(self) -> str:

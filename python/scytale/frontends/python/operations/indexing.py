@@ -25,7 +25,8 @@ def position(cx: Context, index: Value, size: int) -> int | Scalar:
         raise Refusal("NumPy does not take a Bool as an index; write int(...)")
     is_in_range = size > 0 and scalars.within(cx, index, Interval(-size, size - 1))
     shown = "the index" if isinstance(index, Scalar) else f"index {int(index)}"
-    checks.require(cx, is_in_range, "index", f"{shown} is out of range for a length of {size}")
+    detail = f"{shown} is out of range for a length of {size}"
+    checks.require(cx, is_in_range, "index", "index out of range", detail)
     if not isinstance(index, Scalar):
         return int(index) % size
     if kind.span.low >= 0:
