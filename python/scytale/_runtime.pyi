@@ -33,6 +33,7 @@ __all__ = [
     "PublicKey",
     "ServerKey",
     "SiteNoise",
+    "Type",
     "WrongKey",
     "file_kind",
     "read_program_file",

@@ -27,8 +27,11 @@ def site(tmp_path_factory):
     """A folder with keys, a program, its signature, and a file for each of its two secrets."""
     shell = Shell(tmp_path_factory.mktemp("site"))
     shell.succeeds("keygen", "-o", "keys")
-    shell.succeeds("compile", shell.write("f.mlir", OFFSET), "-o", "f.scy")
-    shell.succeeds("compile", "f.mlir", "--emit", "signature", "-o", "f.sig")
+    shell.write("f.mlir", OFFSET)
+    for options in (["-o", "f.scy"], ["--emit", "signature", "-o", "f.sig"]):
+        done = shell.run("compile", "f.mlir", *options)
+        assert done.returncode == 0
+        assert "warning: result 2 depends on no secret" in done.stderr
     shell.succeeds("encrypt", "f.sig", *PUBLIC, "--arg", "values[0]=2", "-o", "0.ct")
     shell.succeeds("encrypt", "f.scy", *CLIENT, "--arg", "values[1]=0x5", "-o", "1.ct")
     return shell

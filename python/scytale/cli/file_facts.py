@@ -27,10 +27,15 @@ def _of_identity(identity: _runtime.KeyIdentity) -> Facts:
     return facts | {"key_id": identity.id.hex()}, [*lines, ("key", identity.id.hex())]
 
 
+def _without_empty_path(fields: list[tuple[str, object]]) -> dict[str, object]:
+    """Only the field of a struct has a path."""
+    return {name: value for name, value in fields if (name, value) != ("path", ())}
+
+
 def _of_signature(path: Path) -> Facts:
     interface = Interface.load(path)
     facts, lines = _of_parameters(interface.parameters)
-    facts |= dataclasses.asdict(interface.signature)
+    facts |= dataclasses.asdict(interface.signature, dict_factory=_without_empty_path)
     lines.append(("function", str(interface.signature)))
     if names := interface.signature.result_names:
         lines.append(("results", ", ".join(names)))
@@ -72,7 +77,9 @@ def _of_bundle(bundle: _runtime.Bundle) -> Facts:
         selectors = any(secret.has_selectors for secret in secrets)
         extras = {"index": part.index, "log2_variance": noise, "selectors": selectors}
         status = any(secret.has_status for secret in secrets)
-        facts["values"].append(dataclasses.asdict(port) | extras | {"status": status})
+        facts["values"].append(
+            dataclasses.asdict(port, dict_factory=_without_empty_path) | extras | {"status": status}
+        )
         notes = "" if noise is None else f", noise variance up to 2^{noise:.1f}"
         notes += ", with selectors" if selectors else ""
         notes += ", with a status" if status else ""

@@ -1,5 +1,6 @@
 """The errors that Scytale reports to its user."""
 
+import copyreg
 import inspect
 import traceback
 from collections.abc import Iterator
@@ -74,6 +75,13 @@ class CheckError(ScytaleError):
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (self.kind, self.message, self.file, self.line, self.public_message)
+
+
+# Once Dask is loaded, pickling an error also pickles the runtime's error behind it.
+copyreg.pickle(
+    _runtime.Check,
+    lambda check: (_runtime.Check, (check.kind, check.message, check.file, check.line, check.text)),
+)
 
 
 @contextmanager
