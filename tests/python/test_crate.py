@@ -81,7 +81,7 @@ def test_every_op(tmp_path):
 
 def test_checks_fail_and_the_first_failure_stays(tmp_path):
     assert run_compiled_form(tmp_path, "checks", CHECKS_MAIN).splitlines() == [
-        "step.py:3: check failed (index): not ok",
+        "step.py:3: check failed (index): i < 7",
         "2",
         *['step.py:4: check failed (loop bound): x is "two"'] * 3,
     ]
