@@ -11,10 +11,9 @@ namespace scytale::target {
 
 /// What a user is told of a check that fails.
 struct Check {
-  /// Each emits an error if the IR does not describe a check.
-  static mlir::FailureOr<Check> read(mlir::cf::AssertOp assertion);
-  static mlir::FailureOr<std::vector<Check>> readStatus(mlir::Attribute entries,
-                                                        mlir::Operation *entry);
+  /// The `scytale` dialect has verified what these read.
+  static Check read(mlir::cf::AssertOp assertion);
+  static std::vector<Check> readStatus(mlir::ArrayAttr entries);
 
   llvm::StringRef kind;
   llvm::StringRef message;

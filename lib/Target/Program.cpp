@@ -224,19 +224,18 @@ static LogicalResult readStatus(Program &program,
                                 const noise::NoiseModel &model) {
   func::FuncOp entry = program.entry;
   for (unsigned position : llvm::seq(entry.getNumResults())) {
-    Attribute entries = entry.getResultAttr(position, attributes::kStatus);
+    auto entries =
+        entry.getResultAttrOfType<ArrayAttr>(position, attributes::kStatus);
     if (!entries)
       continue;
-    FailureOr<std::vector<Check>> checks = Check::readStatus(entries, entry);
-    if (failed(checks))
-      return failure();
+    std::vector<Check> checks = Check::readStatus(entries);
     auto word = dyn_cast<cggi::WordType>(entry.getResultTypes()[position]);
     if (position + 1 != entry.getNumResults() || !word ||
-        word.getWidth() < llvm::Log2_64_Ceil(checks->size() + 1))
+        word.getWidth() < llvm::Log2_64_Ceil(checks.size() + 1))
       return entry.emitOpError() << "needs a last result of at least "
-                                 << llvm::Log2_64_Ceil(checks->size() + 1)
+                                 << llvm::Log2_64_Ceil(checks.size() + 1)
                                  << " secret bits as its status";
-    program.status = {std::move(program.results.back()), std::move(*checks),
+    program.status = {std::move(program.results.back()), std::move(checks),
                       model.longestPath({}, /*uses=*/1, model.digitWidth(),
                                         noise::NoiseClass::Result)};
     program.results.pop_back();
@@ -247,17 +246,6 @@ static LogicalResult readStatus(Program &program,
           "has secret checks, but no secret result to carry their status");
   }
   return success();
-}
-
-static LogicalResult readClearChecks(Program &program, ModuleOp module) {
-  WalkResult walk = module.walk([&](cf::AssertOp assertion) {
-    FailureOr<Check> check = Check::read(assertion);
-    if (failed(check))
-      return WalkResult::interrupt();
-    program.checks.insert({assertion, *check});
-    return WalkResult::advance();
-  });
-  return failure(walk.wasInterrupted());
 }
 
 FailureOr<Program> Program::read(ModuleOp module) {
@@ -285,9 +273,11 @@ FailureOr<Program> Program::read(ModuleOp module) {
            << entries.size();
   program.entry = entries.front();
   noise::NoiseModel model = program.parameters.noiseModel();
-  if (failed(readSignature(program)) || failed(readStatus(program, model)) ||
-      failed(readClearChecks(program, module)))
+  if (failed(readSignature(program)) || failed(readStatus(program, model)))
     return failure();
+  module.walk([&](cf::AssertOp assertion) {
+    program.checks.insert({assertion, Check::read(assertion)});
+  });
   double refreshed = model.refreshedVariance();
   program.refreshed = {
       std::log2(refreshed),

@@ -54,7 +54,7 @@ static bool isCheckKind(Attribute value) {
 
 static bool isCheckList(Attribute value) {
   auto checks = dyn_cast<ArrayAttr>(value);
-  return checks && llvm::all_of(checks, [](Attribute each) {
+  return checks && !checks.empty() && llvm::all_of(checks, [](Attribute each) {
            auto check = dyn_cast<DictionaryAttr>(each);
            return check && isCheckKind(check.get("kind")) &&
                   check.getAs<StringAttr>("message") &&
