@@ -67,19 +67,23 @@ class Reader:
             assert set(re.findall(r"\./dev (\w+)", line)) <= COMMANDS.keys()
 
 
-@each_page
-def test_snippets(page, tmp_path, monkeypatch):
+def follow(page, checkout, folder, monkeypatch, skipping=()):
     for name in ("benchmarks", "dev", "examples", "params"):
-        (tmp_path / name).symlink_to(ROOT / name)
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.syspath_prepend(tmp_path)
-    reader = Reader(page, tmp_path)
+        (folder / name).symlink_to(checkout / name)
+    monkeypatch.chdir(folder)
+    monkeypatch.syspath_prepend(folder)
+    reader = Reader(page, folder)
     for language, file, indented in SNIPPET.findall(page.read_text()):
         text = textwrap.dedent(indented)
         if file:
-            (tmp_path / file).write_text(text)
-        elif language not in ("", "json", "text"):
+            (folder / file).write_text(text)
+        elif language not in ("", "json", "text", *skipping):
             getattr(reader, language)(text)
+
+
+@each_page
+def test_snippets(page, tmp_path, monkeypatch):
+    follow(page, ROOT, tmp_path, monkeypatch)
 
 
 @each_page

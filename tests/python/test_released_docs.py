@@ -2,12 +2,11 @@
 
 import os
 import subprocess
-import textwrap
 
 import pytest
 
 from conftest import ROOT
-from test_docs import SNIPPET, Reader
+from test_docs import follow
 
 RELEASE = "dac7d75"
 LANGUAGES = ["c", "mlir-input", "netlists", "python"]
@@ -29,14 +28,5 @@ def release(tmp_path_factory):
 
 @pytest.mark.parametrize("page", PAGES)
 def test_snippets(page, release, tmp_path, monkeypatch):
-    for name in ("benchmarks", "dev", "examples", "params"):
-        (tmp_path / name).symlink_to(release / name)
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.syspath_prepend(tmp_path)
-    reader = Reader(release / page, tmp_path)
-    for language, file, indented in SNIPPET.findall((release / page).read_text()):
-        text = textwrap.dedent(indented)
-        if file:
-            (tmp_path / file).write_text(text)
-        elif language in ("console", "python", "mlir"):
-            getattr(reader, language)(text)
+    # Rust examples need a crate, and run only from today's pages.
+    follow(release / page, release, tmp_path, monkeypatch, skipping=["rust"])
