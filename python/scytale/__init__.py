@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from scytale.decorator.function import CompiledFunction, compile
     from scytale.frontends.python.model.types import Bool, Int, Secret, Tensor, UInt
     from scytale.frontends.python.source.bounds import max_iter
+    from scytale.values.fixed import Fixed, sigmoid
 
     I8: Any
     I16: Any
@@ -43,12 +44,14 @@ __all__ += ["Ciphertexts", "ClientKey", "Encrypted", "Interface", "PublicKey", "
 __all__ += ["BatchFile", "CheckError", "Evaluator", "cluster"]
 __all__ += ["DamagedFileError", "InputError", "InternalError", "WrongKeyError"]
 __all__ += ["Bool", "CompiledFunction", "Int", "Secret", "Tensor", "UInt", "compile", "max_iter"]
+__all__ += ["Fixed", "sigmoid"]
 __all__ += ["I8", "I16", "I32", "I64", "U8", "U16", "U32", "U64"]
 
 _PYTHON_FRONTEND = {
     **dict.fromkeys(("Bool", "Int", "Secret", "Tensor", "UInt"), "frontends.python.model.types"),
     **dict.fromkeys(("CompiledFunction", "compile"), "decorator.function"),
     "max_iter": "frontends.python.source.bounds",
+    **dict.fromkeys(("Fixed", "sigmoid"), "values.fixed"),
 }
 
 
