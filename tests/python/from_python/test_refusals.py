@@ -53,7 +53,7 @@ BODIES = {
     "[3] and [2] do not broadcast": "return xs + xs[1:] #",
     "cannot be multiplied": "return xs @ xs[1:] #",
     "does not store a Tensor[[3], I64] in an array of U8": "xs += ARRAY #\nreturn xs",
-    "has no dtype for U4": "return xs.astype(U4) #",
+    "has no dtype for U70": "return xs.astype(scytale.U70) #",
     "not an array of float64": "return xs + np.zeros(3) #",
     "give it an integer dtype": "out = np.zeros(3)\nout[0] = x #\nreturn out",
     "cannot change what lies outside it": "TABLE[0] = x #\nreturn x",

@@ -31,6 +31,8 @@ def _packed(values: NDArray[Any], width: int) -> bytes:
     size, mask = (width + 7) // 8, (1 << width) - 1
     if width > 64:
         return b"".join((x & mask).to_bytes(size, "little") for x in values.flat)
+    if width == 8 * values.itemsize:
+        return values.astype(values.dtype.newbyteorder("<"), copy=False).tobytes()
     words = values.ravel().astype("<u8") & np.uint64(mask)
     return bytes(words.astype("<u8", copy=False).view(np.uint8).reshape(-1, 8)[:, :size].data)
 

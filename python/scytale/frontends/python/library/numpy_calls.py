@@ -18,6 +18,7 @@ from scytale.frontends.python.model.symbols import Array, Scalar, Value
 from scytale.frontends.python.operations import (
     arrays,
     constants,
+    contraction,
     indexing,
     operators,
     packing,
@@ -137,16 +138,9 @@ def _spread(handler: Handler) -> Handler:
     return method
 
 
-def _dot(cx: Context, a: Value, b: Value) -> Value:
-    left, right = as_array(cx, a), as_array(cx, b)
-    if len(right.shape) > 2:
-        raise Refusal("np.dot takes at most two axes on the right here; use '@'")
-    return reductions.matmul(cx, left, right)
-
-
 def _dot_method(cx: Context, a: Value, b: Value) -> Value:
     """NumPy's own method never asks an array of another width, and takes it as `np.array` does."""
-    return _dot(cx, a, _asarray(cx, b) if as_array(cx, a).type.is_native else b)
+    return contraction.dot(cx, a, _asarray(cx, b) if as_array(cx, a).type.is_native else b)
 
 
 def _outer(cx: Context, a: Value, b: Value) -> Value:
@@ -219,8 +213,13 @@ FUNCTIONS: dict[Any, Handler] = {
     np.full_like: _full_like,
     np.zeros_like: lambda cx, a, *, dtype=None: _full_like(cx, a, 0, dtype=dtype),
     np.ones_like: lambda cx, a, *, dtype=None: _full_like(cx, a, 1, dtype=dtype),
-    np.matmul: reductions.matmul,
-    np.dot: _dot,
+    np.matmul: contraction.matmul,
+    np.dot: contraction.dot,
+    np.inner: lambda cx, a, b, /: contraction.tensordot(cx, a, b, (-1, -1)),
+    np.tensordot: contraction.tensordot,
+    np.einsum: contraction.einsum,
+    np.convolve: contraction.convolve,
+    np.correlate: contraction.correlate,
     np.outer: _outer,
     np.diff: _diff,
     np.sort: _sort,
@@ -242,7 +241,7 @@ SHARE_MEMORY = (np.asarray, np.transpose)
 """These give a true view of an array, which copying a known one would lose."""
 
 ARRAY_METHODS: dict[str, Handler] = {
-    **{name: FUNCTIONS[getattr(np, name)] for name in METHODS},
+    **{name: FUNCTIONS[getattr(np, name)] for name in METHODS if getattr(np, name) in FUNCTIONS},
     "reshape": _spread(moving.reshape),
     "transpose": _spread(moving.transpose),
     "dot": _dot_method,

@@ -16,6 +16,9 @@ import numpy as np
 from numpy.lib.mixins import NDArrayOperatorsMixin
 from numpy.typing import NDArray
 
+from scytale.values import movers
+from scytale.values.fixed import FixedNumber, FixedType
+
 _NUMPY_WIDTHS = (8, 16, 32, 64)
 
 Exact: TypeAlias = NDArray[np.object_]
@@ -69,8 +72,8 @@ class IntegerType:
 
     @property
     def dtype(self) -> np.dtype[Any]:
-        """Lets NumPy take this type as a `dtype`."""
-        if not self.is_native:
+        """Lets NumPy take this type as a `dtype`. It gets a wider one if it lacks the width."""
+        if self.storage.hasobject:
             raise TypeError(f"NumPy has no dtype for {self}; cast the array with {self}(...)")
         return self.storage
 
@@ -109,16 +112,7 @@ def accumulator(element: IntegerType) -> IntegerType:
     return IntegerType(max(element.width, 64), element.signed or element.boolean)
 
 
-MOVERS: tuple[Callable[..., Any], ...] = (
-    *(np.copy, np.reshape, np.ravel, np.transpose, np.swapaxes, np.moveaxis, np.squeeze),
-    *(np.expand_dims, np.broadcast_to, np.flip, np.fliplr, np.flipud, np.rot90, np.roll),
-    *(np.tile, np.repeat, np.take, np.diag, np.diagonal, np.tril, np.triu, np.pad),
-)
-"""Functions that only rearrange the elements of one array."""
-JOINERS: tuple[Callable[..., Any], ...] = (np.concatenate, np.stack, np.hstack, np.vstack)
-"""Functions that only rearrange the elements of several."""
-
-_KEEP_TYPE = (*MOVERS, np.min, np.amin, np.max, np.amax, np.sort, np.diff)
+_KEEP_TYPE = (*movers.MOVERS, *movers.SORTERS, np.diff)
 _FILLERS = (np.zeros_like, np.ones_like, np.full_like)
 _ACCUMULATE = (np.sum, np.prod, np.cumsum)
 _PLAIN = (np.argmin, np.argmax, np.any, np.all, np.count_nonzero, np.shape, np.size, np.ndim)
@@ -126,6 +120,8 @@ _PREDICATES = ("equal", "not_equal", "less", "less_equal", "greater", "greater_e
 METHODS = (
     *("sum", "prod", "cumsum", "min", "max", "argmin", "argmax", "any", "all"),
     *("clip", "dot", "copy", "ravel", "squeeze", "swapaxes", "take", "repeat"),
+    *("mean", "var", "std", "argsort", "argpartition", "searchsorted", "nonzero", "round"),
+    *("diagonal", "trace"),
 )
 """The methods of an array that are also functions."""
 
@@ -237,6 +233,10 @@ class OddWidth(NDArrayOperatorsMixin):
         return self._holding(self.values.flatten())
 
     def astype(self, dtype: Any) -> Any:
+        if isinstance(dtype, FixedType):
+            return dtype(self)
+        if not isinstance(dtype, IntegerType) and np.dtype(dtype).kind == "f":
+            return np.asarray(self, dtype)[()]
         return _target(dtype)(self)
 
     def tolist(self) -> Any:
@@ -244,6 +244,18 @@ class OddWidth(NDArrayOperatorsMixin):
 
     def item(self) -> int:
         return int(self.values.item())
+
+    def sort(self, axis: int = -1, kind: str | None = None) -> None:
+        self.values.sort(axis, kind)  # type: ignore[arg-type]
+
+    def fill(self, value: Any) -> None:
+        self[...] = value
+
+    def bit_length(self) -> int:
+        return operator.index(self).bit_length()
+
+    def __round__(self) -> int:
+        return operator.index(self)
 
     def bit_count(self) -> int:
         return operator.index(self).bit_count()
@@ -257,8 +269,10 @@ class OddWidth(NDArrayOperatorsMixin):
     def __array_ufunc__(
         self, ufunc: np.ufunc, method: str, *operands: Any, out: Any = None, **options: Any
     ) -> Any:
-        if method != "__call__" or options:
+        if method != "__call__" or options or any(isinstance(x, FixedNumber) for x in operands):
             return NotImplemented
+        if _makes_floats(ufunc, operands):
+            return ufunc(*map(_as_float_operand, operands), out=out and tuple(map(_native, out)))
         result = _apply(ufunc, operands)
         # `+=` changes an array in place, but only rebinds a scalar.
         if out is None or not out[0].shape:
@@ -268,18 +282,26 @@ class OddWidth(NDArrayOperatorsMixin):
 
     def __array_function__(self, function: Any, _: Any, arguments: Any, options: Any) -> Any:
         first, *rest = arguments
-        if function in JOINERS:
+        operands = _combined(function, arguments)
+        if any(isinstance(x, FixedNumber) for x in operands):
+            return NotImplemented
+        if any(map(_is_float, operands)):
+            return function(*_native(arguments), **options)
+        if function in movers.JOINERS:
             return _common_type(first)(function(list(map(exact, first)), *rest, **options))
-        if function is np.where:
+        if function is np.where and rest:
             return _common_type(rest)(np.where(exact(first) != 0, *map(exact, rest)))
-        if function in (np.dot, np.outer):
-            return _common_type(arguments)(function(*map(exact, arguments)))
+        if function is np.einsum:
+            return _common_type(rest)(np.einsum(first, *map(exact, rest), **options))
+        if function in (*movers.CONTRACTIONS, np.append):
+            type = _common_type([np.int64(x) if isinstance(x, int) else x for x in operands])
+            return type(function(*map(exact, operands), *rest[1:], **options))
         if function is np.clip:
             return _clip(*arguments, **options)
         if function is np.array_equal:
             return np.array_equal(*map(exact, arguments))
         if not isinstance(first, OddWidth):
-            return function(first, *map(np.asarray, rest), **options)
+            return function(*_native(arguments), **options)
         if function in _PLAIN:
             truths = function in (np.any, np.all)
             return function(np.asarray(first != 0) if truths else first.values, *rest, **options)
@@ -289,16 +311,55 @@ class OddWidth(NDArrayOperatorsMixin):
             target = usual if dtype is None else _target(dtype)
             return target(function(first.values, *rest, **options))
         if function in _KEEP_TYPE:
-            result = function(first.values, *rest, **options)
+            result = function(first.values, *_native(rest), **options)
             return first.type(result) if function is np.diff else first._holding(result)
-        return NotImplemented
+        if function in movers.SPLITTERS:
+            return list(map(first._holding, function(first.values, *rest, **options)))
+        if function is np.unique and not rest and not options:
+            return first._holding(np.unique(first.values))
+        return function(*_native(arguments), **{k: _native(x) for k, x in options.items()})
 
     def _holding(self, values: Any) -> OddWidth:
         return OddWidth(self.type, np.asarray(values, dtype=object))
 
 
+def _native(value: Any) -> Any:
+    """The same numbers in NumPy's own types."""
+    if type(value) in (list, tuple):
+        return type(value)(map(_native, value))
+    return np.asarray(value)[()] if isinstance(value, OddWidth) else value
+
+
+def _is_float(value: Any) -> bool:
+    if isinstance(value, list | tuple):
+        return any(map(_is_float, value))
+    return isinstance(value, float | np.floating) or (
+        isinstance(value, np.ndarray) and value.dtype.kind == "f"
+    )
+
+
+def _makes_floats(ufunc: np.ufunc, operands: tuple[Any, ...]) -> bool:
+    return any(map(_is_float, operands)) or not any(x.startswith("l") for x in ufunc.types)
+
+
+def _as_float_operand(value: Any) -> Any:
+    is_too_wide = isinstance(value, OddWidth) and value.type.storage.hasobject
+    return np.asarray(value, float)[()] if is_too_wide else _native(value)
+
+
+def _combined(function: Any, arguments: Any) -> Any:
+    """The arguments from which a function's result takes its type."""
+    if function in movers.JOINERS:
+        return arguments[0]
+    if function in (np.where, np.einsum):
+        return arguments[1:]
+    if function is np.clip:
+        return arguments
+    return arguments[: 2 if function in (*movers.CONTRACTIONS, np.append) else 1]
+
+
 def _target(dtype: Any) -> IntegerType:
-    target = from_dtype(np.dtype(dtype))
+    target = dtype if isinstance(dtype, IntegerType) else from_dtype(np.dtype(dtype))
     if target is None:
         raise TypeError(f"{dtype} is not an integer type")
     return target
@@ -321,8 +382,6 @@ def _apply(ufunc: np.ufunc, operands: tuple[Any, ...]) -> Any:
         return IntegerType(8, signed=False)(np.frompyfunc(int.bit_count, 1, 1)(*values))
     if name == "divmod":
         return _apply(np.floor_divide, operands), _apply(np.remainder, operands)
-    if name == "divide":
-        raise TypeError("'/' makes a float; use '//'")
     common = _common_type(operands)
     if name in _ON_ELEMENTS:
         return common(np.frompyfunc(_ON_ELEMENTS[name], 3, 1)(*values, common.width))

@@ -1,6 +1,5 @@
 """Arrays: their memory, the views of it, and their elements."""
 
-import math
 import operator
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -39,11 +38,12 @@ def is_sequence(value: Value) -> bool:
 def known_block(array: Any) -> Block:
     type = type_of(array)
     assert type is not None
+    tensors.check_stored(type, array.shape)
     return Block(type, array.shape, values=type.stored(array))
 
 
 def allocate(cx: Context, block: Block, shared_with: frozenset[int] = frozenset()) -> Array:
-    tensors.check_size(math.prod(block.shape))
+    tensors.check_stored(block.type, block.shape)
     buffer = Buffer(cx.roots(shared_with), block.type, block.shape)
     cx.state.slots[buffer] = block
     return Array.whole(buffer)

@@ -26,6 +26,7 @@ from scytale.frontends.python.model.symbols import (
 from scytale.frontends.python.operations import (
     arrays,
     constants,
+    contraction,
     indexing,
     merging,
     packing,
@@ -103,7 +104,7 @@ def apply(cx: Context, node: type[ast.AST], *operands: Value) -> Value:
     if name == "divide":
         raise Refusal("'/' makes a float, and circuits have only integers; use '//'")
     if name == "matmul":
-        return reductions.matmul(cx, *operands)
+        return contraction.matmul(cx, *operands)
     if has_array:
         return elementwise(cx, name, *operands)
     if len(operands) == 1:

@@ -1,4 +1,4 @@
-"""NumPy's sums, extremes and matrix products."""
+"""NumPy's sums and extremes."""
 
 import functools
 import math
@@ -11,7 +11,7 @@ from numpy.lib.array_utils import normalize_axis_index, normalize_axis_tuple
 
 from scytale.frontends.python.emission.builder import spell
 from scytale.frontends.python.emission.context import Context
-from scytale.frontends.python.model import integers, kinds
+from scytale.frontends.python.model import integers
 from scytale.frontends.python.model.integers import BOOL, INT64, IntegerType
 from scytale.frontends.python.model.kinds import Interval, Kind
 from scytale.frontends.python.model.refusal import Refusal, attempt
@@ -33,12 +33,15 @@ def tournament(items: Sequence[_T], match: Callable[[_T, _T], _T]) -> _T:
     return match(tournament(items[:half], match), tournament(items[half:], match))
 
 
-def as_dtype(dtype: Value) -> IntegerType:
-    if isinstance(dtype, IntegerType) and not dtype.is_native:
+def as_dtype(dtype: Value, like: Value = None) -> IntegerType:
+    """NumPy holds a width that it lacks in its next wider type. An array `like` that does not."""
+    if isinstance(dtype, IntegerType) and isinstance(like, IntegerType) and not like.is_native:
+        return dtype
+    if isinstance(dtype, IntegerType) and dtype.storage.hasobject:
         raise Refusal(f"NumPy has no dtype for {dtype}; cast the array with {dtype}(...)")
     type = integers.from_dtype(attempt(np.dtype, dtype))
     if type is None:
-        raise Refusal(f"circuits have only integers, and {np.dtype(dtype)} is no integer dtype")
+        raise Refusal(f"an integer dtype is needed here, not {np.dtype(dtype)}")
     return type
 
 
@@ -75,10 +78,10 @@ class _Reduction:
         return self.run([(start, type)], step)[0]
 
     def result(self, totals: Block, type: IntegerType, span: Interval | None = None) -> Value:
-        return _result(self.cx, totals, self.shape, Kind.of(type, span))
+        return finish(self.cx, totals, self.shape, Kind.of(type, span))
 
 
-def _result(cx: Context, totals: Block, shape: Shape, kind: Kind) -> Value:
+def finish(cx: Context, totals: Block, shape: Shape, kind: Kind) -> Value:
     """Gives totals, which may be narrower, their shape and their kind."""
     (type,) = kind.tags
     assert isinstance(type, IntegerType)
@@ -91,7 +94,7 @@ def _result(cx: Context, totals: Block, shape: Shape, kind: Kind) -> Value:
     return arrays.allocate(cx, tensors.reshape(cx, converted, shape))
 
 
-def _narrowed(type: IntegerType, reach: Interval) -> tuple[IntegerType, Interval | None]:
+def narrowed(type: IntegerType, reach: Interval) -> tuple[IntegerType, Interval | None]:
     """Sums take no more bits than their range needs. Gives those, and the range if it holds."""
     return (reach.narrowest, reach) if reach.fits(type) else (type, None)
 
@@ -101,7 +104,7 @@ def _times(span: Interval, count: int) -> Interval:
 
 
 def _accumulator(cx: Context, array: Array, dtype: Value) -> IntegerType:
-    type = integers.accumulator(array.type) if dtype is None else as_dtype(dtype)
+    type = integers.accumulator(array.type) if dtype is None else as_dtype(dtype, array.type)
     if type.boolean:
         raise Refusal("use np.any or np.all for a result of Bool")
     wrapping.convert(cx, arrays.held_kind(cx, array), type)
@@ -114,7 +117,7 @@ def sum_(
     array = as_array(cx, a)
     type, span = _accumulator(cx, array, dtype), arrays.held_kind(cx, array).span
     reduction = _Reduction(cx, array, axis, keepdims)
-    narrow, reach = _narrowed(type, _times(span, reduction.count))
+    narrow, reach = narrowed(type, _times(span, reduction.count))
     return reduction.result(reduction.fold("addi", 0, narrow), type, reach)
 
 
@@ -133,7 +136,7 @@ def cumsum(cx: Context, a: Value, axis: Value = None, *, dtype: Value = None) ->
     axis = constants.require(cx, axis, "an axis")
     axis = attempt(normalize_axis_index, axis, len(array.shape))
     type, shape = _accumulator(cx, array, dtype), array.shape
-    narrow, reach = _narrowed(type, arrays.held_kind(cx, array).span * Interval(1, shape[axis]))
+    narrow, reach = narrowed(type, arrays.held_kind(cx, array).span * Interval(1, shape[axis]))
     types = [spell(narrow, shape), spell(narrow)]
 
     def scan(line: Index, sums: Block) -> Block:
@@ -150,7 +153,7 @@ def cumsum(cx: Context, a: Value, axis: Value = None, *, dtype: Value = None) ->
     sums = tensors.splat(cx, 0, narrow, shape)
     if array.size:
         sums = tensors.update(cx, sums, shape[:axis] + shape[axis + 1 :], scan)
-    return _result(cx, replace(sums, limits=None), shape, Kind.of(type, reach))
+    return finish(cx, replace(sums, limits=None), shape, Kind.of(type, reach))
 
 
 def count_nonzero(cx: Context, a: Value, axis: Value = None, *, keepdims: Value = False) -> Value:
@@ -208,7 +211,7 @@ def extreme(operation: str, *, place: bool) -> Callable[..., Value]:
         worst = kind.span.high if operation == "minimum" else kind.span.low
         if not place:
             best = reduction.fold(scalars.op_name(operation, type), worst, type)
-            return _result(cx, best, reduction.shape, kind)
+            return finish(cx, best, reduction.shape, kind)
 
         def step(elements: list[Scalar], best: list[str]) -> list[str]:
             here: int | Scalar = 0
@@ -227,49 +230,3 @@ def extreme(operation: str, *, place: bool) -> Callable[..., Value]:
         return reduction.result(found, INT64, places)
 
     return find
-
-
-def _reach_of_products(cx: Context, left: Array, right: Array) -> Interval:
-    """The range of an exact matrix product. Known weights count one by one."""
-    spans = [arrays.held_kind(cx, side).span for side in (left, right)]
-    for weights, axis, span in ((left, -1, spans[1]), (right, -min(2, len(right.shape)), spans[0])):
-        if weights.size and cx.is_known(weights):
-            values = integers.exact(arrays.known_elements(cx, weights))
-            ends = values * span.low, values * span.high
-            low, high = (pick(*ends).sum(axis, keepdims=True) for pick in (np.minimum, np.maximum))
-            return Interval(low.min(), high.max())
-    return _times(spans[0] * spans[1], left.shape[-1])
-
-
-def matmul(cx: Context, a: Value, b: Value, /) -> Value:
-    left, right = as_array(cx, a), as_array(cx, b)
-    type = kinds.common_type(Kind.of(left.type), Kind.of(right.type))
-    if type.boolean:
-        raise Refusal("cast one of these arrays of Bool to an integer type")
-    # A vector has no rows, or no columns.
-    rows, columns = left.shape[-2:-1], right.shape[-1:] if len(right.shape) > 1 else ()
-    length = left.shape[-1]
-    if length != right.shape[-1 - len(columns)]:
-        raise Refusal(f"the shapes {list(left.shape)} and {list(right.shape)} cannot be multiplied")
-    batch = arrays.broadcast(left.shape[:-2], right.shape[:-2])
-    reach = _reach_of_products(cx, left, right)
-    factors = [arrays.held_kind(cx, side) for side in (left, right)]
-    narrow, span = _narrowed(type, reach)
-    kind = Kind.of(type, span)
-    kind = wrapping.mark(cx, "matmul", wrapping.follow(cx, "matmul", kind, *factors), type, reach)
-
-    # The last loop runs along the products of one sum.
-    shape = batch + rows + columns
-    sizes, loops, split = (*shape, length), range(len(shape) + 1), len(batch) + len(rows)
-    orders = [*loops[:split], loops[-1]], [*loops[: len(batch)], loops[-1], *loops[split:-1]]
-    inputs = [
-        tensors.broadcast(arrays.contents(cx, side), order, sizes)
-        for side, order in zip((left, right), orders, strict=True)
-    ]
-
-    def step(pair: list[Scalar], totals: list[str]) -> list[str]:
-        product = scalars.binary(cx, "multiply", pair[0], pair[1])
-        return [scalars.op(cx, "addi", narrow, totals[0], scalars.raw(cx, product, narrow))]
-
-    (totals,) = tensors.reduce(cx, sizes, loops[:-1], inputs, [(0, narrow)], step)
-    return _result(cx, totals, shape, kind)

@@ -1,7 +1,7 @@
 """Sorts arrays. The network is chosen last, once it is known which of its outputs are read."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -9,7 +9,7 @@ import numpy as np
 from scytale.frontends.python.emission.builder import spell
 from scytale.frontends.python.emission.context import Context
 from scytale.frontends.python.model import networks
-from scytale.frontends.python.model.integers import INT64
+from scytale.frontends.python.model.integers import INT64, IntegerType
 from scytale.frontends.python.model.kinds import Interval, Kind
 from scytale.frontends.python.model.networks import TILE, Network, Pass
 from scytale.frontends.python.model.symbols import Array, Block, Scalar, Value
@@ -27,8 +27,8 @@ def sort_scalars(cx: Context, items: Sequence[Value]) -> list[Value]:
     return _Sorter(cx, descending=False).apply(networks.selection(len(items), 0, len(items)), items)
 
 
-def sort(cx: Context, array: Array) -> Block:
-    """Sorts along the last axis."""
+def sort(cx: Context, array: Array, *, ignored: int = 0) -> Block:
+    """Sorts along the last axis. The `ignored` lowest bits are not compared."""
     block, length = arrays.contents(cx, array), array.shape[-1]
     if length < 2 or array.size == 0:
         return block
@@ -40,13 +40,21 @@ def sort(cx: Context, array: Array) -> Block:
             cx, tensors.splat(cx, block.kind.span.low, block.type, block.shape)
         )
         for wanted in _group(reads, length):
-            part = arrays.read_only(_select_in_lines(cx, arrays.read_only(source), wanted))
+            part = arrays.read_only(_select_in_lines(cx, arrays.read_only(source), wanted, ignored))
             indexing.put(cx, result, (..., slice(wanted.start, wanted.stop)), part)
         return tensors.name_of(cx, arrays.contents(cx, result))
 
     cx.builder.work += array.size * length.bit_length() ** 2 // 2
     name = cx.builder.defer(spell(block.type, block.shape), write)
     return replace(source, name=name, on_read=reads.add)
+
+
+def map_sorted(
+    cx: Context, block: Block, type: IntegerType, function: Callable[[Value], Value]
+) -> Block:
+    """Maps a result of `sort`, which still finds only the places that are read of the new one."""
+    mapped = arrays.mapped(cx, [arrays.read_only(replace(block, on_read=None))], type, function)
+    return replace(arrays.contents(cx, mapped), on_read=block.on_read)
 
 
 def _group(reads: set[Interval], length: int) -> list[range]:
@@ -59,13 +67,13 @@ def _group(reads: set[Interval], length: int) -> list[range]:
     return [range(max(0, span.low), min(length, span.high + 1)) for span in spans]
 
 
-def _select_in_lines(cx: Context, array: Array, wanted: range) -> Block:
+def _select_in_lines(cx: Context, array: Array, wanted: range, ignored: int) -> Block:
     """`np.sort(array)[..., wanted]`"""
     *outer, length = array.shape
     # The greatest values are the first of a descending sort.
     descending = length - wanted.start < wanted.stop
     places = range(length - wanted.stop, length - wanted.start) if descending else wanted
-    sorter = _Sorter(cx, descending=descending)
+    sorter = _Sorter(cx, descending=descending, ignored=ignored)
 
     def select(at: Index, so_far: Block) -> Block:
         values = sorter.select(indexing.select_view(cx, array, at), places)
@@ -79,12 +87,17 @@ def _select_in_lines(cx: Context, array: Array, wanted: range) -> Block:
 
 
 class _Sorter:
-    def __init__(self, cx: Context, *, descending: bool) -> None:
-        self.cx = cx
+    def __init__(self, cx: Context, *, descending: bool, ignored: int = 0) -> None:
+        self.cx, self.ignored = cx, ignored
         self.first, self.last = ("maximum", "minimum") if descending else ("minimum", "maximum")
 
     def apply(self, network: Network, inputs: Sequence[Value]) -> list[Value]:
         def order(a: Value, b: Value) -> tuple[Value, Value]:
+            if self.ignored:
+                keys = (scalars.binary(self.cx, "right_shift", x, self.ignored) for x in (a, b))
+                comparison = "less" if self.first == "minimum" else "greater"
+                stays = scalars.compare(self.cx, comparison, *keys)
+                return scalars.select(self.cx, stays, a, b), scalars.select(self.cx, stays, b, a)
             first, last = (scalars.extreme(self.cx, name, a, b) for name in (self.first, self.last))
             return first, last
 

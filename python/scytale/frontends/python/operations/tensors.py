@@ -22,6 +22,8 @@ from scytale.frontends.python.operations import scalars
 Shape: TypeAlias = tuple[int, ...]
 Index: TypeAlias = tuple[int | Scalar, ...]
 
+MAX_STORED_BYTES = 1 << 30
+
 
 class Access(NamedTuple):
     """A block that an op reads, with an affine expression for each axis, as `Operand` has."""
@@ -42,6 +44,13 @@ class Window(NamedTuple):
 def check_size(size: int) -> None:
     if size > MAX_ELEMENTS:
         raise Refusal(f"this array has {size:,} elements, and the limit is {MAX_ELEMENTS:,}")
+
+
+def check_stored(type: IntegerType, shape: Shape) -> None:
+    """An argument or a constant may be far larger than a computed array, since it is only data."""
+    size = math.prod(shape) * -(-type.width // 8)
+    if size > MAX_STORED_BYTES:
+        raise Refusal(f"this array has {size:,} bytes, and the limit is {MAX_STORED_BYTES:,}")
 
 
 def along(loops: Sequence[int]) -> list[str]:
