@@ -187,6 +187,9 @@ static FailureOr<Port> readPort(func::FuncOp entry, Type type,
             isa<UnitAttr>(step)
                 ? std::nullopt
                 : std::optional(cast<StringAttr>(step).getValue()));
+    if (auto records = notes.getAs<ArrayAttr>(attributes::kRecords))
+      llvm::append_range(port.records, records.getAsValueRange<StringAttr>());
+    port.encoding = Encoding::of(notes);
   }
   if (declared != type) {
     auto array = dyn_cast<RankedTensorType>(declared);
@@ -208,6 +211,10 @@ static FailureOr<Port> readPort(func::FuncOp entry, Type type,
   if (llvm::count(port.path, std::nullopt) > std::ssize(port.shape))
     return entry.emitOpError() << "declares " << port.name << " as " << declared
                                << ", but its path goes through more arrays";
+  auto complain = [&] { return entry.emitError() << port.name << " "; };
+  if (port.encoding &&
+      failed(port.encoding->verifyPort(port.element, port.shape, complain)))
+    return failure();
   return port;
 }
 

@@ -7,6 +7,7 @@
 
 #include "scytale/Analysis/NoiseAnalysis.h"
 #include "scytale/Dialect/CGGI/CGGIOps.h"
+#include "scytale/Dialect/Scytale/Encoding.h"
 #include "scytale/Parameters/ParameterSet.h"
 
 #include "mlir/Dialect/Func/IR/FuncOps.h"
@@ -27,6 +28,9 @@ struct Port {
   std::optional<Prediction> prediction;
   /// As in `scytale.path`, with nothing for an array.
   std::vector<std::optional<llvm::StringRef>> path;
+  /// As in `scytale.records`.
+  std::vector<llvm::StringRef> records;
+  std::optional<Encoding> encoding;
 };
 
 /// The entry's last result, if any check is secret.

@@ -132,12 +132,35 @@ public:
     field("flooded", noise.flooded);
   }
 
+  void write(const Encoding &encoding) {
+    auto writeItem = [&](Attribute item) {
+      if (auto text = dyn_cast<StringAttr>(item))
+        return write(text.getValue());
+      write(cast<IntegerAttr>(item).getInt());
+    };
+    beginStruct(encoding.getFields().size());
+    for (NamedAttribute each : encoding.getFields()) {
+      beginField(each.getName());
+      if (auto list = dyn_cast<ArrayAttr>(each.getValue())) {
+        beginArray(list.size());
+        llvm::for_each(list, writeItem);
+      } else {
+        writeItem(each.getValue());
+      }
+    }
+  }
+
   void write(const Port &port) {
     StringRef signedness = port.element.isSigned()     ? "signed"
                            : port.element.isUnsigned() ? "unsigned"
                                                        : "signless";
     bool isTracked = port.prediction && port.prediction->isTracked;
-    beginStruct(isTracked ? 8 : 7);
+    beginStruct(7 + isTracked + port.encoding.has_value() +
+                !port.records.empty());
+    if (port.encoding)
+      field("encoding", *port.encoding);
+    if (!port.records.empty())
+      field("records", ArrayRef(port.records));
     if (isTracked)
       field("tracked", true);
     field("name", StringRef(port.name));

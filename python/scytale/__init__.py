@@ -23,6 +23,7 @@ from scytale.support.errors import (
     WrongKeyError,
 )
 from scytale.support.version import __version__ as __version__
+from scytale.values.annotations import Bytes, Str, UpTo
 
 if TYPE_CHECKING:
     from scytale.decorator.function import CompiledFunction, compile
@@ -30,6 +31,9 @@ if TYPE_CHECKING:
     from scytale.frontends.python.source.bounds import max_iter
     from scytale.values.fixed import Fixed, sigmoid
 
+    F16: Any
+    F32: Any
+    F64: Any
     I8: Any
     I16: Any
     I32: Any
@@ -46,6 +50,7 @@ __all__ += ["DamagedFileError", "InputError", "InternalError", "WrongKeyError"]
 __all__ += ["Bool", "CompiledFunction", "Int", "Secret", "Tensor", "UInt", "compile", "max_iter"]
 __all__ += ["Fixed", "sigmoid"]
 __all__ += ["I8", "I16", "I32", "I64", "U8", "U16", "U32", "U64"]
+__all__ += ["F16", "F32", "F64", "Bytes", "Str", "UpTo"]
 
 _PYTHON_FRONTEND = {
     **dict.fromkeys(("Bool", "Int", "Secret", "Tensor", "UInt"), "frontends.python.model.types"),
@@ -59,6 +64,8 @@ def __getattr__(name: str) -> Any:
     """Loads the Python frontend, and NumPy, only when asked. `U12` and `I5` name any width."""
     if width := re.fullmatch("([IU])([1-9][0-9]*)", name):
         return __getattr__("Int" if width[1] == "I" else "UInt")[int(width[2])]
+    if name in ("F16", "F32", "F64"):
+        return getattr(importlib.import_module("numpy"), f"float{name[1:]}")
     if name not in _PYTHON_FRONTEND:
         raise AttributeError(f"module 'scytale' has no attribute {name!r}")
     return getattr(importlib.import_module(f"scytale.{_PYTHON_FRONTEND[name]}"), name)

@@ -2,6 +2,8 @@
 
 #include "scytale/Dialect/Scytale/Attributes.h"
 
+#include "scytale/Dialect/Scytale/Encoding.h"
+
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Interfaces/FunctionInterfaces.h"
 #include "llvm/ADT/StringExtras.h"
@@ -42,9 +44,13 @@ static bool isPositive(Attribute value) {
 
 static bool isPath(Attribute value) {
   auto path = dyn_cast<ArrayAttr>(value);
-  return path && path.size() > 1 && isa<StringAttr>(path.getValue().front()) &&
-         isa<StringAttr>(path.getValue().back()) &&
+  return path && !path.empty() && isa<StringAttr>(path.getValue().front()) &&
          llvm::all_of(path, llvm::IsaPred<StringAttr, UnitAttr>);
+}
+
+static bool isNames(Attribute value) {
+  auto names = dyn_cast<ArrayAttr>(value);
+  return names && llvm::all_of(names, llvm::IsaPred<StringAttr>);
 }
 
 static bool isCheckKind(Attribute value) {
@@ -66,8 +72,9 @@ constexpr std::array kRules = {
     Rule{kSecret, Port, is<Attribute>, "a flag"},
     Rule{kName, Port, is<StringAttr>, "a string"},
     Rule{kType, Port, is<TypeAttr>, "a type"},
-    Rule{kPath, Port, isPath,
-         "a name, then names and units that end in a name"},
+    Rule{kPath, Port, isPath, "a name, then names and units"},
+    Rule{kRecords, Port, isNames, "a list of names"},
+    Rule{kEncoding, Port, is<DictionaryAttr>, "a dictionary"},
     Rule{kBound, Argument, is<DenseIntElementsAttr>, "dense integers"},
     Rule{kOutput, Argument, is<Attribute>, "a flag"},
     Rule{kOptional, Argument, is<StringAttr>, "a string"},
@@ -135,6 +142,10 @@ static LogicalResult verify(NamedAttribute attribute, Place place,
                           << describe(rule->places);
   if (!rule->accepts(attribute.getValue()))
     return emitError(loc) << "'" << name << "' must be " << rule->accepted;
+  if (name == kEncoding)
+    return Encoding::verify(attribute.getValue(), [&] {
+      return emitError(loc) << "'" << name << "' ";
+    });
   return success();
 }
 

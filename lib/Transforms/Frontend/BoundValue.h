@@ -8,10 +8,11 @@
 
 namespace scytale::frontend {
 
-/// Reads an integer (decimal, negative or `0x`) or a nested list as a value of
-/// `type`. A scalar comes back with rank 0.
+/// Reads a number (decimal, negative or `0x`) or a nested list as a value of
+/// `type`. A scalar comes back with rank 0, and a float as its bits. With
+/// `isEncoded`, the text has those bits already.
 mlir::FailureOr<mlir::DenseElementsAttr>
-parseBoundValue(llvm::StringRef text, mlir::Type type,
+parseBoundValue(llvm::StringRef text, mlir::Type type, bool isEncoded,
                 llvm::function_ref<mlir::InFlightDiagnostic()> complain);
 
 } // namespace scytale::frontend

@@ -2,13 +2,16 @@
 
 #include "lib/Transforms/Frontend/BoundValue.h"
 #include "lib/Transforms/Frontend/DiagnosticCodes.h"
+#include "lib/Transforms/Frontend/PortTypes.h"
 #include "scytale/Dialect/Scytale/Attributes.h"
+#include "scytale/Dialect/Scytale/Encoding.h"
 #include "scytale/Dialect/Secret/SecretOps.h"
 #include "scytale/Transforms/Frontend/Passes.h"
 
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/IR/BuiltinOps.h"
+#include "mlir/IR/TypeUtilities.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
@@ -217,8 +220,13 @@ LogicalResult SelectEntryPass::bindValues(func::FuncOp function) {
                         << frontend::codes::kBoundSecret;
     if (function.getArgAttr(*number, attributes::kBound))
       return complain() << "it is bound twice";
-    FailureOr<DenseElementsAttr> value =
-        frontend::parseBoundValue(written, argument.getType(), complain);
+    bool isEncoded = written.consume_front("bits ");
+    if (!isEncoded && Encoding::of(function.getArgAttrDict(*number)) &&
+        !isa<FloatType>(getElementTypeOrSelf(argument.getType())))
+      return complain() << "it has a '" << attributes::kEncoding
+                        << "', so give its value when the program runs";
+    FailureOr<DenseElementsAttr> value = frontend::parseBoundValue(
+        written, argument.getType(), isEncoded, complain);
     if (failed(value))
       return failure();
     function.setArgAttr(*number, attributes::kBound, *value);
@@ -247,6 +255,7 @@ void SelectEntryPass::runOnOperation() {
     op.removeAttr(attributes::kEntry);
   (*function)->setAttr(attributes::kEntry, UnitAttr::get(&getContext()));
   nameArguments(*function);
-  if (failed(markSecrets(*function)) || failed(bindValues(*function)))
+  if (failed(frontend::declarePortTypes(*function)) ||
+      failed(markSecrets(*function)) || failed(bindValues(*function)))
     signalPassFailure();
 }

@@ -14,6 +14,7 @@ from typing import Any, Literal
 from scytale import _runtime
 from scytale.support.errors import InputError, abridge, count, reporting
 from scytale.values import arrays
+from scytale.values.encodings import Encoding
 from scytale.values.literals import Value
 
 _MADE_UP_NAME = re.compile(r"result[0-9]*\b")
@@ -31,6 +32,10 @@ class Port:
     secret: bool
     path: tuple[str | None, ...] = ()
     """For a field of a struct: the whole's name, then each field's, with None for each array."""
+    encoding: Encoding | None = None
+    """What its integers stand for, if they are not just integers."""
+    records: tuple[str, ...] = ()
+    """The name of the type of each record on its path, if the source names them."""
 
     @classmethod
     def from_runtime(cls, port: _runtime.Port) -> "Port":

@@ -19,6 +19,11 @@ constexpr llvm::StringLiteral kType = "scytale.type";
 /// of the whole, then those of the fields that lead to it, with `unit` for each
 /// array on the way. `items[i].price` is `["items", unit, "price"]`.
 constexpr llvm::StringLiteral kPath = "scytale.path";
+/// Beside a path: the name of the type of each record on it, outermost first.
+constexpr llvm::StringLiteral kRecords = "scytale.records";
+/// On an argument or result of the entry: what its integers stand for, if they
+/// are not just integers. See Encoding.h.
+constexpr llvm::StringLiteral kEncoding = "scytale.encoding";
 /// On an argument of the entry: the value that it is fixed to.
 constexpr llvm::StringLiteral kBound = "scytale.bound";
 /// On an argument or result that is encrypted.

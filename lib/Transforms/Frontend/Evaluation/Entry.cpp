@@ -32,7 +32,8 @@ static NamedAttribute describeType(Type type, ArrayRef<int64_t> shape) {
 }
 
 static void copyNames(DictionaryAttr declared, NamedAttrList &attrs) {
-  for (StringRef key : {attributes::kName, attributes::kPath})
+  for (StringRef key : {attributes::kName, attributes::kPath,
+                        attributes::kRecords, attributes::kEncoding})
     if (Attribute value = declared ? declared.get(key) : nullptr)
       attrs.set(key, value);
 }
@@ -181,10 +182,14 @@ LogicalResult EntryEvaluator::run() {
     const auto *reference = std::get_if<Reference>(&datum);
     if (!reference)
       continue;
+    NamedAttrList declared;
+    if (Attribute encoding =
+            entry.getArgAttr(argument.getArgNumber(), attributes::kEncoding))
+      declared.set(attributes::kEncoding, encoding);
     if ((evaluator.memory[reference->front().buffer].wasWritten ||
          has(argument, attributes::kOutput)) &&
         failed(addResult(datum, argument.getType(), isSecretArgument(argument),
-                         nullptr)))
+                         declared.getDictionary(entry.getContext()))))
       return failure();
   }
   return evaluator.checkLimits(entry);
