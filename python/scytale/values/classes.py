@@ -63,6 +63,9 @@ def _stand_in(name: str, fields: tuple[str, ...], values: Sequence[Any]) -> Any:
 @functools.cache
 def _stand_in_class(name: str, fields: tuple[str, ...]) -> Any:
     title = name if name.isidentifier() and not keyword.iskeyword(name) else "Record"
-    cls: Any = collections.namedtuple(title, fields, rename=True)  # type: ignore[misc]
-    cls.__reduce__ = lambda record: (_stand_in, (name, fields, tuple(record)))
-    return cls
+    base = collections.namedtuple(title, fields, rename=True)  # type: ignore[misc]
+
+    def reduce(record: tuple[Any, ...]) -> tuple[Any, ...]:
+        return _stand_in, (name, fields, tuple(record))
+
+    return type(title, (base,), {"__slots__": (), "__reduce__": reduce})
