@@ -7,6 +7,8 @@
 
 #include "scytale/Noise/Formulas.h"
 
+#include "scytale/Noise/Windows.h"
+
 #include <algorithm>
 #include <bit>
 #include <cmath>
@@ -177,16 +179,14 @@ LevelError rotatedLevel(const Parameters &parameters, unsigned belowTop) {
 
 /// The public key's error times each level's factor, and a fresh zero's.
 LevelError freshLevel(const Parameters &parameters, Gadget gadget) {
-  constexpr double zeroGain = 2.5;
   double dimension = parameters.digitDimension();
   double factors = 0;
   for (unsigned level = 1; level <= gadget.levels; ++level)
     factors += powerOfFour(parameters.freshScale() - level * gadget.baseLog);
-  double gain =
-      factors / gadget.levels * (dimension + 1) +
-      zeroGain * dimension * powerOfFour(parameters.bootstrap.baseLog);
+  double gain = factors / gadget.levels * (dimension + 1);
   return {ringMargin * gain * parameters.glweNoiseStdDev *
-              parameters.glweNoiseStdDev,
+                  parameters.glweNoiseStdDev +
+              freshZeroVariance(parameters),
           1};
 }
 
@@ -254,6 +254,25 @@ double publicKeyVariance(const Parameters &parameters) {
   // One fresh error, and two inner products of errors with kN/2 ones.
   return ringMargin * (parameters.digitDimension() + 1) *
          freshVariance(parameters);
+}
+
+double freshZeroVariance(const Parameters &parameters) {
+  constexpr double zeroGain = 2.5;
+  return ringMargin * zeroGain * parameters.digitDimension() *
+         powerOfFour(parameters.bootstrap.baseLog) *
+         parameters.glweNoiseStdDev * parameters.glweNoiseStdDev;
+}
+
+double halfWordVariance(const Parameters &parameters) {
+  return ringMargin * keyGain(parameters) *
+         dropped({.levels = 1, .baseLog = 32});
+}
+
+double maskProductVariance(const Parameters &parameters) {
+  // Uniform terms of this size have a greater mean square than any multiplier.
+  Gadget multipliers{.levels = 1, .baseLog = parameters.freshScale() + 2};
+  return ringMargin * fftNoise(parameters, multipliers, 1) /
+         parameters.polynomialSize;
 }
 
 double keyswitchVariance(const Parameters &parameters) {

@@ -1,0 +1,107 @@
+//===- PackedLookups.cpp - The work of a packed lookup --------------------===//
+//
+// These count the walks in the kernel's `algorithms/lookup`.
+//
+//===----------------------------------------------------------------------===//
+
+#include "scytale/Cost/PackedLookups.h"
+
+#include "llvm/Support/MathExtras.h"
+
+#include <algorithm>
+
+using llvm::SaturatingAdd;
+using llvm::SaturatingMultiply;
+
+namespace scytale {
+namespace {
+
+/// A CMUX between constants transforms no mask, but cuts two accumulators'
+/// digits from the table.
+constexpr double constantsShare = 0.55;
+
+/// The tree of CMUXes over some of an index's bits.
+struct Tree {
+  uint64_t leaves = 1;
+  /// The CMUXes between two leaves.
+  uint64_t twigs = 0;
+};
+
+/// The tree over an axis's bits from `low` up. A subtree whose rows are all the
+/// last one is a leaf.
+Tree treeOf(LookupAxis axis, unsigned low) {
+  Tree tree;
+  // How many rows come before the last, in the subtree that holds it.
+  uint64_t before = axis.extent - 1;
+  for (unsigned bit = axis.bits; bit-- > low && before > 0;) {
+    bool hasFullHalf = bit < 64 && before >> bit != 0;
+    uint64_t leaves = hasFullHalf ? uint64_t{1} << (bit - low) : 1;
+    tree.leaves = SaturatingAdd(tree.leaves, leaves);
+    tree.twigs += bit == low ? 1 : leaves / 2;
+    if (hasFullHalf)
+      before -= uint64_t{1} << bit;
+  }
+  return tree;
+}
+
+/// The tree over all selectors but the lowest `numRotations`.
+Tree treeOf(llvm::ArrayRef<LookupAxis> axes, unsigned numRotations) {
+  Tree whole;
+  for (LookupAxis axis : axes) {
+    unsigned low = std::min(numRotations, axis.bits);
+    numRotations -= low;
+    Tree tree = treeOf(axis, low);
+    whole = {SaturatingMultiply(whole.leaves, tree.leaves),
+             whole.leaves == 1 ? tree.twigs
+                               : SaturatingMultiply(whole.twigs, tree.leaves)};
+  }
+  return whole;
+}
+
+} // namespace
+
+uint64_t LookupProducts::total() const {
+  return SaturatingAdd(ofConstants, others);
+}
+
+LookupProducts countPackedLookup(const noise::Parameters &parameters,
+                                 llvm::ArrayRef<LookupAxis> axes,
+                                 uint64_t numOffsets, unsigned elementWidth) {
+  uint64_t digits = SaturatingMultiply<uint64_t>(
+      numOffsets, llvm::divideCeil(elementWidth, parameters.digitWidth));
+  if (digits == 0)
+    return {};
+  unsigned numSelectors = 0;
+  for (LookupAxis axis : axes)
+    numSelectors += axis.bits;
+  uint64_t rows = std::max<uint64_t>(parameters.polynomialSize / digits, 1);
+  unsigned numRotations = std::min(numSelectors, llvm::Log2_64(rows));
+  uint64_t chunks = llvm::divideCeil(digits, parameters.polynomialSize);
+  Tree tree = treeOf(axes, numRotations);
+  uint64_t others = tree.leaves - 1 - std::min(tree.twigs, tree.leaves - 1);
+  return {SaturatingMultiply(chunks, tree.twigs),
+          SaturatingMultiply(chunks,
+                             SaturatingAdd<uint64_t>(others, numRotations))};
+}
+
+uint64_t boundWordLookup(const noise::Parameters &parameters,
+                         llvm::ArrayRef<LookupAxis> axes, uint64_t numOffsets,
+                         unsigned elementWidth, bool isFresh) {
+  uint64_t digits = llvm::divideCeil(elementWidth, parameters.digitWidth);
+  // A fresh digit takes a position, and so does each of its bits.
+  uint64_t digitsPerMask =
+      parameters.polynomialSize / (1 + parameters.digitWidth);
+  uint64_t pieces = isFresh ? llvm::divideCeil(digits, digitsPerMask) : digits;
+  return SaturatingMultiply(SaturatingMultiply(numOffsets, pieces),
+                            treeOf(axes, 0).leaves - 1);
+}
+
+double estimatePackedLookupSeconds(const CostModel &costs,
+                                   uint64_t productsOfConstants,
+                                   uint64_t otherProducts) {
+  return costs.externalProductSeconds() *
+         (constantsShare * static_cast<double>(productsOfConstants) +
+          static_cast<double>(otherProducts));
+}
+
+} // namespace scytale
