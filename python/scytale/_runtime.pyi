@@ -9,7 +9,7 @@ Every slow call releases the GIL.
 
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import Any, Literal, Protocol, final, type_check_only
+from typing import Any, Literal, Protocol, TypeVar, final, type_check_only
 
 __all__ = [
     "Auditor",
@@ -20,6 +20,7 @@ __all__ = [
     "CheckFailed",
     "Ciphertext",
     "ClientKey",
+    "Cores",
     "DamagedFile",
     "Error",
     "Evaluator",
@@ -36,8 +37,12 @@ __all__ = [
     "SiteNoise",
     "Type",
     "WrongKey",
+    "check_security",
+    "credential",
     "file_kind",
     "read_program_file",
+    "server_key_bytes",
+    "server_key_header",
 ]
 
 def file_kind(path: str | Path) -> tuple[str, int] | None:
@@ -45,6 +50,28 @@ def file_kind(path: str | Path) -> tuple[str, int] | None:
 
 def read_program_file(path: str | Path) -> bytes:
     """Refuses a file that is not sound before it is in memory, as every `load` does."""
+
+def check_security(parameters: Parameters) -> None:
+    """Refuses a set with less than 128 bits of security."""
+
+def credential(key: ClientKey, host: str) -> str:
+    """The secret under which the server at `host` keeps this client's server key."""
+
+def server_key_bytes(parameters: Parameters) -> tuple[int, int]:
+    """Bounds on the size of a server key's file, and on its memory once it is expanded."""
+
+def server_key_header(start: bytes, file_bytes: int) -> bytes:
+    """Checks the kind and the length of a file by its start, and gives its parameters' hash."""
+
+_Result = TypeVar("_Result")
+
+@final
+class Cores:
+    """A limit on the threads that compute at once, over the evaluators that share it."""
+
+    def __new__(cls, count: int) -> Cores: ...
+    def run(self, work: Callable[[], _Result]) -> _Result:
+        """Waits for a core, and calls `work` on it."""
 
 @final
 class PartialFile:
@@ -465,7 +492,12 @@ class Evaluator:
     """Runs programs on a server key. Its counts add up over all its calls."""
 
     def __new__(
-        cls, key: ServerKey, threads: int | None = None, *, sanitize: bool = False
+        cls,
+        key: ServerKey,
+        threads: int | None = None,
+        *,
+        sanitize: bool = False,
+        cores: Cores | None = None,
     ) -> Evaluator:
         """`threads` defaults to every core, and to one for a simulation."""
 

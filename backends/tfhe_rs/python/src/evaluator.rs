@@ -10,6 +10,7 @@ use crate::keys::ServerKey;
 use crate::monitor::{Monitor, monitored};
 use crate::program::{Costs, Program};
 use crate::rows::{Outcome, Rows, export_rows, import_rows};
+use crate::serving::Cores;
 
 #[pyclass(frozen, module = "scytale._runtime")]
 pub struct Evaluator(runtime::Evaluator);
@@ -17,16 +18,20 @@ pub struct Evaluator(runtime::Evaluator);
 #[pymethods]
 impl Evaluator {
     #[new]
-    #[pyo3(signature = (key, threads = None, *, sanitize = false))]
+    #[pyo3(signature = (key, threads = None, *, sanitize = false, cores = None))]
     fn new(
         py: Python<'_>,
         key: &ServerKey,
         threads: Option<BigInt>,
         sanitize: bool,
+        cores: Option<&Cores>,
     ) -> PyResult<Self> {
         let mut evaluator = py.detach(|| runtime::Evaluator::new(&key.0));
         if sanitize {
             evaluator = evaluator.with_sanitizing();
+        }
+        if let Some(cores) = cores {
+            evaluator = evaluator.with_cores(cores.0.clone());
         }
         let Some(threads) = threads else {
             return Ok(Self(evaluator));

@@ -56,7 +56,7 @@ persistent_methods!(PublicKey {
 });
 
 #[pyclass(frozen, module = "scytale._runtime")]
-pub struct ClientKey(runtime::ClientKey);
+pub struct ClientKey(pub runtime::ClientKey);
 
 persistent_methods!(ClientKey {
     #[staticmethod]

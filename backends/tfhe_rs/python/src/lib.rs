@@ -14,6 +14,7 @@ mod monitor;
 mod parameters;
 mod program;
 mod rows;
+mod serving;
 
 use pyo3::prelude::*;
 
@@ -41,4 +42,6 @@ mod _runtime {
     use crate::parameters::Parameters;
     #[pymodule_export]
     use crate::program::Program;
+    #[pymodule_export]
+    use crate::serving::{Cores, check_security, credential, server_key_bytes, server_key_header};
 }

@@ -20,11 +20,12 @@ mod operand;
 mod program;
 
 pub use array::Array;
-pub use executor::{Cluster, ClusterSize, Costs, Evaluator, ResultNoise, Statistics};
+pub use executor::{Cluster, ClusterSize, Cores, Costs, Evaluator, ResultNoise, Statistics};
 pub use file::{BatchReader, PartialFile, Persist, open_batch, peek_file, read_file};
 pub use keys::{ClientKey, ServerKey};
 pub use operand::Operand;
 pub use program::Program;
+pub use scytale_client::file::Header;
 pub use scytale_client::{
     BigInt, BigUint, Bundle, Check, CheckKind, Ciphertext, Compressor, Declaration, Decrypt,
     Encrypt, Encrypted, Encryptor, Error, ErrorClass, FileBytes, FileError, FileKind, Given, Int,

@@ -1,6 +1,7 @@
 //! The three keys. They belong to a parameter set, and to no program.
 
 mod client;
+mod credential;
 mod encryptor;
 mod identity;
 mod public;

@@ -10,6 +10,7 @@
 
 mod boundary;
 mod cluster;
+mod cores;
 mod costs;
 mod engine;
 mod export;
@@ -29,6 +30,7 @@ mod tracking;
 mod value;
 
 pub use cluster::{Cluster, ClusterSize};
+pub use cores::Cores;
 pub use costs::Costs;
 pub use export::{ResultBound, ResultNoise};
 pub use frame::Frame;
@@ -100,6 +102,7 @@ impl std::ops::AddAssign for Statistics {
 pub struct Evaluator {
     key: ReadyKey,
     threads: usize,
+    cores: Option<Arc<Cores>>,
     lookahead: Option<usize>,
     /// How many selectors may be kept for later circuits.
     kept_selectors: usize,
@@ -116,6 +119,7 @@ impl Evaluator {
             threads: key.backend.default_threads(),
             kept_selectors: (KEPT_MIB << 20) / selector_bytes(key.parameters()),
             key,
+            cores: None,
             lookahead: None,
             sanitizes: false,
             statistics: Mutex::default(),
@@ -130,6 +134,12 @@ impl Evaluator {
             )));
         }
         Ok(Self { threads, ..self })
+    }
+
+    /// Has its threads take turns on `cores` with those of other evaluators.
+    pub fn with_cores(self, cores: Arc<Cores>) -> Self {
+        let cores = Some(cores);
+        Self { cores, ..self }
     }
 
     /// Sets how far the executor may run ahead of program order, as the number
@@ -204,7 +214,8 @@ impl Evaluator {
         self.key.identity.check_serves(parameters)?;
         let start = Instant::now();
         let lookahead = self.lookahead(self.threads);
-        let pool = Arc::new(Pool::new(&*self.key.backend, self.threads, lookahead));
+        let (backend, cores) = (&*self.key.backend, self.cores.as_deref());
+        let pool = Arc::new(Pool::new(backend, cores, self.threads, lookahead));
 
         let outcome = thread::scope(|scope| {
             // Dropping the run ends the other threads, however this one leaves.

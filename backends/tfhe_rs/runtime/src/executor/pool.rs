@@ -5,6 +5,7 @@ use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::Instant;
 
 use super::Statistics;
+use super::cores::{Cores, Turn};
 use super::engine::Engine;
 use super::scheduler::Scheduler;
 use super::split::THREAD_GRAIN;
@@ -74,6 +75,7 @@ impl<'a> Engine<'a> for Threads<'a> {
 
 pub(super) struct Pool<'a> {
     backend: &'a dyn AnyBackend,
+    cores: Option<&'a Cores>,
     state: Mutex<State<'a>>,
     changed: Condvar,
 }
@@ -93,9 +95,15 @@ struct State<'a> {
 type Guard<'p, 'a> = MutexGuard<'p, State<'a>>;
 
 impl<'a> Pool<'a> {
-    pub fn new(backend: &'a dyn AnyBackend, threads: usize, lookahead: usize) -> Self {
+    pub fn new(
+        backend: &'a dyn AnyBackend,
+        cores: Option<&'a Cores>,
+        threads: usize,
+        lookahead: usize,
+    ) -> Self {
         Self {
             backend,
+            cores,
             state: Mutex::new(State {
                 scheduler: new_scheduler(backend, threads, lookahead),
                 statistics: Statistics::default(),
@@ -114,12 +122,13 @@ impl<'a> Pool<'a> {
 
     /// Runs tasks until the pool is closed.
     pub fn serve(&self) {
-        let mut worker = None;
+        let (mut worker, mut turn) = (None, Turn::new(self.cores));
         let mut state = self.lock();
         while !state.closed {
             if state.scheduler.has_ready() {
-                state = self.run_next(state, &mut worker);
+                state = self.run_next(state, &mut worker, &mut turn);
             } else {
+                turn.release();
                 state.sleeping_threads += 1;
                 state = (self.changed.wait(state)).unwrap_or_else(PoisonError::into_inner);
                 state.sleeping_threads -= 1;
@@ -135,6 +144,7 @@ impl<'a> Pool<'a> {
         size: usize,
         deadline: Instant,
     ) -> Result<bool> {
+        let mut turn = Turn::new(self.cores);
         let mut state = self.lock();
         while !state.closed {
             if state.scheduler.size() <= size {
@@ -147,8 +157,9 @@ impl<'a> Pool<'a> {
                 return Ok(false);
             };
             if state.scheduler.has_ready() {
-                state = self.run_next(state, worker);
+                state = self.run_next(state, worker, &mut turn);
             } else {
+                turn.release();
                 state.sleeping_threads += 1;
                 state.awaited_size = Some(size);
                 let woken = self.changed.wait_timeout(state, patience);
@@ -165,12 +176,14 @@ impl<'a> Pool<'a> {
         &'p self,
         mut state: Guard<'p, 'a>,
         worker: &mut Option<AnyWorker<'a>>,
+        turn: &mut Turn<'a>,
     ) -> Guard<'p, 'a> {
         let Some((ticket, batch)) = state.scheduler.take() else {
             return state;
         };
         self.wake_for_work(&state);
         drop(state);
+        turn.hold();
 
         // A panic must become a failure, or the other threads would wait for ever.
         let outcome = catch_unwind(AssertUnwindSafe(|| {
