@@ -26,7 +26,7 @@ plugins:
 
 nav:
   - index.md
-  - Guide: [guide/tutorial.md, guide/client-server.md, guide/checks.md, guide/scaling.md]
+  - Guide: [guide/tutorial.md, guide/client-server.md, guide/serving.md, guide/checks.md, guide/scaling.md]
   - Reference:
       - reference/python.md
       - reference/c.md
@@ -34,6 +34,7 @@ nav:
       - reference/mlir-input.md
       - reference/cli.md
       - reference/client-server.md
+      - reference/serving.md
       - reference/scaling.md
       - reference/python-api.md
       - reference/environment.md

@@ -20,12 +20,14 @@ from scytale.support.errors import (
     InputError,
     InternalError,
     ScytaleError,
+    ServerError,
     WrongKeyError,
 )
 from scytale.support.version import __version__ as __version__
 from scytale.values.annotations import Bytes, Str, UpTo
 
 if TYPE_CHECKING:
+    from scytale.client.connection import Connection, connect
     from scytale.decorator.function import CompiledFunction, compile
     from scytale.frontends.python.model.types import Bool, Int, Secret, Tensor, UInt
     from scytale.frontends.python.source.bounds import max_iter
@@ -46,6 +48,7 @@ if TYPE_CHECKING:
 __all__ = ["CompileError", "CompileOptions", "Program", "Runner", "ScytaleError", "compile_file"]
 __all__ += ["Ciphertexts", "ClientKey", "Encrypted", "Interface", "PublicKey", "ServerKey"]
 __all__ += ["BatchFile", "CheckError", "Evaluator", "cluster"]
+__all__ += ["Connection", "ServerError", "connect"]
 __all__ += ["DamagedFileError", "InputError", "InternalError", "WrongKeyError"]
 __all__ += ["Bool", "CompiledFunction", "Int", "Secret", "Tensor", "UInt", "compile", "max_iter"]
 __all__ += ["Fixed", "sigmoid"]
@@ -53,6 +56,7 @@ __all__ += ["I8", "I16", "I32", "I64", "U8", "U16", "U32", "U64"]
 __all__ += ["F16", "F32", "F64", "Bytes", "Str", "UpTo"]
 
 _PYTHON_FRONTEND = {
+    **dict.fromkeys(("Connection", "connect"), "client.connection"),
     **dict.fromkeys(("Bool", "Int", "Secret", "Tensor", "UInt"), "frontends.python.model.types"),
     **dict.fromkeys(("CompiledFunction", "compile"), "decorator.function"),
     "max_iter": "frontends.python.source.bounds",

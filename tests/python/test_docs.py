@@ -6,8 +6,10 @@ docs/internals/development.md says what is done with each kind of snippet.
 import os
 import re
 import shlex
+import socket
 import subprocess
 import textwrap
+from contextlib import ExitStack
 
 import pytest
 
@@ -35,11 +37,15 @@ class Reader:
         self.any_info = any_info
         self.variables = {"__name__": "__main__"}
         self.scripts = 0
+        self.servers = ExitStack()
 
     def console(self, session):
         steps = re.findall(r"(?ms)^\$ (.*?(?<!\\))\n(.*?)(?=^\$ |\Z)", session)
         assert session.startswith("$ ")
         for command, shown in steps:
+            if command.endswith(" &"):
+                self.start_server(shlex.split(command)[1:-1], shown)
+                continue
             script = f'scytale() {{ {shlex.join(COMMAND)} "$@"; }}\n{command}'
             done = subprocess.run(
                 ["bash", "-c", script], stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
@@ -49,6 +55,12 @@ class Reader:
                 pattern = ".+"
             assert re.fullmatch(pattern, done.stdout, re.DOTALL), f"$ {command}\n{done.stdout}"
             assert (done.returncode != 0) == ("error: " in shown), command
+
+    def start_server(self, arguments, shown):
+        server = subprocess.Popen([*COMMAND, *arguments], stdout=subprocess.PIPE, text=True)
+        self.servers.enter_context(server)
+        self.servers.callback(server.kill)
+        assert server.stdout.readline() == shown
 
     def python(self, code):
         # The Python frontend reads a function's source from its file.
@@ -76,12 +88,15 @@ def follow(page, checkout, folder, monkeypatch, skipping=(), any_info=False):
     monkeypatch.chdir(folder)
     monkeypatch.syspath_prepend(folder)
     reader = Reader(page, folder, any_info)
-    for language, file, indented in SNIPPET.findall(page.read_text()):
-        text = textwrap.dedent(indented)
-        if file:
-            (folder / file).write_text(text)
-        elif language not in ("", "json", "text", *skipping):
-            getattr(reader, language)(text)
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        on_free_port = re.sub(r"(?<=1:|t )8700\b", str(probe.getsockname()[1]), page.read_text())
+    with reader.servers:
+        for language, file, indented in SNIPPET.findall(on_free_port):
+            text = textwrap.dedent(indented)
+            if file:
+                (folder / file).write_text(text)
+            elif language not in ("", "json", "text", *skipping):
+                getattr(reader, language)(text)
 
 
 @each_page

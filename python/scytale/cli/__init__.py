@@ -10,6 +10,7 @@ from typing import NoReturn
 
 from scytale.cli import (
     audit_command,
+    call_command,
     compile_command,
     decrypt_command,
     encrypt_command,
@@ -19,6 +20,7 @@ from scytale.cli import (
     keygen_command,
     params_command,
     run_command,
+    serve_command,
 )
 from scytale.cli.parser import Parser
 from scytale.support.errors import CompileError, ScytaleError
@@ -32,6 +34,8 @@ _COMMANDS = {
     "encrypt": encrypt_command,
     "eval": eval_command,
     "decrypt": decrypt_command,
+    "serve": serve_command,
+    "call": call_command,
     "params": params_command,
     "audit": audit_command,
     "include-dir": include_command,

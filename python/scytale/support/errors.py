@@ -34,6 +34,17 @@ class InternalError(ScytaleError):
     """A bug in Scytale."""
 
 
+class ServerError(ScytaleError):
+    """A server refused a request, or could not be reached."""
+
+    def __init__(self, message: str, code: str = "unknown", status: int | None = None) -> None:
+        super().__init__(message)
+        self.code = code
+        """Such as "queue_full", "deadline" or "unreachable"."""
+        self.status = status
+        """HTTP's, if there was a reply."""
+
+
 _CLASSES: dict[type[Exception], type[ScytaleError]] = {
     _runtime.Error: InputError,
     _runtime.WrongKey: WrongKeyError,
