@@ -20,6 +20,8 @@ constexpr double multiplySeconds = 0.122e-9;
 constexpr double handlingSeconds = 0.5e-9;
 /// A new selector, and the keys that make it, overflow the second-level cache.
 constexpr double storeSeconds = 3.2e-9;
+/// A multiply-add in a wide sum.
+constexpr double additionSeconds = 0.06e-9;
 constexpr double keyswitchWordSeconds = 0.068e-9;
 constexpr double keyBytesPerSecond = 40e9;
 
@@ -54,6 +56,14 @@ double accumulatorSeconds(const Parameters &parameters) {
 double cmuxSeconds(const Parameters &parameters, Gadget gadget) {
   unsigned size = parameters.glweDimension + 1;
   return gadgetProductSeconds(parameters, gadget, size, size);
+}
+
+/// The difference of two packed constants has one term. Cutting their digits
+/// from the table takes about as long as handling an accumulator.
+double constantCmuxSeconds(const Parameters &parameters) {
+  return gadgetProductSeconds(parameters, {.levels = 1}, 1,
+                              parameters.glweDimension + 1) +
+         2 * accumulatorSeconds(parameters);
 }
 
 /// Without the time that the key takes to come from memory.
@@ -128,6 +138,9 @@ Work &Work::operator+=(const Work &other) {
       llvm::SaturatingAdd(externalProducts, other.externalProducts);
   expansions = llvm::SaturatingAdd(expansions, other.expansions);
   expandedBits = llvm::SaturatingAdd(expandedBits, other.expandedBits);
+  additions = llvm::SaturatingAdd(additions, other.additions);
+  constantProducts =
+      llvm::SaturatingAdd(constantProducts, other.constantProducts);
   return *this;
 }
 
@@ -136,7 +149,9 @@ Work Work::operator*(uint64_t times) const {
           llvm::SaturatingMultiply(selectors, times),
           llvm::SaturatingMultiply(externalProducts, times),
           llvm::SaturatingMultiply(expansions, times),
-          llvm::SaturatingMultiply(expandedBits, times)};
+          llvm::SaturatingMultiply(expandedBits, times),
+          llvm::SaturatingMultiply(additions, times),
+          llvm::SaturatingMultiply(constantProducts, times)};
 }
 
 CostModel::CostModel(const Parameters &parameters)
@@ -153,13 +168,23 @@ CostModel::CostModel(const Parameters &parameters,
                     : selector + rotationSeconds() / parameters.digitWidth),
       externalProduct(cmuxSeconds(parameters, parameters.selector) +
                       accumulatorSeconds(parameters)),
+      addition(additionSeconds * parameters.digitDimension()),
+      constantProduct(constantCmuxSeconds(parameters)),
       log2PolynomialSize(parameters.log2PolynomialSize()) {}
+
+double CostModel::leveledSeconds(const Work &work) const {
+  uint64_t constants = std::min(work.constantProducts, work.externalProducts);
+  return externalProduct *
+             static_cast<double>(work.externalProducts - constants) +
+         constantProduct * static_cast<double>(constants) +
+         addition * static_cast<double>(work.additions);
+}
 
 double CostModel::seconds(const Work &work) const {
   return rotationSeconds() * static_cast<double>(work.blindRotations) +
          selector * static_cast<double>(work.selectors) +
          expansion * static_cast<double>(work.expandedBits) +
-         externalProduct * static_cast<double>(work.externalProducts);
+         leveledSeconds(work);
 }
 
 double CostModel::seconds(const Work &work,
@@ -176,14 +201,17 @@ double CostModel::seconds(const Work &work,
            (rest > 0 ? batchSeconds(rest) : 0) +
            selector * work.selectors * share / work.blindRotations;
   };
+  Work leveled{.externalProducts = perCore(work.externalProducts),
+               .additions = perCore(work.additions),
+               .constantProducts = perCore(work.constantProducts)};
   uint64_t waves = std::max<uint64_t>(parallelism.waves, 1);
   uint64_t narrow = work.blindRotations / waves;
   uint64_t numWider = work.blindRotations % waves;
   return (waves - numWider) * waveSeconds(narrow) +
          numWider * waveSeconds(narrow + 1) +
          expansion * perCore(work.expandedBits) +
-         externalProduct *
-             std::max(parallelism.longestChain, perCore(work.externalProducts));
+         std::max(externalProduct * parallelism.longestChain,
+                  leveledSeconds(leveled));
 }
 
 uint64_t CostModel::verticalPackingProducts(unsigned secretSelectors) const {

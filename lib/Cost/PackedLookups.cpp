@@ -1,6 +1,6 @@
 //===- PackedLookups.cpp - The work of a packed lookup --------------------===//
 //
-// These count the walks in the kernel's `algorithms/lookup`.
+// These count the products of the runtime's walks.
 //
 //===----------------------------------------------------------------------===//
 
@@ -15,10 +15,6 @@ using llvm::SaturatingMultiply;
 
 namespace scytale {
 namespace {
-
-/// A CMUX between constants transforms no mask, but cuts two accumulators'
-/// digits from the table.
-constexpr double constantsShare = 0.55;
 
 /// The tree of CMUXes over some of an index's bits.
 struct Tree {
@@ -60,13 +56,9 @@ Tree treeOf(llvm::ArrayRef<LookupAxis> axes, unsigned numRotations) {
 
 } // namespace
 
-uint64_t LookupProducts::total() const {
-  return SaturatingAdd(ofConstants, others);
-}
-
-LookupProducts countPackedLookup(const noise::Parameters &parameters,
-                                 llvm::ArrayRef<LookupAxis> axes,
-                                 uint64_t numOffsets, unsigned elementWidth) {
+Work countPackedLookup(const noise::Parameters &parameters,
+                       llvm::ArrayRef<LookupAxis> axes, uint64_t numOffsets,
+                       unsigned elementWidth) {
   uint64_t digits = SaturatingMultiply<uint64_t>(
       numOffsets, llvm::divideCeil(elementWidth, parameters.digitWidth));
   if (digits == 0)
@@ -78,10 +70,10 @@ LookupProducts countPackedLookup(const noise::Parameters &parameters,
   unsigned numRotations = std::min(numSelectors, llvm::Log2_64(rows));
   uint64_t chunks = llvm::divideCeil(digits, parameters.polynomialSize);
   Tree tree = treeOf(axes, numRotations);
-  uint64_t others = tree.leaves - 1 - std::min(tree.twigs, tree.leaves - 1);
-  return {SaturatingMultiply(chunks, tree.twigs),
-          SaturatingMultiply(chunks,
-                             SaturatingAdd<uint64_t>(others, numRotations))};
+  return Work{.externalProducts =
+                  SaturatingAdd<uint64_t>(tree.leaves - 1, numRotations),
+              .constantProducts = tree.twigs} *
+         chunks;
 }
 
 uint64_t boundWordLookup(const noise::Parameters &parameters,
@@ -94,14 +86,6 @@ uint64_t boundWordLookup(const noise::Parameters &parameters,
   uint64_t pieces = isFresh ? llvm::divideCeil(digits, digitsPerMask) : digits;
   return SaturatingMultiply(SaturatingMultiply(numOffsets, pieces),
                             treeOf(axes, 0).leaves - 1);
-}
-
-double estimatePackedLookupSeconds(const CostModel &costs,
-                                   uint64_t productsOfConstants,
-                                   uint64_t otherProducts) {
-  return costs.externalProductSeconds() *
-         (constantsShare * static_cast<double>(productsOfConstants) +
-          static_cast<double>(otherProducts));
 }
 
 } // namespace scytale

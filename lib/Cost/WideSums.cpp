@@ -23,11 +23,11 @@ using namespace scytale::noise;
 namespace scytale {
 namespace {
 
-// As in the kernel's `algorithms/wide`.
+// As in the client's `lwe/wide.rs` and the kernel's `algorithms/wide`.
 constexpr unsigned maxWidth = 128;
 constexpr uint64_t minShareTerms = 256;
 constexpr unsigned readerWordDigits = 3;
-constexpr unsigned maxRotatedPrecision = 31;
+constexpr unsigned maxSelectorBits = 31;
 
 /// A returned window may be compressed so many times.
 constexpr double spareTransports = 2;
@@ -38,13 +38,12 @@ constexpr double floodShare = 0.7;
 /// far above what the weights contribute. Less would take more windows.
 constexpr double wantedWeightShare = 1.0 / 256;
 
-// Nominal seconds for one coefficient, fitted to the kernel's `costs` example.
-constexpr double maskProductSeconds = 4e-9;
-constexpr double levelSeconds = 0.06e-9;
-constexpr double windowSeconds = 3e-9;
-constexpr double hidingSeconds = 12e-9;
-/// For one bit in one window.
-constexpr double multiplierSeconds = 10e-9;
+// The kernel's other work, as so many multiply-adds of a ciphertext. These are
+// fitted to its `costs` example.
+constexpr double additionsPerMask = 64;
+constexpr double additionsPerWindow = 48;
+constexpr double additionsToHide = 200;
+constexpr double additionsPerMultiplier = 0.08;
 
 struct Window {
   unsigned top;
@@ -93,25 +92,22 @@ public:
                   model.log2BootstrapFailure(noise, tau)};
   }
 
-  double seconds(const Window &window) const {
-    double perCoefficient =
-        windowSeconds + (shape.isReturned ? hidingSeconds : 0);
-    double bits = 0;
+  double countAdditions(const Window &window) const {
+    double additions =
+        additionsPerWindow + (shape.isReturned ? additionsToHide : 0);
     for (const WideSumShape::Part &part : shape.parts) {
       auto terms = static_cast<double>(part.numTerms);
-      bits += terms * part.valueWidth;
+      double bits = terms * part.valueWidth;
       // Neighbouring addends are taken to share their masks, at two positions
       // a bit.
-      double masks =
-          std::ceil(2 * terms * part.valueWidth / parameters.polynomialSize);
-      perCoefficient +=
-          isFresh
-              ? masks * maskProductSeconds
-              : terms * levelSeconds *
-                    countRotatedLevels(parameters, part.valueWidth, window.top);
+      double masks = std::ceil(2 * bits / parameters.polynomialSize);
+      additions += bits * additionsPerMultiplier;
+      additions += isFresh
+                       ? masks * additionsPerMask
+                       : terms * countRotatedLevels(parameters, part.valueWidth,
+                                                    window.top);
     }
-    return perCoefficient * parameters.digitDimension() +
-           bits * multiplierSeconds;
+    return additions;
   }
 
 private:
@@ -162,31 +158,30 @@ private:
 };
 
 /// Whether the kernel can build such a sum and take it apart, noise aside.
-bool isSupported(const Parameters &parameters, unsigned width, bool isFresh) {
+bool isSupported(const Parameters &parameters, unsigned width) {
   if (width == 0 || width > maxWidth)
     return false;
   uint64_t row =
       readerWordDigits + llvm::divideCeil(width, parameters.digitWidth);
   auto [levels, baseLog] = parameters.selector;
   return row <= parameters.polynomialSize >> parameters.digitWidth &&
-         (isFresh || levels * baseLog <= maxRotatedPrecision);
+         levels * baseLog <= maxSelectorBits;
 }
 
 } // namespace
 
-unsigned WideSumPlan::rotationsToRead(unsigned lowBits) const {
-  return llvm::divideCeil(std::min(lowBits, width), digitWidth);
-}
-
-unsigned WideSumPlan::productsToRead(unsigned lowBits) const {
-  return std::min(rotationsToRead(lowBits) * digitWidth, width);
+Work WideSumPlan::workToRead(unsigned lowBits) const {
+  uint64_t digits = llvm::divideCeil(std::min(lowBits, width), digitWidth);
+  uint64_t bits = std::min<uint64_t>(digits * digitWidth, width);
+  return {
+      .blindRotations = digits, .selectors = bits, .externalProducts = bits};
 }
 
 std::optional<WideSumPlan> planWideSum(const Parameters &parameters,
                                        const NoiseModel &model,
                                        const WideSumShape &shape,
                                        bool isFresh) {
-  if (!isSupported(parameters, shape.width, isFresh))
+  if (!isSupported(parameters, shape.width))
     return std::nullopt;
   unsigned tau = parameters.digitWidth;
   Planner planner(parameters, model, shape, isFresh);
@@ -206,7 +201,7 @@ std::optional<WideSumPlan> planWideSum(const Parameters &parameters,
     }
     plan.encoded.insert(plan.encoded.end(), {static_cast<double>(window->top),
                                              window->variance, window->flood});
-    plan.seconds += planner.seconds(*window);
+    plan.work.additions += std::llround(planner.countAdditions(*window));
     plan.log2Failure = std::max(plan.log2Failure, window->log2Failure);
     plan.weightShare = std::max(plan.weightShare, window->weightShare);
     low = window->top;

@@ -8,25 +8,24 @@
 namespace scytale {
 namespace {
 
-LookupProducts count(llvm::ArrayRef<LookupAxis> axes, uint64_t numOffsets,
-                     unsigned width) {
+Work count(llvm::ArrayRef<LookupAxis> axes, uint64_t numOffsets,
+           unsigned width) {
   return countPackedLookup(*shipped("default"), axes, numOffsets, width);
 }
 
-// The kernel's `lookups.rs` holds its walks to the same numbers.
-TEST(PackedLookups, CountsAreTheKernels) {
-  EXPECT_EQ(count({{4, 16}}, 1, 8).total(), 4);
-  EXPECT_EQ(count({{9, 300}}, 32, 8).total(), 43);
-  EXPECT_EQ(count({{70, 5}}, 3, 7).total(), 70);
-  EXPECT_EQ(count({{2, 3}, {4, 11}}, 100, 5).total(), 24);
-  EXPECT_EQ(count({{3, 6}}, 70, 33).total(), 12);
-  EXPECT_EQ(count({{2, 100}}, 200, 8).total(), 3);
+TEST(PackedLookups, SubtreesPastTheExtentAreSkipped) {
+  EXPECT_EQ(count({{4, 16}}, 1, 8).externalProducts, 4);
+  EXPECT_EQ(count({{9, 300}}, 32, 8).externalProducts, 43);
+  EXPECT_EQ(count({{70, 5}}, 3, 7).externalProducts, 70);
+  EXPECT_EQ(count({{2, 3}, {4, 11}}, 100, 5).externalProducts, 24);
+  EXPECT_EQ(count({{3, 6}}, 70, 33).externalProducts, 12);
+  EXPECT_EQ(count({{2, 100}}, 200, 8).externalProducts, 3);
 }
 
 TEST(PackedLookups, HalfOfALargeTreeChoosesBetweenConstants) {
-  LookupProducts products = count({{20, 1'000'000}}, 32, 8);
-  EXPECT_EQ(products.ofConstants, 62'500);
-  EXPECT_EQ(products.others, 62'510);
+  Work products = count({{20, 1'000'000}}, 32, 8);
+  EXPECT_EQ(products.constantProducts, 62'500);
+  EXPECT_EQ(products.externalProducts, 125'010);
 }
 
 TEST(PackedLookups, FreshWordsMoveWhole) {

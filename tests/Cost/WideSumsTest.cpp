@@ -71,10 +71,8 @@ TEST(WideSums, TooManyBitsHaveNoPlan) {
 
 TEST(WideSums, ReadingStopsAtTheHighestDigitThatIsWanted) {
   WideSumPlan planned = plan(scores, true).value_or(WideSumPlan{});
-  EXPECT_EQ(planned.rotationsToRead(5), 3);
-  EXPECT_EQ(planned.productsToRead(5), 6);
-  EXPECT_EQ(planned.rotationsToRead(32), 12);
-  EXPECT_EQ(planned.productsToRead(32), 23);
+  EXPECT_EQ(planned.workToRead(5), (Work{3, 6, 6}));
+  EXPECT_EQ(planned.workToRead(32), (Work{12, 23, 23}));
 }
 
 } // namespace

@@ -19,6 +19,10 @@ struct Work {
   uint64_t expansions = 0;
   /// The selectors that those give, which `selectors` leaves out.
   uint64_t expandedBits = 0;
+  /// Multiply-adds of whole ciphertexts, or other linear work in that unit.
+  uint64_t additions = 0;
+  /// Those of `externalProducts` that choose between packed constants.
+  uint64_t constantProducts = 0;
 
   Work &operator+=(const Work &other);
   Work operator*(uint64_t times) const;
@@ -68,7 +72,11 @@ public:
   uint64_t verticalPackingProducts(unsigned secretSelectors) const;
 
 private:
-  double keyPass, rotation, selector, expansion, externalProduct;
+  /// That of all products and additions.
+  double leveledSeconds(const Work &work) const;
+
+  double keyPass, rotation, selector, expansion, externalProduct, addition;
+  double constantProduct;
   unsigned log2PolynomialSize;
 };
 

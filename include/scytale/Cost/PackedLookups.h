@@ -17,29 +17,17 @@ struct LookupAxis {
   uint64_t extent = 1;
 };
 
-struct LookupProducts {
-  /// Those that choose between two public accumulators.
-  uint64_t ofConstants = 0;
-  uint64_t others = 0;
-
-  uint64_t total() const;
-};
-
 /// The external products that read a row of `numOffsets` elements from a public
 /// table.
-LookupProducts countPackedLookup(const noise::Parameters &parameters,
-                                 llvm::ArrayRef<LookupAxis> axes,
-                                 uint64_t numOffsets, unsigned elementWidth);
+Work countPackedLookup(const noise::Parameters &parameters,
+                       llvm::ArrayRef<LookupAxis> axes, uint64_t numOffsets,
+                       unsigned elementWidth);
 
 /// The most that the same takes on a secret table. `isFresh` stands for digits
 /// from the client's own key, since a public key's cannot be moved together.
 uint64_t boundWordLookup(const noise::Parameters &parameters,
                          llvm::ArrayRef<LookupAxis> axes, uint64_t numOffsets,
                          unsigned elementWidth, bool isFresh);
-
-double estimatePackedLookupSeconds(const CostModel &costs,
-                                   uint64_t productsOfConstants,
-                                   uint64_t otherProducts);
 
 } // namespace scytale
 

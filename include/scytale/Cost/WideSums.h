@@ -3,6 +3,7 @@
 #ifndef SCYTALE_COST_WIDESUMS_H
 #define SCYTALE_COST_WIDESUMS_H
 
+#include "scytale/Cost/CostModel.h"
 #include "scytale/Noise/NoiseModel.h"
 
 #include <cstdint>
@@ -29,8 +30,8 @@ struct WideSumPlan {
   /// What the runtime's `WidePlan` reads: the variance of a CMUX, and then for
   /// each window its top, its own variance and that of its flood.
   std::vector<double> encoded;
-  /// Of the additions alone, on a nominal core.
-  double seconds = 0;
+  /// The additions alone.
+  Work work;
   /// That of the worst bootstrap that takes it apart. It meets the model's
   /// target, and bounds that of a decryption too.
   double log2Failure = noise::log2FailureFloor;
@@ -39,9 +40,8 @@ struct WideSumPlan {
   double weightShare = 0;
   unsigned width = 0, digitWidth = 1;
 
-  unsigned rotationsToRead(unsigned lowBits) const;
-  /// Each has a selector of its own.
-  unsigned productsToRead(unsigned lowBits) const;
+  /// What it takes to rebuild the digits that hold so many low bits.
+  Work workToRead(unsigned lowBits) const;
 };
 
 /// The fewest windows that the noise allows, if any. Unless `isFresh`, the plan
