@@ -4,15 +4,10 @@ import importlib
 import re
 from typing import TYPE_CHECKING, Any
 
-from scytale import cluster
 from scytale.client.batch_file import BatchFile
 from scytale.client.ciphertexts import Ciphertexts, Encrypted
 from scytale.client.interface import Interface
 from scytale.client.keys import ClientKey, Evaluator, PublicKey, ServerKey
-from scytale.compiler.driver import compile_file
-from scytale.frontends.options import CompileOptions
-from scytale.server.program import Program
-from scytale.server.runner import Runner
 from scytale.support.errors import (
     CheckError,
     CompileError,
@@ -23,14 +18,20 @@ from scytale.support.errors import (
     ServerError,
     WrongKeyError,
 )
+from scytale.support.parts import import_part
 from scytale.support.version import __version__ as __version__
 from scytale.values.annotations import Bytes, Str, UpTo
 
 if TYPE_CHECKING:
+    from scytale import cluster
     from scytale.client.connection import Connection, connect
+    from scytale.compiler.driver import compile_file
     from scytale.decorator.function import CompiledFunction, compile
+    from scytale.frontends.options import CompileOptions
     from scytale.frontends.python.model.types import Bool, Int, Secret, Tensor, UInt
     from scytale.frontends.python.source.bounds import max_iter
+    from scytale.server.program import Program
+    from scytale.server.runner import Runner
     from scytale.values.fixed import Fixed, sigmoid
 
     F16: Any
@@ -55,7 +56,12 @@ __all__ += ["Fixed", "sigmoid"]
 __all__ += ["I8", "I16", "I32", "I64", "U8", "U16", "U32", "U64"]
 __all__ += ["F16", "F32", "F64", "Bytes", "Str", "UpTo"]
 
-_PYTHON_FRONTEND = {
+# The client's wheel has this file too, so whatever it lacks must be imported only here.
+_LAZY = {
+    "compile_file": "compiler.driver",
+    "CompileOptions": "frontends.options",
+    "Program": "server.program",
+    "Runner": "server.runner",
     **dict.fromkeys(("Connection", "connect"), "client.connection"),
     **dict.fromkeys(("Bool", "Int", "Secret", "Tensor", "UInt"), "frontends.python.model.types"),
     **dict.fromkeys(("CompiledFunction", "compile"), "decorator.function"),
@@ -65,11 +71,17 @@ _PYTHON_FRONTEND = {
 
 
 def __getattr__(name: str) -> Any:
-    """Loads the Python frontend, and NumPy, only when asked. `U12` and `I5` name any width."""
+    """Loads the compiler, the server and NumPy only when asked. `U12` and `I5` name any width."""
     if width := re.fullmatch("([IU])([1-9][0-9]*)", name):
         return __getattr__("Int" if width[1] == "I" else "UInt")[int(width[2])]
     if name in ("F16", "F32", "F64"):
         return getattr(importlib.import_module("numpy"), f"float{name[1:]}")
-    if name not in _PYTHON_FRONTEND:
+    if name == "cluster":
+        return import_part(name, "scytale.cluster")
+    if name not in _LAZY:
         raise AttributeError(f"module 'scytale' has no attribute {name!r}")
-    return getattr(importlib.import_module(f"scytale.{_PYTHON_FRONTEND[name]}"), name)
+    return getattr(import_part(_LAZY[name], f"scytale.{name}"), name)
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *__all__})

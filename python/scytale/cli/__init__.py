@@ -5,40 +5,29 @@ import os
 import signal
 import sys
 import threading
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from typing import NoReturn
 
-from scytale.cli import (
-    audit_command,
-    call_command,
-    compile_command,
-    decrypt_command,
-    encrypt_command,
-    eval_command,
-    include_command,
-    info_command,
-    keygen_command,
-    params_command,
-    run_command,
-    serve_command,
-)
 from scytale.cli.parser import Parser
 from scytale.support.errors import CompileError, ScytaleError
+from scytale.support.parts import MissingPartError, import_part
 from scytale.support.version import __version__
 
+# Each is imported only when it is needed, since the client's wheel has only some.
 _COMMANDS = {
-    "compile": compile_command,
-    "run": run_command,
-    "info": info_command,
-    "keygen": keygen_command,
-    "encrypt": encrypt_command,
-    "eval": eval_command,
-    "decrypt": decrypt_command,
-    "serve": serve_command,
-    "call": call_command,
-    "params": params_command,
-    "audit": audit_command,
-    "include-dir": include_command,
+    "compile": "cli.compile_command",
+    "run": "cli.run_command",
+    "info": "cli.info_command",
+    "keygen": "cli.keygen_command",
+    "encrypt": "cli.encrypt_command",
+    "eval": "cli.eval_command",
+    "decrypt": "cli.decrypt_command",
+    "serve": "cli.serve_command",
+    "call": "cli.call_command",
+    "params": "cli.params_command",
+    "audit": "cli.audit_command",
+    "include-dir": "cli.include_command",
 }
 
 
@@ -74,20 +63,27 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 def _dispatch(arguments: list[str]) -> None:
     # Not argparse's subparsers, which cannot take values and options in any order.
-    summaries = "\n".join(f"  {name:9}{command.__doc__}" for name, command in _COMMANDS.items())
     parser = Parser("scytale", "Compiles programs to run on encrypted data.")
-    parser.epilog = f"commands:\n{summaries}\n\nSee `scytale COMMAND --help`."
+    if arguments[:1] in (["-h"], ["--help"]):
+        summaries = "\n".join(_summaries())
+        parser.epilog = f"commands:\n{summaries}\n\nSee `scytale COMMAND --help`."
     parser.add_argument("command", choices=_COMMANDS, metavar="COMMAND", help="see below")
     parser.add_argument("--version", action="version", version=f"scytale {__version__}")
     name = parser.parse_args(arguments[:1]).command
 
-    command = _COMMANDS[name]
-    if command is params_command:
-        params_command.dispatch(arguments[1:])
+    command = import_part(_COMMANDS[name], f"`scytale {name}`")
+    if name == "params":
+        command.dispatch(arguments[1:])
         return
     parser = Parser(f"scytale {name}", command.__doc__)
     command.add_arguments(parser)
     command.execute(parser, parser.parse(arguments[1:]))
+
+
+def _summaries() -> Iterator[str]:
+    for name, module in _COMMANDS.items():
+        with suppress(MissingPartError):
+            yield f"  {name:12}{import_part(module, name).__doc__}"
 
 
 def _terminate(number: int, _frame: object) -> NoReturn:

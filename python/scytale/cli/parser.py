@@ -7,7 +7,6 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, NoReturn
 
-from scytale import cluster
 from scytale.support import files
 from scytale.support.errors import ScytaleError, abridge, reporting
 from scytale.values.literals import Value
@@ -105,6 +104,8 @@ def add_evaluation_options(parser: Parser) -> None:
 
 
 def _cluster(target: str) -> str:
+    from scytale import cluster  # the client's wheel has none
+
     try:
         return cluster.check_target(target)
     except ScytaleError as error:
