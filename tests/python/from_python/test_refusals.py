@@ -48,7 +48,7 @@ BODIES = {
     "does not take a Bool as an index": "return xs[x > 1] #",
     "bounds of a slice must be known": "return xs[:x] #",
     "would depend on the mask": "return xs[xs > 1] #",
-    "number of items would depend": "return [v for v in xs if v] #",
+    "number of items would depend": "return np.array([v for v in xs if v]) #",
     "truth of an array is ambiguous": "if xs > 1: #\n    return x\nreturn x",
     "[3] and [2] do not broadcast": "return xs + xs[1:] #",
     "cannot be multiplied": "return xs @ xs[1:] #",
@@ -117,7 +117,7 @@ def test_body(cause, tmp_path):
         ("def f(x: U8): yield x", "uses 'yield' or 'async'"),
         ("def f(x: U8) -> tuple[U8, U8]: return x", "expected a tuple of 2"),
         ("def f(x: U8) -> Tensor[[2], U8]: return [x]", "should be Tensor[[2], U8]"),
-        ("def f(x: U8):\n if x: return x", "is U8 on one path and None on another"),
+        ("def f(x: U8):\n if x: return x", "is None on some path"),
     ],
 )
 def test_definition(definition, cause, tmp_path):
@@ -128,6 +128,6 @@ def test_definition(definition, cause, tmp_path):
 
 def test_an_error_in_a_helper_names_its_callers(tmp_path):
     message = refusal(tmp_path, TEMPLATE.format(body="    return forever(x)"))
-    assert "refused.py:10:12: error: calls nest more than 100 deep" in message
+    assert "refused.py:10:12: error: calls nest more than 300 deep" in message
     assert "refused.py:14:12: note: called here" in message
     assert len(message) < 1000

@@ -5,5 +5,5 @@ values are symbols, and work on them becomes MLIR. The meaning to match is that 
 on NumPy values, so whatever has no exact match is refused.
 
 Each subpackage imports only those before it: `model`, `source`, `emission`, `operations`,
-`control`, `library` and `interpreter`. `lowering` drives them.
+`control`, `prelude`, `library` and `interpreter`. `lowering` drives them.
 """

@@ -17,14 +17,14 @@ from scytale.frontends.python.model.kinds import Kind
 from scytale.frontends.python.model.refusal import Refusal, TooLarge
 from scytale.frontends.python.model.symbols import Array, Block, Closure, Scalar, Value
 from scytale.frontends.python.model.types import TensorType
-from scytale.frontends.python.operations import arrays, scalars, tensors
+from scytale.frontends.python.operations import arrays, objects, packing, scalars, tensors
 from scytale.frontends.python.source import syntax
 from scytale.frontends.python.source.annotations import Declaration, Declared, Parameter, parts
 from scytale.frontends.python.source.bounds import Bounded
 from scytale.frontends.python.source.outside import Outside
 from scytale.frontends.source import Source
 
-_RECURSION_LIMIT = 5000
+_RECURSION_LIMIT = 15_000
 # What the compiler advises for MLIR, and how that is said in Python.
 _ADVICE = {
     "unbounded-while": "state the most rounds that it can make, with @scytale.compile(max_iter=N) "
@@ -54,7 +54,7 @@ def lower(entry: Bounded, declaration: Declaration, name: str) -> Lowered:
     closure = calls.closure_of(entry.function, entry.max_iter)
     may_pack, prefers_unrolling = True, False
     while True:
-        cx = Context(closure.frame, entry.position, calls.call)
+        cx = Context(closure.frame, entry.position, calls.call, packing.unpack)
         cx.may_pack, cx.prefers_unrolling = may_pack, prefers_unrolling
         cx.outside.watch_definition(entry.function)
         try:
@@ -148,6 +148,7 @@ def _outputs(cx: Context, value: Value) -> list[tuple[str, str]]:
 
 
 def _infer(cx: Context, value: Value) -> Declared:
+    value = objects.present(cx, value)
     if isinstance(value, tuple):
         return tuple(_infer(cx, item) for item in value)
     return _infer_one(cx, value)

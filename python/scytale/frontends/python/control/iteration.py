@@ -2,13 +2,15 @@
 
 import ast
 import functools
+import itertools
 import math
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 
 from scytale.frontends.python.control import loops
 from scytale.frontends.python.control.rolling import Loop
 from scytale.frontends.python.emission import checks
-from scytale.frontends.python.emission.context import Context
+from scytale.frontends.python.emission.context import Context, varying_length
 from scytale.frontends.python.model.integers import INT64
 from scytale.frontends.python.model.kinds import Interval, Kind
 from scytale.frontends.python.model.refusal import Failure, Refusal, TooLarge, attempt
@@ -18,10 +20,15 @@ from scytale.frontends.python.model.symbols import (
     Each,
     Flow,
     Generator,
+    Guard,
+    Guarded,
     List,
+    Partial,
     Rounds,
     Scalar,
+    Slots,
     Value,
+    Variable,
     Visit,
     describe,
 )
@@ -30,15 +37,24 @@ from scytale.frontends.python.operations import (
     arrays,
     constants,
     distances,
+    forms,
     indexing,
     merging,
+    objects,
     operators,
+    ordering,
     packing,
+    reductions,
     scalars,
+    sequences,
 )
+from scytale.frontends.python.operations.sequences import Truth
+
+_MAX_WRITTEN_OUT = 4096
 
 
 def rounds(cx: Context, iterable: Value) -> Rounds:
+    iterable = objects.present(cx, iterable)
     if isinstance(iterable, Rounds):
         return iterable
     if isinstance(iterable, Generator):
@@ -49,19 +65,36 @@ def rounds(cx: Context, iterable: Value) -> Rounds:
         count = len(iterable)
         return Rounds(count, lambda at: scalars.affine(cx, iterable.start, iterable.step, at))
     if isinstance(iterable, List):
-        count = len(cx.load(iterable))
-
-        def item(at: int | Scalar) -> Value:
-            check_length(cx, iterable, count)
-            return indexing.get(cx, iterable, at)
-
-        return Rounds(count, item)
+        return _list_rounds(cx, iterable)
+    if own := objects.method(cx, iterable, "__iter__"):
+        return rounds(cx, cx.call(own, [], {}))
+    if objects.method(cx, iterable, "__getitem__") and objects.method(cx, iterable, "__len__"):
+        size = scalars.to_int(cx, cx.call(len, [iterable], {}))
+        return Rounds(size, lambda at: indexing.get(cx, iterable, at))
     if arrays.is_array(iterable):
         return Rounds(iterable.shape[0], lambda at: indexing.get(cx, iterable, at))
     if isinstance(iterable, (*SYMBOLS, Iterator)) or not hasattr(iterable, "__len__"):
         raise Refusal(f"{describe(iterable)} cannot be looped over")
-    items = constants.ask(cx, tuple, iterable)
+    items = iterable if isinstance(iterable, tuple) else constants.ask(cx, tuple, iterable)
     return Rounds(len(items), lambda at: indexing.get(cx, items, at))
+
+
+def is_iterator(value: Value) -> bool:
+    return isinstance(value, Generator) or (isinstance(value, Rounds) and value.is_iterator)
+
+
+def _list_rounds(cx: Context, cell: List) -> Rounds:
+    start = cx.held(cell)
+
+    def item(at: int | Scalar) -> Value:
+        check_length(cx, cell, start)
+        return sequences.at_place(cx, cx.held(cell), at)
+
+    if isinstance(start, Partial) and not start.present:
+        return Rounds(start.bound, item, length=start.length)
+    count = start.bound if isinstance(start, Partial) else sequences.capacity(start)
+    is_taken = functools.partial(sequences.is_taken, cx, start)
+    return Rounds(count, item, present=is_taken if sequences.has_gaps(start) else None)
 
 
 def check_may_stop(items: Rounds) -> None:
@@ -73,8 +106,17 @@ def check_may_stop(items: Rounds) -> None:
         )
 
 
-def check_length(cx: Context, cell: List, length: int) -> None:
-    if len(cx.load(cell)) != length:
+def check_length(cx: Context, cell: List, start: packing.Held) -> None:
+    """Refuses a list in which other places are taken than were at the start."""
+
+    def places(found: packing.Held) -> Value:
+        if isinstance(found, Slots):
+            return tuple(present for present, _ in found.pairs)
+        return (
+            (found.bound, found.length, found.present) if isinstance(found, Partial) else len(found)
+        )
+
+    if (now := cx.held(cell)) is not start and not forms.same(places(now), places(start)):
         raise Refusal("a list cannot change its length while a loop goes over it")
 
 
@@ -107,90 +149,245 @@ def range_(cx: Context, first: Value, stop: Value = None, step: Value = 1, /) ->
 
 
 def transform(inner: Rounds, item: Callable[[int | Scalar], Value]) -> Rounds:
-    return Rounds(inner.count, item, checks_ahead=inner.checks_ahead)
+    return replace(inner, item=item, is_iterator=True)
+
+
+def is_there(cx: Context, source: Rounds, at: int | Scalar) -> Truth:
+    """Whether a place has an item."""
+    there = source.length is None or sequences.is_below(cx, at, source.length)
+    return sequences.both(cx, there, source.present(at)) if source.present else there
+
+
+def length(cx: Context, source: Rounds) -> int | Scalar:
+    if source.present:
+        return scalars.to_int(cx, reductions.sum_(cx, _flags(cx, source)))
+    return source.length or source.count
+
+
+def _flags(cx: Context, source: Rounds) -> Array:
+    def test(at: int | Scalar) -> Truth:
+        return sequences.both(
+            cx, sequences.is_below(cx, at, source.count), is_there(cx, source, at)
+        )
+
+    return sequences.flags(cx, scalars.kind_of(source.count).span.high, test)
+
+
+def in_order(source: Rounds) -> Rounds:
+    if not source.is_ordered:
+        raise Refusal("the order of this set depends on its items; loop over sorted(...) of it")
+    return source
+
+
+def without_gaps(cx: Context, source: Rounds) -> Rounds:
+    """The same items, in the first places."""
+    if not in_order(source).present:
+        return source
+    marks = _flags(cx, source)
+    order = ordering.stable_order(cx, [operators.elementwise(cx, "logical_not", marks)])
+
+    def item(at: int | Scalar) -> Value:
+        return source.item(scalars.to_int(cx, arrays.read(cx, order, (at,))))
+
+    taken = scalars.to_int(cx, reductions.sum_(cx, marks))
+    assert isinstance(taken, Scalar)
+    return replace(source, item=item, length=taken, present=None)
 
 
 def enumerate_(cx: Context, iterable: Value, start: Value = 0) -> Rounds:
-    inner, first = rounds(cx, iterable), scalars.to_int(cx, start)
-    return transform(inner, lambda at: (scalars.affine(cx, first, 1, at), inner.item(at)))
+    inner, first = in_order(rounds(cx, iterable)), scalars.to_int(cx, start)
+    ranks = reductions.cumsum(cx, _flags(cx, inner)) if inner.present else None
+
+    def item(at: int | Scalar) -> Value:
+        number = at
+        if ranks:
+            rank = sequences.clamped(cx, arrays.read(cx, ranks, (at,)), 1, ranks.size)
+            number = scalars.affine(cx, -1, 1, rank)
+        return scalars.affine(cx, first, 1, number), inner.item(at)
+
+    return transform(inner, item)
 
 
 def zip_(cx: Context, /, *iterables: Value, strict: Value = False) -> Rounds:
     inner = [rounds(cx, iterable) for iterable in iterables]
-    counts: list[Value] = [each.count for each in inner] or [0]
-    if constants.require(cx, strict, "'strict'") and len(set(counts)) > 1:
-        raise Refusal("the arguments of this zip differ in length")
-    count = functools.reduce(functools.partial(scalars.extreme, cx, "minimum"), counts)
+    if len(inner) == 1:
+        return transform(inner[0], lambda at: (inner[0].item(at),))
+    inner = [without_gaps(cx, each) for each in inner]
+    least = functools.partial(scalars.extreme, cx, "minimum")
+    if constants.require(cx, strict, "'strict'"):
+        for pair in itertools.pairwise(length(cx, each) for each in inner):
+            if not forms.same(*pair):
+                is_equal = scalars.compare(cx, "equal", *pair)
+                checks.require(cx, is_equal, "value", "the arguments of this zip differ in length")
+    count = functools.reduce(least, dict.fromkeys(each.count for each in inner) or [0])
+    lengths: list[Value] = list(dict.fromkeys(each.length for each in inner if each.length))
     for each in inner:
-        if each.count != count:
+        if each.count != count or lengths:
             check_may_stop(each)
-    ahead = any(each.checks_ahead for each in inner)
-    return Rounds(count, lambda at: tuple(each.item(at) for each in inner), checks_ahead=ahead)
+    shortest = functools.reduce(least, [*lengths, count])
+    return Rounds(
+        count,
+        lambda at: tuple(each.item(at) for each in inner),
+        checks_ahead=any(each.checks_ahead for each in inner),
+        length=shortest if lengths and isinstance(shortest, Scalar) else None,
+    )
 
 
 def reversed_(cx: Context, sequence: Value, /) -> Rounds:
     if isinstance(sequence, Rounds) and sequence.is_iterator:
         raise Refusal("an iterator cannot be reversed; make it a list first")
-    inner = rounds(cx, sequence)
+    inner = in_order(rounds(cx, sequence))
     last = scalars.affine(cx, -1, 1, inner.count)
-    return Rounds(inner.count, lambda at: inner.item(scalars.affine(cx, last, -1, at)))
+
+    def mirrored(at: int | Scalar) -> int | Scalar:
+        place = scalars.affine(cx, last, -1, at)
+        return (
+            sequences.clamped(cx, place, 0, scalars.kind_of(last).span.high)
+            if isinstance(last, Scalar)
+            else place
+        )
+
+    def present(at: int | Scalar) -> Truth:
+        return is_there(cx, inner, mirrored(at))
+
+    is_full = inner.length is None and inner.present is None
+    return Rounds(
+        inner.count, lambda at: inner.item(mirrored(at)), present=None if is_full else present
+    )
 
 
 def collect(cx: Context, iterable: Value) -> tuple[Value, ...]:
     """All the items, one by one. Their number must be known."""
-    return tuple(_segments(cx, iterable, may_pack=False))
+    items: list[Value] = []
+
+    def each(source: Rounds, visit: Visit) -> None:
+        if in_order(source).length or source.present:
+            raise varying_length()
+        for number in range(_known_count(cx, source)):
+            visit(source.item(number))
+
+    visit_all(cx, iterable, each, items.append, _known_filter)
+    return tuple(items)
 
 
-def sample(cx: Context, iterable: Value) -> tuple[int, list[Value]]:
-    """About how many items there are, and the first one, unless a filter drops it."""
+def _known_count(cx: Context, source: Rounds) -> int:
+    count: int = constants.require(cx, source.count, "the number of these items")
+    if count > MAX_ELEMENTS:
+        raise TooLarge(f"these are {count:,} items, and the limit is {MAX_ELEMENTS:,}")
+    return count
+
+
+def _known_filter(test: Truth, run: Callable[[], None]) -> None:
+    if isinstance(test, Scalar):
+        raise varying_length()
+    if test:
+        run()
+
+
+def sample(cx: Context, iterable: Value) -> tuple[int | None, list[Value]]:
+    """About how many items there are, and the first, unless a filter drops it.
+
+    The number is None if it depends on an argument.
+    """
     counts: list[int] = []
     items: list[Value] = []
 
     def each(source: Rounds, visit: Visit) -> None:
-        counts.append(constants.require(cx, source.count, "the number of these items"))
-        if counts[-1]:
+        if isinstance(source.count, Scalar) or source.length or source.present:
+            raise _VaryingError
+        counts.append(source.count)
+        if source.count:
             visit(source.item(0))
 
-    _visit_all(cx, iterable, each, items.append, may_filter=False)
+    def guard(test: Truth, run: Callable[[], None]) -> None:
+        if isinstance(test, Scalar):
+            raise _VaryingError
+        _known_filter(test, run)
+
+    try:
+        visit_all(cx, iterable, each, items.append, guard)
+    except _VaryingError:
+        return None, []
     return math.prod(counts), items
 
 
-def _visit_all(cx: Context, iterable: Value, each: Each, visit: Visit, *, may_filter: bool) -> None:
+class _VaryingError(Exception):
+    pass
+
+
+def visit_all(cx: Context, iterable: Value, each: Each, visit: Visit, guard: Guard) -> None:
     if isinstance(iterable, Generator):
-        iterable.run(each, visit, may_filter)
+        iterable.run(each, visit, guard)
     else:
         each(rounds(cx, iterable), visit)
 
 
-def gather(cx: Context, iterable: Value) -> packing.Contents:
-    """Like `collect`, but many items that depend on an argument are packed."""
+def gather(cx: Context, iterable: Value, *, in_any_order: bool = False) -> packing.Held:
+    """Like `collect`, but many items are packed, and their number need not be known."""
     if isinstance(iterable, List):
-        return packing.contents(cx, iterable)
+        return sequences.held(cx, iterable)
     is_line = isinstance(iterable, Array) and len(iterable.shape) == 1
     if is_line and packing.is_long(cx, iterable.size) and not cx.is_known(iterable):
         return packing.of_array(cx, iterable)
-    return packing.joined(cx, _segments(cx, iterable, may_pack=cx.may_pack))
+    segments: list[Value] = []
+    conditions: list[Scalar] = []
+    sources: list[Rounds] = []
+    filters: list[Truth] = []
 
+    def add(item: Value) -> None:
+        present = sequences.all_of(cx, conditions)
+        segments.append(item if present is True else Guarded(present, item))
 
-def _segments(cx: Context, iterable: Value, *, may_pack: bool) -> list[Value]:
-    items: list[Value] = []
+    def under(test: Truth, run: Callable[[], None]) -> None:
+        if not isinstance(test, Scalar):
+            return _known_filter(test, run)
+        before = dict(cx.state.slots)
+        conditions.append(test)
+        try:
+            _speculate(cx, test, True, run)
+        finally:
+            conditions.pop()
+        for key, value in before.items():
+            is_own = isinstance(key, Variable) and key.frame is cx.frame
+            if not is_own and not forms.same(value, cx.state.slots.get(key)):
+                raise Refusal("every item is made here, kept or not, so none can have an effect")
+        return None
+
+    def guard(test: Truth, run: Callable[[], None]) -> None:
+        filters.append(test)
+        under(test, run)
 
     def each(source: Rounds, visit: Visit) -> None:
+        sources.append(source if in_any_order else in_order(source))
+        count, first = source.count, source.count
+        if isinstance(count, int):
+            _known_count(cx, source)
+        elif not cx.may_pack:
+            count = count.kind.span.high
+            if count > _MAX_WRITTEN_OUT:
+                raise varying_length()
+
         def body(at: int | Scalar) -> Flow:
-            visit(source.item(at))
+            there = is_there(cx, source, at)
+            if count is not first:
+                there = sequences.both(cx, there, sequences.is_below(cx, at, first))
+            under(there, lambda: visit(source.item(at)))
             return Flow([cx.state])
 
-        count = constants.require(cx, source.count, "the number of these items")
-        if count > MAX_ELEMENTS:
-            raise TooLarge(f"these are {count:,} items, and the limit is {MAX_ELEMENTS:,}")
-        if may_pack:
-            (cx.state,) = loops.run(cx, Loop(body, count, sink=items)).onward
+        if cx.may_pack:
+            (cx.state,) = loops.run(cx, Loop(body, count, sink=segments)).onward
         else:
+            assert isinstance(count, int)
             for number in range(count):
                 body(number)
 
-    _visit_all(cx, iterable, each, items.append, may_filter=False)
-    return items
+    visit_all(cx, iterable, each, add, guard)
+    found = sequences.joined(cx, segments)
+    match sources:
+        case [Rounds(count=int(count), length=Scalar() as size, present=None)] if not filters:
+            if sequences.capacity(found) == count:
+                return sequences.dense(sequences.places(found), count, size)
+    return found
 
 
 def accumulate(
@@ -199,11 +396,13 @@ def accumulate(
     start: Value,
     step: Callable[[Value, Value], Value],
     *,
-    while_is: bool | None = None,
+    goes_on: Callable[[Value], tuple[Truth, bool]] | None = None,
+    in_any_order: bool = False,
 ) -> Value:
     """`functools.reduce`, as a loop that may stay rolled and whose filters may be secret.
 
-    With `while_is`, Python stops once the total has the other truth, and further steps keep it so.
+    `goes_on` gives a test of the total, and the truth at which Python takes another item. Further
+    steps must keep the total as it is.
     """
     total = cx.hidden_variable()
     cx.state.slots[total] = start
@@ -212,20 +411,28 @@ def accumulate(
         value = step(merging.usable(cx.state.slots[total], "this total"), item)
         cx.state.slots[total] = value
 
+    def guard(test: Truth, run: Callable[[], None]) -> None:
+        merging.branch(cx, test, run, lambda: None)
+
     def each(source: Rounds, visit: Visit) -> None:
-        if while_is is not None:
+        if not in_any_order:
+            in_order(source)
+        if goes_on:
             check_may_stop(source)
 
         def body(at: int | Scalar) -> Flow:
-            if while_is is None:
-                visit(source.item(at))
+            def run() -> None:
+                guard(is_there(cx, source, at), lambda: visit(source.item(at)))
+
+            if goes_on:
+                _speculate(cx, *goes_on(cx.state.slots[total]), run)
             else:
-                _speculate(cx, cx.state.slots[total], while_is, lambda: visit(source.item(at)))
+                run()
             return Flow([cx.state])
 
         (cx.state,) = loops.run(cx, Loop(body, source.count)).onward
 
-    _visit_all(cx, iterable, each, visit, may_filter=True)
+    visit_all(cx, iterable, each, visit, guard)
     return merging.usable(cx.state.slots.pop(total), "this total")
 
 

@@ -5,17 +5,20 @@ here serves the bodies that need their counter known, as for a slice whose lengt
 only the first or the last rounds are special, and the others are kept.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable
 from dataclasses import replace
 
 from scytale.frontends.python.control import collecting, rolling
+from scytale.frontends.python.control.collecting import Growth
 from scytale.frontends.python.control.rolling import Loop
 from scytale.frontends.python.emission import checks, paths
 from scytale.frontends.python.emission.builder import MAX_OPS
-from scytale.frontends.python.emission.context import Context
+from scytale.frontends.python.emission.context import Context, varying_length
+from scytale.frontends.python.model.kinds import Interval, Kind
 from scytale.frontends.python.model.refusal import Failure, Refusal, TooLarge, VaryingSlice
-from scytale.frontends.python.model.symbols import Flow, List, Scalar
-from scytale.frontends.python.operations import merging, scalars
+from scytale.frontends.python.model.symbols import Flow, Scalar
+from scytale.frontends.python.model.types import MAX_ELEMENTS
+from scytale.frontends.python.operations import merging, scalars, sequences
 from scytale.frontends.python.source.bounds import too_many_rounds
 
 _UNROLLED_WORK = 100
@@ -37,7 +40,7 @@ def run(cx: Context, loop: Loop) -> Flow:
     if loop.most_rounds == 0 and not loop.test:
         return Flow([cx.state])
     if isinstance(loop.count, Scalar):
-        return rolling.roll(cx, loop)
+        return _run_counted(cx, loop, loop.count)
     undo, before, sink = cx.checkpoint(), cx.state.fork(), [] if loop.sink is None else loop.sink
     mark, lines, tried = len(sink), len(cx.builder.lines), []
 
@@ -54,7 +57,9 @@ def run(cx: Context, loop: Loop) -> Flow:
     is_long = not loop.test and _is_long(
         len(cx.builder.lines) - lines, len(tried), loop.most_rounds
     )
-    growing = collecting.grown_lists(before, cx.state) if is_long and cx.may_pack else []
+    growing = collecting.observe(before, cx.state, sink[mark:])
+    if not (is_long and cx.may_pack):
+        growing = growing._replace(cells=())
     why_not_rolled = None
     most_peeled = loop.most_rounds // 2 if is_long else 0
     for first, last in (ends for ends in _PEELED_ROUNDS if sum(ends) <= most_peeled):
@@ -79,11 +84,71 @@ def run(cx: Context, loop: Loop) -> Flow:
     return flow
 
 
+def _run_counted(cx: Context, loop: Loop, count: Scalar) -> Flow:
+    """For a count that is not known. A loop that cannot be kept makes every round that it may."""
+    undo, sink = cx.checkpoint(), [] if loop.sink is None else loop.sink
+    mark = len(sink)
+    refusals: list[Refusal] = []
+
+    def collect() -> Flow:
+        before = cx.state.fork()
+        flow = loop.body(
+            Scalar(cx.builder.fresh(), Kind.of(int, Interval(0, loop.most_rounds - 1)))
+        )
+        merging.merge(cx, flow.continues + flow.onward or [cx.state])
+        growth = collecting.observe(before, cx.state, sink[mark:])
+        if not growth.cells and loop.sink is None:
+            raise refusals[0]
+        undo()
+        del sink[mark:]
+        return collecting.roll(cx, loop, growth)
+
+    def write_out() -> Flow:
+        def body(at: int | Scalar) -> Flow:
+            return guarded(cx, sequences.is_below(cx, at, count), lambda: loop.body(at))
+
+        flow = _unroll(cx, Loop(body, loop.most_rounds), may_give_up=False)
+        assert flow is not None
+        return flow
+
+    ways: list[Callable[[], Flow]] = [lambda: rolling.roll(cx, loop)] if loop.sink is None else []
+    ways += [collect] * (loop.most_rounds <= MAX_ELEMENTS)
+    ways += [write_out] * (
+        loop.sink is None and loop.most_rounds <= _CHEAPLY_UNROLLED_ROUNDS and not cx.can_unroll
+    )
+    for way in ways:
+        try:
+            return way()
+        except TooLarge:
+            if not refusals:
+                raise
+            raise TooLarge(str(refusals[0]), refusals[0].position) from None
+        except Refusal as refusal:
+            refusals.append(refusal)
+            undo()
+            del sink[mark:]
+    raise refusals[0] if refusals else varying_length()
+
+
+def guarded(cx: Context, test: bool | Scalar, body: Callable[[], Flow]) -> Flow:
+    """A round that is made only if a test holds."""
+    if not isinstance(test, Scalar):
+        return body() if test else Flow([cx.state])
+    before = cx.state
+    cx.state, skipped = before.fork((test.name, True)), before.fork((test.name, False))
+    try:
+        flow = body()
+    except Failure as failure:
+        checks.record(cx, failure)
+        return Flow([before])
+    return replace(flow, onward=[*flow.onward, skipped])
+
+
 def _is_long(lines: int, done: int, total: int) -> bool:
     return total > _SHORT_ROUNDS and lines * total > done * _SHORT_LINES
 
 
-def _roll_middle(cx: Context, loop: Loop, first: int, last: int, growing: Sequence[List]) -> Flow:
+def _roll_middle(cx: Context, loop: Loop, first: int, last: int, growing: Growth) -> Flow:
     """Keeps a loop, but for some rounds at each end."""
 
     def keep(part: Loop) -> Flow:

@@ -4,9 +4,10 @@ What the loop carries is found by guessing: lower the body on the guess, widen t
 comes out, and repeat until it holds.
 """
 
+import functools
+import operator
 from collections.abc import Callable
-from dataclasses import dataclass
-from functools import partial
+from dataclasses import dataclass, replace
 from typing import TypeAlias
 
 from scytale.frontends.mlir_writer import Region
@@ -14,19 +15,33 @@ from scytale.frontends.python.emission import checks, paths
 from scytale.frontends.python.emission.context import Context
 from scytale.frontends.python.model.integers import BOOL, INT64, IntegerType
 from scytale.frontends.python.model.kinds import ZERO, Interval, Kind
-from scytale.frontends.python.model.refusal import Failure
+from scytale.frontends.python.model.refusal import Failure, Refusal
 from scytale.frontends.python.model.symbols import (
     ABSENT,
+    Drift,
     Flow,
     Key,
+    List,
+    Offset,
     Scalar,
+    Slots,
     State,
     Unusable,
     Value,
     Variable,
+    join_drifts,
 )
-from scytale.frontends.python.operations import merging, scalars
-from scytale.frontends.python.operations.merging import Boxed, Elements, Fixed, Form, Items, Number
+from scytale.frontends.python.operations import forms, merging, scalars
+from scytale.frontends.python.operations.forms import (
+    Boxed,
+    Elements,
+    Fixed,
+    Form,
+    Items,
+    Leaf,
+    Number,
+    Place,
+)
 
 _MAX_GUESSES = 7
 # After so many, a typed value is given its whole range, so that the guesses settle in time.
@@ -35,7 +50,13 @@ _GROWS = Unusable(
     "is a Python int that may grow without bound in a loop; give it a type, as in total = U32(0)"
 )
 
-_Jump: TypeAlias = Callable[[Form, Kind], Kind]
+_LENGTHENS = Unusable("gains items in a loop whose rounds cannot be written out")
+# The most entries of a dict that a loop carries. Each round reads them all.
+_MAX_SLOTS = 256
+
+_Counter: TypeAlias = tuple[Key, Place]
+"""Some leaves that a loop carries. Each one's drift counts from any of them."""
+_Jump: TypeAlias = Callable[[_Counter, Kind | None, Kind], Kind]
 
 
 @dataclass
@@ -68,11 +89,12 @@ class _Roller:
         self.forms: dict[Key, Form] = {}
         if loop.test:
             self.forms[self.running] = Number(Kind.of(bool), BOOL)
-        self.labels: dict[Key, str] = {}
+        self.labels: dict[_Counter, str] = {}
         """What stands in a drift for each carried value."""
-        self.steps: dict[Key, Interval] = {}
+        self.starts: dict[_Counter, tuple[Interval, Drift]] = {}
+        self.steps: dict[_Counter, Offset] = {}
         """How far each counter moved in the last guess's round."""
-        self.assumed_steps: dict[Key, Interval] = {}
+        self.assumed_steps: dict[_Counter, Offset] = {}
         """The steps on which this guess relies."""
 
     def run(self) -> Flow:
@@ -81,7 +103,7 @@ class _Roller:
         work, guess, holds = builder.work, 0, False
         while not holds:
             builder.work, cx.next_root, guess = work, self.first_root - 1, guess + 1
-            types = merging.spell_leaves(list(self.forms.values()))
+            types = forms.spell_leaves(list(self.forms.values()))
             carried = [builder.fresh() for _ in types]
             with builder.region() as body:
                 self._enter(self._forms_before_round(guess), carried)
@@ -121,36 +143,39 @@ class _Roller:
             for name in merging.flatten(self.cx, form, state.slots.get(key, ABSENT))
         ]
 
-    def _enter(self, forms: dict[Key, Form], names: list[str]) -> None:
+    def _enter(self, carried: dict[Key, Form], names: list[str]) -> None:
         self.cx.state, leaves = self.start.fork(), iter(names)
-        for key, form in forms.items():
+        for key, form in carried.items():
             self.cx.state.slots[key] = merging.rebuild(self.cx, form, leaves)
 
     def _forms_before_round(self, guess: int) -> dict[Key, Form]:
         """A counter has then moved one round less far than the loop takes it."""
-        forms, self.assumed_steps = dict(self.forms), {}
-        for key, form in self.forms.items():
-            if leaf := merging.leaf_of(form):
-                kind = leaf.kind
-                if key in self.steps and guess < _CAREFUL_GUESSES:
-                    reach = self._reach(key, self.loop.most_rounds - 1)
-                    narrowed = kind.with_cases((tag, span & reach) for tag, span in kind.cases)
-                    if narrowed != kind and narrowed.tags == kind.tags:
-                        kind, self.assumed_steps[key] = narrowed, self.steps[key]
-                label = self.labels.setdefault(key, self.cx.builder.fresh())
-                forms[key] = merging.with_leaf(form, kind, {label: ZERO})
-        return forms
+        self.assumed_steps = {}
+
+        def enter(counter: _Counter, leaf: Leaf) -> Leaf:
+            kind = leaf.kind
+            if counter in self.steps and guess < _CAREFUL_GUESSES:
+                reach = self._reach(counter, self.loop.most_rounds - 1)
+                narrowed = kind.with_cases((tag, span & reach) for tag, span in kind.cases)
+                if narrowed != kind and narrowed.tags == kind.tags:
+                    kind, self.assumed_steps[counter] = narrowed, self.steps[counter]
+            label = self.labels.setdefault(counter, self.cx.builder.fresh())
+            return replace(leaf, kind=kind, drift={label: Offset(ZERO)})
+
+        return {key: _map_leaves(key, form, enter) for key, form in self.forms.items()}
 
     def _forms_after_loop(self) -> dict[Key, Form]:
         """Tells the enclosing loops how far this one moves their counters."""
-        forms = dict(self.forms)
-        for key in self.steps:
-            start, leaf = self._start_of(key), merging.leaf_of(forms[key])
-            if start and leaf:
-                distance = self._distance(key, self.loop.most_rounds)
-                drift = {origin: moved + distance for origin, moved in start.drift.items()}
-                forms[key] = merging.with_leaf(forms[key], leaf.kind, drift)
-        return forms
+
+        def leave(counter: _Counter, leaf: Leaf) -> Leaf:
+            if counter not in self.steps:
+                return replace(leaf, drift={})
+            distance = self._distance(counter, self.loop.most_rounds)
+            otherwise = self.steps[counter].otherwise
+            drift = self.starts[counter][1].items()
+            return replace(leaf, drift={x: y.or_within(otherwise) + distance for x, y in drift})
+
+        return {key: _map_leaves(key, form, leave) for key, form in self.forms.items()}
 
     def _round(self, counter: Scalar) -> None:
         cx, loop = self.cx, self.loop
@@ -194,74 +219,133 @@ class _Roller:
             if key in self.forms:
                 old = self.forms[key]
             elif key in self.start.slots:
-                if merging.same(self.start.slots[key], value):
+                if forms.same(self.start.slots[key], value):
                     continue
                 old = Fixed(self.start.slots[key], self.start)
             elif isinstance(key, Variable) and key.frame is self.cx.frame:
                 old = Fixed(ABSENT if always_runs and guess == 1 else merging.UNSET, self.start)
             else:
                 continue
-            self._measure_step(key, Fixed(value, end))
-            reach = self._reach(key, self.loop.most_rounds) if key in self.steps else None
-            new = self._extrapolate(
-                old, merging.join(old, Fixed(value, end)), partial(_to_reach, reach)
-            )
+            self._measure_steps(key, Fixed(value, end))
+            new = forms.join(old, Fixed(value, end), is_list=isinstance(key, List))
+            new = self._extrapolate(key, old, self._with_room(key, old, new), self._to_reach)
             if new != old:
                 holds = False
                 self.forms[key] = new if guess < _MAX_GUESSES else _GROWS
             elif key in self.forms:
                 # An equal form may yet have a new mark of `wrapping`.
                 self.forms[key] = new
-        for key, step in self.assumed_steps.items():
-            holds &= key in self.steps and step | self.steps[key] == step
+        for counter, step in self.assumed_steps.items():
+            holds &= counter in self.steps and step | self.steps[counter] == step
         if not holds and guess >= _CAREFUL_GUESSES:
-            self.forms = {key: self._extrapolate(x, x, _to_whole) for key, x in self.forms.items()}
+            self.forms = {k: self._extrapolate(k, x, x, _to_whole) for k, x in self.forms.items()}
         return holds
 
-    def _measure_step(self, key: Key, end: Form) -> None:
-        """Notes how far a counter moves in one round."""
-        self.steps.pop(key, None)
-        leaf = merging.leaf_of(end)
-        if leaf and self.labels.get(key) in leaf.drift and self._start_of(key):
-            self.steps[key] = leaf.drift[self.labels[key]]
+    def _with_room(self, key: Key, old: Form, new: Form) -> Form:
+        """A list that grows is carried only if it stops, as a dict does whose keys are few."""
+        slots = new.inner if isinstance(new, Boxed) else new
+        if not isinstance(slots, Items) or slots.layout.cls is not Slots:
+            return new
+        before = forms.opened(old)
+        before = before.inner if isinstance(before, Boxed) else before
+        if not isinstance(before, Items) or len(before.forms) >= len(slots.forms):
+            return new
+        limit = slots.layout.size
+        if limit and limit <= min(_MAX_SLOTS, self.loop.most_rounds) and slots is new:
+            every = forms.join_all([Fixed((False, ABSENT), self.start), *slots.forms])
+            return replace(slots, forms=(every,) * max(limit, len(slots.forms)))
+        return new if isinstance(key, Variable) and key not in self.forms else _LENGTHENS
 
-    def _start_of(self, key: Key) -> Number | Elements | None:
-        return merging.leaf_of(Fixed(self.start.slots.get(key), self.start), packs=True)
+    def _measure_steps(self, key: Key, end: Form) -> None:
+        """Notes how far some counters move in one round."""
+        self.steps = {counter: x for counter, x in self.steps.items() if counter[0] != key}
+        if key not in self.forms:
+            return
+        start = Fixed(self.start.slots.get(key, ABSENT), self.start)
+        starts, ends = (_group_leaves(key, form) for form in (start, end))
+        for counter, leaves in ends.items():
+            label = self.labels.get(counter, "")
+            offsets = [leaf.drift[label] for leaf in leaves if label in leaf.drift]
+            if offsets:
+                step = functools.reduce(operator.or_, offsets)
+                for leaf in leaves:
+                    step = step if label in leaf.drift else step.or_within(leaf.kind.span)
+                first = starts.get(counter, [])
+                spans = [x.kind.span for x in first] or list(filter(None, [step.otherwise]))
+                if spans:
+                    drift = functools.reduce(join_drifts, [x.drift for x in first] or [{}])
+                    self.starts[counter] = functools.reduce(operator.or_, spans), drift
+                    self.steps[counter] = step
 
-    def _distance(self, key: Key, rounds: int) -> Interval:
-        return self.steps[key] * Interval(0, rounds)
+    def _distance(self, counter: _Counter, rounds: int) -> Interval:
+        return self.steps[counter].distance * Interval(0, rounds)
 
-    def _reach(self, key: Key, rounds: int) -> Interval:
+    def _reach(self, counter: _Counter, rounds: int) -> Interval:
         """All that a counter can come to in some rounds."""
-        start = self._start_of(key)
-        assert start is not None
-        return start.kind.span + self._distance(key, rounds)
+        start, otherwise = self.starts[counter][0], self.steps[counter].otherwise
+        return (start | (otherwise or start)) + self._distance(counter, rounds)
 
-    def _extrapolate(self, old: Form, new: Form, jump: _Jump) -> Form:
+    def _to_reach(self, counter: _Counter, old: Kind | None, kind: Kind) -> Kind:
+        """A range that has grown goes to all that a counter can reach, or to its whole type."""
+        seen, cases, reach = dict(old.cases if old else ()), [], None
+        if counter in self.steps:
+            reach = self._reach(counter, self.loop.most_rounds)
+            if limits := self.steps[counter].limits:
+                # A counter that is clamped stays between its first value and its limits.
+                clamped = (self.starts[counter][0] | limits) & reach
+                reach = clamped if kind.span | clamped == clamped else reach
+        for tag, span in kind.cases:
+            whole = Interval.of(tag) if isinstance(tag, IntegerType) else None
+            if tag in seen and span != seen[tag]:
+                span = seen[tag] | (reach & whole if reach and whole else reach or whole or span)
+            cases.append((tag, span))
+        return kind.with_cases(cases)
+
+    def _extrapolate(self, key: Key, old: Form, new: Form, jump: _Jump) -> Form:
         """Jumps ahead where a range is growing."""
-        match new:
-            case Number(kind):
-                kind = jump(old, kind)
-                if isinstance(self.loop.count, int):
-                    # The compiler narrows it, and finds a reduction only where no cast cuts it.
-                    return Number(kind, kind.carrier)
-                # It may not know this range, and each bit that is carried may cost a bootstrap.
-                narrowest = kind.span.narrowest
-                return Number(kind, min(kind.carrier, narrowest, key=lambda type: type.width))
-            case Elements(kind=kind):
-                return new.holding(jump(old, kind), {})
-            case Items(forms):
-                before = old.forms if isinstance(old, Items) else [old] * len(forms)
-                pairs = zip(before, forms, strict=True)
-                return Items(tuple(self._extrapolate(*pair, jump) for pair in pairs))
-            case Boxed(inner, roots):
-                old = old.inner if isinstance(old, Boxed) else old
-                widened = self._extrapolate(old, inner, jump)
-                assert isinstance(widened, Items | Elements)
-                # Memory from an earlier round is not what the same line allocates in this one.
-                aged = frozenset(-root if root >= self.first_root else root for root in roots)
-                return Boxed(widened, aged)
-        return new
+
+        def widen(old: Form, new: Form, at: Place, *, is_list: bool = False) -> Form:
+            seen = old.kind if isinstance(old, Number | Elements) else None
+            match new:
+                case Number(kind):
+                    return self._carried(jump((key, at), seen, kind))
+                case Elements(kind=kind):
+                    return new.holding(jump((key, at), seen, kind), {})
+                case Items(parts):
+                    if forms.is_optional(new) and isinstance(old, Fixed) and old.value is None:
+                        self._check_may_start_as_none()
+                    before = forms.opened(old) if isinstance(old, Fixed) else old
+                    is_alike = isinstance(before, Items) and len(before.forms) == len(parts)
+                    olds = (
+                        before.forms
+                        if isinstance(before, Items) and is_alike
+                        else [old] * len(parts)
+                    )
+                    places = zip(olds, forms.places(new, is_list=is_list), strict=True)
+                    return replace(new, forms=tuple(widen(x, y, at + p) for x, (p, y) in places))
+                case Boxed(inner, roots):
+                    widened = widen(
+                        old.inner if isinstance(old, Boxed) else old, inner, at, is_list=True
+                    )
+                    assert isinstance(widened, Items | Elements)
+                    # Memory from an earlier round is not what the same line allocates in this one.
+                    aged = frozenset(-root if root >= self.first_root else root for root in roots)
+                    return replace(new, inner=widened, roots=aged)
+            return new
+
+        return widen(old, new, (), is_list=isinstance(key, List))
+
+    def _carried(self, kind: Kind) -> Number:
+        if isinstance(self.loop.count, int):
+            # The compiler narrows it, and finds a reduction only where no cast cuts it.
+            return Number(kind, kind.carrier)
+        # It may not know this range, and each bit that is carried may cost a bootstrap.
+        return Number(kind, min(kind.carrier, kind.span.narrowest, key=lambda type: type.width))
+
+    def _check_may_start_as_none(self) -> None:
+        """After `best = None` the first round often settles it, and then no flag is needed."""
+        if isinstance(self.loop.count, int):
+            raise Refusal("this loop starts with a value that is None, and then changes it")
 
     def _exits(self) -> Flow:
         state, flow = self.cx.state, Flow()
@@ -277,19 +361,18 @@ class _Roller:
         return flow
 
 
-def _to_reach(reach: Interval | None, old: Form, kind: Kind) -> Kind:
-    """A range that has grown goes to all that a counter can reach, or else to its whole type."""
-    seen = dict(old.kind.cases) if isinstance(old, Number | Elements) else {}
-    cases = []
-    for tag, span in kind.cases:
-        whole = Interval.of(tag) if isinstance(tag, IntegerType) else None
-        if tag in seen and span != seen[tag]:
-            span = seen[tag] | (reach & whole if reach and whole else reach or whole or span)
-        cases.append((tag, span))
-    return kind.with_cases(cases)
+def _map_leaves(key: Key, form: Form, change: Callable[[_Counter, Leaf], Leaf]) -> Form:
+    return forms.map_leaves(form, lambda at, x: change((key, at), x), is_list=isinstance(key, List))
 
 
-def _to_whole(_: Form, kind: Kind) -> Kind:
+def _group_leaves(key: Key, form: Form) -> dict[_Counter, list[Leaf]]:
+    groups: dict[_Counter, list[Leaf]] = {}
+    for place, leaf in forms.leaves(form, is_list=isinstance(key, List)):
+        groups.setdefault((key, place), []).append(leaf)
+    return groups
+
+
+def _to_whole(_: _Counter, __: Kind | None, kind: Kind) -> Kind:
     return kind.with_cases(
         (tag, Interval.of(tag) if isinstance(tag, IntegerType) else span)
         for tag, span in kind.cases

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ast
 import functools
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, TypeAlias
 
@@ -17,11 +17,16 @@ from scytale.frontends.python.model.symbols import (
     Array,
     Buffer,
     Cell,
+    Columns,
     Frame,
+    Instance,
     List,
-    Packed,
+    Partial,
     Path,
+    Record,
+    Slots,
     State,
+    Table,
     Unusable,
     Value,
     Variable,
@@ -30,18 +35,20 @@ from scytale.frontends.python.model.symbols import (
 from scytale.frontends.python.source.outside import Outside
 
 Call: TypeAlias = Callable[["Context", Value, Sequence[Value], dict[str, Value]], Value]
+Unpack: TypeAlias = Callable[["Context", Columns], tuple[Value, ...]]
 
 _MAX_STEPS = 3_000_000
 _SPOILED = Unusable(
-    "may share memory with another array or list, which has been changed since; "
+    "may share memory with another array, list or object, which has been changed since; "
     "take a .copy() where they part"
 )
 
 
 class Context:
-    def __init__(self, frame: Frame, position: Position, call: Call) -> None:
+    def __init__(self, frame: Frame, position: Position, call: Call, unpack: Unpack) -> None:
         self.call = functools.partial(call, self)
         """Calls any value. Built-ins such as `map` call back into the interpreter through it."""
+        self._unpack = functools.partial(unpack, self)
         self.builder = Builder(position)
         self.state = State()
         self.frame = frame
@@ -55,6 +62,8 @@ class Context:
         self.can_unroll = False
         """Whether a refusal now would only make an enclosing loop unroll."""
         self.call_depth = 0
+        self.recursions: dict[Hashable, Any] = {}
+        """What is remembered for each recursive function that is running."""
         self.warnings: dict[Position, str] = {}
         """Replaced and never changed, so that a checkpoint need not copy it."""
         self.computed_path: tuple[Path, str] = ((), "")
@@ -65,11 +74,12 @@ class Context:
         self._steps = 0
 
     @contextmanager
-    def at(self, node: ast.expr | ast.stmt | ast.arg) -> Iterator[None]:
-        """Attributes ops and refusals to a node."""
-        outer = self.builder.position
-        here = Position(self.frame.function.__code__.co_filename, node.lineno, node.col_offset + 1)
-        self.builder.position = here
+    def at(self, node: ast.expr | ast.stmt | ast.arg | ast.pattern) -> Iterator[None]:
+        """Attributes ops and refusals to a node. In the prelude, they stay with the user's."""
+        here = outer = self.builder.position
+        if not self.frame.is_prelude:
+            file = self.frame.function.__code__.co_filename
+            here = self.builder.position = Position(file, node.lineno, node.col_offset + 1)
         self._steps += 1
         try:
             if self._steps > _MAX_STEPS:
@@ -118,11 +128,19 @@ class Context:
         self.next_root += 1
         return frozenset([self.next_root])
 
-    def new_list(
-        self, items: tuple[Value, ...] | Packed, shared_with: frozenset[int] = frozenset()
-    ) -> List:
+    def new_list(self, contents: Value, shared_with: frozenset[int] = frozenset()) -> List:
         cell = List(self.roots(shared_with))
-        self.state.slots[cell] = items
+        self.state.slots[cell] = contents
+        return cell
+
+    def new_object(
+        self,
+        record: Record,
+        shared_with: frozenset[int] = frozenset(),
+        kind: type[Instance | Table] = Instance,
+    ) -> Value:
+        cell = kind(self.roots(shared_with), record.cls)
+        self.state.slots[cell] = record
         return cell
 
     def is_known(self, value: Value) -> bool:
@@ -131,7 +149,7 @@ class Context:
             fixed = all(isinstance(start, int) for start in value.origin)
             return fixed and self.load(value.buffer).values is not None
         if isinstance(value, List):
-            return self.is_known(self.load(value))
+            return self.is_known(self.held(value))
         if isinstance(value, slice):
             return self.is_known((value.start, value.stop, value.step))
         if isinstance(value, tuple):
@@ -139,9 +157,18 @@ class Context:
         return not isinstance(value, SYMBOLS)
 
     def load(self, cell: Cell) -> Value:
+        """A cell's contents. Those of a list are a tuple or a Packed."""
+        contents = self.held(cell)
+        if isinstance(contents, Slots | Partial):
+            raise varying_length()
+        return self._unpack(contents) if isinstance(contents, Columns) else contents
+
+    def held(self, cell: Cell) -> Value:
+        """A cell's contents, in whichever way they are kept."""
         contents = self.peek(cell, self.state)
         if isinstance(contents, Unusable):
-            raise Refusal(f"this {'list' if isinstance(cell, List) else 'array'} {contents.reason}")
+            noun = "list" if isinstance(cell, List) else "object"
+            raise Refusal(f"this {'array' if isinstance(cell, Buffer) else noun} {contents.reason}")
         if is_growing(contents):
             raise Refusal("a list that grows in a long loop can only be read at [-1] there")
         return contents
@@ -161,6 +188,13 @@ class Context:
                 if isinstance(other, Cell) and other.roots & cell.roots:
                     slots[other] = _SPOILED
         slots[cell] = contents
+
+
+def varying_length() -> Refusal:
+    return Refusal(
+        "the number of items would depend on an argument, and here it must be known; "
+        "write `a if test else b` for each item"
+    )
 
 
 def changes_constant() -> Refusal:

@@ -3,80 +3,178 @@
 import ast
 import functools
 import inspect
-import math
+import operator
 from collections.abc import Mapping, Sequence
-from types import FunctionType
+from dataclasses import replace
+from types import FunctionType, MethodType
 from typing import Any
 
 import numpy as np
 
+from scytale.frontends.python.control import iteration
 from scytale.frontends.python.emission.context import Context
-from scytale.frontends.python.interpreter import statements
-from scytale.frontends.python.library import attributes, builtin_calls, numpy_calls
-from scytale.frontends.python.model import types
+from scytale.frontends.python.interpreter import recursion, statements
+from scytale.frontends.python.library import (
+    attributes,
+    builtin_calls,
+    instances,
+    numpy_calls,
+    purity,
+)
+from scytale.frontends.python.model import classes, types
 from scytale.frontends.python.model.integers import IntegerType
+from scytale.frontends.python.model.intrinsics import Intrinsic, StandIn
 from scytale.frontends.python.model.refusal import Refusal, TooLarge, attempt
 from scytale.frontends.python.model.symbols import (
     ABSENT,
     Array,
     Closure,
     Frame,
-    Generator,
     Method,
-    Rounds,
+    Record,
     Scalar,
     Value,
     Variable,
     describe,
 )
 from scytale.frontends.python.model.types import TensorType
-from scytale.frontends.python.operations import arrays, constants, merging, storing, wrapping
+from scytale.frontends.python.operations import (
+    arrays,
+    constants,
+    indexing,
+    merging,
+    objects,
+    sequences,
+    storing,
+    wrapping,
+)
+from scytale.frontends.python.prelude import mappings
 from scytale.frontends.python.source import definitions, syntax
 from scytale.frontends.python.source.annotations import Declaration, Declared, parts
 from scytale.frontends.python.source.bounds import Bounded
 
-_MAX_CALL_DEPTH = 100
-_PURE_BUILTINS = (round, float, str, ord, chr, bin, hex, bytes, slice, frozenset, dict)
-_IMPURE_NUMPY = (np.empty, np.empty_like, np.ndarray, np.load, np.save, np.seterr)
+_MAX_CALL_DEPTH = 300
 
 
 def call(cx: Context, callee: Value, given: Sequence[Value], options: dict[str, Value]) -> Value:
+    callee = objects.present(cx, callee)
     if isinstance(callee, Method):
         return attributes.call_method(cx, callee, given, options)
     if isinstance(callee, Closure):
         return _inline(cx, callee, given, options)
+    if isinstance(callee, Intrinsic):
+        return attributes.handle(cx, _name(callee), callee.handler, given, options)
+    if own := objects.method(cx, callee, "__call__"):
+        return call(cx, own, given, options)
     if not callable(callee) or type(callee).__hash__ is None:
         raise Refusal(f"{describe(callee)} cannot be called")
-    name = _name(callee)
-    is_known = cx.is_known((*given, *options.values()))
-    if isinstance(callee, IntegerType | TensorType) or (
-        callee is not bool and types.as_integer_type(callee)
-    ):
-        if is_known:
-            return constants.compute(cx, callee, *given, **options)
-        return attributes.handle(cx, name, functools.partial(_cast, callee), given, options)
-
-    handler = builtin_calls.FUNCTIONS.get(callee) or numpy_calls.FUNCTIONS.get(callee)
-    keeps_identity = callee in builtin_calls.MOVE_ITEMS or (
-        callee in numpy_calls.SHARE_MEMORY and any(isinstance(x, Array) for x in given)
-    )
-    if is_known and (handler or _is_pure(callee)) and not keeps_identity:
-        return constants.compute(cx, callee, *given, **options)
-    if handler:
-        return attributes.handle(cx, name, handler, given, options)
+    if isinstance(callee, type) and (classes.is_users(callee) or issubclass(callee, StandIn)):
+        return instances.construct(cx, callee, given, options)
+    if (result := _call_library(cx, callee, given, options)) is not NotImplemented:
+        return result
     if isinstance(callee, functools.partial):
         keywords = cx.outside.attribute(callee, "keywords") | options
         return call(cx, callee.func, (*cx.outside.attribute(callee, "args"), *given), keywords)
-    if _is_pure(callee):
-        raise Refusal(f"{name} is not supported on values that depend on an argument")
+    if isinstance(callee, MethodType) and classes.is_users(callee.__func__):
+        return call(cx, callee.__func__, (callee.__self__, *given), options)
     if isinstance(callee, Bounded):
         cx.outside.watch_definition(callee.function)
         closure = closure_of(callee.function, cx.outside.attribute(callee, "max_iter"))
         return _inline(cx, closure, given, options, callee.declaration)
-    if isinstance(callee, FunctionType) and not callee.__module__.startswith("numpy"):
+    if isinstance(callee, objects.CACHED):
+        return _call_cached(cx, callee, given, options)
+    if isinstance(callee, FunctionType) and classes.package_of(callee) == "scytale":
+        return _inline(cx, _prelude_closure(callee), given, options)
+    if isinstance(callee, FunctionType) and classes.package_of(callee) != "numpy":
         cx.outside.watch_definition(callee)
         return _inline(cx, closure_of(callee, None), given, options)
-    raise Refusal(f"{name} cannot be called in a compiled function")
+    raise Refusal(f"{_name(callee)} cannot be called in a compiled function")
+
+
+def _call_library(
+    cx: Context, callee: Any, given: Sequence[Value], options: dict[str, Value]
+) -> Value:
+    """NotImplemented for what is neither a type, nor has a handler, nor is pure."""
+    name = _name(callee)
+    is_cast = isinstance(callee, IntegerType | TensorType) or (
+        callee is not bool and types.as_integer_type(callee)
+    )
+    handler = builtin_calls.FUNCTIONS.get(callee) or numpy_calls.FUNCTIONS.get(callee)
+    if isinstance(callee, operator.itemgetter | operator.attrgetter):
+        return _get_parts(cx, callee, *given)
+    if not is_cast and not handler:
+        if not purity.is_pure(callee):
+            return NotImplemented
+        given = attributes.listed(cx, given)
+    if callee not in builtin_calls.TAKE_NONE:
+        given = [objects.present(cx, value) for value in given]
+    is_known = cx.is_known((*given, *options.values()))
+    if not is_known and (result := _ask_objects(cx, callee, given, options)) is not NotImplemented:
+        return result
+    keeps_identity = callee in builtin_calls.MOVE_ITEMS or (
+        callee in numpy_calls.SHARE_MEMORY and any(isinstance(x, Array) for x in given)
+    )
+    if is_known and not keeps_identity:
+        return constants.compute(cx, callee, *given, **options)
+    if is_cast:
+        return attributes.handle(cx, name, functools.partial(_cast, callee), given, options)
+    if handler:
+        return attributes.handle(cx, name, handler, given, options)
+    owner = getattr(callee, "__objclass__", None)
+    if owner and given and instances.is_instance(cx, given[0], owner) is True:
+        # As in `key=str.lower`.
+        return call(cx, attributes.attribute(cx, given[0], name), given[1:], options)
+    raise Refusal(f"{name} is not supported on values that depend on an argument")
+
+
+def _ask_objects(
+    cx: Context, callee: Any, given: Sequence[Value], options: dict[str, Value]
+) -> Value:
+    """Lets the arguments do a function's work, as Python and NumPy do."""
+    for special in builtin_calls.SPECIAL_METHODS.get(callee, ()) if given else ():
+        own = objects.method(cx, given[0], special)
+        if own and (result := call(cx, own, given[1:], options)) is not NotImplemented:
+            return result
+    if not isinstance(callee, np.ufunc) and classes.package_of(callee) != "numpy":
+        return NotImplemented
+    for value in (*given, *options.values()):
+        for part in value if type(value) is tuple else [value]:
+            if own := objects.method(cx, part, "__array_function__"):
+                named = options if isinstance(own.function, Intrinsic) else _as_dict(cx, options)
+                result = call(cx, own, [callee, tuple(given), named], {})
+                if result is not NotImplemented:
+                    return result
+    return NotImplemented
+
+
+def _as_dict(cx: Context, options: Mapping[str, Value]) -> Value:
+    fields = {"_entries": cx.new_list(tuple(options.items())), "_type": dict}
+    return Record(mappings.Dict, fields | {"default_factory": None})
+
+
+def _get_parts(cx: Context, getter: Any, value: Value) -> Value:
+    """Calls an `itemgetter` or an `attrgetter`."""
+
+    def get(key: Any) -> Value:
+        if isinstance(getter, operator.itemgetter):
+            return indexing.get(cx, value, key)
+        return functools.reduce(functools.partial(attributes.attribute, cx), key.split("."), value)
+
+    parts = tuple(map(get, getter.__reduce__()[1]))
+    return parts if len(parts) > 1 else parts[0]
+
+
+def _call_cached(
+    cx: Context, callee: Any, given: Sequence[Value], options: dict[str, Value]
+) -> Value:
+    """A function under `lru_cache`."""
+    if not isinstance(function := callee.__wrapped__, FunctionType):
+        return call(cx, function, given, options)
+    cx.outside.watch_definition(function)
+    values = (*given, *options.values())
+    if cx.is_known(values) and sequences.is_value(values):
+        return attempt(cx.outside.ask, callee, *given, **options)
+    return _inline(cx, replace(closure_of(function, None), cached_reads=set()), given, options)
 
 
 def _name(callee: Any) -> str:
@@ -84,15 +182,9 @@ def _name(callee: Any) -> str:
     return f"np.{name}" if getattr(np, name, None) is callee else name
 
 
-def _is_pure(callee: Any) -> bool:
-    """Whether a function can be run once, when compiling, in place of each call."""
-    name = getattr(callee, "__name__", "")
-    if callee in _PURE_BUILTINS or getattr(math, name, None) is callee:
-        return True
-    return getattr(np, name, None) is callee and callee not in _IMPURE_NUMPY
-
-
 def _cast(callee: Any, cx: Context, value: Value, /) -> Value:
+    if classes.is_users(objects.python_type(value)) and objects.method(cx, value, "__int__"):
+        value = call(cx, int, [value], {})
     if isinstance(callee, TensorType):
         source = wrapping.accept(cx, arrays.cast(cx, value, callee.element))
         return arrays.allocate(cx, arrays.spread(cx, source, callee.element, callee.shape))
@@ -113,6 +205,11 @@ def closure_of(function: FunctionType, max_iter: int | None) -> Closure:
     )
 
 
+@functools.cache
+def _prelude_closure(function: FunctionType) -> Closure:
+    return closure_of(function, None)
+
+
 def _inline(
     cx: Context,
     callee: Closure,
@@ -120,9 +217,10 @@ def _inline(
     options: dict[str, Value],
     declaration: Declaration | None = None,
 ) -> Value:
-    for value in (*given, *options.values()):
-        if isinstance(value, Generator) or (isinstance(value, Rounds) and value.is_iterator):
-            raise Refusal("an iterator cannot be passed to a helper; make it a list")
+    if callee.frame.is_prelude:
+        given = attributes.listed(cx, given)
+    if any(map(iteration.is_iterator, (*given, *options.values()))):
+        raise Refusal("an iterator cannot be passed to a helper; make it a list")
     if cx.call_depth >= _MAX_CALL_DEPTH:
         raise TooLarge(
             f"calls nest more than {_MAX_CALL_DEPTH} deep; recursion must end by values that are "
@@ -130,15 +228,17 @@ def _inline(
         )
     bound = attempt(syntax.signature(callee.node, callee.defaults).bind, *given, **options)
     bound.apply_defaults()
+    if rest := callee.node.args.kwarg:
+        bound.arguments[rest.arg] = _as_dict(cx, bound.arguments[rest.arg])
     for parameter in declaration.parameters if declaration else ():
         bound.arguments[parameter.name] = _cast(parameter.type, cx, bound.arguments[parameter.name])
     call_site = cx.builder.position
     cx.call_depth += 1
     try:
-        result = run_function(cx, callee, bound.arguments)
+        result = recursion.run(cx, callee, bound.arguments, run_function)
         return convert_result(cx, result, declaration.result if declaration else None)
     except Refusal as refusal:
-        if refusal.position:
+        if refusal.position and not callee.frame.is_prelude:
             refusal.callers.append(call_site)
         raise
     finally:
@@ -148,6 +248,7 @@ def _inline(
 def convert_result(cx: Context, value: Value, declared: "Declared | None") -> Value:
     if declared is None:
         return value
+    value = objects.present(cx, value)
     if isinstance(declared, tuple):
         if not isinstance(value, tuple) or len(value) != len(declared):
             raise Refusal(f"expected a tuple of {len(declared)}, not {describe(value)}")
@@ -163,8 +264,6 @@ def run_function(cx: Context, callee: Closure, arguments: Mapping[str, Value]) -
     node, outer = callee.node, callee.frame
     frame = Frame(outer.function, syntax.local_names(node), outer, outer.max_iter)
     with cx.inside(frame), cx.at(node):
-        if node.args.kwarg:
-            raise Refusal(f"'**{node.args.kwarg.arg}' is not supported")
         cx.state.slots |= {Variable(frame, name): value for name, value in arguments.items()}
         cx.state.slots[merging.result_of(cx)] = ABSENT
         body = node.body
@@ -173,4 +272,6 @@ def run_function(cx: Context, callee: Closure, arguments: Mapping[str, Value]) -
         result = statements.run_body(cx, body)
         cx.state.slots.pop(merging.result_of(cx), None)
         cx.forget(frame, cx.state)
+        if result is statements.NO_RESULT and not syntax.returns_value(node):
+            return None
         return merging.usable(result, "what this function returns")

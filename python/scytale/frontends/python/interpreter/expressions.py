@@ -2,32 +2,42 @@
 
 import ast
 import functools
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from typing import Any
 
 from scytale.frontends.python.control import iteration
-from scytale.frontends.python.emission.context import Context
-from scytale.frontends.python.library import attributes
-from scytale.frontends.python.model.refusal import Refusal, attempt
+from scytale.frontends.python.emission.context import Context, changes_constant
+from scytale.frontends.python.library import attributes, lists
+from scytale.frontends.python.model.refusal import Refusal
 from scytale.frontends.python.model.symbols import (
     Array,
     Closure,
     Each,
     Frame,
     Generator,
-    Rounds,
+    Guard,
     Scalar,
     Value,
     Variable,
     Visit,
 )
-from scytale.frontends.python.operations import constants, indexing, merging, operators, packing
+from scytale.frontends.python.operations import (
+    constants,
+    indexing,
+    merging,
+    objects,
+    operators,
+    packing,
+)
 from scytale.frontends.python.source import syntax
 from scytale.support.errors import count
+
+CONVERSIONS: dict[int, Callable[[Any], str]] = {ord("s"): str, ord("r"): repr, ord("a"): ascii}
 
 
 def evaluate(cx: Context, node: ast.expr) -> Value:
     value = evaluate_iterable(cx, node)
-    if isinstance(value, Generator) or (isinstance(value, Rounds) and value.is_iterator):
+    if iteration.is_iterator(value):
         with cx.at(node):
             raise Refusal("an iterator must be used where it is made; to keep it, make it a list")
     return value
@@ -54,7 +64,17 @@ def _evaluate(cx: Context, node: ast.expr) -> Value:
         case ast.List(items):
             return cx.new_list(_spread(cx, items))
         case ast.Set(items):
-            return attempt(frozenset, constants.require(cx, _spread(cx, items), "a set's items"))
+            return cx.call(set, [_spread(cx, items)], {})
+        case ast.Dict(keys, values):
+            return _make_dict(cx, keys, values)
+        case ast.SetComp() | ast.DictComp():
+            generator = Generator(functools.partial(_generate, cx, node, cx.frame))
+            return cx.call(set if isinstance(node, ast.SetComp) else dict, [generator], {})
+        case ast.JoinedStr(parts):
+            pieces = [evaluate(cx, part) for part in parts]
+            return functools.reduce(functools.partial(operators.apply, cx, ast.Add), pieces or [""])
+        case ast.FormattedValue():
+            return _format(cx, node)
         case ast.ListComp():
             generator = Generator(functools.partial(_generate, cx, node, cx.frame))
             return packing.new_list(cx, iteration.gather(cx, generator))
@@ -78,7 +98,7 @@ def _evaluate(cx: Context, node: ast.expr) -> Value:
             )
             return merging.usable(choice, "this")
         case ast.Attribute(owner, name):
-            return attributes.attribute(cx, evaluate(cx, owner), name)
+            return attributes.attribute(cx, evaluate(cx, owner), private_name(cx, name))
         case ast.Subscript(ast.Subscript(table, row), column):
             return indexing.get_twice(
                 cx, evaluate(cx, table), evaluate(cx, row), lambda: evaluate(cx, column)
@@ -87,10 +107,55 @@ def _evaluate(cx: Context, node: ast.expr) -> Value:
             return indexing.get(cx, evaluate(cx, container), evaluate(cx, key))
         case ast.Slice(lower, upper, step):
             return slice(*(part and evaluate(cx, part) for part in (lower, upper, step)))
-        case ast.Call(function, arguments, keywords) if all(k.arg for k in keywords):
+        case ast.Call(function, arguments, keywords):
             callee, given = evaluate(cx, function), _spread(cx, arguments, iterators=True)
-            return cx.call(callee, given, {str(k.arg): evaluate(cx, k.value) for k in keywords})
+            return cx.call(callee, given, _keywords(cx, keywords))
     raise syntax.unsupported(node)
+
+
+def private_name(cx: Context, name: str) -> str:
+    """In a class, Python puts its name before an attribute such as `__total`."""
+    *_, owner, _ = "<locals>", *cx.frame.function.__qualname__.split(".")
+    is_private = name.startswith("__") and not name.endswith("__") and owner != "<locals>"
+    return f"_{owner.lstrip('_')}{name}" if is_private else name
+
+
+def _keywords(cx: Context, keywords: Sequence[ast.keyword]) -> dict[str, Value]:
+    options: dict[str, Value] = {}
+    for keyword in keywords:
+        value = evaluate(cx, keyword.value)
+        pairs: Sequence[Value] = [(keyword.arg, value)]
+        if keyword.arg is None:
+            pairs = iteration.collect(cx, cx.call(attributes.attribute(cx, value, "items"), [], {}))
+        for name, item in pairs:
+            if not isinstance(name, str) or name in options:
+                raise Refusal("the names of these arguments must be known, and all differ")
+            options[name] = item
+    return options
+
+
+def _make_dict(cx: Context, keys: Sequence[ast.expr | None], values: Sequence[ast.expr]) -> Value:
+    made = cx.call(dict, [], {})
+    for key, value in zip(keys, values, strict=True):
+        if key is None:
+            cx.call(attributes.attribute(cx, made, "update"), [evaluate(cx, value)], {})
+        else:
+            indexing.put(cx, made, evaluate(cx, key), evaluate(cx, value))
+    return made
+
+
+def _format(cx: Context, node: ast.FormattedValue) -> Value:
+    value, layout = evaluate(cx, node.value), node.format_spec and evaluate(cx, node.format_spec)
+    if objects.python_type(value) is str and node.conversion == -1 and not layout:
+        return value
+    if not cx.is_known((value, layout)):
+        raise Refusal(
+            "an f-string with a run-time number is only supported as the message of an 'assert' "
+            "or a 'raise'"
+        )
+    if node.conversion != -1:
+        value = constants.compute(cx, CONVERSIONS[node.conversion], value)
+    return constants.compute(cx, format, value, layout or "")
 
 
 def test(cx: Context, node: ast.expr) -> bool | Scalar:
@@ -127,8 +192,18 @@ def _short_circuit(cx: Context, is_and: bool, nodes: Sequence[ast.expr], *, as_t
 def _compare(
     cx: Context, left: Value, ops: Sequence[ast.cmpop], nodes: Sequence[ast.expr]
 ) -> Value:
-    right = evaluate(cx, nodes[0])
-    first = operators.compare(cx, type(ops[0]), left, right)
+    is_search = len(ops) == 1 and isinstance(ops[0], ast.In | ast.NotIn)
+    right = (evaluate_iterable if is_search else evaluate)(cx, nodes[0])
+    right = attributes.listed(cx, [right])[0]
+    match ops[0]:
+        case ast.Is() | ast.IsNot():
+            first: Value = is_identical(cx, left, right)
+        case ast.In() | ast.NotIn():
+            first = lists.contains(cx, right, left)
+        case _:
+            first = operators.apply(cx, type(ops[0]), left, right)
+    if isinstance(ops[0], ast.IsNot | ast.NotIn):
+        first = operators.logical_not(cx, first)
     if len(ops) == 1:
         return first
     choice = merging.branch(
@@ -138,6 +213,15 @@ def _compare(
         lambda: first,
     )
     return merging.usable(choice, "this")
+
+
+def is_identical(cx: Context, a: Value, b: Value) -> bool | Scalar:
+    for own, other in ((a, b), (b, a)):
+        if isinstance(own, Scalar) and isinstance(other, bool):
+            if own.kind.tags != [bool]:
+                raise Refusal(f"a value of NumPy's is never {other} itself; test bool(...) of it")
+            return operators.truth(cx, own) if other else operators.logical_not(cx, own)
+    return objects.is_identical(cx, a, b)
 
 
 def close_over(cx: Context, node: ast.FunctionDef | ast.Lambda) -> Closure:
@@ -163,6 +247,8 @@ def _look_up(cx: Context, name: str) -> Value:
         return value
     function = cx.frame.function
     try:
+        if cx.frame.is_prelude:
+            return syntax.outer_value(function, name)
         return cx.outside.read(function, name, lambda: syntax.outer_value(function, name))
     except (KeyError, ValueError):
         raise Refusal(f"the name '{name}' is not defined") from None
@@ -170,11 +256,11 @@ def _look_up(cx: Context, name: str) -> Value:
 
 def _generate(
     cx: Context,
-    node: ast.GeneratorExp | ast.ListComp,
+    node: ast.GeneratorExp | ast.ListComp | ast.SetComp | ast.DictComp,
     outer: Frame,
     each: Each,
     visit: Visit,
-    may_filter: bool,
+    guard: Guard,
 ) -> None:
     names = syntax.bound_names([clause.target for clause in node.generators])
     frame = Frame(outer.function, names, outer)
@@ -189,15 +275,12 @@ def _generate(
     def sift(tests: Sequence[ast.expr], clauses: Sequence[ast.comprehension]) -> None:
         if tests:
             passes = test(cx, tests[0])
-            if not may_filter and isinstance(passes, Scalar):
-                with cx.at(tests[0]):
-                    raise Refusal(
-                        "the number of items would depend on an argument; filter only inside "
-                        "sum, any or all, or write `a if test else b` for each item"
-                    )
-            merging.branch(cx, passes, lambda: sift(tests[1:], clauses), lambda: None)
+            with cx.at(tests[0]):
+                guard(passes, lambda: sift(tests[1:], clauses))
         elif clauses:
             loop(clauses, evaluate_iterable(cx, clauses[0].iter))
+        elif isinstance(node, ast.DictComp):
+            visit((evaluate(cx, node.key), evaluate(cx, node.value)))
         else:
             visit(evaluate(cx, node.elt))
 
@@ -210,7 +293,8 @@ def _generate(
 
 def bind(cx: Context, name: str, value: Value) -> None:
     local = variable(cx, name)
-    assert local is not None
+    if local is None:
+        raise changes_constant()
     cx.state.slots[local] = value
 
 
@@ -220,10 +304,13 @@ def assign(cx: Context, target: ast.expr, value: Value) -> None:
             bind(cx, name, value)
         case ast.Subscript(container, key):
             indexing.put(cx, evaluate(cx, container), evaluate(cx, key), value)
+        case ast.Attribute(owner, name):
+            holder = objects.present(cx, evaluate(cx, owner))
+            objects.set_attribute(cx, holder, private_name(cx, name), value)
         case ast.Tuple(targets) | ast.List(targets):
             _unpack(cx, targets, list(iteration.collect(cx, value)))
         case _:
-            raise Refusal("only names, items and tuples of them can be assigned")
+            raise Refusal("only names, items, attributes and tuples of them can be assigned")
 
 
 def _unpack(cx: Context, targets: Sequence[ast.expr], items: list[Value]) -> None:

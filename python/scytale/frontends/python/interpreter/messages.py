@@ -6,13 +6,12 @@ from typing import Any
 
 from scytale.frontends.python.emission.context import Context
 from scytale.frontends.python.interpreter import expressions
-from scytale.frontends.python.model.refusal import Refusal, TooLarge
+from scytale.frontends.python.model.refusal import Failure, Refusal, TooLarge, kind_of_failure
 from scytale.frontends.python.model.symbols import ABSENT, Value
 from scytale.frontends.python.operations import constants
 from scytale.support.errors import abridge
 
 _MAX_LENGTH = 400
-_CONVERSIONS: dict[int, Callable[[Any], str]] = {ord("s"): str, ord("r"): repr, ord("a"): ascii}
 
 
 def of_assertion(cx: Context, node: ast.Assert) -> str:
@@ -20,8 +19,8 @@ def of_assertion(cx: Context, node: ast.Assert) -> str:
     return abridge(_text(cx, node.msg), _MAX_LENGTH) if node.msg else "the assertion does not hold"
 
 
-def of_raise(cx: Context, node: ast.Raise) -> str:
-    """As Python would print it, as in `ValueError: too large`."""
+def of_raise(cx: Context, node: ast.Raise) -> Refusal:
+    """Its text is as Python would print it, as in `ValueError: too large`."""
     if node.exc is None:
         raise Refusal("there is no exception here to raise again; name one")
     call = node.exc if isinstance(node.exc, ast.Call) else ast.Call(node.exc, [], [])
@@ -33,7 +32,10 @@ def of_raise(cx: Context, node: ast.Raise) -> str:
         name, text = raised.__name__, ", ".join(_text(cx, argument) for argument in arguments)
     else:
         raise Refusal("name the exception's class here, as in raise ValueError(...)")
-    return abridge(f"{name}: {text}" if text else name, _MAX_LENGTH)
+    if cx.frame.is_prelude:
+        kind = "value" if raised is ValueError else kind_of_failure(raised)
+        return Failure(kind, text) if kind else Refusal(text)
+    return Failure("raise", abridge(f"{name}: {text}" if text else name, _MAX_LENGTH))
 
 
 def _text(cx: Context, node: ast.expr) -> str:
@@ -42,12 +44,12 @@ def _text(cx: Context, node: ast.expr) -> str:
         case ast.JoinedStr(parts):
             return "".join(_text(cx, part) for part in parts)
         case ast.FormattedValue(value, conversion, spec):
-            convert: Callable[[Any], Any] = _CONVERSIONS.get(conversion, lambda x: x)
+            convert: Callable[[Any], Any] = expressions.CONVERSIONS.get(conversion, lambda x: x)
             layout = _text(cx, spec) if spec else ""
             text = _try_format(cx, value, lambda x: format(convert(x), layout))
             if text is not ABSENT:
                 return str(text)
-            suffix = f"!{chr(conversion)}" if conversion in _CONVERSIONS else ""
+            suffix = f"!{chr(conversion)}" if conversion in expressions.CONVERSIONS else ""
             return f"{{{ast.unparse(value)}{suffix}{':' if spec else ''}{layout}}}"
     if (text := _try_format(cx, node, str)) is not ABSENT:
         return str(text)

@@ -11,16 +11,34 @@ from scytale.frontends.python.control import iteration, loops
 from scytale.frontends.python.control.rolling import Loop
 from scytale.frontends.python.emission import checks
 from scytale.frontends.python.emission.context import Context
-from scytale.frontends.python.interpreter import expressions, messages
+from scytale.frontends.python.interpreter import expressions, messages, patterns
+from scytale.frontends.python.library import attributes, lists
 from scytale.frontends.python.model.integers import IntegerType
 from scytale.frontends.python.model.refusal import Failure, Refusal
-from scytale.frontends.python.model.symbols import Flow, List, Scalar, Value, describe
+from scytale.frontends.python.model.symbols import (
+    Flow,
+    Generator,
+    List,
+    Scalar,
+    Unusable,
+    Value,
+    describe,
+)
 from scytale.frontends.python.model.types import TensorType
-from scytale.frontends.python.operations import arrays, indexing, merging, operators, scalars
+from scytale.frontends.python.operations import (
+    arrays,
+    indexing,
+    merging,
+    objects,
+    operators,
+    scalars,
+)
 from scytale.frontends.python.source import syntax
 
 # The compiler limits how deep regions nest.
 _MAX_NESTED_RETURNS = 24
+NO_RESULT = Unusable("is None on some path, and a program must give a result on all")
+"""Only a helper may return None."""
 
 
 def run_body(cx: Context, body: Sequence[ast.stmt], depth: int = 0) -> Value:
@@ -28,6 +46,8 @@ def run_body(cx: Context, body: Sequence[ast.stmt], depth: int = 0) -> Value:
     path, flow = cx.state.path, Flow()
     for number, node in enumerate(body):
         is_nestable = not flow.returns and depth < _MAX_NESTED_RETURNS and syntax.may_leave(node)
+        if is_nestable and isinstance(node, ast.Match):
+            node = patterns.first_case(cx, node)
         if is_nestable and isinstance(node, ast.If) and syntax.always_returns(node.body):
             # As a true branch, a public condition skips the side that is not taken.
             taken, rest = node.body, [*node.orelse, *body[number + 1 :]]
@@ -45,13 +65,17 @@ def run_body(cx: Context, body: Sequence[ast.stmt], depth: int = 0) -> Value:
         if not ended.onward:
             break
     else:
-        cx.state.slots[merging.result_of(cx)] = None
+        cx.state.slots[merging.result_of(cx)] = _returned(cx, None)
         flow.returns.append(cx.state)
     for state in flow.returns:
         cx.forget(cx.frame, state)
     merging.merge(cx, flow.returns)
     cx.state.path = path
     return cx.state.slots[merging.result_of(cx)]
+
+
+def _returned(cx: Context, value: Value) -> Value:
+    return NO_RESULT if value is None and not cx.call_depth else value
 
 
 def _run(cx: Context, body: Sequence[ast.stmt]) -> Flow:
@@ -74,7 +98,7 @@ def _run(cx: Context, body: Sequence[ast.stmt]) -> Flow:
 
 def _execute(cx: Context, node: ast.stmt) -> Flow | None:
     match node:
-        case ast.Pass() | ast.AnnAssign(value=None):
+        case ast.Pass() | ast.Nonlocal() | ast.AnnAssign(value=None):
             pass
         case ast.Expr(value):
             expressions.evaluate(cx, value)
@@ -89,17 +113,26 @@ def _execute(cx: Context, node: ast.stmt) -> Flow | None:
             expressions.assign(cx, target, result)
         case ast.AugAssign():
             _update(cx, node)
-        case ast.FunctionDef(name, decorator_list=[]):
-            expressions.bind(cx, name, expressions.close_over(cx, node))
+        case ast.FunctionDef(name, decorator_list=written):
+            decorators = [expressions.evaluate(cx, each) for each in written]
+            function = expressions.close_over(cx, node)
+            for decorator in reversed(decorators):
+                function = cx.call(decorator, [function], {})
+            expressions.bind(cx, name, function)
+        case ast.Delete(targets):
+            for target in targets:
+                _delete(cx, target)
+        case ast.Match():
+            return _if(cx, patterns.first_case(cx, node))
         case ast.Assert(condition):
             test = expressions.test(cx, condition)
             if test is not True:
                 checks.require(cx, test, "assertion", messages.of_assertion(cx, node))
         case ast.Raise():
-            raise Failure("raise", messages.of_raise(cx, node))
+            raise messages.of_raise(cx, node)
         case ast.Return(value):
-            result = value and expressions.evaluate(cx, value)
-            cx.state.slots[merging.result_of(cx)] = result
+            result = value and _evaluate_result(cx, value)
+            cx.state.slots[merging.result_of(cx)] = _returned(cx, result)
             return Flow(returns=[cx.state])
         case ast.Break():
             return Flow(breaks=[cx.state])
@@ -119,6 +152,24 @@ def _execute(cx: Context, node: ast.stmt) -> Flow | None:
         case _:
             raise syntax.unsupported(node)
     return None
+
+
+def _evaluate_result(cx: Context, node: ast.expr) -> Value:
+    if cx.frame.function.__name__ not in ("__iter__", "__reversed__"):
+        return expressions.evaluate(cx, node)
+    # A generator would outlive the variables that it reads.
+    result = expressions.evaluate_iterable(cx, node)
+    return cx.call(list, [result], {}) if isinstance(result, Generator) else result
+
+
+def _delete(cx: Context, target: ast.expr) -> None:
+    match target:
+        case ast.Name(name):
+            expressions.bind(cx, name, merging.UNSET)
+        case ast.Subscript(container, key):
+            lists.delete(cx, expressions.evaluate(cx, container), expressions.evaluate(cx, key))
+        case _:
+            raise Refusal("only names and items can be deleted")
 
 
 def _if(cx: Context, node: ast.If) -> Flow | None:
@@ -151,18 +202,22 @@ def _if(cx: Context, node: ast.If) -> Flow | None:
 def _for(cx: Context, node: ast.For) -> Flow:
     iterable = expressions.evaluate_iterable(cx, node.iter)
     with cx.at(node.iter):
-        items = iteration.rounds(cx, iterable)
+        items = iteration.in_order(iteration.rounds(cx, iterable))
+    start = cx.held(iterable) if isinstance(iterable, List) else None
 
     def body(at: int | Scalar) -> Flow:
-        expressions.assign(cx, node.target, items.item(at))
-        return _run(cx, node.body)
+        def run() -> Flow:
+            expressions.assign(cx, node.target, items.item(at))
+            return _run(cx, node.body)
+
+        return loops.guarded(cx, iteration.is_there(cx, items, at), run)
 
     flow = loops.run(cx, Loop(body, items.count))
     if flow.breaks or flow.returns:
         iteration.check_may_stop(items)
-    if isinstance(iterable, List) and isinstance(items.count, int):
+    if start is not None:
         for cx.state in flow.onward:
-            iteration.check_length(cx, iterable, items.count)
+            iteration.check_length(cx, iterable, start)
     return _finish_loop(cx, flow, node.orelse)
 
 
@@ -187,6 +242,10 @@ def _update(cx: Context, node: ast.AugAssign) -> None:
         container = expressions.evaluate(cx, node.target.value)
         key = expressions.evaluate(cx, node.target.slice)
         indexing.put(cx, container, key, updated(indexing.get(cx, container, key)))
+    elif isinstance(node.target, ast.Attribute):
+        owner = objects.present(cx, expressions.evaluate(cx, node.target.value))
+        name = expressions.private_name(cx, node.target.attr)
+        objects.set_attribute(cx, owner, name, updated(attributes.attribute(cx, owner, name)))
     else:
         expressions.assign(cx, node.target, updated(expressions.evaluate(cx, node.target)))
 

@@ -1,42 +1,57 @@
 """Attributes, and calls of methods."""
 
+import datetime
 import functools
 import inspect
 from collections.abc import Callable, Mapping, Sequence
+from types import BuiltinMethodType, MethodType, MethodWrapperType
 from typing import Any
 
-import numpy as np
-
+from scytale.frontends.python.control import iteration
 from scytale.frontends.python.emission.context import Context, changes_constant
-from scytale.frontends.python.library import lists, numpy_calls
-from scytale.frontends.python.model.integers import OddWidth
+from scytale.frontends.python.library import instances, lists, numpy_calls, purity
+from scytale.frontends.python.model import classes
 from scytale.frontends.python.model.refusal import Refusal, attempt
 from scytale.frontends.python.model.symbols import (
+    OBJECTS,
     SYMBOLS,
     Array,
     List,
     Method,
+    Record,
     Scalar,
     Value,
     describe,
 )
-from scytale.frontends.python.operations import arrays, constants, scalars
-
-_READ_ONLY_METHODS = ("get", "items", "keys", "values", "index", "count")
-_IMMUTABLE = (int, float, str, bytes, tuple, range, frozenset, np.generic, np.ndarray, OddWidth)
+from scytale.frontends.python.operations import arrays, constants, objects, scalars
 
 
 def attribute(cx: Context, owner: Value, name: str) -> Value:
+    owner = objects.present(cx, owner)
     if isinstance(owner, Array) and name in numpy_calls.ARRAY_ATTRIBUTES:
         return numpy_calls.ARRAY_ATTRIBUTES[name](cx, owner)
+    if isinstance(owner, Record) and owner.cls is instances.Super:
+        return instances.inherited(cx, owner, name)
+    if isinstance(owner, OBJECTS):
+        return objects.attribute(cx, owner, name)
+    if classes.is_named_tuple(type(owner)) and name not in lists.TUPLE_METHODS:
+        if name in instances.NAMED_TUPLE_METHODS:
+            return Method(owner, name, instances.NAMED_TUPLE_METHODS[name])
+        return objects.attribute(cx, owner, name)
     if isinstance(owner, SYMBOLS):
         is_supported = name in _methods(owner)
         if not is_supported and not (isinstance(owner, Array) and cx.is_known(owner)):
             raise Refusal(f"'.{name}' is not supported on {describe(owner)}")
         return Method(owner, name)
-    if isinstance(owner, (*_IMMUTABLE, list, dict)):
+    if name not in getattr(owner, "__dict__", ()) and not isinstance(owner, type):
+        own = objects.method(cx, owner, name)
+        if own and classes.is_users(own.function):
+            return own
+    if isinstance(owner, (*purity.IMMUTABLE, *purity.CONTAINERS)):
         found = attempt(getattr, owner, name)
-        if callable(found) and name != "dtype":
+        if isinstance(
+            found, BuiltinMethodType | MethodType | MethodWrapperType | functools.partial
+        ):
             return Method(owner, name)
         if not cx.outside.is_opaque(owner):
             return found
@@ -57,18 +72,32 @@ def call_method(
     cx: Context, method: Method, given: Sequence[Value], options: dict[str, Value]
 ) -> Value:
     receiver, name = method.receiver, method.name
+    if method.function is not None:
+        return cx.call(method.function, [receiver, *given], options)
     handler = _methods(receiver).get(name)
-    if isinstance(receiver, list | dict) and name not in (*_READ_ONLY_METHODS, "copy"):
+    if isinstance(receiver, purity.CONTAINERS) and purity.changes_container(name):
         raise changes_constant()
+    if isinstance(receiver, datetime.date) and name in ("now", "today", "utcnow"):
+        raise Refusal(f"'.{name}' reads the clock; pass the date as an argument")
     keeps_identity = isinstance(receiver, List | list) and name not in lists.TUPLE_METHODS
-    keeps_identity |= name == "transpose"
-    if not (handler and keeps_identity) and cx.is_known((receiver, *given, *options.values())):
+    keeps_identity |= name == "transpose" and handler is not None
+    keeps_identity |= name == "copy" and isinstance(receiver, dict | set)
+    if not handler:
+        given = listed(cx, given)
+    if not keeps_identity and cx.is_known((receiver, *given, *options.values())):
         return constants.compute(cx, _unbound(name), receiver, *given, **options)
     if handler is None:
+        if isinstance(lifted := classes.lift(receiver), Record):
+            return cx.call(objects.attribute(cx, lifted, name), given, options)
         raise Refusal(f"'.{name}' is not supported on values that depend on an argument")
     if isinstance(receiver, Scalar) and name != "bit_count" and int in receiver.kind.tags:
         raise Refusal(f"this may be a Python int, which has no '.{name}'; cast it")
     return handle(cx, f"'.{name}'", handler, [receiver, *given], options)
+
+
+def listed(cx: Context, given: Sequence[Value]) -> list[Value]:
+    """Makes lists of iterators, whose items may turn out to be known."""
+    return [lists.list_(cx, x) if iteration.is_iterator(x) else x for x in given]
 
 
 @functools.cache

@@ -72,6 +72,10 @@ class TooLarge(Refusal):
     """Trying another way would only take longer."""
 
 
+def kind_of_failure(raised: Any) -> CheckKind | None:
+    return next((kind for base, kind in _FAILURES.items() if issubclass(raised, base)), None)
+
+
 def attempt(function: Callable[..., _T], /, *arguments: Any, **options: Any) -> _T:
     """Does a piece of the user's work while compiling, and makes its failure theirs."""
     try:
@@ -82,5 +86,5 @@ def attempt(function: Callable[..., _T], /, *arguments: Any, **options: Any) -> 
         if from_signal_handler(error):
             raise
         message = f"{type(error).__name__}: {error}"
-        kind = next((kind for base, kind in _FAILURES.items() if isinstance(error, base)), None)
+        kind = kind_of_failure(type(error))
         raise (Failure(kind, message) if kind else Refusal(message)) from error

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import ast
 import math
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Hashable, Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from types import FunctionType
 from typing import Any, NamedTuple, TypeAlias
@@ -14,18 +14,53 @@ import numpy as np
 from numpy.typing import NDArray
 
 from scytale.frontends.python.model.integers import IntegerType
+from scytale.frontends.python.model.intrinsics import StandIn
 from scytale.frontends.python.model.kinds import Interval, Kind
 
 Value: TypeAlias = Any
 """A symbol, a tuple of values, or any Python object that is known when compiling."""
 
 
-Drift: TypeAlias = Mapping[str, Interval]
-"""How far a value lies from some of those that loops carry, by their labels. It bounds counters."""
+@dataclass(frozen=True)
+class Offset:
+    """How far a value lies from one that a loop carries."""
+
+    distance: Interval
+    otherwise: Interval | None = None
+    """Its range on the paths where it does not follow that one, as when a counter is reset."""
+    limits: Interval | None = None
+    """What `min` and `max` have held it to. It is a guess at its range, and proves nothing."""
+
+    def __add__(self, step: Interval) -> Offset:
+        ranges = (self.otherwise, self.limits)
+        return Offset(self.distance + step, *(span and span + step for span in ranges))
+
+    def __or__(self, other: Offset) -> Offset:
+        joined = replace(self, distance=self.distance | other.distance)
+        return joined.or_within(other.otherwise).held_to(other.limits)
+
+    def or_within(self, span: Interval | None) -> Offset:
+        return replace(self, otherwise=span | (self.otherwise or span)) if span else self
+
+    def held_to(self, span: Interval | None) -> Offset:
+        return replace(self, limits=span | (self.limits or span)) if span else self
+
+
+Drift: TypeAlias = Mapping[str, Offset]
+"""A value's offsets from some of those that loops carry, by their labels. It bounds counters."""
 
 
 def join_drifts(first: Drift, second: Drift) -> Drift:
     return {origin: first[origin] | second[origin] for origin in first.keys() & second.keys()}
+
+
+def drift_of_either(first: tuple[Kind, Drift], second: tuple[Kind, Drift]) -> Drift:
+    """Like `join_drifts`. An int has no other bound, so it keeps what either side follows."""
+    joined = dict(join_drifts(first[1], second[1]))
+    if first[0].tags == second[0].tags == [int]:
+        for (_, drift), (other, _) in ((first, second), (second, first)):
+            joined = {origin: x.or_within(other.span) for origin, x in drift.items()} | joined
+    return joined
 
 
 @dataclass(frozen=True)
@@ -44,7 +79,7 @@ CONSTANT_ROOT = 0
 
 @dataclass(eq=False)
 class Cell:
-    """A list, or an array's memory. Its contents are in the state.
+    """A list, an object, or an array's memory. Its contents are in the state.
 
     A cell that stands for one of several others, as after `a if c else b`, has all their roots.
     Cells with a root in common may be the same memory, so a write to one spoils the rest.
@@ -55,7 +90,38 @@ class Cell:
 
 @dataclass(eq=False)
 class List(Cell):
-    """Holds a tuple of values, or a Packed."""
+    """Holds a tuple of values, a Packed or Columns; or if its length varies, Slots or a Partial."""
+
+
+@dataclass(frozen=True, eq=False)
+class Record:
+    """An object that never changes: one of a frozen dataclass, or of a `StandIn`."""
+
+    cls: type
+    fields: Mapping[str, Value]
+
+
+@dataclass(eq=False)
+class Instance(Cell):
+    """An object whose attributes can be set. Holds a Record."""
+
+    cls: type
+
+
+@dataclass(eq=False)
+class Table(Cell):
+    """Many objects whose attributes can be set. Holds a Record with a column for each field."""
+
+    cls: type
+
+
+@dataclass(frozen=True)
+class Row:
+    """One of several objects. It is no copy, so setting an attribute changes that object."""
+
+    cls: type
+    among: Table | tuple[Instance, ...]
+    at: int | Scalar
 
 
 @dataclass(eq=False)
@@ -147,6 +213,50 @@ class Packed:
         return self.depth < len(self.values.shape)
 
 
+@dataclass(frozen=True, eq=False)
+class Columns:
+    """The items of a long list of tuples or objects."""
+
+    tree: Value
+    """Has the structure of one item, with a Packed for each scalar or array in it."""
+    length: int
+    order: Array | None = None
+    """Which row of the tree each item is, once the list has been sorted or sliced."""
+
+    def __len__(self) -> int:
+        return self.length
+
+
+@dataclass(frozen=True, eq=False)
+class Slots:
+    """The items of a list whose length is not known, each with whether it is there."""
+
+    pairs: tuple[tuple[bool | Scalar, Value], ...]
+    limit: int | None = None
+    """How many slots it will come to, if a loop keeps adding to it and that is known."""
+
+
+@dataclass(frozen=True, eq=False)
+class Partial:
+    """Like Slots, for many items. Those that are there meet all of the conditions."""
+
+    items: tuple[Value, ...] | Packed | Columns
+    bound: int | Scalar
+    """They lie before this place, which is public, so that a loop can stop there."""
+    length: Scalar | None = None
+    """They are the first so many."""
+    present: Packed | None = None
+    """Their flags are set."""
+
+
+@dataclass(frozen=True)
+class Guarded:
+    """Among the items for a list, one that is there only if a test holds."""
+
+    present: bool | Scalar
+    item: Value
+
+
 @dataclass(eq=False)
 class Earlier:
     """In a kept loop, leads the items of a growing list, and stands for all before this round's."""
@@ -157,6 +267,8 @@ class Earlier:
 
 
 def is_growing(contents: Value) -> bool:
+    if isinstance(contents, Slots):
+        return bool(contents.pairs) and isinstance(contents.pairs[0][1], Earlier)
     return isinstance(contents, tuple) and bool(contents) and isinstance(contents[0], Earlier)
 
 
@@ -170,19 +282,27 @@ class Rounds:
     """Python would use it up. That is not modelled, so it must be read where it is made."""
     checks_ahead: bool = False
     """Whether all items were checked at once, though Python makes each only when it is needed."""
+    length: Scalar | None = None
+    """If it is given, only the first so many places have an item. It may be secret."""
+    present: Callable[[int | Scalar], bool | Scalar] | None = None
+    """If it is given, only the places for which it holds have an item."""
+    is_ordered: bool = True
+    """A set's order depends on its items' hashes, which is not modelled."""
 
 
 Visit: TypeAlias = Callable[[Value], None]
 Each: TypeAlias = Callable[[Rounds, Visit], None]
 """Visits each item of some rounds."""
+Guard: TypeAlias = Callable[[bool | Scalar, Callable[[], None]], None]
+"""Runs the code that makes an item, which counts only if a test holds."""
 
 
 @dataclass(eq=False)
 class Generator:
     """A generator expression, which must also be read where it is made."""
 
-    run: Callable[[Each, Visit, bool], None]
-    """Takes how to loop, what to do with each item, and whether a filter may be a run-time one."""
+    run: Callable[[Each, Visit, Guard], None]
+    """Takes how to loop, what to do with each item, and how to apply a filter."""
 
 
 @dataclass(eq=False)
@@ -192,12 +312,16 @@ class Closure:
     node: ast.FunctionDef | ast.Lambda
     frame: Frame
     defaults: dict[str, Value]
+    cached_reads: set[Hashable] | None = None
+    """Under `lru_cache`, what its calls have found in the variables around it."""
 
 
 @dataclass(eq=False)
 class Method:
     receiver: Value
     name: str
+    function: Value = None
+    """What the receiver's class has under that name, unless the class is a built-in one."""
 
 
 @dataclass(frozen=True)
@@ -210,7 +334,11 @@ class Unusable:
 ABSENT = Unusable("has no value yet")
 """Holds the place of a value that will be set before it is read."""
 
-SYMBOLS = (Scalar, Cell, Array, Packed, Rounds, Generator, Closure, Method)
+OBJECTS = (Record, Instance, Row)
+SYMBOLS = (
+    *(Scalar, Cell, Array, Record, Row, Packed, Columns, Slots, Partial, Guarded),
+    *(Rounds, Generator, Closure, Method),
+)
 
 
 @dataclass(eq=False)
@@ -222,6 +350,11 @@ class Frame:
     parent: Frame | None = None
     max_iter: int | None = None
     is_captured: bool = False
+
+    @cached_property
+    def is_prelude(self) -> bool:
+        """Whether the code is the frontend's own, which stands in for a part of Python."""
+        return str(self.function.__module__).startswith("scytale.")
 
 
 class Variable(NamedTuple):
@@ -271,6 +404,10 @@ def describe(value: Value) -> str:
         return f"a Tensor[{list(value.shape)}, {value.type}]"
     if isinstance(value, List):
         return "a list"
+    if isinstance(value, Record) and issubclass(value.cls, StandIn):
+        return value.cls.describe(value)
+    if isinstance(value, OBJECTS):
+        return f"a value of type {value.cls.__name__}"
     if isinstance(value, tuple):
         return f"a tuple of {len(value)}"
     if isinstance(value, np.ndarray):

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from scytale.frontends.python.emission.context import Context
+from scytale.frontends.python.model import classes
 from scytale.frontends.python.model.integers import OddWidth
 from scytale.frontends.python.model.refusal import Failure, Refusal, attempt
 from scytale.frontends.python.model.symbols import (
@@ -55,8 +56,8 @@ def _freeze(cx: Context, value: Value, frozen: list[tuple[Array, Any]]) -> Any:
         return frozen[-1][1]
     if isinstance(value, List):
         return [_freeze(cx, item, frozen) for item in cx.load(value)]
-    if type(value) is tuple:
-        return tuple(_freeze(cx, item, frozen) for item in value)
+    if type(value) is tuple or classes.is_named_tuple(type(value)):
+        return classes.make_tuple(type(value), [_freeze(cx, item, frozen) for item in value])
     if isinstance(value, np.ndarray):
         value = value.view()
         value.flags.writeable = False

@@ -11,6 +11,7 @@ import numpy as np
 
 from scytale.frontends.python.emission import checks
 from scytale.frontends.python.emission.context import Context, changes_constant
+from scytale.frontends.python.model import classes
 from scytale.frontends.python.model.integers import BOOL, INT64, type_of
 from scytale.frontends.python.model.kinds import Interval, Kind
 from scytale.frontends.python.model.refusal import Refusal, VaryingSlice, attempt
@@ -18,20 +19,26 @@ from scytale.frontends.python.model.symbols import (
     Array,
     Axis,
     Block,
+    Columns,
     List,
     Packed,
+    Partial,
     Scalar,
+    Slots,
     Value,
     describe,
     is_growing,
 )
 from scytale.frontends.python.operations import (
     arrays,
+    columns,
     constants,
     distances,
     merging,
+    objects,
     packing,
     scalars,
+    sequences,
     storing,
     tensors,
 )
@@ -158,7 +165,21 @@ def get_twice(cx: Context, table: Value, row: Value, column: Callable[[], Value]
     return packing.element(cx, table, (row, position(cx, key, shape[1])))
 
 
+def special(cx: Context, container: Value, name: str, key: Value) -> Value:
+    """The method that does a subscript's work, if the container's class has one."""
+    if isinstance(container, Array | List) or (
+        cx.is_known((container, key)) and name == "__getitem__"
+    ):
+        return None
+    is_table = isinstance(container, bytes) and not isinstance(key, slice)
+    return objects.method(cx, container if is_table else classes.lift(container), name)
+
+
 def get(cx: Context, container: Value, key: Value) -> Value:
+    container = objects.present(cx, container)
+    if own := special(cx, container, "__getitem__", key):
+        return cx.call(own, [key], {})
+    key = objects.present(cx, key)
     if isinstance(container, List | tuple | list) or (
         isinstance(container, range | bytes | bytearray) and isinstance(key, Scalar)
     ):
@@ -180,30 +201,29 @@ def get(cx: Context, container: Value, key: Value) -> Value:
 def _get_item(cx: Context, sequence: Value, key: Value) -> Value:
     tail = cx.peek(sequence, cx.state) if isinstance(sequence, List) else ()
     if is_growing(tail) and type(key) is int and key == -1:
-        return merging.usable(packing.last(cx, tail), "this item")
-    items = packing.contents(cx, sequence)
+        return merging.usable(sequences.last(cx, sequences.as_segments(tail)), "this item")
+    items = sequences.held(cx, sequence)
+    if isinstance(items, Slots | Partial):
+        if isinstance(key, slice):
+            return packing.new_list(cx, sequences.sliced(cx, items, key))
+        return sequences.at_place(cx, items, sequences.locate(cx, items, key))
     if isinstance(key, slice):
         part = _slice_items(cx, items, key)
         return (
             packing.items(cx, part) if isinstance(sequence, tuple) else packing.new_list(cx, part)
         )
-    at = position(cx, key, len(items))
-    if isinstance(items, Packed):
-        return packing.item(cx, items, at)
-    if isinstance(at, int):
-        return items[at]
-    return merging.usable(merging.choose(cx, at, items[: at.kind.span.high + 1]), "this item")
+    return sequences.at_place(cx, items, position(cx, key, len(items)))
 
 
-def _slice_items(cx: Context, items: packing.Contents, key: slice) -> packing.Contents:
+def _slice_items(cx: Context, items: packing.Contents | Columns, key: slice) -> packing.Held:
     start, length, step = extent(cx, key, len(items))
-    if not isinstance(items, Packed):
+    if not isinstance(items, Packed | Columns):
         if isinstance(start, int):
             return [items[start + number * step] for number in range(length)]
         if not cx.may_pack or not packing.has_scalars(items):
             raise Refusal("the bounds of a slice of these items must be known when compiling")
         items, cx.has_packed = packing.of_scalars(cx, items), True
-    part = packing.part(cx, items, start, length, step)
+    part = columns.part(cx, items, start, length, step)
     return part if packing.is_long(cx, length) else packing.items(cx, part)
 
 
@@ -276,16 +296,26 @@ def check_changeable(target: Value) -> None:
 
 
 def put(cx: Context, container: Value, key: Value, value: Value) -> None:
-    if isinstance(container, List):
-        _put_item(cx, container, key, value)
+    container = objects.present(cx, container)
+    if own := special(cx, container, "__setitem__", key):
+        cx.call(own, [key, value], {})
+    elif isinstance(container, List):
+        _put_item(cx, container, objects.present(cx, key), value)
     elif isinstance(container, Array):
-        _put_element(cx, container, key, value)
+        _put_element(cx, container, objects.present(cx, key), objects.present(cx, value))
     else:
         check_changeable(container)
         raise Refusal(f"the items of {describe(container)} cannot be assigned")
 
 
 def _put_item(cx: Context, cell: List, key: Value, value: Value) -> None:
+    found = cx.held(cell)
+    if isinstance(found, Slots | Partial) and not isinstance(key, slice):
+        sequences.put(cx, cell, found, key, value)
+        return
+    if isinstance(found, Columns) and not isinstance(key, slice):
+        cx.store(cell, columns.put(cx, found, len(found), position(cx, key, len(found)), value))
+        return
     found = cx.load(cell)
     # Unpacked, a write at a run-time index is a select for each item, in each round.
     is_touched_often = isinstance(key, Scalar) and packing.is_long(cx, len(found) * cx.rounds)
@@ -316,6 +346,8 @@ def _put_item(cx: Context, cell: List, key: Value, value: Value) -> None:
 
 
 def pop(cx: Context, cell: List, index: Value = -1, /) -> Value:
+    if isinstance(found := cx.held(cell), Slots | Partial):
+        return sequences.pop(cx, cell, found, index)
     items = packing.items(cx, cell)
     at = position(cx, index, len(items))
     if isinstance(at, int):

@@ -1,236 +1,71 @@
-"""Joins the states of paths that meet.
-
-A *form* is what several values have in common. Its *leaves* are the parts in which they differ,
-and these become the results of an `scf.if` or the values that a loop carries.
-"""
+"""Joins the states of paths that meet, through the forms of their values."""
 
 from __future__ import annotations
 
-import functools
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
-from typing import TypeAlias
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
 
 from scytale.frontends.mlir_writer import Region
 from scytale.frontends.python.emission import checks, paths
 from scytale.frontends.python.emission.builder import spell
 from scytale.frontends.python.emission.context import Context
-from scytale.frontends.python.model.integers import BOOL, IntegerType, type_of
+from scytale.frontends.python.model import classes
+from scytale.frontends.python.model.integers import BOOL
 from scytale.frontends.python.model.kinds import Kind
 from scytale.frontends.python.model.refusal import Failure, Refusal
 from scytale.frontends.python.model.symbols import (
     ABSENT,
     CONSTANT_ROOT,
-    Array,
     Block,
     Cell,
-    Drift,
+    Instance,
     Key,
     List,
-    Packed,
-    Rounds,
+    Row,
     Scalar,
+    Slots,
     State,
     Unusable,
     Value,
     Variable,
-    describe,
-    join_drifts,
 )
-from scytale.frontends.python.operations import arrays, packing, scalars, tensors
+from scytale.frontends.python.operations import arrays, columns, forms, packing, scalars, tensors
+from scytale.frontends.python.operations.forms import (
+    Boxed,
+    Elements,
+    Fixed,
+    Form,
+    Items,
+    Number,
+    join,
+    leaf_types,
+    spell_leaves,
+)
 
 UNSET = Unusable("has no value on some path that leads here")
+# More arrays are stacked and looked up, since each select needs a comparison of its own.
+_MAX_SELECTED_ARRAYS = 4
 
 
-@dataclass(frozen=True, eq=False)
-class Fixed:
-    value: Value
-    state: State
+def fields_of(cx: Context, value: Value) -> Mapping[str, Value] | None:
+    """What an object holds. None for any other value."""
+    if isinstance(value, Row) and isinstance(value.among, tuple):
+        picked = choose(cx, value.at, [cx.held(each) for each in value.among])
+        value = usable(picked, "this object")
+    return columns.fields_of(cx, value)
 
 
-@dataclass(frozen=True)
-class Number:
-    kind: Kind
-    type: IntegerType
-    """What it travels in."""
-    drift: Drift = field(default_factory=dict, compare=False)
-
-
-@dataclass(frozen=True)
-class Elements:
-    type: IntegerType
-    shape: tuple[int, ...]
-    kind: Kind
-    drift: Drift = field(default_factory=dict, compare=False)
-    depth: int = 0
-    """That of a packed list, or 0 for an array."""
-
-    @property
-    def dtype(self) -> IntegerType | None:
-        """The type of its arrays. Scalars in a list travel in any type that holds them."""
-        return self.type if self.depth < len(self.shape) else None
-
-    def holding(self, kind: Kind, drift: Drift) -> Elements:
-        return replace(self, type=self.dtype or kind.span.narrowest, kind=kind, drift=drift)
-
-
-@dataclass(frozen=True)
-class Items:
-    forms: tuple[Form, ...]
-
-
-@dataclass(frozen=True)
-class Boxed:
-    """A list or an array that is a different one on different paths."""
-
-    inner: Items | Elements
-    roots: frozenset[int] = field(default_factory=frozenset)
-
-
-Form: TypeAlias = Fixed | Number | Elements | Items | Boxed | Unusable
-
-
-def same(a: Value, b: Value) -> bool:
-    if a is b:
-        return True
-    if type(a) is not type(b):
-        return False
-    if isinstance(a, tuple):
-        return len(a) == len(b) and all(map(same, a, b))
-    if scalars.is_scalar(a) and scalars.is_scalar(b) and not isinstance(a, Scalar):
-        return type_of(a) == type_of(b) and int(a) == int(b)
-    return isinstance(a, Scalar | Array | Unusable | str | float | range) and a == b
-
-
-def _open(form: Form) -> Form:
-    """Looks one level into a fixed value."""
-    if not isinstance(form, Fixed):
-        return form
-    value, state = form.value, form.state
-    if isinstance(value, Unusable):
-        return value
-    if scalars.is_scalar(value):
-        kind = scalars.kind_of(value)
-        return Number(kind, kind.carrier, value.drift if isinstance(value, Scalar) else {})
-    if isinstance(value, Block):
-        return Elements(value.type, value.shape, value.kind, value.drift)
-    if isinstance(value, Packed):
-        array = value.values
-        drift = Context.peek(array.buffer, state).drift
-        return Elements(array.type, array.shape, value.kind, drift, value.depth)
-    if isinstance(value, tuple | list):
-        items = Items(tuple(Fixed(item, state) for item in value))
-        return items if isinstance(value, tuple) else Boxed(items, frozenset([CONSTANT_ROOT]))
-    if isinstance(value, List | Array):
-        cell = value if isinstance(value, List) else value.buffer
-        inner = _open(Fixed(Context.peek(cell, state), state))
-        if not isinstance(inner, Items | Elements):
-            return inner
-        if isinstance(inner, Elements) and isinstance(value, Array):
-            inner = replace(inner, shape=value.shape)
-        return Boxed(inner, cell.roots)
-    if arrays.is_array(value) and (element := type_of(value)):
-        return Boxed(Elements(element, value.shape, Kind.of(element)), frozenset([CONSTANT_ROOT]))
-    return Unusable("is a range that differs between paths") if isinstance(value, Rounds) else form
-
-
-def _as_packed(form: Form) -> Form:
-    """The form that some scalars would have in a packed list. Any other stays as it is."""
-    if isinstance(form, Boxed):
-        inner = _as_packed(form.inner)
-        return replace(form, inner=inner) if isinstance(inner, Elements) else form
-    if not isinstance(form, Items) or not form.forms:
-        return form
-    common = _open(functools.reduce(join, form.forms))
-    if not isinstance(common, Number):
-        return form
-    return Elements(common.kind.span.narrowest, (len(form.forms),), common.kind, common.drift, 1)
-
-
-def leaf_of(form: Form, *, packs: bool = False) -> Number | Elements | None:
-    """The form of a scalar, or of the elements of an array or a packed list."""
-    match _as_packed(_open(form)) if packs else _open(form):
-        case (Number() | Elements()) as leaf:
-            return leaf
-        case Boxed(Elements() as elements):
-            return elements
-    return None
-
-
-def with_leaf(form: Form, kind: Kind, drift: Drift) -> Form:
-    if isinstance(form, Boxed) and isinstance(form.inner, Elements):
-        return replace(form, inner=replace(form.inner, kind=kind, drift=drift))
-    assert isinstance(form, Number | Elements)
-    return replace(form, kind=kind, drift=drift)
-
-
-def _loosen(form: Form) -> Form:
-    """Makes a leaf of everything that can be one."""
-    match form := _open(form):
-        case Items(forms):
-            return Items(tuple(map(_loosen, forms)))
-        case Boxed(Items(forms), roots):
-            return Boxed(Items(tuple(map(_loosen, forms))), roots)
-    return form
-
-
-def join(first: Form, second: Form) -> Form:
-    if isinstance(first, Fixed) and isinstance(second, Fixed) and same(first.value, second.value):
-        return first
-    a, b = _open(first), _open(second)
-    if any(isinstance(form, Elements) and form.depth for form in (a, b)):
-        a, b = _as_packed(a), _as_packed(b)
-    match a, b:
-        case _ if a is ABSENT or b is ABSENT:
-            return _loosen(b if a is ABSENT else a)
-        case (Unusable() as unusable, _) | (_, Unusable() as unusable):
-            return unusable
-        case Number() as p, Number() as q:
-            kind = p.kind | q.kind
-            return Number(kind, kind.carrier, join_drifts(p.drift, q.drift))
-        case Elements() as v, Elements() as w if _layout(v) == _layout(w):
-            return v.holding(v.kind | w.kind, join_drifts(v.drift, w.drift))
-        case Items(xs), Items(ys) if len(xs) == len(ys):
-            forms = tuple(map(join, xs, ys))
-            return next((form for form in forms if isinstance(form, Unusable)), Items(forms))
-        case Boxed(x, these), Boxed(y, those):
-            inner = join(x, y)
-            return Boxed(inner, these | those) if isinstance(inner, Items | Elements) else inner
-    return Unusable(f"is {_describe(a)} on one path and {_describe(b)} on another")
-
-
-def _layout(form: Elements) -> object:
-    return form.dtype, form.shape, form.depth
-
-
-def _describe(form: Form) -> str:
-    match form:
-        case Number(kind):
-            return str(kind)
-        case Elements(type, shape) | Boxed(Elements(type, shape)):
-            return f"a Tensor[{list(shape)}, {type}]"
-        case Items(forms) | Boxed(Items(forms)):
-            return f"{len(forms)} values"
-        case Fixed(value):
-            return describe(value)
-    return "unusable"
-
-
-def leaf_types(form: Form) -> list[tuple[IntegerType, tuple[int, ...]]]:
-    match form:
-        case Number(kind, type):
-            return [(type, ()), (BOOL, ())] if kind.is_mixed else [(type, ())]
-        case Elements(type, shape, kind) if 0 not in shape:
-            return [(type, shape), (BOOL, shape)] if kind.is_mixed else [(type, shape)]
-        case Items(forms):
-            return [leaf for item in forms for leaf in leaf_types(item)]
-        case Boxed(inner):
-            return leaf_types(inner)
-    return []
-
-
-def spell_leaves(forms: Sequence[Form]) -> list[str]:
-    return [spell(*leaf) for leaf in leaf_types(Items(tuple(forms)))]
+def _parts(cx: Context, form: Items, value: Value) -> Sequence[Value]:
+    """The parts of a value, as a form that it has been joined into has them."""
+    if like := forms.like(form):
+        fields = fields_of(cx, classes.lift(value, like))
+        assert fields is not None
+        return [fields[name] for name in like.fields]
+    if form.layout.cls is Slots:
+        pairs = value.pairs if isinstance(value, Slots) else [(True, item) for item in value]
+        return [*pairs, *[(False, ABSENT)] * (len(form.forms) - len(pairs))]
+    parts = forms.take_apart(value)
+    return parts[1] if parts else value
 
 
 def flatten(cx: Context, form: Form, value: Value) -> list[str]:
@@ -241,19 +76,20 @@ def flatten(cx: Context, form: Form, value: Value) -> list[str]:
         case Number(kind, type):
             name = scalars.raw(cx, value, type)
             return [name, scalars.is_typed(cx, value)] if kind.is_mixed else [name]
-        case Elements(type, _, kind, _, depth) if depth:
+        case Elements(type, shape, kind, _, depth) if depth:
             packed = packing.of_scalars(cx, value)
+            packed = replace(packed, values=columns.pad(cx, packed.values, shape[-1]))
             blocks = packing.blocks(cx, packed, type, with_flags=kind.is_mixed)
             return [tensors.name_of(cx, block) for block in blocks]
         case Elements(_, shape) if 0 not in shape:
-            block = (
-                value if isinstance(value, Block) else arrays.contents(cx, arrays.view(cx, value))
-            )
-            return [tensors.name_of(cx, block)]
-        case Items(forms):
-            return [x for pair in zip(forms, value, strict=True) for x in flatten(cx, *pair)]
+            if not isinstance(value, Block):
+                value = arrays.contents(cx, arrays.view(cx, columns.pad(cx, value, shape[-1])))
+            return [tensors.name_of(cx, value)]
+        case Items():
+            pairs = zip(form.forms, _parts(cx, form, value), strict=True)
+            return [name for pair in pairs for name in flatten(cx, *pair)]
         case Boxed(inner):
-            return flatten(cx, inner, cx.load(value) if isinstance(value, List) else value)
+            return flatten(cx, inner, cx.held(value) if isinstance(value, List) else value)
     return []
 
 
@@ -274,10 +110,14 @@ def rebuild(cx: Context, form: Form, leaves: Iterator[str]) -> Value:
             return packing.of_blocks(values, kind, flags, depth)
         case Elements(type, shape, kind, drift):
             return Block(type, shape, next(leaves), limits=kind, drift=drift)
-        case Items(forms):
-            return tuple(rebuild(cx, item, leaves) for item in forms)
+        case Items(parts, layout):
+            return forms.put_together(layout, tuple(rebuild(cx, item, leaves) for item in parts))
+        case Boxed(inner, roots) if forms.is_object(form):
+            return cx.new_object(rebuild(cx, inner, leaves), roots, forms.cell_type(form))
         case Boxed(inner, roots) if isinstance(inner, Items) or inner.depth:
             return cx.new_list(rebuild(cx, inner, leaves), roots)
+        case Boxed(inner, roots) if roots == {CONSTANT_ROOT}:
+            return arrays.read_only(rebuild(cx, inner, leaves))
         case Boxed(inner, roots):
             return arrays.allocate(cx, rebuild(cx, inner, leaves), roots)
     return form
@@ -287,7 +127,7 @@ def _select(cx: Context, condition: str, sides: Sequence[tuple[State, Region]]) 
     """Makes the current state that of the first side if the condition holds, else the second's."""
     (first, _), (second, _) = sides
     merged = State({}, first.path)
-    forms: dict[Key, Form] = {}
+    joined: dict[Key, Form] = {}
     for key, value in (second.slots | first.slots).items():
         if key not in first.slots or key not in second.slots:
             if not isinstance(key, Cell):
@@ -295,16 +135,17 @@ def _select(cx: Context, condition: str, sides: Sequence[tuple[State, Region]]) 
         elif value is second.slots[key]:
             merged.slots[key] = value
         else:
-            forms[key] = join(Fixed(value, first), Fixed(second.slots[key], second))
-    types = spell_leaves(list(forms.values()))
+            pair = Fixed(value, first), Fixed(second.slots[key], second)
+            joined[key] = join(*pair, is_list=isinstance(key, List))
+    types = spell_leaves(list(joined.values()))
     for state, lines in sides:
         cx.state = state
         with cx.builder.region(lines):
-            names = [x for key, form in forms.items() for x in flatten(cx, form, state.slots[key])]
+            names = [x for key, form in joined.items() for x in flatten(cx, form, state.slots[key])]
             cx.builder.terminate("scf.yield", names, types)
     results = iter(cx.builder.branch(condition, [lines for _, lines in sides], types))
     cx.state = merged
-    for key, form in forms.items():
+    for key, form in joined.items():
         merged.slots[key] = rebuild(cx, form, results)
 
 
@@ -364,19 +205,32 @@ def merge(cx: Context, states: Sequence[State]) -> None:
         cx.state.path = path
 
 
-def choose(cx: Context, index: Scalar, choices: Sequence[Value]) -> Value:
+def either(cx: Context, test: Value, if_true: Value, if_false: Value, subject: str) -> Value:
+    return usable(branch(cx, test, lambda: if_true, lambda: if_false), subject)
+
+
+def choose(cx: Context, index: int | Scalar, choices: Sequence[Value]) -> Value:
     """`choices[index]`, with one look-up for each leaf."""
+    if not isinstance(index, Scalar):
+        return choices[index]
+    if all(isinstance(x, Instance) and x.cls is choices[0].cls for x in choices):
+        return Row(choices[0].cls, tuple(choices), index) if len(choices) > 1 else choices[0]
     if packing.has_scalars(choices) and not any(isinstance(x, Scalar) for x in choices):
         table = packing.of_scalars(cx, choices)
         if table.kind.span.low == table.kind.span.high and len(table.kind.tags) == 1:
             return choices[0]
         return packing.item(cx, table, index)
-    forms: list[Form] = [Fixed(choice, cx.state) for choice in choices]
-    form = functools.reduce(join, forms)
-    columns = zip(*(flatten(cx, form, choice) for choice in choices), strict=True)
+    form = forms.join_all([Fixed(choice, cx.state) for choice in choices])
+    flat = zip(*(flatten(cx, form, choice) for choice in choices), strict=True)
     chosen = []
-    for (type, shape), column in zip(leaf_types(form), columns, strict=True):
-        if shape:
+    for (type, shape), column in zip(leaf_types(form), flat, strict=True):
+        if len(set(column)) == 1:
+            name = column[0]
+        elif shape and len(column) > _MAX_SELECTED_ARRAYS:
+            rows = [tensors.reshape(cx, Block(type, shape, x), (1, *shape)) for x in column]
+            stacked = packing.of_blocks(tensors.concatenate(cx, rows, 0), Kind.of(type))
+            name = tensors.name_of(cx, arrays.contents(cx, packing.item(cx, stacked, index)))
+        elif shape:
             name = column[-1]
             for number, other in enumerate(column[:-1]):
                 hit = scalars.condition(cx, scalars.compare(cx, "equal", index, number))

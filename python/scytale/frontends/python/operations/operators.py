@@ -8,11 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from scytale.frontends.python.emission import checks
 from scytale.frontends.python.emission.context import Context
 from scytale.frontends.python.model import kinds
 from scytale.frontends.python.model.integers import BOOL, IntegerType
-from scytale.frontends.python.model.kinds import Interval, Kind
+from scytale.frontends.python.model.kinds import Kind
 from scytale.frontends.python.model.refusal import Refusal
 from scytale.frontends.python.model.symbols import (
     SYMBOLS,
@@ -28,10 +27,10 @@ from scytale.frontends.python.operations import (
     constants,
     contraction,
     indexing,
-    merging,
+    objects,
     packing,
-    reductions,
     scalars,
+    sequences,
     tensors,
     wrapping,
 )
@@ -74,7 +73,11 @@ def truth(cx: Context, value: Value) -> bool | Scalar:
     if isinstance(value, Scalar):
         return Scalar(scalars.condition(cx, value), Kind.of(bool))
     if isinstance(value, List):
-        return bool(cx.load(value))
+        return sequences.has_items(cx, cx.held(value))
+    if not cx.is_known(value) and (own := objects.truth(cx, value)) is not None:
+        return own
+    if isinstance(value, tuple):
+        return bool(value)
     if isinstance(value, Array):
         if value.size != 1:
             raise Refusal("the truth of an array is ambiguous; use .any(), .all() or np.where")
@@ -93,13 +96,15 @@ def logical_not(cx: Context, value: Value) -> bool | Scalar:
 
 def apply(cx: Context, node: type[ast.AST], *operands: Value) -> Value:
     name, function = OPERATORS[node]
-    sequences = [x for x in operands if isinstance(x, List | list | tuple)]
+    if (result := objects.operate(cx, function, operands)) is not NotImplemented:
+        return result
+    listed = [x for x in operands if isinstance(x, List | list | tuple)]
     has_array = any(map(arrays.is_array, operands))
-    if sequences and not has_array and name in ("add", "multiply"):
+    if listed and not has_array and not _is_users(operands) and name in ("add", "multiply"):
         return _join_or_repeat(cx, name, *operands)
     if cx.is_known(operands):
         return constants.compute(cx, function, *operands)
-    if len(sequences) == 2 and name in scalars.COMPARISONS:
+    if len(listed) == 2 and name in scalars.COMPARISONS:
         return _compare_sequences(cx, node, *operands)
     if name == "divide":
         raise Refusal("'/' makes a float, and circuits have only integers; use '//'")
@@ -138,12 +143,16 @@ def _result_type(name: str, operands: list[Value]) -> IntegerType:
 
 def apply_in_place(cx: Context, node: type[ast.AST], target: Value, value: Value) -> Value:
     """`target += value` changes an array or a list, and makes a new value of anything else."""
+    target = objects.present(cx, target)
+    special = f"__i{OPERATORS[node][1].__name__.rstrip('_')}__"
+    if own := objects.method(cx, target, special):
+        return cx.call(own, [objects.present(cx, value)], {})
     indexing.check_changeable(target)
     if isinstance(target, List):
         if node is ast.Add and not arrays.is_sequence(value):
             raise Refusal("'+=' on a list takes a list or a tuple; use .extend")
         if node is ast.Add:
-            packing.extend(cx, target, packing.contents(cx, value))
+            sequences.extend(cx, target, sequences.held(cx, value))
         else:
             cx.store(target, cx.load(_join_or_repeat(cx, OPERATORS[node][0], target, value)))
         return target
@@ -171,12 +180,19 @@ def _family(type: IntegerType) -> str:
     return "bool" if type.boolean else "int8" if type.signed else "uint8"
 
 
+def _is_users(operands: tuple[Value, ...]) -> bool:
+    """A named tuple may have operators of its own."""
+    special = ("__add__", "__radd__", "__mul__", "__rmul__")
+    found = (getattr(type(x), name, None) for x in operands for name in special)
+    return any(map(objects.is_function, found))
+
+
 def _join_or_repeat(cx: Context, name: str, a: Value, b: Value) -> Value:
     if name == "add" and all(isinstance(x, tuple) for x in (a, b)):
         return a + b
     if name == "add" and all(isinstance(x, List | list) for x in (a, b)):
-        first, second = (packing.as_segments(packing.contents(cx, x)) for x in (a, b))
-        return packing.new_list(cx, packing.joined(cx, first + second))
+        first, second = (sequences.as_segments(sequences.held(cx, x)) for x in (a, b))
+        return packing.new_list(cx, sequences.joined(cx, first + second))
     sequence, times = (a, b) if arrays.is_sequence(a) else (b, a)
     if name != "multiply" or not scalars.is_scalar(times):
         raise Refusal(f"{describe(a)} does not combine so with {describe(b)}")
@@ -195,42 +211,6 @@ def _compare_sequences(cx: Context, node: type[ast.AST], a: Value, b: Value) -> 
         differing = node is ast.NotEq if node in (ast.Eq, ast.NotEq) else apply(cx, node, x, y)
         result = scalars.select(cx, is_equal, result, differing)
     return result
-
-
-def compare(cx: Context, node: type[ast.AST], a: Value, b: Value) -> Value:
-    if node in (ast.Is, ast.IsNot):
-        if a is not None and b is not None and not all(isinstance(x, bool) for x in (a, b)):
-            raise Refusal("'is' can only test for None here; use '=='")
-        return (a is b) == (node is ast.Is)
-    if node in (ast.In, ast.NotIn):
-        found = _contains(cx, b, a)
-        return found if node is ast.In else logical_not(cx, found)
-    return apply(cx, node, a, b)
-
-
-def _contains(cx: Context, container: Value, value: Value) -> Value:
-    if cx.is_known((container, value)):
-        return constants.compute(cx, operator.contains, container, value)
-    if arrays.is_array(container):
-        return truth(cx, reductions.any_(cx, elementwise(cx, "equal", container, value)))
-    if isinstance(container, range) and container.step == 1:
-        above = truth(cx, scalars.compare(cx, "greater_equal", value, container.start))
-        below = truth(cx, scalars.compare(cx, "less", value, container.stop))
-        return merging.branch(cx, above, lambda: below, lambda: False)
-    if not arrays.is_sequence(container) and not isinstance(
-        container, set | frozenset | dict | bytes
-    ):
-        raise Refusal(f"'in' cannot search {describe(container)}")
-    if isinstance(container, bytes):
-        is_byte = scalars.within(cx, value, Interval(0, 255))
-        checks.require(cx, is_byte, "value", "a byte must be from 0 to 255")
-    items = packing.contents(cx, container)
-    if len(items) > packing.LONG:
-        return truth(cx, reductions.any_(cx, matches(cx, container, value)))
-    found: Value = False
-    for item in packing.items(cx, items):
-        found = apply(cx, ast.BitOr, found, truth(cx, apply(cx, ast.Eq, value, item)))
-    return found
 
 
 def matches(cx: Context, container: Value, value: Value) -> Value:

@@ -7,7 +7,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import TypeAlias
 
-from scytale.frontends.python.emission.context import Context
+from scytale.frontends.python.emission.context import Context, varying_length
+from scytale.frontends.python.model import classes
 from scytale.frontends.python.model.integers import BOOL, IntegerType
 from scytale.frontends.python.model.kinds import Interval, Kind
 from scytale.frontends.python.model.refusal import Refusal
@@ -16,17 +17,22 @@ from scytale.frontends.python.model.symbols import (
     Array,
     Axis,
     Block,
-    Earlier,
+    Columns,
     List,
     Packed,
+    Partial,
+    Record,
+    Row,
     Scalar,
+    Slots,
+    Table,
     Value,
-    is_growing,
 )
 from scytale.frontends.python.operations import arrays, scalars, tensors, wrapping
 from scytale.frontends.python.operations.tensors import Index, Window
 
 Contents: TypeAlias = Sequence[Value] | Packed
+Held: TypeAlias = Contents | Columns | Slots | Partial
 
 LONG = 64
 """A list of at most so many items keeps what is known of each."""
@@ -37,26 +43,32 @@ def is_long(cx: Context, length: int) -> bool:
 
 
 def contents(cx: Context, sequence: Value) -> Contents:
+    if isinstance(sequence, Slots | Partial):
+        raise varying_length()
+    if isinstance(sequence, Columns):
+        return unpack(cx, sequence)
     found: Contents = cx.load(sequence) if isinstance(sequence, List) else sequence
     return found
+
+
+def unpack(cx: Context, found: Packed | Columns) -> tuple[Value, ...]:
+    return tuple(item(cx, found, at) for at in range(len(found)))
 
 
 def items(cx: Context, sequence: Value) -> tuple[Value, ...]:
     """The items of a sequence, one by one."""
     found = contents(cx, sequence)
-    if isinstance(found, Packed):
-        return tuple(item(cx, found, at) for at in range(len(found)))
-    return tuple(found)
+    return unpack(cx, found) if isinstance(found, Packed) else tuple(found)
 
 
-def new_list(cx: Context, found: Contents) -> List:
-    cx.has_packed |= isinstance(found, Packed)
-    return cx.new_list(found if isinstance(found, Packed) else tuple(found))
+def new_list(cx: Context, found: Held) -> List:
+    cx.has_packed |= isinstance(found, Packed | Columns | Partial)
+    return cx.new_list(tuple(found) if isinstance(found, Sequence) else found)
 
 
-def has_scalars(found: Contents) -> bool:
-    if isinstance(found, Packed):
-        return found.has_scalars
+def has_scalars(found: Held) -> bool:
+    if not isinstance(found, Sequence):
+        return isinstance(found, Packed) and found.has_scalars
     return bool(found) and (_are_ints(found) or all(map(scalars.is_scalar, found)))
 
 
@@ -154,13 +166,29 @@ def element(cx: Context, packed: Packed, at: Index) -> Scalar:
     return with_kind(cx, packed, arrays.read(cx, packed.values, at), flag)
 
 
-def item(cx: Context, packed: Packed, at: int | Scalar) -> Value:
+def item(cx: Context, packed: Packed | Columns, at: int | Scalar) -> Value:
+    if isinstance(packed, Columns):
+        at = scalars.to_int(cx, arrays.read(cx, packed.order, (at,))) if packed.order else at
+        return row_of(cx, packed.tree, at)
     if packed.has_scalars:
         return element(cx, packed, (at,))
     row = _changed(packed, lambda array: _from(cx, array, at, ()))
     if packed.depth == 1:
         return row.values
     return cx.new_list(replace(row, depth=packed.depth - 1), frozenset([CONSTANT_ROOT]))
+
+
+def row_of(cx: Context, tree: Value, at: int | Scalar) -> Value:
+    """One row of the tree that Columns have."""
+    if isinstance(tree, Packed):
+        return item(cx, tree, at)
+    if isinstance(tree, Table):
+        return Row(tree.cls, tree, at)
+    if isinstance(tree, Record):
+        return Record(tree.cls, {name: row_of(cx, x, at) for name, x in tree.fields.items()})
+    if isinstance(tree, tuple):
+        return classes.make_tuple(type(tree), (row_of(cx, x, at) for x in tree))
+    return tree
 
 
 def _as_row(cx: Context, value: Value) -> Packed:
@@ -222,40 +250,3 @@ def put(cx: Context, packed: Packed | None, length: int, at: int | Scalar, value
         new = [tensors.insert(cx, block, (at,), x) for block, x in zip(old, elements, strict=False)]
     cx.has_packed = True
     return of_blocks(new[0], kind, new[1] if kind.is_mixed else None, like.depth)
-
-
-def joined(cx: Context, segments: Sequence[Value]) -> Contents:
-    """The contents of a list, from items and from each Packed that stands for several."""
-    if not any(isinstance(x, Packed) for x in segments):
-        return tuple(segments)
-    if len(segments) == 1:
-        whole: Packed = segments[0]
-        return whole
-    # Copying a list or an array would part it from its other names.
-    if all(isinstance(x, Packed) or scalars.is_scalar(x) for x in segments):
-        restore = cx.checkpoint()
-        try:
-            return pack(cx, segments)
-        except Refusal:
-            restore()
-    return tuple(y for x in segments for y in (items(cx, x) if isinstance(x, Packed) else [x]))
-
-
-def as_segments(found: Contents) -> tuple[Value, ...]:
-    return (found,) if isinstance(found, Packed) else tuple(found)
-
-
-def last(cx: Context, segments: Sequence[Value]) -> Value:
-    end = segments[-1]
-    if isinstance(end, Earlier):
-        end.is_read = True
-        return cx.state.slots[end.last]
-    return item(cx, end, len(end) - 1) if isinstance(end, Packed) else end
-
-
-def extend(cx: Context, cell: List, more: Contents) -> None:
-    old = cx.peek(cell, cx.state)
-    if is_growing(old) or (isinstance(old, tuple) and not isinstance(more, Packed)):
-        cx.store(cell, old + as_segments(more))
-    else:
-        cx.store(cell, joined(cx, as_segments(cx.load(cell)) + as_segments(more)))

@@ -14,7 +14,7 @@ from scytale.frontends.python.model import kinds
 from scytale.frontends.python.model.integers import BOOL, INT64, IntegerType, type_of
 from scytale.frontends.python.model.kinds import ZERO, Interval, Kind, Tag
 from scytale.frontends.python.model.refusal import CheckKind, Refusal
-from scytale.frontends.python.model.symbols import Scalar, Value, describe
+from scytale.frontends.python.model.symbols import Offset, Scalar, Value, describe
 from scytale.frontends.python.model.types import MAX_WIDTH
 from scytale.frontends.python.operations import wrapping
 
@@ -252,7 +252,7 @@ def binary(cx: Context, operation: str, a: Value, b: Value, *, by_numpy: bool = 
         exact = kinds.EXACT[operation](first.span, second.span)
         kind = wrapping.mark(cx, operation, kind, wrap, exact)
         return _computed_from(cx, scalar(cx, resize(cx, name, type, wrap), wrap, kind), a, b)
-    drift: dict[str, Interval] = {}
+    drift: dict[str, Offset] = {}
     if operation in ("add", "subtract"):
         step = second.span if operation == "add" else -second.span
         if operation == "add" and isinstance(b, Scalar):

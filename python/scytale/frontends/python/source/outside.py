@@ -5,6 +5,7 @@ data by itself, so that is compared by content. It learns about any other object
 it, as with `np.array(series)` or `model.weights`, and each such question is a read of its own.
 """
 
+import datetime
 import hashlib
 import pickle
 from collections.abc import Callable, Hashable, Iterator
@@ -20,9 +21,9 @@ from scytale.support.errors import from_signal_handler
 _PLAIN_DATA: tuple[type, ...] = (
     *(int, float, complex, str, bytes, bytearray, list, tuple, dict, set, frozenset, range, slice),
     *(EllipsisType, type(iter([])), np.ndarray, np.generic, np.dtype),
-    *(OddWidth, IntegerType, TensorType),
+    *(OddWidth, IntegerType, TensorType, datetime.date, datetime.timedelta),
 )
-_STATELESS_PACKAGES = ("builtins", "copyreg", "numpy", "scytale")
+_STATELESS_PACKAGES = ("builtins", "collections", "copyreg", "datetime", "numpy", "scytale")
 
 
 class Outside:

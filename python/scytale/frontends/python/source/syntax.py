@@ -16,21 +16,12 @@ _UNSUPPORTED: dict[str, str] = {
     "Try": "'try' is not supported",
     "TryStar": "'try' is not supported",
     "With": "'with' is not supported",
-    "Match": "'match' is not supported; use 'if' and 'elif', or a table",
-    "Delete": "'del' is not supported",
     "Global": "'global' is not supported, since a circuit has no effects; return the value",
-    "Nonlocal": "'nonlocal' is not supported; return the new value instead",
     "Import": "'import' is not supported inside a compiled function; move it to the top",
     "ImportFrom": "'import' is not supported inside a compiled function; move it to the top",
-    "ClassDef": "'class' is not supported",
-    "FunctionDef": "a decorator is not supported on an inner function",
-    "Dict": "a dict cannot be made inside a compiled function; use a list or a tuple",
-    "DictComp": "a dict cannot be made inside a compiled function; use a list or a tuple",
-    "SetComp": "a set comprehension is not supported; use a list",
-    "JoinedStr": "an f-string is only supported as the message of an 'assert' or a 'raise'",
+    "ClassDef": "a class cannot be defined inside a compiled function; move it to the top",
     "Yield": "'yield' is not supported; return a list",
     "YieldFrom": "'yield' is not supported; return a list",
-    "Call": "'**' in a call is not supported",
 }
 
 
@@ -93,13 +84,26 @@ def _in_scope(node: ast.AST) -> Iterator[ast.AST]:
 
 
 def bound_names(nodes: Sequence[ast.AST]) -> frozenset[str]:
-    return frozenset(
-        part.name if isinstance(part, ast.FunctionDef) else part.id
-        for node in nodes
-        for part in _in_scope(node)
-        if isinstance(part, ast.FunctionDef)
-        or (isinstance(part, ast.Name) and isinstance(part.ctx, ast.Store))
-    )
+    bound: set[str] = set()
+    outer: set[str] = set()
+    for part in (part for node in nodes for part in _in_scope(node)):
+        match part:
+            case ast.Name(name, ast.Store() | ast.Del()) | ast.FunctionDef(name):
+                bound.add(name)
+            case (
+                ast.MatchAs(name=str(name))
+                | ast.MatchStar(str(name))
+                | ast.MatchMapping(rest=str(name))
+            ):
+                bound.add(name)
+            case ast.Nonlocal(names):
+                outer.update(names)
+    return frozenset(bound - outer)
+
+
+def returns_value(node: Definition) -> bool:
+    body = node.body if isinstance(node.body, list) else []
+    return any(isinstance(x, ast.Return) and x.value for each in body for x in _in_scope(each))
 
 
 @functools.lru_cache(maxsize=256)
@@ -116,6 +120,8 @@ def may_leave(node: ast.stmt) -> bool:
             return True
         case ast.If(_, body, orelse):
             return any(map(may_leave, body + orelse))
+        case ast.Match(_, cases):
+            return any(may_leave(each) for case in cases for each in case.body)
         case ast.For(orelse=orelse) | ast.While(orelse=orelse):
             returns = any(isinstance(part, ast.Return) for part in _in_scope(node))
             return returns or any(map(may_leave, orelse))
@@ -129,4 +135,6 @@ def always_returns(body: Sequence[ast.stmt]) -> bool:
             return True
         case [*_, ast.If(_, taken, other)]:
             return always_returns(taken) and always_returns(other)
+        case [*_, ast.Match(_, [*_, ast.match_case(ast.MatchAs(None), None)] as cases)]:
+            return all(always_returns(case.body) for case in cases)
     return False

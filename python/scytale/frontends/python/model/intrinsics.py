@@ -1,0 +1,63 @@
+"""How the prelude, which is Python that the frontend compiles, meets the frontend itself."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Callable
+from typing import Any, ClassVar
+
+
+class Intrinsic:
+    """A function of the frontend, which takes the context first. Compiled code can call it."""
+
+    def __init__(self, handler: Callable[..., Any]) -> None:
+        functools.update_wrapper(self, handler)
+        self.handler = handler
+
+    def __call__(self, /, *given: Any, **options: Any) -> Any:
+        raise TypeError(f"only compiled code can call {self.handler.__name__}")
+
+
+def intrinsic(handler: Callable[..., Any]) -> Any:
+    """As a decorator. To its callers the function has no context, so its type is left open."""
+    return Intrinsic(handler)
+
+
+def written(function: Callable[..., Any]) -> Callable[..., Any]:
+    """The reverse: a function of the prelude, as one that the frontend calls with the context."""
+    return lambda cx, /, *given, **options: cx.call(function, given, options)
+
+
+class StandIn:
+    """The base of the prelude's classes, whose Records stand for run-time values of Python's own.
+
+    The methods here are run as they are. All others are compiled, or are intrinsics.
+    """
+
+    every: ClassVar[list[type[StandIn]]] = []
+    padded: ClassVar[tuple[str, ...]] = ()
+    """The fields that are arrays which mean the same with more zeros at their end."""
+
+    def __init_subclass__(cls) -> None:
+        StandIn.every.append(cls)
+
+    @classmethod
+    def lift(cls, value: Any, like: Any) -> Any:
+        """A known value as a Record, or None. `like` is the Record that it meets, if any."""
+        return None
+
+    @classmethod
+    def python_type(cls, record: Any) -> type:
+        return cls
+
+    @classmethod
+    def describe(cls, record: Any) -> str:
+        return f"a value of type {cls.python_type(record).__name__}"
+
+
+class Optional(StandIn):
+    """A value that is None on some paths. Its fields are `present` and `value`."""
+
+    @classmethod
+    def describe(cls, record: Any) -> str:
+        return "a value that may be None"

@@ -1,0 +1,74 @@
+"""Looks a run-time key up among constant ones: in a dict, a set or a list from outside."""
+
+import ast
+from collections.abc import Sequence
+
+from scytale.frontends.python.emission.context import Context
+from scytale.frontends.python.model.refusal import Refusal
+from scytale.frontends.python.model.symbols import Array, Scalar, Value
+from scytale.frontends.python.operations import (
+    arrays,
+    columns,
+    merging,
+    operators,
+    packing,
+    reductions,
+    scalars,
+    sequences,
+)
+from scytale.frontends.python.operations.sequences import Truth
+
+# A key with at most so many possible values, or so many for each entry, indexes a table.
+_MAX_TABLE, _MAX_TABLE_PER_ENTRY = 256, 16
+
+
+def contains(cx: Context, keys: Sequence[Value], key: Value) -> Truth:
+    """`key in keys`"""
+    if len(keys) > packing.LONG:
+        return operators.truth(cx, reductions.any_(cx, _matches(cx, keys, key)))
+    return sequences.any_of(cx, [equal(cx, key, each) for each in keys])
+
+
+def get(
+    cx: Context, keys: Sequence[Value], values: Sequence[Value], key: Value
+) -> tuple[Truth, Value]:
+    """Whether one of some distinct keys equals `key`, and if so, its value."""
+    if isinstance(key, Scalar) and packing.has_scalars(keys):
+        span = key.kind.span
+        if span.high - span.low < max(_MAX_TABLE, _MAX_TABLE_PER_ENTRY * len(keys)):
+            table = dict(zip(map(int, keys), values, strict=True))
+            every = range(span.low, span.high + 1)
+            at = scalars.affine(cx, -span.low, 1, scalars.to_int(cx, key))
+            found = merging.choose(cx, at, [x in table for x in every])
+            value = merging.choose(cx, at, [table.get(x, values[0]) for x in every])
+            return sequences.as_truth(cx, found), merging.usable(value, "this value")
+    return pick(cx, _matches(cx, keys, key), values)
+
+
+def pick(cx: Context, hits: Array, values: Sequence[Value]) -> tuple[Truth, Value]:
+    """Whether a flag is set, of which at most one is, and the value in its place."""
+    numbers = columns.places(len(values))
+    marked = arrays.mapped(
+        cx, [hits, numbers], numbers.type, lambda x, n: scalars.select(cx, x, n, numbers.type(0))
+    )
+    at = sequences.clamped(cx, reductions.sum_(cx, marked), 0, len(values) - 1)
+    found = operators.truth(cx, reductions.any_(cx, hits))
+    return found, merging.usable(merging.choose(cx, at, values), "this value")
+
+
+def equal(cx: Context, a: Value, b: Value) -> Truth:
+    return operators.truth(cx, operators.apply(cx, ast.Eq, a, b))
+
+
+def _matches(cx: Context, keys: Sequence[Value], key: Value) -> Array:
+    if packing.is_long(cx, len(keys)) and not packing.has_scalars(keys):
+        restore = cx.checkpoint()
+        try:
+            rows = columns.pack(cx, keys)
+            return sequences.flags(
+                cx, len(keys), lambda at: equal(cx, key, packing.item(cx, rows, at))
+            )
+        except Refusal:
+            restore()
+    hits: Array = operators.matches(cx, keys, key)
+    return hits
