@@ -1,6 +1,7 @@
 //! Everything that takes a server key or scratch space.
 
 mod stages;
+mod wide;
 
 use std::iter::zip;
 use std::sync::Arc;
@@ -13,6 +14,7 @@ use crate::algorithms::conversion::Converter;
 use crate::algorithms::keyswitch::{Salts, keyswitch};
 use crate::algorithms::modulus_switch::switch_modulus;
 use crate::algorithms::vertical_packing::Packer;
+use crate::algorithms::wide::Summer;
 use crate::{
     Accumulator, Digit, FreshDigit, Parameters, Randomizer, Selector, ServerKey, SwitchedDigit,
 };
@@ -48,6 +50,8 @@ pub struct Evaluator {
     entropy: Entropy,
     /// Made by the first expansion.
     randomizer: Option<Randomizer>,
+    /// Made by the first wide sum.
+    summer: Option<Summer>,
     rotator: Rotator,
     switched: Vec<SwitchedDigit>,
     rotated: Vec<Accumulator>,
@@ -78,6 +82,7 @@ impl Evaluator {
             salts: Salts(salt),
             entropy: Entropy::repeatable(salt.into()),
             randomizer: None,
+            summer: None,
             rotator: Rotator::new(parameters),
             switched: vec![SwitchedDigit::zero(parameters); Self::MAX_BATCH],
             rotated: vec![Accumulator::zero(parameters); Self::MAX_BATCH],
@@ -190,6 +195,24 @@ impl Evaluator {
     /// Replaces `if_false` with `if_true` if the selector is set.
     pub fn cmux(&mut self, selector: &Selector, if_false: &mut Accumulator, if_true: &Accumulator) {
         self.multiplexer.cmux(selector, if_false, if_true);
+    }
+
+    /// Sets `output` to a CMUX of two public accumulators. Coefficient i of each has the
+    /// phase numerator i / 2^`scale`, and those past the end are zero. This takes a third of
+    /// the time of any other CMUX.
+    ///
+    /// # Panics
+    /// Unless both have as many numerators, and at most N.
+    pub fn choose_digits(
+        &mut self,
+        selector: &Selector,
+        if_false: &[u8],
+        if_true: &[u8],
+        scale: u8,
+        output: &mut Accumulator,
+    ) {
+        self.multiplexer
+            .choose_digits(selector, [if_false, if_true], scale.into(), output);
     }
 
     /// Applies [`Accumulator::rotated`] in place if the selector is set.

@@ -35,6 +35,7 @@ mod measurement;
 mod randomizer;
 mod server_key;
 
+pub use algorithms::wide::{Addend, MIN_SHARE, RotatedDigit, Term, WideReader};
 pub use entities::{Accumulator, Selector, SwitchedDigit};
 pub use evaluator::{Bootstrap, Evaluator, Expansion};
 pub use math::torus::phase;
@@ -43,7 +44,7 @@ pub use measurement::Measure;
 pub use randomizer::Randomizer;
 pub use scytale_client::lwe::{
     ConversionPlan, ConversionPlans, Digit, FreshDigit, FreshMask, SecretKey, SeededSelector,
-    SeededServerKey, StoredDigit,
+    SeededServerKey, StoredDigit, WideLayout, WidePlan,
 };
 pub use scytale_client::{Gadget, ParameterError, Parameters};
 pub use server_key::ServerKey;

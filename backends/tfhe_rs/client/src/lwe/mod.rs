@@ -16,6 +16,7 @@ mod seeded_list;
 mod seeded_selector;
 mod seeded_server_key;
 mod stored_digit;
+mod wide;
 
 pub use crate::parameters::{ConversionPlan, ConversionPlans};
 pub use digit::Digit;
@@ -29,3 +30,4 @@ pub use seeded_list::{ListReader, SeededList};
 pub use seeded_selector::SeededSelector;
 pub use seeded_server_key::{SeededServerKey, trace_exponents};
 pub use stored_digit::StoredDigit;
+pub use wide::{WideLayout, WidePlan, window_phase};

@@ -153,7 +153,7 @@ impl SecretKey {
         self.entropy.generator()
     }
 
-    fn noisy_phase(&self, digit: &Digit) -> u64 {
+    pub(super) fn noisy_phase(&self, digit: &Digit) -> u64 {
         let ciphertext =
             LweCiphertext::from_container(digit.as_slice(), CiphertextModulus::new_native());
         decrypt_lwe_ciphertext(

@@ -9,6 +9,17 @@
 use crate::Accumulator;
 use crate::math::polynomial;
 
+/// The coefficients that make up one level of the bit `depth` places below the top one, each
+/// with its sign.
+#[inline(always)]
+pub(crate) fn waves(depth: u32, level: usize, size: usize) -> impl Iterator<Item = (usize, i64)> {
+    let first = usize::from(depth > 0);
+    (first..1 << depth).map(move |wave| {
+        let sign = if (wave - first) % 2 == 0 { 1 } else { -1 };
+        (level + wave * (size >> depth), sign)
+    })
+}
+
 /// Sets `output` to an accumulator whose coefficient 0 is `weight` times the
 /// bit `depth` places below the top one. `level` is the place of `weight` in
 /// the selector's gadget.
@@ -21,15 +32,10 @@ pub(crate) fn extract_bit(
     weight: u64,
 ) {
     let size = rotated.polynomial_size;
-    if depth == 0 {
-        polynomial::rotate(output, &rotated.data, size, level as i32);
-    } else {
-        output.fill(0);
-        for wave in 1..1 << depth {
-            let negation = if wave % 2 == 0 { size } else { 0 };
-            let amount = level + wave * (size >> depth) + negation;
-            polynomial::add_rotated(output, &rotated.data, size, amount as i32);
-        }
+    output.fill(0);
+    for (coefficient, sign) in waves(depth, level, size) {
+        let negation = if sign < 0 { size } else { 0 };
+        polynomial::add_rotated(output, &rotated.data, size, (coefficient + negation) as i32);
     }
     // From ±weight/2 to 0 or weight.
     let constant = &mut output[rotated.data.len() - size];

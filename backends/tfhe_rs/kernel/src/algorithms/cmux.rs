@@ -1,5 +1,7 @@
 //! Choices under a selector, at one external product each.
 
+use std::iter::zip;
+
 use super::gadget_product::Multiplier;
 use crate::math::centering::center_rounding;
 use crate::math::memory::Buffer;
@@ -33,6 +35,34 @@ impl Multiplexer {
             || polynomial::subtract(&mut self.gain, &if_true.data, &if_false.data),
         );
         self.add_gain_if(selector, if_false);
+    }
+
+    /// Sets `output` to one of two polynomials of numerators over 2^`scale`.
+    pub fn choose_digits(
+        &mut self,
+        selector: &Selector,
+        [if_false, if_true]: [&[u8]; 2],
+        scale: u32,
+        output: &mut Accumulator,
+    ) {
+        let (size, len) = (output.polynomial_size, if_false.len());
+        assert!(if_true.len() == len && len <= size && (1..=u8::BITS).contains(&scale));
+        let (gain, body_start) = (&mut self.gain[..size], output.data.len() - size);
+        gain[len..].fill(0);
+        output.data[..body_start].fill(0);
+        output.data[body_start + len..].fill(0);
+        self.multiplier.instructions().run(
+            #[inline(always)]
+            || {
+                let outputs = zip(&mut output.data[body_start..], &mut *gain);
+                for ((body, gain), (&low, &high)) in zip(outputs, zip(if_false, if_true)) {
+                    *body = u64::from(low) << (u64::BITS - scale);
+                    *gain = u64::from(high.wrapping_sub(low)) << (u64::BITS - scale);
+                }
+            },
+        );
+        self.multiplier
+            .add_body_product(&mut output.data, gain, scale, selector.matrix());
     }
 
     /// Multiplies `accumulator` by X^-`amount` if the selector is set.

@@ -15,6 +15,7 @@ mod packing;
 pub(crate) mod scheme_switch;
 pub(crate) mod trace;
 pub(crate) mod vertical_packing;
+pub(crate) mod wide;
 
 #[cfg(test)]
 mod reference_tests;

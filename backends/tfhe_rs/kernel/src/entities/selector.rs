@@ -1,18 +1,15 @@
-use std::sync::Arc;
-
 use super::{GadgetMatrices, GadgetMatrix, Shape};
 use crate::algorithms::gadget_product::Multiplier;
-use crate::math::memory::Pool;
+use crate::math::memory::SELECTOR_MEMORY;
 use crate::{Gadget, ServerKey};
 
 /// A GGSW ciphertext of one bit, ready to choose between accumulators.
 ///
 /// It is held in the Fourier domain, in the order of one instruction set. Dropping it
-/// leaves its memory to the key's next selector.
+/// leaves its memory to the next selector.
 #[derive(Clone, Debug)]
 pub struct Selector {
     matrix: GadgetMatrices,
-    pool: Arc<Pool>,
 }
 
 impl Selector {
@@ -31,10 +28,9 @@ impl Selector {
         multiplier: &mut Multiplier,
     ) -> Self {
         let shape = Shape::square(gadget, key.parameters().glwe_dimension() + 1);
-        let pool = Arc::clone(&key.selector_memory);
-        let mut matrix = multiplier.matrices(shape, pool.take(rows.len()));
+        let mut matrix = multiplier.matrices(shape, SELECTOR_MEMORY.take(rows.len()));
         multiplier.transform_into(&mut matrix, 0, rows);
-        Self { matrix, pool }
+        Self { matrix }
     }
 
     /// Multiplies an accumulator by the bit.
@@ -45,6 +41,6 @@ impl Selector {
 
 impl Drop for Selector {
     fn drop(&mut self) {
-        self.pool.give_back(self.matrix.take_memory());
+        SELECTOR_MEMORY.give_back(self.matrix.take_memory());
     }
 }

@@ -2,7 +2,6 @@
 
 #![allow(unsafe_code)]
 
-use std::fmt;
 use std::ops::{Deref, DerefMut};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
@@ -83,8 +82,10 @@ fn ask_for_pages<T>(data: &mut AVec<T, RuntimeAlign>) {
 
 /// Buffers that are no longer in use. The allocator would return a selector's memory to the
 /// system, and to get it back costs more than to compute the selector's spectra.
-#[derive(Default)]
 pub(crate) struct Pool(Mutex<Vec<Buffer<f64>>>);
+
+/// All keys share one, so that a server's memory does not grow with its idle keys.
+pub(crate) static SELECTOR_MEMORY: Pool = Pool(Mutex::new(Vec::new()));
 
 impl Pool {
     /// What an idle pool may hold: several batches of selectors for each of many threads.
@@ -104,19 +105,16 @@ impl Pool {
 
     pub fn give_back(&self, buffer: Buffer<f64>) {
         let mut spare = self.lock();
-        if (spare.len() + 1) * size_of_val(&*buffer) <= Self::MOST_BYTES {
-            spare.push(buffer);
+        // The oldest goes, since its size may be that of a set that is no longer in use.
+        let is_full = (spare.len() + 1) * size_of_val(&*buffer) > Self::MOST_BYTES;
+        spare.push(buffer);
+        if is_full {
+            spare.remove(0);
         }
     }
 
     fn lock(&self) -> MutexGuard<'_, Vec<Buffer<f64>>> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-}
-
-impl fmt::Debug for Pool {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.debug_struct("Pool").finish_non_exhaustive()
     }
 }
 
@@ -168,4 +166,6 @@ fn prefetch(address: usize) {
         use std::arch::x86_64::{_MM_HINT_T1, _mm_prefetch};
         _mm_prefetch::<_MM_HINT_T1>(std::ptr::without_provenance(address));
     }
+    #[cfg(not(target_arch = "x86_64"))]
+    let _ = address;
 }

@@ -36,7 +36,6 @@ impl ServerKey {
             scheme_switch: expand_scheme_switch(scheme_switch, parameters, &mut multiplier),
             zeros: expand_zeros(bootstrap, parameters, &mut multiplier),
             plans,
-            selector_memory: Default::default(),
         }
     }
 }

@@ -3,10 +3,9 @@
 mod expansion;
 
 use std::fmt;
-use std::sync::Arc;
 
 use crate::entities::GadgetMatrices;
-use crate::math::memory::{Buffer, Pool};
+use crate::math::memory::Buffer;
 use crate::{ConversionPlan, ConversionPlans, InstructionSet, Parameters};
 
 /// What a server needs to bootstrap a client's digits. It holds no secret in
@@ -26,7 +25,6 @@ pub struct ServerKey {
     /// k encryptions of zero, for a [`Randomizer`](crate::Randomizer).
     pub(crate) zeros: GadgetMatrices,
     pub(crate) plans: ConversionPlans,
-    pub(crate) selector_memory: Arc<Pool>,
 }
 
 /// Brings an accumulator back under the ring secret after X → X^`exponent`.

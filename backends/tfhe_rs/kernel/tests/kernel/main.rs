@@ -10,3 +10,5 @@ mod keys;
 mod parameters;
 mod tables;
 mod transport;
+mod weight_privacy;
+mod wide;

@@ -1,6 +1,7 @@
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+use std::iter::zip;
 
-use scytale_kernel::phase;
+use scytale_kernel::{Accumulator, Measure, phase};
 
 use crate::fixture::{default_keys, shipped_keys};
 
@@ -52,6 +53,27 @@ fn tables_on_both_sides_of_the_polynomial_size() {
                     scrambled(row),
                     "row {row} of {rows}"
                 );
+            }
+        }
+    }
+}
+
+#[test]
+fn a_choice_between_packed_digits_is_a_cmux_of_constants() {
+    for keys in shipped_keys() {
+        let mut bench = keys.bench();
+        let (constants, size) = (bench.constants(), bench.parameters.polynomial_size());
+        let mut chosen = bench.client.random_accumulator();
+        // The second scale takes more than one level of some gadgets.
+        for (scale, len) in [(2, size), (5, 100), (1, 0)] {
+            let digit = |row| (scrambled(row) >> 60) as u8 % (1 << scale);
+            let sides = [0, size].map(|first| Vec::from_iter((first..first + len).map(digit)));
+            for (selector, side) in zip(&constants, &sides) {
+                (bench.evaluator).choose_digits(selector, &sides[0], &sides[1], scale, &mut chosen);
+                let phases = side.iter().map(|&digit| phase(digit.into(), scale.into()));
+                let expected = Accumulator::trivial(&bench.parameters, phases);
+                let noise = bench.client.accumulator_noise(&chosen, &expected);
+                assert!(noise.iter().all(|error| error.abs() < 1.0 / 512.0));
             }
         }
     }

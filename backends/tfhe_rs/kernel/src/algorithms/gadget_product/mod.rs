@@ -5,10 +5,10 @@ mod block_step;
 mod sweeps;
 mod transform;
 
-use crate::InstructionSet;
 use crate::entities::{GadgetMatrices, GadgetMatrix, Shape};
 use crate::math::fourier::{Monomials, Plan};
 use crate::math::memory::{Buffer, Prefetcher};
+use crate::{Gadget, InstructionSet};
 pub(crate) use block_step::BLOCK_SIZE;
 use sweeps::{Decompose, Multiply, Recompose, Workspace};
 use transform::Transform;
@@ -114,10 +114,41 @@ impl Multiplier {
             1 => skip_zeros(inputs, plan.size),
             _ => inputs,
         };
-        if inputs.is_empty() {
-            return;
+        if !inputs.is_empty() {
+            self.add_terms(sums, inputs, shape.gadget, matrix, upcoming);
         }
+    }
 
+    /// The same for a row whose last polynomial is `body` and whose others are zeros. It must
+    /// hold multiples of 2^-`scale`, and so needs only the top levels.
+    pub fn add_body_product(
+        &mut self,
+        sums: &mut [u64],
+        body: &[u64],
+        scale: u32,
+        matrix: GadgetMatrix<'_>,
+    ) {
+        let (size, mut gadget) = (self.plan.size, matrix.shape.gadget);
+        assert!(body.len() == size && sums.len() == matrix.shape.columns * size);
+        assert_eq!(matrix.instructions, self.plan.instructions);
+        gadget.levels = gadget.levels.min(scale.div_ceil(gadget.base_log) as usize);
+        // Most of the matrix is not read, so nothing is fetched.
+        self.add_terms(sums, body, gadget, matrix, &matrix.spectra[..1]);
+    }
+
+    /// `inputs` are the last polynomials of each row. Only a lone one may have a `gadget` of
+    /// fewer levels than the matrix's.
+    fn add_terms(
+        &mut self,
+        sums: &mut [u64],
+        inputs: &[u64],
+        gadget: Gadget,
+        matrix: GadgetMatrix<'_>,
+        upcoming: &[f64],
+    ) {
+        let (plan, shape) = (&self.plan, matrix.shape);
+        let products = sums.len() / plan.size;
+        let count = products / shape.columns;
         // A spare tile keeps the spectra from competing for the same cache sets.
         let tile_len = plan.size / plan.tiles();
         let pitch = plan.size + tile_len;
@@ -126,7 +157,7 @@ impl Multiplier {
         self.tiles.reserve((products + most_terms) * tile_len);
 
         let polynomials = inputs.len() / plan.size;
-        let terms = polynomials * shape.gadget.levels;
+        let terms = polynomials * gadget.levels;
         let mut steps = sweeps::prefetch_steps(plan, polynomials + products, terms + products);
         // A whole matrix for each row is as much as memory can deliver.
         let is_hurried = upcoming.len() >= count * matrix.spectra.len();
@@ -146,12 +177,13 @@ impl Multiplier {
         plan.instructions.dispatch(Decompose {
             workspace,
             inputs,
-            gadget: shape.gadget,
+            gadget,
         });
         plan.instructions.dispatch(Multiply {
             workspace,
             matrix,
             count,
+            unused_levels: shape.gadget.levels - gadget.levels,
             is_hurried,
             scratch: &mut self.tiles[..(products + terms) * tile_len],
         });

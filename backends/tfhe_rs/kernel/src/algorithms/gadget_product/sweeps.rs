@@ -70,6 +70,8 @@ pub(super) struct Multiply<'a, 'b> {
     pub matrix: GadgetMatrix<'a>,
     /// The number of rows of inputs.
     pub count: usize,
+    /// The lowest levels of the last row that meet no term.
+    pub unused_levels: usize,
     /// Whether to prefetch during the multiplications too, which slows them.
     pub is_hurried: bool,
     /// Exactly one tile for each product and each term.
@@ -92,6 +94,7 @@ impl Job for Multiply<'_, '_> {
         let (shape, columns) = (self.matrix.shape, self.matrix.shape.columns);
         let (products, terms) = tiles_mut::<V, L>(self.scratch).split_at_mut(self.count * columns);
         let terms_each = terms.len() / self.count;
+        let used = shape.terms() - self.unused_levels;
         let mut rest: &[Pair<V, L>] = cast_slice(self.matrix.spectra);
 
         for place in 0..plan.tiles() {
@@ -105,7 +108,7 @@ impl Job for Multiply<'_, '_> {
                         terms: &terms[row * terms_each..][..terms_each],
                         pair,
                         // The first rows of the matrix may have met only zeros.
-                        entries: &entries[(shape.terms() - terms_each) * columns..],
+                        entries: &entries[(used - terms_each) * columns..used * columns],
                     };
                     let products = &mut products[row * columns..][..columns];
                     match self.is_hurried {
