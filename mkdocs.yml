@@ -32,6 +32,7 @@ nav:
       - reference/c.md
       - reference/netlists.md
       - reference/mlir-input.md
+      - reference/mlir-reals.md
       - reference/cli.md
       - reference/client-server.md
       - reference/serving.md

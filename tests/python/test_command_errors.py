@@ -15,7 +15,7 @@ SCORE = ROOT / "examples" / "score.mlir"
     [
         (SUBTRACT.replace("%a, %b", "%a, %c"), 2, "undeclared"),
         (SUBTRACT.replace("-> i8", "-> i9"), 3, "i9"),
-        (SUBTRACT.replace("i8", "f32").replace("subi", "subf"), 1, "f32"),
+        (SUBTRACT.replace("i8", "bf16").replace("subi", "subf"), 1, "bf16"),
         ("\n\n" + "x" * 100_000, 3, "xxx"),
     ],
     ids=["syntax", "type", "float", "long line"],

@@ -4,6 +4,7 @@ load("//bazel:tablegen.bzl", "dialect_tablegen")
 dialect_tablegen(
     name = "inc",
     dialect = "scytale",
+    enums = True,
     td = "Dialect/Scytale/ScytaleOps.td",
 )
 

@@ -7,11 +7,13 @@
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/IR/Builders.h"
 #include "mlir/IR/OpImplementation.h"
+#include "mlir/IR/TypeUtilities.h"
 
 using namespace mlir;
 using namespace scytale::core;
 
 #include "scytale/Dialect/Scytale/ScytaleDialect.cpp.inc"
+#include "scytale/Dialect/Scytale/ScytaleEnums.cpp.inc"
 
 #define GET_OP_CLASSES
 #include "scytale/Dialect/Scytale/ScytaleOps.cpp.inc"
@@ -106,4 +108,74 @@ OpFoldResult ShRUIOp::fold(FoldAdaptor adaptor) {
 }
 OpFoldResult ShRSIOp::fold(FoldAdaptor adaptor) {
   return foldConstants<ShRSIOp>(adaptor);
+}
+
+static LogicalResult verifyFixedPoint(Operation *op, uint32_t fraction) {
+  constexpr unsigned kWidest = 128;
+  unsigned width =
+      getElementTypeOrSelf(op->getResult(0)).getIntOrFloatBitWidth();
+  if (width > kWidest)
+    return op->emitOpError()
+           << "takes at most " << kWidest << " bits, but this has " << width;
+  if (fraction >= width)
+    return op->emitOpError()
+           << "has " << static_cast<int32_t>(fraction)
+           << " bits after the point, but there must be from 0 to " << width - 1
+           << ", which leaves one for the sign";
+  return success();
+}
+
+LogicalResult FixedSqrtOp::verify() {
+  return verifyFixedPoint(*this, getFraction());
+}
+LogicalResult FixedExpOp::verify() {
+  return verifyFixedPoint(*this, getFraction());
+}
+LogicalResult FixedLogOp::verify() {
+  return verifyFixedPoint(*this, getFraction());
+}
+LogicalResult FixedSigmoidOp::verify() {
+  return verifyFixedPoint(*this, getFraction());
+}
+LogicalResult FixedTanhOp::verify() {
+  return verifyFixedPoint(*this, getFraction());
+}
+LogicalResult FixedSinOp::verify() {
+  return verifyFixedPoint(*this, getFraction());
+}
+LogicalResult FixedCosOp::verify() {
+  return verifyFixedPoint(*this, getFraction());
+}
+
+static unsigned countOperands(Intrinsic function) {
+  using enum Intrinsic;
+  if (function == Fma)
+    return 3;
+  return function <= RemF || function == FloorDivSI || function >= Atan2 ? 2
+                                                                         : 1;
+}
+
+LogicalResult IntrinsicOp::verify() {
+  using enum Intrinsic;
+  Intrinsic function = getFunction();
+  if (getInputs().size() != countOperands(function))
+    return emitOpError() << "needs " << countOperands(function)
+                         << " operands, but has " << getInputs().size();
+  bool converts = function >= ConvertF && function <= FPToUI;
+  if (!converts && llvm::any_of(getOperandTypes(),
+                                [&](Type type) { return type != getType(); }))
+    return emitOpError("needs operands of its result's type");
+  if (isFixedPoint(function))
+    return verifyFixedPoint(*this, getFraction());
+  if (function == FloorDivSI)
+    return success();
+
+  auto isFloat = [](Type type) {
+    return type.isInteger(16) || type.isInteger(32) || type.isInteger(64);
+  };
+  if ((function != SIToFP && function != UIToFP &&
+       !isFloat(getOperand(0).getType())) ||
+      (function != FPToSI && function != FPToUI && !isFloat(getType())))
+    return emitOpError("needs floats of 16, 32 or 64 bits");
+  return success();
 }

@@ -20,5 +20,6 @@ mlir_library(
         "//lib/Dialect/Netlist",
         "//lib/Dialect/Scytale",
         "//lib/Dialect/Secret",
+        "//lib/Intrinsics",
     ],
 )

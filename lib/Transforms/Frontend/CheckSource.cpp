@@ -64,18 +64,17 @@ static LogicalResult checkType(Type written, Location loc, unsigned maxWidth) {
     return success();
   auto vector = dyn_cast<VectorType>(type);
   Type element = getElementTypeOrSelf(type);
-  if (isa<FloatType, ComplexType>(element))
-    return emitError(loc) << "floating point is not supported, but this is "
-                          << type
-                          << "; use integers, scaled to fixed point or "
-                             "quantized";
-  if (!element.isIntOrIndex() ||
-      !isa<IntegerType, IndexType, TensorType, BaseMemRefType, VectorType>(
-          type) ||
+  if (isa<FloatType, ComplexType>(element) &&
+      !isa<Float16Type, Float32Type, Float64Type>(element))
+    return emitError(loc) << element
+                          << " is not supported; use f16, f32 or f64";
+  if (!element.isIntOrIndexOrFloat() ||
+      !isa<IntegerType, IndexType, FloatType, TensorType, BaseMemRefType,
+           VectorType>(type) ||
       (vector && vector.isScalable()))
     return emitError(loc) << "the type " << written
-                          << " is not supported; use integers, and tensors or "
-                             "memrefs of them";
+                          << " is not supported; use integers, floats, and "
+                             "tensors or memrefs of them";
   if (auto integer = dyn_cast<IntegerType>(element))
     if (integer.getWidth() == 0 || integer.getWidth() > maxWidth)
       return emitError(loc)

@@ -15,6 +15,7 @@ namespace scytale::frontend::codes {
 constexpr llvm::StringLiteral kUnboundedFor = "[unbounded-for]";
 constexpr llvm::StringLiteral kUnboundedWhile = "[unbounded-while]";
 constexpr llvm::StringLiteral kBoundSecret = "[bound-secret]";
+constexpr llvm::StringLiteral kInexactFunction = "[inexact-function]";
 
 } // namespace scytale::frontend::codes
 

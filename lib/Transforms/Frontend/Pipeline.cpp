@@ -27,10 +27,13 @@ void scytale::buildFrontendPipeline(OpPassManager &passes,
                          llvm::to_vector(options.bind), options.bindFile}));
   passes.addPass(createCheckSource());
   passes.addPass(createLowerToLoops());
+  passes.addPass(createLowerReals());
   passes.addPass(createLiftControlFlowToSCFPass());
   passes.addPass(createSinkLoopBodies());
-  passes.addPass(
-      createPartiallyEvaluate({options.unchecked, options.unrollLimit}));
+  passes.addPass(createPartiallyEvaluate(
+      {options.unchecked, options.unrollLimit, options.maxIter}));
+  passes.addPass(createTabulateIntrinsics());
+  passes.addPass(createExpandIntrinsics());
   passes.addPass(createOutlineCircuits());
   passes.addPass(createVerifyCircuitForm());
 }

@@ -13,6 +13,8 @@ _MLIR_ADVICE = {
     "unbounded-while": "add `attributes {max_iter = N}`, the most rounds that it can make, to the "
     "scf.while or to its function",
     "bound-secret": "give its value when the program runs",
+    "inexact-function": "compute it from integers or an f16 of at most 16 bits in all, fix public "
+    "arguments with --bind, or use fixed point, as with scytale.fixed_exp",
 }
 _CODE = re.compile(rf" \[({'|'.join(_MLIR_ADVICE)})\]$", re.MULTILINE)
 

@@ -1,9 +1,9 @@
 // RUN: scytale-opt %s --mlir-to-circuits --split-input-file --verify-diagnostics
 
 func.func @main(%x: i8 {secret.secret}) -> i8 {
-  // expected-error @+1 {{floating point is not supported, but this is 'f32'; use integers}}
-  %0 = arith.sitofp %x : i8 to f32
-  %1 = arith.fptosi %0 : f32 to i8
+  // expected-error @+1 {{'bf16' is not supported; use f16, f32 or f64}}
+  %0 = arith.sitofp %x : i8 to bf16
+  %1 = arith.fptosi %0 : bf16 to i8
   return %1 : i8
 }
 

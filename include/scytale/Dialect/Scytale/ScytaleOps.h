@@ -11,6 +11,7 @@
 #include "mlir/Interfaces/SideEffectInterfaces.h"
 
 #include "scytale/Dialect/Scytale/ScytaleDialect.h.inc"
+#include "scytale/Dialect/Scytale/ScytaleEnums.h.inc"
 
 #define GET_OP_CLASSES
 #include "scytale/Dialect/Scytale/ScytaleOps.h.inc"
@@ -19,7 +20,17 @@ namespace scytale::core {
 
 /// Whether `op` is one of the dialect's divisions, remainders and shifts.
 inline bool isTotalOp(mlir::Operation *op) {
-  return llvm::isa_and_nonnull<ScytaleDialect>(op->getDialect());
+  return llvm::isa<DivUIOp, DivSIOp, RemUIOp, RemSIOp, ShLIOp, ShRUIOp,
+                   ShRSIOp>(op);
+}
+
+inline bool isFixedPoint(Intrinsic function) {
+  return function >= Intrinsic::FixedSqrt && function <= Intrinsic::FixedCos;
+}
+
+/// Whether the function is the C library's, which no circuit reproduces.
+inline bool isFromLibrary(Intrinsic function) {
+  return function >= Intrinsic::Acos;
 }
 
 } // namespace scytale::core

@@ -36,6 +36,9 @@ struct FrontendOptions {
       pipeline, "unroll-limit",
       llvm::cl::desc("The estimated gates that one loop may unroll to"),
       llvm::cl::init(PartiallyEvaluateOptions().unrollLimit)};
+  Options::Option<unsigned> maxIter{
+      pipeline, "max-iter",
+      llvm::cl::desc("The most rounds of a loop that has no other limit")};
 };
 
 /// Adds the passes that take a module from source to circuit form.

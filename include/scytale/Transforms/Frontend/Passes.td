@@ -35,7 +35,7 @@ def SelectEntry : Pass<"select-entry", "::mlir::ModuleOp"> {
 def CheckSource : Pass<"check-source", "::mlir::ModuleOp"> {
   let summary = "Refuse what no encrypted program can do";
   let description = [{
-    Reports floats, arguments of dynamic shape, recursion, unknown dialects, calls to
+    Reports unknown types, arguments of dynamic shape, recursion, unknown dialects, calls to
     functions without a body, types past the size limits, and attributes that
     look like misspellings of ours, each with what to write instead. It runs
     before any lowering, so that the errors speak of the user's own ops.
@@ -55,6 +55,25 @@ def LowerToLoops : Pass<"lower-to-loops", "::mlir::ModuleOp"> {
     "::mlir::affine::AffineDialect", "::mlir::arith::ArithDialect",
     "::mlir::memref::MemRefDialect", "::mlir::scf::SCFDialect",
     "::mlir::tensor::TensorDialect", "::mlir::ub::UBDialect"
+  ];
+}
+
+def LowerReals : Pass<"lower-reals", "::mlir::ModuleOp"> {
+  let summary = "Replace each float by the integer that has its bits";
+  let description = [{
+    Comparisons, minima, maxima and ops on the sign become integer ops. Every
+    other op on floats, and each fixed-point function, becomes a
+    `scytale.intrinsic`. The ops must be on scalars, as `--lower-to-loops`
+    leaves them.
+
+    ```mlir
+    %y = arith.addf %x, %x : f32
+    // becomes
+    %y = scytale.intrinsic addf(%x, %x) : (i32, i32) -> i32
+    ```
+  }];
+  let dependentDialects = [
+    "::mlir::arith::ArithDialect", "::scytale::core::ScytaleDialect"
   ];
 }
 
@@ -80,8 +99,8 @@ def PartiallyEvaluate : Pass<"partially-evaluate", "::mlir::ModuleOp"> {
     The others, and the bounds of loops with secret exits, become one more secret
     result, marked `scytale.status`, which says which of them failed first.
 
-    What is left has only the ops of circuit form, but no circuits yet: secret
-    work lies between `secret.reveal` and `secret.conceal`.
+    What is left has intrinsics and the ops of circuit form, but no circuits yet:
+    secret work lies between `secret.reveal` and `secret.conceal`.
 
     ```mlir
     func.func @main(%x: !secret.secret<i8>) -> !secret.secret<i8> {
@@ -95,13 +114,45 @@ def PartiallyEvaluate : Pass<"partially-evaluate", "::mlir::ModuleOp"> {
   let options = [
     Option<"unchecked", "unchecked", "bool", "false", "Drop every check">,
     Option<"unrollLimit", "unroll-limit", "unsigned", "32000",
-           "The estimated gates that one loop may unroll to">
+           "The estimated gates that one loop may unroll to">,
+    Option<"maxIter", "max-iter", "unsigned", "0",
+           "The most rounds of a loop with a secret exit and no other limit; 0 refuses such a loop">
   ];
   let dependentDialects = [
     "::mlir::arith::ArithDialect", "::mlir::cf::ControlFlowDialect",
     "::mlir::scf::SCFDialect", "::mlir::tensor::TensorDialect",
     "::scytale::core::ScytaleDialect", "::scytale::netlist::NetlistDialect",
     "::scytale::secret::SecretDialect"
+  ];
+}
+
+def TabulateIntrinsics : Pass<"tabulate-intrinsics", "::mlir::ModuleOp"> {
+  let summary = "Make one table of real arithmetic on at most 16 bits";
+  let description = [{
+    Finds the largest computations that hold a `scytale.intrinsic` and depend on
+    at most 16 run-time bits, and runs each on every value of those bits. A
+    secret index gives a `netlist.select` among constants, and a public one a
+    constant tensor. A large table that is read in several places becomes a
+    function, so that it is compiled and stored once.
+
+    A function of the C library that no table can hold is refused.
+  }];
+  let statistics = [Statistic<"numTables", "tables", "Distinct tables made">];
+  let dependentDialects = [
+    "::mlir::arith::ArithDialect", "::mlir::tensor::TensorDialect",
+    "::scytale::netlist::NetlistDialect"
+  ];
+}
+
+def ExpandIntrinsics : Pass<"expand-intrinsics", "::mlir::ModuleOp"> {
+  let summary = "Spell out intrinsics, and divisions by constants";
+  let description = [{
+    Replaces each `scytale.intrinsic` by integer ops, and each quotient or
+    remainder of a secret and a constant by weighted sums of the secret's bits.
+  }];
+  let dependentDialects = [
+    "::mlir::arith::ArithDialect", "::mlir::tensor::TensorDialect",
+    "::scytale::netlist::NetlistDialect"
   ];
 }
 

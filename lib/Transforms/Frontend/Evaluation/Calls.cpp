@@ -2,6 +2,7 @@
 
 #include "lib/Transforms/Frontend/Evaluation/Rolling.h"
 #include "lib/Transforms/Frontend/Symbolic/Semantics.h"
+#include "scytale/Dialect/Scytale/ScytaleOps.h"
 
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/IR/SymbolTable.h"
@@ -55,6 +56,10 @@ public:
     evaluator.module.walk([&](func::CallOp call) {
       callers[getCallee(call)].push_back(call->getParentOfType<func::FuncOp>());
     });
+    evaluator.module.walk([&](core::IntrinsicOp op) {
+      if (core::isFromLibrary(op.getFunction()))
+        alwaysInline(op->getParentOfType<func::FuncOp>());
+    });
   }
 
   FailureOr<Data> call(func::CallOp op);
@@ -63,6 +68,7 @@ private:
   func::FuncOp getCallee(func::CallOp op) {
     return symbols.lookup<func::FuncOp>(op.getCalleeAttr().getAttr());
   }
+  void alwaysInline(Operation *function);
   uint64_t countCopies(Operation *function);
   std::optional<CallInputs> collectInputs(const Data &arguments);
   LogicalResult compile(SharedFunction &shared, func::FuncOp callee,
@@ -74,6 +80,7 @@ private:
   Graph &graph;
   SymbolTable symbols;
   DenseMap<Operation *, SmallVector<Operation *>> callers;
+  DenseSet<Operation *> inlined;
   DenseMap<Operation *, uint64_t> copies;
   /// An entry with no value stands for a callee that cannot be shared.
   std::map<std::pair<Operation *, std::vector<int64_t>>,
@@ -82,6 +89,14 @@ private:
 };
 
 } // namespace
+
+/// A function of the C library becomes a table on the few bits that its operand
+/// comes from, which a call would hide.
+void Caller::alwaysInline(Operation *function) {
+  if (inlined.insert(function).second)
+    for (Operation *caller : callers.lookup(function))
+      alwaysInline(caller);
+}
 
 /// How many copies of a function there would be with every call inlined.
 uint64_t Caller::countCopies(Operation *function) {
@@ -245,7 +260,7 @@ FailureOr<Data> Caller::call(func::CallOp op) {
   Data arguments = evaluator.get(op.getOperands());
   auto runInline = [&] { return evaluator.run(callee.getBody(), arguments); };
   uint64_t numCopies = countCopies(callee);
-  if (numCopies == 1 && !callee.getNoInline())
+  if ((numCopies == 1 && !callee.getNoInline()) || inlined.contains(callee))
     return runInline();
   std::optional<CallInputs> inputs = collectInputs(arguments);
   if (!inputs)

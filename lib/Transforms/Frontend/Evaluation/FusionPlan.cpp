@@ -2,6 +2,7 @@
 
 #include "lib/Transforms/Frontend/Evaluation/FusionPlan.h"
 
+#include "lib/Transforms/Frontend/Symbolic/IntrinsicTerms.h"
 #include "lib/Transforms/Frontend/Symbolic/Semantics.h"
 
 #include "llvm/ADT/MapVector.h"
@@ -33,7 +34,8 @@ static const Term *getEarlier(const Term *array) {
 }
 
 /// Whether a reader can take `value` into its own sum or wiring for nothing: it
-/// is one secret, scaled, shifted or offset.
+/// is one secret, scaled, shifted or offset. So is a table, which reads fewer
+/// bits than it gives.
 static bool isFreeToRepeat(const Term *value) {
   using enum Kind;
   while (value->secret && value->kind != Extract) {
@@ -41,6 +43,8 @@ static bool isFreeToRepeat(const Term *value) {
       value = value->operands[0];
       continue;
     }
+    if (value->kind == Intrinsic)
+      return mayBeTabulated(*value);
     if (!isBinary(value->kind))
       return !value->scope ||
              value->scope->resolve()->role != Scope::Role::Loop;

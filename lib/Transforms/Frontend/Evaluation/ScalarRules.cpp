@@ -2,6 +2,7 @@
 
 #include "lib/Transforms/Frontend/Evaluation/Evaluator.h"
 
+#include "lib/Transforms/Frontend/Symbolic/IntrinsicTerms.h"
 #include "scytale/Dialect/Comb/CombOps.h"
 #include "scytale/Dialect/Scytale/ScytaleOps.h"
 
@@ -57,6 +58,32 @@ static Term *divide(Arithmetic &math, Sign sign, Rounding rounding, Term *lhs,
   }
   return math.binary(rounding == Rounding::Up ? Kind::Add : Kind::Sub, quotient,
                      math.resize(Sign::Unsigned, isOff, lhs->width));
+}
+
+/// A secret needs no correction if the divisor is a positive constant.
+static Term *divideDown(Evaluator &evaluator, Term *lhs, Term *rhs) {
+  Arithmetic &math = evaluator.math;
+  if (!lhs->secret || !rhs->isConstant() ||
+      !rhs->getValue().isStrictlyPositive() || lhs->range.isAllNonNegative())
+    return divide(math, Sign::Signed, Rounding::Down, lhs, rhs);
+  const APInt &divisor = rhs->getValue();
+  if (divisor.isPowerOf2())
+    return math.binary(Kind::ShrS, lhs,
+                       math.constantLike(lhs, divisor.logBase2()));
+  unsigned width =
+      std::max(lhs->range.getMinSignedBits(), divisor.getSignificantBits());
+  Term *quotient =
+      applyIntrinsic(evaluator.graph, {core::Intrinsic::FloorDivSI, width},
+                     {math.resize(Sign::Signed, lhs, width),
+                      math.resize(Sign::Signed, rhs, width)});
+  auto bound = [&](const APInt &dividend) {
+    return llvm::APIntOps::RoundingSDiv(dividend, divisor,
+                                        APInt::Rounding::DOWN);
+  };
+  return refine(
+      math.resize(Sign::Signed, quotient, lhs->width),
+      ConstantRange::getNonEmpty(bound(lhs->range.getSignedMin()),
+                                 bound(lhs->range.getSignedMax()) + 1));
 }
 
 /// The low and the high word of a double-width product.
@@ -175,8 +202,9 @@ static void addArithmeticRules(Evaluator &evaluator) {
   addDivision<CeilDivUIOp, index::CeilDivUOp>(evaluator, Unsigned,
                                               Rounding::Up);
   addDivision<CeilDivSIOp, index::CeilDivSOp>(evaluator, Signed, Rounding::Up);
-  addDivision<FloorDivSIOp, index::FloorDivSOp>(evaluator, Signed,
-                                                Rounding::Down);
+  addBinary<FloorDivSIOp, index::FloorDivSOp>(
+      evaluator,
+      [&](Term *lhs, Term *rhs) { return divideDown(evaluator, lhs, rhs); });
   addExtreme<MinUIOp, index::MinUOp>(evaluator, &Arithmetic::min, Unsigned);
   addExtreme<MinSIOp, index::MinSOp>(evaluator, &Arithmetic::min, Signed);
   addExtreme<MaxUIOp, index::MaxUOp>(evaluator, &Arithmetic::max, Unsigned);
@@ -243,6 +271,10 @@ void frontend::addScalarRules(Evaluator &evaluator) {
   });
   evaluator.addRules<arith::SelectOp, comb::MuxOp>(
       [&](Operation *op) { return selectOperand(evaluator, op); });
+  evaluator.addRule<core::IntrinsicOp>([&](core::IntrinsicOp op) {
+    return applyIntrinsic(evaluator.graph, intrinsics::getFunction(op),
+                          evaluator.getScalars(op.getInputs()));
+  });
   evaluator.addRule<index::ConstantOp>([&](index::ConstantOp op) {
     return evaluator.graph.constant(op.getValue());
   });

@@ -2,6 +2,7 @@
 
 #include "lib/Transforms/Frontend/Symbolic/Emitter.h"
 
+#include "lib/Transforms/Frontend/Symbolic/IntrinsicTerms.h"
 #include "lib/Transforms/Frontend/Symbolic/StatusEmitter.h"
 #include "lib/Transforms/Frontend/Symbolic/Storage.h"
 #include "scytale/Dialect/Netlist/NetlistOps.h"
@@ -346,6 +347,8 @@ Value FunctionEmitter::emitCoreOp(const Term *term) {
     return create(arith::ExtSIOp::getOperationName());
   case Kind::Truncate:
     return create(arith::TruncIOp::getOperationName());
+  case Kind::Intrinsic:
+    return emitIntrinsic(builder, *term, operands);
   case Kind::Pack:
     return create(netlist::PackOp::getOperationName());
   case Kind::Choose:

@@ -2,6 +2,7 @@
 
 #include "lib/Transforms/Frontend/Symbolic/Fills.h"
 
+#include "lib/Transforms/Frontend/Symbolic/IntrinsicTerms.h"
 #include "lib/Transforms/Frontend/Symbolic/Semantics.h"
 
 #include "llvm/ADT/DenseSet.h"
@@ -179,6 +180,8 @@ Term *Fills::rebuild(const Term *term, ArrayRef<Term *> operands) {
       return arrays.materialize(
           arrays.select(operands[0], {operands[1]}, {operands[2]}));
     return math.select(operands[0], operands[1], operands[2]);
+  case Kind::Intrinsic:
+    return applyIntrinsic(graph, getFunction(*term), operands);
   case Kind::Bit:
     return math.bit(operands[0], term->slot);
   case Kind::Pack:

@@ -64,6 +64,8 @@ enum class Kind : uint8_t {
   ExtendS,
   Truncate,
 
+  Intrinsic, ///< (operands...); `slot` says which. See IntrinsicTerms.h.
+
   // On secrets only.
   Bit,    ///< (word); `slot` says which.
   Pack,   ///< (bits, lowest first)

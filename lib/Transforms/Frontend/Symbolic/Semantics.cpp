@@ -3,6 +3,7 @@
 #include "lib/Transforms/Frontend/Symbolic/Semantics.h"
 
 #include "lib/Transforms/Frontend/Symbolic/BitField.h"
+#include "lib/Transforms/Frontend/Symbolic/IntrinsicTerms.h"
 #include "scytale/Dialect/Scytale/ScytaleOps.h"
 
 #include "llvm/Support/ErrorHandling.h"
@@ -173,6 +174,8 @@ uint64_t frontend::estimateGates(const Term &term) {
     return term.scope ? operands.size() : 0;
   if (operands.empty())
     return 0;
+  if (term.kind == Kind::Intrinsic)
+    return estimateIntrinsic(term);
   if (!term.secret || term.isArray())
     return kClearOp;
 
@@ -190,7 +193,7 @@ uint64_t frontend::estimateGates(const Term &term) {
   case Kind::DivS:
   case Kind::RemU:
   case Kind::RemS:
-    return first * last;
+    return byConstant ? first * std::min<uint64_t>(last, 16) : first * last;
   case Kind::And:
   case Kind::Or:
   case Kind::Xor:
@@ -223,5 +226,6 @@ bool frontend::isCostly(const Term &term) {
     return llvm::all_of(term.operands, [](Term *factor) {
       return factor->secret && countBits(factor) > 1;
     });
-  return term.secret && term.kind >= Kind::DivU && term.kind <= Kind::RemS;
+  return term.secret && (term.kind == Kind::Intrinsic ||
+                         (term.kind >= Kind::DivU && term.kind <= Kind::RemS));
 }
