@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::public_array::only_arguments_are_arrays;
 use crate::{
     Check, Compressor, Encryptor, Error, Int, KeyIdentity, Parameters, Port, Result, Row, Scalar,
     Signature,
@@ -77,8 +78,10 @@ impl Bundle {
                 )));
             }
             for element in &part.elements {
-                if let Scalar::Secret(ciphertext) = element {
-                    key.check_owns(ciphertext.identity())?;
+                match element {
+                    Scalar::Secret(ciphertext) => key.check_owns(ciphertext.identity())?,
+                    Scalar::Public(_) => {}
+                    Scalar::Array(_) => return Err(only_arguments_are_arrays()),
                 }
             }
         }
@@ -151,7 +154,7 @@ impl Bundle {
         let elements = bundle.parts.iter_mut().flat_map(|part| &mut part.elements);
         let secrets = elements.filter_map(|element| match element {
             Scalar::Secret(ciphertext) => Some(ciphertext),
-            Scalar::Public(_) => None,
+            Scalar::Public(_) | Scalar::Array(_) => None,
         });
         let secrets: Vec<_> = secrets.collect();
         let originals: Vec<_> = secrets.iter().map(|secret| (**secret).clone()).collect();

@@ -3,8 +3,9 @@
 use std::fmt;
 use std::sync::Arc;
 
-use crate::lwe::{Digit, FreshDigit, SeededSelector, StoredDigit};
+use crate::lwe::{Digit, FreshDigit, FreshMask, SeededSelector, StoredDigit};
 use crate::status::Status;
+use crate::wide::WideForm;
 use crate::{Error, KeyIdentity, Parameters, Result};
 
 /// An encrypted integer whose width is known at run time. A clone is free.
@@ -15,6 +16,7 @@ pub struct Ciphertext {
     pub(crate) digits: Arc<[PortableDigit]>,
     pub(crate) log2_variance: f64,
     pub(crate) status: Option<Arc<Status>>,
+    pub(crate) wide: Option<WideForm>,
 }
 
 /// A canonical digit in a form that belongs to no back end.
@@ -26,8 +28,9 @@ pub enum PortableDigit {
     Fresh(FreshDigit),
     /// A simulation's phase, times 2^16.
     Simulated(u16),
-    /// The same, where it stands for a fresh digit.
-    SimulatedFresh(u16),
+    /// The same, where it stands for a fresh digit: then a number for its mask, and its
+    /// position under that.
+    SimulatedFresh(u16, u64, usize),
 }
 
 impl Ciphertext {
@@ -45,7 +48,19 @@ impl Ciphertext {
             digits,
             log2_variance,
             status,
+            wide: None,
         }
+    }
+
+    /// The same, where what it was given are the windows of a sum of this form.
+    pub fn into_wide(self, form: WideForm) -> Self {
+        let wide = Some(form);
+        Self { wide, ..self }
+    }
+
+    /// Its form, if it is a wide sum. A program takes one apart as far as it reads it.
+    pub fn wide_form(&self) -> Option<&WideForm> {
+        self.wide.as_ref()
     }
 
     /// The number of bits.
@@ -86,7 +101,7 @@ impl Ciphertext {
         self.status.as_ref()
     }
 
-    /// Its canonical digits, lowest first.
+    /// Its canonical digits or, if it is wide, its windows. The lowest comes first.
     pub fn digits(&self) -> &Arc<[PortableDigit]> {
         &self.digits
     }
@@ -122,14 +137,14 @@ impl PortableDigit {
         match self {
             Self::Stored(digit, _) => Ok(digit.expand(parameters)),
             Self::Fresh(fresh) => Ok(fresh.digit(parameters)),
-            Self::Simulated(_) | Self::SimulatedFresh(_) => Err(needs_real_keys()),
+            Self::Simulated(_) | Self::SimulatedFresh(..) => Err(needs_real_keys()),
         }
     }
 
     /// The phase of a simulated digit. An encrypted one is an error.
     pub fn simulated_phase(&self) -> Result<u16> {
         match self {
-            Self::Simulated(phase) | Self::SimulatedFresh(phase) => Ok(*phase),
+            Self::Simulated(phase) | Self::SimulatedFresh(phase, ..) => Ok(*phase),
             Self::Stored(..) | Self::Fresh(_) => Err(Error::Argument(
                 "a simulation cannot read an encrypted digit".into(),
             )),
@@ -138,7 +153,7 @@ impl PortableDigit {
 
     /// Whether it has its bits, or stands for a digit that has.
     pub fn is_fresh(&self) -> bool {
-        matches!(self, Self::Fresh(_) | Self::SimulatedFresh(_))
+        matches!(self, Self::Fresh(_) | Self::SimulatedFresh(..))
     }
 
     /// The digit without any selectors that were sent with it.
@@ -146,6 +161,22 @@ impl PortableDigit {
         match self {
             Self::Stored(digit, _) => digit.clone().into(),
             _ => self.clone(),
+        }
+    }
+
+    /// If it is a coefficient of an accumulator, a number for that one's mask, and which.
+    pub fn place_under_mask(&self) -> Option<(u128, usize)> {
+        match self {
+            Self::Fresh(FreshDigit {
+                mask: FreshMask::Seeded(seed),
+                position,
+                ..
+            }) => Some((*seed, *position)),
+            Self::Stored(StoredDigit::Packed { mask, position, .. }, _) => {
+                Some((Arc::as_ptr(mask).addr() as u128, *position))
+            }
+            Self::SimulatedFresh(_, mask, position) => Some((u128::from(*mask), *position)),
+            _ => None,
         }
     }
 

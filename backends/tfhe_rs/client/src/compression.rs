@@ -60,7 +60,8 @@ fn compress_together(
     let size = parameters.polynomial_size();
     // A large result leaves its run compressed, and has room for that noise only once.
     let keeps_packed = fill_their_masks(ciphertexts, size);
-    let is_kept = |ciphertext: &Ciphertext| keeps_packed && ciphertext.is_compressed();
+    // Nothing refreshes a wide sum before it is taken apart, so the same holds of any.
+    let is_kept = |each: &Ciphertext| each.is_compressed() && (keeps_packed || each.wide.is_some());
     let changed = ciphertexts.iter().filter(|each| !is_kept(each));
     let digits: Vec<_> = changed.flat_map(|each| &*each.digits).collect();
 

@@ -9,7 +9,9 @@ pub mod ciphertext;
 pub mod digit;
 pub mod file;
 pub mod lwe;
+pub mod public_array;
 pub mod status;
+pub mod wide;
 
 mod bundle;
 mod check;
@@ -37,6 +39,7 @@ pub use keys::{
 };
 pub use num_bigint::{BigInt, BigUint};
 pub use parameters::{Gadget, ParameterError, Parameters};
+pub use public_array::PublicArray;
 pub use signature::{Outcome, Port, Prediction, Row, Scalar, Signature, Signedness, check_size};
 pub use typed::{Decrypt, Encrypt, Encrypted, Integer, Signed, Unsigned, try_array};
 pub use types::{Declaration, Step, Type};

@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::ensure;
 use crate::int::MAX_WIDTH;
+use crate::public_array::{PublicArray, check_public_size};
 use crate::{Check, Ciphertext, Int, Step};
 
 const MAX_ARRAY_LENGTH: usize = 1 << 24;
@@ -83,6 +84,8 @@ pub enum Scalar {
     Public(Int),
     /// Encrypted.
     Secret(Ciphertext),
+    /// All elements of a public argument at once. It stands alone, and is never a result.
+    Array(PublicArray),
 }
 
 /// The arguments or the results of one call: for each port, its elements in
@@ -140,12 +143,18 @@ impl Port {
             self.length() > 0 || rows.fold(1, usize::saturating_mul) <= MAX_EMPTY_ROWS,
             "an empty array has more than {MAX_EMPTY_ROWS} rows"
         );
-        check_size(self.width, self.length())
+        match self.secret {
+            true => check_size(self.width, self.length()),
+            false => check_public_size(self.width, self.length()),
+        }
     }
 
     pub(crate) fn check_argument(&self, elements: &[Scalar]) -> Result<(), String> {
         let Self { name, width, .. } = self;
-        let (expected, found) = (self.length(), elements.len());
+        let (expected, found) = match elements {
+            [Scalar::Array(array)] => (self.length(), array.len()),
+            _ => (self.length(), elements.len()),
+        };
         ensure!(
             found == expected,
             "the argument '{name}' has {expected} elements, but {found} were given"
@@ -154,6 +163,8 @@ impl Port {
             let (secret, found) = match element {
                 Scalar::Public(int) => (false, int.width()),
                 Scalar::Secret(ciphertext) => (true, ciphertext.width()),
+                Scalar::Array(array) if elements.len() == 1 => (false, array.width()),
+                Scalar::Array(_) => return Err(format!("an element of '{name}' is an array")),
             };
             ensure!(
                 secret == self.secret,

@@ -81,10 +81,14 @@ impl Randomizer {
     /// own, and further Gaussian noise of the variance `flood`.
     pub fn zero_for_result(&mut self, flood: f64) -> Digit {
         let mut digit = self.zero().extract(0);
-        let body = &mut digit.data[self.key.parameters().mask_len()..];
-        self.gaussian
-            .unsigned_torus_slice_wrapping_add_random_gaussian_assign(body, 0.0, flood.sqrt());
+        self.flood(&mut digit.data[self.key.parameters().mask_len()..], flood);
         digit
+    }
+
+    /// Adds Gaussian noise of this variance to each of `bodies`.
+    pub fn flood(&mut self, bodies: &mut [u64], variance: f64) {
+        self.gaussian
+            .unsigned_torus_slice_wrapping_add_random_gaussian_assign(bodies, 0.0, variance.sqrt());
     }
 
     /// The rows of a selector, with a random rotation of one fresh zero added to each.
@@ -102,7 +106,8 @@ impl Randomizer {
         rows
     }
 
-    fn zero(&mut self) -> Accumulator {
+    /// A zero in every coefficient, under a mask of its own.
+    pub fn zero(&mut self) -> Accumulator {
         let mut zero = Accumulator::zero(self.key.parameters());
         let unused_bits = u64::BITS - noise_bits(self.key.parameters());
         self.uniform.fill(&mut zero.data);

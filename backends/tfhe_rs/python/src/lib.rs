@@ -13,6 +13,7 @@ mod keys;
 mod monitor;
 mod parameters;
 mod program;
+mod public_array;
 mod rows;
 mod serving;
 
@@ -42,6 +43,8 @@ mod _runtime {
     use crate::parameters::Parameters;
     #[pymodule_export]
     use crate::program::Program;
+    #[pymodule_export]
+    use crate::public_array::PublicArray;
     #[pymodule_export]
     use crate::serving::{Cores, check_security, credential, server_key_bytes, server_key_header};
 }

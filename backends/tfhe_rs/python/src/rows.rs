@@ -6,6 +6,7 @@ use scytale_runtime::{self as runtime, BigInt, Int, Port, Row, Scalar, Signature
 use crate::check::Check;
 use crate::ciphertext::Ciphertext;
 use crate::errors::Error;
+use crate::public_array::PublicArray;
 
 /// For each call and port, the elements.
 pub type Rows<T> = Vec<Vec<Vec<T>>>;
@@ -15,6 +16,7 @@ pub type Rows<T> = Vec<Vec<Vec<T>>>;
 pub enum Element {
     Secret(Ciphertext),
     Public(BigInt),
+    Array(PublicArray),
 }
 
 /// One call's results, or the check that it failed in the clear.
@@ -50,6 +52,9 @@ pub fn import_scalar(port: &Port, element: &Bound<'_, PyAny>) -> PyResult<Scalar
     if let Ok(ciphertext) = element.cast::<Ciphertext>() {
         return Ok(Scalar::Secret(ciphertext.get().0.clone()));
     }
+    if let Ok(array) = element.cast::<PublicArray>() {
+        return Ok(Scalar::Array(array.get().0.clone()));
+    }
     Int::exact(port.width, element.extract()?)
         .map(Scalar::Public)
         .map_err(|error| Error::new_err(format!("in the argument '{}', {error}", port.name)))
@@ -59,6 +64,7 @@ pub fn export_elements(elements: Vec<Scalar>) -> Vec<Element> {
     let export = |scalar| match scalar {
         Scalar::Public(int) => Element::Public(int.unsigned().clone().into()),
         Scalar::Secret(ciphertext) => Element::Secret(Ciphertext(ciphertext)),
+        Scalar::Array(array) => Element::Array(PublicArray(array)),
     };
     elements.into_iter().map(export).collect()
 }

@@ -1,40 +1,84 @@
 //! Flat arrays with value semantics.
 
-use std::sync::{Arc, OnceLock};
-
 use rpds::VectorSync;
 
-use crate::Int;
+use crate::executor::Word;
+use crate::{Int, PublicArray};
 
-/// A one-dimensional tensor. A clone is free, and a changed copy shares all but
-/// one path of a tree with the original, so nobody needs to know which use of
-/// an array is the last.
-#[derive(Clone, Debug)]
-pub struct Array<T>(Elements<T>);
+/// A one-dimensional tensor. A clone is free, and a changed copy shares nearly all
+/// with the original, so nobody needs to know which use of an array is the last.
+#[derive(Clone)]
+pub struct Array<T: ArrayElement>(pub(crate) T::Storage);
 
-#[derive(Clone, Debug)]
-enum Elements<T> {
-    Tree(VectorSync<T>),
-    Dense(Arc<Dense<T>>),
+/// [`Int`] or [`Word`], with the way that an array holds it.
+pub trait ArrayElement: Clone + Default {
+    /// The elements.
+    type Storage: Clone;
+
+    /// Holds these elements.
+    fn store(elements: Vec<Self>) -> Self::Storage;
+
+    /// Holds so many copies of this one.
+    fn repeat(&self, length: usize) -> Self::Storage {
+        Self::store(vec![self.clone(); length])
+    }
+
+    /// The number of elements.
+    fn count(storage: &Self::Storage) -> usize;
+
+    /// `None` past the end.
+    fn read(storage: &Self::Storage, position: usize) -> Option<Self>;
+
+    /// A copy with this element at `position`, or `None` past the end.
+    fn replace(&self, storage: &Self::Storage, position: usize) -> Option<Self::Storage>;
 }
 
-/// A constant as a file has it. A tree of bytes would take a hundred times the memory.
-#[derive(Debug)]
-struct Dense<T> {
-    width: u32,
-    bytes: Box<[u8]>,
-    decode: fn(u32, &[u8]) -> T,
-    /// Made at the first insert.
-    tree: OnceLock<VectorSync<T>>,
-}
+impl ArrayElement for Int {
+    type Storage = PublicArray;
 
-impl<T> Dense<T> {
-    fn chunks(&self) -> std::slice::ChunksExact<'_, u8> {
-        self.bytes.chunks_exact(self.width.div_ceil(8) as usize)
+    fn store(elements: Vec<Self>) -> PublicArray {
+        PublicArray::from_ints(elements.first().map_or(1, Int::width), &elements)
+    }
+
+    fn repeat(&self, length: usize) -> PublicArray {
+        PublicArray::splat(self, length)
+    }
+
+    fn count(storage: &PublicArray) -> usize {
+        storage.len()
+    }
+
+    fn read(storage: &PublicArray, position: usize) -> Option<Self> {
+        storage.get(position)
+    }
+
+    fn replace(&self, storage: &PublicArray, position: usize) -> Option<PublicArray> {
+        let mut changed = storage.clone();
+        changed.set(position, self).ok().map(|()| changed)
     }
 }
 
-impl<T: Clone> Array<T> {
+impl ArrayElement for Word {
+    type Storage = VectorSync<Self>;
+
+    fn store(elements: Vec<Self>) -> Self::Storage {
+        elements.into_iter().collect()
+    }
+
+    fn count(storage: &Self::Storage) -> usize {
+        storage.len()
+    }
+
+    fn read(storage: &Self::Storage, position: usize) -> Option<Self> {
+        storage.get(position).cloned()
+    }
+
+    fn replace(&self, storage: &Self::Storage, position: usize) -> Option<Self::Storage> {
+        storage.set(position, self.clone())
+    }
+}
+
+impl<T: ArrayElement> Array<T> {
     /// `tensor.from_elements`.
     pub fn from_elements(elements: &[&T]) -> Self {
         elements.iter().copied().cloned().collect()
@@ -42,77 +86,42 @@ impl<T: Clone> Array<T> {
 
     /// `tensor.splat`.
     pub fn splat(element: &T, length: usize) -> Self {
-        std::iter::repeat_n(element, length).cloned().collect()
+        Self(element.repeat(length))
     }
 
     pub(crate) fn len(&self) -> usize {
-        match &self.0 {
-            Elements::Tree(tree) => tree.len(),
-            Elements::Dense(dense) => dense.chunks().len(),
-        }
+        T::count(&self.0)
     }
 
     pub(crate) fn iter(&self) -> impl Iterator<Item = T> {
-        (0..).map_while(|position| self.at(position))
+        (0..).map_while(|position| T::read(&self.0, position))
     }
 
     pub(crate) fn get(&self, index: &Int) -> Option<T> {
-        self.at(index.unsigned().try_into().ok()?)
+        T::read(&self.0, index.unsigned().try_into().ok()?)
     }
 
-    pub(crate) fn with(&self, index: &Int, element: T) -> Option<Self> {
-        let tree = match &self.0 {
-            Elements::Tree(tree) => tree,
-            Elements::Dense(dense) => dense.tree.get_or_init(|| self.iter().collect()),
-        };
-        let changed = tree.set(index.unsigned().try_into().ok()?, element)?;
-        Some(Self(Elements::Tree(changed)))
-    }
-
-    fn at(&self, position: usize) -> Option<T> {
-        match &self.0 {
-            Elements::Tree(tree) => tree.get(position).cloned(),
-            Elements::Dense(dense) => {
-                Some((dense.decode)(dense.width, dense.chunks().nth(position)?))
-            }
-        }
+    pub(crate) fn with(&self, index: &Int, element: &T) -> Option<Self> {
+        (element.replace(&self.0, index.unsigned().try_into().ok()?)).map(Self)
     }
 }
 
 impl Array<Int> {
     /// A dense constant, with ⌈`width`/8⌉ little-endian bytes an element.
     pub fn from_le_bytes(width: u32, bytes: &[u8]) -> Self {
-        Self(Elements::Dense(Arc::new(Dense {
-            width,
-            bytes: bytes.into(),
-            decode: Int::from_le_bytes,
-            tree: OnceLock::new(),
-        })))
+        Self(PublicArray::from_le_bytes(width, bytes))
     }
 }
 
-impl<T> FromIterator<T> for Array<T> {
+impl<T: ArrayElement> FromIterator<T> for Array<T> {
     fn from_iter<I: IntoIterator<Item = T>>(elements: I) -> Self {
-        Self(Elements::Tree(elements.into_iter().collect()))
+        Self(T::store(elements.into_iter().collect()))
     }
 }
 
 #[cfg(test)]
 mod tests {
-    use std::rc::Rc;
-
     use super::*;
-
-    #[test]
-    fn an_insert_leaves_the_original_and_copies_no_element() {
-        let old = Rc::new("old");
-        let before = Array::splat(&old, 5000);
-        let index = Int::new(64, 4321);
-        let after = before.with(&index, Rc::new("new")).unwrap();
-        assert_eq!(*before.get(&index).unwrap(), "old");
-        assert_eq!(*after.get(&index).unwrap(), "new");
-        assert_eq!(Rc::strong_count(&old), 1 + 5000);
-    }
 
     #[test]
     fn a_constant_is_read_from_its_bytes_and_can_be_changed() {
@@ -121,7 +130,7 @@ mod tests {
         assert_eq!(constant.get(&index(2)), Some(Int::new(12, 0x203)));
         assert_eq!(constant.get(&index(3)), None);
         assert_eq!(constant.get(&Int::new(64, u64::MAX)), None);
-        let changed = constant.with(&index(0), Int::new(12, 7)).unwrap();
+        let changed = constant.with(&index(0), &Int::new(12, 7)).unwrap();
         let values = |array: &Array<Int>| Vec::from_iter(array.iter().map(|int| int.low_signed()));
         assert_eq!(values(&changed), [7, 0x102, 0x203]);
         assert_eq!(values(&constant), [1, 0x102, 0x203]);

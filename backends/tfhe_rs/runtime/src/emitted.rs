@@ -4,6 +4,8 @@
 //! |---|---|
 //! | `iN`, `index` | [`Int`] |
 //! | `!cggi.word`, `!cggi.digit`, `!cggi.selector` | [`Word`], [`Digit`], [`Selector`] |
+//! | `!cggi.addends`, `!cggi.wide` | [`Addends`], [`Wide`] |
+//! | a public array argument | `&impl Public<[u8; 4]>`, and `rt.public_array(name)?` |
 //! | `tensor` | `Array<Int>`, `Array<Word>` |
 //! | `arith.constant` | `Int::new(8, 255)`, `Int::from_le_bytes(200, &[..])`, `Array::from_le_bytes(8, &[..])` |
 //! | `arith.addi` and its kin | `a.addi(&b)`, `a.cmpi(Predicate::Slt, &b)`, `a.extui(16)` |
@@ -20,9 +22,12 @@
 //! emitter needs no liveness analysis within a part of a function.
 
 pub use crate::digit::{binary, folded};
-pub use crate::executor::{Digit, Evaluator, Frame, Run, Selector, Word};
+pub use crate::executor::{Addends, Digit, Evaluator, Frame, Run, Selector, Wide, Word};
+pub use crate::lookup::{Lookup, axis};
 pub use crate::network::{
     Network, Table, cmux, combine, embed, output, polynomial, rotate, rotate_by, rotate_if,
     rotate_if_by,
 };
+pub use crate::wide_sum::{Terms, WideSum, listed, strided};
 pub use crate::{Array, Check, CheckKind, Encrypted, Int, Predicate, Result, Signed, Unsigned};
+pub use crate::{Prepared, Public};

@@ -10,22 +10,27 @@
 pub mod audit;
 pub mod backend;
 pub mod emitted;
+pub mod lookup;
 pub mod network;
+pub mod wide_sum;
 
 mod array;
 mod executor;
 mod file;
 mod keys;
 mod operand;
+mod prepared;
 mod program;
 
-pub use array::Array;
+pub use array::{Array, ArrayElement};
 pub use executor::{Cluster, ClusterSize, Cores, Costs, Evaluator, ResultNoise, Statistics};
 pub use file::{BatchReader, PartialFile, Persist, open_batch, peek_file, read_file};
 pub use keys::{ClientKey, ServerKey};
 pub use operand::Operand;
+pub use prepared::{Clear, Prepared, Public};
 pub use program::Program;
 pub use scytale_client::file::Header;
+pub use scytale_client::public_array::{PublicArray, check_public_size};
 pub use scytale_client::{
     BigInt, BigUint, Bundle, Check, CheckKind, Ciphertext, Compressor, Declaration, Decrypt,
     Encrypt, Encrypted, Encryptor, Error, ErrorClass, FileBytes, FileError, FileKind, Given, Int,

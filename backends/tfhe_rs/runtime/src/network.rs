@@ -119,6 +119,11 @@ fn bytes<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Cow<'static, [u8]
 }
 
 impl Node {
+    /// Whether it takes an external product under a secret selector.
+    pub(crate) fn is_cmux(&self) -> bool {
+        matches!(self, Self::Cmux(..) | Self::RotateIf(..))
+    }
+
     /// The nodes that this one reads.
     pub fn sources(&self) -> impl Iterator<Item = u32> {
         let (direct, terms): (_, &[_]) = match self {

@@ -3,7 +3,9 @@
 use scytale_client::try_array;
 
 use crate::executor::{ResultBound, ResultNoise, Run, Word};
-use crate::{Array, Ciphertext, Encrypted, Error, Int, Integer, Result, Signed, Unsigned};
+use crate::{
+    Array, ArrayElement, Ciphertext, Encrypted, Error, Int, Integer, Result, Signed, Unsigned,
+};
 
 /// A type that an emitted function takes or returns: an integer, clear or
 /// encrypted, or an array of them with any number of dimensions.
@@ -29,7 +31,7 @@ pub trait Operand: Sized {
 }
 
 /// An integer inside a run.
-pub trait Element: Clone {
+pub trait Element: ArrayElement {
     /// What it is outside.
     type Exported;
 
@@ -127,7 +129,7 @@ impl<E: Clone> Flat<E> for E {
     }
 }
 
-impl<E: Clone> Flat<E> for Array<E> {
+impl<E: ArrayElement> Flat<E> for Array<E> {
     fn from_list(elements: Vec<E>) -> Self {
         elements.into_iter().collect()
     }

@@ -20,7 +20,7 @@ struct Contents {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     failure: Option<Check>,
     #[serde(skip)]
-    has_fresh: bool,
+    has_new_forms: bool,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -35,9 +35,9 @@ impl Contents {
         let mut writer = Writer::default();
         let parts = bundle.parts().iter().map(|part| writer.part(part));
         let parts = parts.collect::<Result<_>>()?;
-        let (has_fresh, shared) = (writer.has_fresh, writer.into_shared());
+        let (has_new_forms, shared) = (writer.has_new_forms, writer.into_shared());
         Ok(Self {
-            has_fresh,
+            has_new_forms,
             role: bundle.role(),
             compact_masks: shared.compact_masks,
             packed_masks: shared.packed_masks,
@@ -50,7 +50,11 @@ impl Contents {
     /// The oldest version that holds it, so that as many clients as possible can read it.
     fn version(&self) -> u32 {
         let has_old_ports = self.parts.iter().all(|part| fits_version_1(&part.port));
-        if has_old_ports && !self.has_fresh && self.statuses.is_empty() && self.failure.is_none() {
+        if has_old_ports
+            && !self.has_new_forms
+            && self.statuses.is_empty()
+            && self.failure.is_none()
+        {
             1
         } else {
             2

@@ -12,6 +12,7 @@ use serde_bytes::ByteArray;
 use super::values::{DigitRecord, Reader, ScalarRecord, Shared, Writer};
 use super::{Encode, FileKind};
 use crate::ciphertext::PortableDigit;
+use crate::public_array::{Excerpt, PublicArray};
 use crate::{Check, Error, KeyIdentity, Outcome, Parameters, Result, Row, Scalar, ServerKey};
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
@@ -24,8 +25,13 @@ pub fn seal(key: &KeyIdentity, contents: &impl Serialize) -> Result<Vec<u8>> {
 }
 
 /// The inverse of [`seal`].
-pub fn open<T: DeserializeOwned>(key: &KeyIdentity, message: &[u8]) -> Result<T> {
-    let mut decoder = rmp_serde::Deserializer::from_read_ref(message);
+pub fn open<T: DeserializeOwned>(key: &KeyIdentity, mut message: &[u8]) -> Result<T> {
+    open_start(key, &mut message)
+}
+
+/// Leaves in `message` whatever follows the contents.
+fn open_start<T: DeserializeOwned>(key: &KeyIdentity, message: &mut &[u8]) -> Result<T> {
+    let mut decoder = rmp_serde::Deserializer::new(message);
     let (version, id) = <(String, ByteArray<16>)>::deserialize(&mut decoder).map_err(malformed)?;
     if version != VERSION {
         return Err(Error::Backend(format!(
@@ -81,6 +87,9 @@ struct Rows {
     failures: BTreeMap<usize, Check>,
 }
 
+/// What follows [`Rows`] in a message whose rows have whole public arrays: each of those, once.
+type Arrays = Vec<Excerpt>;
+
 impl KeyIdentity {
     /// The arguments of some calls, for another process of a cluster.
     pub fn pack_rows(&self, rows: &[Row]) -> Result<Vec<u8>> {
@@ -101,7 +110,8 @@ impl KeyIdentity {
             .filter_map(|(number, outcome)| Some((number, outcome.as_ref().err()?.clone())))
             .collect();
         let rows = outcomes.iter().map(|row| row.clone().unwrap_or_default());
-        let mut writer = Writer::for_transit();
+        let (mut writer, mut arrays) = (Writer::for_transit(), Vec::<PublicArray>::new());
+        let mut numbers = BTreeMap::new();
         let rows = map_elements(rows.collect(), |scalar| {
             let width = match &scalar {
                 Scalar::Public(int) => int.width(),
@@ -109,30 +119,54 @@ impl KeyIdentity {
                     self.check_owns(ciphertext.identity())?;
                     ciphertext.width()
                 }
+                Scalar::Array(array) => {
+                    let number = *numbers.entry(array.address()).or_insert_with(|| {
+                        arrays.push(array.clone());
+                        arrays.len() - 1
+                    });
+                    return Ok((array.width(), ScalarRecord::Array(number)));
+                }
             };
             Ok((width, writer.scalar(&scalar)?))
         })?;
         let shared = writer.into_shared();
-        seal(
+        let mut message = seal(
             self,
             &Rows {
                 shared,
                 rows,
                 failures,
             },
-        )
+        )?;
+        if !arrays.is_empty() {
+            let whole = |array: &PublicArray| array.excerpt(std::iter::once(0..array.len()));
+            let arrays: Arrays = arrays.iter().map(whole).collect();
+            rmp_serde::encode::write(&mut message, &arrays).map_err(malformed)?;
+        }
+        Ok(message)
     }
 
     /// The inverse of [`Self::pack_outcomes`].
-    pub fn unpack_outcomes(&self, message: &[u8]) -> Result<Vec<Outcome>> {
+    pub fn unpack_outcomes(&self, mut message: &[u8]) -> Result<Vec<Outcome>> {
         let Rows {
             shared,
             rows,
             mut failures,
-        } = open(self, message)?;
+        } = open_start(self, &mut message)?;
+        let arrays: Arrays = match message {
+            [] => Vec::new(),
+            rest => rmp_serde::from_slice(rest).map_err(malformed)?,
+        };
+        let arrays = arrays
+            .into_iter()
+            .map(|each| PublicArray::from_excerpt(&each));
+        let arrays = arrays.collect::<Result<Vec<_>, _>>().map_err(malformed)?;
         let reader = Reader::for_transit(self, shared).map_err(malformed)?;
-        let rows = map_elements(rows, |(width, record)| {
-            reader.scalar(record, width).map_err(malformed)
+        let rows = map_elements(rows, |(width, record)| match record {
+            ScalarRecord::Array(number) if number < arrays.len() => {
+                Ok(Scalar::Array(arrays[number].clone()))
+            }
+            record => reader.scalar(record, width).map_err(malformed),
         })?;
         let outcome = |(number, row)| failures.remove(&number).map_or(Ok(row), Err);
         Ok(rows.into_iter().enumerate().map(outcome).collect())

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use crate::ensure;
-use crate::lwe::{Digit, FreshDigit, FreshMask, SeededSelector, StoredDigit};
+use crate::lwe::{Digit, FreshDigit, FreshMask, SeededSelector, StoredDigit, WideLayout};
 use serde::{Deserialize, Serialize};
 use serde_bytes::{ByteArray, ByteBuf};
 
@@ -14,7 +14,9 @@ use super::keys::ListRecord;
 use super::payload::{from_bytes, to_bytes};
 use crate::ciphertext::{PortableDigit, fresh_log2_variance, needs_real_keys};
 use crate::digit::canonical_digits;
+use crate::public_array::only_arguments_are_arrays;
 use crate::status::{Status, check_status};
+use crate::wide::{SIMULATED_PIECES, WideForm};
 use crate::{Check, Ciphertext, Int, KeyIdentity, Result, Scalar};
 
 /// What several values share, and refer to by number.
@@ -47,6 +49,20 @@ pub(super) enum ScalarRecord {
     Checked(usize, SecretRecord),
     /// Any number of whole elements, straight from encryption.
     Fresh(Vec<Run>),
+    Wide(WideRecord),
+    /// The number of a public array, which only a message may have.
+    Array(usize),
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct WideRecord {
+    tops: ByteBuf,
+    signed: bool,
+    /// The number of its status.
+    status: Option<usize>,
+    log2_variance: f64,
+    windows: Vec<DigitRecord>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -63,14 +79,14 @@ pub(super) enum DigitRecord {
     /// A simulation's phase, which no file may hold.
     Clear(u16),
     /// Likewise.
-    ClearFresh(u16),
+    ClearFresh(u16, u64, usize),
 }
 
 #[derive(Default)]
 pub(super) struct Writer {
     in_transit: bool,
-    /// Whether it has written a fresh digit, which version 1 cannot hold.
-    pub has_fresh: bool,
+    /// Whether it has written a fresh digit or a wide sum, which version 1 cannot hold.
+    pub has_new_forms: bool,
     compact: MaskTable,
     packed: MaskTable,
     statuses: Vec<StatusRecord>,
@@ -138,12 +154,27 @@ impl Writer {
                 bytes.resize(int.width().div_ceil(8) as usize, 0);
                 ScalarRecord::Public(bytes.into())
             }
-            Scalar::Secret(ciphertext) => match &ciphertext.status {
-                None => ScalarRecord::Secret(self.secret(ciphertext)?),
-                Some(status) => {
+            Scalar::Secret(ciphertext) => match (&ciphertext.wide, &ciphertext.status) {
+                (Some(form), _) => ScalarRecord::Wide(self.wide(ciphertext, form)?),
+                (None, None) => ScalarRecord::Secret(self.secret(ciphertext)?),
+                (None, Some(status)) => {
                     ScalarRecord::Checked(self.status(status)?, self.secret(ciphertext)?)
                 }
             },
+            Scalar::Array(_) => return Err(only_arguments_are_arrays()),
+        })
+    }
+
+    fn wide(&mut self, ciphertext: &Ciphertext, form: &WideForm) -> Result<WideRecord> {
+        self.has_new_forms = true;
+        let status = ciphertext.status.as_ref().map(|each| self.status(each));
+        let windows = ciphertext.digits.iter().map(|window| self.digit(window));
+        Ok(WideRecord {
+            tops: form.layout.tops().to_vec().into(),
+            signed: form.is_signed,
+            status: status.transpose()?,
+            log2_variance: ciphertext.log2_variance,
+            windows: windows.collect::<Result<_>>()?,
         })
     }
 
@@ -184,12 +215,14 @@ impl Writer {
             ))),
             _ if !self.in_transit => Err(needs_real_keys()),
             PortableDigit::Simulated(phase) => Ok(DigitRecord::Clear(*phase)),
-            PortableDigit::SimulatedFresh(phase) => Ok(DigitRecord::ClearFresh(*phase)),
+            &PortableDigit::SimulatedFresh(phase, mask, at) => {
+                Ok(DigitRecord::ClearFresh(phase, mask, at))
+            }
         }
     }
 
     fn fresh_mask(&mut self, mask: &FreshMask) -> MaskRecord {
-        self.has_fresh = true;
+        self.has_new_forms = true;
         match mask {
             FreshMask::Seeded(seed) => MaskRecord::Seeded(seed.to_le_bytes().into()),
             FreshMask::Compact(mask) => {
@@ -344,14 +377,48 @@ impl<'a> Reader<'a> {
             }
             ScalarRecord::Fresh(_) => Err("fresh bits stand where one element must".into()),
             ScalarRecord::Secret(secret) => self.secret(secret, width).map(Scalar::Secret),
-            ScalarRecord::Checked(number, secret) => {
-                let status = self.statuses.get(number).ok_or("a status is missing")?;
-                Ok(Scalar::Secret(Ciphertext {
-                    status: Some(Arc::clone(status)),
-                    ..self.secret(secret, width)?
-                }))
-            }
+            ScalarRecord::Checked(number, secret) => Ok(Scalar::Secret(Ciphertext {
+                status: Some(self.status(number)?),
+                ..self.secret(secret, width)?
+            })),
+            ScalarRecord::Wide(record) => self.wide(record, width).map(Scalar::Secret),
+            ScalarRecord::Array(_) => Err("an array stands where one element must".into()),
         }
+    }
+
+    fn status(&self, number: usize) -> Result<Arc<Status>, String> {
+        Ok(Arc::clone(
+            self.statuses.get(number).ok_or("a status is missing")?,
+        ))
+    }
+
+    fn wide(&self, record: WideRecord, width: u32) -> Result<Ciphertext, String> {
+        let layout = WideLayout::new(self.key.parameters(), record.tops.into_vec());
+        let layout = layout.filter(|layout| layout.width() <= width);
+        let layout = layout.ok_or_else(|| format!("a wide sum does not fit {width} bits"))?;
+        let windows = record.windows.into_iter();
+        let windows = windows.map(|window| self.digit(window, Vec::new()));
+        let fit = |windows: &Arc<[PortableDigit]>| {
+            let all = |is_so: fn(&PortableDigit) -> bool| windows.iter().all(is_so);
+            windows.len() == layout.tops().len()
+                && all(|each| matches!(each, PortableDigit::Stored(..)))
+                || windows.len() == SIMULATED_PIECES
+                    && all(|each| matches!(each, PortableDigit::Simulated(_)))
+        };
+        let windows = windows.collect::<Option<_>>().filter(fit);
+        let windows = windows.ok_or("the windows of a wide sum do not fit it")?;
+        let log2_variance = record.log2_variance;
+        ensure!(
+            log2_variance.is_finite(),
+            "a noise bound is {log2_variance}"
+        );
+        let status = record
+            .status
+            .map(|number| self.status(number))
+            .transpose()?;
+        let is_signed = record.signed;
+        let sum = Ciphertext::from_digits(self.key, width, windows, log2_variance, status);
+        Ok(sum.into_wide(WideForm { layout, is_signed }))
     }
 
     fn secret(
@@ -376,13 +443,14 @@ impl<'a> Reader<'a> {
             })
         });
         let digits = digits.collect::<Option<_>>();
-        Ok(Ciphertext {
-            key: self.key.clone(),
+        let digits = digits.ok_or("a digit does not fit its parameter set")?;
+        Ok(Ciphertext::from_digits(
+            self.key,
             width,
-            digits: digits.ok_or("a digit does not fit its parameter set")?,
+            digits,
             log2_variance,
-            status: None,
-        })
+            None,
+        ))
     }
 
     pub fn digit(&self, record: DigitRecord, selectors: Vec<ListRecord>) -> Option<PortableDigit> {
@@ -391,8 +459,8 @@ impl<'a> Reader<'a> {
             DigitRecord::Clear(phase) if self.in_transit => {
                 return Some(PortableDigit::Simulated(phase));
             }
-            DigitRecord::ClearFresh(phase) if self.in_transit => {
-                return Some(PortableDigit::SimulatedFresh(phase));
+            DigitRecord::ClearFresh(phase, mask, position) if self.in_transit => {
+                return Some(PortableDigit::SimulatedFresh(phase, mask, position));
             }
             DigitRecord::Fresh(run) if selectors.is_empty() => {
                 let digit = run.only_digit(&self.fresh_mask(&run.0)?, parameters);
@@ -412,7 +480,7 @@ impl<'a> Reader<'a> {
 
     fn stored_digit(&self, record: DigitRecord) -> Option<StoredDigit> {
         Some(match record {
-            DigitRecord::Fresh(_) | DigitRecord::Clear(_) | DigitRecord::ClearFresh(_) => {
+            DigitRecord::Fresh(_) | DigitRecord::Clear(_) | DigitRecord::ClearFresh(..) => {
                 return None;
             }
             DigitRecord::Whole(bytes) => {

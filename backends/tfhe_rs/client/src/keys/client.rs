@@ -1,4 +1,5 @@
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use crate::lwe;
 use num_bigint::BigUint;
@@ -6,6 +7,7 @@ use num_bigint::BigUint;
 use super::encryptor::{WithDigits, encrypt_digits};
 use crate::ciphertext::{PortableDigit, needs_real_keys};
 use crate::digit::{DigitType, Phase, canonical_digits};
+use crate::public_array::only_arguments_are_arrays;
 use crate::{
     Bundle, Ciphertext, Encryptor, Error, Int, KeyIdentity, Parameters, PublicKey, Result, Scalar,
     ServerKey,
@@ -148,6 +150,7 @@ impl ClientKey {
         let decrypt = |scalar: &Scalar| match scalar {
             Scalar::Public(int) => Ok(int.clone()),
             Scalar::Secret(ciphertext) => self.decrypt_int(ciphertext),
+            Scalar::Array(_) => Err(only_arguments_are_arrays()),
         };
         let parts = bundle.parts().iter();
         parts
@@ -158,6 +161,10 @@ impl ClientKey {
     /// The value, whatever its status says.
     pub fn decrypt_unchecked(&self, ciphertext: &Ciphertext) -> Result<Int> {
         self.identity.check_owns(&ciphertext.key)?;
+        if let Some(form) = &ciphertext.wide {
+            let sum = form.decrypt(&ciphertext.digits, self.secret.as_ref())?;
+            return Ok(form.extend(sum, ciphertext.width));
+        }
         let mut bits = BigUint::ZERO;
         let mut low = 0;
         let types = canonical_digits(ciphertext.width, self.parameters());
@@ -186,20 +193,63 @@ impl Encryptor for ClientKey {
         if !self.identity.expands_fresh_bits() {
             return self.with_digits().encrypt_ints(values);
         }
-        let simulate = |&(ty, bits): &(DigitType, u8)| {
-            PortableDigit::SimulatedFresh(ty.encode(bits).to_simulated())
-        };
-        encrypt_digits(&self.identity, values, |digits| {
-            Ok(match &self.secret {
-                Some(key) => (key
-                    .encrypt_fresh(digits)
-                    .into_iter()
-                    .map(PortableDigit::Fresh))
-                .collect(),
-                None => digits.iter().map(simulate).collect(),
-            })
+        encrypt_digits(&self.identity, values, |mut digits| {
+            let mut fresh = Vec::with_capacity(digits.len());
+            for count in digits_per_mask(values, self.parameters()) {
+                let (run, rest) = digits.split_at(count);
+                match &self.secret {
+                    Some(key) => {
+                        fresh.extend(key.encrypt_fresh(run).into_iter().map(PortableDigit::Fresh))
+                    }
+                    None => fresh.extend(simulate_fresh(run)),
+                }
+                digits = rest;
+            }
+            Ok(fresh)
         })
     }
+}
+
+/// How many fresh digits share each mask. An integer that fits under one never lies under
+/// two, so that a lookup can move it whole.
+fn digits_per_mask(values: &[Int], parameters: &Parameters) -> Vec<usize> {
+    let (mut counts, mut free) = (Vec::new(), 0);
+    for value in values {
+        let types = || canonical_digits(value.width(), parameters);
+        if types().map(positions).sum::<usize>() > free {
+            free = 0;
+        }
+        for needed in types().map(positions) {
+            match counts.last_mut() {
+                Some(count) if needed <= free => *count += 1,
+                _ => {
+                    counts.push(1);
+                    free = parameters.polynomial_size();
+                }
+            }
+            free -= needed;
+        }
+    }
+    counts
+}
+
+/// A fresh digit takes a position under its mask, and so does each of its bits.
+fn positions(ty: DigitType) -> usize {
+    1 + usize::from(ty.width)
+}
+
+/// Stand-ins for digits under one mask, so that a simulation counts as an encrypted run does.
+fn simulate_fresh(digits: &[(DigitType, u8)]) -> impl Iterator<Item = PortableDigit> {
+    static MASKS: AtomicU64 = AtomicU64::new(0);
+    let mask = MASKS.fetch_add(1, Ordering::Relaxed);
+    digits.iter().scan(0, move |next, &(ty, bits)| {
+        let position = std::mem::replace(next, *next + positions(ty));
+        Some(PortableDigit::SimulatedFresh(
+            ty.encode(bits).to_simulated(),
+            mask,
+            position,
+        ))
+    })
 }
 
 impl Encryptor for WithDigits<'_, ClientKey> {

@@ -29,13 +29,8 @@ pub(super) fn encrypt_digits(
     let mut digits = encrypt(&digits.collect::<Vec<_>>())?.into_iter();
     let ciphertext = |value: &Int| {
         let count = value.width().div_ceil(parameters.digit_width());
-        Ciphertext {
-            key: key.clone(),
-            width: value.width(),
-            digits: digits.by_ref().take(count as usize).collect(),
-            log2_variance: fresh_log2_variance(key),
-            status: None,
-        }
+        let own = digits.by_ref().take(count as usize).collect();
+        Ciphertext::from_digits(key, value.width(), own, fresh_log2_variance(key), None)
     };
     Ok(values.iter().map(ciphertext).collect())
 }

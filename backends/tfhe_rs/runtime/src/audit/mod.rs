@@ -174,7 +174,7 @@ fn call_unchecked(
         (program.run_rows(evaluator, &[row], Checking::Ignored, monitor)?).swap_remove(0)?;
     let status = results.iter().flatten().find_map(|scalar| match scalar {
         Scalar::Secret(ciphertext) => ciphertext.status().cloned(),
-        Scalar::Public(_) => None,
+        Scalar::Public(_) | Scalar::Array(_) => None,
     });
     results.extend(status.map(|status| vec![Scalar::Secret(status.code.clone())]));
     Ok(results)
@@ -223,10 +223,11 @@ fn measure(key: &ClientKey, elements: &[Scalar]) -> Result<Errors> {
     Ok(errors)
 }
 
+/// The secret elements. No noise can change a public one.
 fn decrypt(key: &ClientKey, elements: &[Scalar]) -> Result<Vec<Int>> {
-    let element = |scalar: &Scalar| match scalar {
-        Scalar::Secret(ciphertext) => key.decrypt_unchecked(ciphertext),
-        Scalar::Public(value) => Ok(value.clone()),
+    let secret = |scalar: &Scalar| match scalar {
+        Scalar::Secret(ciphertext) => Some(key.decrypt_unchecked(ciphertext)),
+        Scalar::Public(_) | Scalar::Array(_) => None,
     };
-    elements.iter().map(element).collect()
+    elements.iter().filter_map(secret).collect()
 }

@@ -8,7 +8,7 @@ use scytale_kernel::{Accumulator, Evaluator, Measure, Selector};
 
 use super::{BootstrapNoise, Errors};
 use crate::backend::{
-    Backend, Bootstrap, Choice, CpuBackend, CpuDigit, CpuWorker, Extracted, Worker,
+    Backend, Bootstrap, Choice, CpuBackend, CpuDigit, CpuWorker, Extracted, PackedWorkerOf, Worker,
 };
 use crate::ciphertext::PortableDigit;
 use crate::digit::Phase;
@@ -150,5 +150,9 @@ impl Worker for ProbedWorker<'_> {
         digits: &[&CpuDigit],
     ) -> Result<Extracted<CpuDigit>> {
         self.worker.network(network, selectors, digits)
+    }
+
+    fn packed(&mut self) -> Result<PackedWorkerOf<'_, CpuDigit, Selector, Accumulator>> {
+        self.worker.packed()
     }
 }

@@ -63,6 +63,20 @@ pub fn walk_network<A: Accumulators>(
     selectors: &[Choice<&A::Selector>],
     digits: &[&A::Digit],
 ) -> Extracted<A::Digit> {
+    let embed = |engine: &mut A, position: usize| engine.embed(digits[position]);
+    let extract = |engine: &mut A, _, from: &A::Accumulator, at| engine.extract(from, at);
+    walk_with(engine, network, selectors, embed, extract)
+}
+
+/// As [`walk_network`], for any inputs and outputs. `extract` gets a node's number, its
+/// accumulator and a coefficient, and meets the outputs of one node together.
+pub(super) fn walk_with<A: Accumulators, D>(
+    engine: &mut A,
+    network: Network<'_>,
+    selectors: &[Choice<&A::Selector>],
+    mut embed: impl FnMut(&mut A, usize) -> A::Accumulator,
+    mut extract: impl FnMut(&mut A, usize, &A::Accumulator, usize) -> D,
+) -> Extracted<D> {
     let mut live = LiveAccumulators::new(network, selectors);
     let period = 2 * engine.polynomial_size() as i64;
     let reduce = |amount: i32| i64::from(amount).rem_euclid(period) as usize;
@@ -83,7 +97,7 @@ pub fn walk_network<A: Accumulators>(
                 let phases = numerators.iter().map(|&n| Phase::new(n.into(), scale));
                 Rc::new(engine.polynomial(phases))
             }
-            Node::Embed(digit) => Rc::new(engine.embed(digits[digit as usize])),
+            Node::Embed(digit) => Rc::new(embed(engine, digit as usize)),
             Node::Cmux(selector, if_false, if_true) => match selectors[selector as usize] {
                 Choice::Public(bit) => live.read(if bit { if_true } else { if_false }),
                 Choice::Secret(selector) => {
@@ -120,7 +134,12 @@ pub fn walk_network<A: Accumulators>(
         });
         while let Some((position, output)) = outputs.next_if(|(_, o)| o.node as usize == index) {
             let accumulator = live.read(output.node);
-            results[position] = Some(engine.extract(&accumulator, output.coefficient as usize));
+            results[position] = Some(extract(
+                engine,
+                index,
+                &accumulator,
+                output.coefficient as usize,
+            ));
         }
     }
     Extracted {

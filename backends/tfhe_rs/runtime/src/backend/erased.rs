@@ -4,13 +4,18 @@
 use std::any::Any;
 use std::sync::Arc;
 
-use super::{Backend, Bootstrap, Choice, Extracted, Worker};
+use scytale_client::lwe::WideLayout;
+
+use super::{
+    Addend, Backend, Bootstrap, Choice, Extracted, Input, Packed, PackedWorker, PackedWorkerOf,
+    ReadStep, RowTree, Term, Windows, Worker,
+};
 use crate::ciphertext::PortableDigit;
 use crate::digit::Phase;
 use crate::network::{Network, Table};
 use crate::{Error, Result};
 
-/// A digit, a selector or a rotation of some back end.
+/// A digit, a selector or a rotation of some back end, or an intermediate value.
 pub(crate) type Handle = Arc<dyn Any + Send + Sync>;
 
 pub(crate) type AnyWorker<'a> =
@@ -124,6 +129,79 @@ where
             .network(network, &selectors, &digits)
             .map(hide_extracted)
     }
+
+    fn packed(&mut self) -> Result<PackedWorkerOf<'_, Handle, Handle, Handle>> {
+        Ok(self)
+    }
+}
+
+impl<W> PackedWorker for Erased<W>
+where
+    W: Worker<Digit: Any + Send + Sync, Selector: Any + Send + Sync, Rotation: Any + Send + Sync>,
+{
+    type Digit = Handle;
+    type Selector = Handle;
+    type Rotation = Handle;
+
+    fn choose_rows(
+        &mut self,
+        rows: &RowTree,
+        selectors: &[Choice<&Handle>],
+    ) -> Result<(Packed, u64)> {
+        (self.0.packed()?).choose_rows(rows, &reveal_choices(selectors)?)
+    }
+
+    fn gather(&mut self, digits: &[&PortableDigit]) -> Result<Packed> {
+        self.0.packed()?.gather(digits)
+    }
+
+    fn packed_network(
+        &mut self,
+        network: Network<'_>,
+        selectors: &[Choice<&Handle>],
+        inputs: &[Input<'_, Handle>],
+    ) -> Result<Extracted<PortableDigit>> {
+        let inputs = inputs.iter().map(|input| match *input {
+            Input::Digit(digit) => reveal(digit).map(Input::Digit),
+            Input::Packed(packed) => Ok(Input::Packed(packed)),
+        });
+        let inputs = inputs.collect::<Result<Vec<_>>>()?;
+        (self.0.packed()?).packed_network(network, &reveal_choices(selectors)?, &inputs)
+    }
+
+    fn addend(&mut self, rotation: &Handle, width: u8) -> Result<Addend> {
+        self.0.packed()?.addend(reveal(rotation)?, width)
+    }
+
+    fn wide_sum(
+        &mut self,
+        layout: &WideLayout,
+        bias: u128,
+        terms: &[Term<'_>],
+        shares: &[&Windows],
+    ) -> Result<Windows> {
+        self.0.packed()?.wide_sum(layout, bias, terms, shares)
+    }
+
+    fn next_digit(
+        &mut self,
+        step: &ReadStep,
+        sum: &Windows,
+        lower: Option<&Packed>,
+    ) -> Result<Handle> {
+        Ok(Arc::new(self.0.packed()?.next_digit(step, sum, lower)?))
+    }
+
+    fn read_digit(
+        &mut self,
+        step: &ReadStep,
+        sum: &Windows,
+        lower: Option<&Packed>,
+        rotation: &Handle,
+    ) -> Result<(Extracted<Handle>, Packed)> {
+        let (made, lower) = (self.0.packed()?).read_digit(step, sum, lower, reveal(rotation)?)?;
+        Ok((hide_extracted(made), lower))
+    }
 }
 
 fn hide<T: Any + Send + Sync>(values: Vec<T>) -> Vec<Handle> {
@@ -138,7 +216,7 @@ fn hide_extracted<T: Any + Send + Sync>(extracted: Extracted<T>) -> Extracted<Ha
     }
 }
 
-fn reveal<T: Any>(handle: &Handle) -> Result<&T> {
+pub(crate) fn reveal<T: Any>(handle: &Handle) -> Result<&T> {
     let foreign = || Error::Backend("a ciphertext belongs to another back end".into());
     handle.downcast_ref().ok_or_else(foreign)
 }

@@ -8,17 +8,23 @@ mod clear;
 mod cmux;
 mod cpu;
 mod erased;
+mod intermediate;
+mod rows;
 mod table;
 
 pub use clear::ClearBackend;
 pub use cmux::{Accumulators, walk_network};
 pub use cpu::{CpuDigit, CpuWorker};
+pub use intermediate::{Addend, Input, Packed, ReadStep, Term, TermDigit, Windows};
+pub use rows::{Leaf, LeafReader, RowTree};
 pub use table::NarrowedTable;
 
-pub(crate) use cpu::CpuBackend;
-pub(crate) use erased::{AnyBackend, AnyWorker, Handle};
+pub(crate) use cpu::{CpuBackend, top_half};
+pub(crate) use erased::{AnyBackend, AnyWorker, Handle, reveal};
+pub(crate) use rows::RowLayout;
 pub(crate) use table::table_cost;
 
+use scytale_client::lwe::WideLayout;
 use serde::{Deserialize, Serialize};
 
 use crate::ciphertext::{PortableDigit, needs_real_keys};
@@ -119,6 +125,78 @@ pub trait Worker {
         selectors: &[Choice<&Self::Selector>],
         digits: &[&Self::Digit],
     ) -> Result<Extracted<Self::Digit>>;
+
+    /// The same worker, for packed lookups and wide sums.
+    fn packed(
+        &mut self,
+    ) -> Result<PackedWorkerOf<'_, Self::Digit, Self::Selector, Self::Rotation>> {
+        Err(Error::Backend(
+            "this back end has no packed lookups or wide sums".into(),
+        ))
+    }
+}
+
+/// See [`Worker::packed`].
+pub type PackedWorkerOf<'a, D, S, R> =
+    &'a mut dyn PackedWorker<Digit = D, Selector = S, Rotation = R>;
+
+/// Runs the tasks of packed lookups and wide sums.
+pub trait PackedWorker {
+    /// An LWE ciphertext.
+    type Digit;
+    /// A GGSW ciphertext.
+    type Selector;
+    /// What a blind rotation leaves.
+    type Rotation;
+
+    /// The leaf that the selectors choose, and the external products that took.
+    fn choose_rows(
+        &mut self,
+        rows: &RowTree,
+        selectors: &[Choice<&Self::Selector>],
+    ) -> Result<(Packed, u64)>;
+
+    /// The accumulator of digits that lie [under one mask](PortableDigit::place_under_mask).
+    /// Its other coefficients are garbage.
+    fn gather(&mut self, digits: &[&PortableDigit]) -> Result<Packed>;
+
+    /// As [`Worker::network`], but the outputs of one node share their mask, and hold
+    /// nothing of its other coefficients.
+    fn packed_network(
+        &mut self,
+        network: Network<'_>,
+        selectors: &[Choice<&Self::Selector>],
+        inputs: &[Input<'_, Self::Digit>],
+    ) -> Result<Extracted<PortableDigit>>;
+
+    /// Makes a canonical digit of `width` bits ready to be added, from its blind rotation.
+    fn addend(&mut self, rotation: &Self::Rotation, width: u8) -> Result<Addend>;
+
+    /// The sum of the bias, the terms and some other shares. It must be re-randomized.
+    fn wide_sum(
+        &mut self,
+        layout: &WideLayout,
+        bias: u128,
+        terms: &[Term<'_>],
+        shares: &[&Windows],
+    ) -> Result<Windows>;
+
+    /// The digit to rotate in a step. `lower` is what the step before gave.
+    fn next_digit(
+        &mut self,
+        step: &ReadStep,
+        sum: &Windows,
+        lower: Option<&Packed>,
+    ) -> Result<Self::Digit>;
+
+    /// The step's [digits](ReadStep::word_digits) from that rotation, and the next one's `lower`.
+    fn read_digit(
+        &mut self,
+        step: &ReadStep,
+        sum: &Windows,
+        lower: Option<&Packed>,
+        rotation: &Self::Rotation,
+    ) -> Result<(Extracted<Self::Digit>, Packed)>;
 }
 
 /// One circuit bootstrap.

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use scytale_kernel as kernel;
 
 use super::tracking::UNKNOWN_VARIANCE;
+use super::wide_word::WideWord;
 use super::{Digit, ResultBound, ResultNoise, Run, Word};
 use crate::ciphertext::PortableDigit;
 use crate::network::Table;
@@ -36,6 +37,10 @@ impl Run<'_> {
         }
         // No program assumes less of an argument than a refresh leaves.
         (self.refreshed).update(|known| known.or(assumed.map(ResultNoise::unflooded)));
+        if let Some(form) = ciphertext.wide_form() {
+            let sum = WideWord::imported(ciphertext, form, &self.randomizer);
+            return Ok(Word::wide(sum, self.refreshed_variance()));
+        }
         let assumed = assumed.unwrap_or_else(|| self.key.parameters().transport_variance().log2());
         let (word, refreshed) = (self.import_as_it_is(ciphertext), self.refreshed_variance());
         if ciphertext.log2_variance() > assumed {
@@ -69,9 +74,10 @@ impl Run<'_> {
         (self.refreshed.get()).map_or(UNKNOWN_VARIANCE, |noise| noise.computed.exp2())
     }
 
-    /// Refreshes a result, if the evaluator sanitizes them.
+    /// Refreshes a result, if the evaluator sanitizes them. Taking a sum apart does that too.
     pub(crate) fn sanitize(&self, word: &Word) -> Word {
-        if !self.sanitizes {
+        if !self.sanitizes || word.is_wide() {
+            self.demand_result(word);
             return word.clone();
         }
         let digits = word.digits().iter();

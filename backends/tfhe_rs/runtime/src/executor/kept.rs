@@ -10,7 +10,7 @@ use std::rc::{Rc, Weak};
 use scytale_client::ensure;
 
 use super::Selector;
-use super::selectors::Deferred;
+use super::deferred::Deferred;
 use super::task::Slot;
 
 /// Bounds the memory that a program file can ask for.

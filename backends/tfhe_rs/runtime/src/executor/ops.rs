@@ -1,9 +1,10 @@
 //! The `cggi` ops. Each checks its operands, and submits at most one task for
 //! each digit that it makes.
 
+use super::deferred::Producer;
 use super::kept::check_kept_digits;
 use super::scheduler::Task;
-use super::task::{LeveledTask, Slot, Submission, Work};
+use super::task::{ACCUMULATOR_SIZE, LeveledTask, Slot, Submission, Work};
 use super::tracking::{UNKNOWN_VARIANCE, carried_by_outputs, loudest};
 use super::{Digit, Run, Selector, Word};
 use crate::backend::Choice;
@@ -34,7 +35,7 @@ impl<'a> Run<'a> {
     pub fn public_word(&self, value: &Int) -> Word {
         let digits = split_int(value, self.key.parameters());
         let digits = digits.map(|(ty, bits)| self.constant(ty.encode(bits), ty));
-        Word::new(digits, 0.0)
+        Word::public(value, digits)
     }
 
     /// `cggi.public_selector`.
@@ -192,6 +193,17 @@ impl<'a> Run<'a> {
             .swap_remove(0)
     }
 
+    /// A task whose one result is an accumulator, or the windows of a sum.
+    pub(super) fn submit_intermediate(
+        &self,
+        work: Work<'a>,
+        selectors: &[&Selector],
+        digits: &[&Digit],
+    ) -> Digit {
+        let types = [Digit::NO_TYPE];
+        (self.submit_sized((work, ACCUMULATOR_SIZE), selectors, digits, &types)).swap_remove(0)
+    }
+
     pub(super) fn submit_leveled(
         &self,
         work: Work<'a>,
@@ -199,8 +211,19 @@ impl<'a> Run<'a> {
         digits: &[&Digit],
         types: &[DigitType],
     ) -> Vec<Digit> {
+        self.submit_sized((work, types.len()), selectors, digits, types)
+    }
+
+    fn submit_sized(
+        &self,
+        (work, size): (Work<'a>, usize),
+        selectors: &[&Selector],
+        digits: &[&Digit],
+        types: &[DigitType],
+    ) -> Vec<Digit> {
         let mut needs = Vec::with_capacity(selectors.len() + digits.len());
-        needs.extend(digits.iter().filter_map(|digit| digit.producer));
+        let producers = digits.iter().flat_map(|digit| &digit.producer);
+        needs.extend(producers.filter_map(|producer| self.demand_producer(producer)));
         let selectors = selectors.iter().map(|selector| match &selector.0 {
             Choice::Public(bit) => Choice::Public(*bit),
             Choice::Secret((slot, bootstrap)) => {
@@ -215,9 +238,8 @@ impl<'a> Run<'a> {
             digits: digits.iter().map(|digit| digit.slot.clone()).collect(),
             results: slots.clone(),
         });
-        let size = types.len();
-        let producer = Some(self.submit(Submission { task, needs, size }));
-        let promise = |(slot, &ty)| Digit::new(ty, slot, producer);
+        let id = self.submit(Submission { task, needs, size });
+        let promise = |(slot, &ty)| Digit::new(ty, slot, Some(Producer::Submitted(id)));
         slots.into_iter().zip(types).map(promise).collect()
     }
 }

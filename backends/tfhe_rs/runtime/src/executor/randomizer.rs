@@ -4,12 +4,14 @@
 //! replay it on guesses of the server's values. A zero on each argument makes the
 //! results' noise unpredictable, and one on each result hides its mask.
 
+use std::collections::HashMap;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
 
-use scytale_kernel::{self as kernel, Digit, SeededSelector};
+use scytale_client::lwe::polynomial::add_multiple;
+use scytale_kernel::{self as kernel, Digit, SeededSelector, StoredDigit};
 
-use crate::backend::{AnyBackend, Handle};
+use crate::backend::{AnyBackend, Handle, Packed, Windows, top_half};
 use crate::ciphertext::{PortableDigit, needs_real_keys};
 use crate::keys::ReadyKey;
 use crate::{Parameters, Result};
@@ -29,6 +31,24 @@ pub(super) struct Randomizer {
     kept_imports: AtomicUsize,
 }
 
+/// A digit from a packed lookup. It stays under the mask of its row, and so takes little
+/// memory. The bodies of other rows were dropped when it was made.
+pub(super) struct PackedDigit {
+    pub digit: PortableDigit,
+    backend: Arc<dyn AnyBackend>,
+}
+
+impl PackedDigit {
+    pub fn extract(&self) -> Result<Handle> {
+        self.backend.import(&self.digit)
+    }
+}
+
+/// For each mask of packed digits that have left, by its address: the mask that they left
+/// under, and the bodies of the zero that made it.
+#[derive(Default)]
+pub(super) struct NewMasks(HashMap<usize, (Arc<[u32]>, Vec<u64>)>);
+
 impl Randomizer {
     pub fn new(key: &ReadyKey) -> Self {
         Self {
@@ -38,6 +58,43 @@ impl Randomizer {
             idle: Mutex::default(),
             kept_imports: AtomicUsize::new(0),
         }
+    }
+
+    pub fn parameters(&self) -> &Parameters {
+        &self.parameters
+    }
+
+    /// A digit that was computed in this run, for a slot. A packed one stays packed.
+    pub fn hold(&self, digit: PortableDigit) -> Result<Handle> {
+        let PortableDigit::Stored(StoredDigit::Packed { .. }, _) = digit else {
+            return self.backend.import(&digit);
+        };
+        let backend = Arc::clone(&self.backend);
+        Ok(Arc::new(PackedDigit { digit, backend }))
+    }
+
+    /// An accumulator of an argument's digits, as it enters.
+    pub fn randomize_packed(&self, mut packed: Packed) -> Packed {
+        if let Some(zero) = self.draw(kernel::Randomizer::zero) {
+            add_multiple(&mut packed.0, 1, zero.as_slice());
+        }
+        packed
+    }
+
+    /// A wide argument, as it enters.
+    pub fn import_sum(&self, windows: &[&PortableDigit]) -> Result<Windows> {
+        let randomize = |&window| self.add_drawn(window, kernel::Randomizer::zero_for_argument);
+        let windows = windows.iter().map(randomize).collect::<Result<Vec<_>>>()?;
+        Windows::import(&windows, &self.parameters)
+    }
+
+    /// A sum that is fit to leave. `floods` are the variances of the noise to add.
+    pub fn hide(&self, sum: &Windows, floods: &[f64]) -> Result<Windows> {
+        let mut windows = sum.export();
+        for (window, &flood) in windows.iter_mut().zip(floods) {
+            *window = self.add_drawn(window, |zeros| zeros.zero_for_result(flood))?;
+        }
+        Windows::import(&windows, &self.parameters)
     }
 
     /// Whether one more imported digit may be kept. If so, [`Self::release_import`] must follow.
@@ -54,10 +111,7 @@ impl Randomizer {
     }
 
     pub fn import(&self, digit: &PortableDigit) -> Result<Handle> {
-        match self.draw(kernel::Randomizer::zero_for_argument) {
-            Some(zero) => self.backend.import(&self.add(zero, digit)?),
-            None => self.backend.import(digit),
-        }
+        (self.backend).import(&self.add_drawn(digit, kernel::Randomizer::zero_for_argument)?)
     }
 
     pub fn import_selector(&self, sent: &SeededSelector) -> Result<Handle> {
@@ -67,26 +121,71 @@ impl Randomizer {
 
     /// `flood` is the variance of the noise to add.
     pub fn export(&self, digit: &Handle, flood: f64) -> Result<PortableDigit> {
-        let digit = self.backend.export(digit)?;
-        match self.draw(|zeros| zeros.zero_for_result(flood)) {
-            Some(zero) => self.add(zero, &digit),
-            None => Ok(digit),
-        }
+        self.add_drawn(&self.backend.export(digit)?, |zeros| {
+            zeros.zero_for_result(flood)
+        })
     }
 
-    /// As [`Self::export`], for up to N encrypted digits, which then share one mask.
+    /// As [`Self::export`]. Digits that shared a mask get one zero, and so still share one.
+    /// They must outlive `masks`.
     pub fn export_packed(
         &self,
-        digits: impl Iterator<Item = Result<Handle>>,
+        packed: &PackedDigit,
         flood: f64,
+        masks: &mut NewMasks,
+    ) -> PortableDigit {
+        let PortableDigit::Stored(
+            StoredDigit::Packed {
+                mask,
+                position,
+                body,
+            },
+            _,
+        ) = &packed.digit
+        else {
+            unreachable!("only packed digits are held so");
+        };
+        let add = |half: u32, zero: u64| top_half(&zero.wrapping_add(u64::from(half) << u32::BITS));
+        let hidden = self.draw(|zeros| {
+            let (new_mask, bodies) = masks.0.entry(Arc::as_ptr(mask).addr()).or_insert_with(|| {
+                let zero = zeros.zero();
+                let (zero_mask, bodies) = zero.as_slice().split_at(mask.len());
+                let sums = mask
+                    .iter()
+                    .zip(zero_mask)
+                    .map(|(&half, &zero)| add(half, zero));
+                (sums.collect(), bodies.to_vec())
+            });
+            let mut zero = [bodies[*position]];
+            zeros.flood(&mut zero, flood);
+            StoredDigit::Packed {
+                mask: Arc::clone(new_mask),
+                position: *position,
+                body: add(*body, zero[0]),
+            }
+        });
+        hidden.map_or_else(|| packed.digit.clone(), PortableDigit::from)
+    }
+
+    /// Puts up to N encrypted digits that are fit to leave under one mask.
+    pub fn compress(
+        &self,
+        digits: impl Iterator<Item = Result<PortableDigit>>,
     ) -> Result<Vec<PortableDigit>> {
         let key = self.key.as_ref().ok_or_else(needs_real_keys)?;
-        let whole = digits.map(|digit| self.export(&digit?, flood)?.expand(&self.parameters));
+        let whole = digits.map(|digit| digit?.expand(&self.parameters));
         let packed = key.pack(&whole.collect::<Result<Vec<_>>>()?);
         Ok(packed.into_iter().map(PortableDigit::from).collect())
     }
 
-    fn add(&self, mut zero: Digit, digit: &PortableDigit) -> Result<PortableDigit> {
+    fn add_drawn(
+        &self,
+        digit: &PortableDigit,
+        zero: impl FnOnce(&mut kernel::Randomizer) -> Digit,
+    ) -> Result<PortableDigit> {
+        let Some(mut zero) = self.draw(zero) else {
+            return Ok(digit.clone());
+        };
         zero.add_multiple(1, &digit.expand(&self.parameters)?);
         Ok(zero.into())
     }

@@ -54,11 +54,23 @@ impl<'a> Replay<'a> {
             Batch::Leveled(task) => match &task.work {
                 Work::Expansion { bits, .. } => self.costs.expansion(bits.len()),
                 Work::Conversion { bits, .. } => bits.len() as f64 * self.costs.selector_seconds,
+                Work::Packed(work, _) => {
+                    self.costs.external_product_seconds * work.cost(&task.digits)
+                }
                 Work::Linear { .. } | Work::Table(_) | Work::Network(..) => 0.0,
             },
         };
+        let is_packed = matches!(
+            &batch,
+            Batch::Leveled(LeveledTask {
+                work: Work::Packed(..),
+                ..
+            })
+        );
         let work = execute(batch, &mut self.worker)?;
-        seconds += self.costs.products(work.external_products);
+        if !is_packed {
+            seconds += self.costs.products(work.external_products);
+        }
         self.statistics += work;
 
         let end = Duration::try_from_secs_f64(seconds).ok();

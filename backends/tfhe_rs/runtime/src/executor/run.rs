@@ -14,7 +14,7 @@ use super::task::Submission;
 use super::{Digit, Evaluator, Monitor, ResultNoise, Statistics};
 use crate::digit::Phase;
 use crate::keys::ReadyKey;
-use crate::{Array, Check, Error, Int, Parameters, Result};
+use crate::{Array, ArrayElement, Check, Error, Int, Parameters, Result};
 
 /// The time between calls of the monitor.
 const MONITOR_PERIOD: Duration = Duration::from_millis(100);
@@ -119,7 +119,7 @@ impl<'a> Run<'a> {
     }
 
     /// `tensor.extract`.
-    pub fn extract<T: Clone + Default>(&self, array: &Array<T>, index: &Int) -> T {
+    pub fn extract<T: ArrayElement>(&self, array: &Array<T>, index: &Int) -> T {
         array.get(index).unwrap_or_else(|| {
             self.fail(out_of_range(index, array.len()));
             T::default()
@@ -127,8 +127,8 @@ impl<'a> Run<'a> {
     }
 
     /// `tensor.insert`.
-    pub fn insert<T: Clone>(&self, element: &T, array: &Array<T>, index: &Int) -> Array<T> {
-        array.with(index, element.clone()).unwrap_or_else(|| {
+    pub fn insert<T: ArrayElement>(&self, element: &T, array: &Array<T>, index: &Int) -> Array<T> {
+        array.with(index, element).unwrap_or_else(|| {
             self.fail(out_of_range(index, array.len()));
             array.clone()
         })

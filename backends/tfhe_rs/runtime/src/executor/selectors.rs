@@ -3,37 +3,13 @@
 //! The task that makes them is submitted only just before their first reader. Wherever
 //! the compiler put the bootstrap, they then take memory for the shortest time.
 
-use std::cell::Cell;
 use std::rc::Rc;
 
+use super::deferred::{Deferred, Producer};
 use super::kept::{Held, Keeping};
-use super::scheduler::TaskId;
-use super::task::{BootstrapTask, Slot, Submission, Work};
+use super::task::{BootstrapTask, Slot, Work};
 use super::{Digit, Run, Selector};
 use crate::Prediction;
-use crate::backend::Choice;
-
-/// A task that makes selectors.
-#[derive(Default)]
-pub(super) struct Deferred {
-    /// The task, and any other deferred one that it reads, until it is submitted.
-    waiting: Cell<Option<(Submission<'static>, Option<Rc<Deferred>>)>>,
-    submitted: Cell<Option<TaskId>>,
-}
-
-impl Deferred {
-    fn new(submission: Submission<'static>, after: Option<Rc<Self>>) -> Rc<Self> {
-        Rc::new(Self {
-            waiting: Cell::new(Some((submission, after))),
-            submitted: Cell::new(None),
-        })
-    }
-
-    fn promise(self: &Rc<Self>, slots: Vec<Slot>) -> Vec<Selector> {
-        let promise = |slot| Selector(Choice::Secret((slot, Rc::clone(self))));
-        slots.into_iter().map(promise).collect()
-    }
-}
 
 impl Run<'_> {
     /// The selectors of these bits, which must have been checked.
@@ -49,17 +25,6 @@ impl Run<'_> {
             }
             _ => make_selectors(digit, bits, prediction, None).0,
         }
-    }
-
-    /// Submits a task, unless an earlier reader has.
-    pub(super) fn demand(&self, deferred: &Deferred) -> Option<TaskId> {
-        if let Some((mut submission, after)) = deferred.waiting.take() {
-            submission
-                .needs
-                .extend(after.and_then(|after| self.demand(&after)));
-            deferred.submitted.set(Some(self.submit(submission)));
-        }
-        deferred.submitted.get()
     }
 
     fn keep_selectors(
@@ -106,7 +71,7 @@ fn make_selectors(
         results: results.clone(),
         rotation,
     };
-    let deferred = Deferred::new(task.into_submission(Vec::from_iter(digit.producer)), None);
+    let deferred = Deferred::new(task.into_submission(Vec::new()), digit.producer.clone());
     (deferred.promise(results), deferred)
 }
 
@@ -133,5 +98,5 @@ fn remake(held: &Held, digit: &Digit, bits: &[u8]) -> Vec<Selector> {
         }
     };
     let submission = work.making_selectors(source.clone(), results.clone());
-    Deferred::new(submission, after.cloned()).promise(results)
+    Deferred::new(submission, after.cloned().map(Producer::Deferred)).promise(results)
 }

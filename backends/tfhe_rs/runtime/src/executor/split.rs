@@ -118,10 +118,6 @@ impl Operands {
     }
 }
 
-fn is_cmux(node: &Node) -> bool {
-    matches!(node, Node::Cmux(..) | Node::RotateIf(..))
-}
-
 /// The outputs' positions, in parts that share no CMUX. All but the last have at least
 /// `grain` of them.
 fn parts(nodes: &[Node], outputs: &[Output], grain: usize) -> Vec<Vec<usize>> {
@@ -130,7 +126,7 @@ fn parts(nodes: &[Node], outputs: &[Output], grain: usize) -> Vec<Vec<usize>> {
     let mut parents: Vec<_> = (0..nodes.len()).collect();
     let mut cmuxes: Vec<_> = nodes
         .iter()
-        .map(|node| usize::from(is_cmux(node)))
+        .map(|node| usize::from(node.is_cmux()))
         .collect();
     for (index, node) in nodes.iter().enumerate() {
         for source in node.sources() {

@@ -70,7 +70,8 @@ impl Run<'_> {
         noise: ResultNoise,
     ) {
         if self.passes(check_status(word.width(), checks.len())) {
-            let word = word.clone();
+            // A status is always held as digits.
+            let word = Word::new(word.digits().iter().cloned(), word.bound());
             self.statuses.borrow_mut().own = Some(Code {
                 word,
                 checks,

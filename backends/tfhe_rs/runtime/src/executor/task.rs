@@ -1,12 +1,14 @@
 //! Units of work, and how each is handed to a back end.
 
+use std::any::Any;
 use std::borrow::Cow;
 use std::sync::{Arc, OnceLock, Weak};
 
 use super::Statistics;
-use super::randomizer::Randomizer;
+use super::packed_work::PackedWork;
+use super::randomizer::{PackedDigit, Randomizer};
 use super::scheduler::{self, Batch, Task, TaskId};
-use crate::backend::{AnyBackend, AnyWorker, Bootstrap, Choice, Extracted, Handle};
+use crate::backend::{AnyBackend, AnyWorker, Bootstrap, Choice, Extracted, Handle, reveal};
 use crate::ciphertext::PortableDigit;
 use crate::digit::Phase;
 use crate::network::{Network, Node, Output, Table};
@@ -14,6 +16,8 @@ use crate::{Error, Prediction, Result};
 
 /// Memory is counted in digits. A selector counts as this many, whatever its set.
 pub(super) const SELECTOR_SIZE: usize = 9;
+/// The same for an accumulator, or the windows of a sum.
+pub(super) const ACCUMULATOR_SIZE: usize = 2;
 /// Likewise, a digit counts as so many bytes.
 const DIGIT_BYTES: usize = 16 << 10;
 /// An operand of a waiting task, with its edge in the scheduler's graph.
@@ -21,7 +25,7 @@ const OPERAND_BYTES: usize = 32;
 
 pub(super) type Submission<'a> = scheduler::Submission<BootstrapTask, LeveledTask<'a>>;
 
-/// Where one digit or selector is kept. Its producer and its readers share it.
+/// Where one digit, selector or intermediate value is kept. Its producer and its readers share it.
 #[derive(Clone, Default)]
 pub(super) struct Slot(Arc<Contents>);
 
@@ -105,9 +109,24 @@ impl Slot {
     }
 
     /// The digit as it came from outside the run, if it did.
-    fn given(&self) -> Option<&PortableDigit> {
+    pub fn given(&self) -> Option<&PortableDigit> {
         let source = self.0.source.as_deref()?;
         Some(&source.digits[source.position])
+    }
+
+    /// See [`PortableDigit::place_under_mask`]. Only a digit from outside has one.
+    pub fn place_under_mask(&self) -> Option<(u128, usize)> {
+        self.given()?.place_under_mask()
+    }
+
+    /// Its value, if that has been computed and is a `T`.
+    pub fn intermediate<T: Any>(&self) -> Result<&T> {
+        reveal(self.0.value.get().ok_or_else(from_another_run)?)
+    }
+
+    /// Its digit, if that is from a packed lookup.
+    pub fn packed(&self) -> Option<&PackedDigit> {
+        self.0.value.get()?.downcast_ref()
     }
 
     fn of_source(source: Source) -> Self {
@@ -120,6 +139,22 @@ impl Slot {
     /// `count` distinct empty slots.
     pub fn empty(count: usize) -> Vec<Self> {
         (0..count).map(|_| Self::default()).collect()
+    }
+
+    pub fn holding(handle: Handle) -> Self {
+        let slot = Self::default();
+        slot.fill(handle);
+        slot
+    }
+
+    /// Takes the value of a slot that has been filled.
+    pub fn fill_from(&self, other: &Self) {
+        other
+            .0
+            .value
+            .get()
+            .into_iter()
+            .for_each(|value| self.fill(Arc::clone(value)));
     }
 
     pub fn fill(&self, handle: Handle) {
@@ -144,16 +179,19 @@ impl Slot {
 
     /// Its value, for a reader that is likely to be the last.
     pub fn read_once(&self) -> Result<Handle> {
+        if let Some(packed) = self.packed() {
+            return packed.extract();
+        }
         match (self.0.value.get(), &self.0.source) {
             (Some(handle), _) => Ok(Arc::clone(handle)),
             (None, Some(source)) => source.import(),
-            (None, None) => Err(Error::Miscompiled("a value comes from another run".into())),
+            (None, None) => Err(from_another_run()),
         }
     }
 
-    /// Its digit, to send. An argument's is still as small as it came.
+    /// Its digit, to send. An argument's or a packed one is still as small as it came.
     pub fn smallest_form(&self, backend: &dyn AnyBackend) -> Result<PortableDigit> {
-        match self.given() {
+        match self.given().or(self.packed().map(|packed| &packed.digit)) {
             Some(digit) => Ok(digit.without_selectors()),
             None => backend.export(&self.read()?),
         }
@@ -167,6 +205,10 @@ impl Slot {
     pub fn downgrade(&self) -> WeakSlot {
         WeakSlot(Arc::downgrade(&self.0))
     }
+}
+
+fn from_another_run() -> Error {
+    Error::Miscompiled("a value comes from another run".into())
 }
 
 impl WeakSlot {
@@ -218,6 +260,7 @@ impl LeveledTask<'_> {
     pub fn own_size(&self) -> usize {
         let nodes = match &self.work {
             Work::Network(Cow::Owned(nodes), _) => size_of_val(&nodes[..]),
+            Work::Packed(work, _) => work.bytes(),
             _ => 0,
         };
         (nodes + OPERAND_BYTES * (self.selectors.len() + self.digits.len())) / DIGIT_BYTES
@@ -242,6 +285,8 @@ pub(super) enum Work<'a> {
         width: u8,
         bits: Vec<u8>,
     },
+    /// A step of a packed lookup or a wide sum.
+    Packed(PackedWork, Arc<Randomizer>),
 }
 
 impl<'a> Work<'a> {
@@ -345,6 +390,9 @@ fn execute_leveled(task: &LeveledTask<'_>, worker: &mut AnyWorker<'_>) -> Result
         }
         Work::Conversion { width, bits } => {
             worker.convert(&task.digits[0].read()?, *width, bits)?
+        }
+        Work::Packed(work, randomizer) => {
+            count(work.execute(&selectors, &task.digits, randomizer, worker)?)
         }
     };
     fill(&task.results, results)?;

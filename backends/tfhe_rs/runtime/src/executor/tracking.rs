@@ -40,7 +40,7 @@ pub(crate) fn check_tracking(own: f64, adds: f64, limit: Option<f64>) -> Result<
         .chain(limit)
         .find(|each| !(0.0..).contains(each))
     {
-        Some(variance) => Err(format!("a join has the variance {variance}")),
+        Some(variance) => Err(format!("it has the variance {variance}")),
         None => Ok(()),
     }
 }

@@ -8,24 +8,25 @@ use std::cell::OnceCell;
 use std::rc::Rc;
 use std::sync::Arc;
 
+use super::deferred::{Deferred, Producer};
 use super::kept::{CacheSlots, Keeping};
 use super::randomizer::Randomizer;
-use super::scheduler::TaskId;
-use super::selectors::Deferred;
 use super::task::Slot;
 use super::tracking::UNKNOWN_VARIANCE;
-use crate::Ciphertext;
+use super::wide_word::WideWord;
 use crate::backend::Choice;
 use crate::ciphertext::PortableDigit;
 use crate::digit::{DigitType, canonical_digits, folded};
+use crate::{Ciphertext, Int};
 
-/// A `!cggi.digit`, which may not have been computed yet.
+/// A `!cggi.digit`, which may not have been computed yet. Within the executor it also
+/// promises the intermediate values of lookups and sums.
 #[derive(Clone)]
 pub struct Digit {
     pub(super) ty: DigitType,
     pub(super) slot: Slot,
     /// `None` for an argument's digit.
-    pub(super) producer: Option<TaskId>,
+    pub(super) producer: Option<Producer>,
     /// Set on a digit from a split that keeps selectors.
     pub(super) keeping: Option<Keeping>,
     /// The greatest bound among the words whose digits it holds as data.
@@ -43,15 +44,29 @@ pub struct Word(Rc<Contents>);
 #[derive(Default)]
 struct Contents {
     digits: OnceCell<Box<[Digit]>>,
-    /// What an argument's digits are made from, at their first use. Most of a large
-    /// table is never used.
-    argument: Option<(Ciphertext, Arc<Randomizer>)>,
+    origin: Origin,
+    width: u32,
+    is_fresh: OnceCell<bool>,
     cache_slots: CacheSlots,
     /// On the variance of each digit's noise.
     bound: f64,
 }
 
+#[derive(Default)]
+enum Origin {
+    #[default]
+    Digits,
+    Public(Int),
+    /// Its digits are made at their first use. Most of a large table is never used.
+    Argument(Ciphertext, Arc<Randomizer>),
+    /// Likewise.
+    Wide(Box<WideWord>),
+}
+
 impl Digit {
+    /// What stands for the type of a value that is no digit.
+    pub(super) const NO_TYPE: DigitType = folded(1, 1);
+
     /// One of the digits that come from outside the run.
     pub(super) fn imported(
         randomizer: &Arc<Randomizer>,
@@ -62,7 +77,7 @@ impl Digit {
         Self::new(ty, Slot::carried(randomizer, digits, position), None)
     }
 
-    pub(super) fn new(ty: DigitType, slot: Slot, producer: Option<TaskId>) -> Self {
+    pub(super) fn new(ty: DigitType, slot: Slot, producer: Option<Producer>) -> Self {
         Self {
             ty,
             slot,
@@ -76,8 +91,29 @@ impl Digit {
 impl Word {
     /// A new word, which shares kept selectors with no other.
     pub(super) fn new(digits: impl IntoIterator<Item = Digit>, bound: f64) -> Self {
+        Self::of_digits(adopt(digits, bound), Origin::Digits, bound)
+    }
+
+    /// `digits` are those of `value`, with no noise.
+    pub(super) fn public(value: &Int, digits: impl IntoIterator<Item = Digit>) -> Self {
+        Self::of_digits(adopt(digits, 0.0), Origin::Public(value.clone()), 0.0)
+    }
+
+    /// `bound` is that of its digits, once they are taken apart.
+    pub(super) fn wide(sum: WideWord, bound: f64) -> Self {
         Self(Rc::new(Contents {
-            digits: adopt(digits, bound).into(),
+            width: sum.width,
+            origin: Origin::Wide(Box::new(sum)),
+            bound,
+            ..Contents::default()
+        }))
+    }
+
+    fn of_digits(digits: Box<[Digit]>, origin: Origin, bound: f64) -> Self {
+        Self(Rc::new(Contents {
+            width: digits.iter().map(|digit| u32::from(digit.ty.width)).sum(),
+            digits: digits.into(),
+            origin,
             bound,
             ..Contents::default()
         }))
@@ -89,7 +125,8 @@ impl Word {
         bound: f64,
     ) -> Self {
         Self(Rc::new(Contents {
-            argument: Some((ciphertext.clone(), Arc::clone(randomizer))),
+            origin: Origin::Argument(ciphertext.clone(), Arc::clone(randomizer)),
+            width: ciphertext.width(),
             bound,
             ..Contents::default()
         }))
@@ -101,8 +138,10 @@ impl Word {
 
     pub(crate) fn digits(&self) -> &[Digit] {
         self.0.digits.get_or_init(|| {
-            let Some((ciphertext, randomizer)) = &self.0.argument else {
-                return Box::default();
+            let (ciphertext, randomizer) = match &self.0.origin {
+                Origin::Argument(ciphertext, randomizer) => (ciphertext, randomizer),
+                Origin::Wide(sum) => return adopt(sum.digits(), self.0.bound),
+                Origin::Digits | Origin::Public(_) => return Box::default(),
             };
             let types = canonical_digits(ciphertext.width(), ciphertext.identity().parameters());
             let import = |(at, ty)| Digit::imported(randomizer, ciphertext.digits(), at, ty);
@@ -121,8 +160,35 @@ impl Word {
     }
 
     pub(super) fn width(&self) -> u32 {
-        let widths = self.digits().iter().map(|digit| u32::from(digit.ty.width));
-        widths.sum()
+        self.0.width
+    }
+
+    /// Whether every digit is fresh.
+    pub(super) fn is_fresh(&self) -> bool {
+        *self.0.is_fresh.get_or_init(|| match &self.0.origin {
+            Origin::Argument(ciphertext, _) => ciphertext.is_fresh(),
+            Origin::Digits => self.digits().iter().all(|digit| digit.slot.is_fresh()),
+            Origin::Public(_) | Origin::Wide(_) => false,
+        })
+    }
+
+    pub(super) fn public_value(&self) -> Option<&Int> {
+        match &self.0.origin {
+            Origin::Public(value) => Some(value),
+            _ => None,
+        }
+    }
+
+    pub(super) fn is_wide(&self) -> bool {
+        matches!(self.0.origin, Origin::Wide(_))
+    }
+
+    /// The sum that it is, if that may leave the run as it is.
+    pub(super) fn hidden_sum(&self) -> Option<&WideWord> {
+        match &self.0.origin {
+            Origin::Wide(sum) if sum.is_hidden => Some(sum),
+            _ => None,
+        }
     }
 }
 
@@ -146,7 +212,7 @@ impl FromIterator<Digit> for Word {
 /// What an op gives once the run has failed. It is never computed.
 impl Default for Digit {
     fn default() -> Self {
-        Self::new(folded(1, 1), Slot::default(), None)
+        Self::new(Self::NO_TYPE, Slot::default(), None)
     }
 }
 

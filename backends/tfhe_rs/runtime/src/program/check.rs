@@ -9,9 +9,14 @@ use scytale_client::ensure;
 use crate::status::check_status;
 use crate::{Parameters, Port};
 use scytale_client::check_size;
+use scytale_client::public_array::check_public_size;
 
 pub(super) fn check_program(payload: &Payload, parameters: &Parameters) -> Result<(), String> {
     payload.types.iter().try_for_each(|&ty| check_type(ty))?;
+
+    // A public result leaves element by element, as a secret one does.
+    (payload.signature.results.iter())
+        .try_for_each(|port| check_size(port.width, port.length()))?;
 
     let within = |function: &Function, reason| format!("in '{}': {reason}", function.name);
     let mut functions = Vec::with_capacity(payload.functions.len());
@@ -62,8 +67,9 @@ fn check_type(ty: Type) -> Result<(), String> {
     match ty {
         Type::Selector => Ok(()),
         Type::Digit(digit) => digit.check(),
-        Type::Int(width) | Type::Word(width) => check_size(width, 1),
-        Type::Ints(width, length) | Type::Words(width, length) => check_size(width, length),
+        Type::Int(width) | Type::Word(width) | Type::Wide(width) => check_size(width, 1),
+        Type::Ints(width, length) => check_public_size(width, length),
+        Type::Words(width, length) | Type::Addends(width, length) => check_size(width, length),
     }
 }
 

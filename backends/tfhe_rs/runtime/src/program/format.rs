@@ -8,6 +8,7 @@ use serde_bytes::ByteBuf;
 
 use scytale_client::ensure;
 
+use super::packed::{LookupRecord, SumRecord};
 use crate::digit::DigitType;
 use crate::network::{Node, Output, output};
 use crate::{Array, Check, Int, Port, Predicate, Prediction, ResultNoise, Signature};
@@ -63,6 +64,9 @@ pub(super) enum Type {
     Words(u32, usize),
     Digit(DigitType),
     Selector,
+    /// The width and the length.
+    Addends(u32, usize),
+    Wide(u32),
 }
 
 #[derive(Deserialize)]
@@ -141,6 +145,12 @@ pub(super) enum Op {
     Linear(Vec<i32>, i32),
     /// The nodes, and the node and coefficient of each result.
     Network(Vec<Node>, Vec<(u32, u32)>),
+    PackedLookup(Box<LookupRecord>),
+    Addends,
+    WideSum(Box<SumRecord>),
+    WideWord {
+        returned: bool,
+    },
 }
 
 #[derive(Deserialize)]
@@ -258,6 +268,8 @@ impl fmt::Display for Type {
                 write!(f, "digit<{}, scale {}, {code}>", digit.width, digit.scale)
             }
             Self::Selector => write!(f, "selector"),
+            Self::Addends(width, length) => write!(f, "addends<{length} x {width}>"),
+            Self::Wide(width) => write!(f, "wide<{width}>"),
         }
     }
 }

@@ -7,7 +7,9 @@ use super::format::{
     Block, Constant, Function, Instruction, Op, Payload, Register, Type, network_outputs,
 };
 use crate::digit::DigitType;
-use crate::executor::{Digit, PromisedStatus, ResultBound, ResultNoise, Run, Selector, Word};
+use crate::executor::{
+    Addends, Digit, PromisedStatus, ResultBound, ResultNoise, Run, Selector, Wide, Word,
+};
 use crate::network::Table;
 use crate::{Array, Error, Int, Outcome, Port, Result, Row, Scalar};
 
@@ -21,11 +23,13 @@ enum Value {
     Words(Array<Word>),
     Digit(Digit),
     Selector(Selector),
+    Addends(Addends),
+    Wide(Wide),
 }
 
 macro_rules! accessors {
-    ($($name:ident: $variant:ident),*) => {$(
-        fn $name(&self) -> &$variant {
+    ($($name:ident: $variant:ident($ty:ty)),*) => {$(
+        fn $name(&self) -> &$ty {
             match self {
                 Self::$variant(value) => value,
                 _ => unreachable!("{CHECKED}"),
@@ -35,7 +39,9 @@ macro_rules! accessors {
 }
 
 impl Value {
-    accessors!(int: Int, word: Word, digit: Digit, selector: Selector);
+    accessors!(int: Int(Int), word: Word(Word), ints: Ints(Array<Int>), words: Words(Array<Word>));
+    accessors!(digit: Digit(Digit), selector: Selector(Selector));
+    accessors!(addends: Addends(Addends), wide: Wide(Wide));
 }
 
 /// What a check in the clear does when it fails.
@@ -164,6 +170,10 @@ impl Walk<'_, '_> {
 fn import(run: &Run, port: &Port, elements: &[Scalar]) -> Result<Value> {
     let values = elements.iter().map(|element| match element {
         Scalar::Public(int) => Ok(Value::Int(int.clone())),
+        Scalar::Array(array) if port.shape.is_empty() => {
+            Ok(Value::Int(array.get(0).expect(CHECKED)))
+        }
+        Scalar::Array(array) => Ok(Value::Ints(Array(array.clone()))),
         Scalar::Secret(ciphertext) => run
             .import(
                 ciphertext,
@@ -174,6 +184,7 @@ fn import(run: &Run, port: &Port, elements: &[Scalar]) -> Result<Value> {
     let mut values = values.collect::<Result<Vec<_>>>()?;
     Ok(match Type::of_port(port) {
         Type::Int(_) | Type::Word(_) => values.swap_remove(0),
+        _ if matches!(elements, [Scalar::Array(_)]) => values.swap_remove(0),
         array => gather(array, values.iter()),
     })
 }
@@ -282,8 +293,9 @@ impl<'a> Activation<'a, '_> {
             (Op::Trunci, Type::Int(width)) => Value::Int(int(0).trunci(width)),
             (Op::Select, _) => int(0).select(operand(1), operand(2)),
             (Op::FromElements, _) => gather(ty, self.values(operands)),
-            (Op::Splat, Type::Ints(_, length) | Type::Words(_, length)) => {
-                gather(ty, std::iter::repeat_n(operand(0), length))
+            (Op::Splat, Type::Ints(_, length)) => Value::Ints(Array::splat(int(0), length)),
+            (Op::Splat, Type::Words(_, length)) => {
+                Value::Words(Array::splat(operand(0).word(), length))
             }
             (Op::Extract, _) => match operand(0) {
                 Value::Ints(array) => Value::Int(run.extract(array, int(1))),
@@ -308,6 +320,32 @@ impl<'a> Activation<'a, '_> {
             (Op::Linear(weights, constant), Type::Digit(digit)) => {
                 let terms: Vec<_> = weights.iter().copied().zip(digits()).collect();
                 Value::Digit(run.linear(&terms, *constant, digit))
+            }
+            (Op::PackedLookup(record), _) => {
+                let selectors: Vec<_> = self.values(&operands[2..]).map(Value::selector).collect();
+                let lookup = &record.lookup();
+                Value::Words(match operand(0) {
+                    Value::Ints(table) => run.packed_lookup(lookup, table, int(1), &selectors),
+                    table => run.packed_lookup(lookup, table.words(), int(1), &selectors),
+                })
+            }
+            (Op::Addends, Type::Addends(_, length)) => {
+                Value::Addends(run.addends(operand(0).words(), int(1), length))
+            }
+            (Op::WideSum(record), _) => {
+                let part = |at| {
+                    (
+                        operand(at).addends(),
+                        operand(at + 1).ints(),
+                        int(at + 2),
+                        int(at + 3),
+                    )
+                };
+                let parts: Vec<_> = (1..operands.len()).step_by(4).map(part).collect();
+                Value::Wide(record.with_sum(|sum| run.wide_sum(sum, int(0), &parts)))
+            }
+            (&Op::WideWord { returned }, Type::Word(width)) => {
+                Value::Word(run.wide_word(operand(0).wide(), width, returned))
             }
             (op, _) => Value::Int(op.arithmetic().expect(CHECKED)(int(0), int(1))),
         }

@@ -6,6 +6,7 @@ mod compression;
 mod format;
 mod interpreter;
 mod liveness;
+mod packed;
 mod sites;
 mod typing;
 
@@ -15,8 +16,8 @@ use std::ops::ControlFlow;
 use std::path::Path;
 
 use crate::{
-    Check, ClientKey, Cluster, Costs, Error, Evaluator, FileKind, Int, Interface, Outcome,
-    Parameters, Prediction, Result, Row, Scalar, Signature, Statistics, read_file,
+    Check, ClientKey, Cluster, Costs, Encryptor, Error, Evaluator, FileKind, Int, Interface,
+    Outcome, Parameters, Prediction, Result, Row, Scalar, Signature, Statistics, read_file,
 };
 use format::Payload;
 use scytale_client::file::read_paths;
@@ -186,8 +187,8 @@ impl Program {
         let client = ClientKey::simulated(&self.parameters)?;
         let ports = self.signature().arguments.iter().zip(&mut arguments);
         for (port, elements) in ports.filter(|(port, _)| port.secret) {
-            let zero = Scalar::Secret(client.encrypt_int(&Int::new(port.width, 0))?);
-            elements.fill(zero);
+            let zeros = client.encrypt_ints(&vec![Int::new(port.width, 0); elements.len()])?;
+            *elements = zeros.into_iter().map(Scalar::Secret).collect();
         }
         let rows = [arguments];
         self.check_rows(&rows)?;

@@ -1,6 +1,6 @@
 //! The typing rule of each op.
 
-use super::format::Type::{Digit, Int, Ints, Selector, Word};
+use super::format::Type::{Addends, Digit, Int, Ints, Selector, Wide, Word, Words};
 use super::format::{Op, Type, network_outputs};
 use scytale_client::ensure;
 
@@ -52,6 +52,13 @@ impl Typing<'_> {
             | Op::VerticalPacking(_)
             | Op::Linear(..)
             | Op::Network(..) => self.encrypted_fits(op, operands, results)?,
+            Op::PackedLookup(lookup) => lookup.fits(operands, results)?,
+            Op::Addends => matches!(
+                (operands, results),
+                ([Words(from, _), Int(..=u64::BITS)], [Addends(to, _)]) if from == to
+            ),
+            Op::WideSum(sum) => sum.fits(operands, results, self.parameters)?,
+            Op::WideWord { .. } => matches!((operands, results), ([Wide(_)], [Word(_)])),
             _ => match *results {
                 [result] => clear_fits(op, operands, result)?,
                 _ => false,

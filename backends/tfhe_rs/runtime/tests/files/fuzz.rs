@@ -1,9 +1,11 @@
 //! No file makes a reader panic or take much memory, even with a right checksum.
 //! `SCYTALE_FUZZ_SCALE` multiplies the number of rounds.
 
+use scytale_client::lwe::WideLayout;
+use scytale_client::wide::WideForm;
 use scytale_runtime::{
-    Bundle, ClientKey, Encryptor, Evaluator, Int, Interface, Part, Persist, Port, PublicKey,
-    Result, Role, Scalar, ServerKey, Signedness,
+    Bundle, Ciphertext, ClientKey, Encryptor, Evaluator, Int, Interface, Part, Persist, Port,
+    PublicKey, Result, Role, Scalar, ServerKey, Signedness,
 };
 
 use crate::{HEADER_BYTES, assert_fails, reseal, tally, tiny_parameters};
@@ -106,6 +108,28 @@ fn signatures() -> Result<()> {
     })
 }
 
+/// A result that is one wide sum.
+fn wide_result(client: &ClientKey) -> Result<Bundle> {
+    let (layout, key) = (
+        WideLayout::new(client.parameters(), vec![4, 10, 11]),
+        client.secret()?,
+    );
+    let (layout, is_signed) = (layout.unwrap(), true);
+    let windows = layout
+        .encode(1234)
+        .into_iter()
+        .map(|phase| key.encrypt_seeded(phase).into());
+    let sum = Ciphertext::from_digits(client.identity(), 16, windows.collect(), -30.0, None);
+    let sum = sum.into_wide(WideForm { layout, is_signed });
+    assert_eq!(client.decrypt_int(&sum)?.low_signed(), 1234 - 2048);
+    let part = Part {
+        port: Port::new("sum", 16, Signedness::Signed, &[], true),
+        index: Vec::new(),
+        elements: vec![Scalar::Secret(sum)],
+    };
+    Bundle::new(client.identity(), Role::Results, vec![part])
+}
+
 #[test]
 fn ciphertexts() -> Result<()> {
     let (client, signature) = (tiny_client(), tally().interface().signature);
@@ -138,6 +162,7 @@ fn ciphertexts() -> Result<()> {
 
     for (bundle, client, rounds) in [
         (tiny, client, 20_000),
+        (wide_result(&crate::client())?, crate::client(), 10_000),
         (stored("version2-fresh.ct")?, crate::client(), 10_000),
         (stored("version1-arguments.ct")?, crate::client(), 10_000),
         (stored("version1-results.ct")?, crate::client(), 2_000),

@@ -64,6 +64,7 @@ impl Parties {
         let ints = row.into_iter().flatten().map(|scalar| match scalar {
             Scalar::Public(int) => Ok(int),
             Scalar::Secret(ciphertext) => self.client.decrypt_int(&ciphertext),
+            Scalar::Array(_) => unreachable!("no whole array was given"),
         });
         ints.map(|int| Ok(int?.unsigned().try_into().unwrap()))
             .collect()

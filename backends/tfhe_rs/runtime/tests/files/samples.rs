@@ -22,7 +22,7 @@ fn seeded_client() -> ClientKey {
 fn secret(part: &Part) -> &Ciphertext {
     match &part.elements[0] {
         Scalar::Secret(ciphertext) => ciphertext,
-        Scalar::Public(_) => panic!("{} is public", part.label()),
+        _ => panic!("{} is public", part.label()),
     }
 }
 
@@ -134,6 +134,7 @@ fn every_stored_form_of_a_value_decrypts() -> Result<()> {
             let int = match element {
                 Scalar::Public(int) => int.clone(),
                 Scalar::Secret(ciphertext) => client.decrypt_int(ciphertext)?,
+                Scalar::Array(_) => unreachable!("no file holds a whole array"),
             };
             found.push(format!("{}={}", part.label(), int.unsigned()));
         }

@@ -1,21 +1,18 @@
 //! The `cggi` ops, with the same expectations simulated and encrypted.
 
 use std::ops::ControlFlow;
-use std::sync::LazyLock;
 
 use scytale_runtime::{Bundle, ClientKey, Persist, Program};
 use serde_json::{Value, json};
 
 use crate::builder::{Builder, Register, digit, int, program, word};
-use crate::{Bench, assert_fails, parameters};
+use crate::{Bench, assert_fails, encrypted, parameters};
 
 /// Runs `rows` of scalar arguments on both back ends, and checks their results
 /// and the blind rotations and external products of them all.
 #[track_caller]
 fn check(program: &Program, rows: &[(&[u64], &[u64])], counts: (u64, u64)) {
-    static ENCRYPTED: LazyLock<std::sync::Mutex<Bench>> =
-        LazyLock::new(|| Bench::new(ClientKey::generate(&parameters()).unwrap(), 2).into());
-    for bench in [&Bench::simulated(), &*ENCRYPTED.lock().unwrap()] {
+    for bench in [&Bench::simulated(), &*encrypted()] {
         let before = bench.counts();
         let encode = |row: &[u64]| bench.encode(program, &row.chunks(1).collect::<Vec<_>>());
         let arguments: Vec<_> = rows.iter().map(|row| encode(row.0)).collect();

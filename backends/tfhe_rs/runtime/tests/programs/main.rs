@@ -3,16 +3,21 @@
 mod builder;
 mod checks;
 mod clear_ops;
+mod cluster;
 mod control_flow;
 mod encrypted_ops;
 #[path = "../common/failure.rs"]
 mod failure;
 mod fresh_bits;
 mod kept_selectors;
+mod lookups;
 mod reader;
 mod scheduling;
 mod spy;
 mod tracked_noise;
+mod wide_sums;
+
+use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
 
 use failure::assert_fails;
 use scytale_runtime::{
@@ -24,6 +29,13 @@ const PARAMETERS: &str = include_str!("../../../../../params/default.json");
 
 fn parameters() -> Parameters {
     Parameters::from_json(PARAMETERS).unwrap()
+}
+
+/// A bench with real keys, which tests take turns on, since keys take seconds to make.
+fn encrypted() -> MutexGuard<'static, Bench> {
+    static BENCH: LazyLock<Mutex<Bench>> =
+        LazyLock::new(|| Bench::new(ClientKey::generate(&parameters()).unwrap(), 2).into());
+    BENCH.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// Both sides of a deployment, for integers of up to 64 bits.
@@ -64,6 +76,7 @@ impl Bench {
         let ints = results.into_iter().flatten().map(|scalar| match scalar {
             Scalar::Public(int) => Ok(int),
             Scalar::Secret(ciphertext) => self.client.decrypt_int(&ciphertext),
+            Scalar::Array(_) => unreachable!("no result is a whole array"),
         });
         ints.map(|int| Ok(int?.unsigned().try_into().unwrap()))
             .collect()

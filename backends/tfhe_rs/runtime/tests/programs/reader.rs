@@ -114,7 +114,7 @@ fn a_wrong_field_is_named() {
         ("/3/0".into(), word(0), "1 to 65536 bits, not 0"),
         (
             "/3/0".into(),
-            json!({"ints": [1, 1 << 25]}),
+            json!({"words": [1, 1 << 25]}),
             "past the limit",
         ),
         ("/3/1".into(), json!({"digit": [3, 2, true]}), "and scale 2"),

@@ -47,7 +47,7 @@ fn call(bench: &Bench, program: &Program, state: Scalar, rounds: u64) -> (Scalar
 fn secret(scalar: &Scalar) -> &Ciphertext {
     match scalar {
         Scalar::Secret(ciphertext) => ciphertext,
-        Scalar::Public(_) => panic!("it is public"),
+        _ => panic!("it is public"),
     }
 }
 
@@ -82,5 +82,5 @@ fn a_bound_passes_from_call_to_call_and_is_flooded_once() {
 #[test]
 fn a_negative_variance_is_refused() {
     let outcome = Program::from_bytes(&file(&mover(-1.0)));
-    assert_fails(outcome, "a join has the variance -");
+    assert_fails(outcome, "it has the variance -");
 }

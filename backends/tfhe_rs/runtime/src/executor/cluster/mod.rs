@@ -18,6 +18,7 @@ use std::sync::{Arc, Weak};
 use std::time::{Duration, Instant};
 
 use super::engine::Engine;
+use super::randomizer::Randomizer;
 use super::scheduler::{Batch, Task};
 use super::task::Submission;
 use super::task::{LeveledTask, Slot, Work, execute};
@@ -64,8 +65,8 @@ pub struct ClusterSize {
 /// What a selector's slot holds in place of the selector.
 struct RemoteSelector {
     bootstrap: Arc<RemoteBootstrap>,
-    /// Its place among that bootstrap's selectors.
-    position: usize,
+    /// Its place among that bootstrap's selectors. With none, it is the blind rotation itself.
+    position: Option<usize>,
 }
 
 struct RemoteBootstrap {
@@ -78,6 +79,8 @@ struct RemoteBootstrap {
 
 pub(super) struct Dispatcher<'a> {
     key: &'a ReadyKey,
+    /// It only holds the digits that come back.
+    randomizer: Randomizer,
     cluster: &'a mut dyn Cluster,
     costs: Costs,
     /// Runs the tasks that read no selector, which are cheaper than sending them.
@@ -114,6 +117,7 @@ impl<'a> Dispatcher<'a> {
         let ClusterSize { workers, threads } = cluster.size();
         Self {
             key,
+            randomizer: Randomizer::new(key),
             cluster,
             costs,
             worker: key.backend.worker(),
@@ -211,6 +215,7 @@ impl<'a> Dispatcher<'a> {
                 });
                 products.count() as u64
             }
+            Work::Packed(work, _) => work.cost(&task.digits) as u64,
         }
     }
 
@@ -270,7 +275,7 @@ impl<'a> Dispatcher<'a> {
             if let Some((ticket, reply)) = self.cluster.receive(patience)? {
                 let unknown = || Error::Backend(format!("no piece has the ticket {ticket}"));
                 let (assignment, results) = round.sent.remove(&ticket).ok_or_else(unknown)?;
-                self.statistics += piece::read_reply(self.key, &reply, &results)?;
+                self.statistics += piece::read_reply(self.key, &self.randomizer, &reply, &results)?;
                 round.partitioner.complete(assignment);
             }
         }
@@ -293,14 +298,27 @@ impl<'a> Engine<'a> for Dispatcher<'a> {
                 Task::Bootstrap(task) => {
                     // It counts until it is read, or a round might run rotations and nothing else.
                     self.rotations_size += ROTATION_SIZE;
-                    leave_to_workers(task.digit, task.width, task.bits, &task.results);
+                    let bootstrap =
+                        leave_to_workers(task.digit, task.width, task.bits, &task.results);
+                    if let Some(slot) = task.rotation {
+                        let position = None;
+                        slot.fill(Arc::new(RemoteSelector {
+                            bootstrap,
+                            position,
+                        }));
+                    }
                 }
                 Task::Leveled(LeveledTask {
                     work: Work::Expansion { width, bits, .. },
                     mut digits,
                     results,
                     ..
-                }) => leave_to_workers(digits.swap_remove(0), width, bits, &results),
+                }) => drop(leave_to_workers(
+                    digits.swap_remove(0),
+                    width,
+                    bits,
+                    &results,
+                )),
                 Task::Leveled(task) => {
                     let own = task.results.len().max(1) + task.own_size();
                     let size = own + std::mem::take(&mut self.rotations_size);
@@ -354,7 +372,12 @@ fn bootstraps_of(task: &LeveledTask) -> Result<Vec<Arc<RemoteBootstrap>>> {
     Ok(sources)
 }
 
-fn leave_to_workers(digit: Slot, width: u8, bits: Vec<u8>, selectors: &[Slot]) {
+fn leave_to_workers(
+    digit: Slot,
+    width: u8,
+    bits: Vec<u8>,
+    selectors: &[Slot],
+) -> Arc<RemoteBootstrap> {
     let bootstrap = Arc::new(RemoteBootstrap {
         digit,
         width,
@@ -365,9 +388,10 @@ fn leave_to_workers(digit: Slot, width: u8, bits: Vec<u8>, selectors: &[Slot]) {
         let bootstrap = Arc::clone(&bootstrap);
         slot.fill(Arc::new(RemoteSelector {
             bootstrap,
-            position,
+            position: Some(position),
         }));
     }
+    bootstrap
 }
 
 fn remote_selector(selector: &Slot) -> Result<Arc<RemoteSelector>> {

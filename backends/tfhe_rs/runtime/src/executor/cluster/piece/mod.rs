@@ -1,31 +1,40 @@
 //! A piece of a circuit as it travels: its inputs, its tasks, and which of their digits
 //! and blind rotations to send back.
 
+mod packed;
 mod runner;
 mod writer;
 
 pub(super) use writer::{Item, write};
 
 use std::borrow::Cow;
+use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
 
-use crate::Result;
 use crate::backend::Choice;
+use crate::ciphertext::PortableDigit;
 use crate::digit::{DigitType, Phase};
 use crate::executor::Statistics;
+use crate::executor::randomizer::Randomizer;
 use crate::executor::task::Slot;
 use crate::keys::ReadyKey;
 use crate::network::{Node, Output};
+use crate::{KeyIdentity, Result};
+use packed::{Intermediate, PackedRecord};
 use scytale_client::file::transit::{self, Digits};
+use scytale_client::public_array::Excerpt;
 
-/// A digit, a blind rotation or a selector. Values are numbered in the order that steps make them.
+/// A digit, a blind rotation, a selector or an intermediate value. Values are numbered in the
+/// order that steps make them.
 type Value = usize;
 
 #[derive(Default, Serialize, Deserialize)]
 struct Plan<'a> {
     networks: Vec<Cow<'a, [Node]>>,
+    tables: Vec<Excerpt>,
     steps: Vec<Step>,
     wanted_digits: Vec<Value>,
     wanted_rotations: Vec<Value>,
@@ -33,7 +42,7 @@ struct Plan<'a> {
 
 #[derive(Serialize, Deserialize)]
 enum Step {
-    /// One of the digits that come with the piece.
+    /// One of the digits or intermediate values that come with the piece.
     Input(usize),
     /// A blind rotation that another piece ran.
     Rotation(ByteBuf),
@@ -52,10 +61,46 @@ enum WorkRecord {
     Table(DigitType, ByteBuf),
     /// An index into the networks, and the outputs.
     Network(usize, Vec<Output>),
+    Packed(PackedRecord),
 }
 
 /// The wanted digits and rotations, and the work that the piece took.
-type Reply = (Digits, Vec<ByteBuf>, Statistics);
+type Reply = (Cargo, Vec<ByteBuf>, Statistics);
+
+/// Digits, and intermediate values with their places among those.
+#[derive(Serialize, Deserialize)]
+struct Cargo(Digits, BTreeMap<usize, Intermediate>);
+
+impl Cargo {
+    fn pack(key: &ReadyKey, slots: &[Slot]) -> Result<Self> {
+        let (mut digits, mut others) = (Vec::new(), BTreeMap::new());
+        for (place, slot) in slots.iter().enumerate() {
+            match Intermediate::of(slot)? {
+                Some(other) => drop(others.insert(place, other)),
+                None => digits.push(slot.smallest_form(&*key.backend)?),
+            }
+        }
+        Ok(Self(Digits::pack(&digits)?, others))
+    }
+
+    /// `digit` makes the slot of one among the digits.
+    fn unpack(
+        self,
+        key: &KeyIdentity,
+        digit: impl Fn(&Arc<[PortableDigit]>, usize) -> Result<Slot>,
+    ) -> Result<Vec<Slot>> {
+        let (digits, mut others): (Arc<[_]>, _) = (self.0.unpack(key)?.into(), self.1);
+        let (count, mut positions) = (digits.len() + others.len(), 0..digits.len());
+        let slot = |place| match (others.remove(&place), &mut positions) {
+            (Some(other), _) => other.into_handle(key).map(Slot::holding),
+            (None, positions) => {
+                let missing = || transit::malformed("a value has no place");
+                digit(&digits, positions.next().ok_or_else(missing)?)
+            }
+        };
+        (0..count).map(slot).collect()
+    }
+}
 
 /// The slots that a piece's reply is to fill.
 pub(super) struct Awaited {
@@ -64,24 +109,27 @@ pub(super) struct Awaited {
 }
 
 /// Returns the work that the piece took.
-pub(super) fn read_reply(key: &ReadyKey, reply: &[u8], awaited: &Awaited) -> Result<Statistics> {
+pub(super) fn read_reply(
+    key: &ReadyKey,
+    randomizer: &Randomizer,
+    reply: &[u8],
+    awaited: &Awaited,
+) -> Result<Statistics> {
     let (digits, rotations, statistics): Reply = transit::open(&key.identity, reply)?;
-    let digits = digits.unpack(&key.identity)?;
+    let hold = |digits: &Arc<[PortableDigit]>, at: usize| {
+        randomizer.hold(digits[at].clone()).map(Slot::holding)
+    };
+    let digits = digits.unpack(&key.identity, hold)?;
     if (digits.len(), rotations.len()) != (awaited.digits.len(), awaited.rotations.len()) {
         return Err(transit::malformed("it has the wrong number of results"));
     }
     for (slot, digit) in awaited.digits.iter().zip(digits) {
-        slot.fill(key.backend.import(&digit)?);
+        slot.fill_from(&digit);
     }
     for (slot, rotation) in awaited.rotations.iter().zip(rotations) {
         fill_rotation(key, slot, &rotation)?;
     }
     Ok(statistics)
-}
-
-fn pack_digits(key: &ReadyKey, slots: &[Slot]) -> Result<Digits> {
-    let digits = slots.iter().map(|slot| slot.smallest_form(&*key.backend));
-    Digits::pack(&digits.collect::<Result<Vec<_>>>()?)
 }
 
 fn pack_rotation(key: &ReadyKey, slot: &Slot) -> Result<ByteBuf> {

@@ -3,17 +3,18 @@
 use std::borrow::Cow;
 use std::collections::HashMap;
 use std::ops::ControlFlow;
+use std::rc::Rc;
 use std::sync::Arc;
 
-use super::{Plan, Reply, Step, Value, WorkRecord, fill_rotation, pack_digits, pack_rotation};
-use crate::Result;
+use super::{Cargo, Plan, Reply, Step, Value, WorkRecord, fill_rotation, pack_rotation};
 use crate::backend::Choice;
 use crate::ciphertext::PortableDigit;
 use crate::executor::scheduler::{Task, TaskId};
 use crate::executor::task::{BootstrapTask, LeveledTask, Slot, Submission, Work};
 use crate::executor::{Evaluator, Run, Statistics};
 use crate::network::Table;
-use scytale_client::file::transit::{self, Digits};
+use crate::{PublicArray, Result};
+use scytale_client::file::transit;
 
 impl Evaluator {
     /// Runs a piece that a [`Cluster`](crate::Cluster) was sent, and gives the reply.
@@ -24,12 +25,20 @@ impl Evaluator {
         monitor: impl FnMut(&Statistics) -> ControlFlow<()>,
     ) -> Result<Vec<u8>> {
         let key = &self.key.identity;
-        let (inputs, plan): (Digits, Plan) = transit::open(key, piece)?;
-        let inputs = inputs.unpack(key)?.into();
+        let (inputs, mut plan): (Cargo, Plan) = transit::open(key, piece)?;
+        let tables = plan
+            .tables
+            .drain(..)
+            .map(|each| PublicArray::from_excerpt(&each));
+        let tables = tables
+            .collect::<Result<_, _>>()
+            .map_err(transit::malformed)?;
         self.run_monitored(key.parameters(), Box::new(monitor), |run| {
-            let mut values = Values::new(&plan);
+            let carried =
+                |digits: &Arc<[PortableDigit]>, at| Ok(Slot::carried(&run.randomizer, digits, at));
+            let mut values = Values::new(&plan, inputs.unpack(key, carried)?, tables);
             for step in &plan.steps {
-                values.walk(run, &plan, step, &inputs)?;
+                values.walk(run, &plan, step)?;
                 run.check_running()?;
             }
             run.finish()?;
@@ -43,7 +52,7 @@ impl Evaluator {
             let rotations = rotations.iter().map(|slot| pack_rotation(&self.key, slot));
             let rotations = rotations.collect::<Result<_>>()?;
             let reply: Reply = (
-                pack_digits(&self.key, &digits)?,
+                Cargo::pack(&self.key, &digits)?,
                 rotations,
                 run.statistics(),
             );
@@ -57,10 +66,13 @@ struct Values {
     /// Each value's slot, and the task that fills it.
     promises: Vec<Option<(Slot, Option<TaskId>)>>,
     reads_left: HashMap<Value, usize>,
+    /// Each is taken by its step.
+    inputs: Vec<Option<Slot>>,
+    tables: Rc<[PublicArray]>,
 }
 
 impl Values {
-    fn new(plan: &Plan) -> Self {
+    fn new(plan: &Plan, inputs: Vec<Slot>, tables: Rc<[PublicArray]>) -> Self {
         let mut reads_left = HashMap::new();
         let mut count = |value: &Value| *reads_left.entry(*value).or_default() += 1;
         plan.wanted_digits.iter().for_each(&mut count);
@@ -82,28 +94,28 @@ impl Values {
         Self {
             promises: Vec::new(),
             reads_left,
+            inputs: inputs.into_iter().map(Some).collect(),
+            tables,
         }
     }
 
-    fn walk<'a>(
-        &mut self,
-        run: &Run<'a>,
-        plan: &'a Plan,
-        step: &'a Step,
-        inputs: &Arc<[PortableDigit]>,
-    ) -> Result<()> {
+    fn walk<'a>(&mut self, run: &Run<'a>, plan: &'a Plan, step: &'a Step) -> Result<()> {
         let mut needs = Vec::new();
+        let tables = Rc::clone(&self.tables);
         let mut read = |value: Value| -> Result<Slot> {
             let (slot, producer) = self.read(value)?;
             needs.extend(producer);
             Ok(slot)
         };
         let (submission, results) = match step {
-            Step::Input(position) if *position < inputs.len() => {
-                self.define(Slot::carried(&run.randomizer, inputs, *position), None);
+            Step::Input(position) => {
+                let input = self.inputs.get_mut(*position).and_then(Option::take);
+                self.define(
+                    input.ok_or_else(|| transit::malformed("an input is missing"))?,
+                    None,
+                );
                 return Ok(());
             }
-            Step::Input(_) => return Err(transit::malformed("an input is missing")),
             Step::Rotation(bytes) => {
                 let slot = Slot::default();
                 fill_rotation(run.key, &slot, bytes)?;
@@ -137,7 +149,7 @@ impl Values {
                 )
             }
             Step::Leveled(record, selectors, digits) => {
-                let (work, result_count) = record.work(plan)?;
+                let (work, result_count) = record.work(run, plan, &tables)?;
                 let selectors = selectors.iter().map(|choice| match *choice {
                     Choice::Public(bit) => Ok(Choice::Public(bit)),
                     Choice::Secret(value) => read(value).map(Choice::Secret),
@@ -175,7 +187,12 @@ impl Values {
 
 impl WorkRecord {
     /// The work, and how many digits it makes.
-    fn work<'a>(&'a self, plan: &'a Plan) -> Result<(Work<'a>, usize)> {
+    fn work<'a>(
+        &'a self,
+        run: &Run,
+        plan: &'a Plan,
+        tables: &[PublicArray],
+    ) -> Result<(Work<'a>, usize)> {
         Ok(match self {
             Self::Linear(weights, constant) => {
                 let (weights, constant) = (weights.clone(), *constant);
@@ -192,6 +209,13 @@ impl WorkRecord {
                     Work::Network(Cow::Borrowed(nodes), outputs.clone()),
                     outputs.len(),
                 )
+            }
+            Self::Packed(record) => {
+                let work = record.work(tables, run.parameters());
+                let work =
+                    work.ok_or_else(|| transit::malformed("a task does not fit its piece"))?;
+                let count = work.results();
+                (run.packed_work(work), count)
             }
         })
     }

@@ -3,7 +3,8 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use super::{Awaited, Plan, Step, Value, WorkRecord, pack_digits, pack_rotation};
+use super::packed::{PackedRecord, Tables};
+use super::{Awaited, Cargo, Plan, Step, Value, WorkRecord, pack_rotation};
 use crate::Result;
 use crate::backend::Choice;
 use crate::executor::cluster::{RemoteBootstrap, bootstraps_of, remote_selector};
@@ -57,7 +58,8 @@ pub(in crate::executor::cluster) fn write(
     let (mut plan, digits, rotations) =
         (writer.plan, wanted(writer.digits), wanted(writer.rotations));
     (plan.wanted_digits, plan.wanted_rotations) = (digits.0, rotations.0);
-    let piece = transit::seal(&key.identity, &(pack_digits(key, &writer.inputs)?, plan))?;
+    plan.tables = writer.tables.excerpts();
+    let piece = transit::seal(&key.identity, &(Cargo::pack(key, &writer.inputs)?, plan))?;
     let (digits, rotations) = (digits.1, rotations.1);
     Ok((piece, Awaited { digits, rotations }))
 }
@@ -66,6 +68,7 @@ pub(in crate::executor::cluster) fn write(
 struct Writer<'a> {
     plan: Plan<'a>,
     inputs: Vec<Slot>,
+    tables: Tables,
     /// By the address of its slot, the value of each digit and rotation.
     values: HashMap<usize, Value>,
     value_count: usize,
@@ -85,8 +88,10 @@ impl<'a> Writer<'a> {
             Choice::Public(bit) => Ok(Choice::Public(*bit)),
             Choice::Secret(slot) => {
                 let selector = remote_selector(slot)?;
-                let first = self.selectors[&Arc::as_ptr(&selector.bootstrap)];
-                Ok(Choice::Secret(first + selector.position))
+                Ok(Choice::Secret(match selector.position {
+                    Some(position) => self.selectors[&Arc::as_ptr(&selector.bootstrap)] + position,
+                    None => self.values[&selector.bootstrap.rotation.address()],
+                }))
             }
         });
         let selectors = selectors.collect::<Result<_>>()?;
@@ -104,6 +109,7 @@ impl<'a> Writer<'a> {
                     });
                 WorkRecord::Network(*number, outputs.clone())
             }
+            Work::Packed(work, _) => WorkRecord::Packed(PackedRecord::new(work, &mut self.tables)),
             Work::Expansion { .. } | Work::Conversion { .. } => {
                 unreachable!("a worker makes the selectors that its piece reads")
             }
@@ -137,6 +143,7 @@ impl<'a> Writer<'a> {
             self.define(rotation);
         }
         match self.values.get(&rotation.address()) {
+            Some(_) if bits.is_empty() => {}
             Some(&value) => self
                 .plan
                 .steps

@@ -1,11 +1,13 @@
 //! Real encryption on this machine's cores, through `scytale-kernel`.
 
+mod packed;
+
 use std::sync::Arc;
 
 use scytale_kernel::{Accumulator, Digit, Evaluator, Expansion, Selector, ServerKey};
 
 use super::{Accumulators, Backend, Bootstrap, Choice, Extracted, Worker};
-use super::{NarrowedTable, walk_network};
+use super::{NarrowedTable, PackedWorkerOf, walk_network};
 use crate::Result;
 use crate::ciphertext::{PortableDigit, needs_real_keys};
 use crate::digit::Phase;
@@ -19,9 +21,13 @@ pub struct CpuDigit(Box<[u32]>);
 
 impl From<&Digit> for CpuDigit {
     fn from(digit: &Digit) -> Self {
-        let round = |word: &u64| (word.wrapping_add(1 << (u32::BITS - 1)) >> u32::BITS) as u32;
-        Self(digit.as_slice().iter().map(round).collect())
+        Self(digit.as_slice().iter().map(top_half).collect())
     }
+}
+
+/// A word of the torus, rounded to 32 bits.
+pub(crate) fn top_half(word: &u64) -> u32 {
+    (word.wrapping_add(1 << (u32::BITS - 1)) >> u32::BITS) as u32
 }
 
 impl CpuDigit {
@@ -137,6 +143,10 @@ impl Worker for CpuWorker {
         digits: &[&CpuDigit],
     ) -> Result<Extracted<CpuDigit>> {
         Ok(walk_network(self, network, selectors, digits))
+    }
+
+    fn packed(&mut self) -> Result<PackedWorkerOf<'_, CpuDigit, Selector, Accumulator>> {
+        Ok(self)
     }
 }
 

@@ -4,11 +4,15 @@
 //! has low bits set, so a circuit that depends on garbage, or on a wrong scale,
 //! is caught where a digit is rounded: at a bootstrap or a decryption.
 
+mod packed;
+
 use std::num::Wrapping;
 use std::rc::Rc;
 
 use super::table::table_cost;
-use super::{Accumulators, Backend, Bootstrap, Choice, Extracted, Worker, walk_network};
+use super::{
+    Accumulators, Backend, Bootstrap, Choice, Extracted, PackedWorkerOf, Worker, walk_network,
+};
 use crate::ciphertext::PortableDigit;
 use crate::digit::Phase;
 use crate::network::{Network, Table};
@@ -130,6 +134,10 @@ impl Worker for ClearWorker {
         digits: &[&Torus],
     ) -> Result<Extracted<Torus>> {
         Ok(walk_network(self, network, selectors, digits))
+    }
+
+    fn packed(&mut self) -> Result<PackedWorkerOf<'_, Torus, bool, Phase>> {
+        Ok(self)
     }
 }
 

@@ -1,0 +1,116 @@
+//! Public arrays for emitted functions, as they are or prepared once.
+
+use std::marker::PhantomData;
+
+use crate::executor::Run;
+use crate::{Array, Error, Int, Integer, PublicArray, Result, Signed, Unsigned};
+
+/// A clear integer, or an array of them with any number of dimensions.
+pub trait Clear {
+    /// The number of bits in each integer.
+    const WIDTH: u32;
+    /// The number of integers.
+    const COUNT: usize;
+
+    /// Appends each integer's little-endian bytes, in row-major order.
+    fn append_bytes(&self, bytes: &mut Vec<u8>);
+}
+
+macro_rules! clear_primitives {
+    ($($primitive:ty)*) => {$(
+        impl Clear for $primitive {
+            const WIDTH: u32 = Self::BITS;
+            const COUNT: usize = 1;
+
+            fn append_bytes(&self, bytes: &mut Vec<u8>) {
+                bytes.extend(self.to_le_bytes());
+            }
+        }
+    )*};
+}
+
+macro_rules! clear_integers {
+    ($($integer:ty $(where $width:ident)?),*) => {$(
+        impl$(<const $width: u32>)? Clear for $integer {
+            const WIDTH: u32 = <Self as Integer>::WIDTH;
+            const COUNT: usize = 1;
+
+            fn append_bytes(&self, bytes: &mut Vec<u8>) {
+                let end = bytes.len() + <Self as Clear>::WIDTH.div_ceil(8) as usize;
+                bytes.extend(self.to_int().unsigned().to_bytes_le());
+                bytes.resize(end, 0);
+            }
+        }
+    )*};
+}
+
+clear_primitives!(u8 u16 u32 u64 u128 i8 i16 i32 i64 i128);
+clear_integers!(bool, Signed<BITS> where BITS, Unsigned<BITS> where BITS);
+
+impl<T: Clear, const N: usize> Clear for [T; N] {
+    const WIDTH: u32 = T::WIDTH;
+    const COUNT: usize = N * T::COUNT;
+
+    fn append_bytes(&self, bytes: &mut Vec<u8>) {
+        self.iter().for_each(|row| row.append_bytes(bytes));
+    }
+}
+
+/// What an emitted function takes for a public array of the type `A`: one, or a [`Prepared`] one.
+pub trait Public<A> {
+    /// Its elements. A prepared array's are not copied.
+    fn elements(&self) -> PublicArray;
+}
+
+impl<R: Clear, const N: usize> Public<[R; N]> for [R; N] {
+    fn elements(&self) -> PublicArray {
+        let mut bytes = Vec::new();
+        self.append_bytes(&mut bytes);
+        PublicArray::from_le_bytes(R::WIDTH, &bytes)
+    }
+}
+
+/// A public array of the type `A`, held as a run reads it. It serves any number of calls
+/// under any keys. A clone is free, and keeps the rows that it has.
+pub struct Prepared<A>(PublicArray, PhantomData<fn() -> A>);
+
+impl<R: Clear, const N: usize> Prepared<[R; N]> {
+    /// From exactly N rows.
+    pub fn from_rows(rows: &[R]) -> Result<Self> {
+        if rows.len() != N {
+            let found = rows.len();
+            return Err(Error::Argument(format!(
+                "the table has {N} rows, but {found} were given"
+            )));
+        }
+        let zeros = PublicArray::splat(&Int::new(R::WIDTH, 0), N * R::COUNT);
+        let mut table = Self(zeros, PhantomData);
+        table.set_rows(0, rows).map(|()| table)
+    }
+
+    /// Replaces the rows from `start` on.
+    pub fn set_rows(&mut self, start: usize, rows: &[R]) -> Result<()> {
+        let mut bytes = Vec::new();
+        rows.iter().for_each(|row| row.append_bytes(&mut bytes));
+        self.0.write(start.saturating_mul(R::COUNT), &bytes)
+    }
+}
+
+impl<A> Clone for Prepared<A> {
+    fn clone(&self) -> Self {
+        Self(self.0.clone(), PhantomData)
+    }
+}
+
+impl<A> Public<A> for Prepared<A> {
+    fn elements(&self) -> PublicArray {
+        self.0.clone()
+    }
+}
+
+impl Run<'_> {
+    /// Brings a public array into the run.
+    pub fn public_array<A>(&self, array: &impl Public<A>) -> Result<Array<Int>> {
+        Ok(Array(array.elements()))
+    }
+}
