@@ -38,9 +38,14 @@ def _multiply(x: Number, y: Number, places: int) -> int:
     return rescale((x[0] * y[0], x[1] + y[1]), places)
 
 
+def _by_magnitude(a: int, b: int) -> tuple[int, int]:
+    """The same quotient with a positive divisor. A divisor of 0 gives 0, as NumPy's integers do."""
+    return a if b > 0 else -a if b < 0 else 0, max(abs(b), 1)
+
+
 def _floor_quotient(a: int, b: int) -> int:
-    """Gives 0 for a divisor of 0, as NumPy's integers do. No division here can raise."""
-    return 0 if b == 0 else a // b
+    dividend, divisor = _by_magnitude(a, b)
+    return dividend // divisor
 
 
 def _divide(x: Number, y: Number, places: int) -> int:
@@ -55,7 +60,9 @@ def _floor_divide(x: Number, y: Number, places: int) -> int:
 
 def _remainder(x: Number, y: Number, places: int) -> int:
     a, b, own = align(x, y)
-    return rescale((0 if b == 0 else a % b, own), places)
+    dividend, divisor = _by_magnitude(a, b)
+    rest = dividend % divisor
+    return rescale((-rest if b < 0 else rest, own), places)
 
 
 def _minimum(x: Number, y: Number, places: int) -> int:

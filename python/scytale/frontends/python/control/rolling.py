@@ -42,6 +42,7 @@ from scytale.frontends.python.operations.forms import (
     Number,
     Place,
 )
+from scytale.frontends.python.operations.real_values import Origin
 
 _MAX_GUESSES = 7
 # After so many, a typed value is given its whole range, so that the guesses settle in time.
@@ -96,6 +97,8 @@ class _Roller:
         """How far each counter moved in the last guess's round."""
         self.assumed_steps: dict[_Counter, Offset] = {}
         """The steps on which this guess relies."""
+        self.origins: dict[_Counter, Kind] = {}
+        """What each real number may be after the loop, if that is sure to make a round."""
 
     def run(self) -> Flow:
         cx, builder = self.cx, self.cx.builder
@@ -110,6 +113,7 @@ class _Roller:
                 self._round(counter)
                 holds = self._widen(guess)
                 if holds:
+                    self._note_origins()
                     builder.terminate("scf.yield", self._leaves(cx.state), types)
         builder.work += (builder.work - work) * self.loop.most_rounds
 
@@ -164,10 +168,22 @@ class _Roller:
 
         return {key: _map_leaves(key, form, enter) for key, form in self.forms.items()}
 
+    def _note_origins(self) -> None:
+        """After `total = 0.0` and a loop of `total += x`, the literal is gone."""
+        if self.loop.count is None or scalars.kind_of(self.loop.count).span.low < 1:
+            return
+        end = self.cx.state
+        for key in self.forms:
+            for counter, leaves in _group_leaves(key, Fixed(end.slots.get(key), end)).items():
+                if all(leaf.kind.tags == [Origin] for leaf in leaves):
+                    self.origins[counter] = functools.reduce(operator.or_, (x.kind for x in leaves))
+
     def _forms_after_loop(self) -> dict[Key, Form]:
         """Tells the enclosing loops how far this one moves their counters."""
 
         def leave(counter: _Counter, leaf: Leaf) -> Leaf:
+            if isinstance(leaf, Number):
+                leaf = replace(leaf, kind=self.origins.get(counter, leaf.kind))
             if counter not in self.steps:
                 return replace(leaf, drift={})
             distance = self._distance(counter, self.loop.most_rounds)

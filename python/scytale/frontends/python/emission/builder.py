@@ -44,6 +44,7 @@ class Builder(Writer):
         """The ops written, with those in loops counted once for each round."""
         self._ops = 0
         self._deferred: dict[str, Callable[[], Region]] = {}
+        self._unwanted: set[str] = set()
 
     def append(self, op: str) -> None:
         self.work += 1
@@ -52,18 +53,29 @@ class Builder(Writer):
             raise TooLarge(f"the function unrolls to more than {MAX_OPS:,} operations")
         super().append(op)
 
-    def defer(self, type: str, write: Callable[[], str]) -> str:
+    def defer(self, type: str, write: Callable[[], str], alias: str = "tensor.cast") -> str:
         """Names a tensor now. The ops that make it go here, but are only written at the end."""
         name, position = self.fresh(), self.position
 
         def expand() -> Region:
             with self.at(position), self.region() as lines:
-                self.append(f"{name} = tensor.cast {write()} : {type} to {type}")
+                if name not in self._unwanted:
+                    self.append(f"{name} = {alias} {write()} : {type} to {type}")
             return lines
 
         # The bare name holds their place among the lines.
         self._deferred[name] = expand
         self.lines.append(name)
+        return name
+
+    def on_demand(self, type: IntegerType, shape: Sequence[int], write: Callable[[], str]) -> str:
+        """Like `defer`, for a scalar too. Nothing is written unless `demand` is given its name."""
+        name = self.defer(spell(type, shape), write, "tensor.cast" if shape else "arith.bitcast")
+        self._unwanted.add(name)
+        return name
+
+    def demand(self, name: str) -> str:
+        self._unwanted.discard(name)
         return name
 
     def finish(self, name: str, arguments: Sequence[str], results: Sequence[str]) -> str:

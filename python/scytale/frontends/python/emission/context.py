@@ -10,6 +10,7 @@ from typing import Any, TypeAlias
 
 from scytale.frontends.position import Position
 from scytale.frontends.python.emission.builder import Builder
+from scytale.frontends.python.model.intrinsics import StandIn
 from scytale.frontends.python.model.refusal import Refusal, TooLarge
 from scytale.frontends.python.model.symbols import (
     CONSTANT_ROOT,
@@ -70,6 +71,11 @@ class Context:
         """A path, and the i1 that says whether it is taken."""
         self.next_root = CONSTANT_ROOT + 1
         self.constant_arrays: dict[int, tuple[Any, Array]] = {}
+        self.derivations: dict[Hashable, Any] = {}
+        """How integers were computed, for `derivations`."""
+        self.real_operations = 0
+        self.float_operations = 0
+        """Those of the former that are IEEE arithmetic, which costs far more than a table."""
         self._shared_roots: set[int] = set()
         self._steps = 0
 
@@ -154,6 +160,8 @@ class Context:
             return self.is_known((value.start, value.stop, value.step))
         if isinstance(value, tuple):
             return all(self.is_known(item) for item in value)
+        if isinstance(value, Record) and issubclass(value.cls, StandIn) and value.cls.can_be_known:
+            return self.is_known(tuple(value.fields.values()))
         return not isinstance(value, SYMBOLS)
 
     def load(self, cell: Cell) -> Value:

@@ -18,8 +18,10 @@ from scytale.frontends.python.library import (
     attributes,
     builtin_calls,
     instances,
+    numeric,
     numpy_calls,
     purity,
+    tabulating,
 )
 from scytale.frontends.python.model import classes, types
 from scytale.frontends.python.model.integers import IntegerType
@@ -96,6 +98,10 @@ def _call_library(
 ) -> Value:
     """NotImplemented for what is neither a type, nor has a handler, nor is pure."""
     name = _name(callee)
+    if callee not in builtin_calls.TAKE_NONE and numeric.may_take(callee):
+        given = [objects.present(cx, value) for value in given]
+    if own := numeric.find(cx, callee, given, options):
+        return attributes.handle(cx, name, own, given, options)
     is_cast = isinstance(callee, IntegerType | TensorType) or (
         callee is not bool and types.as_integer_type(callee)
     )
@@ -103,7 +109,8 @@ def _call_library(
     if isinstance(callee, operator.itemgetter | operator.attrgetter):
         return _get_parts(cx, callee, *given)
     if not is_cast and not handler:
-        if not purity.is_pure(callee):
+        is_vectorized = isinstance(callee, np.vectorize) and tabulating.is_safe(cx, callee)
+        if not purity.is_pure(callee) and not is_vectorized:
             return NotImplemented
         given = attributes.listed(cx, given)
     if callee not in builtin_calls.TAKE_NONE:
@@ -124,7 +131,7 @@ def _call_library(
     if owner and given and instances.is_instance(cx, given[0], owner) is True:
         # As in `key=str.lower`.
         return call(cx, attributes.attribute(cx, given[0], name), given[1:], options)
-    raise Refusal(f"{name} is not supported on values that depend on an argument")
+    return tabulating.call_library(cx, callee, name, given, options)
 
 
 def _ask_objects(
@@ -261,6 +268,13 @@ def convert_result(cx: Context, value: Value, declared: "Declared | None") -> Va
 
 
 def run_function(cx: Context, callee: Closure, arguments: Mapping[str, Value]) -> Value:
+    frame, lower = callee.frame, functools.partial(_run_body, cx, callee, arguments)
+    if frame.parent or frame.is_prelude:
+        return lower()
+    return tabulating.call_function(cx, frame.function, frame.max_iter, arguments, lower)
+
+
+def _run_body(cx: Context, callee: Closure, arguments: Mapping[str, Value]) -> Value:
     node, outer = callee.node, callee.frame
     frame = Frame(outer.function, syntax.local_names(node), outer, outer.max_iter)
     with cx.inside(frame), cx.at(node):

@@ -9,7 +9,7 @@ from typing import Any
 
 from scytale.frontends.python.control import iteration
 from scytale.frontends.python.emission.context import Context, changes_constant
-from scytale.frontends.python.library import instances, lists, numpy_calls, purity
+from scytale.frontends.python.library import instances, lists, numeric, numpy_calls, purity
 from scytale.frontends.python.model import classes
 from scytale.frontends.python.model.refusal import Refusal, attempt
 from scytale.frontends.python.model.symbols import (
@@ -23,13 +23,22 @@ from scytale.frontends.python.model.symbols import (
     Value,
     describe,
 )
-from scytale.frontends.python.operations import arrays, constants, objects, scalars
+from scytale.frontends.python.operations import (
+    arrays,
+    constants,
+    masks,
+    objects,
+    real_values,
+    scalars,
+)
 
 
 def attribute(cx: Context, owner: Value, name: str) -> Value:
     owner = objects.present(cx, owner)
     if isinstance(owner, Array) and name in numpy_calls.ARRAY_ATTRIBUTES:
         return numpy_calls.ARRAY_ATTRIBUTES[name](cx, owner)
+    if real_values.is_real(owner) or masks.is_selection(owner):
+        return numeric.attribute(cx, owner, name)
     if isinstance(owner, Record) and owner.cls is instances.Super:
         return instances.inherited(cx, owner, name)
     if isinstance(owner, OBJECTS):
@@ -74,6 +83,8 @@ def call_method(
     receiver, name = method.receiver, method.name
     if method.function is not None:
         return cx.call(method.function, [receiver, *given], options)
+    if (result := numeric.call_method(cx, receiver, name, given, options)) is not NotImplemented:
+        return result
     handler = _methods(receiver).get(name)
     if isinstance(receiver, purity.CONTAINERS) and purity.changes_container(name):
         raise changes_constant()

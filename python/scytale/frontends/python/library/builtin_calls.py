@@ -13,7 +13,7 @@ from scytale.frontends.mlir_writer import Region
 from scytale.frontends.python.control import iteration
 from scytale.frontends.python.emission import checks
 from scytale.frontends.python.emission.context import Context
-from scytale.frontends.python.library import attributes, instances, lists
+from scytale.frontends.python.library import attributes, instances, lists, python_sums
 from scytale.frontends.python.model import kinds
 from scytale.frontends.python.model.intrinsics import Intrinsic
 from scytale.frontends.python.model.refusal import Refusal, attempt
@@ -70,9 +70,9 @@ def _int(cx: Context, x: Value, /) -> Value:
 
 
 def _sum(cx: Context, iterable: Value, /, start: Value = 0) -> Value:
-    return iteration.accumulate(
-        cx, iterable, start, lambda a, b: operators.apply(cx, ast.Add, a, b), in_any_order=True
-    )
+    step = functools.partial(python_sums.add, cx)
+    so_far = iteration.accumulate(cx, iterable, (start, 0.0), step, in_any_order=True)
+    return python_sums.finish(cx, so_far)
 
 
 def _prod(cx: Context, iterable: Value, /, *, start: Value = 1) -> Value:

@@ -2,14 +2,17 @@
 
 import dataclasses
 import functools
+import operator
 from collections.abc import Callable, Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.lib.array_utils import normalize_axis_index, normalize_axis_tuple
+from numpy.lib.stride_tricks import sliding_window_view
 
 from scytale.frontends.python.emission.context import Context
 from scytale.frontends.python.model import kinds
+from scytale.frontends.python.model.integers import IntegerType
 from scytale.frontends.python.model.kinds import Kind
 from scytale.frontends.python.model.refusal import Refusal, attempt
 from scytale.frontends.python.model.symbols import Array, Axis, List, Packed, Value, describe
@@ -17,12 +20,13 @@ from scytale.frontends.python.operations import (
     arrays,
     constants,
     indexing,
+    layouts,
     packing,
     scalars,
     tensors,
 )
 from scytale.frontends.python.operations.arrays import as_array
-from scytale.frontends.python.operations.tensors import Index, Shape
+from scytale.frontends.python.operations.tensors import Access, Index, Shape
 
 _Handler: TypeAlias = Callable[..., Value]
 _Source: TypeAlias = Callable[[int, Value], Value]
@@ -55,6 +59,15 @@ def transpose(cx: Context, a: Value, axes: Value = None) -> Array:
     if len(order) != rank:
         raise Refusal(f"{describe(array)} needs {rank} axes here")
     return dataclasses.replace(array, axes=tuple(array.axes[number] for number in order))
+
+
+def filled(cx: Context, shape: Value, value: Value, type: IntegerType) -> Array:
+    sizes = attempt(np.broadcast_to, 0, constants.require(cx, shape, "a shape")).shape
+    if not sizes:
+        raise Refusal("an array needs at least one axis")
+    array = arrays.allocate(cx, tensors.splat(cx, 0, type, sizes))
+    arrays.assign(cx, array, value)
+    return array
 
 
 def _viewer(function: Callable[..., Any]) -> _Handler:
@@ -205,6 +218,24 @@ def _diagonal(
     return arrays.allocate(cx, block, array.buffer.roots)
 
 
+def _windows(cx: Context, x: Value, window_shape: Value, axis: Value = None) -> Value:
+    array, (window_shape, axis) = (
+        as_array(cx, x),
+        _known(cx, sliding_window_view, window_shape, axis),
+    )
+    rank = len(array.shape)
+    shape = attempt(sliding_window_view, np.broadcast_to(0, array.shape), window_shape, axis).shape
+    slid = range(rank) if axis is None else normalize_axis_tuple(axis, rank, allow_duplicate=True)
+    loops = [[n, *(rank + k for k, own in enumerate(slid) if own == n)] for n in range(rank)]
+    source = Access(arrays.contents(cx, array), [" + ".join(tensors.along(x)) for x in loops])
+    block = tensors.compute(cx, shape, array.type, [source], operator.itemgetter(0))
+    windows = arrays.allocate(cx, block, array.buffer.roots)
+    # The axes along the windows and within them have the strides of those that they slide along.
+    order, slides = layouts.of_view(array), [*range(rank), *slid]
+    layouts.arrange(windows, sorted(range(len(shape)), key=lambda n: order.index(slides[n])))
+    return windows
+
+
 def _banded(cx: Context, array: Array, shape: Shape, comparison: str, diagonal: int) -> Value:
     """An array where column - row compares so with a diagonal's number, and zeros elsewhere."""
 
@@ -246,7 +277,8 @@ def _join(cx: Context, parts: Sequence[Array], axis: int) -> Value:
         lambda a, b: kinds.common_type(Kind.of(a), Kind.of(b)), [part.type for part in parts]
     )
     blocks = [tensors.convert(cx, arrays.contents(cx, part), type) for part in parts]
-    return arrays.allocate(cx, tensors.concatenate(cx, blocks, int(axis) % len(parts[0].shape)))
+    joined = arrays.allocate(cx, tensors.concatenate(cx, blocks, int(axis) % len(parts[0].shape)))
+    return layouts.follow(joined, parts)
 
 
 def _is_packed(cx: Context, given: Value) -> bool:
@@ -308,6 +340,7 @@ FUNCTIONS: dict[Any, _Handler] = {
     np.pad: _pad,
     np.diagonal: _diagonal,
     np.diag: _diag,
+    sliding_window_view: _windows,
     np.tril: _triangle("less_equal"),
     np.triu: _triangle("greater_equal"),
     np.concatenate: _concatenate,

@@ -2,35 +2,39 @@
 
 import dataclasses
 import functools
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
-from numpy.lib.array_utils import normalize_axis_index
 
 from scytale.frontends.python.emission.context import Context
 from scytale.frontends.python.library import moving
 from scytale.frontends.python.model import kinds
-from scytale.frontends.python.model.integers import METHODS, IntegerType
+from scytale.frontends.python.model.integers import METHODS, IntegerType, accumulator
+from scytale.frontends.python.model.intrinsics import written
 from scytale.frontends.python.model.kinds import Kind
-from scytale.frontends.python.model.refusal import Refusal, attempt
-from scytale.frontends.python.model.symbols import Array, Scalar, Value
+from scytale.frontends.python.model.refusal import Refusal
+from scytale.frontends.python.model.symbols import Array, Block, Scalar, Value
 from scytale.frontends.python.operations import (
     arrays,
     constants,
     contraction,
+    derivations,
     indexing,
+    layouts,
     operators,
     packing,
+    ranking,
     reductions,
     scalars,
     sorting,
     storing,
-    tensors,
     wrapping,
 )
 from scytale.frontends.python.operations.arrays import as_array
 from scytale.frontends.python.operations.reductions import as_dtype
+from scytale.frontends.python.prelude import averages, ndarrays, numbers
+from scytale.values import movers
 
 Handler = Callable[..., Value]
 
@@ -49,15 +53,23 @@ def _always_array(handler: Handler) -> Handler:
     return handle
 
 
+def _where(cx: Context, condition: Value, /, *choices: Value) -> Value:
+    if len(choices) == 1:
+        raise Refusal("np.where takes both choices or neither")
+    return _choose(cx, condition, *choices) if choices else cx.call(np.nonzero, [condition], {})
+
+
 @_always_array
-def _where(cx: Context, condition: Value, x: Value, y: Value, /) -> Value:
+def _choose(cx: Context, condition: Value, x: Value, y: Value, /) -> Value:
     operands = [arrays.operand(cx, value) for value in (condition, x, y)]
     type = kinds.common_type(*map(arrays.element_kind, operands[1:]))
 
     def element(test: Value, *choices: Value) -> Value:
         return scalars.select(cx, test, *(scalars.cast(cx, choice, type) for choice in choices))
 
-    return arrays.mapped(cx, operands, type, element)
+    return derivations.note_exact(
+        cx, arrays.mapped(cx, operands, type, element), "where", *operands
+    )
 
 
 def _clip(
@@ -88,7 +100,7 @@ def _scalar_type(value: Value) -> IntegerType:
 def _array(cx: Context, object: Value, dtype: Value = None) -> Value:
     if dtype is not None:
         storing.check_conversion(cx, object, as_dtype(dtype))
-        return _astype(cx, object, dtype)
+        return _convert(cx, object, dtype)
     if arrays.is_sequence(object):
         return arrays.from_nested(cx, object, None)
     operand = arrays.operand(cx, object)
@@ -106,27 +118,36 @@ def _copy(cx: Context, a: Value) -> Value:
     return arrays.cast(cx, array, array.type)
 
 
-def _astype(cx: Context, a: Value, dtype: Value) -> Value:
-    return wrapping.accept(cx, arrays.cast(cx, a, as_dtype(dtype)))
+def _copy_in_rows(cx: Context, a: Value) -> Value:
+    """The method lays its copy out row by row, where the function keeps the order."""
+    return arrays.allocate(cx, arrays.contents(cx, as_array(cx, a)))
 
 
-def _filled(cx: Context, shape: Value, value: Value, type: IntegerType) -> Value:
-    sizes = attempt(np.broadcast_to, 0, constants.require(cx, shape, "a shape")).shape
-    if not sizes:
-        raise Refusal("an array needs at least one axis")
-    array = arrays.allocate(cx, tensors.splat(cx, 0, type, sizes))
-    arrays.assign(cx, array, value)
-    return array
+def _astype(cx: Context, a: Value, dtype: Value, *, copy: Value = True) -> Value:
+    """For `x.astype(dtype)`, in which an array of a width that NumPy lacks has its own say."""
+    own = arrays.element_kind(arrays.operand(cx, a)).tags[0]
+    if copy is not True and isinstance(a, Array) and as_dtype(dtype, own) == a.type:
+        return a
+    return _convert(cx, a, dtype, own)
+
+
+def _convert(cx: Context, a: Value, dtype: Value, like: Value = None) -> Value:
+    type = as_dtype(dtype, like)
+    result = wrapping.accept(cx, arrays.cast(cx, a, type))
+    if isinstance(dtype, IntegerType) and not arrays.held_kind(cx, result).span.fits(dtype):
+        wrapping.warn_of_dtype(cx, dtype, type)
+    return result
 
 
 def _full(cx: Context, shape: Value, fill_value: Value, dtype: Value = None) -> Value:
     type = arrays.inferred_type({scalars.kind_of(fill_value)}) if dtype is None else as_dtype(dtype)
-    return _filled(cx, shape, fill_value, type)
+    return moving.filled(cx, shape, fill_value, type)
 
 
-def _full_like(cx: Context, a: Value, fill_value: Value, *, dtype: Value = None) -> Value:
+def _full_like(cx: Context, a: Value, fill_value: Value, dtype: Value = None) -> Value:
     array = as_array(cx, a)
-    return _filled(cx, array.shape, fill_value, array.type if dtype is None else as_dtype(dtype))
+    type = array.type if dtype is None else as_dtype(dtype, array.type)
+    return layouts.follow(moving.filled(cx, array.shape, fill_value, type), [array])
 
 
 def _spread(handler: Handler) -> Handler:
@@ -148,16 +169,6 @@ def _outer(cx: Context, a: Value, b: Value) -> Value:
     return operators.elementwise(cx, "multiply", column, moving.reshape(cx, b, -1))
 
 
-def _diff(cx: Context, a: Value, *, axis: Value = -1) -> Value:
-    array = as_array(cx, a)
-    number = attempt(normalize_axis_index, constants.require(cx, axis, "an axis"), len(array.axes))
-    later, earlier = (
-        indexing.select_view(cx, array, (*[slice(None)] * number, part))
-        for part in (slice(1, None), slice(-1))
-    )
-    return operators.elementwise(cx, "subtract", later, earlier)
-
-
 def _array_equal(cx: Context, a1: Value, a2: Value) -> Value:
     a1, a2 = arrays.operand(cx, a1), arrays.operand(cx, a2)
     if arrays.shape_of(a1) != arrays.shape_of(a2):
@@ -165,12 +176,99 @@ def _array_equal(cx: Context, a1: Value, a2: Value) -> Value:
     return operators.truth(cx, reductions.all_(cx, operators.elementwise(cx, "equal", a1, a2)))
 
 
-def _sort(cx: Context, a: Value, axis: Value = -1) -> Value:
+def _along_last(cx: Context, a: Value, axis: Value, sort: Callable[[Array], Block]) -> Array:
     array, axis = moving.along(cx, a, axis)
     order = [*range(len(array.shape))]
     order[axis], order[-1] = order[-1], axis
-    block = sorting.sort(cx, moving.transpose(cx, array, tuple(order)))
-    return moving.transpose(cx, arrays.allocate(cx, block), tuple(order))
+    block = sort(moving.transpose(cx, array, tuple(order)))
+    result = moving.transpose(cx, arrays.allocate(cx, block), tuple(order))
+    layouts.arrange(result, layouts.of_view(array))
+    return result
+
+
+def _sort(
+    cx: Context, a: Value, axis: Value = -1, kind: Value = None, *, stable: Value = None
+) -> Value:
+    return _along_last(cx, a, axis, functools.partial(sorting.sort, cx))
+
+
+def _argsort(
+    cx: Context, a: Value, axis: Value = -1, kind: Value = None, *, stable: Value = None
+) -> Value:
+    """Always stable, which is one of the orders that any kind may give."""
+    return _along_last(cx, a, axis, lambda array: ranking.order(cx, [array]))
+
+
+def _partition(sort: Handler) -> Handler:
+    """A sorted array is partitioned at every place, and only the places that are read cost."""
+
+    def partition(cx: Context, a: Value, kth: Value, axis: Value = -1) -> Value:
+        array, number = moving.along(cx, a, axis)
+        for place in np.ravel(constants.require(cx, kth, "")) if cx.is_known(kth) else [kth]:
+            indexing.position(cx, place, array.shape[number])
+        return sort(cx, array, number)
+
+    return partition
+
+
+def _lexsort(cx: Context, keys: Value, axis: Value = -1) -> Value:
+    rows = [as_array(cx, key) for key in packing.items(cx, cx.call(list, [keys], {}))]
+    if len({row.shape for row in rows}) != 1 or axis not in (-1, len(rows[0].shape) - 1):
+        raise Refusal("np.lexsort takes keys of one shape, and sorts along their last axis here")
+    return arrays.allocate(cx, ranking.order(cx, rows[::-1]))
+
+
+def _sum(
+    cx: Context,
+    a: Value,
+    axis: Value = None,
+    dtype: Value = None,
+    *,
+    keepdims: Value = False,
+    where: Value = True,
+) -> Value:
+    if where is not True:
+        a = _choose(cx, where, a, as_array(cx, a).type(0))
+    return reductions.sum_(cx, a, axis, dtype=dtype, keepdims=keepdims)
+
+
+def _cumprod(cx: Context, a: Value, axis: Value = None, dtype: Value = None) -> Value:
+    array = as_array(cx, a)
+    type = accumulator(array.type) if dtype is None else as_dtype(dtype, array.type)
+    return cx.call(ndarrays.scan, [np.multiply, arrays.cast(cx, array, type), axis], {})
+
+
+def result_type(operands: Sequence[Value]) -> IntegerType:
+    return kinds.common_type(*map(arrays.element_kind, operands))
+
+
+def _ufunc_methods(ufunc: np.ufunc, reduce: Any, accumulate: Any) -> dict[Any, Handler]:
+    def with_ufunc(function: Callable[..., Any]) -> Handler:
+        return lambda cx, /, *given: cx.call(function, [ufunc, *given], {})
+
+    def along(function: Any) -> Handler:
+        if function is None:
+            return lambda cx, a, axis=0: cx.call(ndarrays.scan, [ufunc, a, axis], {})
+        return lambda cx, a, axis=0: cx.call(function, [a, axis], {})
+
+    return {
+        ufunc.at: with_ufunc(ndarrays.at),
+        ufunc.outer: with_ufunc(ndarrays.ufunc_outer),
+        ufunc.accumulate: along(accumulate),
+        ufunc.reduce: along(reduce or functools.partial(ndarrays.fold, ufunc)),
+    }
+
+
+_UFUNC_METHODS = {
+    **_ufunc_methods(np.add, np.sum, np.cumsum),
+    **_ufunc_methods(np.multiply, np.prod, np.cumprod),
+    **_ufunc_methods(np.minimum, np.min, None),
+    **_ufunc_methods(np.maximum, np.max, None),
+    **_ufunc_methods(np.subtract, None, None),
+    **_ufunc_methods(np.bitwise_and, None, None),
+    **_ufunc_methods(np.bitwise_or, None, None),
+    **_ufunc_methods(np.bitwise_xor, None, None),
+}
 
 
 def _tolist(cx: Context, a: Value) -> Value:
@@ -198,7 +296,15 @@ def _ufunc(name: str) -> Handler:
     return lambda cx, x1, x2, /: operators.elementwise(cx, name, x1, x2)
 
 
+GENERIC: dict[Any, Handler] = {
+    **{x: written(own) for x, own in (ndarrays.FUNCTIONS | averages.FUNCTIONS).items()},
+    **_UFUNC_METHODS,
+    np.isclose: written(numbers.isclose),
+}
+"""These take real numbers as they do integers."""
+
 FUNCTIONS: dict[Any, Handler] = {
+    **GENERIC,
     **{getattr(np, name): _ufunc(name) for name in operators.ELEMENTWISE},
     **moving.FUNCTIONS,
     np.divmod: lambda cx, x1, x2, /: tuple(
@@ -211,8 +317,8 @@ FUNCTIONS: dict[Any, Handler] = {
     np.copy: _copy,
     np.full: _full,
     np.full_like: _full_like,
-    np.zeros_like: lambda cx, a, *, dtype=None: _full_like(cx, a, 0, dtype=dtype),
-    np.ones_like: lambda cx, a, *, dtype=None: _full_like(cx, a, 1, dtype=dtype),
+    np.zeros_like: lambda cx, a, dtype=None: _full_like(cx, a, 0, dtype=dtype),
+    np.ones_like: lambda cx, a, dtype=None: _full_like(cx, a, 1, dtype=dtype),
     np.matmul: contraction.matmul,
     np.dot: contraction.dot,
     np.inner: lambda cx, a, b, /: contraction.tensordot(cx, a, b, (-1, -1)),
@@ -221,11 +327,19 @@ FUNCTIONS: dict[Any, Handler] = {
     np.convolve: contraction.convolve,
     np.correlate: contraction.correlate,
     np.outer: _outer,
-    np.diff: _diff,
     np.sort: _sort,
+    np.argsort: _argsort,
+    np.partition: _partition(_sort),
+    np.argpartition: _partition(_argsort),
+    np.lexsort: _lexsort,
+    np.astype: _astype,
+    np.ascontiguousarray: _copy_in_rows,
+    np.ndarray.copy: _copy_in_rows,
+    np.ndarray.flatten: arrays.flattened,
+    np.cumprod: _cumprod,
     np.array_equal: _array_equal,
     np.shape: lambda cx, a: arrays.shape_of(arrays.operand(cx, a)),
-    np.sum: reductions.sum_,
+    np.sum: _sum,
     np.prod: reductions.prod,
     np.cumsum: reductions.cumsum,
     np.count_nonzero: reductions.count_nonzero,
@@ -237,16 +351,29 @@ FUNCTIONS: dict[Any, Handler] = {
     **dict.fromkeys((np.max, np.amax), reductions.extreme("maximum", place=False)),
 }
 
-SHARE_MEMORY = (np.asarray, np.transpose)
-"""These give a true view of an array, which copying a known one would lose."""
+SHARE_MEMORY = (
+    *(np.asarray, np.transpose, *movers.SPLITTERS),
+    *(method for method in _UFUNC_METHODS if method.__name__ == "at"),
+)
+"""These give a true view of an array, or change it, which copying a known one would lose."""
+
+CHANGING_METHODS = {
+    "sort": ndarrays.sort_in_place,
+    "partition": ndarrays.partition_in_place,
+    "fill": ndarrays.fill,
+}
+METHOD_FUNCTIONS: dict[str, Any] = {
+    **{name: getattr(np, name) for name in (*METHODS, "reshape", "transpose", "astype", "cumprod")},
+    **{name: getattr(np.ndarray, name) for name in ("copy", "flatten", "tolist", "item")},
+    **CHANGING_METHODS,
+}
+"""What does the work of each method of an array."""
 
 ARRAY_METHODS: dict[str, Handler] = {
-    **{name: FUNCTIONS[getattr(np, name)] for name in METHODS if getattr(np, name) in FUNCTIONS},
+    **{name: FUNCTIONS.get(x) or written(x) for name, x in METHOD_FUNCTIONS.items()},
     "reshape": _spread(moving.reshape),
     "transpose": _spread(moving.transpose),
     "dot": _dot_method,
-    "flatten": arrays.flattened,
-    "astype": _astype,
     "tolist": _tolist,
     "item": _item,
 }
@@ -255,6 +382,8 @@ SCALAR_METHODS: dict[str, Handler] = {
     "clip": _clip,
     "item": _item,
     "bit_count": scalars.count_bits,
+    "bit_length": written(int.bit_length),
+    "round": written(np.round),
 }
 ARRAY_ATTRIBUTES: dict[str, Handler] = {
     "shape": lambda cx, a: a.shape,

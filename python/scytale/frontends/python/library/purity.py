@@ -15,17 +15,21 @@ import numpy as np
 
 from scytale.frontends.python.model import classes
 from scytale.frontends.python.model.integers import OddWidth
+from scytale.values.fixed import FixedNumber, FixedType
 
 _BUILTINS = (
     *(ascii, bin, bytes, callable, chr, complex, float, format, hex, issubclass, oct, ord),
     *(repr, round, slice, str),
 )
-_PACKAGES = (
+PACKAGES = (
     *("base64", "binascii", "calendar", "cmath", "colorsys", "datetime", "decimal", "fractions"),
     *("hashlib", "ipaddress", "itertools", "math", "operator", "re", "statistics", "string"),
     *("struct", "textwrap", "unicodedata", "zlib", "blake2", "sha3", "pydecimal"),
 )
-_NUMPY_MODULES = ("numpy.linalg", "numpy.fft", "numpy.polynomial")
+_NUMPY_MODULES = (
+    *("numpy.linalg", "numpy.fft", "numpy.polynomial"),
+    *("scipy.special", "scipy.stats", "scipy.interpolate", "scipy.signal", "scipy.linalg"),
+)
 _FUNCTIONS = {
     "bisect": ("bisect", "bisect_left", "bisect_right"),
     "heapq": ("nlargest", "nsmallest"),
@@ -37,6 +41,7 @@ _IMPURE_NAMES = (
         "now",
         "today",
         "utcnow",
+        "rvs",
         "cycle",
         "repeat",
         "setitem",
@@ -50,6 +55,7 @@ _IMPURE_NUMPY = (np.empty, np.empty_like, np.ndarray, np.load, np.save, np.seter
 
 IMMUTABLE = (
     *(int, float, complex, str, bytes, tuple, range, frozenset, np.generic, np.ndarray, OddWidth),
+    FixedNumber,
     *(datetime.date, datetime.timedelta, datetime.time, decimal.Decimal, fractions.Fraction),
     *(re.Pattern, re.Match, struct.Struct, types.MappingProxyType, enum.Enum),
 )
@@ -77,6 +83,8 @@ def is_pure(callee: Any) -> bool:
         return callee not in _IMPURE_NUMPY
     if name in _IMPURE_NAMES or callee is itertools.count:
         return False
+    if isinstance(owner, FixedType):
+        return True
     # A method belongs where its class does.
     owner = getattr(callee, "__objclass__", owner)
     if owner is not None and not isinstance(owner, types.ModuleType):
@@ -88,4 +96,4 @@ def is_pure(callee: Any) -> bool:
         callee = cls
     package = classes.package_of(callee).lstrip("_")
     is_numpy = str(getattr(callee, "__module__", "")).startswith(_NUMPY_MODULES)
-    return is_numpy or package in _PACKAGES or name in _FUNCTIONS.get(package, ())
+    return is_numpy or package in PACKAGES or name in _FUNCTIONS.get(package, ())

@@ -10,11 +10,15 @@ from typing import Any
 from scytale.frontends.python.model.intrinsics import Optional, StandIn
 from scytale.frontends.python.model.symbols import ABSENT, SYMBOLS, Record, Value
 
-_LIBRARIES = (*sys.stdlib_module_names, "numpy", "pandas", "scytale")
+_LIBRARIES = (*sys.stdlib_module_names, "numpy", "pandas", "scipy", "scytale")
 
 
 def package_of(code: Any) -> str:
     return str(getattr(code, "__module__", None) or "builtins").partition(".")[0]
+
+
+def is_library(module: str) -> bool:
+    return module.partition(".")[0] in _LIBRARIES
 
 
 @functools.lru_cache(maxsize=1024)

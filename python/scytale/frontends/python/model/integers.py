@@ -269,7 +269,11 @@ class OddWidth(NDArrayOperatorsMixin):
     def __array_ufunc__(
         self, ufunc: np.ufunc, method: str, *operands: Any, out: Any = None, **options: Any
     ) -> Any:
-        if method != "__call__" or options or any(isinstance(x, FixedNumber) for x in operands):
+        if any(isinstance(x, FixedNumber) for x in operands):
+            return NotImplemented
+        if method != "__call__":
+            return _apply_method(ufunc, method, *operands, **options)
+        if options:
             return NotImplemented
         if _makes_floats(ufunc, operands):
             return ufunc(*map(_as_float_operand, operands), out=out and tuple(map(_native, out)))
@@ -372,6 +376,20 @@ def _clip(a: Any, a_min: Any = None, a_max: Any = None, *, min: Any = None, max:
     return a if max is None else np.minimum(a, max)
 
 
+def _apply_method(ufunc: np.ufunc, method: str, first: Any, *rest: Any, **options: Any) -> Any:
+    function = getattr(ufunc, method)
+    if method == "outer":
+        return ufunc(np.reshape(first, np.shape(first) + (1,) * np.ndim(rest[0])), *rest)
+    if not isinstance(first, OddWidth):
+        return function(first, *_native(rest), **options)
+    if method == "at":
+        function(first.values, _native(rest[0]), *map(exact, rest[1:]))
+        first[...] = first.values
+        return None
+    type = accumulator(first.type) if ufunc in (np.add, np.multiply) else first.type
+    return type(function(first.values, *_native(rest), **options))
+
+
 def _apply(ufunc: np.ufunc, operands: tuple[Any, ...]) -> Any:
     name, values = ufunc.__name__, [exact(x) for x in operands]
     if name in _PREDICATES:
@@ -383,6 +401,11 @@ def _apply(ufunc: np.ufunc, operands: tuple[Any, ...]) -> Any:
     if name == "divmod":
         return _apply(np.floor_divide, operands), _apply(np.remainder, operands)
     common = _common_type(operands)
-    if name in _ON_ELEMENTS:
-        return common(np.frompyfunc(_ON_ELEMENTS[name], 3, 1)(*values, common.width))
-    return common(ufunc(*values))
+    return common(on_elements(ufunc, values, common.width))
+
+
+def on_elements(ufunc: np.ufunc, values: list[Exact], width: int) -> Any:
+    """The result before it wraps at a width."""
+    if ufunc.__name__ in _ON_ELEMENTS:
+        return np.frompyfunc(_ON_ELEMENTS[ufunc.__name__], 3, 1)(*values, width)
+    return ufunc(*values)

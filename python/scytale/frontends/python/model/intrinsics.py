@@ -28,6 +28,11 @@ def written(function: Callable[..., Any]) -> Callable[..., Any]:
     return lambda cx, /, *given, **options: cx.call(function, given, options)
 
 
+def calling(function: Callable[..., Any]) -> Any:
+    """A method that leaves its work to whatever handles a function, such as `len`."""
+    return Intrinsic(written(function))
+
+
 class StandIn:
     """The base of the prelude's classes, whose Records stand for run-time values of Python's own.
 
@@ -37,6 +42,8 @@ class StandIn:
     every: ClassVar[list[type[StandIn]]] = []
     padded: ClassVar[tuple[str, ...]] = ()
     """The fields that are arrays which mean the same with more zeros at their end."""
+    can_be_known: ClassVar[bool] = False
+    """Whether a Record whose fields are all known counts as known."""
 
     def __init_subclass__(cls) -> None:
         StandIn.every.append(cls)

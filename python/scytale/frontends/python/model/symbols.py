@@ -132,6 +132,8 @@ class Buffer(Cell):
     shape: tuple[int, ...]
     constant: Block | None = None
     """The contents of an array from outside the function, which never change."""
+    order: tuple[int, ...] | None = None
+    """How NumPy would lay its axes out in memory, the outermost first, if not row by row."""
 
 
 @dataclass(eq=False)

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from scytale.frontends.python.emission.context import Context
 from scytale.frontends.python.model import integers, kinds
+from scytale.frontends.python.model.formats import real_type_of
 from scytale.frontends.python.model.integers import INT64, IntegerType, type_of
 from scytale.frontends.python.model.kinds import Kind
 from scytale.frontends.python.model.refusal import Refusal, attempt
@@ -20,10 +21,11 @@ from scytale.frontends.python.model.symbols import (
     Buffer,
     List,
     Packed,
+    Record,
     Value,
     describe,
 )
-from scytale.frontends.python.operations import scalars, tensors, wrapping
+from scytale.frontends.python.operations import derivations, layouts, scalars, tensors, wrapping
 from scytale.frontends.python.operations.tensors import Access, Index, Shape, Window
 
 
@@ -182,6 +184,13 @@ def locate(cx: Context, array: Array, index: Index) -> Index:
     return tuple(position)
 
 
+def part_of_lines(cx: Context, array: Array, start: int, stop: int) -> Array:
+    """`array[..., start:stop]`"""
+    *outer, last = array.axes
+    origin = locate(cx, array, (*[0] * len(outer), start))
+    return Array(array.buffer, origin, (*outer, last._replace(size=stop - start)))
+
+
 def read(cx: Context, operand: Value, index: Index) -> Value:
     """An element of an Array. A scalar is its own element."""
     if not isinstance(operand, Array):
@@ -189,7 +198,8 @@ def read(cx: Context, operand: Value, index: Index) -> Value:
     block, position = cx.load(operand.buffer), locate(cx, operand, index)
     if block.values is not None and all(isinstance(at, int) for at in position):
         return block.type(block.values[position])
-    return tensors.extract(cx, block, position)
+    element = Array(operand.buffer, position, ())
+    return derivations.note_exact(cx, tensors.extract(cx, block, position), "positive", element)
 
 
 def generate(
@@ -224,7 +234,7 @@ def mapped(
         remaining = iter(elements)
         return function(*(next(remaining) if isinstance(x, Array) else x for x in operands))
 
-    return allocate(cx, tensors.compute(cx, shape, type, inputs, element))
+    return layouts.follow(allocate(cx, tensors.compute(cx, shape, type, inputs, element)), operands)
 
 
 def spread(cx: Context, operand: Value, type: IntegerType, shape: Shape) -> Block:
@@ -283,12 +293,15 @@ def check_broadcast(source: Shape, target: Shape) -> None:
 
 def cast(cx: Context, value: Value, type: IntegerType) -> Value:
     """A copy of a scalar, an array or nested lists, in another type."""
+    if isinstance(value, Record) or real_type_of(value):
+        return cx.call(type, [value], {})
     if is_sequence(value):
         return from_nested(cx, value, type)
     value = operand(cx, value)
     if not isinstance(value, Array):
         return scalars.cast(cx, value, type)
-    return allocate(cx, tensors.convert(cx, contents(cx, value), type))
+    copy = layouts.follow(allocate(cx, tensors.convert(cx, contents(cx, value), type)), [value])
+    return derivations.note_exact(cx, copy, "positive", value)
 
 
 def _packed(cx: Context, value: Value) -> Packed | None:

@@ -7,16 +7,17 @@ from typing import Any
 import numpy as np
 
 from scytale.frontends.python.emission.context import Context
-from scytale.frontends.python.model import classes
+from scytale.frontends.python.model import classes, formats
 from scytale.frontends.python.model.integers import OddWidth
 from scytale.frontends.python.model.refusal import Failure, Refusal, attempt
 from scytale.frontends.python.model.symbols import (
     Array,
     List,
+    Record,
     Rounds,
     Value,
 )
-from scytale.frontends.python.operations import arrays, tensors
+from scytale.frontends.python.operations import arrays, layouts, real_values, tensors
 
 
 def require(cx: Context, value: Value, what: str) -> Any:
@@ -34,7 +35,7 @@ def _parts(cx: Context, value: Value) -> Iterator[Any]:
     if isinstance(value, List) or type(value) is tuple:
         for item in cx.load(value) if isinstance(value, List) else value:
             yield from _parts(cx, item)
-    elif not isinstance(value, Array):
+    elif not isinstance(value, Array | Record):
         yield value
 
 
@@ -54,6 +55,9 @@ def _freeze(cx: Context, value: Value, frozen: list[tuple[Array, Any]]) -> Any:
     if isinstance(value, Array):
         frozen.append((value, value.type(arrays.known_elements(cx, value))))
         return frozen[-1][1]
+    if isinstance(value, Record):
+        fields = {name: _freeze(cx, field, frozen) for name, field in value.fields.items()}
+        return _freeze(cx, real_values.restore(**fields), frozen)
     if isinstance(value, List):
         return [_freeze(cx, item, frozen) for item in cx.load(value)]
     if type(value) is tuple or classes.is_named_tuple(type(value)):
@@ -77,7 +81,7 @@ def compute(cx: Context, function: Callable[..., Any], /, *given: Value, **optio
         result = attempt(function, *arguments, **keywords)
     except Refusal as refusal:
         # For arrays, it means a wrong shape, or a write to the read-only copy.
-        has_array = any(map(arrays.is_array, (*given, *options.values())))
+        has_array = any(map(real_values.shape_of, (*given, *options.values())))
         if isinstance(refusal.__cause__, ValueError) and not has_array:
             raise Failure("value", str(refusal)) from None
         raise
@@ -96,6 +100,9 @@ def _adopt(cx: Context, result: Any, frozen: list[tuple[Array, Any]]) -> Value:
     if type(result) in (list, tuple):
         adopted = tuple(_adopt(cx, item, frozen) for item in result)
         return adopted if isinstance(result, tuple) else cx.new_list(adopted)
+    if (real := formats.real_type_of(result)) and np.ndim(result):
+        bits = _adopt(cx, formats.to_bits(result, real), frozen)
+        return real_values.make(real, bits) if isinstance(bits, Array) else result
     if not arrays.is_array(result):
         return result
     tensors.check_size(result.size)
@@ -103,4 +110,4 @@ def _adopt(cx: Context, result: Any, frozen: list[tuple[Array, Any]]) -> Value:
     if not viewed and not _elements(result).flags.writeable:
         return result
     shared = frozenset(root for old in viewed for root in old.buffer.roots)
-    return arrays.allocate(cx, arrays.known_block(result), shared)
+    return layouts.follow(arrays.allocate(cx, arrays.known_block(result), shared), [result])

@@ -47,10 +47,11 @@ from scytale.frontends.python.model.symbols import (
     join_drifts,
 )
 from scytale.frontends.python.operations import arrays, scalars
+from scytale.frontends.python.operations.real_values import Real
 
 _OUTSIDE = frozenset([CONSTANT_ROOT])
 _EQUAL_IS_SAME = (
-    *(Scalar, Array, Row, Unusable, str, bytes, float, range),
+    *(Scalar, Array, Row, Unusable, str, bytes, range),
     *(datetime.date, datetime.timedelta, np.dtype),
 )
 
@@ -131,6 +132,9 @@ def same(a: Value, b: Value) -> bool:
         return len(a) == len(b) and all(map(same, a, b))
     if scalars.is_scalar(a) and scalars.is_scalar(b) and not isinstance(a, Scalar):
         return type_of(a) == type_of(b) and int(a) == int(b)
+    if isinstance(a, float | np.floating):
+        # Equality would take -0.0 for 0.0.
+        return repr(a) == repr(b)
     if isinstance(a, _EQUAL_IS_SAME):
         return bool(a == b)
     if isinstance(a, Record):
@@ -292,6 +296,11 @@ def join(first: Form, second: Form, *, is_list: bool = False) -> Form:
         a, b = _as_packed(a), _as_packed(b)
     elif not isinstance(a, Number) or not isinstance(b, Number):
         a, b = _lifted(first, a, b), _lifted(second, b, a)
+        # An int becomes a Record only beside one, as in `1 if c else 0.5`.
+        if isinstance(a, Number):
+            a = _lifted(first, a, b)
+        elif isinstance(b, Number):
+            b = _lifted(second, b, a)
     match a, b:
         case Number() as p, Number() as q:
             kind = p.kind | q.kind
@@ -323,6 +332,8 @@ def _join_items(a: Items, b: Items, *, is_list: bool) -> Form | None:
     elif a.layout.names and issubclass(a.layout.cls, StandIn):
         a, b = _padded(a, b), _padded(b, a)
     forms = tuple(map(join, a.forms, b.forms))
+    if a.layout.cls is Real and any(isinstance(x, Unusable) for x in forms):
+        return None
     return next((x for x in forms if isinstance(x, Unusable)), replace(a, forms=forms))
 
 

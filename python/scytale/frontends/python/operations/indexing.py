@@ -1,6 +1,5 @@
 """Subscripts of arrays, lists and tuples, to read and to write."""
 
-import functools
 import itertools
 import operator
 from collections.abc import Callable
@@ -12,10 +11,11 @@ import numpy as np
 from scytale.frontends.python.emission import checks
 from scytale.frontends.python.emission.context import Context, changes_constant
 from scytale.frontends.python.model import classes
-from scytale.frontends.python.model.integers import BOOL, INT64, type_of
+from scytale.frontends.python.model.integers import BOOL, INT64
 from scytale.frontends.python.model.kinds import Interval, Kind
 from scytale.frontends.python.model.refusal import Refusal, VaryingSlice, attempt
 from scytale.frontends.python.model.symbols import (
+    SYMBOLS,
     Array,
     Axis,
     Block,
@@ -34,9 +34,13 @@ from scytale.frontends.python.operations import (
     columns,
     constants,
     distances,
+    layouts,
+    masks,
     merging,
     objects,
     packing,
+    real_values,
+    reals,
     scalars,
     sequences,
     storing,
@@ -167,6 +171,8 @@ def get_twice(cx: Context, table: Value, row: Value, column: Callable[[], Value]
 
 def special(cx: Context, container: Value, name: str, key: Value) -> Value:
     """The method that does a subscript's work, if the container's class has one."""
+    if real_values.is_real(container):
+        return objects.method(cx, container, name)
     if isinstance(container, Array | List) or (
         cx.is_known((container, key)) and name == "__getitem__"
     ):
@@ -229,15 +235,55 @@ def _slice_items(cx: Context, items: packing.Contents | Columns, key: slice) -> 
 
 def _get_element(cx: Context, array: Array, key: Value) -> Value:
     parts = _parts(key)
+    if masked := _under_mask(cx, array, parts):
+        if parts[0] is not masked[1]:
+            raise Refusal("a mask that depends on an argument must come first; use np.where")
+        return masks.select(cx, *masked)
+    if any(map(masks.is_selection, parts)):
+        return _get_selected(cx, array, parts)
     if not any(map(_is_advanced, parts)):
         part = select_view(cx, array, key)
         if not part.axes and any(x is Ellipsis for x in parts):
             raise Refusal("this '...' makes a view of no axes; leave it out")
         return part if part.axes else arrays.read(cx, part, ())
     picked = _pick(cx, array, key)
-    return arrays.generate(
+    result = arrays.generate(
         cx, picked.shape, array.type, lambda at: arrays.read(cx, picked.view, picked.locate(at))
     )
+    if isinstance(result, Array):
+        layouts.arrange(result, picked.order)
+    return result
+
+
+def _under_mask(cx: Context, array: Array, parts: tuple[Value, ...]) -> tuple[Array, Array] | None:
+    """For a key with a run-time mask: the view whose first axes the mask covers, and the mask."""
+    number = next((n for n, part in enumerate(parts) if masks.is_mask(cx, part)), None)
+    if number is None:
+        return None
+    mask, before, after = parts[number], parts[:number], parts[number + 1 :]
+    if any(map(_is_advanced, before + after)) or any(x is Ellipsis for x in before):
+        raise Refusal("a mask that depends on an argument goes only with integers and slices")
+    view = select_view(cx, array, (*before, *[slice(None)] * len(mask.shape), *after))
+    start = sum(part is None or isinstance(part, slice) for part in before)
+    stop = start + len(mask.shape)
+    axes = view.axes[start:stop] + view.axes[:start] + view.axes[stop:]
+    return Array(view.buffer, view.origin, axes), mask
+
+
+def _get_selected(cx: Context, array: Array, parts: tuple[Value, ...]) -> Value:
+    """By masked arrays of indices, as from `np.nonzero`."""
+    first, *others = filter(masks.is_selection, parts)
+    if parts[0] is not first or any(map(_is_advanced, parts)):
+        raise Refusal(f"{describe(first)} must come first, and with no whole array")
+    mask = first.fields["mask"]
+    for other in others:
+        masks.require_same(cx, mask, other.fields["mask"])
+    # A row that is dropped must not be out of range.
+    key = [
+        cx.call(np.where, [mask, x.fields["rows"], 0], {}) if masks.is_selection(x) else x
+        for x in parts
+    ]
+    return masks.make(_get_element(cx, array, tuple(key)), mask)
 
 
 class _Picked(NamedTuple):
@@ -246,6 +292,8 @@ class _Picked(NamedTuple):
     shape: Shape
     view: Array
     locate: Callable[[Index], Index]
+    order: list[int]
+    """NumPy's copy of them has the indices' own axes outermost in memory."""
 
 
 def _pick(cx: Context, array: Array, key: Value) -> _Picked:
@@ -273,7 +321,9 @@ def _pick(cx: Context, array: Array, key: Value) -> _Picked:
             place.insert(axis, position(cx, arrays.read(cx, index, inner), view.shape[axis]))
         return tuple(place)
 
-    return _Picked((*others[:first], *own, *others[first:]), view, locate)
+    shape = (*others[:first], *own, *others[first:])
+    order = sorted(range(len(shape)), key=lambda n: not first <= n < first + len(own))
+    return _Picked(shape, view, locate, order)
 
 
 def _without_mask(cx: Context, part: Value) -> list[Value]:
@@ -288,9 +338,9 @@ def _without_mask(cx: Context, part: Value) -> list[Value]:
 
 def check_changeable(target: Value) -> None:
     """Refuses the mutable objects that are not in the state."""
-    if isinstance(target, np.ndarray) and type_of(target) is None:
-        raise Refusal(f"this is an array of {target.dtype}; give it an integer dtype, such as U8")
-    is_outer_array = arrays.is_array(target) and not isinstance(target, Array)
+    if isinstance(target, np.ndarray) and not real_values.is_number(target):
+        raise Refusal(f"this is an array of {target.dtype}; give it a dtype such as U8 or F32")
+    is_outer_array = real_values.shape_of(target) and not isinstance(target, SYMBOLS)
     if is_outer_array or isinstance(target, list | dict | set | bytearray):
         raise changes_constant()
 
@@ -364,6 +414,11 @@ def pop(cx: Context, cell: List, index: Value = -1, /) -> Value:
 
 
 def _put_element(cx: Context, array: Array, key: Value, value: Value) -> None:
+    if masks.is_selection(value):
+        _put_selection(cx, array, key, value)
+        return
+    if real_values.type_of(value):
+        value = reals.for_element(cx, value, array.type)
     if not any(map(_is_advanced, _parts(key))):
         target = select_view(cx, array, key)
         if scalars.is_scalar(value):
@@ -375,15 +430,10 @@ def _put_element(cx: Context, array: Array, key: Value, value: Value) -> None:
     storing.check_items(cx, value, array.type)
     value = arrays.operand(cx, value)
     arrays.check_fits(value, array.type)
-    if isinstance(key, Array) and key.type == BOOL and not cx.is_known(key):
-        if isinstance(value, Array) or key.shape != array.shape:
-            raise Refusal(
-                "a mask that depends on an argument takes only a scalar, and must have the "
-                "array's shape; use np.where"
-            )
-        operands = [key, scalars.cast(cx, value, array.type), array]
-        chosen = arrays.mapped(cx, operands, array.type, functools.partial(scalars.select, cx))
-        arrays.assign(cx, array, chosen)
+    if masked := _under_mask(cx, array, _parts(key)):
+        if isinstance(value, Array) and _parts(key)[0] is not masked[1]:
+            raise Refusal("a mask that is not the first index takes only a scalar; use np.where")
+        masks.assign(cx, *masked, arrays.cast(cx, value, array.type))
         return
     picked = _pick(cx, array, key)
     arrays.check_broadcast(arrays.shape_of(value), picked.shape)
@@ -396,3 +446,10 @@ def _put_element(cx: Context, array: Array, key: Value, value: Value) -> None:
         return tensors.insert(cx, block, place, arrays.read(cx, value, at))
 
     cx.store(array.buffer, tensors.update(cx, cx.load(array.buffer), picked.shape, write))
+
+
+def _put_selection(cx: Context, array: Array, key: Value, value: Value) -> None:
+    masked = _under_mask(cx, array, _parts(key))
+    if not masked or _parts(key)[0] is not masked[1]:
+        raise Refusal(f"{describe(value)} can only be assigned through that mask")
+    masks.assign(cx, *masked, cx.call(array.type, [value], {}))

@@ -26,9 +26,12 @@ from scytale.frontends.python.operations import (
     arrays,
     constants,
     contraction,
+    derivations,
     indexing,
     objects,
     packing,
+    real_values,
+    reals,
     scalars,
     sequences,
     tensors,
@@ -96,6 +99,10 @@ def logical_not(cx: Context, value: Value) -> bool | Scalar:
 
 def apply(cx: Context, node: type[ast.AST], *operands: Value) -> Value:
     name, function = OPERATORS[node]
+    if reals.is_involved(cx, function, operands) and not cx.is_known(operands):
+        if function not in reals.OPERATORS and name != "matmul":
+            raise Refusal(f"np.{name} takes only integers")
+        return cx.call(function, operands, {})
     if (result := objects.operate(cx, function, operands)) is not NotImplemented:
         return result
     listed = [x for x in operands if isinstance(x, List | list | tuple)]
@@ -107,7 +114,7 @@ def apply(cx: Context, node: type[ast.AST], *operands: Value) -> Value:
     if len(listed) == 2 and name in scalars.COMPARISONS:
         return _compare_sequences(cx, node, *operands)
     if name == "divide":
-        raise Refusal("'/' makes a float, and circuits have only integers; use '//'")
+        raise Refusal(f"{describe(operands[0])} cannot be divided by {describe(operands[1])}")
     if name == "matmul":
         return contraction.matmul(cx, *operands)
     if has_array:
@@ -130,7 +137,8 @@ def elementwise(cx: Context, name: str, *given: Value) -> Value:
 
     if not arrays.broadcast(*map(arrays.shape_of, operands)):
         return element(*operands)
-    return arrays.mapped(cx, operands, _result_type(name, operands), element)
+    result = arrays.mapped(cx, operands, _result_type(name, operands), element)
+    return derivations.note_exact(cx, result, name, *operands)
 
 
 def _result_type(name: str, operands: list[Value]) -> IntegerType:
@@ -162,9 +170,12 @@ def apply_in_place(cx: Context, node: type[ast.AST], target: Value, value: Value
             "write x = x + y, or cast it first"
         )
     result = apply(cx, node, target, value)
+    if real_values.is_real(target) and real_values.shape_of(target):
+        indexing.put(cx, target, ..., result)
+        return target
     if not isinstance(target, Array):
         return result
-    result = arrays.operand(cx, result)
+    result = reals.operand(cx, result)
     if not isinstance(result, Array) or not np.can_cast(
         _family(result.type), _family(target.type), "same_kind"
     ):

@@ -14,6 +14,8 @@ from scytale.frontends.python.operations import (
     operators,
     packing,
     ranking,
+    real_values,
+    reals,
     scalars,
     sequences,
 )
@@ -26,6 +28,8 @@ def as_integers(cx: Context, key: Value) -> tuple[Value, ...] | None:
     key = classes.lift(key)
     if scalars.is_scalar(key):
         return (key,)
+    if real_values.is_real(key) and not real_values.shape_of(key):
+        return (reals.sort_key(cx, key),)
     if own := objects.method(cx, key, "__lt__"):
         cls = objects.python_type(key)
         if dataclasses.is_dataclass(cls) and classes.is_generated(cls.__lt__):  # type: ignore[operator]

@@ -1,9 +1,11 @@
 """Operations on single integers. They go by the names of NumPy's functions."""
 
+import functools
 import operator
+import typing
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -16,7 +18,9 @@ from scytale.frontends.python.model.kinds import ZERO, Interval, Kind, Tag
 from scytale.frontends.python.model.refusal import CheckKind, Refusal
 from scytale.frontends.python.model.symbols import Offset, Scalar, Value, describe
 from scytale.frontends.python.model.types import MAX_WIDTH
-from scytale.frontends.python.operations import wrapping
+from scytale.frontends.python.operations import derivations, wrapping
+
+_F = TypeVar("_F", bound=Callable[..., Any])
 
 COMPARISONS: dict[str, tuple[str, Callable[[Any, Any], Any]]] = {
     "equal": ("eq", operator.eq),
@@ -48,6 +52,21 @@ _RAISES_IN_PYTHON: dict[str, tuple[str, CheckKind, str]] = {
 }
 
 
+def _noted(operation: str | None = None) -> Callable[[_F], _F]:
+    """Notes that a function's result is that of one of NumPy's on the scalars that it takes."""
+
+    def decorate(function: _F) -> _F:
+        @functools.wraps(function)
+        def noting(cx: Context, *given: Value, **options: Value) -> Value:
+            result = function(cx, *given, **options)
+            name, *operands = (operation, *given) if operation else given
+            return derivations.note_exact(cx, result, name, *filter(is_scalar, operands))
+
+        return typing.cast(_F, noting)
+
+    return decorate
+
+
 def is_scalar(value: Value) -> bool:
     return isinstance(value, Scalar | int) or (type_of(value) is not None and not value.shape)
 
@@ -56,8 +75,7 @@ def kind_of(value: Value) -> Kind:
     if isinstance(value, Scalar):
         return value.kind
     if not is_scalar(value):
-        hint = "; scale it to an integer" if "float" in describe(value) else ""
-        raise Refusal(f"expected an integer here, not {describe(value)}{hint}")
+        raise Refusal(f"expected an integer here, not {describe(value)}")
     tag: Tag = type_of(value) or type(value)
     is_array = frozenset([isinstance(value, np.ndarray)])
     return Kind(((tag, Interval(int(value), int(value))),), is_array)
@@ -70,7 +88,7 @@ def raw(cx: Context, value: Value, type: IntegerType) -> str:
     source = kind_of(value).carrier
     if not isinstance(value, Scalar):
         return cx.builder.constant(int(value), type)
-    return resize(cx, value.name, source, type)
+    return resize(cx, cx.builder.demand(value.name), source, type)
 
 
 def resize(cx: Context, name: str, source: IntegerType, target: IntegerType) -> str:
@@ -111,6 +129,7 @@ def _holding(*parts: Kind) -> IntegerType:
     return span.narrowest
 
 
+@_noted("positive")
 def cast(cx: Context, value: Value, type: IntegerType) -> Value:
     span = kind_of(value).span
     if not isinstance(value, Scalar):
@@ -125,6 +144,7 @@ def cast(cx: Context, value: Value, type: IntegerType) -> Value:
     return _same_number(value, name, kind) if fits else Scalar(name, kind)
 
 
+@_noted("positive")
 def to_int(cx: Context, value: Value) -> int | Scalar:
     kind = Kind.of(int, kind_of(value).span)
     if not isinstance(value, Scalar):
@@ -167,6 +187,7 @@ def _chosen_from(cx: Context, result: Scalar, test: Value, a: Value, b: Value) -
     return replace(result, is_typed=flag)
 
 
+@_noted("where")
 def select(cx: Context, test: Value, if_true: Value, if_false: Value) -> Value:
     if not isinstance(test, Scalar):
         return if_true if test else if_false
@@ -176,6 +197,7 @@ def select(cx: Context, test: Value, if_true: Value, if_false: Value) -> Value:
     return _chosen_from(cx, result, test, if_true, if_false) if kind.is_mixed else result
 
 
+@_noted()
 def compare(cx: Context, operation: str, a: Value, b: Value) -> Value:
     """Compares true values, whatever their types."""
     first, second = kind_of(a), kind_of(b)
@@ -231,6 +253,7 @@ def or_typed(cx: Context, test: Value, *operands: Value) -> Value:
     return test
 
 
+@_noted()
 def binary(cx: Context, operation: str, a: Value, b: Value, *, by_numpy: bool = False) -> Value:
     if operation in COMPARISONS:
         wrapping.compare(cx, kind_of(a), kind_of(b))
@@ -306,6 +329,7 @@ def _bit(cx: Context, value: Scalar, place: int) -> str:
     )
 
 
+@_noted()
 def unary(cx: Context, operation: str, value: Value, *, by_numpy: bool = False) -> Value:
     source = kind_of(value)
     if by_numpy and not all(isinstance(tag, IntegerType) for tag in source.tags):
@@ -378,6 +402,7 @@ def count_bits(cx: Context, value: Value) -> Scalar:
     return Scalar(total, Kind.of(int, ZERO | Interval(width, width)))
 
 
+@_noted()
 def extreme(cx: Context, operation: str, a: Value, b: Value) -> Value:
     """Python's min or max, which returns one of its arguments, type and all."""
     if not isinstance(a, Scalar) and not isinstance(b, Scalar):

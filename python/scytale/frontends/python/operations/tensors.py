@@ -4,7 +4,6 @@ import functools
 import math
 import operator
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -71,7 +70,7 @@ def name_of(cx: Context, block: Block, places: Interval | None = None) -> str:
     if block.name is None:
         assert block.values is not None
         block.name = cx.builder.table(block.values, block.type)
-    return block.name
+    return cx.builder.demand(block.name)
 
 
 def _type_of(block: Block) -> str:
@@ -289,16 +288,16 @@ def reduce(
     sizes: Shape,
     kept: Sequence[int],
     inputs: Sequence[Access],
-    starts: Sequence[tuple[int, IntegerType]],
+    starts: Sequence[tuple[int, IntegerType] | Block],
     step: Callable[[list[Scalar], list[str]], Sequence[str]],
 ) -> list[Block]:
     """Folds away the loops that are not `kept`. `step` takes elements, and the totals so far."""
     shape = tuple(sizes[number] for number in kept)
-    totals = [splat(cx, start, type, shape) for start, type in starts]
+    totals = [x if isinstance(x, Block) else splat(cx, *x, shape) for x in starts]
     if 0 in sizes:
         return totals
     names = _generic(cx, sizes, kept, inputs, [(name_of(cx, x), x.type) for x in totals], step)
-    return [replace(x, name=name, limits=None) for x, name in zip(totals, names, strict=True)]
+    return [Block(x.type, shape, name) for x, name in zip(totals, names, strict=True)]
 
 
 def fold(

@@ -77,6 +77,14 @@ def accept(cx: Context, value: Value) -> Value:
     return value
 
 
+def warn_of_dtype(cx: Context, wanted: IntegerType, used: IntegerType) -> None:
+    here = cx.builder.position
+    text = (
+        f"NumPy has no {wanted}, so this makes a {used}; to wrap at {wanted}, write {wanted}(...)"
+    )
+    cx.warnings = {here: report(here, "warning", text)} | cx.warnings
+
+
 def _widest(kind: Kind) -> IntegerType | None:
     typed = [tag for tag in kind.tags if isinstance(tag, IntegerType)]
     return max(typed, key=lambda type: type.width, default=None)

@@ -17,11 +17,13 @@ import numpy as np
 from scytale.frontends.python.model.integers import IntegerType, OddWidth
 from scytale.frontends.python.model.types import TensorType
 from scytale.support.errors import from_signal_handler
+from scytale.values.fixed import FixedNumber, FixedType
 
 _PLAIN_DATA: tuple[type, ...] = (
     *(int, float, complex, str, bytes, bytearray, list, tuple, dict, set, frozenset, range, slice),
     *(EllipsisType, type(iter([])), np.ndarray, np.generic, np.dtype),
     *(OddWidth, IntegerType, TensorType, datetime.date, datetime.timedelta),
+    *(FixedNumber, FixedType),
 )
 _STATELESS_PACKAGES = ("builtins", "collections", "copyreg", "datetime", "numpy", "scytale")
 
