@@ -33,6 +33,7 @@ nav:
       - reference/netlists.md
       - reference/mlir-input.md
       - reference/mlir-reals.md
+      - reference/types.md
       - reference/cli.md
       - reference/client-server.md
       - reference/serving.md

@@ -2,6 +2,7 @@
 
 #include "RustFunctions.h"
 #include "RustSyntax.h"
+#include "RustTypes.h"
 
 #include "scytale/Target/Emitters.h"
 
@@ -12,25 +13,6 @@ using namespace mlir;
 using namespace scytale;
 using namespace scytale::target;
 using llvm::formatv;
-
-/// A signless integer is signed here, as it is when the command line prints it.
-static std::string printScalarType(IntegerType type) {
-  unsigned width = type.getWidth();
-  if (type.isSignless() && width == 1)
-    return "bool";
-  if (llvm::isPowerOf2_32(width) && width >= 8 && width <= 128)
-    return (type.isUnsigned() ? "u" : "i") + std::to_string(width);
-  return formatv("{0}<{1}>", type.isUnsigned() ? "Unsigned" : "Signed", width);
-}
-
-static std::string printPortType(const Port &port) {
-  std::string type = printScalarType(port.element);
-  if (port.isSecret)
-    type = "Encrypted<" + type + ">";
-  for (int64_t size : llvm::reverse(port.shape))
-    type = formatv("[{0}; {1}]", type, size);
-  return type;
-}
 
 static std::string printNoise(ResultNoise noise) {
   return formatv("ResultNoise {{ computed: {0}, flooded: {1} }",
@@ -58,6 +40,39 @@ static std::string printCrossing(StringRef role, StringRef value,
                  floatLiteral(port.prediction->log2Variance));
 }
 
+static int64_t countElements(const Port &port) {
+  return ShapedType::getNumElements(port.shape);
+}
+
+/// The port at `position` of the `Columns` named `columns`, as a run takes it.
+static std::string printColumn(StringRef columns, size_t position,
+                               const Port &port) {
+  if (port.shape.empty())
+    return formatv("&{0}.scalar::<{1}>({2})?", columns, printElementType(port),
+                   position);
+  return formatv("&*{0}.array::<{1}, {2}>({3}, {4}, {5})?", columns,
+                 printElementType(port), countElements(port), position,
+                 port.element.getWidth(),
+                 port.isSecret ? "Some(evaluator.identity())" : "None");
+}
+
+/// Makes one declared result of its ports. `valueOf` names each in the run.
+static std::string
+printResult(const Declaration &result,
+            llvm::function_ref<std::string(const Port &)> valueOf) {
+  if (result.isPlain)
+    return printCrossing("result", valueOf(result.ports[0]), result.ports[0]);
+  std::string text = "scytale_runtime::Columns::default()";
+  for (const Port &port : result.ports) {
+    std::string type = printElementType(port);
+    if (!port.shape.empty())
+      type = formatv("[{0}; {1}]", type, countElements(port));
+    text += formatv("\n            .with::<{0}>(&{1})", type,
+                    printCrossing("result", valueOf(port), port));
+  }
+  return text + "\n            .gather()?";
+}
+
 static void printTypedFunction(const Program &program,
                                const RustFunctions &functions,
                                raw_ostream &out) {
@@ -65,21 +80,34 @@ static void printTypedFunction(const Program &program,
   for (StringRef reserved : {"evaluator", "rt", "results"})
     scope.claim(reserved);
   std::string name = Identifiers().claim(func::FuncOp(program.entry).getName());
-  std::string arguments;
+  RustTypes types;
+  std::vector<Declaration> inputs = types.declare(program.arguments);
+  std::vector<Declaration> outputs = types.declare(program.results);
+  std::string arguments, spreading;
 
-  out << "/// Runs `" << name << "` on encrypted arguments.\n"
+  out << types.getDefinitions() << "/// Runs `" << name
+      << "` on encrypted arguments.\n"
       << "pub fn " << name << "(\n    evaluator: &Evaluator,\n";
-  for (const Port &port : program.arguments) {
-    std::string argument = scope.claim(port.name);
-    out << "    " << argument << ": &" << printPortType(port) << ",\n";
-    arguments += ", &" + printCrossing("argument", argument, port);
+  for (const Declaration &input : inputs) {
+    std::string argument = scope.claim(input.name);
+    out << "    " << argument << ": &" << input.type << ",\n";
+    if (!input.isPlain)
+      spreading += formatv("    let {0} = scytale_runtime::Columns::of({0});\n",
+                           argument);
+    for (auto [position, port] : llvm::enumerate(input.ports)) {
+      std::string value =
+          input.isPlain ? argument : printColumn(argument, position, port);
+      arguments += ", &" + printCrossing("argument", value, port);
+    }
   }
   auto result = [&](size_t position) {
     bool isTuple = func::FuncOp(program.entry).getNumResults() > 1;
     return isTuple ? "&results." + std::to_string(position) : "&results";
   };
-  out << ") -> Result<" << tuple(program.results, printPortType) << "> {\n"
-      << "    evaluator.run(PARAMETERS, |rt| {\n"
+  out << ") -> Result<"
+      << tuple(outputs, [](const Declaration &output) { return output.type; })
+      << "> {\n"
+      << spreading << "    evaluator.run(PARAMETERS, |rt| {\n"
       << "        rt.set_refreshed_noise(" << printNoise(program.refreshed)
       << ");\n"
       << "        let results = circuit::" << functions.entryName << "(rt"
@@ -88,11 +116,11 @@ static void printTypedFunction(const Program &program,
     out << formatv("        rt.set_status({0}, circuit::{1}, {2}, {3});\n",
                    result(program.results.size()), functions.checksName,
                    status->longestPath, printNoise(status->port));
-  std::string results =
-      tuple(llvm::seq(program.results.size()), [&](size_t position) {
-        return printCrossing("result", result(position),
-                             program.results[position]);
-      });
+  std::string results = tuple(outputs, [&](const Declaration &output) {
+    return printResult(output, [&](const Port &port) {
+      return result(&port - program.results.data());
+    });
+  });
   out << "        Ok(" << results << ")\n    })\n}\n";
 }
 

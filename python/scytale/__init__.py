@@ -5,7 +5,8 @@ import re
 from typing import TYPE_CHECKING, Any
 
 from scytale.client.batch_file import BatchFile
-from scytale.client.ciphertexts import Ciphertexts, Encrypted
+from scytale.client.ciphertexts import Ciphertexts
+from scytale.client.encrypted import Encrypted
 from scytale.client.interface import Interface
 from scytale.client.keys import ClientKey, Evaluator, PublicKey, ServerKey
 from scytale.support.errors import (

@@ -140,6 +140,8 @@ class Port:
         shape: Sequence[int],
         secret: bool,
         path: Sequence[str | None],
+        encoding: str | None = None,
+        records: Sequence[str] = ...,
     ) -> Port: ...
     @property
     def name(self) -> str: ...
@@ -156,6 +158,12 @@ class Port:
     @property
     def path(self) -> list[str | None]: ...
     @property
+    def records(self) -> list[str]: ...
+    @property
+    def encoding(self) -> str | None:
+        """As JSON."""
+
+    @property
     def type(self) -> Type: ...
     @property
     def bounds(self) -> tuple[int, int]: ...
@@ -164,7 +172,7 @@ class Port:
 
 @final
 class Type:
-    """An integer, an array or a record. `str` gives it as a signature shows it."""
+    """The type of a whole value. `str` gives it as a signature shows it."""
 
     @staticmethod
     def group(ports: Sequence[Port]) -> list[tuple[str, Type, int]]:
@@ -172,16 +180,16 @@ class Type:
 
     @property
     def shape(self) -> list[int]: ...
-    @property
-    def has_fields(self) -> bool:
-        """Whether it is a record, or an array of them."""
-
+    def to_json(self) -> str: ...
     def encode(
         self, name: str, depth: int, value: object, spelling: str | None = None
     ) -> list[list[int]]:
         """Checks a value for the piece that `depth` indices select; gives each port's elements."""
 
-    def decode(self, ports: Sequence[Sequence[int]], unsigned: bool) -> int | list[Any]: ...
+    def decode(self, name: str, ports: Sequence[Sequence[int]], unsigned: bool) -> Any:
+        """A record is a list, fixed point its integer, and a date or an enum's member text."""
+
+    def decode_to_json(self, name: str, ports: Sequence[Sequence[int]], unsigned: bool) -> str: ...
 
 @final
 class Program:

@@ -48,7 +48,7 @@ def test_ambiguous_entry_lists_the_candidates(shell):
         (["--secret", "absent"], "absent"),
         (["--secret", "1,2"], "it contains ','"),
         (["--bind", "threshold=9999999"], "9999999"),
-        (["--bind", "threshold=1.5"], "--bind threshold: '1.5' is not an integer"),
+        (["--bind", "threshold=1.5"], "cannot bind 'threshold': '1.5' is not an integer"),
         (["--bind", "weights=[1,2]"], "weights"),
         (["--bind", "features=[1,2,3,4]"], "features"),
         (["--params", "absent"], "paper-1"),

@@ -85,3 +85,36 @@ def test_checks_fail_and_the_first_failure_stays(tmp_path):
         "2",
         *['step.py:4: check failed (loop bound): x is "two"'] * 3,
     ]
+
+
+SALES_MAIN = """
+use sales::scytale_runtime::{Bytes, ClientKey, Evaluator, F16, Parameters, Rows, Str};
+use sales::{Sale, Tier};
+
+fn main() -> Result<(), Box<dyn std::error::Error>> {
+    let client = ClientKey::generate(&Parameters::from_json(sales::PARAMETERS)?)?;
+    let server = Evaluator::new(&client.server_key()?);
+    let (item, day, price) = (Str::new("té")?, "2024-02-29".parse()?, "-1.3".parse()?);
+    let sale = Sale { item, day, price, tier: Tier::Basic };
+    let weight = client.encrypt(&F16::new(0.5)?)?;
+    for rows in [vec![sale], vec![]] {
+        let table = client.encrypt(&Rows::new(rows.clone())?)?;
+        let (back, half, tag) = sales::sales(&server, &table, &weight, &Bytes::new(*b"a")?)?;
+        assert_eq!(*client.decrypt(&back)?, rows);
+        let prices: Vec<_> = rows.iter().map(|row| row.price.to_f64()).collect();
+        println!("{prices:?} {} {:?}", client.decrypt(&half)?.to_f64(), &*tag);
+    }
+    println!("{}", Str::<4>::new("abcde").unwrap_err());
+    Ok(())
+}
+"""
+
+
+def test_records_and_text_cross_as_themselves(shell):
+    source = ROOT / "tests" / "python" / "programs" / "sales.mlir"
+    assert shell.run("compile", source, "--emit", "rust", "-o", "sales").returncode == 0
+    assert run_crate(shell.folder / "sales", SALES_MAIN).splitlines() == [
+        "[-1.25] 0.5 [97]",
+        "[] 0.5 [97]",
+        '"abcde" has 5 bytes, but there is room for 4',
+    ]

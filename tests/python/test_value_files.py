@@ -8,6 +8,7 @@ import pytest
 
 from conftest import ROOT
 from scytale import InputError
+from scytale.values.signature import Port
 from scytale.values.value_files import read_value
 
 SCORE = ROOT / "examples" / "score.mlir"
@@ -21,7 +22,7 @@ def npy(array):
 
 def read(folder, contents):
     (folder / "value").write_bytes(contents)
-    return read_value(f"@{folder / 'value'}")
+    return read_value(f"@{folder / 'value'}", Port("x", 8, "signless", (), secret=True))
 
 
 @pytest.mark.parametrize(

@@ -14,7 +14,7 @@ from scytale.client.keys import ClientKey
 from scytale.client.protocol import read_token
 from scytale.support.errors import CheckError
 from scytale.values.inputs import read_pieces
-from scytale.values.literals import Value
+from scytale.values.signature import Results
 
 
 def add_arguments(parser: Parser) -> None:
@@ -68,7 +68,7 @@ def execute(parser: Parser, given: argparse.Namespace) -> None:
         parser.error("give only one of values and --inputs")
     key, server_key = ClientKey.load(given.keys / "client.key"), given.keys / "server.key"
 
-    def decrypt(results: Ciphertexts) -> list[Value] | CheckError:
+    def decrypt(results: Ciphertexts) -> Results | CheckError:
         try:
             return key.decrypt_to_lists(results, unsigned=given.unsigned)
         except CheckError as error:

@@ -9,7 +9,7 @@ from scytale.client.batch_file import BatchFile, load_ciphertexts
 from scytale.client.ciphertexts import Ciphertexts
 from scytale.client.keys import ClientKey
 from scytale.support.errors import CheckError
-from scytale.values.literals import Value
+from scytale.values.signature import Results
 
 
 def add_arguments(parser: Parser) -> None:
@@ -22,7 +22,7 @@ def execute(_: Parser, given: argparse.Namespace) -> None:
     contents = load_ciphertexts(given.file)
     key = ClientKey.load(given.key)
 
-    def decrypt(row: Ciphertexts) -> list[Value] | CheckError:
+    def decrypt(row: Ciphertexts) -> Results | CheckError:
         try:
             return key.decrypt_to_lists(row, unsigned=given.unsigned)
         except CheckError as error:

@@ -27,7 +27,7 @@ def add_arguments(parser: Parser) -> None:
         metavar="VALUE",
         nargs="*",
         default=[],
-        help="one for each secret argument: an integer, a JSON list, or @FILE (@- is stdin)",
+        help="one for each secret argument: a number, JSON, or @FILE (@- is stdin)",
     )
     parser.add_argument(
         "--key", metavar="FILE", type=Path, required=True, help="a client key or a public key"

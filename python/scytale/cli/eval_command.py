@@ -130,5 +130,6 @@ class _Calls:
 
 def _other_public_arguments(signature: Signature, values: Sequence[tuple[str, Value]]) -> Signature:
     named = {port for name, _ in values for port in signature.find(name)[0].ports}
-    rest = tuple(port for port in signature.arguments if not port.secret and port not in named)
+    named.update(signature.secrets().arguments)
+    rest = tuple(port for port in signature.arguments if port not in named)
     return dataclasses.replace(signature, arguments=rest)

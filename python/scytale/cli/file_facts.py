@@ -27,15 +27,21 @@ def _of_identity(identity: _runtime.KeyIdentity) -> Facts:
     return facts | {"key_id": identity.id.hex()}, [*lines, ("key", identity.id.hex())]
 
 
-def _without_empty_path(fields: list[tuple[str, object]]) -> dict[str, object]:
-    """Only the field of a struct has a path."""
-    return {name: value for name, value in fields if (name, value) != ("path", ())}
+def _of_port(port: Port) -> dict[str, Any]:
+    """Only a port that has them lists its path, its records and its encoding."""
+    facts = dataclasses.asdict(port) | {"encoding": port.encoding and port.encoding.to_fields()}
+    optional = ("path", "records", "encoding")
+    return {name: value for name, value in facts.items() if value or name not in optional}
 
 
 def _of_signature(path: Path) -> Facts:
     interface = Interface.load(path)
     facts, lines = _of_parameters(interface.parameters)
-    facts |= dataclasses.asdict(interface.signature, dict_factory=_without_empty_path)
+    facts |= {
+        "name": interface.signature.name,
+        "arguments": list(map(_of_port, interface.signature.arguments)),
+        "results": list(map(_of_port, interface.signature.results)),
+    }
     lines.append(("function", str(interface.signature)))
     if names := interface.signature.result_names:
         lines.append(("results", ", ".join(names)))
@@ -83,9 +89,7 @@ def _of_bundle(bundle: _runtime.Bundle) -> Facts:
             "selectors": selectors,
         }
         status = any(secret.has_status for secret in secrets)
-        facts["values"].append(
-            dataclasses.asdict(port, dict_factory=_without_empty_path) | extras | {"status": status}
-        )
+        facts["values"].append(_of_port(port) | extras | {"status": status})
         notes = "" if noise is None else f", noise variance up to 2^{noise:.1f}"
         notes += ", as fresh bits" if fresh else ""
         notes += ", with selectors" if selectors else ""

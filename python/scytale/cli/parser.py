@@ -13,7 +13,7 @@ from scytale.values.literals import Value
 from scytale.values.signature import Signature
 from scytale.values.value_files import file_of, read_value
 
-_NEGATIVE_VALUE = re.compile(r"-[0-9][\w.+]*")
+_NEGATIVE_VALUE = re.compile(r"-(?:\.?[0-9][\w.+-]*|(?i:inf|infinity|nan))")
 _MAX_THREADS = 1024
 
 
@@ -150,9 +150,14 @@ def positional_values(signature: Signature, texts: Sequence[str]) -> list[Value]
     values = []
     for port, text in zip(signature.parameters, texts, strict=True):
         with reporting(f"argument {port.name}"):
-            values.append(read_value(text))
+            values.append(read_value(_unspaced(text), port))
         port.split((), values[-1], text.strip())
     return values
+
+
+def _unspaced(text: str) -> str:
+    """Takes off the space that `Parser.parse` has added."""
+    return text[1:] if text[:1] == " " and _NEGATIVE_VALUE.fullmatch(text[1:]) else text
 
 
 def named_values(
@@ -166,7 +171,7 @@ def named_values(
             parser.error(f"--arg expects ARG=VALUE, not {abridge(text)!r}")
         port, index = signature.find(name)
         with reporting(f"argument {name}"):
-            value = read_value(spelling)
+            value = read_value(spelling, port, len(index))
         port.split(index, value, spelling.strip())
         pairs.append((name, value))
     return pairs

@@ -1,11 +1,11 @@
 """Prints each call's results, and reports the calls that failed a check."""
 
 import json
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from typing import TypeVar
 
 from scytale.support.errors import CheckError, ScytaleError, count
-from scytale.values.literals import Value
+from scytale.values.signature import Results
 
 _MAX_LISTED = 10
 
@@ -41,7 +41,7 @@ class Failures:
 
 
 def print_rows(
-    rows: Iterable[Sequence[Value] | CheckError],
+    rows: Iterable[Results | CheckError],
     *,
     as_json: bool,
     show: Callable[[str], None] = print,
@@ -51,7 +51,8 @@ def print_rows(
         if isinstance(row, CheckError):
             show(json.dumps({"error": str(row)}) if as_json else f"error: {one_line(str(row))}")
         else:
-            show(json.dumps(row) if as_json else " ".join(map(str, row)))
+            texts = row.to_json()
+            show(f"[{', '.join(texts)}]" if as_json else " ".join(texts))
 
 
 def one_line(text: str) -> str:

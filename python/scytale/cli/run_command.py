@@ -29,7 +29,7 @@ def add_arguments(parser: Parser) -> None:
         metavar="VALUE",
         nargs="*",
         default=[],
-        help="after any more sources, one for each argument: an integer, a JSON list, or @FILE",
+        help="after any more sources, one for each argument: a number, JSON, or @FILE",
     )
     parser.add_argument(
         "--inputs",

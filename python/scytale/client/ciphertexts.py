@@ -1,43 +1,27 @@
-"""Encrypted values, and the files that carry them between a client and a server."""
+"""The files that carry encrypted values between a client and a server."""
 
-import dataclasses
-import math
+import itertools
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, cast
 
 from scytale import _runtime
+from scytale.client.encrypted import Encrypted, decode, rename
 from scytale.support import files
 from scytale.support.errors import CheckError, InputError, reporting
 from scytale.values import arrays
-from scytale.values.signature import Port, label
+from scytale.values.signature import Port, Record, group, is_named, label
+
+_Entry = tuple[Port | Record, list[_runtime.Part]]
 
 
-@dataclasses.dataclass(frozen=True, eq=False)
-class Encrypted:
-    """An encrypted integer or tensor. It is a valid argument of any program on its key."""
+class _Unpacked(tuple[Any, ...]):
+    """Results, with the parts of those public ones whose plain values do not tell their types."""
 
-    port: Port
-    elements: Sequence[_runtime.Ciphertext]
-    """In row-major order."""
-    is_result: bool = False
+    public: dict[int, list[_runtime.Part]]
 
-    @property
-    def shape(self) -> tuple[int, ...]:
-        return self.port.shape
-
-    def __getitem__(self, position: int) -> "Encrypted":
-        if not self.shape:
-            raise TypeError("an encrypted integer has no elements")
-        size = math.prod(self.shape[1:])
-        start = size * range(self.shape[0])[position]
-        return Encrypted(self.port.piece([position]), self.elements[start : start + size])
-
-    def __bool__(self) -> bool:
-        raise TypeError("an encrypted value has no truth value; decrypt it first")
-
-    def __repr__(self) -> str:
-        return f"<Encrypted: {self.port.describe_type()}>"
+    def __reduce__(self) -> tuple[Any, ...]:
+        return tuple, (tuple(self),)
 
 
 class Ciphertexts(Mapping[str, Any]):
@@ -51,9 +35,13 @@ class Ciphertexts(Mapping[str, Any]):
         self.bundle = bundle
         self.origin = origin
         """The file that it came from, for errors to name."""
-        self._parts = {label(part.port.name, part.index): part for part in bundle.parts}
-        if len(self._parts) != len(bundle.parts):
+        entries = list(_entries(bundle.parts))
+        self._entries = dict(entries)
+        if len(self._entries) != len(entries):
             raise InputError("two of the values have the same name")
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self).from_bytes, (self.to_bytes(),)
 
     @classmethod
     def load(cls, path: str | Path) -> "Ciphertexts":
@@ -69,8 +57,10 @@ class Ciphertexts(Mapping[str, Any]):
     def of_results(cls, identity: _runtime.KeyIdentity, results: Any) -> "Ciphertexts":
         """Gathers what `evaluate` returned: one value, or a tuple of them."""
         values = results if isinstance(results, tuple) else (results,)
+        public = values.public if isinstance(values, _Unpacked) else {}
         with reporting():
-            parts = list(map(_result, _result_names(values), values))
+            named = enumerate(zip(_result_names(values), values, strict=True))
+            parts = [part for at, each in named for part in public.get(at) or _result(*each)]
             return cls(_runtime.Bundle(identity, parts, holds_results=True))
 
     @classmethod
@@ -114,25 +104,46 @@ class Ciphertexts(Mapping[str, Any]):
             raise failure
         if not self.bundle.holds_results:
             return dict(self)
-        return next(iter(self.values())) if len(self) == 1 else tuple(self.values())
+        if len(self) == 1:
+            return next(iter(self.values()))
+        entries = enumerate(self._entries.values())
+        public = {
+            at: x for at, (each, x) in entries if not (each.secret or each.layout.is_integers)
+        }
+        if not public:
+            return tuple(self.values())
+        results = _Unpacked(self.values())
+        results.public = public
+        return results
 
     def __getitem__(self, name: str) -> Any:
-        part = self._parts[name]
-        port = Port.from_runtime(part.port)
-        if port.secret:
-            return Encrypted(
-                port, cast(list[_runtime.Ciphertext], part.elements), self.bundle.holds_results
-            )
-        return arrays.to_python(port, port.nest(cast(list[int], part.elements)))
+        whole, parts = self._entries[name]
+        columns = [cast(list[Any], part.elements) for part in parts]
+        if not whole.secret:
+            return decode(whole, columns)
+        elements = list(itertools.chain.from_iterable(columns))
+        return Encrypted(whole, elements, self.bundle.holds_results, self.bundle.identity)
 
     def __iter__(self) -> Iterator[str]:
-        return iter(self._parts)
+        return iter(self._entries)
 
     def __len__(self) -> int:
-        return len(self._parts)
+        return len(self._entries)
 
     def __repr__(self) -> str:
         return f"<Ciphertexts: {', '.join(self)}>"
+
+
+def _entries(parts: Sequence[_runtime.Part]) -> Iterator[tuple[str, _Entry]]:
+    """A record or a table is one value. Each field of a struct with no type name stands alone."""
+    rest = iter(parts)
+    for whole in group([Port.from_runtime(part.piece) for part in parts]):
+        own = list(itertools.islice(rest, len(whole.ports)))
+        if isinstance(whole, Record) and (whole.layout.leaf.name or whole.layout.kind == "rows"):
+            yield whole.name, (whole, own)
+        else:
+            for part in own:
+                yield label(part.port.name, part.index), (Port.from_runtime(part.port), [part])
 
 
 def _result_names(values: Sequence[Any]) -> list[str]:
@@ -140,23 +151,23 @@ def _result_names(values: Sequence[Any]) -> list[str]:
     by_position = [f"result{position}" for position in range(len(values))]
     names = [
         value.port.name
-        if isinstance(value, Encrypted) and value.is_result and value.port.is_named
+        if isinstance(value, Encrypted) and value.is_result and is_named(value.port.name)
         else default
         for value, default in zip(values, by_position, strict=True)
     ]
     return names if len(set(names)) == len(names) else by_position
 
 
-def _result(name: str, value: Any) -> _runtime.Part:
+def _result(name: str, value: Any) -> list[_runtime.Part]:
     if isinstance(value, Encrypted):
-        port = value.port
-        if name != port.name:
-            port = dataclasses.replace(port, name=name, path=())
-        return _runtime.Part(port.to_runtime(), (), value.elements)
+        whole = value.port
+        ports = whole.ports if name == whole.name else rename(whole, name)
+        pairs = zip(ports, value.shares, strict=True)
+        return [_runtime.Part(port.to_runtime(), (), elements) for port, (_, elements) in pairs]
     # A public result is a plain int or array, and has lost its declared type.
     elements = arrays.from_python(value.ravel() if hasattr(value, "ravel") else [value])
     if not all(isinstance(element, int) for element in elements):
         raise InputError(f"expected what `evaluate` returns, not a {type(value).__name__}")
     width = max([63, *(element.bit_length() for element in elements)]) + 1
     port = Port(name, width, "signed", getattr(value, "shape", ()), secret=False)
-    return _runtime.Part(port.to_runtime(), (), elements)
+    return [_runtime.Part(port.to_runtime(), (), elements)]

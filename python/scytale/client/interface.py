@@ -1,16 +1,17 @@
 """A program as its clients see it: enough to encrypt for it, and nothing of its body."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, Literal
 
 from scytale import _runtime
-from scytale.client.ciphertexts import Ciphertexts, Encrypted
+from scytale.client.ciphertexts import Ciphertexts
+from scytale.client.encrypted import Encrypted
 from scytale.client.keys import ClientKey, PublicKey
 from scytale.support import files
 from scytale.support.errors import InputError, reporting
-from scytale.values import arrays
-from scytale.values.signature import Port, Signature, check_disjoint
+from scytale.values.signature import Port, Record, Signature, check_disjoint, in_use, label
 
 Named = Iterable[tuple[str, Any]]
 """Values after what they are for: an argument's name or position, with any indices."""
@@ -29,6 +30,10 @@ class Interface:
             tuple(map(Port.from_runtime, native.arguments)),
             tuple(map(Port.from_runtime, native.results)),
         )
+        self._secrets = self.signature.secrets()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self).from_bytes, (self.to_bytes(),)
 
     @classmethod
     def load(cls, path: str | Path) -> "Interface":
@@ -56,18 +61,18 @@ class Interface:
 
         They are sent as fresh bits, which a server reads with no bootstrap.
         """
-        return self.encrypt_named(key, self.signature.secrets().name_values(values, named))
+        return self.encrypt_named(key, self._secrets.name_values(values, named))
 
     def encrypt_digits(
         self, key: ClientKey | PublicKey, /, *values: Any, **named: Any
     ) -> Ciphertexts:
         """As `encrypt`, but as bare digits, like results. Each one that is read is bootstrapped."""
-        pairs = self.signature.secrets().name_values(values, named)
+        pairs = self._secrets.name_values(values, named)
         return self.encrypt_named(key, pairs, form="digits")
 
     def encrypt_selectors(self, key: ClientKey, /, *values: Any, **named: Any) -> Ciphertexts:
         """As `encrypt`, with a selector for each bit: far larger, but needing no expansion."""
-        pairs = self.signature.secrets().name_values(values, named)
+        pairs = self._secrets.name_values(values, named)
         return self.encrypt_named(key, pairs, form="selectors")
 
     def encrypt_named(
@@ -76,21 +81,27 @@ class Interface:
         if not isinstance(key, ClientKey | PublicKey):
             kind = type(key).__name__
             raise InputError(f"encrypting takes a ClientKey or a PublicKey, not {kind}")
-        pieces = [piece for named in values for piece in self.signature.find_ports(*named)]
+        pieces = [piece for named in values for piece in self._encode_secret(*named)]
         check_disjoint([(port.name, index) for port, index, _ in pieces])
         with reporting():
             key.native.identity.check_serves(self.parameters)
-            clear = []
-            for port, index, value in pieces:
-                if not port.secret:
-                    raise InputError(f"argument {port.name} is public, so the server supplies it")
-                clear.append((port.flatten_piece(index, arrays.from_python(value)), port.width))
-            encrypted = key.native.encrypt(clear, form)
+            encrypted = key.native.encrypt([(x, port.width) for port, _, x in pieces], form)
             parts = [
-                _runtime.Part(port.piece(index).to_runtime(), index, elements)
+                _runtime.Part(port.to_runtime(), index, elements)
                 for (port, index, _), elements in zip(pieces, encrypted, strict=True)
             ]
             return Ciphertexts(_runtime.Bundle(key.native.identity, parts, holds_results=False))
+
+    def _encode_secret(
+        self, name: str, value: Any
+    ) -> list[tuple[Port, tuple[int, ...], Sequence[int]]]:
+        """What each secret port gets: its piece's type, indices and elements."""
+        whole, index = self.signature.find(name)
+        if not whole.secret:
+            raise InputError(f"argument {whole.name} is public, so the server supplies it")
+        found = self._secrets.find_ports(label(whole.name, index), value)
+        shares = in_use((port.piece(index), port.flatten_piece(index, x)) for port, _, x in found)
+        return [(port, index, elements) for port, elements in shares if port.secret]
 
     def join(
         self, sources: Sequence[Ciphertexts], values: Named
@@ -101,21 +112,27 @@ class Interface:
             for number, source in enumerate(sources, start=1)
         ]
         with reporting():
-            pieces = (piece for named in values for piece in self.signature.find_ports(*named))
-            own = [part for piece in pieces for part in _parts(*piece)]
+            own = [part for name, x in values for part in _parts(*self.signature.find(name), x)]
             return self._native.join(bundles, own)
 
 
-def _parts(port: Port, index: tuple[int, ...], value: Any) -> Iterator[_runtime.Part]:
+def _parts(whole: Port | Record, index: tuple[int, ...], value: Any) -> Iterator[_runtime.Part]:
     """What a server passes for an argument: a public value, an `Encrypted`, or lists of those."""
+    is_list = isinstance(value, list | tuple)
     if isinstance(value, Encrypted):
-        given = Port(port.name, value.port.width, port.signedness, value.shape, secret=True)
-        yield _runtime.Part(given.to_runtime(), index, value.elements)
-    elif not port.secret:
-        elements = port.flatten_piece(index, arrays.from_python(value))
-        yield _runtime.Part(port.piece(index).to_runtime(), index, elements)
-    elif isinstance(value, list | tuple):
+        for port, (given, elements) in value.match(whole):
+            own = replace(given, name=port.name, signedness=port.signedness, path=(), records=())
+            yield _runtime.Part(own.to_runtime(), index, elements)
+    elif not whole.secret:
+        for port, share in (
+            whole.split(index, value) if isinstance(whole, Record) else [(whole, value)]
+        ):
+            elements = port.flatten_piece(index, share)
+            yield _runtime.Part(port.piece(index).to_runtime(), index, elements)
+    elif is_list and whole.layout.kind == "rows" and value:
+        yield from _parts(whole, index, Encrypted.stack(value))
+    elif is_list and len(index) < len(whole.layout.shape):
         for position, item in enumerate(value):
-            yield from _parts(port, (*index, position), item)
+            yield from _parts(whole, (*index, position), item)
     else:
-        raise InputError(f"argument {port.name} is secret, so it must be encrypted")
+        raise InputError(f"argument {whole.name} is secret, so it must be encrypted")

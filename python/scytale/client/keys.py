@@ -3,6 +3,9 @@
 Keys belong to a parameter set, and serve every program compiled for it.
 """
 
+import dataclasses
+import datetime
+import enum
 from collections.abc import Mapping
 from dataclasses import KW_ONLY, dataclass, field, replace
 from functools import cached_property
@@ -10,13 +13,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar, cast
 
 from scytale import _runtime
-from scytale.client.ciphertexts import Ciphertexts, Encrypted
+from scytale.client.ciphertexts import Ciphertexts
+from scytale.client.encrypted import Encrypted, decode
 from scytale.parameters import parameter_file
 from scytale.support import files
 from scytale.support.errors import CheckError, InputError, reporting
-from scytale.values import arrays
-from scytale.values.literals import Value
-from scytale.values.signature import Port, group, nest
+from scytale.values.signature import Port, Results, group, nest
 
 if TYPE_CHECKING:
     from distributed import Client
@@ -220,7 +222,7 @@ class ClientKey(_Key[_runtime.ClientKey]):
             return PublicKey(self.native.public_key())
 
     def decrypt(self, value: Any, *, unsigned: bool = False) -> Any:
-        """Gives an int for an encrypted integer, and a NumPy array for a tensor.
+        """Gives an int for an integer, a NumPy array for a tensor, and other types as themselves.
 
         It takes whatever `evaluate` or `encrypt` returns, and keeps its structure. It raises a
         `CheckError` if the call failed a check, or an earlier call whose results that one took.
@@ -232,21 +234,23 @@ class ClientKey(_Key[_runtime.ClientKey]):
             value = value.unpack()
         if isinstance(value, Encrypted):
             with reporting():
-                plain = value.port.nest(self.native.decrypt(value.elements), unsigned=unsigned)
-            return arrays.to_python(value.port, plain, unsigned=unsigned)
+                plain = [self.native.decrypt(x) if port.secret else x for port, x in value.shares]
+            return decode(value.port, plain, unsigned=unsigned)
+        if hasattr(value, "_fields"):
+            return value._make(self.decrypt(item, unsigned=unsigned) for item in value)
         if isinstance(value, Mapping):
             return {name: self.decrypt(item, unsigned=unsigned) for name, item in value.items()}
         if isinstance(value, tuple | list):
             items = [self.decrypt(item, unsigned=unsigned) for item in value]
             return tuple(items) if isinstance(value, tuple) else items
-        if hasattr(value, "__index__"):
+        if _is_public_result(value):
             return value
         raise InputError(f"cannot decrypt a {type(value).__name__}")
 
     def decrypt_to_lists(
         self, ciphertexts: Ciphertexts | CheckError, *, unsigned: bool = False
-    ) -> list[Value]:
-        """Each value of a file, in order, as an int or nested lists."""
+    ) -> Results:
+        """Each value of a file, in order. An array of integers is nested lists."""
         ciphertexts = Ciphertexts.of_row(ciphertexts)
         self._check_owns(ciphertexts)
         if failure := ciphertexts.failure:
@@ -262,6 +266,12 @@ class ClientKey(_Key[_runtime.ClientKey]):
     def _check_owns(self, ciphertexts: Ciphertexts) -> None:
         with reporting(ciphertexts.origin):
             self.native.identity.check_owns(ciphertexts.bundle.identity)
+
+
+def _is_public_result(value: Any) -> bool:
+    is_number = hasattr(value, "__index__") or hasattr(value, "__float__")
+    is_record = dataclasses.is_dataclass(value)
+    return is_number or is_record or isinstance(value, datetime.date | enum.Enum | str | bytes)
 
 
 def _read_parameters(choice: str | Path) -> _runtime.Parameters:

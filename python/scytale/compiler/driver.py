@@ -1,12 +1,12 @@
 """Compiles MLIR to the `cggi` dialect, and that to a program or to Rust."""
 
-import json
 import os
 import re
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from scytale.compiler import binding
 from scytale.frontends.languages import read_source
 from scytale.frontends.options import CompileOptions
 from scytale.frontends.source import Source
@@ -32,6 +32,8 @@ class Module:
         options = replace(options, unchecked=options.unchecked or source.unchecked)
         if source.bind is not None:
             options = replace(options, secret=(), bind=source.bind)
+        elif source.ports:
+            options = replace(options, bind=binding.encode(source, options.bind))
         # The program records only the file's name, so it is the same wherever it is compiled.
         # LLVM reads a leading `-` or `@` as an option or a file of options.
         name = re.sub("^(?=[-@])", "./", os.fsencode(source.path.name).decode(errors="replace"))
@@ -95,7 +97,9 @@ def _pipeline_options(options: CompileOptions, candidates: Sequence[str], scratc
     settings += [("secret", _argument(argument)) for argument in options.secret]
     if options.bind:
         # Other users can read a command line, and its length is limited.
-        lines = (f"{_argument(name)}={json.dumps(value)}\n" for name, value in options.bind.items())
+        lines = (
+            f"{_argument(name)}={binding.spell(name, x)}\n" for name, x in options.bind.items()
+        )
         scratch.add(_BOUND_VALUES, "".join(lines), Path(_BOUND_VALUES))
         settings.append(("bind-file", _BOUND_VALUES))
     return " ".join(f"{key}={{{value}}}" for key, value in settings if value is not None)

@@ -1,44 +1,41 @@
 """`@scytale.compile`, and the function that it makes."""
 
+import contextlib
 import contextvars
+import importlib
 import inspect
+import operator
 import sys
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, overload
+from typing import Any, Literal, overload
 
-import numpy as np
-
-from scytale.client.ciphertexts import Ciphertexts
-from scytale.client.keys import ClientKey, Evaluator, PublicKey, ServerKey
 from scytale.decorator import cache
+from scytale.decorator.program_function import (
+    Casts,
+    Compiled,
+    DetachedFunction,
+    ProgramFunction,
+    plain,
+)
 from scytale.frontends.options import CompileOptions
 from scytale.frontends.python import lowering
 from scytale.frontends.python.entry import Entry
 from scytale.frontends.python.lowering import Lowered
-from scytale.frontends.python.model.integers import OddWidth, exact
+from scytale.frontends.python.model.integers import exact
 from scytale.frontends.python.source import annotations
 from scytale.frontends.python.source.annotations import Declared, Parameter
-from scytale.server.program import Program
-from scytale.server.runner import Runner
-from scytale.support.errors import CheckError, ScytaleError
-from scytale.values.arrays import from_python
-from scytale.values.literals import Value
-from scytale.values.signature import Port
-
-if TYPE_CHECKING:
-    from distributed import Client
+from scytale.support.errors import ScytaleError
+from scytale.values.signature import Port, Record, Signature, nest
 
 _in_original = contextvars.ContextVar("in_original", default=False)
-_runners: dict[tuple[bytes, bool], Runner] = {}
 
 
-class CompiledFunction(Entry):
+class CompiledFunction(ProgramFunction, Entry):
     """A function that runs on encrypted data, as `scytale.compile` makes it.
 
     It compiles when it is first needed, and again after a change in anything that it reads.
-    Arguments are ints, nested lists or NumPy arrays. Results are ints, bools, NumPy arrays and
-    tuples of them. A call raises `CheckError` where the Python function would raise.
+    Its pickle holds the program, so it also runs where its source is not at hand.
     """
 
     def __init__(
@@ -51,7 +48,9 @@ class CompiledFunction(Entry):
         super().__init__(function, max_iter, scope, unchecked=options.unchecked)
         self._options = options
         self._lowered: Lowered | None = None
-        self._program: tuple[str, Program] | None = None
+        self._compiled: tuple[str, Compiled] | None = None
+        self._name = self.function.__name__
+        self._allows_insecure = options.allow_insecure_parameters
 
     def __repr__(self) -> str:
         return f"<compiled function {self.function.__qualname__}>"
@@ -60,154 +59,85 @@ class CompiledFunction(Entry):
         """Encrypts, evaluates and decrypts. The keys are made once in a process."""
         if _in_original.get():
             return self._run_as_helper(*arguments, **named)
-        return self._call(arguments, named, simulate=False)
+        return super().__call__(*arguments, **named)
 
-    def simulate(self, /, *arguments: Any, **named: Any) -> Any:
-        """Runs the compiled circuit in the clear, which is quick and gives the same results."""
-        return self._call(arguments, named, simulate=True)
+    def __reduce__(self) -> tuple[Any, ...]:
+        # Annotations may name classes that cannot be pickled, and the program has their types.
+        bare = [x.replace(annotation=x.empty) for x in self._parameters().parameters.values()]
+        detached = DetachedFunction(
+            self._name, inspect.Signature(bare), self._compile(), self._allows_insecure
+        )
+        return _unpickle, (self.function.__module__, self.function.__qualname__, detached)
 
-    def map(
-        self,
-        calls: Iterable[Sequence[Any]],
-        *,
-        simulate: bool = False,
-        cluster: "Client | None" = None,
-        checkpoint: str | Path | None = None,
-    ) -> list[Any]:
-        """Makes many calls, which share the cores.
+    def __deepcopy__(self, _: object) -> "CompiledFunction":
+        return self
 
-        Args:
-            calls: The arguments of each call, in order.
-            simulate: Whether to run in the clear.
-            cluster: A Dask client, whose workers then evaluate. The client key stays here.
-            checkpoint: A file that keeps finished calls, so that a later run can skip them.
-
-        Returns:
-            The result of each call, or its `CheckError` if it failed.
-        """
-        checked = (self._check_arguments(call, {}) for call in calls)
-        return self._run(checked, simulate=simulate, cluster=cluster, checkpoint=checkpoint)
-
-    def encrypt(self, key: ClientKey | PublicKey, /, *values: Any, **named: Any) -> Ciphertexts:
-        """Encrypts secret arguments, all or some. See `Interface.encrypt`."""
-        return self.program.encrypt(key, *values, **named)
-
-    def encrypt_digits(
-        self, key: ClientKey | PublicKey, /, *values: Any, **named: Any
-    ) -> Ciphertexts:
-        """Like `encrypt`, but in the form that results have. See `Interface.encrypt_digits`."""
-        return self.program.encrypt_digits(key, *values, **named)
-
-    def encrypt_selectors(self, key: ClientKey, /, *values: Any, **named: Any) -> Ciphertexts:
-        """Like `encrypt`, but larger and quicker to evaluate. See `Interface.encrypt_selectors`."""
-        return self.program.encrypt_selectors(key, *values, **named)
-
-    def evaluate(self, key: ServerKey | Evaluator, /, *values: Any, **named: Any) -> Any:
-        """Runs on encrypted arguments, with no secret key. See `Program.evaluate`."""
-        return self.program.evaluate(key, *values, **named)
-
-    def evaluate_rows(
-        self,
-        key: ServerKey | Evaluator,
-        rows: Iterable[Any],
-        *,
-        checkpoint: str | Path | None = None,
-    ) -> Iterator[Any]:
-        """Runs on many rows of encrypted arguments. See `Program.evaluate_rows`."""
-        return self.program.evaluate_rows(key, rows, checkpoint=checkpoint)
+    def __copy__(self) -> "CompiledFunction":
+        return self
 
     def original(self, /, *arguments: Any, **named: Any) -> Any:
         """Runs the Python function, on values of the annotated types."""
-        values = self._check_arguments(arguments, named)
+        ports = (port for parameter in self.declaration.parameters for port in _ports(parameter))
+        signature = Signature(self._name, tuple(ports), ())
+        # So the function sees what the program would: rounded numbers, and members for names.
+        values = nest(signature.parameters, signature.flatten(self._bind(arguments, named)))
         token = _in_original.set(True)
         try:
             with lowering.as_circuits_compute():
-                return _plain(self._run_in_python(values))
+                return plain(self._run_in_python(values))
         finally:
             _in_original.reset(token)
-
-    @property
-    def program(self) -> Program:
-        """The compiled program. It follows the constants and helpers that the function reads."""
-        source = self._lower().source
-        if self._program is None or self._program[0] != source.mlir:
-            self._program = source.mlir, cache.compile_source(source, self._options)
-        return self._program[1]
 
     @property
     def mlir(self) -> str:
         """The function as MLIR, which is what the compiler is given."""
         return self._lower().source.mlir
 
+    def _compile(self) -> Compiled:
+        lowered = self._lower()
+        if self._compiled is None or self._compiled[0] != lowered.source.mlir:
+            program = cache.compile_source(lowered.source, self._options)
+            casts = _casts(lowered.result, iter(program.signature.outputs))
+            self._compiled = lowered.source.mlir, Compiled(program, casts)
+        return self._compiled[1]
+
+    def _parameters(self) -> inspect.Signature:
+        return inspect.signature(self.function, follow_wrapped=False)
+
     def _lower(self) -> Lowered:
         if self._lowered is None or not self._lowered.is_current():
             self._lowered = self.lower(self.function.__name__)
         return self._lowered
 
-    def _bind(self, arguments: Sequence[Any], named: Mapping[str, Any]) -> inspect.BoundArguments:
-        try:
-            bound = inspect.signature(self.function, follow_wrapped=False).bind(*arguments, **named)
-        except TypeError as error:
-            raise TypeError(f"{self.function.__name__}(): {error}") from None
-        bound.apply_defaults()
-        return bound
-
-    def _check_arguments(self, arguments: Sequence[Any], named: Mapping[str, Any]) -> list[Value]:
-        parameters, given = self.declaration.parameters, self._bind(arguments, named).arguments
-        values = [from_python(given[parameter.name]) for parameter in parameters]
-        for parameter, value in zip(parameters, values, strict=True):
-            _port(parameter).flatten(value)
-        return values
-
-    def _call(self, arguments: Sequence[Any], named: Mapping[str, Any], *, simulate: bool) -> Any:
-        (result,) = self._run([self._check_arguments(arguments, named)], simulate=simulate)
-        if isinstance(result, CheckError):
-            raise result
-        return result
-
-    def _run(
-        self,
-        calls: Iterable[list[Value]],
-        *,
-        simulate: bool,
-        cluster: "Client | None" = None,
-        checkpoint: str | Path | None = None,
-    ) -> list[Any]:
-        program = self.program
-        assert self._lowered is not None
-        declared = self._lowered.result
-        key = (program.parameters.content_hash, simulate)
-        if key not in _runners:
-            allowed = self._options.allow_insecure_parameters
-            _runners[key] = Runner(
-                program.parameters, simulate=simulate, allow_insecure_parameters=allowed
-            )
-        runner = _runners[key] if cluster is None else _runners[key].with_cluster(cluster)
-        return [
-            row if isinstance(row, CheckError) else _plain(_nest(declared, iter(row)))
-            for row in runner.map(program, calls, checkpoint=checkpoint)
-        ]
-
     def _run_as_helper(self, /, *arguments: Any, **named: Any) -> Any:
-        return self._run_in_python(list(self._bind(arguments, named).arguments.values()))
+        return self._run_in_python(self._bind(arguments, named))
 
     def _run_in_python(self, values: Sequence[Any]) -> Any:
         pairs = zip(self.declaration.parameters, values, strict=True)
-        bound = inspect.signature(self.function, follow_wrapped=False).bind_partial()
+        bound = self._parameters().bind_partial()
         bound.arguments.update({parameter.name: parameter.type(x) for parameter, x in pairs})
         return _convert(self.declaration.result, self.checked(*bound.args, **bound.kwargs))
 
 
-def _port(parameter: Parameter) -> Port:
+def _unpickle(module: str, name: str, detached: DetachedFunction) -> ProgramFunction:
+    """The function of that name, if it is at hand and still compiles to the same program."""
+    with contextlib.suppress(ImportError, AttributeError, ScytaleError):
+        found = operator.attrgetter(name)(importlib.import_module(module))
+        if isinstance(found, CompiledFunction) and found.program.data == detached.program.data:
+            return found
+    return detached
+
+
+def _casts(declared: Declared, outputs: Iterator[Port | Record]) -> Casts:
+    if isinstance(declared, tuple):
+        return tuple(_casts(item, outputs) for item in declared)
+    return declared if next(outputs).layout.is_integers else None
+
+
+def _ports(parameter: Parameter) -> list[Port]:
     element, shape = annotations.parts(parameter.type)
     signedness: Literal["signed", "unsigned"] = "signed" if element.signed else "unsigned"
-    return Port(parameter.name, element.width, signedness, shape, parameter.secret)
-
-
-def _nest(declared: Declared, values: Iterator[Value]) -> Any:
-    if isinstance(declared, tuple):
-        return tuple(_nest(item, values) for item in declared)
-    return declared(next(values))
+    return [Port(parameter.name, element.width, signedness, shape, parameter.secret)]
 
 
 def _convert(declared: "Declared | None", value: Any) -> Any:
@@ -220,19 +150,6 @@ def _convert(declared: "Declared | None", value: Any) -> Any:
     if exact(value).shape != annotations.parts(declared)[1]:
         raise ScytaleError(f"the function should return {declared}")
     return declared(value)
-
-
-def _plain(value: Any) -> Any:
-    """A result as users get it: a Python int or bool, or a NumPy array."""
-    if isinstance(value, tuple):
-        return tuple(map(_plain, value))
-    if isinstance(value, list):
-        array = np.array(exact(value).tolist())
-        # NumPy makes floats of a list in which only some ints need a U64.
-        return array if array.dtype.kind != "f" else exact(value)
-    if isinstance(value, np.ndarray | np.generic | OddWidth):
-        return np.array(value) if value.shape else value.item()
-    return value
 
 
 Decorator = Callable[[Callable[..., Any]], CompiledFunction]

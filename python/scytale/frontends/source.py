@@ -1,11 +1,12 @@
 """What every frontend gives the compiler."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from scytale.values.literals import Value
+from scytale.values.signature import Port
 
 # The codes are those of lib/Transforms/Frontend/DiagnosticCodes.h.
 _MLIR_ADVICE = {
@@ -33,6 +34,8 @@ class Source:
     """Where the MLIR's arguments are not the source's: --bind for them, with --secret applied."""
     unchecked: bool = False
     """Whether the source itself asks for --unchecked."""
+    ports: Sequence[Port] = ()
+    """The entry's arguments, if the frontend knows them. --bind is then encoded by their types."""
 
     def advise(self, diagnostics: str) -> str:
         """Puts advice in the place of each error's code."""

@@ -44,6 +44,9 @@ class ProgramFile:
             counts = {key: value for key, value in self.report.items() if key in _COUNTS}
             self.report["fed_back"] = counts
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self.data,)
+
     @classmethod
     def load(cls, path: str | Path) -> "Self":
         with reporting(path):

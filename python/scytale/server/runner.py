@@ -16,7 +16,7 @@ from scytale.server.ordering import in_order
 from scytale.server.program import Program
 from scytale.support.errors import CheckError, reporting
 from scytale.values.literals import Value
-from scytale.values.signature import Port, nest
+from scytale.values.signature import Port, Results, in_use, nest
 
 if TYPE_CHECKING:
     from distributed import Client
@@ -78,7 +78,7 @@ class Runner:
         unsigned: bool = False,
         progress: Progress = None,
         checkpoint: str | Path | None = None,
-    ) -> Generator[list[Value] | CheckError, None, None]:
+    ) -> Generator[Results | CheckError, None, None]:
         """Yields each call's results, in order. It reads `calls` only as it needs them.
 
         A call that fails a check yields its `CheckError`, and the others go on.
@@ -106,10 +106,12 @@ class Runner:
 
     def _encrypt(self, ports: Sequence[Port], row: _Plain) -> Row:
         pairs = list(zip(ports, row, strict=True))
-        secrets = [(elements, port.width) for port, elements in pairs if port.secret]
+        # The unused rows of a table are never read, so one ciphertext stands for them all.
+        used = zip(in_use(pairs), row, strict=True)
+        secrets = [(own or whole[:1], port.width) for (port, own), whole in used if port.secret]
         with reporting():
             encrypted = iter(self._key.encrypt(secrets, self._form))
-        return [next(encrypted) if port.secret else elements for port, elements in pairs]
+        return [_pad(next(encrypted), len(x)) if port.secret else x for port, x in pairs]
 
     def _decrypt(self, ports: Sequence[Port], row: Outcome) -> _Decrypted:
         if isinstance(row, _runtime.Check):
@@ -122,6 +124,10 @@ class Runner:
                 ]
         except CheckError as error:
             return error.with_traceback(None)
+
+
+def _pad(elements: list[_runtime.Ciphertext], length: int) -> list[_runtime.Ciphertext]:
+    return elements + elements[-1:] * (length - len(elements))
 
 
 def _encode(row: _Decrypted) -> bytes:

@@ -1,34 +1,53 @@
 """The names at the head of a table, or in a JSON object, and the call that their values make."""
 
+import re
 from collections.abc import Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from scytale.support.errors import InputError
+from scytale.support.errors import InputError, abridge
+from scytale.values.layout import Layout
 from scytale.values.literals import Value
 from scytale.values.signature import Port, Record, Signature, check_disjoint, label
 
 Pieces = list[tuple[str, Value]]
 """Values, each after the name of an argument or of a piece of one, such as `bids[3]`."""
+_Steps = tuple[int | str, ...]
+
+_STEP = re.compile(r"\.([^.\[]+)|\[\s*([0-9]{1,18})\s*\]")
 
 
 class Column(NamedTuple):
     argument: Port | Record
     indices: tuple[int, ...]
+    fields: _Steps
+    """The way on from there, which starts with a field's name."""
+    layout: Layout
+
+    @property
+    def key(self) -> tuple[str, _Steps]:
+        return self.argument.name, self.indices + self.fields
 
     @property
     def label(self) -> str:
-        return label(self.argument.name, self.indices)
+        return label(*self.key)
 
 
 class Columns:
-    """The columns that name an argument or a piece of one, in any case. Others are skipped."""
+    """The columns that name an argument or a piece of one, in any case. Others are skipped.
+
+    A field is `sale.price`, or just `price` if only one argument has such a field.
+    """
 
     def __init__(self, titles: Sequence[str], signature: Signature) -> None:
         self._signature = signature
-        found = enumerate(_find_column(title, signature) for title in titles)
-        self.by_position = {position: column for position, column in found if column}
-        self._keys = [(each.argument.name, each.indices) for each in self.by_position.values()]
+        named = {at: x for at, title in enumerate(titles) if (x := _find_column(title, signature))}
+        # A bare field's name counts only where the argument's own columns are missing.
+        taken = {column.argument.name for column in named.values()}
+        bare = ((at, _find_bare_field(title, signature)) for at, title in enumerate(titles))
+        more = {at: x for at, x in bare if x and at not in named and x.argument.name not in taken}
+        self.by_position = dict(sorted((named | more).items(), key=lambda each: each[0]))
+        self._keys = [column.key for column in self.by_position.values()]
         check_disjoint(self._keys)
 
     @cached_property
@@ -50,37 +69,77 @@ class Columns:
     def assemble(self, values: Sequence[Value]) -> list[Value]:
         """Makes whole arguments of a value for each column."""
         pieces = dict(zip(self._keys, values, strict=True))
-        return [_assemble(argument, (), pieces) for argument in self._signature.parameters]
+        return [_assemble(x.name, (), x.layout, pieces) for x in self._signature.parameters]
 
     def name(self, values: Sequence[Value]) -> Pieces:
-        """Checks a value for each column, and puts the column's name before it."""
-        pairs = list(zip(self.by_position.values(), values, strict=True))
-        for column, value in pairs:
-            column.argument.split(column.indices, value)
-        return [(column.label, value) for column, value in pairs]
+        """Checks a value for each column, and gives the pieces that they make, with their names."""
+        given, pieces = dict(zip(self._keys, values, strict=True)), {}
+        for argument, indices, _, _ in self.by_position.values():
+            if (name := label(argument.name, indices)) not in pieces:
+                layout = argument.layout.piece(len(indices))
+                pieces[name] = _assemble(argument.name, indices, layout, given)
+                argument.split(indices, pieces[name])
+        return list(pieces.items())
 
 
 def count_names(titles: Sequence[str], signature: Signature) -> int:
-    names = {argument.name.casefold() for argument in signature.parameters}
-    return sum(title.partition("[")[0].casefold() in names for title in titles)
+    return sum(bool(_split(x, signature) or _find_bare_field(x, signature)) for x in titles)
+
+
+def _split(title: str, signature: Signature) -> tuple[str, str] | None:
+    """The name and indices of the piece that a title starts with, and the fields after those."""
+    for head, dot, fields in ((title, "", ""), title.partition(".")):
+        name, bracket, indices = head.partition("[")
+        alike = [x for x in signature.parameters if x.name.casefold() == name.casefold()]
+        if alike and "." not in indices and (not dot or alike[0].layout.leaf.fields):
+            return (alike[0].name + bracket + indices if len(alike) == 1 else head), dot + fields
+    return None
 
 
 def _find_column(title: str, signature: Signature) -> Column | None:
-    name, bracket, indices = title.partition("[")
-    alike = [each.name for each in signature.parameters if each.name.casefold() == name.casefold()]
-    if not alike:
+    if (found := _split(title, signature)) is None:
         return None
-    return Column(*signature.find(alike[0] + bracket + indices if len(alike) == 1 else title))
+    argument, indices = signature.find(found[0])
+    column = _follow(argument, indices, found[1])
+    if column is None:
+        raise InputError(f"there is no {abridge(title)}: {argument.name} is {argument.type}")
+    return column
+
+
+def _find_bare_field(title: str, signature: Signature) -> Column | None:
+    records = (each for each in signature.parameters if each.layout.fields)
+    found = [column for each in records if (column := _follow(each, (), f".{title}"))]
+    return found[0] if len(found) == 1 else None
+
+
+def _follow(argument: Port | Record, indices: tuple[int, ...], way: str) -> Column | None:
+    """The column that fields and indices such as `.scores[2]` lead to, if there is one."""
+    layout, steps = argument.layout.piece(len(indices)), list[int | str]()
+    if _STEP.sub("", way):
+        return None
+    for field, index in _STEP.findall(way):
+        fields = dict(layout.fields)
+        alike = [x for x in fields if x == field] or [
+            x for x in fields if x.lower() == field.lower()
+        ]
+        if len(alike) == 1:
+            steps.append(alike[0])
+            layout = fields[alike[0]]
+        elif index and layout.element and int(index) < layout.size:
+            steps.append(int(index))
+            layout = layout.element
+        else:
+            return None
+    return Column(argument, indices, tuple(steps), layout)
 
 
 def _assemble(
-    argument: Port | Record,
-    indices: tuple[int, ...],
-    pieces: dict[tuple[str, tuple[int, ...]], Value],
+    name: str, steps: _Steps, layout: Layout, pieces: dict[tuple[str, _Steps], Value]
 ) -> Value:
-    if (argument.name, indices) in pieces:
-        return pieces[argument.name, indices]
-    if len(indices) == len(argument.shape):
-        raise InputError(f"there is no column for {label(argument.name, indices)}")
-    size = argument.shape[len(indices)]
-    return [_assemble(argument, (*indices, at), pieces) for at in range(size)]
+    if (name, steps) in pieces:
+        return pieces[name, steps]
+    if layout.fields:
+        return [_assemble(name, (*steps, field), each, pieces) for field, each in layout.fields]
+    if layout.element is None:
+        raise InputError(f"there is no column for {label(name, steps)}")
+    return [_assemble(name, (*steps, at), layout.element, pieces) for at in range(layout.size)]

@@ -2,6 +2,7 @@
 
 import csv
 import itertools
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,7 +10,7 @@ from pathlib import Path
 from scytale.support import files
 from scytale.support.errors import InputError, ScytaleError, abridge, count, reporting
 from scytale.values.columns import Column, Columns, count_names
-from scytale.values.literals import Value, parse_value
+from scytale.values.literals import Value, Written, parse_typed, parse_value
 from scytale.values.signature import Signature
 
 MAX_HEADER_LINE = 1000
@@ -17,6 +18,9 @@ MAX_HEADER_LINE = 1000
 
 _DELIMITERS = ",;\t|"
 _MAX_CELL_LENGTH = 1 << 30
+_STARTS_AS_VALUE = re.compile(r"[+-]?[.,]?[0-9]|[\[{]|[+-]?(?:inf|nan)\b", re.IGNORECASE)
+_DECIMAL_COMMA = re.compile(r"[+-]?[0-9]*,[0-9]+(?:[eE][+-]?[0-9]+)?")
+_MAY_BE_THOUSANDS = re.compile(r"[+-]?[1-9][0-9]{0,2}[.,][0-9]{3}")
 
 
 @dataclass(frozen=True)
@@ -27,12 +31,19 @@ class _Record:
     """That of its first line."""
     lines: list[str]
     cells: list[str]
+    unstripped: list[str]
     is_closed: bool
     """False if the file ended within a quote."""
 
     @property
     def end(self) -> int:
         return self.number + len(self.lines) - 1
+
+    def text(self, position: int) -> str:
+        """A cell, with the spaces around it if they are within its quotes."""
+        cell = self.unstripped[position]
+        is_quoted = '"{}"'.format(cell.replace('"', '""')) in "".join(self.lines)
+        return cell if is_quoted else self.cells[position]
 
 
 def _split(lines: Iterable[str], delimiter: str, first_number: int = 1) -> Iterator[_Record]:
@@ -50,7 +61,7 @@ def _split(lines: Iterable[str], delimiter: str, first_number: int = 1) -> Itera
     number = first_number
     # Not strict, which would refuse a space after a closing quote.
     for cells in csv.reader(feed(), delimiter=delimiter, skipinitialspace=True):
-        yield _Record(number, taken.copy(), [cell.strip() for cell in cells], not has_ended)
+        yield _Record(number, taken.copy(), [cell.strip() for cell in cells], cells, not has_ended)
         number += len(taken)
         taken.clear()
 
@@ -81,15 +92,23 @@ class Header:
         self.columns = Columns(record.cells, signature)
         self.width = max(position for position, title in enumerate(record.cells, 1) if title)
         """Empty cells may follow."""
+        found = self.columns.by_position.items()
+        self._telling = {at: column for at, column in found if not column.layout.is_string}
+        """The columns that tell a row from other lines. Any cell is text."""
+        self.has_text = len(self._telling) < len(found)
+        self._has_decimal_commas = False
+        self._may_be_thousands: str | None = None
 
-    def read(self, cells: Sequence[str]) -> list[Value]:
-        if surplus := next(filter(None, cells[self.width :]), None):
+    def read(self, record: _Record) -> list[Value]:
+        if not self._telling and record.cells == self.record.cells:
+            raise InputError("this row repeats the header")
+        if surplus := next(filter(None, record.cells[self.width :]), None):
             raise InputError(f"{abridge(surplus)!r} is past the header's last column")
-        return [self._read_cell(cells, *each) for each in self.columns.by_position.items()]
+        return [self._read_cell(record, *each) for each in self.columns.by_position.items()]
 
     def is_row(self, line: str) -> bool:
         """Whether a line, by itself, has a value for every column."""
-        return any(all(found) for found in self._find_values(line))
+        return any(found and all(found) for found in self._find_values(line))
 
     def resembles_row(self, line: str) -> bool:
         """Whether it has most of a row's values, or else a row's length and any of them."""
@@ -100,7 +119,7 @@ class Header:
         )
 
     def is_part_of_row(self, line: str) -> bool:
-        return any(any(found) for found in self._find_values(line))
+        return not self._telling or any(any(found) for found in self._find_values(line))
 
     def is_value(self, cell: str) -> bool:
         try:
@@ -113,15 +132,47 @@ class Header:
         # A stray quote spoils the first reading, and a quoted delimiter the second.
         plain = [cell.strip().strip('"') for cell in line.split(self.delimiter)]
         for cells in (next(_split([line], self.delimiter)).cells, plain):
-            yield [at < len(cells) and self.is_value(cells[at]) for at in self.columns.by_position]
+            yield [
+                at < len(cells) and self._resembles(cells[at], x) for at, x in self._telling.items()
+            ]
 
-    def _read_cell(self, cells: Sequence[str], position: int, column: Column) -> Value:
-        if position >= len(cells) or not cells[position]:
+    def _resembles(self, cell: str, column: Column) -> bool:
+        if column.layout.is_integers:
+            return self.is_value(cell)
+        members = (name.casefold() for name in column.layout.names)
+        return bool(_STARTS_AS_VALUE.match(cell)) or cell.casefold() in members
+
+    def _read_cell(self, record: _Record, position: int, column: Column) -> Value:
+        cells, layout = record.cells, column.layout
+        if position >= len(cells) or not (cells[position] or layout.is_string):
             raise InputError(f"there is no value for {column.label}")
+        cell = cells[position]
         try:
-            return parse_value(cells[position], decimal_comma=self.delimiter != ",")
+            if layout.is_integers:
+                return parse_value(cell, decimal_comma=self.delimiter != ",")
+            if layout.kind in ("float", "fixed"):
+                return self._read_real(cell)
+            if layout.is_string and not (layout.kind == "bytes" and cell.startswith('{"hex"')):
+                return record.text(position)
+            return parse_typed(cell, layout)
         except ScytaleError as error:
             raise InputError(f"column {column.label}: {error}") from None
+
+    def _read_real(self, cell: str) -> Written:
+        """Where semicolons part the cells, a comma is the decimal point."""
+        has_comma = self.delimiter != "," and bool(_DECIMAL_COMMA.fullmatch(cell))
+        is_doubtful = _MAY_BE_THOUSANDS.fullmatch(cell) and not (
+            has_comma and self.delimiter == ";"
+        )
+        self._has_decimal_commas |= has_comma
+        if is_doubtful:
+            self._may_be_thousands = cell
+        if self._has_decimal_commas and (doubtful := self._may_be_thousands):
+            raise InputError(
+                f"{doubtful!r} may have a thousands separator; write every number without one, "
+                "and with a decimal point"
+            )
+        return Written(cell.replace(",", ".") if has_comma else cell)
 
 
 def find_header(
@@ -167,7 +218,7 @@ def _split_as_header(
 
 
 def read_rows(
-    path: Path, header: Header, lines: Iterator[str]
+    path: Path, header: Header, lines: Iterator[str], *, may_be_empty: bool = False
 ) -> Iterator[tuple[int, list[Value]]]:
     """Each row's line, and its value for each column. `lines` are all of the file's."""
     for number, line in enumerate(itertools.islice(lines, header.record.number - 1), start=1):
@@ -190,13 +241,13 @@ def read_rows(
                 # Two stray quotes, such as inch marks, make valid CSV of the rows between them.
                 if len(record.lines) > 1 and sum(map(header.resembles_row, record.lines)) > 1:
                     raise _open_quote(record)
-                values = header.read(record.cells)
+                values = header.read(record)
             alignment.check(path, record)
             has_rows = True
             yield record.number, values
     except csv.Error as error:
         raise InputError(f"{path}: {error}") from None
-    if not has_rows:
+    if not has_rows and not may_be_empty:
         raise InputError(f"{path}: the file has a header, but no rows")
 
 
@@ -211,13 +262,13 @@ class _Alignment:
 
     A cell too few or too many moves those after it. Mostly that leaves an argument with text or
     nothing, or puts a value past the last column, and is caught anyway. It can go unnoticed only
-    if numbers stand to the right of the arguments' columns.
+    if numbers stand to the right of the arguments' columns, or if an argument is itself text.
     """
 
     def __init__(self, header: Header) -> None:
         self._header = header
         self._after_arguments = max(header.columns.by_position) + 1
-        self._has_numbers_there = False
+        self._has_numbers_there = header.has_text
         self._first_of_length: dict[int, int] = {}
 
     def check(self, path: Path, record: _Record) -> None:

@@ -7,12 +7,12 @@ import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
-from typing import IO, Generic, TypeVar
+from typing import IO, Any, Generic, TypeVar
 
 from scytale.support import files
 from scytale.support.errors import InputError, ScytaleError, abridge, reporting
 from scytale.support.leftovers import reporting_temporary
-from scytale.values import csv_table
+from scytale.values import arrays, csv_table
 from scytale.values.columns import Columns, Pieces
 from scytale.values.literals import Value, from_json, parse_json
 from scytale.values.signature import Signature
@@ -68,6 +68,13 @@ def read_pieces(path: Path, signature: Signature) -> AbstractContextManager[Call
             yield pieces
 
     return _spool(calls())
+
+
+def calls_of_frame(frame: Any, signature: Signature) -> Iterator[list[Value]]:
+    """A call for each row of a data frame, whose columns are named as a CSV file's are."""
+    for row in arrays.rows_of(frame):
+        columns = _columns_of_keys(tuple(row.names), signature, True)
+        yield columns.assemble([row[at] for at in columns.by_position])
 
 
 @contextmanager
@@ -141,9 +148,10 @@ def _parse_json_row(
         raise InputError(f"expected a JSON array of arguments, not {abridge(text)!r}")
     row = parse_json(text)
     if isinstance(row, list):
-        return None, [from_json(item) for item in row]
+        signature.check_count(len(row))
+        return None, list(map(from_json, row, (each.layout for each in signature.parameters)))
     columns, items = _columns_of_keys(tuple(row), signature, complete), list(row.values())
-    return columns, [from_json(items[position]) for position in columns.by_position]
+    return columns, [from_json(items[at], each.layout) for at, each in columns.by_position.items()]
 
 
 @functools.lru_cache(maxsize=1)  # most files have the same keys on every line

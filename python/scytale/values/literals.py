@@ -1,4 +1,4 @@
-"""Values as users write them: integers and nested lists."""
+"""Values as users write them: integers, nested lists and any other JSON."""
 
 import json
 import re
@@ -7,8 +7,18 @@ from decimal import Decimal
 from typing import Any, TypeAlias
 
 from scytale.support.errors import InputError, abridge
+from scytale.values.layout import Layout
 
-Value: TypeAlias = "int | list[Value]"
+Value: TypeAlias = Any
+"""An argument or a result. What it may be depends on its type, which the client crate checks."""
+
+
+class Written(str):
+    """Text from a file or a command line. Its type decides whether it is a number, or a date."""
+
+    __slots__ = ()
+    is_written = True
+
 
 _INTEGER = re.compile(r"([+-]?)(?:0[xX]([0-9a-fA-F]+)|([0-9]+))")
 _DECIMAL = re.compile(r"[+-]?[0-9]+(?:\.[0-9]*)?(?:[eE][+-]?[0-9]{1,4})?")
@@ -24,7 +34,7 @@ def parse_value(text: str, *, decimal_comma: bool = False) -> Value:
     """Reads a whole number, in decimal or `0x` form, or a nested JSON list of them."""
     text = text.strip()
     if text.startswith("["):
-        return from_json(parse_json(text))
+        return from_json(parse_json(text), Layout("integer"))
     _check_length(text)
     if text.lower() in ("true", "false"):
         return int(text.lower() == "true")
@@ -33,6 +43,19 @@ def parse_value(text: str, *, decimal_comma: bool = False) -> Value:
             f"{text!r} may mean {found[1]} or {found[1]}000; write it without the separator"
         )
     return _parse_integer(text, decimal_comma)
+
+
+def parse_typed(text: str, layout: Layout | None) -> Value:
+    """Reads a value of this type, or of one that is not known yet. A string needs no quotes."""
+    if layout.is_integers if layout else _THOUSAND_OR_UNIT.fullmatch(text.strip()):
+        return parse_value(text)
+    openings = '"' if layout and layout.kind in ("text", "enum") else '"[{'
+    if text.lstrip().startswith(tuple(openings)):
+        return from_json(parse_json(text.strip()), layout)
+    if layout and layout.is_string:
+        return Written(text)
+    truth = {"true": 1, "false": 0}.get(text.strip().lower())
+    return Written(text.strip()) if layout or truth is None else truth
 
 
 def parse_json(text: str) -> Any:
@@ -51,12 +74,20 @@ def parse_json(text: str) -> Any:
         raise InputError(f"{abridge(text)!r} is nested too deeply") from None
 
 
-def from_json(item: object) -> Value:
-    """The value of what `parse_json` returned."""
+def from_json(item: object, layout: Layout | None) -> Value:
+    """The value of what `parse_json` returned, for this type or for one that is not known yet."""
     try:
-        return _convert(item)
+        return _convert(item) if layout and layout.is_integers else _mark(item)
     except RecursionError:
         raise InputError("the list is nested too deeply") from None
+
+
+def _mark(item: object) -> Value:
+    if isinstance(item, list):
+        return list(map(_mark, item))
+    if isinstance(item, dict):
+        return {name: _mark(each) for name, each in item.items()}
+    return Written(item) if isinstance(item, str) else item
 
 
 def _convert(item: object) -> Value:

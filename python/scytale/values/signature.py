@@ -3,18 +3,21 @@
 The client crate defines the types, and checks and encodes values by them.
 """
 
+import functools
 import itertools
+import json
 import math
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Literal
 
 from scytale import _runtime
 from scytale.support.errors import InputError, abridge, count, reporting
-from scytale.values import arrays
-from scytale.values.encodings import Encoding
+from scytale.values import arrays, results
+from scytale.values.encodings import Encoding, RowCount
+from scytale.values.layout import Layout
 from scytale.values.literals import Value
 
 _MADE_UP_NAME = re.compile(r"result[0-9]*\b")
@@ -23,7 +26,7 @@ _PIECE = re.compile(r"\s*%?((?:[^\[\]]|\[\](?=[\[{]))*?)\s*((?:\[\s*[0-9]{1,18}\
 
 @dataclass(frozen=True)
 class Port:
-    """An argument or a result. A scalar's shape is empty."""
+    """An argument or a result. A scalar's shape is empty, and text has an axis of bytes."""
 
     name: str
     width: int
@@ -40,11 +43,15 @@ class Port:
     @classmethod
     def from_runtime(cls, port: _runtime.Port) -> "Port":
         shape, path = tuple(port.shape), tuple(port.path)
-        return cls(port.name, port.width, port.signedness, shape, port.secret, path)
+        encoding = Encoding.from_fields(**json.loads(port.encoding)) if port.encoding else None
+        typed = (path, encoding, tuple(port.records))
+        return cls(port.name, port.width, port.signedness, shape, port.secret, *typed)
 
     def to_runtime(self) -> _runtime.Port:
+        encoding = json.dumps(self.encoding.to_fields()) if self.encoding else None
+        typed = (self.path, encoding, self.records)
         return _runtime.Port(
-            self.name, self.width, self.signedness, self.shape, self.secret, self.path
+            self.name, self.width, self.signedness, self.shape, self.secret, *typed
         )
 
     def piece(self, index: Sequence[int]) -> "Port":
@@ -59,11 +66,20 @@ class Port:
     @property
     def is_named(self) -> bool:
         """False for a result whose name the compiler made up."""
-        return not _MADE_UP_NAME.match(self.name)
+        return is_named(self.name)
 
     @property
     def type(self) -> _runtime.Type:
-        return self.to_runtime().type
+        return _type_of(self)[0]
+
+    @property
+    def layout(self) -> Layout:
+        return _type_of(self)[1]
+
+    @property
+    def is_public_count(self) -> bool:
+        """Whether it says, in the clear, how many rows of a table are in use."""
+        return isinstance(self.encoding, RowCount) and not self.secret
 
     @property
     def reads_signed(self) -> bool:
@@ -87,6 +103,8 @@ class Port:
 
     def flatten_piece(self, index: Sequence[int], value: Value) -> list[int]:
         """As `flatten`, for what these leading indices select."""
+        if isinstance(value, Encoded):
+            return value.elements
         return _encode(self, index, value)[0]
 
     def split(
@@ -98,20 +116,38 @@ class Port:
 
     def nest(self, patterns: Sequence[int], *, unsigned: bool = False) -> Value:
         """Turns row-major bit patterns into a value of this shape."""
-        return self.type.decode([patterns], unsigned)
+        return nest([self], [patterns], unsigned=unsigned)[0]
+
+
+@functools.lru_cache(maxsize=1024)
+def _type_of(port: Port) -> tuple[_runtime.Type, Layout]:
+    found = port.to_runtime().type
+    return found, Layout.of(found)
+
+
+@dataclass(frozen=True)
+class Encoded:
+    """A port's share of a value that has been checked and encoded."""
+
+    elements: list[int]
+    shape: tuple[int, ...]
 
 
 @dataclass(frozen=True)
 class Record:
-    """A struct, or an array of them, with a port for each of its integer fields."""
+    """A value of several ports: a record, an array of them, or a table with its row count."""
 
     name: str
     type: _runtime.Type
     ports: Sequence[Port]
 
+    @cached_property
+    def layout(self) -> Layout:
+        return Layout.of(self.type)
+
     @property
     def shape(self) -> tuple[int, ...]:
-        return tuple(self.type.shape)
+        return self.layout.shape
 
     @property
     def secret(self) -> bool:
@@ -128,31 +164,70 @@ class Record:
         An error quotes an integer by its `spelling`, if that is given.
         """
         shares = zip(self.ports, _encode(self, index, value, spelling), strict=True)
-        return [(port, port.piece(index).nest(elements)) for port, elements in shares]
+        return [(port, Encoded(elements, port.piece(index).shape)) for port, elements in shares]
 
 
 def _encode(
     argument: Port | Record, index: Sequence[int], value: Value, spelling: str | None = None
 ) -> list[list[int]]:
     with reporting():
-        return argument.type.encode(label(argument.name, index), len(index), value, spelling)
+        given = arrays.from_python(value)
+        return argument.type.encode(label(argument.name, index), len(index), given, spelling)
 
 
 def group(ports: Sequence[Port]) -> list[Port | Record]:
     """Puts the fields of each struct together."""
     rest = iter(ports)
     return [
-        Record(name, type_, list(itertools.islice(rest, size))) if type_.has_fields else next(rest)
+        Record(name, type_, list(itertools.islice(rest, size)))
+        if size > 1 or Layout.of(type_).leaf.kind == "record"
+        else next(rest)
         for name, type_, size in _runtime.Type.group([port.to_runtime() for port in ports])
     ]
 
 
+class Results(list[Value]):
+    """A value for each result of a call. Arrays of integers, and C's structs, are lists."""
+
+    def __init__(
+        self, encoded: Sequence[tuple[Port | Record, list[Sequence[int]]]], unsigned: bool
+    ) -> None:
+        self._encoded, self._unsigned = encoded, unsigned
+        with reporting():
+            for each, ports in encoded:
+                plain = each.type.decode(each.name, ports, unsigned)
+                self.append(results.build(each.layout, plain, unsigned=unsigned))
+
+    def to_json(self) -> list[str]:
+        """The text of each."""
+        return [x.type.decode_to_json(x.name, ports, self._unsigned) for x, ports in self._encoded]
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return list, (list(self),)
+
+
 def nest(
     groups: Iterable[Port | Record], elements: Iterable[Sequence[int]], *, unsigned: bool = False
-) -> list[Value]:
+) -> Results:
     """A value for each of `groups`, from the row-major bit patterns of each port."""
     rest = iter(elements)
-    return [each.type.decode([next(rest) for _ in each.ports], unsigned) for each in groups]
+    return Results([(each, [next(rest) for _ in each.ports]) for each in groups], unsigned)
+
+
+def in_use(
+    shares: Iterable[tuple[Port, Sequence[Any]]],
+) -> Iterator[tuple[Port, Sequence[Any]]]:
+    """Each port with its elements, but without a table's unused rows, if their count is public."""
+    table: tuple[str | None, ...] = ()
+    rows = 0
+    for port, elements in shares:
+        if port.is_public_count:
+            table, rows = port.path, elements[0]
+        elif table and port.path[:1] == table:
+            used = replace(port, shape=(min(rows, port.shape[0]), *port.shape[1:]))
+            yield used, elements[: math.prod(used.shape)]
+            continue
+        yield port, elements
 
 
 @dataclass(frozen=True)
@@ -174,7 +249,7 @@ class Signature:
     @property
     def result_names(self) -> list[str]:
         """Empty unless the source names a result, as a netlist does its outputs."""
-        named = any(port.is_named for port in self.results)
+        named = any(is_named(each.name) for each in self.outputs)
         return [each.name for each in self.outputs] if named else []
 
     def __str__(self) -> str:
@@ -185,8 +260,10 @@ class Signature:
         )
 
     def secrets(self) -> "Signature":
-        """The same, with only the secret arguments."""
-        return replace(self, arguments=tuple(port for port in self.arguments if port.secret))
+        """The same, with only what a client gives: secrets, and the row counts of their tables."""
+        tables = {port.path[:1] for port in self.arguments if port.secret}
+        own = (x for x in self.arguments if x.secret or (x.is_public_count and x.path in tables))
+        return replace(self, arguments=tuple(own))
 
     def find(self, text: str) -> tuple[Port | Record, tuple[int, ...]]:
         """The argument and the indices that `bids`, `bids[3]` or, by position, `0[3]` names."""
@@ -199,7 +276,10 @@ class Signature:
             names = abridge(", ".join(port.name for port in self.parameters), 400) or "none"
             raise InputError(f"{self.name} has no argument {abridge(text)!r}; it has {names}")
         port, index = ports[found[1]], tuple(map(int, re.findall("[0-9]+", found[2])))
-        if len(index) > len(port.shape) or any(map(int.__ge__, index, port.shape)):
+        if index and port.layout.kind == "rows":
+            raise InputError(f"{port.name} is a table with a row count, so give it whole")
+        shape = port.layout.shape
+        if len(index) > len(shape) or any(map(int.__ge__, index, shape)):
             piece = abridge(label(port.name, index))
             raise InputError(f"there is no {piece}: {port.name} is {port.describe_type()}")
         return port, index
@@ -209,7 +289,7 @@ class Signature:
         found, index = self.find(text)
         if not isinstance(found, Record):
             return [(found, index, value)]
-        shares = found.split(index, arrays.from_python(value))
+        shares = found.split(index, value)
         return [(port, index, share) for port, share in shares]
 
     def name_values(self, values: Sequence[Any], named: Mapping[str, Any]) -> list[tuple[str, Any]]:
@@ -231,13 +311,17 @@ class Signature:
         return [elements for each, value in pairs for elements in _encode(each, (), value)]
 
 
-def label(name: str, index: Sequence[int]) -> str:
-    """Spells a piece of an argument, such as `bids[3]`."""
-    return name + "".join(f"[{position}]" for position in index)
+def is_named(result: str) -> bool:
+    return not _MADE_UP_NAME.match(result)
 
 
-def check_disjoint(pieces: Iterable[tuple[str, tuple[int, ...]]]) -> None:
-    """Refuses pieces that share an element. Each is a name and leading indices."""
+def label(name: str, index: Sequence[int | str]) -> str:
+    """Spells a piece of an argument, such as `bids[3]` or `bids[3].price`."""
+    return name + "".join(f".{step}" if isinstance(step, str) else f"[{step}]" for step in index)
+
+
+def check_disjoint(pieces: Iterable[tuple[str, tuple[int | str, ...]]]) -> None:
+    """Refuses pieces that share an element. Each is a name, and leading indices or fields."""
     # In sorted order, a piece comes straight before those that it contains.
     for (name, index), (next_name, next_index) in itertools.pairwise(sorted(pieces)):
         if name == next_name and next_index[: len(index)] == index:

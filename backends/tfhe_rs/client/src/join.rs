@@ -2,14 +2,19 @@
 
 use crate::bundle::label;
 use crate::ensure;
-use crate::{Bundle, Error, Part, Port, Result, Role, Row, Scalar, Signature};
+use crate::table::pad_column;
+use crate::{Bundle, Error, Int, KeyIdentity, Part, Port, Result, Role, Row, Scalar, Signature};
 
 impl Signature {
-    /// An argument, or with `index` a piece of one, from its elements.
+    /// An argument, or with `index` a piece of one, from its elements. Those of a
+    /// table's column are its rows in use.
     pub fn part(&self, name: &str, index: &[usize], elements: Vec<Scalar>) -> Result<Part> {
         let place = self.locate(name, index).map_err(Error::Argument)?;
         let mut port = self.arguments[place.argument].without_prediction();
         port.shape.drain(..index.len());
+        if index.is_empty() && self.row_count_of(place.argument).is_some() {
+            port.shape[0] = port.shape[0].min(elements.len() / port.row_length().max(1));
+        }
         let part = Part {
             port,
             index: index.to_vec(),
@@ -40,6 +45,8 @@ impl Signature {
                 .map(|port| vec![None; port.length()])
                 .collect(),
             cursor: Place::default(),
+            rows: vec![None; self.arguments.len()],
+            key: bundles.first().map(|(_, bundle)| bundle.identity()),
         };
         let parts = |role| {
             let bundles = bundles
@@ -56,9 +63,11 @@ impl Signature {
             call.put_by_name(part, source)
                 .map_err(|reason| format!("{source}: {reason}"))?;
         }
-        for (source, part) in parts(Role::Results).filter(|(_, part)| part.port.secret) {
-            call.put_in_order(part, source)
-                .map_err(|reason| format!("{source}: {reason}"))?;
+        for &(source, bundle) in bundles.iter().filter(|x| x.1.role() == Role::Results) {
+            for part in bundle.parts().iter().filter(|part| part.port.secret) {
+                call.put_in_order(part, rows_in_use(bundle, part), source)
+                    .map_err(|reason| format!("{source}: {reason}"))?;
+            }
         }
         call.finish()
     }
@@ -86,6 +95,25 @@ impl Signature {
     }
 }
 
+/// The public row count of the table that a result is a column of.
+fn rows_in_use(results: &Bundle, column: &Part) -> Option<usize> {
+    let table = column.port.path.first()?;
+    let mut counts = (results.parts().iter()).filter(|part| part.port.counts_rows());
+    read_count(
+        counts
+            .find(|part| part.port.path.first() == Some(table))?
+            .elements
+            .first()?,
+    )
+}
+
+fn read_count(count: &Scalar) -> Option<usize> {
+    match count {
+        Scalar::Public(int) => Some(int.unsigned().try_into().unwrap_or(usize::MAX)),
+        Scalar::Secret(_) | Scalar::Array(_) => None,
+    }
+}
+
 /// An argument's position, and an element's in row-major order.
 #[derive(Clone, Copy, Default)]
 struct Place {
@@ -99,15 +127,23 @@ struct Call<'a> {
     slots: Vec<Vec<Option<(&'a Scalar, &'a str)>>>,
     /// No secret element before this is open.
     cursor: Place,
+    /// For the count of each table, how many rows its secret columns came with.
+    rows: Vec<Option<usize>>,
+    key: Option<&'a KeyIdentity>,
 }
 
 impl<'a> Call<'a> {
     fn put_by_name(&mut self, part: &'a Part, source: &'a str) -> Result<(), String> {
         let place = self.signature.locate(&part.port.name, &part.index)?;
-        self.put(part, source, place, part.index.len())
+        self.put(part, None, source, place, part.index.len())
     }
 
-    fn put_in_order(&mut self, part: &'a Part, source: &'a str) -> Result<(), String> {
+    fn put_in_order(
+        &mut self,
+        part: &'a Part,
+        rows: Option<usize>,
+        source: &'a str,
+    ) -> Result<(), String> {
         if part.elements.is_empty() {
             return Ok(());
         }
@@ -115,7 +151,7 @@ impl<'a> Call<'a> {
         let place = self.next_open().ok_or_else(surplus)?;
         let port = &self.signature.arguments[place.argument];
         let depth = port.shape.len().saturating_sub(part.port.shape.len());
-        self.put(part, source, place, depth)
+        self.put(part, rows, source, place, depth)
     }
 
     fn next_open(&mut self) -> Option<Place> {
@@ -135,26 +171,54 @@ impl<'a> Call<'a> {
         }
     }
 
-    /// Fills the piece that has `depth` indices and contains `place`.
+    /// Fills the piece that has `depth` indices and contains `place`. `rows` says how many
+    /// of the part's rows are in use, if it is a column of a table.
     fn put(
         &mut self,
         part: &'a Part,
+        rows: Option<usize>,
         source: &'a str,
         place: Place,
         depth: usize,
     ) -> Result<(), String> {
         let port = &self.signature.arguments[place.argument];
-        let (given, shape) = (&part.port, &port.shape[depth..]);
+        let (mut given, mut shape) = (part.port.clone(), port.shape[depth..].to_vec());
+        if let (Some(rows), Some(size)) = (rows, given.shape.first_mut()) {
+            *size = rows.min(*size);
+        }
+        let count = (self.signature.row_count_of(place.argument)).filter(|_| port.secret);
+        if count.is_some() {
+            ensure!(depth == 0, "{} must be given whole", label(&port.name, &[]));
+            shape[0] = shape[0].min(given.shape.first().copied().unwrap_or(usize::MAX));
+        }
         ensure!(
-            (given.secret, given.width, &given.shape[..]) == (port.secret, port.width, shape),
+            (given.secret, given.width, &given.shape) == (port.secret, port.width, &shape),
             "{} is {}, but {} must be {}",
             part.label(),
-            describe(given, &given.shape),
+            describe(&given, &given.shape),
             label(&port.name, &indices(port, place.element)[..depth]),
-            describe(port, shape)
+            describe(port, &port.shape[depth..])
         );
-        let start = place.element - place.element % part.elements.len().max(1);
-        for (element, scalar) in (start..).zip(&part.elements) {
+        ensure!(
+            given.reads_like(port),
+            "{} is {}, but {} must be {}",
+            part.label(),
+            given.ty().dimensions().1,
+            label(&port.name, &[]),
+            port.ty().dimensions().1
+        );
+        if let Some(count) = count {
+            let rows = *self.rows[count].get_or_insert(shape[0]);
+            let name = label(&port.name, &[]);
+            ensure!(
+                rows == shape[0],
+                "{name} has {} rows, but its table has {rows}",
+                shape[0]
+            );
+            self.slots[place.argument].truncate(given.length());
+        }
+        let start = place.element - place.element % given.length().max(1);
+        for (element, scalar) in (start..).zip(part.elements.iter().take(given.length())) {
             if let Some((_, earlier)) =
                 self.slots[place.argument][element].replace((scalar, source))
             {
@@ -166,8 +230,22 @@ impl<'a> Call<'a> {
     }
 
     fn finish(self) -> Result<Row, String> {
-        let arguments = self.signature.arguments.iter().zip(self.slots);
-        let arguments = arguments.map(|(port, slots)| {
+        let arguments = self
+            .signature
+            .arguments
+            .iter()
+            .zip(self.slots)
+            .zip(self.rows);
+        let arguments = arguments.map(|((port, slots), rows)| {
+            if let Some(rows) = rows {
+                let stated = slots.first().and_then(|slot| read_count(slot.as_ref()?.0));
+                ensure!(
+                    stated.is_none_or(|stated| stated == rows),
+                    "{} must be {rows}, the number of encrypted rows",
+                    label(&port.name, &[])
+                );
+                return Ok(vec![Scalar::Public(Int::new(port.width, rows as u64))]);
+            }
             if let Some(gap) = slots.iter().position(Option::is_none) {
                 let whole = slots.iter().all(Option::is_none);
                 let index = if whole {
@@ -181,11 +259,12 @@ impl<'a> Call<'a> {
                     label(&port.name, &index)
                 ));
             }
-            Ok(slots
-                .into_iter()
-                .flatten()
-                .map(|(scalar, _)| scalar.clone())
-                .collect())
+            let elements = slots.into_iter().flatten();
+            let mut elements: Vec<_> = elements.map(|(scalar, _)| scalar.clone()).collect();
+            if port.secret && elements.len() < port.length() {
+                pad_column(&mut elements, port.length(), port.width, self.key);
+            }
+            Ok(elements)
         });
         arguments.collect()
     }

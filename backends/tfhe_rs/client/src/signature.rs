@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use crate::ensure;
 use crate::int::MAX_WIDTH;
 use crate::public_array::{PublicArray, check_public_size};
-use crate::{Check, Ciphertext, Int, Step};
+use crate::{Check, Ciphertext, Encoding, Int, Step};
 
 const MAX_ARRAY_LENGTH: usize = 1 << 24;
 const MAX_ARRAY_BITS: u64 = 1 << 30;
@@ -44,6 +44,12 @@ pub struct Port {
     /// For a field of a struct, the way to it from what the source declares. Else empty.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub path: Vec<Step>,
+    /// The name of the type of each record on its path, if the source names them.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub records: Vec<String>,
+    /// What its integers stand for, if they are not just integers.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub encoding: Option<Encoding>,
     /// Whether each element of this result gets the noise bound that its run has tracked.
     /// Only a program file has it.
     #[serde(default, skip_serializing)]
@@ -112,6 +118,8 @@ impl Port {
             secret,
             prediction: None,
             path: Vec::new(),
+            records: Vec::new(),
+            encoding: None,
             tracked: false,
         }
     }
@@ -137,11 +145,17 @@ impl Port {
             rank <= MAX_RANK,
             "an array has {rank} dimensions, past the limit of {MAX_RANK}"
         );
+        self.check_encoding()?;
         // An empty array takes no room in a file, but a reader may list its rows.
         let rows = self.shape.iter().map(|&size| size.max(1));
+        let most = match self.shape.first() {
+            // A table with no rows has none to list, however wide they would be.
+            Some(0) if !self.path.is_empty() => MAX_ARRAY_LENGTH,
+            _ => MAX_EMPTY_ROWS,
+        };
         ensure!(
-            self.length() > 0 || rows.fold(1, usize::saturating_mul) <= MAX_EMPTY_ROWS,
-            "an empty array has more than {MAX_EMPTY_ROWS} rows"
+            self.length() > 0 || rows.fold(1, usize::saturating_mul) <= most,
+            "an empty array has more than {most} rows"
         );
         match self.secret {
             true => check_size(self.width, self.length()),

@@ -9,7 +9,8 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 
 use crate::bundle::label;
-use crate::{Part, Port, Signedness};
+use crate::value::length_bytes;
+use crate::{Encoding, Enumeration, Part, Port, Signedness};
 
 /// One step from a declared argument or result towards one of its ports.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -27,10 +28,41 @@ pub enum Step {
 pub enum Type {
     /// So many bits, and how they are read.
     Integer(u32, Signedness),
+    /// An IEEE float of so many bits.
+    Float(u32),
+    /// An integer, and how many of its bits come after the point.
+    Fixed(u32, Signedness, u32),
+    /// Up to so many bytes of UTF-8.
+    Text(usize),
+    /// Up to so many bytes.
+    Bytes(usize),
+    /// A day of the calendar.
+    Date,
+    /// An integer, and the members that it has the codes of.
+    Enum(u32, Signedness, Enumeration),
     /// So many elements.
     Array(usize, Box<Type>),
-    /// Named fields, in order.
-    Record(Vec<(String, Type)>),
+    /// Up to so many elements. The first port says how many.
+    Rows(usize, Box<Type>),
+    /// Named fields.
+    Record(Record),
+}
+
+/// A struct, a dataclass or a tuple.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Record {
+    /// The name of its type, if the source gives one.
+    pub name: Option<String>,
+    /// Its fields, in order.
+    pub fields: Vec<(String, Type)>,
+}
+
+impl Record {
+    /// Whether its fields are known by position, and their names are only numbers.
+    pub fn is_tuple(&self) -> bool {
+        self.name.as_deref() == Some("tuple")
+    }
 }
 
 /// An argument or a result as the source has it, with a struct's fields together.
@@ -41,7 +73,7 @@ pub struct Declaration<'a> {
     pub name: &'a str,
     /// Its type.
     pub ty: Type,
-    /// A port for each [`Type::Integer`] in that type.
+    /// A port for each leaf of that type, and for a table's row count.
     pub ports: &'a [Port],
 }
 
@@ -57,7 +89,7 @@ impl<'a> Declaration<'a> {
         let groups = ports.chunk_by(|one, next| one.path.first() == next.path.first());
         let groups =
             groups.flat_map(
-                |ports| match (ports[0].path.first(), Type::of(ports, 1, 0)) {
+                |ports| match (ports[0].path.first(), Type::of_whole(ports)) {
                     (Some(Step::Name(name)), Some(ty)) => vec![Self { name, ty, ports }],
                     _ => ports.iter().map(alone).collect(),
                 },
@@ -73,7 +105,22 @@ impl Port {
     }
 
     fn ty_within(&self, shape: &[usize]) -> Type {
-        let element = Type::Integer(self.width, self.signedness);
+        let (width, signedness) = (self.width, self.signedness);
+        let element = match &self.encoding {
+            None | Some(Encoding::Rows) => Type::Integer(width, signedness),
+            Some(Encoding::Float) => Type::Float(width),
+            // A real number has one reading, so a signless one is signed.
+            Some(Encoding::Fixed { fraction }) => match signedness {
+                Signedness::Unsigned => Type::Fixed(width, signedness, *fraction),
+                _ => Type::Fixed(width, Signedness::Signed, *fraction),
+            },
+            Some(Encoding::Text { capacity }) => Type::Text(*capacity),
+            Some(Encoding::Bytes { capacity }) => Type::Bytes(*capacity),
+            Some(Encoding::Date) => Type::Date,
+            Some(Encoding::Enum(members)) => Type::Enum(width, signedness, members.clone()),
+        };
+        let is_string = matches!(element, Type::Text(_) | Type::Bytes(_));
+        let shape = &shape[..shape.len().saturating_sub(is_string.into())];
         shape
             .iter()
             .rfold(element, |ty, &size| Type::Array(size, ty.into()))
@@ -97,6 +144,19 @@ impl Part {
 }
 
 impl Type {
+    /// The type of ports whose paths start with the same name.
+    fn of_whole(ports: &[Port]) -> Option<Self> {
+        match ports {
+            [count, columns @ ..] if count.counts_rows() && !columns.is_empty() => {
+                match Self::of(columns, 1, 0)? {
+                    Self::Array(capacity, element) => Some(Self::Rows(capacity, element)),
+                    _ => None,
+                }
+            }
+            _ => Self::of(ports, 1, 0),
+        }
+    }
+
     /// The type of ports that share `steps` steps, of which `rank` are into arrays.
     fn of(ports: &[Port], steps: usize, rank: usize) -> Option<Self> {
         let first = &ports[0];
@@ -118,7 +178,10 @@ impl Type {
                     Step::Element => None,
                 };
                 let fields = ports.chunk_by(is_alike).map(field);
-                fields.collect::<Option<_>>().map(Self::Record)
+                Some(Self::Record(Record {
+                    name: first.records.get(steps - rank - 1).cloned(),
+                    fields: fields.collect::<Option<_>>()?,
+                }))
             }
         }
     }
@@ -126,14 +189,14 @@ impl Type {
     /// The sizes of its arrays, outermost first, and what the innermost holds.
     pub fn dimensions(&self) -> (Vec<usize>, &Self) {
         let (mut shape, mut ty) = (Vec::new(), self);
-        while let Self::Array(size, element) = ty {
+        while let Self::Array(size, element) | Self::Rows(size, element) = ty {
             shape.push(*size);
             ty = element;
         }
         (shape, ty)
     }
 
-    /// The type of what so many leading indices select.
+    /// The type of what so many leading indices select. A table has no pieces.
     pub fn piece(&self, depth: usize) -> Option<&Self> {
         (0..depth).try_fold(self, |ty, _| match ty {
             Self::Array(_, element) => Some(&**element),
@@ -144,27 +207,71 @@ impl Type {
     /// The number of its ports.
     pub fn ports(&self) -> usize {
         match self {
-            Self::Integer(..) => 1,
             Self::Array(_, element) => element.ports(),
-            Self::Record(fields) => fields.iter().map(|(_, field)| field.ports()).sum(),
+            Self::Rows(_, element) => 1 + element.ports(),
+            Self::Record(record) => record.fields.iter().map(|(_, ty)| ty.ports()).sum(),
+            _ => 1,
+        }
+    }
+
+    /// The number of elements in each of its ports.
+    pub fn lengths(&self) -> Vec<usize> {
+        let times =
+            |size: usize, element: &Self| element.lengths().into_iter().map(move |x| x * size);
+        match self {
+            Self::Text(capacity) | Self::Bytes(capacity) => {
+                vec![capacity + length_bytes(*capacity)]
+            }
+            Self::Array(size, element) => times(*size, element).collect(),
+            Self::Rows(size, element) => std::iter::once(1).chain(times(*size, element)).collect(),
+            Self::Record(record) => (record.fields.iter())
+                .flat_map(|(_, ty)| ty.lengths())
+                .collect(),
+            _ => vec![1],
         }
     }
 }
 
-/// As in `{price: ui8, flags: ui1[2]}[4]`.
+/// As in `{price: ui8, flags: ui1[2]}[4]`, or `Sale{item: str<16>, day: date}[up to 100]`.
 impl fmt::Display for Type {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Integer(width, Signedness::Signless) => write!(f, "i{width}"),
             Self::Integer(width, Signedness::Signed) => write!(f, "si{width}"),
             Self::Integer(width, Signedness::Unsigned) => write!(f, "ui{width}"),
+            Self::Float(width) => write!(f, "f{width}"),
+            Self::Fixed(width, signedness, fraction) => {
+                let prefix = if *signedness == Signedness::Unsigned {
+                    "u"
+                } else {
+                    ""
+                };
+                write!(
+                    f,
+                    "{prefix}fixed<{}, {fraction}>",
+                    width.saturating_sub(*fraction)
+                )
+            }
+            Self::Text(capacity) => write!(f, "str<{capacity}>"),
+            Self::Bytes(capacity) => write!(f, "bytes<{capacity}>"),
+            Self::Date => write!(f, "date"),
+            Self::Enum(_, _, members) => write!(f, "enum {}", members.name.escape_debug()),
             Self::Array(..) => {
                 let (shape, element) = self.dimensions();
                 write!(f, "{element}{}", label("", &shape))
             }
-            Self::Record(fields) => {
+            Self::Rows(capacity, row) => {
+                let (shape, element) = row.dimensions();
+                write!(f, "{element}[up to {capacity}]{}", label("", &shape))
+            }
+            Self::Record(record) if record.is_tuple() => {
+                let fields = record.fields.iter().map(|(_, ty)| ty.to_string());
+                write!(f, "({})", fields.collect::<Vec<_>>().join(", "))
+            }
+            Self::Record(Record { name, fields }) => {
+                let name = name.as_deref().unwrap_or_default().escape_debug();
                 let fields = fields.iter().map(|(name, ty)| format!("{name}: {ty}"));
-                write!(f, "{{{}}}", fields.collect::<Vec<_>>().join(", "))
+                write!(f, "{name}{{{}}}", fields.collect::<Vec<_>>().join(", "))
             }
         }
     }

@@ -1,54 +1,12 @@
 //! Ports and their types, and the encoding of Python's values by them.
 
-use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
-use pyo3::types::{PyInt, PyList};
-use scytale_runtime::{self as runtime, BigInt, Declaration, Given, Signedness, Step, Value};
+use scytale_runtime::{
+    self as runtime, BigInt, Declaration, Encoding, Given, Signedness, Step, Value,
+};
 
 use crate::errors::{Error, to_python};
-
-/// Any object, and the text that it was read from, if an error should quote that.
-struct Object<'a, 'py>(Bound<'py, PyAny>, Option<&'a str>);
-
-impl Given for Object<'_, '_> {
-    fn integer(&self) -> Option<BigInt> {
-        let int = self.0.cast::<PyInt>().ok()?;
-        // The general conversion goes through Python's `to_bytes`, which is slow.
-        (int.extract::<i64>().map(BigInt::from))
-            .or_else(|_| int.extract())
-            .ok()
-    }
-
-    fn items(&self) -> Option<impl ExactSizeIterator<Item = Self>> {
-        let list = self.0.cast::<PyList>().ok()?;
-        Some(list.iter().map(|item| Self(item, None)))
-    }
-
-    fn quote(&self) -> String {
-        match (self.integer(), self.1) {
-            (Some(_), Some(spelling)) => spelling.into(),
-            (Some(integer), None) => integer.to_string(),
-            (None, _) => self.0.to_string(),
-        }
-    }
-}
-
-fn export_integer<'py>(py: Python<'py>, integer: &BigInt) -> PyResult<Bound<'py, PyAny>> {
-    match i64::try_from(integer) {
-        Ok(small) => small.into_bound_py_any(py),
-        Err(_) => integer.into_bound_py_any(py),
-    }
-}
-
-fn export<'py>(py: Python<'py>, value: &Value) -> PyResult<Bound<'py, PyAny>> {
-    match value {
-        Value::Integer(integer) => export_integer(py, integer),
-        Value::List(items) => {
-            let items = items.iter().map(|item| export(py, item));
-            items.collect::<PyResult<Vec<_>>>()?.into_bound_py_any(py)
-        }
-    }
-}
+use crate::values::{Object, export, export_integer};
 
 fn misuse(reason: &str) -> PyErr {
     to_python(runtime::Error::Argument(reason.into()))
@@ -77,9 +35,8 @@ impl Type {
         self.0.dimensions().0
     }
 
-    #[getter]
-    fn has_fields(&self) -> bool {
-        matches!(self.0.dimensions().1, runtime::Type::Record(_))
+    fn to_json(&self) -> String {
+        self.0.to_json().to_string()
     }
 
     #[pyo3(signature = (name, depth, value, spelling = None))]
@@ -105,19 +62,36 @@ impl Type {
     fn decode<'py>(
         &self,
         py: Python<'py>,
+        name: &str,
         ports: Vec<Vec<Bound<'py, PyAny>>>,
         unsigned: bool,
     ) -> PyResult<Bound<'py, PyAny>> {
+        export(py, &self.value_of(name, ports, unsigned)?)
+    }
+
+    fn decode_to_json(
+        &self,
+        name: &str,
+        ports: Vec<Vec<Bound<'_, PyAny>>>,
+        unsigned: bool,
+    ) -> PyResult<String> {
+        Ok(self.value_of(name, ports, unsigned)?.to_json())
+    }
+}
+
+impl Type {
+    fn value_of(
+        &self,
+        name: &str,
+        ports: Vec<Vec<Bound<'_, PyAny>>>,
+        unsigned: bool,
+    ) -> PyResult<Value> {
         let import = |port: Vec<_>| {
             port.into_iter()
                 .map_while(|each| Object(each, None).integer())
         };
         let mut ports: Vec<_> = ports.into_iter().map(import).collect();
-        let value = self.0.decode(&mut ports, unsigned);
-        export(
-            py,
-            &value.ok_or_else(|| misuse("there are too few elements"))?,
-        )
+        self.0.decode(name, &mut ports, unsigned).map_err(to_python)
     }
 }
 
@@ -133,6 +107,8 @@ pub struct Port(pub runtime::Port);
 #[pymethods]
 impl Port {
     #[new]
+    #[pyo3(signature = (name, width, signedness, shape, secret, path, encoding = None, records = Vec::new()))]
+    #[expect(clippy::too_many_arguments, reason = "one for each field")]
     fn new(
         name: &str,
         width: u32,
@@ -140,6 +116,8 @@ impl Port {
         shape: Vec<usize>,
         secret: bool,
         path: Vec<Option<String>>,
+        encoding: Option<&str>,
+        records: Vec<String>,
     ) -> PyResult<Self> {
         let known = SIGNEDNESSES
             .into_iter()
@@ -151,6 +129,8 @@ impl Port {
         port.path = steps
             .map(|step| step.map_or(Step::Element, Step::Name))
             .collect();
+        port.records = records;
+        port.encoding = (encoding.map(Encoding::from_json).transpose()).map_err(to_python)?;
         Ok(Self(port))
     }
 
@@ -187,6 +167,16 @@ impl Port {
             Step::Element => None,
         });
         steps.collect()
+    }
+
+    #[getter]
+    fn records(&self) -> Vec<String> {
+        self.0.records.clone()
+    }
+
+    #[getter]
+    fn encoding(&self) -> Option<String> {
+        self.0.encoding.as_ref().map(Encoding::to_json)
     }
 
     #[getter]

@@ -16,6 +16,7 @@ mod program;
 mod public_array;
 mod rows;
 mod serving;
+mod values;
 
 use pyo3::prelude::*;
 

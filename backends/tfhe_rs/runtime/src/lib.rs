@@ -38,6 +38,10 @@ pub use scytale_client::{
     Prediction, PublicKey, Result, Role, Row, Scalar, Signature, Signed, Signedness, Step, Type,
     Unsigned, Value, WithDigits, WithSelectors, ciphertext, digit,
 };
+pub use scytale_client::{
+    Bytes, Columns, Date, Encoding, EncryptedValue, Enumeration, F16, Fixed, Json, Ported, Real,
+    Record, Rows, Str, enumeration, parse_integer, record,
+};
 
 use scytale_client::status;
 

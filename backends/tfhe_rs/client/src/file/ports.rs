@@ -6,7 +6,7 @@ use crate::{Port, Step, ensure};
 /// A type is walked by recursion, so a file may not nest one without limit.
 const MAX_TYPE_DEPTH: usize = 1024;
 
-/// Gives the ports of a version 1 file their paths, and checks those of any version.
+/// Gives the ports of a version 1 file their paths, and checks the types of any version.
 pub fn read_paths<'a>(
     file: &[u8],
     ports: impl IntoIterator<Item = &'a mut Port>,
@@ -20,13 +20,14 @@ pub fn read_paths<'a>(
             port.path.len() + port.shape.len() <= MAX_TYPE_DEPTH,
             "a type nests more than {MAX_TYPE_DEPTH} deep"
         );
+        port.check_encoding()?;
     }
     Ok(())
 }
 
 /// Whether version 1 can hold a port.
 pub(super) fn fits_version_1(port: &Port) -> bool {
-    port.path.is_empty() && parse_name(&port.name).is_none()
+    port.path.is_empty() && port.encoding.is_none() && parse_name(&port.name).is_none()
 }
 
 /// Version 1 had no paths, and spelt a field's in its name: `items[]{price}`.

@@ -1,14 +1,22 @@
 //! Rust types for values, clear and encrypted.
 
+mod composite;
+mod ported;
+mod reals;
+
 use std::marker::PhantomData;
 
 use num_bigint::{BigInt, Sign};
+
+pub use composite::{Bytes, Rows, Str};
+pub use ported::{Columns, EncryptedValue, Ported};
+pub use reals::{F16, Fixed};
 
 use crate::{
     Ciphertext, ClientKey, Encryptor, Error, Int, PublicKey, Result, WithDigits, WithSelectors,
 };
 
-/// A Rust type for an integer of a fixed width.
+/// A Rust type for a number of a fixed width, in which any bits are a value.
 pub trait Integer: Sized {
     /// The number of bits.
     const WIDTH: u32;
