@@ -113,6 +113,7 @@ def stage_variances(fields: ParameterSet) -> dict[str, float]:
     digits = {
         "chain_distinct": circuit.chain(path(CHAIN_LENGTH, 1)),
         "chain_reused": circuit.chain(path(CHAIN_LENGTH, CHAIN_LENGTH)),
+        "packed_store": circuit.chain(path(TABLE_INPUTS, 2)),
         "sum_independent": circuit.sum(terms),
         "sum_shared": circuit.sum([terms[0], circuit.chain([length], start=terms[0])]),
     }
@@ -120,6 +121,7 @@ def stage_variances(fields: ParameterSet) -> dict[str, float]:
     for stage, digit in digits.items():
         stages[stage] = math.log2(2 ** circuit.predict(digit)[0].log2_variance - switches)
     stages["decryption"] = circuit.predict(circuit.table(TABLE_INPUTS))[1].log2_variance
+    stages["packed_lookup"] = stages["decryption"]
     if "cmux_expanded" in stages:
         # The compiler has one bound for the selectors of both kinds.
         stages |= {f"expanded_{it}": stages[it] for it in ("chain_distinct", "chain_reused")}

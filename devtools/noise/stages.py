@@ -14,14 +14,15 @@ from devtools.process import DevError
 _MARGINS = {"keyswitch": 0.1, "modulus_switch": 0.1}
 _OTHER_MARGIN = 1.0
 # Circuits are predicted by the bound on a CMUX, and centered rounding keeps the kernel below it.
-_CIRCUITS = ("chain", "expanded_chain", "sum", "decryption")
+# Windows are predicted for the worst weights, and measured under random ones.
+_CIRCUITS = ("chain", "expanded_chain", "sum", "decryption", "packed", "window")
 _CIRCUIT_MARGIN = 2.0
 # In standard deviations. A mean this large would move a failure rate of 2^-128 by 0.4 bit.
 _LARGEST_MEAN = 0.02
 # Every true mean is close to that limit, so here chance has the most tries at a false alarm.
 _MEAN_CONFIDENCE = 0.9999
 # Compression is too slow for one key's rounds, and not every set has public keys.
-_NOT_ALWAYS_MEASURED = {"packing", "public_key"}
+_NOT_ALWAYS_MEASURED = {"packing", "public_key", "window_fresh", "window_fresh_rounded"}
 
 _Round = Mapping[str, Mapping[str, float]]
 

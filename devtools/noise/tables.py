@@ -37,6 +37,12 @@ _ORDER = (
     "sum_independent",
     "sum_shared",
     "decryption",
+    "packed_lookup",
+    "packed_store",
+    "window_fresh",
+    "window_fresh_rounded",
+    "window_rotated",
+    "window_rotated_rounded",
     "packing",
 )
 

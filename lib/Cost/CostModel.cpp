@@ -21,7 +21,7 @@ constexpr double handlingSeconds = 0.5e-9;
 /// A new selector, and the keys that make it, overflow the second-level cache.
 constexpr double storeSeconds = 3.2e-9;
 /// A multiply-add in a wide sum.
-constexpr double additionSeconds = 0.06e-9;
+constexpr double additionSeconds = 0.11e-9;
 constexpr double keyswitchWordSeconds = 0.068e-9;
 constexpr double keyBytesPerSecond = 40e9;
 

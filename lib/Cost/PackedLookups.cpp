@@ -16,6 +16,9 @@ using llvm::SaturatingMultiply;
 namespace scytale {
 namespace {
 
+/// One merge of a packing, as multiply-adds of a ciphertext.
+constexpr uint64_t additionsPerMerge = 80;
+
 /// The tree of CMUXes over some of an index's bits.
 struct Tree {
   uint64_t leaves = 1;
@@ -86,6 +89,22 @@ uint64_t boundWordLookup(const noise::Parameters &parameters,
   uint64_t pieces = isFresh ? llvm::divideCeil(digits, digitsPerMask) : digits;
   return SaturatingMultiply(SaturatingMultiply(numOffsets, pieces),
                             treeOf(axes, 0).leaves - 1);
+}
+
+Work boundWordStore(const noise::Parameters &parameters,
+                    llvm::ArrayRef<LookupAxis> axes, uint64_t numOffsets,
+                    unsigned elementWidth, uint64_t tableLength,
+                    bool isPacked) {
+  // The old row is read, and the change goes back down the same tree.
+  Work work =
+      Work{.externalProducts = boundWordLookup(
+               parameters, axes, numOffsets, elementWidth, /*isFresh=*/true)} *
+      2;
+  Work merges = Work{.additions = additionsPerMerge} *
+                llvm::divideCeil(elementWidth, parameters.digitWidth);
+  work += merges * numOffsets * parameters.log2PolynomialSize();
+  work += merges * (isPacked ? 0 : tableLength);
+  return work;
 }
 
 } // namespace scytale

@@ -27,7 +27,6 @@ namespace {
 constexpr unsigned maxWidth = 128;
 constexpr uint64_t minShareTerms = 256;
 constexpr unsigned readerWordDigits = 3;
-constexpr unsigned maxSelectorBits = 31;
 
 /// A returned window may be compressed so many times.
 constexpr double spareTransports = 2;
@@ -40,10 +39,10 @@ constexpr double wantedWeightShare = 1.0 / 256;
 
 // The kernel's other work, as so many multiply-adds of a ciphertext. These are
 // fitted to its `costs` example.
-constexpr double additionsPerMask = 64;
-constexpr double additionsPerWindow = 48;
-constexpr double additionsToHide = 200;
-constexpr double additionsPerMultiplier = 0.08;
+constexpr double additionsPerMask = 35;
+constexpr double additionsPerWindow = 26;
+constexpr double additionsToHide = 110;
+constexpr double additionsPerMultiplier = 0.045;
 
 struct Window {
   unsigned top;
@@ -163,9 +162,8 @@ bool isSupported(const Parameters &parameters, unsigned width) {
     return false;
   uint64_t row =
       readerWordDigits + llvm::divideCeil(width, parameters.digitWidth);
-  auto [levels, baseLog] = parameters.selector;
   return row <= parameters.polynomialSize >> parameters.digitWidth &&
-         levels * baseLog <= maxSelectorBits;
+         supportsWindows(parameters);
 }
 
 } // namespace

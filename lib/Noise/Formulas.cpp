@@ -232,18 +232,6 @@ ProductVariance productVariance(const Parameters &parameters,
           .largestKeyPeak = largestKeyPeak};
 }
 
-/// A digit keeps the errors of all steps of its own trace, and gains the other
-/// digits' as they fall. Then the whole is rounded to 32 bits.
-struct PackingError {
-  double traces, rounding;
-};
-
-PackingError packingError(const Parameters &parameters) {
-  TraceError trace = unsharedTraceError(parameters);
-  return {trace.constant + (parameters.polynomialSize - 1) * trace.all,
-          keyGain(parameters) * dropped({.levels = 1, .baseLog = 32})};
-}
-
 } // namespace
 
 double freshVariance(const Parameters &parameters) {
@@ -347,16 +335,13 @@ ProductVariance expansionProductVariance(const Parameters &parameters,
 }
 
 double packingVariance(const Parameters &parameters) {
-  PackingError error = packingError(parameters);
-  return ringMargin * (error.traces + error.rounding);
+  // A digit keeps the errors of all merges on its own path, and of no other.
+  return ringMargin * unsharedTraceError(parameters).constant +
+         halfWordVariance(parameters);
 }
 
 double transportVariance(const Parameters &parameters) {
-  // The traces of N copies of one digit have one error, so amplitudes add.
-  PackingError error = packingError(parameters);
-  return std::max(
-      publicKeyVariance(parameters),
-      ringMargin * (parameters.polynomialSize * error.traces + error.rounding));
+  return std::max(publicKeyVariance(parameters), packingVariance(parameters));
 }
 
 double transportAllowance(const Parameters &parameters) {

@@ -25,6 +25,10 @@ double roundingVariance(unsigned width, unsigned top, unsigned precision) {
 
 } // namespace
 
+bool supportsWindows(const Parameters &parameters) {
+  return parameters.selector.levels * parameters.selector.baseLog < 32;
+}
+
 AddendVariance freshAddendVariance(const Parameters &parameters, unsigned width,
                                    unsigned top) {
   unsigned scale = parameters.freshScale();

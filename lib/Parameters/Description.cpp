@@ -6,6 +6,7 @@
 #include "scytale/Noise/Conversions.h"
 #include "scytale/Noise/Formulas.h"
 #include "scytale/Noise/NoiseModel.h"
+#include "scytale/Noise/Windows.h"
 #include "scytale/Parameters/ParameterSearch.h"
 #include "scytale/Parameters/Security.h"
 
@@ -42,6 +43,21 @@ json::Object describeStages(const Parameters &parameters) {
       traceVarianceWith(parameters, parameters.log2PolynomialSize()));
   add("scheme_switch", schemeSwitchVariance(parameters));
   add("packing", packingVariance(parameters));
+  // Windows of 16 full digits: the widest that needs no rounding, and a wider.
+  auto addWindows = [&](const std::string &name, auto formula,
+                        unsigned exactTop) {
+    auto window = [&](unsigned top) {
+      AddendVariance each = formula(parameters, parameters.digitWidth, top);
+      return 16 * (each.rounding + each.noise) + freshZeroVariance(parameters);
+    };
+    add(name, window(exactTop));
+    add(name + "_rounded", window(32));
+  };
+  if (supportsWindows(parameters)) {
+    addWindows("window_fresh", freshAddendVariance, parameters.freshScale());
+    addWindows("window_rotated", rotatedAddendVariance,
+               parameters.selector.levels * parameters.selector.baseLog);
+  }
   auto addCmux = [&](const std::string &name, const std::string &suffix,
                      const ProductVariance &product) {
     add(name + suffix, product.total());

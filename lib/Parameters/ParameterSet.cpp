@@ -174,6 +174,8 @@ llvm::Expected<ParameterSet> ParameterSet::create(Parameters parameters,
   if (Error error = checkFields(parameters, security))
     return error;
   ParameterSet set(std::move(parameters));
+  if (Error error = set.isSecure() ? checkTransport(*set) : Error::success())
+    return error;
   if (Error error = checkTarget(set))
     return refuse("the set misses its own 'log2_failure_target' of {0:f1}: {1}",
                   set.log2Target, toString(std::move(error)));
@@ -181,8 +183,6 @@ llvm::Expected<ParameterSet> ParameterSet::create(Parameters parameters,
   if (!set.isSecure())
     return set;
   if (Error error = checkKeyswitchTies(*set))
-    return error;
-  if (Error error = checkTransport(*set))
     return error;
   return set;
 }

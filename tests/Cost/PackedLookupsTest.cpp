@@ -34,5 +34,13 @@ TEST(PackedLookups, FreshWordsMoveWhole) {
   EXPECT_EQ(boundWordLookup(*set, {{9, 500}}, 1, 32, false), 16 * 501);
 }
 
+TEST(PackedLookups, AStoreWalksTheTreeTwice) {
+  ParameterSet set = shipped("default");
+  Work packed = boundWordStore(*set, {{9, 500}}, 1, 32, 500, true);
+  EXPECT_EQ(packed.externalProducts, 2 * 501);
+  EXPECT_EQ(boundWordStore(*set, {{9, 500}}, 1, 32, 500, false).additions,
+            51 * packed.additions);
+}
+
 } // namespace
 } // namespace scytale

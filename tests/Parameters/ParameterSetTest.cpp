@@ -207,17 +207,11 @@ TEST(ParameterSet, TighteningKeepsTheHash) {
 TEST(ParameterSet, RefusesWhatTheModelCannotVouchFor) {
   EXPECT_THAT(errorWith("trace", gadget(2, 12)),
               HasSubstr("a refreshed digit"));
-  Parameters parameters = *shipped("two-bit-128");
-  parameters.trace = {2, 20};
-  parameters.splitTraceSteps = 10;
-  parameters.selector = {4, 4};
-  parameters.log2FailureTarget = -40;
-  parameters.digitWidth = 1;
-  parameters.glweNoiseStdDev *= 8;
-  EXPECT_THAT(errorOf(ParameterSet::create(parameters)),
-              HasSubstr("encryption or compression can add"));
+  for (const std::string &error : {errorWith("trace", gadget(1, 16)),
+                                   errorWith("glwe_noise_std_dev", 0.5)})
+    EXPECT_THAT(error, HasSubstr("encryption or compression can add"));
 
-  parameters = *shipped("two-bit-128");
+  Parameters parameters = *shipped("two-bit-128");
   parameters.lweDimension = 1000;
   parameters.lweNoiseStdDev = secureStdDev(132, 1000, 32);
   parameters.keyswitch = {2, 7};
@@ -232,8 +226,7 @@ TEST(ParameterSet, RefusesASetThatMissesItsTarget) {
     EXPECT_THAT(error, HasSubstr("the bootstrap of a noiseless digit fails"));
   for (const std::string &error : {errorWith("selector", gadget(1, 4)),
                                    errorWith("bootstrap", gadget(1, 20)),
-                                   errorWith("scheme_switch", gadget(1, 20)),
-                                   errorWith("glwe_noise_std_dev", 0.5)})
+                                   errorWith("scheme_switch", gadget(1, 20))})
     EXPECT_THAT(error, HasSubstr("a refreshed digit has the variance"));
 }
 

@@ -46,6 +46,9 @@ def test_each_stage_is_within_its_margin(name, default_measurements):
         ("expansion_trace", 1.5, "below"),
         ("cmux_expanded", 1.5, "below"),
         ("chain_distinct", 1.5, "below"),
+        ("packed_lookup", 2, "below"),
+        ("window_fresh", 2, "below"),
+        ("window_rotated_rounded", 2, "below"),
     ],
 )
 def test_a_kernel_with_other_noise_is_caught(default_measurements, stage, bits, complaint):

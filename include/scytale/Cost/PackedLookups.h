@@ -29,6 +29,12 @@ uint64_t boundWordLookup(const noise::Parameters &parameters,
                          llvm::ArrayRef<LookupAxis> axes, uint64_t numOffsets,
                          unsigned elementWidth, bool isFresh);
 
+/// The most that it takes to write such a row of a secret table, which has
+/// `tableLength` elements. Unless `isPacked`, they are first packed together.
+Work boundWordStore(const noise::Parameters &parameters,
+                    llvm::ArrayRef<LookupAxis> axes, uint64_t numOffsets,
+                    unsigned elementWidth, uint64_t tableLength, bool isPacked);
+
 } // namespace scytale
 
 #endif // SCYTALE_COST_PACKEDLOOKUPS_H

@@ -15,6 +15,10 @@
 
 namespace scytale::noise {
 
+/// The kernel keeps 32 bits of a rotation, which must hold half of the selector
+/// gadget's finest weight.
+bool supportsWindows(const Parameters &parameters);
+
 /// What one addend adds to a window.
 struct AddendVariance {
   /// From the rounding of its multipliers. It is sub-Gaussian.

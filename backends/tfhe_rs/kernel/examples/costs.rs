@@ -11,8 +11,8 @@ use std::sync::Arc;
 
 use scytale_client::digit::folded;
 use scytale_kernel::{
-    Accumulator, Bootstrap, Digit, Evaluator, Expansion, FreshDigit, InstructionSet, Parameters,
-    SecretKey, Selector, ServerKey,
+    Accumulator, Addend, Bootstrap, Digit, Evaluator, Expansion, FreshDigit, InstructionSet,
+    Measure, Parameters, RotatedDigit, SecretKey, Selector, ServerKey, Term, WideLayout,
 };
 use serde_json::{Value, json};
 use tfhe::core_crypto::prelude::*;
@@ -83,6 +83,7 @@ fn measure(parameters: &Parameters, runs: usize, instructions: InstructionSet) -
         }
         time_cmuxes(&mut times, &mut evaluator, &digits);
         time_fresh_bits(&mut times, &mut evaluator, &fresh);
+        time_windows(&mut times, &mut evaluator, &client);
     }
     let mut report = times.to_json(|seconds| json!(seconds));
     report["summary"] = times.to_json(summary);
@@ -129,6 +130,32 @@ fn time_fresh_bits(times: &mut Times, evaluator: &mut Evaluator, digits: &[Fresh
     });
 }
 
+/// Each figure is for one digit in one of four windows.
+fn time_windows(times: &mut Times, evaluator: &mut Evaluator, client: &SecretKey) {
+    const ADDENDS: usize = 1024;
+
+    let (parameters, width) = (client.parameters(), client.parameters().digit_width() as u8);
+    let Some(layout) = WideLayout::new(parameters, (9..13).map(|top| top * width).collect()) else {
+        return;
+    };
+    let fresh = client.encrypt_fresh(&[(folded(width, width), 0); ADDENDS]);
+    let rotated = |_| RotatedDigit::new(parameters, &client.random_accumulator(), width);
+    let rotated: Vec<_> = (0..ADDENDS).map(rotated).collect();
+    let fresh: Vec<_> = fresh.iter().map(Addend::Fresh).collect();
+    let rotated: Vec<_> = rotated.iter().map(Addend::Rotated).collect();
+    for (name, addends) in [("fresh_addend", fresh), ("rotated_addend", rotated)] {
+        let term = |addend| Term {
+            addend,
+            weight: u128::MAX / 7,
+            is_signed: false,
+        };
+        let terms: Vec<_> = addends.into_iter().map(term).collect();
+        times.time_each(name, None, 4 * ADDENDS * layout.tops().len(), || {
+            [(); 4].map(|()| evaluator.wide_sum(&layout, 0, &mut terms.clone()))
+        });
+    }
+}
+
 /// The CMUXes take turns under 16 selectors, which the second-level cache can't hold.
 fn time_cmuxes(times: &mut Times, evaluator: &mut Evaluator, digits: &[Digit]) {
     let parameters = evaluator.parameters().clone();
@@ -158,6 +185,12 @@ fn time_cmuxes(times: &mut Times, evaluator: &mut Evaluator, digits: &[Digit]) {
     times.time_each("cmux_of_constants", None, CMUXES, || {
         for selector in turns() {
             evaluator.cmux(selector, black_box(&mut leaves[0].clone()), &leaves[1]);
+        }
+    });
+    let [low, high] = [0, 1].map(|digit| vec![digit; parameters.polynomial_size()]);
+    times.time_each("cmux_of_packed_digits", None, CMUXES, || {
+        for _ in 0..CMUXES {
+            evaluator.choose_digits(&selectors[0], &low, &high, 1, &mut chosen);
         }
     });
 }

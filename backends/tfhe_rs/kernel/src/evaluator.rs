@@ -13,6 +13,7 @@ use crate::algorithms::cmux::Multiplexer;
 use crate::algorithms::conversion::Converter;
 use crate::algorithms::keyswitch::{Salts, keyswitch};
 use crate::algorithms::modulus_switch::switch_modulus;
+use crate::algorithms::packing::pack;
 use crate::algorithms::vertical_packing::Packer;
 use crate::algorithms::wide::Summer;
 use crate::{
@@ -218,6 +219,21 @@ impl Evaluator {
     /// Applies [`Accumulator::rotated`] in place if the selector is set.
     pub fn rotate_if(&mut self, selector: &Selector, accumulator: &mut Accumulator, amount: i32) {
         self.multiplexer.rotate_if(selector, accumulator, amount);
+    }
+
+    /// An accumulator with each digit at its position, and zeros in all others. It adds less
+    /// than [`Parameters::transport_variance`]. N digits take an automorphism each, and a lone one
+    /// takes log2 N.
+    ///
+    /// # Panics
+    /// Unless the positions are distinct, and below N.
+    pub fn pack_digits(&mut self, digits: &[(usize, &Digit)]) -> Accumulator {
+        pack(
+            digits,
+            &self.key,
+            &mut self.converter.tracer,
+            &mut self.multiplexer.multiplier,
+        )
     }
 
     fn bootstrap_fresh(&mut self, requests: &[Expansion<'_>]) -> Vec<Vec<Selector>> {

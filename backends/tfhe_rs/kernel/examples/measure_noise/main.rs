@@ -4,6 +4,7 @@
 mod bench;
 mod failures;
 mod stages;
+mod whole_arrays;
 
 use std::error::Error;
 

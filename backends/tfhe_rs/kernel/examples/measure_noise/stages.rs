@@ -20,7 +20,7 @@ const TABLES: usize = 128;
 /// Also the length of a chain.
 const ROTATIONS: usize = 16;
 
-const TABLE_INPUTS: usize = 8;
+pub const TABLE_INPUTS: usize = 8;
 const SUM_TERMS: usize = 4;
 
 #[derive(Deserialize)]
@@ -51,6 +51,9 @@ impl Plan {
             let selectors = round.measure_bootstraps(bench);
             round.measure_circuits(bench, &selectors);
             round.measure_expansions(bench);
+            round.measure_windows(bench);
+            round.measure_packed_lookups(bench, &selectors);
+            round.measure_packed_stores(bench, &selectors);
             if self.packing && index == 0 {
                 round.measure_packing(bench);
             }
@@ -61,7 +64,7 @@ impl Plan {
 }
 
 impl Round {
-    fn add(&mut self, stage: &str, errors: impl IntoIterator<Item = f64>) {
+    pub fn add(&mut self, stage: &str, errors: impl IntoIterator<Item = f64>) {
         let moments = self.0.entry(stage.into()).or_default();
         for error in errors {
             moments.count += 1;

@@ -11,7 +11,7 @@ pub(crate) mod conversion;
 pub(crate) mod gadget_product;
 pub(crate) mod keyswitch;
 pub(crate) mod modulus_switch;
-mod packing;
+pub(crate) mod packing;
 pub(crate) mod scheme_switch;
 pub(crate) mod trace;
 pub(crate) mod vertical_packing;

@@ -1,15 +1,64 @@
 //! Compression: N digits in one accumulator, rounded to 32 bits.
 //!
-//! The trace clears the garbage around an embedded digit, so that it can be
-//! added into a coefficient of its own. That takes no key beyond a bootstrap's.
+//! A step of the trace can merge two accumulators as it clears half of their garbage. So a
+//! tree of merges packs N digits with N − 1 automorphisms, and takes no key beyond a
+//! bootstrap's. Each coefficient keeps only the errors of its own path.
 
 use std::sync::Arc;
 
 use super::gadget_product::Multiplier;
 use super::trace::Tracer;
-use crate::math::polynomial;
 use crate::math::torus::round_off;
 use crate::{Accumulator, Digit, ServerKey, StoredDigit};
+
+/// An accumulator with each digit at its position, and zeros elsewhere.
+pub(crate) fn pack(
+    digits: &[(usize, &Digit)],
+    key: &ServerKey,
+    tracer: &mut Tracer,
+    multiplier: &mut Multiplier,
+) -> Accumulator {
+    let size = key.parameters().polynomial_size();
+    assert!(
+        digits.iter().all(|&(position, _)| position < size),
+        "an accumulator has {size} positions"
+    );
+    merge_all(digits, key.trace.len(), key, tracer, multiplier)
+}
+
+/// After so many `steps`, for digits whose positions are equal modulo N / 2^`steps`.
+fn merge_all(
+    digits: &[(usize, &Digit)],
+    steps: usize,
+    key: &ServerKey,
+    tracer: &mut Tracer,
+    multiplier: &mut Multiplier,
+) -> Accumulator {
+    let parameters = key.parameters();
+    match (digits, steps) {
+        ([], _) => return Accumulator::zero(parameters),
+        ([(_, digit)], 0) => return Accumulator::embed(parameters, digit),
+        (_, 0) => panic!("two digits have one position"),
+        _ => (),
+    }
+    let (step, bit) = (steps - 1, parameters.polynomial_size() >> steps);
+    let (even, odd): (Vec<_>, Vec<_>) =
+        digits.iter().partition(|(position, _)| position & bit == 0);
+    let mut merged = merge_all(&even, step, key, tracer, multiplier);
+    if odd.is_empty() {
+        tracer.trace(&mut merged.data, &key.trace[step..steps], multiplier);
+    } else {
+        let mut odd = merge_all(&odd, step, key, tracer, multiplier);
+        tracer.merge(
+            &mut merged.data,
+            &mut odd.data,
+            step,
+            &key.trace[step],
+            multiplier,
+        );
+    }
+    merged
+}
 
 impl ServerKey {
     /// The same digits with one shared mask. Each gains noise within
@@ -20,16 +69,9 @@ impl ServerKey {
     pub fn pack(&self, digits: &[Digit]) -> Vec<StoredDigit> {
         let parameters = self.parameters();
         let size = parameters.polynomial_size();
-        assert!(digits.len() <= size, "more than {size} digits");
-        let mut multiplier = Multiplier::new(size, self.instructions);
-        let mut tracer = Tracer::new(parameters);
-
-        let mut sum = Accumulator::zero(parameters).data;
-        for (position, digit) in (0..).zip(digits) {
-            let mut alone = Accumulator::embed(parameters, digit).data;
-            tracer.trace(&mut alone, &self.trace, &mut multiplier);
-            polynomial::add_rotated(&mut sum, &alone, size, -position);
-        }
+        let multiplier = &mut Multiplier::new(size, self.instructions);
+        let placed: Vec<_> = digits.iter().enumerate().collect();
+        let sum = pack(&placed, self, &mut Tracer::new(parameters), multiplier).data;
 
         let top_half = |value: &u64| (round_off(*value, u32::BITS) >> u32::BITS) as u32;
         let (mask, bodies) = sum.split_at(parameters.mask_len());

@@ -87,7 +87,7 @@ impl Tracer {
     }
 
     /// Leaves in `even` its own multiples of N/2^`step`, with those of `odd` between them.
-    fn merge(
+    pub fn merge(
         &mut self,
         even: &mut [u64],
         odd: &mut [u64],

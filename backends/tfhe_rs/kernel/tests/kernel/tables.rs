@@ -78,3 +78,34 @@ fn a_choice_between_packed_digits_is_a_cmux_of_constants() {
         }
     }
 }
+
+#[test]
+fn packing_clears_every_other_position() {
+    let mut bench = default_keys().bench();
+    let size = bench.parameters.polynomial_size();
+    for positions in [
+        vec![],
+        vec![size - 1],
+        vec![513, 1, 2, 700],
+        Vec::from_iter(5..45),
+    ] {
+        let digits = Vec::from_iter(
+            positions
+                .iter()
+                .map(|&at| bench.client.encrypt(scrambled(at))),
+        );
+        let packed = bench
+            .evaluator
+            .pack_digits(&Vec::from_iter(zip(positions.clone(), &digits)));
+        let phases = (0..size).map(|at| {
+            if positions.contains(&at) {
+                scrambled(at)
+            } else {
+                0
+            }
+        });
+        let expected = Accumulator::trivial(&bench.parameters, phases);
+        let noise = bench.client.accumulator_noise(&packed, &expected);
+        assert!(noise.iter().all(|error| error.abs() < 1e-7));
+    }
+}
