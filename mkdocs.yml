@@ -52,6 +52,7 @@ nav:
       - internals/architecture.md
       - internals/partial-evaluator.md
       - internals/mapper.md
+      - internals/intrinsics.md
       - internals/noise.md
       - internals/noise-terms.md
       - internals/runtime.md

@@ -54,18 +54,65 @@ SmallVector<Word> intrinsics::anyBelow(const Word &word) {
   return prefixes;
 }
 
+Word intrinsics::shiftSticky(const Word &word, const Word &amount) {
+  unsigned most = amount.getLargest().getZExtValue();
+  SmallVector<Word> lost = anyBelow(word.resize(most + 1));
+  return concat({sliceAt(word.dropLow(1), amount, most, word.width() - 1),
+                 choose(amount, ArrayRef(lost).drop_front())});
+}
+
+Word intrinsics::byLeadingOne(const Word &word,
+                              llvm::function_ref<Word(int)> choice,
+                              const Word &otherwise) {
+  Word chosen = otherwise;
+  for (int position : llvm::seq<int>(word.width()))
+    chosen = select(word[position], choice(position), chosen);
+  return chosen;
+}
+
 Word intrinsics::findLeadingOne(const Word &word) {
-  Word found = number(0);
-  for (int position : llvm::seq<int>(1, word.width()))
-    found = select(word[position], number(position), found);
-  return found;
+  return byLeadingOne(word, number, number(0));
 }
 
 Normalized intrinsics::normalize(const Word &word) {
-  Word zeros = number(0);
-  for (int position : llvm::seq<int>(word.width()))
-    zeros = select(word[position], number(word.width() - 1 - position), zeros);
+  Word zeros = byLeadingOne(
+      word, [&](int position) { return number(word.width() - 1 - position); },
+      number(0));
   return {shiftLeft(word, zeros), zeros};
+}
+
+/// Long division with digits of several bits, for a divisor whose top bit is
+/// set. Each digit is estimated with a table's reciprocal, and may be one too
+/// small. The next digit makes up for that, so only the last is corrected.
+static WithRemainder divideByReciprocal(const Word &dividend,
+                                        const Word &divisor, unsigned width) {
+  constexpr unsigned kMostKnownBits = 12;
+  // The rounding of the reciprocal then costs 3/4 of a unit, and that of the
+  // partial remainder 1/4.
+  constexpr unsigned kGuardBits = 3;
+  unsigned size = divisor.width();
+  unsigned known = std::min(size, kMostKnownBits);
+  SmallVector<APInt> reciprocals;
+  for (uint64_t top : llvm::seq(uint64_t{1} << known))
+    reciprocals.emplace_back(
+        known + 1, (uint64_t{1} << 2 * known) /
+                       (std::max(top, uint64_t{1} << (known - 1)) + 1));
+  Word reciprocal = lookUp(divisor.top(known), reciprocals);
+
+  Word quotient(width, 0);
+  Word rest = dividend.slice(width, size);
+  for (unsigned low = width; low > 0;) {
+    unsigned count = std::min(low, known - kGuardBits);
+    low -= count;
+    Word partial = concat({rest, dividend.slice(low, count)});
+    Word digit = (partial.dropLow(size - kGuardBits) * reciprocal)
+                     .slice(known + kGuardBits, partial.width() - size);
+    rest = partial.resize(size + 1) - multiply(digit, divisor, size + 1);
+    quotient = quotient + digit.padLow(low).resize(width);
+  }
+  Word isShort = ~(rest < divisor);
+  return {quotient + isShort,
+          select(isShort, rest - divisor, rest).resize(size)};
 }
 
 WithRemainder intrinsics::divide(const Word &dividend, const Word &divisor,
@@ -74,22 +121,13 @@ WithRemainder intrinsics::divide(const Word &dividend, const Word &divisor,
   if (!dividend.isSecret() && !divisor.isSecret())
     return {(dividend / divisor).resize(width),
             (dividend % divisor).resize(size)};
-  if (const APInt &constant = divisor.getValue();
-      divisor.isConstant() && !constant.isZero())
+  if (const APInt &constant = divisor.getValue(); divisor.isConstant())
     return {divideByConstant(dividend, constant, DivisionKind::Unsigned)
                 .resize(width),
             reduceByConstant(dividend, constant, DivisionKind::Unsigned)
                 .resize(size)};
 
-  Word quotient;
-  Word rest = dividend.slice(width, size);
-  for (int position : llvm::reverse(llvm::seq<int>(width))) {
-    Word partial = concat({rest, dividend[position]});
-    Word fits = ~(partial < divisor);
-    rest = select(fits, partial.resize(size) - divisor, partial.resize(size));
-    quotient = concat({quotient, fits});
-  }
-  return {quotient, rest};
+  return divideByReciprocal(dividend, divisor, width);
 }
 
 WithRemainder intrinsics::squareRoot(const Word &word) {

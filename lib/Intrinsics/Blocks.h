@@ -28,11 +28,16 @@ Word negateIf(const Word &condition, const Word &word);
 Word choose(const Word &index, ArrayRef<Word> choices);
 /// `word.slice(low, count)`, for a `low` of at most `most`.
 Word sliceAt(const Word &word, const Word &low, unsigned most, unsigned count);
+/// Shifts right, and sets the lowest bit if a one is lost. Keeps the width.
+Word shiftSticky(const Word &word, const Word &amount);
 /// Keeps the width.
 Word shiftLeft(const Word &word, const Word &amount);
 
 /// Element `i` is whether any of the lowest `i` bits is set, up to all of them.
 SmallVector<Word> anyBelow(const Word &word);
+/// `choice` of the position of the highest set bit, or else `otherwise`.
+Word byLeadingOne(const Word &word, llvm::function_ref<Word(int)> choice,
+                  const Word &otherwise);
 /// The position of the highest set bit, or 0 if there is none.
 Word findLeadingOne(const Word &word);
 
@@ -45,7 +50,8 @@ Normalized normalize(const Word &word);
 struct WithRemainder {
   Word value, remainder;
 };
-/// For a quotient that fits in `width` bits.
+/// For a divisor whose top bit is set, and a quotient that fits in `width`
+/// bits.
 WithRemainder divide(const Word &dividend, const Word &divisor, unsigned width);
 /// Rounds down.
 WithRemainder squareRoot(const Word &word);

@@ -243,9 +243,15 @@ Word Divider::getRemainder() const {
   if (divisor.isPowerOf2()) {
     rest = (dividend + getBias()).resize(zeros);
   } else if (sum.getSpread().getActiveBits() <= kIndexBits) {
-    rest = sum.lookUp(size, [&](const APInt &value) {
-      return value - divideDown(value, divisor) * divisor;
-    });
+    auto lookUpLess = [&](const APInt &bias, unsigned count) {
+      return sum.lookUp(count, [&](const APInt &value) {
+        return value - divideDown(value, divisor) * divisor - bias;
+      });
+    };
+    Word ifPositive = lookUpLess(APInt(room, 0), size).resize(width);
+    if (kind != DivisionKind::TowardZero)
+      return ifPositive;
+    return select(dividend.top(), lookUpLess(divisor - 1, width), ifPositive);
   } else {
     if (!isSigned() && width < size + kIndexBits)
       return extend(correctEstimate(dividend).remainder);

@@ -19,7 +19,7 @@ using enum Intrinsic;
 
 constexpr RoundingMode kNearest = RoundingMode::NearestTiesToEven;
 
-static const llvm::fltSemantics &getSemantics(unsigned width) {
+const llvm::fltSemantics &intrinsics::getFloatSemantics(unsigned width) {
   if (width == 16)
     return APFloat::IEEEhalf();
   return width == 32 ? APFloat::IEEEsingle() : APFloat::IEEEdouble();
@@ -42,7 +42,7 @@ static RoundingMode getRoundingMode(Intrinsic name) {
 
 static APFloat convert(APFloat value, unsigned width) {
   bool losesInfo = false;
-  value.convert(getSemantics(width), kNearest, &losesInfo);
+  value.convert(getFloatSemantics(width), kNearest, &losesInfo);
   return value;
 }
 
@@ -134,13 +134,13 @@ APInt intrinsics::evaluate(Function function, ArrayRef<APInt> operands) {
     return llvm::APIntOps::RoundingSDiv(first, operands[1],
                                         APInt::Rounding::DOWN);
   if (function.name == SIToFP || function.name == UIToFP) {
-    APFloat result(getSemantics(function.width));
+    APFloat result(getFloatSemantics(function.width));
     result.convertFromAPInt(first, function.name == SIToFP, kNearest);
     return result.bitcastToAPInt();
   }
 
   auto floats = llvm::map_to_vector<3>(operands, [](const APInt &bits) {
-    return APFloat(getSemantics(bits.getBitWidth()), bits);
+    return APFloat(getFloatSemantics(bits.getBitWidth()), bits);
   });
   if (function.name == FPToSI || function.name == FPToUI) {
     // This saturates, and gives 0 for a NaN.

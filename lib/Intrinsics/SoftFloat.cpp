@@ -2,95 +2,10 @@
 
 #include "lib/Intrinsics/SoftFloat.h"
 
-#include "lib/Intrinsics/Rounding.h"
+#include "lib/Intrinsics/Float.h"
 
 using namespace scytale;
 using namespace scytale::intrinsics;
-
-namespace {
-
-/// The parts of a float. What is not read is never mapped.
-struct Float {
-  explicit Float(const Word &bits)
-      : format(bits.width()), sign(bits.top()),
-        magnitude(bits.resize(bits.width() - 1)),
-        field(magnitude.top(format.exponentBits)),
-        fraction(bits.resize(format.precision - 1)),
-        significand(concat({any(field), fraction})),
-        exponent(field | ~significand.top(), /*least=*/1),
-        isSpecial(all(field)), isNan(isSpecial & any(fraction)),
-        isZero(intrinsics::isZero(magnitude)) {}
-
-  /// The same value, with a subnormal's leading one moved to the top.
-  Float normalized() const {
-    Float moved = *this;
-    auto [word, shift] = normalize(significand);
-    moved.significand = concat({number(1), word.resize(fraction.width())});
-    moved.exponent = exponent - Bounded(shift, 0, fraction.width());
-    return moved;
-  }
-
-  FloatFormat format;
-  Word sign, magnitude, field, fraction;
-  Word significand;
-  Bounded exponent; ///< Biased; 1 in a subnormal.
-  Word isSpecial;   ///< An infinity or a NaN.
-  Word isNan, isZero;
-};
-
-} // namespace
-
-/// Shifts right, and sets the lowest bit if a one is lost.
-static Word shiftSticky(const Word &word, const Bounded &amount) {
-  unsigned width = word.width();
-  Word low = amount.clamp(width - 1);
-  return concat({sliceAt(word.dropLow(1), low, width - 1, width - 1),
-                 choose(low, ArrayRef(anyBelow(word)).drop_front())});
-}
-
-Word softfloat::add(const Word &lhs, const Word &rhs) {
-  Float a(lhs);
-  Float b(rhs);
-  int precision = a.format.precision;
-  Word swaps = a.magnitude < b.magnitude;
-  Float larger(select(swaps, rhs, lhs));
-  Word subtracts = a.sign ^ b.sign;
-
-  // A guard, a round and a sticky bit go below, and a carry above.
-  Bounded difference = a.exponent - b.exponent;
-  Word aligned =
-      select(swaps, shiftSticky(a.significand.padLow(3), -difference),
-             shiftSticky(b.significand.padLow(3), difference));
-  Word base = larger.significand.slice(-3, precision + 4);
-  Word sum = select(subtracts, base - aligned, base + aligned);
-
-  Word cancels = subtracts & (a.magnitude == b.magnitude);
-  return roundToFloat(
-      a.format, larger.sign & ~cancels,
-      {sum, larger.exponent + 1, a.format.precision + 1},
-      {larger.isNan | (larger.isSpecial & cancels), larger.isSpecial});
-}
-
-Word softfloat::subtract(const Word &lhs, const Word &rhs) {
-  return add(lhs, rhs ^ APInt::getSignMask(rhs.width()));
-}
-
-static Specials findProductSpecials(const Float &a, const Float &b) {
-  return {a.isNan | b.isNan | (a.isSpecial & b.isZero) |
-              (b.isSpecial & a.isZero),
-          a.isSpecial | b.isSpecial};
-}
-
-Word softfloat::multiply(const Word &lhs, const Word &rhs) {
-  Float a(lhs);
-  Float b(rhs);
-  // If both are subnormal, the product is far too small to need its low bits.
-  return roundToFloat(a.format, a.sign ^ b.sign,
-                      {a.significand * b.significand,
-                       a.exponent + b.exponent - (a.format.bias - 1),
-                       a.format.precision},
-                      findProductSpecials(a, b));
-}
 
 Word softfloat::multiplyAdd(const Word &lhs, const Word &rhs,
                             const Word &addend) {
@@ -111,7 +26,8 @@ Word softfloat::multiplyAdd(const Word &lhs, const Word &rhs,
   Bounded shift(
       select(moves, distance.toWord(a.format.exponentBits + 2), number(0)), 0,
       std::max<int64_t>(distance.getMost(), 0));
-  Word aligned = shiftSticky(c.significand.padLow(width - precision), shift);
+  Word aligned = shiftSticky(c.significand.padLow(width - precision),
+                             shift.clamp(width - 1));
   Word sum = select(subtracts, product - aligned, product + aligned);
   Word isNegative = sum.top();
 

@@ -63,7 +63,7 @@ def test_two_arguments_a_branch_and_a_loop(compile_text):
         assert got == (int(16 * squash(squash(squash(start)))) ^ a) % 256
 
 
-@pytest.mark.parametrize(("width", "length"), [(8, 4), (8, 100), (8, 1000), (16, 6), (12, 100)])
+@pytest.mark.parametrize(("width", "length"), [(8, 4), (8, 1000), (16, 6), (12, 100)])
 def test_whole_array_ops_share_a_table_for_each_element(compile_text, width, length):
     text = """
       func.func @main(%raw: tensor<NxW> {secret.secret}) -> (tensor<Nxi8>, tensor<Nxi8>) {

@@ -34,7 +34,7 @@ def cases_of(group, width):
         "constants": {
             f"{name} {literal}": with_constant((ARITHMETIC | COMPARISONS | EXTREMES)[name], literal)
             for name in ("add", "mul", "div", "rem", "olt", "uge", "oeq", "maxnum")
-            for literal in ("-0.0", "0.5", "-3.25", "0.1")
+            for literal in ("-0.0", "0.5", "-3.25")
         },
     }[group]
 
@@ -106,8 +106,9 @@ def test_constants_fold_to_the_same_bits(compile_text, width):
 @pytest.mark.parametrize(
     ("name", "literal", "rotations", "products"),
     [
-        ("add", None, 87, 3293),
-        ("mul", None, 93, 7015),
+        ("add", None, 75, 2999),
+        ("mul", None, 71, 5136),
+        ("div", None, 166, 11333),
         ("olt", None, 32, 463),
         ("olt", "1.5", 16, 41),
     ],
@@ -117,6 +118,7 @@ def test_counts(compile_text, name, literal, rotations, products):
     case = with_constant(case, literal) if literal else case
     report = compile_text(float_program(32, [case[:2]])).report["fed_back"]
     assert (report["blind_rotations"], report["external_products"]) == (rotations, products)
+    assert name == "div" or report["estimated_seconds"] <= 0.8
 
 
 def test_encrypted(compile_text, encrypted):

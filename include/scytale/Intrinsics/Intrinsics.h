@@ -21,6 +21,9 @@ inline Function getFunction(core::IntrinsicOp op) {
   return {op.getFunction(), op.getType().getWidth(), op.getFraction()};
 }
 
+/// For 16, 32 or 64 bits.
+const llvm::fltSemantics &getFloatSemantics(unsigned width);
+
 /// Whether the function has no circuit, and can only be a table.
 bool needsTable(Function function);
 

@@ -46,7 +46,8 @@ constexpr unsigned pathUsesOfMovedDigit = 2;
 class WordCellMapper {
 public:
   WordCellMapper(uint32_t index, Context &context)
-      : index(index), cell(context.netlist.cells[index]), usage(context.usage),
+      : index(index), netlist(context.netlist),
+        cell(context.netlist.cells[index]), usage(context.usage),
         width(usage.cells[index].liveWidth), budget(context.budget),
         builder(context.builder), wires(context.wires) {}
 
@@ -99,6 +100,9 @@ private:
     unsigned firstRead = 0;
     while (!leavesCircuit && !usage.wires[cell.firstWire + firstRead].isLive)
       ++firstRead;
+    // A table joins only a sum whose bits all come from one walk.
+    if (indexesTable(index))
+      firstRead = 1;
     return {std::min(budget.packingWidth, width),
             leavesCircuit ? budget.outputClass : noise::NoiseClass::Result,
             firstRead};
@@ -215,6 +219,28 @@ private:
     return *asDiagrams * entryNodes / numEntries < asTables + saved;
   }
 
+  /// Whether nothing reads a sum but one constant table, as its index. That
+  /// table can become part of the sum's own, and then takes no bootstrap.
+  bool indexesTable(uint32_t sum) const {
+    if (sum == Usage::noCell || !usage.sums.contains(sum) ||
+        usage.cells[sum].liveWidth > llvm::Log2_32(budget.polynomialSize))
+      return false;
+    auto bits =
+        llvm::ArrayRef(usage.wires)
+            .slice(netlist.cells[sum].firstWire, usage.cells[sum].liveWidth);
+    if (llvm::any_of(bits, [&](const Usage::Wire &wire) {
+          return wire.isOutput || wire.readers.size() != 1 ||
+                 wire.readers != bits.front().readers;
+        }))
+      return false;
+    const auto *table = std::get_if<SelectCell>(
+        &netlist.cells[bits.front().readers.front()].function);
+    return table != nullptr && table->index.size() == bits.size() &&
+           llvm::all_of(table->choices, [](const Word &row) {
+             return llvm::all_of(row, std::mem_fn(&Signal::isConstant));
+           });
+  }
+
   Edges mapSelect(const SelectCell &select) {
     Edges selector = wires.edgesOf(select.index);
     std::vector<Edges> choices;
@@ -227,7 +253,8 @@ private:
         isTable &= edges[bit].isConstant();
       }
     }
-    if (isTable && selector.size() > maxIndexBitsInDiagram)
+    if (isTable && selector.size() > maxIndexBitsInDiagram &&
+        !indexesTable(usage.drivers[select.index.front().wire()]))
       return lookUp(selector, choices);
     // Moving digits takes selectors for the index. If the choices have theirs
     // anyway, copying the index's diagrams may be cheaper than cutting them.
@@ -381,6 +408,7 @@ private:
   }
 
   uint32_t index;
+  const Netlist &netlist;
   const Netlist::Cell &cell;
   const Usage &usage;
   unsigned width;

@@ -1,6 +1,7 @@
 //===- LowerReals.cpp - Replaces floats by their bits ---------------------===//
 
 #include "scytale/Dialect/Scytale/ScytaleOps.h"
+#include "scytale/Intrinsics/Intrinsics.h"
 #include "scytale/Transforms/Frontend/Passes.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -49,9 +50,7 @@ private:
     return x.getType().getIntOrFloatBitWidth();
   }
   static const llvm::fltSemantics &semanticsOf(Value x) {
-    if (widthOf(x) == 16)
-      return APFloat::IEEEhalf();
-    return widthOf(x) == 32 ? APFloat::IEEEsingle() : APFloat::IEEEdouble();
+    return intrinsics::getFloatSemantics(widthOf(x));
   }
 
   Value constant(const APInt &value) {

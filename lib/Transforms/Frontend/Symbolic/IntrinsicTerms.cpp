@@ -20,6 +20,18 @@ intrinsics::Function frontend::getFunction(const Term &term) {
           term.slot >> kFractionShift};
 }
 
+/// Of a constant float that is a power of two.
+static std::optional<APInt> findExactInverse(const Term *term) {
+  if (!term->isConstant())
+    return std::nullopt;
+  llvm::APFloat value(intrinsics::getFloatSemantics(term->width),
+                      term->getValue());
+  llvm::APFloat inverse = value;
+  if (!value.getExactInverse(&inverse))
+    return std::nullopt;
+  return inverse.bitcastToAPInt();
+}
+
 Term *frontend::applyIntrinsic(Graph &graph, intrinsics::Function function,
                                ArrayRef<Term *> operands) {
   if (llvm::all_of(operands, [](Term *term) { return term->isConstant(); }))
@@ -44,6 +56,11 @@ Term *frontend::applyIntrinsic(Graph &graph, intrinsics::Function function,
       core::isFixedPoint(function.name))
     first = math.resize(field.sign, math.resize(field.sign, first, field.width),
                         first->width);
+  if (function.name == Intrinsic::DivF)
+    if (std::optional<APInt> inverse = findExactInverse(inputs[1])) {
+      function.name = Intrinsic::MulF;
+      inputs[1] = graph.constant(*inverse);
+    }
   if (llvm::is_contained({Intrinsic::AddF, Intrinsic::MulF}, function.name) &&
       (first->isConstant() ||
        (!inputs[1]->isConstant() && first->id > inputs[1]->id)))

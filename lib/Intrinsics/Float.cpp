@@ -1,12 +1,8 @@
-//===- Rounding.cpp - Normalizes, rounds and packs a float ----------------===//
-//
-// Hardware shifts the significand into place and then adds one. Here that would
-// bootstrap every shifted bit. So the significand is rounded where it is, and
-// is shifted last, by CMUXes alone. Only positions and flags are bootstrapped.
-//
-//===----------------------------------------------------------------------===//
+//===- Float.cpp - Takes floats apart, and puts them together -------------===//
 
-#include "lib/Intrinsics/Rounding.h"
+#include "lib/Intrinsics/Float.h"
+
+#include "scytale/Intrinsics/Intrinsics.h"
 
 #include "llvm/ADT/APFloat.h"
 
@@ -15,13 +11,48 @@ using namespace scytale::intrinsics;
 
 FloatFormat::FloatFormat(unsigned width) {
   using llvm::APFloat;
-  const llvm::fltSemantics &semantics = width == 16   ? APFloat::IEEEhalf()
-                                        : width == 32 ? APFloat::IEEEsingle()
-                                                      : APFloat::IEEEdouble();
+  const llvm::fltSemantics &semantics = getFloatSemantics(width);
   precision = APFloat::semanticsPrecision(semantics);
   exponentBits = width - precision;
   bias = APFloat::semanticsMaxExponent(semantics);
   specialExponent = 2 * bias + 1;
+}
+
+Float::Float(const Word &bits)
+    : format(bits.width()), sign(bits.top()),
+      magnitude(bits.resize(bits.width() - 1)),
+      field(magnitude.top(format.exponentBits)),
+      fraction(bits.resize(format.precision - 1)),
+      significand(concat({any(field), fraction})),
+      exponent(field | ~significand.top(), /*least=*/1), isSpecial(all(field)),
+      isNan(isSpecial & any(fraction)), isZero(intrinsics::isZero(magnitude)) {}
+
+Float Float::normalized() const {
+  Float moved = *this;
+  auto [word, shift] = normalize(significand);
+  moved.significand = concat({number(1), word.resize(fraction.width())});
+  moved.exponent = exponent - Bounded(shift, 0, fraction.width());
+  return moved;
+}
+
+Specials intrinsics::findProductSpecials(const Float &a, const Float &b) {
+  // Each case goes below a test of an exponent, which is short to copy.
+  return {select(a.isSpecial, any(a.fraction) | b.isZero | b.isNan,
+                 b.isSpecial & (any(b.fraction) | a.isZero)),
+          a.isSpecial | b.isSpecial};
+}
+
+Word intrinsics::packFloat(const Word &sign, const Word &field,
+                           const Word &fraction, const Specials &specials) {
+  Word special = concat({Word(field.width(), -1), specials.isNan})
+                     .padLow(fraction.width() - 1);
+  return select(specials.isNan | specials.isInfinite,
+                concat({sign & ~specials.isNan, special}),
+                concat({sign, field, fraction}));
+}
+
+Word intrinsics::roundsUpAt(const Word &word, int place) {
+  return word[place - 1] & (word[place] | any(word.resize(place - 1)));
 }
 
 /// Where in `word` the result's lowest bit is: a whole precision below the
@@ -62,6 +93,9 @@ static Word incrementAt(const Word &word, const Word &place, unsigned most,
   return word ^ flips;
 }
 
+/// Hardware shifts the significand into place and then adds one. Here that
+/// would bootstrap every shifted bit. So it is rounded where it is, and shifted
+/// last, by CMUXes alone. Only positions and flags are bootstrapped.
 Word intrinsics::roundToFloat(FloatFormat format, const Word &sign,
                               const Unrounded &value,
                               const Specials &specials) {
@@ -83,12 +117,8 @@ Word intrinsics::roundToFloat(FloatFormat format, const Word &sign,
   Bounded exponent =
       Bounded(place, 0, most) - subnormalPlace + Bounded(whole, 0, 2);
   Word isNormal = any(whole);
-  Word isSpecial = specials.isNan | specials.isInfinite |
-                   (isNormal & (exponent >= format.specialExponent));
-  Word field =
-      select(isNormal, exponent.toWord(format.exponentBits), number(0));
-  Word special = concat({Word(format.exponentBits, -1), specials.isNan})
-                     .padLow(precision - 2);
-  return concat({sign & ~specials.isNan,
-                 select(isSpecial, special, concat({field, fraction}))});
+  Word overflows = isNormal & (exponent >= format.specialExponent);
+  return packFloat(
+      sign, select(isNormal, exponent.toWord(format.exponentBits), number(0)),
+      fraction, {specials.isNan, specials.isInfinite | overflows});
 }
