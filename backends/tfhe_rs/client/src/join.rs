@@ -37,13 +37,17 @@ impl Signature {
     }
 
     fn try_join(&self, bundles: &[(&str, &Bundle)], own: &[Part]) -> Result<Row, String> {
+        // A public array may be huge. It has one slot, unless it comes element by element.
+        let slots = |port: &Port| {
+            let is_listed = |part: &Part| part.port.name == port.name && !is_whole_array(part);
+            match port.secret || own.iter().any(is_listed) {
+                true => vec![None; port.length()],
+                false => vec![None; port.length().min(1)],
+            }
+        };
         let mut call = Call {
             signature: self,
-            slots: self
-                .arguments
-                .iter()
-                .map(|port| vec![None; port.length()])
-                .collect(),
+            slots: self.arguments.iter().map(slots).collect(),
             cursor: Place::default(),
             rows: vec![None; self.arguments.len()],
             key: bundles.first().map(|(_, bundle)| bundle.identity()),
@@ -105,6 +109,10 @@ fn rows_in_use(results: &Bundle, column: &Part) -> Option<usize> {
             .elements
             .first()?,
     )
+}
+
+fn is_whole_array(part: &Part) -> bool {
+    matches!(part.elements[..], [Scalar::Array(_)])
 }
 
 fn read_count(count: &Scalar) -> Option<usize> {
@@ -217,6 +225,11 @@ impl<'a> Call<'a> {
             );
             self.slots[place.argument].truncate(given.length());
         }
+        ensure!(
+            !is_whole_array(part) || depth == 0 && self.slots[place.argument].len() <= 1,
+            "{} is given as a whole array, so no piece of it can be",
+            label(&port.name, &[])
+        );
         let start = place.element - place.element % given.length().max(1);
         for (element, scalar) in (start..).zip(part.elements.iter().take(given.length())) {
             if let Some((_, earlier)) =

@@ -3,11 +3,12 @@
 use std::ops::ControlFlow;
 
 use pyo3::prelude::*;
+use scytale_runtime::Prediction;
 use scytale_runtime::audit::{self, Encryption, Errors};
-use scytale_runtime::{BigInt, Int, Prediction};
 
 use crate::errors::to_python;
 use crate::program::Program;
+use crate::rows::import_row;
 
 #[pyclass(module = "scytale._runtime")]
 pub struct Auditor(audit::Auditor);
@@ -26,6 +27,7 @@ pub struct SiteNoise {
 pub struct CallNoise {
     digits: Vec<SiteNoise>,
     switched: Vec<SiteNoise>,
+    sums: Vec<SiteNoise>,
     results: Vec<SiteNoise>,
     digits_read: u64,
     correct: bool,
@@ -45,15 +47,11 @@ impl Auditor {
         &mut self,
         py: Python<'_>,
         program: &Program,
-        arguments: Vec<Vec<BigInt>>,
+        arguments: Vec<Vec<Bound<'_, PyAny>>>,
         progress: Py<PyAny>,
         worst: Option<f64>,
     ) -> PyResult<CallNoise> {
-        let mut row = Vec::new();
-        for (port, elements) in program.0.signature().arguments.iter().zip(arguments) {
-            let ints = elements.into_iter().map(|it| Int::exact(port.width, it));
-            row.push(ints.collect::<Result<Vec<_>, _>>().map_err(to_python)?);
-        }
+        let row = import_row(program.0.signature(), &arguments)?;
         let encryption = match worst {
             Some(log2_variance) => Encryption::Worst { log2_variance },
             None => Encryption::Fresh,
@@ -90,6 +88,9 @@ fn export(noise: audit::CallNoise) -> CallNoise {
     CallNoise {
         digits: at_bootstraps(|at| at.digits),
         switched: at_bootstraps(|at| at.switched),
+        sums: (noise.sums.iter())
+            .filter_map(|at| site_noise(0, at.prediction, at.digits))
+            .collect(),
         results: results
             .filter_map(|(index, &(prediction, errors))| site_noise(index, prediction?, errors))
             .collect(),

@@ -1,4 +1,4 @@
-//! Packed lookups as plain data, and the tree of CMUXes that one stands for.
+//! Packed lookups and stores as plain data, and the tree of CMUXes that one stands for.
 
 use std::ops::RangeInclusive;
 
@@ -15,7 +15,7 @@ const MAX_DISTANCE: u64 = 1 << 32;
 /// The most rows that a lookup can tell apart. Axes may overlap, so a table's size is no bound.
 const MAX_ROWS: u64 = 1 << 30;
 
-/// The constant part of a `cggi.packed_lookup`. Element j of its result is the table's at
+/// The constant part of a `bulk.packed_lookup`. Element j of its result is the table's at
 /// base + `offsets`\[j\] + Σ min(index, extent − 1) × stride.
 #[derive(Clone, Copy, Debug)]
 pub struct Lookup<'a> {
@@ -29,6 +29,49 @@ pub struct Lookup<'a> {
     pub adds: f64,
     /// A word that is louder than this is refreshed.
     pub limit: Option<f64>,
+}
+
+/// The constant part of a `bulk.packed_store`, which writes where a [`Lookup`] reads.
+#[derive(Clone, Copy, Debug)]
+pub struct Store<'a> {
+    /// One for each secret index.
+    pub axes: &'a [Axis],
+    /// Where the elements of a row lie, ascending.
+    pub offsets: &'a [i64],
+    /// The compiler's bound on the variance of a changed word, unless the table is louder.
+    pub variance: f64,
+    /// What the store adds to the variance of the table's words.
+    pub adds: f64,
+    /// A changed word that is louder than this is refreshed.
+    pub limit: Option<f64>,
+    /// So is a value that is louder than this, before it is stored.
+    pub value_limit: f64,
+}
+
+impl<'a> Store<'a> {
+    pub(crate) fn lookup(self) -> Lookup<'a> {
+        Lookup {
+            axes: self.axes,
+            offsets: self.offsets,
+            variance: self.variance,
+            adds: self.adds,
+            limit: self.limit,
+        }
+    }
+
+    /// `values` is their number, and whether they have the table's width.
+    pub(crate) fn check(self, selectors: usize, values: (usize, bool)) -> Result<(), String> {
+        ensure!(
+            self.offsets.is_sorted_by(|one, next| one < next),
+            "the offsets of a store must ascend"
+        );
+        ensure!(
+            values == (self.offsets.len(), true),
+            "a store needs one value of its table's type for each offset"
+        );
+        check_tracking(self.value_limit, 0.0, None)?;
+        self.lookup().check(selectors)
+    }
 }
 
 /// See [`axis`].
@@ -156,11 +199,32 @@ impl Tree {
             return folder.leaf(top);
         }
         let low = self.fold(self.child(top, false), floor, folder);
-        if top.index >= self.0[top.height - 1].last {
+        if self.is_past_extent(top) {
             return low;
         }
         let high = self.fold(self.child(top, true), floor, folder);
         folder.choose(top.height - 1, low, high)
+    }
+
+    /// Both children of a subtree, or only the first if they are the same.
+    pub fn distinct_children(&self, top: Subtree) -> impl DoubleEndedIterator<Item = Subtree> {
+        let sides = 0..2 - u8::from(self.is_past_extent(top));
+        sides.map(move |side| self.child(top, side == 1))
+    }
+
+    /// The address of each leaf that [`Self::fold`] meets, in the same order.
+    pub fn rows(&self, top: Subtree) -> impl Iterator<Item = i64> {
+        let mut pending = vec![top];
+        std::iter::from_fn(move || {
+            while let Some(top) = pending.pop_if(|top| top.height > 0) {
+                pending.extend(self.distinct_children(top).rev());
+            }
+            Some(pending.pop()?.address)
+        })
+    }
+
+    fn is_past_extent(&self, top: Subtree) -> bool {
+        top.index >= self.0[top.height - 1].last
     }
 
     /// How many leaves [`Self::fold`] meets. It takes one step for each level.
@@ -218,6 +282,7 @@ mod tests {
         let tree = Tree::new(&[axis(4, 6, -3)]);
         let rows = [0, 1, 2, 3, 4, 5, 5, 5].map(|row| 100 - 3 * row);
         assert_eq!(tree.fold(tree.root(100), 0, &mut Addresses), rows);
+        assert!(tree.rows(tree.root(100)).eq(rows));
         assert_eq!(tree.span(tree.root(100)), 85..=100);
     }
 

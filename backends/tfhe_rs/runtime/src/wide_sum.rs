@@ -15,7 +15,7 @@ const MAX_TERMS: u64 = 1 << 30;
 const MAX_DISTANCE: u64 = 1 << 32;
 const MAX_AXES: usize = 64;
 
-/// The constant part of a `cggi.wide_sum`.
+/// The constant part of a `bulk.wide_sum`.
 #[derive(Clone, Copy, Debug)]
 pub struct WideSum<'a> {
     /// One for each array of addends, with its weights.

@@ -11,6 +11,8 @@ use std::iter::zip;
 use std::ops::ControlFlow;
 use std::sync::Arc;
 
+use scytale_client::wide::WideForm;
+
 use crate::backend::CpuBackend;
 use crate::ciphertext::PortableDigit;
 use crate::digit::{DigitType, canonical_digits, split_int};
@@ -20,6 +22,9 @@ use crate::{
     Scalar, Statistics,
 };
 use probe::{Probe, ProbedBackend};
+
+/// The site of each blind rotation that takes a wide sum apart.
+pub(crate) const SUM_SITE: u32 = u32::MAX;
 
 /// Runs programs on the CPU back end, and measures their noise with the secret key.
 pub struct Auditor {
@@ -85,8 +90,11 @@ pub struct BootstrapNoise {
 pub struct CallNoise {
     /// The bootstraps that ran, in the order of their sites.
     pub bootstraps: Vec<BootstrapNoise>,
-    /// The prediction for each result, if it is secret, and its digits' errors. A
-    /// status comes last.
+    /// The digits of wide sums that were taken apart, in groups of one prediction. That
+    /// covers the digit alone.
+    pub sums: Vec<BootstrapNoise>,
+    /// The prediction for each result, if it is secret, and the errors of its digits or
+    /// its windows. A status comes last.
     pub results: Vec<(Option<Prediction>, Errors)>,
     /// See [`Statistics::digits_read`].
     pub digits_read: u64,
@@ -112,12 +120,12 @@ impl Auditor {
         })
     }
 
-    /// Calls the program once, on the elements of each argument. `monitor` gets
+    /// Calls the program once, on arguments that are all in the clear. `monitor` gets
     /// the [`Statistics::digits_read`] so far, and can stop the call.
     pub fn call(
         &mut self,
         program: &Program,
-        arguments: &[Vec<Int>],
+        arguments: &Row,
         encryption: Encryption,
         mut monitor: impl FnMut(u64) -> ControlFlow<()>,
     ) -> Result<CallNoise> {
@@ -135,7 +143,7 @@ impl Auditor {
         let (mut row, mut shared) = (Row::new(), HashMap::new());
         for (port, elements) in zip(&signature.arguments, arguments) {
             row.push(match encryption.padding(port) {
-                Some(padding) => (elements.iter())
+                Some(padding) => (ints(elements).iter())
                     .map(|value| encrypt_badly(client, value, padding, &mut shared))
                     .collect::<Result<_>>()?,
                 None => encrypt(client, port, elements)?,
@@ -146,8 +154,11 @@ impl Auditor {
             monitor(statistics.digits_read())
         })?;
 
+        let measured = self.probe.take_bootstraps().into_iter();
+        let (sums, bootstraps) = measured.partition(|noise| noise.prediction.site == SUM_SITE);
         let mut noise = CallNoise {
-            bootstraps: self.probe.take_bootstraps(),
+            bootstraps,
+            sums,
             results: Vec::new(),
             digits_read: self.evaluator.statistics().digits_read() - read_before,
             correct: true,
@@ -156,7 +167,7 @@ impl Auditor {
         let predictions = predictions.chain([program.status_prediction()]);
         for (prediction, (found, expected)) in zip(predictions, zip(&found, &expected)) {
             noise.correct &= decrypt(client, found)? == decrypt(&simulator, expected)?;
-            noise.results.push((prediction, measure(client, found)?));
+            noise.results.push(measure(client, found, prediction)?);
         }
         Ok(noise)
     }
@@ -180,11 +191,21 @@ fn call_unchecked(
     Ok(results)
 }
 
-fn encrypt(key: &ClientKey, port: &Port, elements: &[Int]) -> Result<Vec<Scalar>> {
-    Ok(match port.secret {
-        true => Vec::from_iter(key.encrypt_ints(elements)?.into_iter().map(Scalar::Secret)),
-        false => elements.iter().cloned().map(Scalar::Public).collect(),
-    })
+fn encrypt(key: &ClientKey, port: &Port, elements: &[Scalar]) -> Result<Vec<Scalar>> {
+    if !port.secret {
+        return Ok(elements.to_vec());
+    }
+    let ciphertexts = key.encrypt_ints(&ints(elements))?;
+    Ok(ciphertexts.into_iter().map(Scalar::Secret).collect())
+}
+
+fn ints(elements: &[Scalar]) -> Vec<Int> {
+    let of_element = |element: &Scalar| match element {
+        Scalar::Public(int) => vec![int.clone()],
+        Scalar::Array(array) => array.iter().collect(),
+        Scalar::Secret(_) => Vec::new(),
+    };
+    elements.iter().flat_map(of_element).collect()
 }
 
 /// Gives each digit an error of the same size and sign. `shared` has the one ciphertext of
@@ -208,19 +229,43 @@ fn encrypt_badly(
     Ok(Scalar::Secret(ciphertext))
 }
 
-fn measure(key: &ClientKey, elements: &[Scalar]) -> Result<Errors> {
-    let (secret, mut errors) = (key.secret()?, Errors::default());
+/// The errors of a result's digits. If it has only wide sums, they are those of their
+/// windows, and the prediction is their plans'.
+fn measure(
+    key: &ClientKey,
+    elements: &[Scalar],
+    prediction: Option<Prediction>,
+) -> Result<(Option<Prediction>, Errors)> {
+    let (secret, parameters) = (key.secret()?, key.parameters());
+    let (mut digits, mut windows, mut bound) = (Errors::default(), Errors::default(), f64::MIN);
     for element in elements {
         let Scalar::Secret(ciphertext) = element else {
             continue;
         };
-        let types = canonical_digits(ciphertext.width(), key.parameters());
-        for (digit, ty) in zip(&**ciphertext.digits(), types) {
-            let digit = digit.expand(key.parameters())?;
-            errors.add(secret.noise(&digit, secret.decrypt(&digit, ty.scale.into())));
+        let parts = ciphertext
+            .digits()
+            .iter()
+            .map(|each| each.expand(parameters));
+        let parts = parts.collect::<Result<Vec<_>>>()?;
+        if let Some(WideForm { layout, .. }) = ciphertext.wide_form() {
+            let phases = layout.encode(secret.decrypt_wide(layout, &parts));
+            zip(&parts, phases)
+                .for_each(|(window, phase)| windows.add(secret.noise(window, phase)));
+            bound = bound.max(ciphertext.log2_variance());
+            continue;
+        }
+        for (digit, ty) in zip(&parts, canonical_digits(ciphertext.width(), parameters)) {
+            digits.add(secret.noise(digit, secret.decrypt(digit, ty.scale.into())));
         }
     }
-    Ok(errors)
+    let of_windows = |port: Prediction| Prediction {
+        log2_variance: bound,
+        ..port
+    };
+    Ok(match (digits.count, windows.count) {
+        (0, 1..) => (prediction.map(of_windows), windows),
+        _ => (prediction, digits),
+    })
 }
 
 /// The secret elements. No noise can change a public one.

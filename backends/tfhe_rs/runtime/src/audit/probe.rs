@@ -21,8 +21,8 @@ const SWITCHES: usize = 4;
 
 pub(super) struct Probe {
     pub client: ClientKey,
-    /// By site.
-    bootstraps: Mutex<BTreeMap<u32, BootstrapNoise>>,
+    /// By site, and then by prediction: the digits of all sums share one site.
+    bootstraps: Mutex<BTreeMap<(u32, u64), BootstrapNoise>>,
 }
 
 impl Probe {
@@ -37,7 +37,7 @@ impl Probe {
         take(&mut *self.bootstraps()).into_values().collect()
     }
 
-    fn bootstraps(&self) -> MutexGuard<'_, BTreeMap<u32, BootstrapNoise>> {
+    fn bootstraps(&self) -> MutexGuard<'_, BTreeMap<(u32, u64), BootstrapNoise>> {
         self.bootstraps
             .lock()
             .unwrap_or_else(PoisonError::into_inner)
@@ -59,7 +59,7 @@ impl Probe {
         let phase = key.decrypt(&arrived, width.into());
 
         let mut bootstraps = self.bootstraps();
-        let site = bootstraps.entry(prediction.site);
+        let site = bootstraps.entry((prediction.site, prediction.log2_variance.to_bits()));
         let noise = site.or_insert_with(|| BootstrapNoise {
             prediction,
             digits: Errors::default(),

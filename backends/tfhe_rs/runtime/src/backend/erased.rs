@@ -151,8 +151,13 @@ where
         (self.0.packed()?).choose_rows(rows, &reveal_choices(selectors)?)
     }
 
-    fn gather(&mut self, digits: &[&PortableDigit]) -> Result<Packed> {
+    fn gather(&mut self, digits: &[(usize, &PortableDigit)]) -> Result<Packed> {
         self.0.packed()?.gather(digits)
+    }
+
+    fn pack(&mut self, digits: &[(usize, &Handle)]) -> Result<Packed> {
+        let digits = digits.iter().map(|&(at, digit)| Ok((at, reveal(digit)?)));
+        (self.0.packed()?).pack(&digits.collect::<Result<Vec<_>>>()?)
     }
 
     fn packed_network(

@@ -157,8 +157,11 @@ pub trait PackedWorker {
     ) -> Result<(Packed, u64)>;
 
     /// The accumulator of digits that lie [under one mask](PortableDigit::place_under_mask).
-    /// Its other coefficients are garbage.
-    fn gather(&mut self, digits: &[&PortableDigit]) -> Result<Packed>;
+    /// Each comes with its coefficient, and the others are garbage.
+    fn gather(&mut self, digits: &[(usize, &PortableDigit)]) -> Result<Packed>;
+
+    /// An accumulator with each digit at its coefficient, and zeros in the others.
+    fn pack(&mut self, digits: &[(usize, &Self::Digit)]) -> Result<Packed>;
 
     /// As [`Worker::network`], but the outputs of one node share their mask, and hold
     /// nothing of its other coefficients.

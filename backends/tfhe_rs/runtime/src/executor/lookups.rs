@@ -1,11 +1,9 @@
-//! `cggi.packed_lookup`: reads a row of a table at secret indices, many digits in each CMUX.
+//! `bulk.packed_lookup`: reads a row of a table at secret indices, many digits in each CMUX.
 //!
 //! Either kind of table becomes one packed network. A public table's leaves are subtrees,
 //! which threads and workers share. A secret table's are the accumulators that its digits
-//! came in.
+//! lie in: see `secret_rows`.
 
-use std::borrow::Cow;
-use std::collections::HashMap;
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
@@ -16,7 +14,7 @@ use crate::array::ArrayElement;
 use crate::backend::{RowLayout, RowTree};
 use crate::digit::{DigitType, canonical_digits};
 use crate::lookup::{Folder, Lookup, Subtree, Tree};
-use crate::network::{Node, Output, cmux, embed, output, rotate, rotate_if};
+use crate::network::{Node, Output, cmux, embed, output, rotate_if};
 use crate::{Array, Error, Int};
 
 /// The log2 of the fewest leaves that are worth a task of their own: about 5 ms.
@@ -35,16 +33,24 @@ pub trait TableElement: ArrayElement {
 
 /// A lookup whose rows all lie in its table.
 pub struct Read<'r> {
-    tree: Tree,
-    root: Subtree,
-    offsets: &'r [i64],
-    selectors: &'r [&'r Selector],
+    pub(super) tree: Tree,
+    pub(super) root: Subtree,
+    pub(super) offsets: &'r [i64],
+    pub(super) selectors: &'r [&'r Selector],
     /// Those of one element.
-    types: Vec<DigitType>,
+    pub(super) types: Vec<DigitType>,
+}
+
+impl Read<'_> {
+    /// The positions of the elements of each row in a subtree. A row may come more than once.
+    pub(super) fn elements(&self, top: Subtree) -> impl Iterator<Item = usize> {
+        let row = |address| (self.offsets.iter()).map(move |offset| (address + offset) as usize);
+        self.tree.rows(top).flat_map(row)
+    }
 }
 
 impl Run<'_> {
-    /// `cggi.packed_lookup`.
+    /// `bulk.packed_lookup`.
     pub fn packed_lookup<T: TableElement>(
         &self,
         lookup: &Lookup,
@@ -52,43 +58,38 @@ impl Run<'_> {
         base: &Int,
         selectors: &[&Selector],
     ) -> Array<Word> {
-        let (offsets, failed) = (lookup.offsets, || {
-            Array::splat(&Word::default(), lookup.offsets.len())
-        });
-        if !self.step() || !self.passes(lookup.check(selectors.len())) {
-            return failed();
-        }
-        let (Some(least), Some(greatest)) = (offsets.iter().min(), offsets.iter().max()) else {
-            return failed();
+        let Some(read) = self.begin_read(lookup, table, base, selectors) else {
+            return Array::splat(&Word::default(), lookup.offsets.len());
         };
-        let tree = Tree::new(lookup.axes);
+        let digits = T::read_row(self, table, &read);
+        let mut digits = digits.iter();
+        let word = |_| {
+            let own: Vec<_> = digits.by_ref().take(read.types.len()).collect();
+            self.tracking_join(&own, lookup.variance, lookup.adds, lookup.limit)
+        };
+        lookup.offsets.iter().map(word).collect()
+    }
+
+    /// `None` if there is nothing to read, or the run has failed.
+    pub(super) fn begin_read<'r, T: TableElement>(
+        &self,
+        lookup: &Lookup<'r>,
+        table: &Array<T>,
+        base: &Int,
+        selectors: &'r [&'r Selector],
+    ) -> Option<Read<'r>> {
+        (self.step() && self.passes(lookup.check(selectors.len()))).then_some(())?;
+        let (tree, offsets) = (Tree::new(lookup.axes), lookup.offsets);
         let (lowest, highest) = tree.span(tree.root(0)).into_inner();
-        if !self.lies_within(base, lowest + least..=highest + greatest, table.len()) {
-            return failed();
-        }
-        let width = table.iter().next().map_or(0, |element| element.bits());
-        let read = Read {
+        let span = lowest + offsets.iter().min()?..=highest + offsets.iter().max()?;
+        self.lies_within(base, span, table.len()).then_some(())?;
+        Some(Read {
             root: tree.root(base.low_signed()),
             tree,
             offsets,
             selectors,
-            types: canonical_digits(width, self.parameters()).collect(),
-        };
-        let digits = T::read_row(self, table, &read);
-        let (
-            mut digits,
-            Lookup {
-                variance,
-                adds,
-                limit,
-                ..
-            },
-        ) = (digits.iter(), *lookup);
-        let word = |_| {
-            let own: Vec<_> = digits.by_ref().take(read.types.len()).collect();
-            self.tracking_join(&own, variance, adds, limit)
-        };
-        offsets.iter().map(word).collect()
+            types: canonical_digits(table.iter().next()?.bits(), self.parameters()).collect(),
+        })
     }
 
     /// Fails the run unless an array of this length has all these offsets from `base`.
@@ -104,15 +105,19 @@ impl Run<'_> {
         outside.is_none()
     }
 
-    fn submit_packed_network(
+    /// Each of its results knows its place in its node.
+    pub(super) fn submit_packed_network(
         &self,
         (nodes, outputs): (Vec<Node>, Vec<Output>),
         selectors: &[&Selector],
         inputs: &[Digit],
     ) -> Vec<Digit> {
         let types: Vec<_> = outputs.iter().map(|output| output.digit).collect();
+        let places: Vec<_> = outputs.iter().map(|at| (at.node, at.coefficient)).collect();
         let work = self.packed_work(PackedWork::Network(nodes, outputs));
-        self.submit_leveled(work, selectors, &Vec::from_iter(inputs), &types)
+        let mut digits = self.submit_leveled(work, selectors, &Vec::from_iter(inputs), &types);
+        (digits.iter_mut().zip(places)).for_each(|(digit, place)| digit.place = Some(place));
+        digits
     }
 
     pub(super) fn packed_work(&self, work: PackedWork) -> Work<'static> {
@@ -197,32 +202,7 @@ impl Folder for TopOfTree<'_, '_> {
 
 impl TableElement for Word {
     fn read_row(run: &Run, table: &Array<Self>, read: &Read) -> Vec<Digit> {
-        let (mut digits, mut network, mut bound) = (Vec::new(), WordNetwork::default(), 0.0);
-        for &offset in read.offsets {
-            for (position, &ty) in read.types.iter().enumerate() {
-                let mut column = Column {
-                    network: &mut network,
-                    table,
-                    offset,
-                    position,
-                    loudest: &mut bound,
-                };
-                let (node, coefficient) = read.tree.fold(read.root, 0, &mut column);
-                network.outputs.push(output(node, coefficient, ty));
-                // Digits that share no mask share no CMUX, so each column is a task.
-                if network.masks.is_empty() {
-                    digits.extend(std::mem::take(&mut network).submit(run, read.selectors));
-                }
-                if !run.step() {
-                    return digits;
-                }
-            }
-        }
-        if !network.outputs.is_empty() {
-            digits.extend(network.submit(run, read.selectors));
-        }
-        (digits.iter_mut()).for_each(|digit| digit.carried = Some(bound));
-        digits
+        run.read_secret_row(table, read)
     }
 
     fn bits(&self) -> u32 {
@@ -230,104 +210,8 @@ impl TableElement for Word {
     }
 }
 
-/// A node of a network, and one of its coefficients.
-type Place = (u32, u32);
-
-/// The trees of a secret row's digits, in which equal CMUXes are one node. So digits that
-/// lie side by side move together, and rows that do are chosen by rotations.
-#[derive(Default)]
-struct WordNetwork {
-    nodes: Vec<Node>,
-    outputs: Vec<Output>,
-    /// For each input, its digit, or all that are read of those under one mask.
-    inputs: Vec<Vec<Digit>>,
-    /// The input and the node of each shared mask.
-    masks: HashMap<u128, (u32, u32)>,
-    /// The node of each other digit, by its slot.
-    singles: HashMap<usize, u32>,
-    /// By the selector, the two nodes, and how far apart their coefficients are.
-    choices: HashMap<(u32, u32, u32, i32), u32>,
-}
-
-impl WordNetwork {
-    fn place_of(&mut self, digit: &Digit) -> Place {
-        let mut new_input = |digits| {
-            let input = push(&mut self.inputs, digits);
-            (input, push(&mut self.nodes, embed(input)))
-        };
-        let Some((mask, position)) = digit.slot.place_under_mask() else {
-            let entry = self.singles.entry(digit.slot.address());
-            return (
-                *entry.or_insert_with(|| new_input(vec![digit.clone()]).1),
-                0,
-            );
-        };
-        let (input, node) = *(self.masks.entry(mask)).or_insert_with(|| new_input(Vec::new()));
-        self.inputs[input as usize].push(digit.clone());
-        (node, position as u32)
-    }
-
-    fn choose(&mut self, selector: u32, (low, at): Place, (high, from): Place) -> Place {
-        let (amount, nodes) = (from as i32 - at as i32, &mut self.nodes);
-        let choice = self.choices.entry((selector, low, high, amount));
-        let node = choice.or_insert_with(|| match (low == high, amount) {
-            (true, 0) => low,
-            (true, _) => push(nodes, rotate_if(selector, low, amount)),
-            (false, 0) => push(nodes, cmux(selector, low, high)),
-            (false, _) => {
-                let high = push(nodes, rotate(high, amount));
-                push(nodes, cmux(selector, low, high))
-            }
-        });
-        (*node, at)
-    }
-
-    fn submit(self, run: &Run, selectors: &[&Selector]) -> Vec<Digit> {
-        if self.masks.is_empty() {
-            let digits: Vec<_> = self.inputs.iter().flatten().collect();
-            return run.submit_network(Cow::Owned(self.nodes), self.outputs, selectors, &digits);
-        }
-        let input = |digits: &Vec<Digit>| match digits[0].slot.place_under_mask() {
-            Some(_) => {
-                let work = run.packed_work(PackedWork::Gather);
-                run.submit_intermediate(work, &[], &Vec::from_iter(digits))
-            }
-            None => digits[0].clone(),
-        };
-        let inputs: Vec<_> = self.inputs.iter().map(input).collect();
-        run.submit_packed_network((self.nodes, self.outputs), selectors, &inputs)
-    }
-}
-
-/// One digit of every row of a secret table.
-struct Column<'r> {
-    network: &'r mut WordNetwork,
-    table: &'r Array<Word>,
-    offset: i64,
-    position: usize,
-    /// The greatest bound among the words so far.
-    loudest: &'r mut f64,
-}
-
-impl Folder for Column<'_> {
-    type Value = Place;
-
-    fn leaf(&mut self, row: Subtree) -> Place {
-        let word = &self.table.0[(row.address + self.offset) as usize];
-        *self.loudest = self.loudest.max(word.bound());
-        match word.digits().get(self.position) {
-            Some(digit) => self.network.place_of(digit),
-            None => self.network.place_of(&Digit::default()),
-        }
-    }
-
-    fn choose(&mut self, selector: usize, low: Place, high: Place) -> Place {
-        self.network.choose(selector as u32, low, high)
-    }
-}
-
 /// Appends an item, and gives its number.
-fn push<T>(list: &mut Vec<T>, item: T) -> u32 {
+pub(super) fn push<T>(list: &mut Vec<T>, item: T) -> u32 {
     list.push(item);
     list.len() as u32 - 1
 }

@@ -23,6 +23,8 @@ const ROW_PRODUCT_COST: f64 = 0.78;
 /// One digit in one window.
 const FRESH_TERM_COST: f64 = 0.004;
 const ROTATED_TERM_COST: f64 = 0.04;
+/// Clearing an accumulator but for one digit. Each further digit takes about one more.
+const LONE_TRACE_COST: f64 = 8.0;
 /// One fresh zero.
 const ZERO_COST: f64 = 2.0;
 
@@ -31,8 +33,10 @@ const ZERO_COST: f64 = 2.0;
 pub(super) enum PackedWork {
     /// A subtree of a public table. It has none.
     Rows(RowTree),
-    /// The accumulator that digits of an argument came in, from those digits.
-    Gather,
+    /// The accumulator that some digits lie in, at these coefficients, from those digits.
+    Gather(Vec<u32>),
+    /// A new one with its digits at these coefficients, and zeros in the others.
+    Pack(Vec<u32>),
     /// A network on digits and accumulators, whose outputs from one node share their mask.
     Network(Vec<Node>, Vec<Output>),
     /// An addend from a blind rotation. It has none.
@@ -80,7 +84,8 @@ impl PackedWork {
                 share.layout.tops().len() as f64 * terms
             }
             Self::Hide(floods) => ZERO_COST * floods.len() as f64,
-            Self::Gather => ZERO_COST,
+            Self::Gather(_) => ZERO_COST,
+            Self::Pack(positions) => LONE_TRACE_COST + positions.len() as f64,
             Self::ReadDigit(step) => step.width().into(),
             Self::Addend { .. } | Self::ImportSum | Self::NextDigit(_) => 0.0,
         }
@@ -130,7 +135,22 @@ impl PackedWork {
                     ..only(packed)
                 })
             }
-            Self::Gather => Ok(only(randomizer.randomize_packed(worker.gather(&given()?)?))),
+            Self::Gather(positions) => {
+                let digits = operands
+                    .iter()
+                    .map(|slot| slot.smallest_form(randomizer.backend()));
+                let digits = digits.collect::<Result<Vec<_>>>()?;
+                let packed = worker.gather(&at_positions(positions, &digits))?;
+                Ok(only(match given() {
+                    Ok(_) => randomizer.randomize_packed(packed),
+                    Err(_) => packed,
+                }))
+            }
+            Self::Pack(positions) => {
+                let digits = operands.iter().map(Slot::read_once);
+                let digits = digits.collect::<Result<Vec<_>>>()?;
+                worker.pack(&at_positions(positions, &digits)).map(only)
+            }
             Self::Network(nodes, outputs) => {
                 let held = read()?;
                 let input = |handle| reveal(handle).map_or(Input::Digit(handle), Input::Packed);
@@ -199,6 +219,10 @@ impl Share {
             .collect::<Result<Vec<_>>>()?;
         worker.wide_sum(&self.layout, self.bias, &terms, &shares)
     }
+}
+
+fn at_positions<'a, T>(positions: &[u32], digits: &'a [T]) -> Vec<(usize, &'a T)> {
+    (positions.iter().map(|&at| at as usize).zip(digits)).collect()
 }
 
 fn sum_and_lower(operands: &[Handle]) -> Result<(&Windows, Option<&Packed>)> {

@@ -60,6 +60,15 @@ impl Randomizer {
         }
     }
 
+    /// A simulation or an audit adds no zero and no noise.
+    pub fn is_active(&self) -> bool {
+        self.key.is_some()
+    }
+
+    pub fn backend(&self) -> &dyn AnyBackend {
+        &*self.backend
+    }
+
     pub fn parameters(&self) -> &Parameters {
         &self.parameters
     }

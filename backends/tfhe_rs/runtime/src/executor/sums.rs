@@ -1,4 +1,4 @@
-//! `cggi.addends`, `cggi.wide_sum` and `cggi.wide_word`: sums with public weights, by
+//! `bulk.addends`, `bulk.wide_sum` and `bulk.wide_word`: sums with public weights, by
 //! additions alone.
 
 use std::cell::OnceCell;
@@ -19,7 +19,7 @@ use crate::{Array, Int, PublicArray};
 /// So many elements make one task. The compiler's plan allows for shares of 256.
 const SHARE_ELEMENTS: usize = 1024;
 
-/// A `!cggi.addends`: some words, each of which is made ready when a sum first reads it.
+/// A `!bulk.addends`: some words, each of which is made ready when a sum first reads it.
 #[derive(Clone, Default)]
 pub struct Addends(Rc<[LazyAddend]>);
 
@@ -29,7 +29,7 @@ struct LazyAddend {
     rotated: OnceCell<Box<[Digit]>>,
 }
 
-/// A `!cggi.wide`, which may not have been computed yet.
+/// A `!bulk.wide`, which may not have been computed yet.
 #[derive(Clone, Default)]
 pub struct Wide(Option<Rc<Sum>>);
 
@@ -45,7 +45,7 @@ struct Sum {
 pub type SumOperands<'r> = (&'r Addends, &'r Array<Int>, &'r Int, &'r Int);
 
 impl Run<'_> {
-    /// `cggi.addends`.
+    /// `bulk.addends`.
     pub fn addends(&self, words: &Array<Word>, start: &Int, length: usize) -> Addends {
         if length == 0 || !self.lies_within(start, 0..=length as i64 - 1, words.len()) {
             return Addends::default();
@@ -57,7 +57,7 @@ impl Run<'_> {
         Addends((0..length).map(lazy).collect())
     }
 
-    /// `cggi.wide_sum`. The bias has the sum's width.
+    /// `bulk.wide_sum`. The bias has the sum's width.
     pub fn wide_sum(&self, sum: &WideSum, bias: &Int, operands: &[SumOperands]) -> Wide {
         let widths = |(addends, weights, ..): &SumOperands| {
             let first = addends.0.first();
@@ -101,7 +101,7 @@ impl Run<'_> {
         })))
     }
 
-    /// `cggi.wide_word`. A word that is only `returned` leaves the run as it is.
+    /// `bulk.wide_word`. A word that is only `returned` leaves the run as it is.
     pub fn wide_word(&self, wide: &Wide, width: u32, returned: bool) -> Word {
         let Some(sum) = &wide.0 else {
             return Word::default();

@@ -114,11 +114,6 @@ impl Slot {
         Some(&source.digits[source.position])
     }
 
-    /// See [`PortableDigit::place_under_mask`]. Only a digit from outside has one.
-    pub fn place_under_mask(&self) -> Option<(u128, usize)> {
-        self.given()?.place_under_mask()
-    }
-
     /// Its value, if that has been computed and is a `T`.
     pub fn intermediate<T: Any>(&self) -> Result<&T> {
         reveal(self.0.value.get().ok_or_else(from_another_run)?)

@@ -31,6 +31,8 @@ pub struct Digit {
     pub(super) keeping: Option<Keeping>,
     /// The greatest bound among the words whose digits it holds as data.
     pub(super) carried: Option<f64>,
+    /// If its producer is a packed network, the node and the coefficient that it is from.
+    pub(super) place: Option<(u32, u32)>,
 }
 
 /// A `!cggi.selector`, which may not have been computed yet.
@@ -84,7 +86,21 @@ impl Digit {
             producer,
             keeping: None,
             carried: None,
+            place: None,
         }
+    }
+
+    /// See [`PortableDigit::place_under_mask`].
+    pub(super) fn place_under_mask(&self) -> Option<(u128, usize)> {
+        let (Some(Producer::Submitted(task)), Some((node, at))) = (&self.producer, self.place)
+        else {
+            return self.slot.given()?.place_under_mask();
+        };
+        // The top bit tells it from an address or a simulation's number.
+        Some((
+            1 << 127 | u128::from(*task) << u32::BITS | u128::from(node),
+            at as usize,
+        ))
     }
 }
 

@@ -11,8 +11,9 @@ use super::deferred::Deferred;
 use super::packed_work::PackedWork;
 use super::randomizer::Randomizer;
 use super::task::{Slot, Work};
-use crate::Ciphertext;
+use crate::audit::SUM_SITE;
 use crate::backend::ReadStep;
+use crate::{Ciphertext, Prediction};
 
 pub(super) struct WideWord {
     /// Stands for the windows.
@@ -51,11 +52,25 @@ impl WideWord {
 
     /// The log2 of a bound on the variance of each window, once it is hidden.
     pub fn log2_variance(&self) -> f64 {
+        let flooded = f64::from(u8::from(self.randomizer.is_active()));
         let windows = self.plan.iter().flat_map(|plan| {
             let floods = plan.floods().iter().enumerate();
-            floods.map(|(window, flood)| plan.window_variance(window) + flood)
+            floods.map(|(window, flood)| plan.window_variance(window) + flooded * flood)
         });
         windows.fold(f64::MIN_POSITIVE, f64::max).log2()
+    }
+
+    /// What an audit holds a digit of the sum to, as it reaches its blind rotation.
+    fn prediction(&self, position: u32) -> Option<Prediction> {
+        let (plan, parameters) = (self.plan.as_ref()?, self.randomizer.parameters());
+        Some(Prediction {
+            log2_failure: f64::NEG_INFINITY,
+            log2_variance: plan
+                .variance_at_bootstrap(parameters, position as usize)
+                .log2(),
+            log2_flooded_variance: None,
+            site: SUM_SITE,
+        })
     }
 
     /// The promises of its digits. No task is submitted until one of them is read.
@@ -74,7 +89,10 @@ impl WideWord {
                 Deferred::intermediate(work(PackedWork::NextDigit(step.clone())), &operands);
             let mut types: Vec<_> = step.word_digits().map(|(_, ty)| ty).collect();
             types.push(unread.ty);
-            let (rotated, is_last) = ((&unread, step.width(), None), step.is_last());
+            let (rotated, is_last) = (
+                (&unread, step.width(), self.prediction(position)),
+                step.is_last(),
+            );
             let read = work(PackedWork::ReadDigit(step));
             let mut made = Deferred::after_rotation(rotated, read, &operands, &types);
             lower = made.pop();

@@ -8,7 +8,7 @@ use serde_bytes::ByteBuf;
 
 use scytale_client::ensure;
 
-use super::packed::{LookupRecord, SumRecord};
+use super::packed::{LookupRecord, StoreRecord, SumRecord};
 use crate::digit::DigitType;
 use crate::network::{Node, Output, output};
 use crate::{Array, Check, Int, Port, Predicate, Prediction, ResultNoise, Signature};
@@ -146,6 +146,7 @@ pub(super) enum Op {
     /// The nodes, and the node and coefficient of each result.
     Network(Vec<Node>, Vec<(u32, u32)>),
     PackedLookup(Box<LookupRecord>),
+    PackedStore(Box<StoreRecord>),
     Addends,
     WideSum(Box<SumRecord>),
     WideWord {

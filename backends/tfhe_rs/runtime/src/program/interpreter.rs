@@ -329,6 +329,11 @@ impl<'a> Activation<'a, '_> {
                     table => run.packed_lookup(lookup, table.words(), int(1), &selectors),
                 })
             }
+            (Op::PackedStore(record), _) => {
+                let selectors: Vec<_> = self.values(&operands[3..]).map(Value::selector).collect();
+                let (table, values) = (operand(0).words(), operand(2).words());
+                Value::Words(run.packed_store(&record.store(), table, int(1), values, &selectors))
+            }
             (Op::Addends, Type::Addends(_, length)) => {
                 Value::Addends(run.addends(operand(0).words(), int(1), length))
             }

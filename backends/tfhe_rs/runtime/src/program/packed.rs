@@ -1,10 +1,10 @@
-//! Packed lookups and wide sums as a program file has them, with their typing rules.
+//! Packed lookups, stores and wide sums as a program file has them, with their typing rules.
 
 use serde::Deserialize;
 
 use super::format::Type::{self, Addends, Int, Ints, Selector, Wide, Words};
 use crate::Parameters;
-use crate::lookup::{Axis, Lookup};
+use crate::lookup::{Axis, Lookup, Store};
 use crate::wide_sum::{TermAxis, Terms, WideSum, listed, strided};
 
 #[derive(Deserialize)]
@@ -17,6 +17,17 @@ pub(super) struct LookupRecord {
     adds: f64,
     #[serde(default)]
     limit: Option<f64>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct StoreRecord {
+    axes: Vec<Axis>,
+    offsets: Vec<i64>,
+    variance: f64,
+    adds: f64,
+    limit: Option<f64>,
+    value_limit: f64,
 }
 
 #[derive(Deserialize)]
@@ -66,6 +77,33 @@ impl LookupRecord {
         self.lookup().check(selectors.len())?;
         Ok(selectors.iter().all(|&ty| ty == Selector)
             && results == [Words(width, self.offsets.len())])
+    }
+}
+
+impl StoreRecord {
+    pub fn store(&self) -> Store<'_> {
+        Store {
+            axes: &self.axes,
+            offsets: &self.offsets,
+            variance: self.variance,
+            adds: self.adds,
+            limit: self.limit,
+            value_limit: self.value_limit,
+        }
+    }
+
+    pub fn fits(&self, operands: &[Type], results: &[Type]) -> Result<bool, String> {
+        let &[
+            table @ Words(width, _),
+            Int(..=u64::BITS),
+            Words(own, count),
+            ref selectors @ ..,
+        ] = operands
+        else {
+            return Ok(false);
+        };
+        self.store().check(selectors.len(), (count, own == width))?;
+        Ok(selectors.iter().all(|&ty| ty == Selector) && results == [table])
     }
 }
 

@@ -53,6 +53,7 @@ impl Typing<'_> {
             | Op::Linear(..)
             | Op::Network(..) => self.encrypted_fits(op, operands, results)?,
             Op::PackedLookup(lookup) => lookup.fits(operands, results)?,
+            Op::PackedStore(store) => store.fits(operands, results)?,
             Op::Addends => matches!(
                 (operands, results),
                 ([Words(from, _), Int(..=u64::BITS)], [Addends(to, _)]) if from == to

@@ -155,7 +155,7 @@ fn another_key_or_parameter_set_is_refused() -> Result<()> {
 fn a_failure_ends_an_endless_loop_and_keeps_its_cause() {
     let (_, evaluator) = simulation();
     let outcome = evaluator.run(PARAMETERS, |rt| {
-        let table = Array::from_le_bytes(8, &[1, 2, 3]);
+        let table = scytale_runtime::emitted::constant_array!(8, &[1, 2, 3]);
         let mut index = Int::new(64, 0);
         while rt.holds(&Int::new(1, 1)) {
             rt.extract(&table, &index);
@@ -199,4 +199,42 @@ fn ops_check_their_operands() {
         let error = outcome.unwrap_err().to_string();
         assert!(error.contains(message), "{error}");
     }
+}
+
+#[test]
+fn a_prepared_table_serves_in_place_of_an_array_and_can_be_changed() -> Result<()> {
+    use scytale_runtime::emitted::{Lookup, Prepared, Public, axis};
+
+    type Prices = [[u16; 2]; 3];
+    static ROW: Lookup = Lookup {
+        axes: &[axis(2, 3, 2)],
+        offsets: &[0, 1],
+        variance: 1e-6,
+        adds: 0.0,
+        limit: None,
+    };
+    fn row_2(client: &ClientKey, prices: &impl Public<Prices>) -> Result<[u16; 2]> {
+        let item = client.encrypt(&Unsigned::<2>::new(2)?)?;
+        let evaluator = Evaluator::new(&client.server_key()?);
+        let row: [Encrypted<u16>; 2] = evaluator.run(&client.parameters().to_json(), |rt| {
+            let [digit] = rt.split(&rt.argument(&item)?);
+            let [low, high] = rt.batched_circuit_bootstrap(&digit, [0, 1]);
+            let (table, base) = (rt.public_array(prices)?, scytale_runtime::Int::new(8, 0));
+            rt.result(&rt.packed_lookup(&ROW, &table, &base, &[&low, &high]))
+        })?;
+        client.decrypt(&row)
+    }
+
+    let set = include_str!("../../../../../params/default.json");
+    let client = ClientKey::simulated(&scytale_runtime::Parameters::from_json(set)?)?;
+    assert_eq!(row_2(&client, &[[1, 2], [3, 4], [500, 6]])?, [500, 6]);
+    let mut prices = Prepared::<Prices>::from_rows(&[[1, 2], [3, 4], [5, 6]])?;
+    let old = prices.clone();
+    prices.set_rows(2, &[[700, 800]])?;
+    assert_eq!(
+        [row_2(&client, &old)?, row_2(&client, &prices)?],
+        [[5, 6], [700, 800]]
+    );
+    assert!(prices.set_rows(3, &[[0, 0]]).is_err() && Prepared::<Prices>::from_rows(&[]).is_err());
+    Ok(())
 }

@@ -1,7 +1,7 @@
 //! Putting a call together from several files.
 
 use scytale_runtime::{
-    Bundle, ClientKey, Int, Part, Port, Result, Role, Scalar, Signature, Signedness,
+    Bundle, ClientKey, Int, Part, Port, PublicArray, Result, Role, Scalar, Signature, Signedness,
 };
 
 use crate::{assert_fails, tally};
@@ -133,5 +133,41 @@ fn a_client_cannot_supply_a_public_argument() -> Result<()> {
     let all = Parties::new()?;
     let bundle = Bundle::new(all.client.identity(), Role::Arguments, vec![all.rate()?]);
     assert_fails(bundle, "rate is not encrypted");
+    Ok(())
+}
+
+#[test]
+fn a_whole_public_array_fills_its_argument_and_travels_once() -> Result<()> {
+    let mut signature = crate::tally().interface().signature;
+    signature.arguments = vec![Port::new(
+        "table",
+        8,
+        Signedness::Unsigned,
+        &[1 << 18, 4],
+        false,
+    )];
+    let array = |length| vec![Scalar::Array(PublicArray::splat(&Int::new(8, 7), length))];
+    let whole = signature.part("table", &[], array(1 << 20))?;
+    let row = signature.join(&[], std::slice::from_ref(&whole))?;
+
+    let key = crate::client();
+    let message = key.identity().pack_rows(&vec![row; 5])?;
+    assert!(message.len() < 1_100_000);
+    let [Scalar::Array(table)] = &key.identity().unpack_rows(&message)?[4][0][..] else {
+        unreachable!()
+    };
+    assert_eq!(table.get((1 << 20) - 1), Some(Int::new(8, 7)));
+
+    let piece = signature.part("table", &[3], vec![Scalar::Public(Int::new(8, 0)); 4])?;
+    assert_fails(
+        signature.join(&[], &[whole.clone(), piece]),
+        "no piece of it",
+    );
+    assert_fails(signature.join(&[], &[whole.clone(), whole]), "given twice");
+    assert_fails(
+        signature.join(&[], &[]),
+        "nothing gives the public argument table",
+    );
+    assert_fails(signature.part("table", &[], array(5)), "but 5 were given");
     Ok(())
 }

@@ -14,6 +14,7 @@ mod lookups;
 mod reader;
 mod scheduling;
 mod spy;
+mod stores;
 mod tracked_noise;
 mod wide_sums;
 

@@ -44,13 +44,18 @@ impl PackedWorker for ClearWorker {
         ))
     }
 
-    fn gather(&mut self, digits: &[&PortableDigit]) -> Result<Packed> {
+    fn gather(&mut self, digits: &[(usize, &PortableDigit)]) -> Result<Packed> {
         let filler = (0..self.polynomial_size).map(|at| garbage(0, at).0.into());
         let mut phases: Vec<u64> = filler.collect();
-        for digit in digits {
-            let (_, position) = digit.place_under_mask().ok_or_else(not_simulated)?;
+        for &(position, digit) in digits {
             phases[position] = digit.simulated_phase()?.into();
         }
+        Ok(Packed(phases))
+    }
+
+    fn pack(&mut self, digits: &[(usize, &Torus)]) -> Result<Packed> {
+        let mut phases = vec![0; self.polynomial_size];
+        (digits.iter()).for_each(|&(position, digit)| phases[position] = digit.0.into());
         Ok(Packed(phases))
     }
 

@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 use std::sync::Arc;
 
-use scytale_client::lwe::{FreshMask, Masks, StoredDigit, WideLayout};
+use scytale_client::lwe::{FreshDigit, FreshMask, Masks, StoredDigit, WideLayout};
 use scytale_kernel::{
     self as kernel, Accumulator, Digit, RotatedDigit, Selector, WideReader, phase,
 };
@@ -67,37 +67,39 @@ impl PackedWorker for CpuWorker {
         Ok((Packed(whole(root).as_slice().into()), products))
     }
 
-    fn gather(&mut self, digits: &[&PortableDigit]) -> Result<Packed> {
+    fn gather(&mut self, digits: &[(usize, &PortableDigit)]) -> Result<Packed> {
         let mut words = vec![0; self.0.parameters().accumulator_len()];
         let (mask, bodies) = words.split_at_mut(self.0.parameters().mask_len());
         let widen = |half: u32| u64::from(half) << u32::BITS;
-        for (number, digit) in digits.iter().enumerate() {
-            let (position, body) = match digit {
-                PortableDigit::Fresh(digit) => {
-                    if let (0, FreshMask::Seeded(seed)) = (number, &digit.mask) {
-                        Masks::new(*seed).fill(mask);
-                    }
-                    (digit.position, digit.body)
-                }
-                PortableDigit::Stored(
-                    StoredDigit::Packed {
-                        mask: halves,
-                        position,
-                        body,
-                    },
-                    _,
-                ) => {
-                    if number == 0 {
-                        (mask.iter_mut().zip(&**halves))
-                            .for_each(|(word, &half)| *word = widen(half));
-                    }
-                    (*position, *body)
-                }
+        match digits.first() {
+            Some((
+                _,
+                PortableDigit::Fresh(FreshDigit {
+                    mask: FreshMask::Seeded(seed),
+                    ..
+                }),
+            )) => {
+                Masks::new(*seed).fill(mask);
+            }
+            Some((_, PortableDigit::Stored(StoredDigit::Packed { mask: halves, .. }, _))) => {
+                (mask.iter_mut().zip(&**halves)).for_each(|(word, &half)| *word = widen(half));
+            }
+            _ => return Err(needs_real_keys()),
+        }
+        for &(position, digit) in digits {
+            bodies[position] = match digit {
+                PortableDigit::Fresh(FreshDigit { body, .. })
+                | PortableDigit::Stored(StoredDigit::Packed { body, .. }, _) => widen(*body),
                 _ => return Err(needs_real_keys()),
             };
-            bodies[position] = widen(body);
         }
         Ok(Packed(words))
+    }
+
+    fn pack(&mut self, digits: &[(usize, &CpuDigit)]) -> Result<Packed> {
+        let whole: Vec<_> = digits.iter().map(|(_, digit)| digit.widen()).collect();
+        let placed: Vec<_> = digits.iter().map(|&(at, _)| at).zip(&whole).collect();
+        Ok(Packed(self.0.pack_digits(&placed).as_slice().into()))
     }
 
     fn packed_network(

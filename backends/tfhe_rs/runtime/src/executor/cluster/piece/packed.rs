@@ -23,7 +23,8 @@ use crate::{KeyIdentity, Parameters, PublicArray, Result};
 pub(super) enum PackedRecord {
     /// It starts with an index into the piece's tables.
     Rows(usize, RowLayout, Subtree),
-    Gather,
+    Gather(Vec<u32>),
+    Pack(Vec<u32>),
     Network(Vec<Node>, Vec<Output>),
     Addend(u8),
     /// The windows' tops, the bias and the elements.
@@ -77,7 +78,8 @@ impl PackedRecord {
             PackedWork::Rows(rows) => {
                 Self::Rows(tables.number(&rows), (*rows.layout).clone(), rows.top)
             }
-            PackedWork::Gather => Self::Gather,
+            PackedWork::Gather(positions) => Self::Gather(positions),
+            PackedWork::Pack(positions) => Self::Pack(positions),
             PackedWork::Network(nodes, outputs) => Self::Network(nodes, outputs),
             PackedWork::Addend { width } => Self::Addend(width),
             PackedWork::Sum(share) => {
@@ -108,7 +110,8 @@ impl PackedRecord {
                 layout: Arc::new(layout.clone()),
                 top: *top,
             }),
-            Self::Gather => PackedWork::Gather,
+            Self::Gather(positions) => PackedWork::Gather(positions.clone()),
+            Self::Pack(positions) => PackedWork::Pack(positions.clone()),
             Self::Network(nodes, outputs) => PackedWork::Network(nodes.clone(), outputs.clone()),
             Self::Addend(width) => PackedWork::Addend { width: *width },
             Self::Sum(tops, bias, elements) => PackedWork::Sum(Share {
