@@ -90,6 +90,14 @@ static void printTypedFunction(const Program &program,
       << "pub fn " << name << "(\n    evaluator: &Evaluator,\n";
   for (const Declaration &input : inputs) {
     std::string argument = scope.claim(input.name);
+    // Its caller may have prepared it.
+    if (input.isPlain && !input.ports[0].isSecret &&
+        !input.ports[0].shape.empty()) {
+      out << formatv("    {0}: &impl scytale_runtime::Public<{1}>,\n", argument,
+                     input.type);
+      arguments += formatv(", &rt.public_array({0})?", argument);
+      continue;
+    }
     out << "    " << argument << ": &" << input.type << ",\n";
     if (!input.isPlain)
       spreading += formatv("    let {0} = scytale_runtime::Columns::of({0});\n",

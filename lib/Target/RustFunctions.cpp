@@ -43,7 +43,7 @@ static std::string printConstant(TypedAttr constant) {
   unsigned width = getScalarWidth(constant.getType());
   auto array = dyn_cast<DenseElementsAttr>(constant);
   if (array && !array.isSplat())
-    return formatv("Array::from_le_bytes({0}, {1})", width,
+    return formatv("constant_array!({0}, {1})", width,
                    bytesLiteral(getConstantBytes(constant)));
   APInt value = array ? array.getSplatValue<APInt>()
                       : cast<IntegerAttr>(constant).getValue();

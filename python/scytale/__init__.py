@@ -22,6 +22,7 @@ from scytale.support.errors import (
 from scytale.support.parts import import_part
 from scytale.support.version import __version__ as __version__
 from scytale.values.annotations import Bytes, Str, UpTo
+from scytale.values.prepared import PreparedTable
 
 if TYPE_CHECKING:
     from scytale import cluster
@@ -53,6 +54,7 @@ __all__ += ["BatchFile", "CheckError", "Evaluator", "cluster"]
 __all__ += ["Connection", "ServerError", "connect"]
 __all__ += ["DamagedFileError", "InputError", "InternalError", "WrongKeyError"]
 __all__ += ["Bool", "CompiledFunction", "Int", "Secret", "Tensor", "UInt", "compile", "max_iter"]
+__all__ += ["PreparedTable"]
 __all__ += ["Fixed", "sigmoid"]
 __all__ += ["I8", "I16", "I32", "I64", "U8", "U16", "U32", "U64"]
 __all__ += ["F16", "F32", "F64", "Bytes", "Str", "UpTo"]

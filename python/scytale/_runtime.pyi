@@ -32,6 +32,7 @@ __all__ = [
     "PartialFile",
     "Port",
     "Program",
+    "PublicArray",
     "PublicKey",
     "ServerKey",
     "SiteNoise",
@@ -220,25 +221,43 @@ class Program:
         """The compiler's report, as JSON text."""
 
     def pack_rows(
-        self, key: KeyIdentity, rows: Sequence[Sequence[Sequence[int | Ciphertext]]]
+        self, key: KeyIdentity, rows: Sequence[Sequence[Sequence[int | Ciphertext | PublicArray]]]
     ) -> bytes:
         """Calls' arguments, for `Evaluator.run_packed` in another process."""
 
     @staticmethod
     def unpack_rows(
         key: KeyIdentity, message: bytes
-    ) -> list[list[list[int | Ciphertext]] | Check]: ...
+    ) -> list[list[list[int | Ciphertext | PublicArray]] | Check]: ...
     def predict(
         self,
         cores: int,
         costs: Mapping[str, float],
-        arguments: Sequence[Sequence[int]],
+        arguments: Sequence[Sequence[int | PublicArray]],
         progress: Callable[[int], object] | None = None,
     ) -> tuple[float, int, int, int]:
         """The seconds, blind rotations, batches and expansions of a call, on a simulated clock.
 
         `costs` is the report's `cost_model`. Only the public `arguments` matter.
         """
+
+@final
+class PublicArray:
+    """All elements of a public argument, which it stands for alone in their list.
+
+    Each takes ⌈width/8⌉ little-endian bytes. An array never changes.
+    """
+
+    def __new__(cls, width: int, length: int) -> PublicArray:
+        """Zeros, which take no memory."""
+
+    def __len__(self) -> int: ...
+    @property
+    def width(self) -> int: ...
+    def written(self, pieces: Sequence[tuple[int, bytes]]) -> PublicArray:
+        """A copy with these bytes from these elements on. It shares all that is unchanged."""
+
+    def read(self, start: int, stop: int) -> bytes: ...
 
 @final
 class Ciphertext:
@@ -281,7 +300,7 @@ class Part:
     """An argument or a result, or with an `index` a piece of one, whose type is `port`."""
 
     def __new__(
-        cls, port: Port, index: Sequence[int], elements: Sequence[int | Ciphertext]
+        cls, port: Port, index: Sequence[int], elements: Sequence[int | Ciphertext | PublicArray]
     ) -> Part: ...
     @property
     def port(self) -> Port: ...
@@ -292,7 +311,7 @@ class Part:
     @property
     def index(self) -> list[int]: ...
     @property
-    def elements(self) -> list[int | Ciphertext]: ...
+    def elements(self) -> list[int | Ciphertext | PublicArray]: ...
 
 @final
 class SiteNoise:
@@ -326,6 +345,10 @@ class CallNoise:
         """The same digits, as the blind rotation reads them."""
 
     @property
+    def sums(self) -> list[SiteNoise]:
+        """The digits of wide sums, as they are taken apart. The prediction has no switch."""
+
+    @property
     def results(self) -> list[SiteNoise]: ...
     @property
     def digits_read(self) -> int:
@@ -343,7 +366,7 @@ class Auditor:
     def call(
         self,
         program: Program,
-        arguments: Sequence[Sequence[int]],
+        arguments: Sequence[Sequence[int | PublicArray]],
         progress: Callable[[int], object],
         *,
         worst: float | None,
@@ -413,7 +436,7 @@ class Interface:
     def parameters(self) -> Parameters: ...
     def join(
         self, bundles: Sequence[tuple[str, Bundle]], own: Sequence[Part]
-    ) -> list[list[int | Ciphertext]]:
+    ) -> list[list[int | Ciphertext | PublicArray]]:
         """One call's arguments, from the server's own parts and from named bundles."""
 
 @final
@@ -512,9 +535,9 @@ class Evaluator:
     def evaluate(
         self,
         program: Program,
-        rows: Sequence[Sequence[Sequence[int | Ciphertext]]],
+        rows: Sequence[Sequence[Sequence[int | Ciphertext | PublicArray]]],
         progress: Callable[[int], object] | None = None,
-    ) -> list[list[list[int | Ciphertext]] | Check]:
+    ) -> list[list[list[int | Ciphertext | PublicArray]] | Check]:
         """Calls the program once a row; the rows share batches.
 
         `rows[row][argument][element]` is a Ciphertext for a secret argument and
@@ -528,11 +551,11 @@ class Evaluator:
     def spread(
         self,
         program: Program,
-        rows: Sequence[Sequence[Sequence[int | Ciphertext]]],
+        rows: Sequence[Sequence[Sequence[int | Ciphertext | PublicArray]]],
         transport: _Transport,
         costs: Mapping[str, float],
         progress: Callable[[int], object] | None = None,
-    ) -> list[list[list[int | Ciphertext]] | Check]:
+    ) -> list[list[list[int | Ciphertext | PublicArray]] | Check]:
         """As `evaluate`, but cuts the calls into pieces for a cluster."""
 
     def run_piece(self, piece: bytes, progress: Callable[[int], object] | None = None) -> bytes:

@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 
 from scytale.server.program import Program
 from scytale.values.literals import Value
+from scytale.values.prepared import Elements, draw, listed, shares
 from scytale.values.signature import Port, check_disjoint
 
 _MOST_ROUNDS = 4
@@ -18,13 +19,17 @@ class Arguments:
         self._ports = program.signature.arguments
         self.keeps_public_small = bool(program.report["run_time_loops"])
         """Whether a public value may be a number of rounds."""
-        self._fixed = [piece for named in fixed for piece in program.signature.find_ports(*named)]
+        self._fixed: list[tuple[Port, tuple[int, ...], Elements]] = []
+        for name, value in fixed:
+            argument, index = program.signature.find(name)
+            own = zip(argument.ports, shares(argument, index, value), strict=True)
+            self._fixed += [(port, index, elements) for port, elements in own]
         check_disjoint([(port.name, index) for port, index, _ in self._fixed])
 
-    def random(self) -> list[list[int]]:
+    def random(self) -> list[Elements]:
         return self._row(random.getrandbits)
 
-    def extreme(self, turn: int) -> list[list[int]]:
+    def extreme(self, turn: int) -> list[Elements]:
         """A CMUX is loudest under a selector of 1, and which values set the most depends on the
         program. So these take turns: each extreme throughout, any one value throughout, and a mix.
         """
@@ -36,21 +41,21 @@ class Arguments:
         ]
         return self._row(choices[turn % len(choices)])
 
-    def _row(self, of_width: Callable[[int], int]) -> list[list[int]]:
-        row = [
-            [self._element(port, of_width) for _ in range(math.prod(port.shape))]
-            for port in self._ports
-        ]
-        for port, index, value in self._fixed:
-            elements = port.flatten_piece(index, value)
-            start = sum(at * math.prod(port.shape[axis + 1 :]) for axis, at in enumerate(index))
-            row[self._ports.index(port)][start : start + len(elements)] = elements
-        return row
+    def _row(self, of_width: Callable[[int], int]) -> list[Elements]:
+        of_public = _small if self.keeps_public_small else of_width
+        row = {port: draw(port, of_width if port.secret else of_public) for port in self._ports}
+        for port, index, elements in self._fixed:
+            if index:
+                start = sum(at * math.prod(port.shape[axis + 1 :]) for axis, at in enumerate(index))
+                whole = listed(port, row[port])
+                row[port] = [*whole[:start], *elements, *whole[start + len(elements) :]]
+            else:
+                row[port] = elements
+        return list(row.values())
 
-    def _element(self, port: Port, of_width: Callable[[int], int]) -> int:
-        if self.keeps_public_small and not port.secret:
-            return random.randint(1, _MOST_ROUNDS) & _ones(port.width)
-        return of_width(port.width)
+
+def _small(width: int) -> int:
+    return random.randint(1, _MOST_ROUNDS) & _ones(width)
 
 
 def _ones(width: int) -> int:

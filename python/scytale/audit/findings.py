@@ -26,7 +26,8 @@ class Finding:
 
     inputs: str
     stage: str
-    """`digit` on arrival at a bootstrap, `switched` as its rotation reads it, or `result`."""
+    """`digit` on arrival at a bootstrap, `switched` as its rotation reads it, `sum` for a digit
+    of a wide sum that is being taken apart, or `result`."""
     sites: list[int]
     """Bootstraps by their order in the program file, or results by position; a status is last."""
     samples: int
@@ -70,8 +71,9 @@ def assess(program: Program, runs: Mapping[str, Sequence[_runtime.CallNoise]]) -
         digits = list(_samples([call.digits for call in calls], without=switching))
         switched = list(_samples([call.switched for call in calls]))
         results = list(_samples([call.results for call in calls]))
-        loudness = [-round(math.log2(sample.predicted)) for sample in digits]
-        groups += _split(inputs, "digit", digits, loudness)
+        sums = list(_samples([call.sums for call in calls]))
+        groups += _split(inputs, "digit", digits, list(map(_loudness, digits)))
+        groups += _split(inputs, "sum", sums, list(map(_loudness, sums)))
         groups += _split(inputs, "switched", switched, [0] * len(switched))
         groups += _split(inputs, "result", results, [sample.site for sample in results])
         singles += _split(inputs, "digit", digits, [sample.site for sample in digits])
@@ -105,6 +107,10 @@ def _samples(
             yield _Sample(call, noise.site, noise.count, predicted, noise.mean_square)
 
 
+def _loudness(sample: _Sample) -> int:
+    return -round(math.log2(sample.predicted))
+
+
 def _split(inputs: str, stage: str, samples: list[_Sample], keys: list[int]) -> list[_Group]:
     by_key = defaultdict(list)
     for key, sample in zip(keys, samples, strict=True):
@@ -123,7 +129,7 @@ def _judge(inputs: str, stage: str, samples: list[_Sample], limit: float) -> Fin
     return Finding(
         inputs=inputs,
         stage=stage,
-        sites=sorted({sample.site for sample in samples}),
+        sites=[] if stage == "sum" else sorted({sample.site for sample in samples}),
         samples=sum(sample.errors for sample in samples),
         predicted_log2_variance=_log2(_mean(samples, [sample.predicted for sample in samples])),
         measured_log2_variance=_log2(_mean(samples, [sample.measured for sample in samples])),

@@ -90,6 +90,8 @@ def _place(program: Program, finding: Finding) -> str:
     if finding.stage == "result":
         results, site = program.signature.results, finding.sites[0]
         return f"result {results[site].name}" if site < len(results) else "status"
+    if finding.stage == "sum":
+        return "digits of wide sums"
     bootstraps = count(len(finding.sites), "bootstrap")
     return f"digits at {bootstraps}" if finding.stage == "digit" else f"switched at {bootstraps}"
 

@@ -78,7 +78,7 @@ def _of_bundle(bundle: _runtime.Bundle) -> Facts:
         lines.append(("error", facts["error"]))
     for part in bundle.parts:
         port = Port.from_runtime(part.port)
-        secrets = [element for element in part.elements if not isinstance(element, int)]
+        secrets = [element for element in part.elements if isinstance(element, _runtime.Ciphertext)]
         noise = max((secret.log2_variance for secret in secrets), default=None)
         selectors = any(secret.has_selectors for secret in secrets)
         fresh = any(secret.is_fresh for secret in secrets)

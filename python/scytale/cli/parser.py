@@ -10,7 +10,8 @@ from typing import Any, NoReturn
 from scytale.support import files
 from scytale.support.errors import ScytaleError, abridge, reporting
 from scytale.values.literals import Value
-from scytale.values.signature import Signature
+from scytale.values.prepared import PreparedTable
+from scytale.values.signature import Port, Record, Signature
 from scytale.values.value_files import file_of, read_value
 
 _NEGATIVE_VALUE = re.compile(r"-(?:\.?[0-9][\w.+-]*|(?i:inf|infinity|nan))")
@@ -151,8 +152,13 @@ def positional_values(signature: Signature, texts: Sequence[str]) -> list[Value]
     for port, text in zip(signature.parameters, texts, strict=True):
         with reporting(f"argument {port.name}"):
             values.append(read_value(_unspaced(text), port))
-        port.split((), values[-1], text.strip())
+        _check(port, (), values[-1], text)
     return values
+
+
+def _check(argument: Port | Record, index: Sequence[int], value: Value, spelling: str) -> None:
+    if not isinstance(value, PreparedTable):
+        argument.split(index, value, spelling.strip())
 
 
 def _unspaced(text: str) -> str:
@@ -172,6 +178,6 @@ def named_values(
         port, index = signature.find(name)
         with reporting(f"argument {name}"):
             value = read_value(spelling, port, len(index))
-        port.split(index, value, spelling.strip())
+        _check(port, index, value, spelling)
         pairs.append((name, value))
     return pairs

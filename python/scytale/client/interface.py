@@ -11,6 +11,7 @@ from scytale.client.encrypted import Encrypted
 from scytale.client.keys import ClientKey, PublicKey
 from scytale.support import files
 from scytale.support.errors import InputError, reporting
+from scytale.values import prepared
 from scytale.values.signature import Port, Record, Signature, check_disjoint, in_use, label
 
 Named = Iterable[tuple[str, Any]]
@@ -105,7 +106,7 @@ class Interface:
 
     def join(
         self, sources: Sequence[Ciphertexts], values: Named
-    ) -> list[list[int | _runtime.Ciphertext]]:
+    ) -> list[list[int | _runtime.Ciphertext | _runtime.PublicArray]]:
         """Each argument's elements, from ciphertext files and the server's own values."""
         bundles = [
             (source.origin or f"ciphertexts {number}", source.bundle)
@@ -124,10 +125,7 @@ def _parts(whole: Port | Record, index: tuple[int, ...], value: Any) -> Iterator
             own = replace(given, name=port.name, signedness=port.signedness, path=(), records=())
             yield _runtime.Part(own.to_runtime(), index, elements)
     elif not whole.secret:
-        for port, share in (
-            whole.split(index, value) if isinstance(whole, Record) else [(whole, value)]
-        ):
-            elements = port.flatten_piece(index, share)
+        for port, elements in zip(whole.ports, prepared.shares(whole, index, value), strict=True):
             yield _runtime.Part(port.piece(index).to_runtime(), index, elements)
     elif is_list and whole.layout.kind == "rows" and value:
         yield from _parts(whole, index, Encrypted.stack(value))

@@ -18,6 +18,7 @@ from scytale.support.errors import CheckError
 from scytale.values import arrays
 from scytale.values.inputs import calls_of_frame
 from scytale.values.literals import Value
+from scytale.values.prepared import PreparedTable
 
 if TYPE_CHECKING:
     from distributed import Client
@@ -101,6 +102,10 @@ class ProgramFunction(ABC):
     def encrypt_selectors(self, key: ClientKey, /, *values: Any, **named: Any) -> Ciphertexts:
         """Like `encrypt`, but larger and quicker to evaluate. See `Interface.encrypt_selectors`."""
         return self.program.encrypt_selectors(key, *values, **named)
+
+    def prepare(self, name: str, value: Any, /) -> PreparedTable:
+        """Makes a public array argument ready for many calls. See `Program.prepare`."""
+        return self.program.prepare(name, value)
 
     def evaluate(self, key: ServerKey | Evaluator, /, *values: Any, **named: Any) -> Any:
         """Runs on encrypted arguments, with no secret key. See `Program.evaluate`."""

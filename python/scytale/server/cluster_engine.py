@@ -119,4 +119,4 @@ def _share_rows(
 
 def _has_selectors(row: Row) -> bool:
     elements = itertools.chain.from_iterable(row)
-    return any(not isinstance(element, int) and element.has_selectors for element in elements)
+    return any(isinstance(x, _runtime.Ciphertext) and x.has_selectors for x in elements)

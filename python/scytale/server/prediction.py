@@ -1,6 +1,5 @@
 """Predicts a call's time on many cores, by running the scheduler on the compiler's cost model."""
 
-import math
 import random
 import time
 from contextlib import suppress
@@ -9,7 +8,7 @@ from dataclasses import dataclass
 from scytale.client.interface import Named
 from scytale.server.program_file import ProgramFile
 from scytale.support.errors import InputError, ScytaleError, reporting
-from scytale.values import arrays
+from scytale.values import prepared
 
 _MAX_ROTATIONS = 5_000_000
 _MAX_CPU_SECONDS = 30
@@ -52,21 +51,18 @@ def predict(program: ProgramFile, cores: int, values: Named) -> Prediction:
     raise too_long
 
 
-def _arguments(program: ProgramFile, values: Named) -> list[list[int]]:
-    given = {}
+def _arguments(program: ProgramFile, values: Named) -> list[prepared.Elements]:
+    given: dict[str, prepared.Elements] = {}
     for name, value in values:
-        for port, index, share in program.signature.find_ports(name, value):
-            if port.secret or index:
-                raise InputError(f"a prediction takes only whole public arguments, not {name}")
-            given[port.name] = port.flatten(arrays.from_python(share))
+        argument, index = program.signature.find(name)
+        if argument.secret or index:
+            raise InputError(f"a prediction takes only whole public arguments, not {name}")
+        names = (port.name for port in argument.ports)
+        given.update(zip(names, prepared.shares(argument, (), value), strict=True))
 
     ports = program.signature.arguments
     missing = [port.name for port in ports if not port.secret and port.name not in given]
     if missing and program.report["run_time_loops"]:
         raise UnpredictableError(f"its loops need a value (--arg) for {', '.join(missing)}")
     generator = random.Random(0)
-    return [
-        given.get(port.name)
-        or [generator.getrandbits(port.width) for _ in range(math.prod(port.shape))]
-        for port in ports
-    ]
+    return [given.get(port.name) or prepared.draw(port, generator.getrandbits) for port in ports]

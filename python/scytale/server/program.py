@@ -14,6 +14,7 @@ from scytale.server.checkpoint import Format, open_results
 from scytale.server.ordering import in_order
 from scytale.server.program_file import ProgramFile
 from scytale.support.errors import CheckError, InputError, reporting
+from scytale.values.prepared import PreparedTable, fingerprint
 
 Call = tuple[Sequence[Ciphertexts], Named]
 """One call's ciphertext files, and its other values by name."""
@@ -36,6 +37,16 @@ class Program(ProgramFile):
     def encrypt_selectors(self, key: ClientKey, /, *values: Any, **named: Any) -> Ciphertexts:
         """See `Interface.encrypt_selectors`."""
         return self.interface.encrypt_selectors(key, *values, **named)
+
+    def prepare(self, name: str, value: Any, /) -> PreparedTable:
+        """Checks and encodes a public array argument once, for any number of calls and keys.
+
+        `value` is a NumPy array, a list of rows or the path of a .npy file.
+        """
+        argument, index = self.signature.find(name)
+        if index:
+            raise InputError(f"only a whole argument can be prepared, not {name}")
+        return PreparedTable(argument, value)
 
     def evaluate(self, key: ServerKey | Evaluator, /, *values: Any, **named: Any) -> Any:
         """Calls the program on the server. Returns its one result, or a tuple of them.
@@ -120,7 +131,8 @@ class Program(ProgramFile):
         def encode_call(row: _Joined) -> bytes:
             if isinstance(row, CheckError):
                 return str(row).encode()
-            return self.executable.pack_rows(identity, [row])
+            known = list(map(fingerprint, self.signature.arguments, row))
+            return self.executable.pack_rows(identity, [known])
 
         form = Format[_Joined, Ciphertexts](
             self.data,

@@ -15,13 +15,14 @@ from scytale.server.checkpoint import Format, open_results
 from scytale.server.ordering import in_order
 from scytale.server.program import Program
 from scytale.support.errors import CheckError, reporting
+from scytale.values import prepared
 from scytale.values.literals import Value
 from scytale.values.signature import Port, Results, in_use, nest
 
 if TYPE_CHECKING:
     from distributed import Client
 
-_Plain = Sequence[Sequence[int]]
+_Plain = Sequence[Sequence[Any]]
 """The elements of each argument or result of a call."""
 _Decrypted = _Plain | CheckError
 
@@ -92,9 +93,15 @@ class Runner:
             for finished in engine.stream(self._evaluator, program, encrypted, progress):
                 yield [(number, self._decrypt(signature.results, row)) for number, row in finished]
 
-        form = Format[_Plain, _Decrypted](program.data, self._setting, _encode, _encode, _decode)
+        def encode_call(row: _Plain) -> bytes:
+            return _encode(list(map(prepared.fingerprint, signature.arguments, row)))
+
+        form = Format[_Plain, _Decrypted](
+            program.data, self._setting, encode_call, _encode, _decode
+        )
+        rows = (prepared.flatten(signature, call) for call in calls)
         with open_results(checkpoint, form) as results:
-            for row in in_order(evaluate, map(signature.flatten, calls), results):
+            for row in in_order(evaluate, rows, results):
                 if isinstance(row, CheckError):
                     yield row
                     continue

@@ -13,10 +13,12 @@ from scytale.support.errors import InputError, abridge, reporting
 from scytale.values import csv_table
 from scytale.values.layout import Layout
 from scytale.values.literals import Value, from_json, parse_json, parse_typed
+from scytale.values.prepared import PreparedTable, map_npy
 from scytale.values.signature import Port, Record, Signature
 
 _NPY_MAGIC = b"\x93NUMPY"
 _MAX_BYTES = 1 << 28
+_MIN_PREPARED_BYTES = 1 << 13
 
 
 def file_of(text: str) -> Path | None:
@@ -38,12 +40,36 @@ def read_value(text: str, argument: Port | Record | None = None, depth: int = 0)
     if argument and layout and layout.shape and path.suffix.lower() in (".csv", ".tsv"):
         return _from_csv(path, argument, depth)
     is_stdin = path == files.STANDARD_STREAM
+    is_table = argument and layout and layout.shape and not (argument.secret or depth or is_stdin)
+    if argument and is_table and _is_large_npy(path):
+        array = map_npy(path)
+        with reporting(path):
+            is_of_floats = array.dtype.kind == "f" and argument.layout.leaf.kind == "integer"
+            return PreparedTable(argument, _as_integers(array) if is_of_floats else array)
     with reporting("stdin" if is_stdin else path):
         with open(0 if is_stdin else path, "rb", closefd=not is_stdin) as file:
             data = file.read(_MAX_BYTES + 1)
         if len(data) > _MAX_BYTES:
             raise InputError(f"a value may take at most {_MAX_BYTES >> 20} MiB")
         return (_from_npy if data.startswith(_NPY_MAGIC) else _from_text)(data, layout)
+
+
+def _is_large_npy(path: Path) -> bool:
+    with reporting(path):
+        if not path.is_file() or path.stat().st_size < _MIN_PREPARED_BYTES:
+            return False
+        with path.open("rb") as file:
+            return file.read(len(_NPY_MAGIC)) == _NPY_MAGIC
+
+
+def _as_integers(floats: Any) -> Any:
+    """An array of them if all fit a machine word, and else a list, or an error."""
+    import numpy as np
+
+    with np.errstate(invalid="ignore"):
+        integers = floats.astype(np.int64)
+    is_exact = np.array_equal(integers, floats) and not (floats >= 2.0**63).any()
+    return integers if is_exact else _integers_of(floats)
 
 
 def _from_text(data: bytes, layout: Layout | None) -> Value:
