@@ -26,9 +26,10 @@ plugins:
 
 nav:
   - index.md
-  - Guide: [guide/tutorial.md, guide/client-server.md, guide/serving.md, guide/checks.md, guide/scaling.md]
+  - Guide: [guide/tutorial.md, guide/tables.md, guide/client-server.md, guide/serving.md, guide/checks.md, guide/scaling.md]
   - Reference:
       - reference/python.md
+      - reference/python-data.md
       - reference/c.md
       - reference/netlists.md
       - reference/mlir-input.md

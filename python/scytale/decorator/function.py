@@ -10,6 +10,8 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Literal, overload
 
+import numpy as np
+
 from scytale.decorator import cache
 from scytale.decorator.program_function import (
     Casts,
@@ -22,9 +24,11 @@ from scytale.frontends.options import CompileOptions
 from scytale.frontends.python import lowering
 from scytale.frontends.python.entry import Entry
 from scytale.frontends.python.lowering import Lowered
-from scytale.frontends.python.model.integers import exact
+from scytale.frontends.python.model.integers import IntegerType, exact
+from scytale.frontends.python.model.schema import RecordType
+from scytale.frontends.python.model.types import TensorType, holds_numbers
 from scytale.frontends.python.source import annotations
-from scytale.frontends.python.source.annotations import Declared, Parameter
+from scytale.frontends.python.source.annotations import Declared
 from scytale.support.errors import ScytaleError
 from scytale.values.signature import Port, Record, Signature, nest
 
@@ -77,14 +81,13 @@ class CompiledFunction(ProgramFunction, Entry):
 
     def original(self, /, *arguments: Any, **named: Any) -> Any:
         """Runs the Python function, on values of the annotated types."""
-        ports = (port for parameter in self.declaration.parameters for port in _ports(parameter))
-        signature = Signature(self._name, tuple(ports), ())
+        signature = Signature(self._name, self.declaration.ports, ())
         # So the function sees what the program would: rounded numbers, and members for names.
         values = nest(signature.parameters, signature.flatten(self._bind(arguments, named)))
         token = _in_original.set(True)
         try:
             with lowering.as_circuits_compute():
-                return plain(self._run_in_python(values))
+                return _as_result(self.declaration.result, self._run_in_python(values))
         finally:
             _in_original.reset(token)
 
@@ -115,7 +118,7 @@ class CompiledFunction(ProgramFunction, Entry):
     def _run_in_python(self, values: Sequence[Any]) -> Any:
         pairs = zip(self.declaration.parameters, values, strict=True)
         bound = self._parameters().bind_partial()
-        bound.arguments.update({parameter.name: parameter.type(x) for parameter, x in pairs})
+        bound.arguments.update({each.name: annotations.cast(each.type, x) for each, x in pairs})
         return _convert(self.declaration.result, self.checked(*bound.args, **bound.kwargs))
 
 
@@ -134,10 +137,11 @@ def _casts(declared: Declared, outputs: Iterator[Port | Record]) -> Casts:
     return declared if next(outputs).layout.is_integers else None
 
 
-def _ports(parameter: Parameter) -> list[Port]:
-    element, shape = annotations.parts(parameter.type)
-    signedness: Literal["signed", "unsigned"] = "signed" if element.signed else "unsigned"
-    return [Port(parameter.name, element.width, signedness, shape, parameter.secret)]
+def _as_result(declared: "Declared | None", value: Any) -> Any:
+    """As the program gives it. A list of tuples is an array unless it is declared as records."""
+    if isinstance(declared, tuple):
+        return tuple(map(_as_result, declared, value))
+    return value if isinstance(getattr(declared, "element", declared), RecordType) else plain(value)
 
 
 def _convert(declared: "Declared | None", value: Any) -> Any:
@@ -147,9 +151,12 @@ def _convert(declared: "Declared | None", value: Any) -> Any:
         if not isinstance(value, tuple) or len(value) != len(declared):
             raise ScytaleError(f"the function should return a tuple of {len(declared)}")
         return tuple(map(_convert, declared, value))
-    if exact(value).shape != annotations.parts(declared)[1]:
+    if isinstance(declared, TensorType) and holds_numbers(declared) and not declared.is_bounded:
+        if np.shape(declared.element(value)) != declared.shape:
+            raise ScytaleError(f"the function should return {declared}")
+    elif isinstance(declared, IntegerType) and exact(value).shape:
         raise ScytaleError(f"the function should return {declared}")
-    return declared(value)
+    return annotations.cast(declared, value)
 
 
 Decorator = Callable[[Callable[..., Any]], CompiledFunction]

@@ -11,7 +11,7 @@ import numpy as np
 
 from scytale.client.ciphertexts import Ciphertexts
 from scytale.client.keys import ClientKey, Evaluator, PublicKey, ServerKey
-from scytale.frontends.python.model.integers import OddWidth, exact
+from scytale.frontends.python.model.integers import exact, type_of
 from scytale.server.program import Program
 from scytale.server.runner import Runner
 from scytale.support.errors import CheckError
@@ -191,10 +191,16 @@ def plain(value: Any) -> Any:
     """An integer result as users get it: a Python int or bool, or a NumPy array."""
     if type(value) is tuple:
         return tuple(map(plain, value))
-    if isinstance(value, list):
+    if isinstance(value, list) and value and _are_integers(value):
         array = np.array(exact(value).tolist())
         # NumPy makes floats of a list in which only some ints need a U64.
         return array if array.dtype.kind != "f" else exact(value)
-    if isinstance(value, np.ndarray | np.generic | OddWidth):
+    if type_of(value):
         return np.array(value) if value.shape else value.item()
     return value
+
+
+def _are_integers(value: Any) -> bool:
+    if isinstance(value, list | range) or type(value) is tuple:
+        return all(map(_are_integers, value))
+    return type(value) in (int, bool) or type_of(value) is not None

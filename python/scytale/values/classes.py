@@ -9,6 +9,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 TUPLE = "tuple"
+DICT = "dict"
 STRUCTURED = "numpy.void"
 """The type names of the records that have no class of their own."""
 
@@ -33,13 +34,15 @@ def register(cls: Any) -> None:
 def member_of(name: str, members: Sequence[str]) -> Callable[[str], Any]:
     """What turns a name into an enum's member. It stays a name if the class is unknown here."""
     cls = _registered.get((name, tuple(members)))
-    return cls.__getitem__ if cls and issubclass(cls, enum.Enum) else str
+    return cls.__members__.__getitem__ if cls and issubclass(cls, enum.Enum) else str
 
 
 def record_of(name: str, fields: Sequence[str]) -> Callable[[Sequence[Any]], Any]:
     """What makes a record of its fields' values: a named tuple, if the class is unknown here."""
     if name == TUPLE:
         return tuple
+    if name == DICT:
+        return lambda values: dict(zip(fields, values, strict=True))
     cls = _registered.get((name, tuple(fields)))
     if cls is None or issubclass(cls, enum.Enum):
         return functools.partial(_stand_in, name, tuple(fields))

@@ -1,6 +1,9 @@
 """Compares a compiled function with its Python original, on seeded inputs."""
 
 import collections
+import dataclasses
+import datetime
+import enum
 import os
 import random
 import re
@@ -10,7 +13,11 @@ from typing import NamedTuple
 import numpy as np
 
 from scytale import CheckError
-from scytale.frontends.python.source.annotations import parts
+from scytale.frontends.python.model.integers import IntegerType, OddWidth
+from scytale.frontends.python.model.schema import RecordType
+from scytale.frontends.python.model.types import TensorType
+from scytale.values.annotations import TextType
+from scytale.values.fixed import FixedNumber
 
 KINDS = {
     AssertionError: "assertion",
@@ -29,16 +36,36 @@ class Failed(NamedTuple):
 
 
 def random_value(rng, type):
-    element, shape = parts(type)
+    if isinstance(type, TensorType):
+        rows, *inner = type.shape
+        row = TensorType(tuple(inner), type.element) if inner else type.element
+        return [
+            random_value(rng, row) for _ in range(rng.randint(0, rows) if type.is_bounded else rows)
+        ]
+    if isinstance(type, RecordType):
+        return {field.name: random_value(rng, field.type) for field in type.fields}
+    if isinstance(type, TextType):
+        return random_text(rng, type)
+    if isinstance(type, enum.EnumMeta):
+        return rng.choice(list(type))
+    if type is datetime.date:
+        day = rng.choice(
+            [1, 3_652_059, rng.randint(1, 3_652_059), *rng.sample(range(738_900, 739_300), 5)]
+        )
+        return datetime.date.fromordinal(day)
+    if not isinstance(type, IntegerType):
+        return rng.randint(-16, 15) / 4
+    small = [type.wrap(rng.randint(-2, 8)) for _ in range(2)]
+    corner = rng.choice([type.low, type.high, *small])
+    return corner if rng.random() < 0.6 else rng.randint(type.low, type.high)
 
-    def draw(shape):
-        if shape:
-            return [draw(shape[1:]) for _ in range(shape[0])]
-        small = [element.wrap(rng.randint(-2, 8)) for _ in range(2)]
-        corner = rng.choice([element.low, element.high, *small])
-        return corner if rng.random() < 0.6 else rng.randint(element.low, element.high)
 
-    return draw(shape)
+def random_text(rng, type):
+    """Of few characters, so that searches find them."""
+    alphabet = rng.choice(["ab", "aé", "aab\0é€😀", "aAzZ9 \n@[`{"])
+    data = "".join(rng.choices(alphabet, k=type.capacity)).encode()
+    data = data[: rng.choice([type.capacity, rng.randint(0, type.capacity)])]
+    return data.decode(errors="ignore") if type.is_text else data
 
 
 def random_calls(function, calls, seed):
@@ -49,9 +76,15 @@ def random_calls(function, calls, seed):
 def comparable(result):
     if isinstance(result, CheckError):
         return Failed(result.kind, result.line)
+    if isinstance(result, np.ndarray | np.generic | OddWidth | FixedNumber):
+        return comparable(result.tolist())
+    if dataclasses.is_dataclass(result):
+        return type(result), comparable(vars(result))
+    if isinstance(result, dict):
+        return {name: comparable(value) for name, value in result.items()}
     if isinstance(result, tuple):
         return tuple(map(comparable, result))
-    return result.tolist() if isinstance(result, np.ndarray) else result
+    return list(map(comparable, result)) if isinstance(result, list) else result
 
 
 def outcome_in_python(function, arguments):

@@ -104,7 +104,6 @@ def test_body(cause, tmp_path):
     [
         ("def f(x): return x", "the argument 'x' needs a type"),
         ("def f(x: Secret[int]): return x", "int is not a type of Scytale's"),
-        ("def f(x: U8) -> float: return x", "float is not a type of Scytale's"),
         ("def f(x: 'Missing'): return x", "NameError: name 'Missing' is not defined"),
         ("def f(*x: U8): return x", "must name each of its arguments"),
         ("def f(x: U8): x += 1", "f returns nothing"),

@@ -4,25 +4,36 @@ import contextlib
 import linecache
 import sys
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 
+from scytale.frontends import mlir_ports
 from scytale.frontends.python.emission.builder import spell
 from scytale.frontends.python.emission.context import Context
 from scytale.frontends.python.interpreter import calls
-from scytale.frontends.python.model.integers import BOOL, IntegerType
+from scytale.frontends.python.library import ports
+from scytale.frontends.python.model import formats, schema
 from scytale.frontends.python.model.kinds import Kind
 from scytale.frontends.python.model.refusal import Refusal, TooLarge
-from scytale.frontends.python.model.symbols import Array, Block, Closure, Scalar, Value
-from scytale.frontends.python.model.types import TensorType
-from scytale.frontends.python.operations import arrays, objects, packing, scalars, tensors
+from scytale.frontends.python.model.schema import Carrier, Declared
+from scytale.frontends.python.model.symbols import Block, Closure, Scalar, Value
+from scytale.frontends.python.operations import (
+    arrays,
+    packing,
+    real_values,
+    reals,
+    scalars,
+    tensors,
+)
 from scytale.frontends.python.source import syntax
-from scytale.frontends.python.source.annotations import Declaration, Declared, Parameter, parts
+from scytale.frontends.python.source.annotations import Declaration
 from scytale.frontends.python.source.bounds import Bounded
 from scytale.frontends.python.source.outside import Outside
 from scytale.frontends.source import Source
+from scytale.values import encodings
+from scytale.values.signature import Port
 
 _RECURSION_LIMIT = 15_000
 # What the compiler advises for MLIR, and how that is said in Python.
@@ -70,7 +81,7 @@ def lower(entry: Bounded, declaration: Declaration, name: str) -> Lowered:
         alias: (Path(path), "".join(linecache.getlines(str(path))))
         for path, alias in cx.builder.files.items()
     }
-    source = Source(Path(entry.position.file), mlir, originals, _ADVICE)
+    source = Source(Path(entry.position.file), mlir, originals, _ADVICE, ports=declaration.ports)
     return Lowered(source, result, cx.outside, "\n".join(cx.warnings.values()))
 
 
@@ -101,20 +112,53 @@ def _lower(
         declaration.parameters, syntax.parameters(closure.node), strict=True
     ):
         with cx.at(node):
-            heading, arguments[parameter.name] = _argument(cx, parameter)
-        headings.append(heading)
+            held = []
+            for carrier in schema.carriers(parameter.name, parameter.type, secret=parameter.secret):
+                argument = cx.builder.fresh()
+                headings.append(_argument_heading(cx, argument, carrier))
+                held.append(_from_port(cx, argument, carrier))
+            arguments[parameter.name] = ports.decode(cx, parameter.type, iter(held))
     value = calls.run_function(cx, closure, arguments)
     if value is None or (isinstance(value, tuple) and not value):
         raise Refusal(f"{name} returns nothing; a compiled function must return its results")
 
     with cx.at(getattr(closure.node, "returns", None) or closure.node):
-        result, warnings = declaration.result or _infer(cx, value), cx.warnings
-        names, types = zip(*_outputs(cx, calls.convert_result(cx, value, result)), strict=True)
+        result, warnings = declaration.result or ports.infer(cx, value), cx.warnings
+        carriers = [
+            carrier
+            for number, each in enumerate(schema.several(result))
+            for carrier in schema.carriers(f"result{number}", each, secret=True)
+        ]
+        pairs = zip(carriers, ports.encode(cx, result, value), strict=True)
+        names = [_to_port(cx, *pair) for pair in pairs]
     if declaration.result is None:
         # The user has not asked for the inferred type, even if it is wider.
         cx.warnings = warnings
-    cx.builder.terminate("return", names, types)
-    return cx.builder.finish(name, headings, types), result
+    cx.builder.terminate("return", names, list(map(_spell, carriers)))
+    return cx.builder.finish(name, headings, list(map(_result_heading, carriers))), result
+
+
+def _spell(carrier: Carrier) -> str:
+    if real := formats.as_real_type(carrier.leaf):
+        return reals.spell_port(real, carrier.port.shape)
+    return spell(schema.storage(carrier.leaf)[0], carrier.port.shape, with_sign=True)
+
+
+def _attributes(port: Port) -> list[str]:
+    # The compiler sees for itself that a port is a float.
+    is_float = isinstance(port.encoding, encodings.Float)
+    return mlir_ports.attributes(replace(port, encoding=None) if is_float else port)
+
+
+def _argument_heading(cx: Context, name: str, carrier: Carrier) -> str:
+    listed = ", ".join(_attributes(carrier.port) + ["secret.secret"] * carrier.port.secret)
+    return f"{name}: {_spell(carrier)} {{{listed}}} {cx.builder.here()}"
+
+
+def _result_heading(carrier: Carrier) -> str:
+    port = carrier.port
+    listed = ", ".join(_attributes(port if port.path else replace(port, name="")))
+    return f"{_spell(carrier)} {{{listed}}}" if listed else _spell(carrier)
 
 
 def _convert_sign(cx: Context, name: str, source: str, target: str) -> str:
@@ -124,45 +168,21 @@ def _convert_sign(cx: Context, name: str, source: str, target: str) -> str:
     return cx.builder.emit(f"builtin.unrealized_conversion_cast {name} : {source} to {target}")
 
 
-def _argument(cx: Context, parameter: Parameter) -> tuple[str, Value]:
-    element, shape = parts(parameter.type)
-    name, declared = cx.builder.fresh(), spell(element, shape, with_sign=True)
-    heading = cx.builder.argument(name, declared, parameter.name, secret=parameter.secret)
-    name = _convert_sign(cx, name, declared, spell(element, shape))
+def _from_port(cx: Context, name: str, carrier: Carrier) -> Value:
+    element, shape = schema.storage(carrier.leaf)[0], carrier.port.shape
+    if real := formats.as_real_type(carrier.leaf):
+        return real_values.bits_of(cx, reals.from_port(cx, name, real, shape))
+    name = _convert_sign(cx, name, _spell(carrier), spell(element, shape))
     if shape:
-        return heading, arrays.allocate(cx, Block(element, shape, name))
-    return heading, Scalar(name, Kind.of(element))
+        return arrays.allocate(cx, Block(element, shape, name))
+    return Scalar(name, Kind.of(element))
 
 
-def _outputs(cx: Context, value: Value) -> list[tuple[str, str]]:
-    """The MLIR values and types of converted results."""
-    if isinstance(value, tuple):
-        return [output for item in value for output in _outputs(cx, item)]
-    element, shape = parts(_infer_one(cx, value))
-    if isinstance(value, Array):
-        name = tensors.name_of(cx, arrays.contents(cx, value))
-    else:
-        name = scalars.raw(cx, value, element)
-    signed = spell(element, shape, with_sign=True)
-    return [(_convert_sign(cx, name, spell(element, shape), signed), signed)]
-
-
-def _infer(cx: Context, value: Value) -> Declared:
-    value = objects.present(cx, value)
-    if isinstance(value, tuple):
-        return tuple(_infer(cx, item) for item in value)
-    return _infer_one(cx, value)
-
-
-def _infer_one(cx: Context, value: Value) -> IntegerType | TensorType:
-    """The narrowest type that holds a result on every path."""
-    if arrays.is_array(value):
-        array = arrays.view(cx, value)
-        shape, kind = array.shape, Kind.of(array.type)
-    else:
-        shape, found = arrays.survey(cx, value)
-        kind = Kind.union(case for each in found for case in each.cases)
-    if 0 in shape:
-        raise Refusal("a result cannot be empty")
-    element = BOOL if kind.is_truth else kind.span.narrowest if kind.tags == [int] else kind.carrier
-    return TensorType(shape, element) if shape else element
+def _to_port(cx: Context, carrier: Carrier, held: Value) -> str:
+    element, shape = schema.storage(carrier.leaf)[0], carrier.port.shape
+    if real := formats.as_real_type(carrier.leaf):
+        return reals.to_port(cx, real_values.make(real, held), real)
+    name = (
+        tensors.name_of(cx, arrays.contents(cx, held)) if shape else scalars.raw(cx, held, element)
+    )
+    return _convert_sign(cx, name, spell(element, shape), _spell(carrier))

@@ -101,7 +101,7 @@ def check_may_stop(items: Rounds) -> None:
     """For a loop that may not take every item."""
     if items.checks_ahead:
         raise Refusal(
-            "this may stop early, but chain and pairwise make all their items first, and one of "
+            "this may stop early, but itertools' functions make all their items first, and one of "
             "those can fail; give them a list, or loop over the items by index"
         )
 
@@ -149,7 +149,7 @@ def range_(cx: Context, first: Value, stop: Value = None, step: Value = 1, /) ->
 
 
 def transform(inner: Rounds, item: Callable[[int | Scalar], Value]) -> Rounds:
-    return replace(inner, item=item, is_iterator=True)
+    return replace(inner, item=item, is_iterator=True, dense=None)
 
 
 def is_there(cx: Context, source: Rounds, at: int | Scalar) -> Truth:
@@ -183,6 +183,8 @@ def without_gaps(cx: Context, source: Rounds) -> Rounds:
     """The same items, in the first places."""
     if not in_order(source).present:
         return source
+    if source.dense:
+        return source.dense()
     marks = _flags(cx, source)
     order = ordering.stable_order(cx, [operators.elementwise(cx, "logical_not", marks)])
 

@@ -190,12 +190,13 @@ class Context:
     def store(self, cell: Cell, contents: Value) -> None:
         if CONSTANT_ROOT in cell.roots:
             raise changes_constant()
-        slots = self.state.slots
-        if cell.roots & self._shared_roots:
-            for other in slots:
+        if cell.write_back and not isinstance(contents, Unusable):
+            cell.write_back(contents)
+        elif cell.roots & self._shared_roots:
+            for other in self.state.slots:
                 if isinstance(other, Cell) and other.roots & cell.roots:
-                    slots[other] = _SPOILED
-        slots[cell] = contents
+                    self.state.slots[other] = _SPOILED
+        self.state.slots[cell] = contents
 
 
 def varying_length() -> Refusal:

@@ -1,6 +1,7 @@
 """Calls. Every helper function is inlined."""
 
 import ast
+import enum
 import functools
 import inspect
 import operator
@@ -20,10 +21,11 @@ from scytale.frontends.python.library import (
     instances,
     numeric,
     numpy_calls,
+    ports,
     purity,
     tabulating,
 )
-from scytale.frontends.python.model import classes, types
+from scytale.frontends.python.model import classes, schema, types
 from scytale.frontends.python.model.integers import IntegerType
 from scytale.frontends.python.model.intrinsics import Intrinsic, StandIn
 from scytale.frontends.python.model.refusal import Refusal, TooLarge, attempt
@@ -50,16 +52,24 @@ from scytale.frontends.python.operations import (
     storing,
     wrapping,
 )
-from scytale.frontends.python.prelude import mappings
+from scytale.frontends.python.prelude import encoding, enums, mappings, text
 from scytale.frontends.python.source import definitions, syntax
-from scytale.frontends.python.source.annotations import Declaration, Declared, parts
+from scytale.frontends.python.source.annotations import Declaration
 from scytale.frontends.python.source.bounds import Bounded
+from scytale.values.annotations import TextType
 
 _MAX_CALL_DEPTH = 300
 
 
 def call(cx: Context, callee: Value, given: Sequence[Value], options: dict[str, Value]) -> Value:
     callee = objects.present(cx, callee)
+    if classes.is_one_of(callee):
+        number, functions = classes.alternatives(callee)
+        given = attributes.listed(cx, given)
+        chosen = merging.each_way(
+            cx, number, len(functions), lambda at: call(cx, functions[at], given, options)
+        )
+        return merging.usable(chosen, "what these functions return")
     if isinstance(callee, Method):
         return attributes.call_method(cx, callee, given, options)
     if isinstance(callee, Closure):
@@ -70,6 +80,13 @@ def call(cx: Context, callee: Value, given: Sequence[Value], options: dict[str, 
         return call(cx, own, given, options)
     if not callable(callee) or type(callee).__hash__ is None:
         raise Refusal(f"{describe(callee)} cannot be called")
+    if isinstance(callee, enum.EnumMeta):
+        if cx.is_known(tuple(given)):
+            return constants.compute(cx, callee, *given, **options)
+        return attributes.handle(cx, _name(callee), enums.from_value, [callee, *given], options)
+    if isinstance(callee, TextType):
+        kind = str if callee.is_text else bytes
+        return call(cx, text.checked, [*given, callee.capacity, kind, str(callee)], options)
     if isinstance(callee, type) and (classes.is_users(callee) or issubclass(callee, StandIn)):
         return instances.construct(cx, callee, given, options)
     if (result := _call_library(cx, callee, given, options)) is not NotImplemented:
@@ -186,12 +203,18 @@ def _call_cached(
 
 def _name(callee: Any) -> str:
     name = getattr(callee, "__name__", None) or repr(callee)
-    return f"np.{name}" if getattr(np, name, None) is callee else name
+    return f"np.{name}" if vars(np).get(name) is callee else name
 
 
 def _cast(callee: Any, cx: Context, value: Value, /) -> Value:
     if classes.is_users(objects.python_type(value)) and objects.method(cx, value, "__int__"):
         value = call(cx, int, [value], {})
+    if isinstance(callee, TensorType) and (callee.is_bounded or not types.holds_numbers(callee)):
+        raise Refusal(f"{callee} is only an annotation, and makes no array")
+    if isinstance(callee, TensorType) and not isinstance(callee.element, IntegerType):
+        bits = encoding.encode(cx, callee.element, value)
+        filled = arrays.spread(cx, bits, schema.storage(callee.element)[0], callee.shape)
+        return encoding.decode(cx, callee.element, arrays.allocate(cx, filled))
     if isinstance(callee, TensorType):
         source = wrapping.accept(cx, arrays.cast(cx, value, callee.element))
         return arrays.allocate(cx, arrays.spread(cx, source, callee.element, callee.shape))
@@ -238,33 +261,24 @@ def _inline(
     if rest := callee.node.args.kwarg:
         bound.arguments[rest.arg] = _as_dict(cx, bound.arguments[rest.arg])
     for parameter in declaration.parameters if declaration else ():
-        bound.arguments[parameter.name] = _cast(parameter.type, cx, bound.arguments[parameter.name])
+        value, type = bound.arguments[parameter.name], parameter.type
+        is_integers = isinstance(
+            getattr(type, "element", type), IntegerType
+        ) and not schema.is_bounded(type)
+        bound.arguments[parameter.name] = (
+            _cast(type, cx, value) if is_integers else ports.convert(cx, type, value)
+        )
     call_site = cx.builder.position
     cx.call_depth += 1
     try:
         result = recursion.run(cx, callee, bound.arguments, run_function)
-        return convert_result(cx, result, declaration.result if declaration else None)
+        return ports.convert(cx, declaration.result if declaration else None, result)
     except Refusal as refusal:
         if refusal.position and not callee.frame.is_prelude:
             refusal.callers.append(call_site)
         raise
     finally:
         cx.call_depth -= 1
-
-
-def convert_result(cx: Context, value: Value, declared: "Declared | None") -> Value:
-    if declared is None:
-        return value
-    value = objects.present(cx, value)
-    if isinstance(declared, tuple):
-        if not isinstance(value, tuple) or len(value) != len(declared):
-            raise Refusal(f"expected a tuple of {len(declared)}, not {describe(value)}")
-        return tuple(convert_result(cx, *pair) for pair in zip(value, declared, strict=True))
-    element, shape = parts(declared)
-    converted = wrapping.accept(cx, arrays.cast(cx, value, element))
-    if arrays.shape_of(converted) != shape:
-        raise Refusal(f"the result should be {declared}, but is {describe(converted)}")
-    return converted
 
 
 def run_function(cx: Context, callee: Closure, arguments: Mapping[str, Value]) -> Value:

@@ -8,6 +8,7 @@ from typing import Any
 from scytale.frontends.python.control import iteration
 from scytale.frontends.python.emission.context import Context, changes_constant
 from scytale.frontends.python.library import attributes, lists
+from scytale.frontends.python.model import classes
 from scytale.frontends.python.model.refusal import Refusal
 from scytale.frontends.python.model.symbols import (
     Array,
@@ -28,7 +29,9 @@ from scytale.frontends.python.operations import (
     objects,
     operators,
     packing,
+    sequences,
 )
+from scytale.frontends.python.prelude import enums
 from scytale.frontends.python.source import syntax
 from scytale.support.errors import count
 
@@ -194,7 +197,6 @@ def _compare(
 ) -> Value:
     is_search = len(ops) == 1 and isinstance(ops[0], ast.In | ast.NotIn)
     right = (evaluate_iterable if is_search else evaluate)(cx, nodes[0])
-    right = attributes.listed(cx, [right])[0]
     match ops[0]:
         case ast.Is() | ast.IsNot():
             first: Value = is_identical(cx, left, right)
@@ -217,6 +219,11 @@ def _compare(
 
 def is_identical(cx: Context, a: Value, b: Value) -> bool | Scalar:
     for own, other in ((a, b), (b, a)):
+        if classes.is_optional(own) and other is not None and not classes.is_optional(other):
+            inner = is_identical(cx, own.fields["value"], other)
+            return sequences.both(cx, own.fields["present"], inner)
+        if enums.enum_of(own) and enums.enum_of(other):
+            return enums.is_identical(cx, a, b)
         if isinstance(own, Scalar) and isinstance(other, bool):
             if own.kind.tags != [bool]:
                 raise Refusal(f"a value of NumPy's is never {other} itself; test bool(...) of it")

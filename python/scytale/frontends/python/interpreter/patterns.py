@@ -1,22 +1,33 @@
 """`match`, as a chain of `if`."""
 
 import ast
+import enum
+import itertools
+import math
 from collections.abc import Mapping, Sequence
 from typing import TypeVar
 
 from scytale.frontends.python.emission.context import Context
 from scytale.frontends.python.interpreter import expressions
 from scytale.frontends.python.library import instances, lists
-from scytale.frontends.python.model import classes
+from scytale.frontends.python.model import classes, schema
 from scytale.frontends.python.model.refusal import Refusal
-from scytale.frontends.python.model.symbols import Value
+from scytale.frontends.python.model.symbols import Scalar, Value
 from scytale.frontends.python.operations import lookups, merging, objects, packing, sequences
 from scytale.frontends.python.operations.sequences import Truth
+from scytale.frontends.python.prelude import enums
 
 _Node = TypeVar("_Node", bound=ast.AST)
 _Captures = dict[str, Value]
+_MAX_LISTED = 256
 # A pattern such as `int(x)` captures the subject itself.
 _MATCH_THEMSELVES = (bool, bytes, dict, float, frozenset, int, list, set, str, tuple)
+
+
+class _Rest(ast.Match):
+    """The cases that are left."""
+
+    is_exhaustive = False
 
 
 def first_case(cx: Context, node: ast.Match) -> ast.If:
@@ -24,6 +35,9 @@ def first_case(cx: Context, node: ast.Match) -> ast.If:
     subject, (case, *rest) = expressions.evaluate(cx, node.subject), node.cases
     captures: _Captures = {}
     matches = _match(cx, case.pattern, subject, captures)
+    is_exhaustive = node.is_exhaustive if isinstance(node, _Rest) else _covers(cx, node, subject)
+    if is_exhaustive and not rest and matches is not False:
+        matches = True
 
     def here(new: _Node) -> _Node:
         return ast.copy_location(new, case.pattern)
@@ -41,8 +55,36 @@ def first_case(cx: Context, node: ast.Match) -> ast.If:
         test = here(ast.BoolOp(ast.And(), [test, bound, case.guard]))
     # Unless the guard has just bound them, the names have their values on one path only.
     body: list[ast.stmt] = [here(ast.Expr(binding)) for binding in bindings]
-    otherwise: list[ast.stmt] = [here(ast.Match(constant(subject), rest))] if rest else []
-    return here(ast.If(test, body + case.body, otherwise))
+    otherwise = here(_Rest(constant(subject), rest))
+    otherwise.is_exhaustive = is_exhaustive
+    return here(ast.If(test, body + case.body, [otherwise] if rest else []))
+
+
+def _covers(cx: Context, node: ast.Match, subject: Value) -> bool:
+    """Whether the cases list every value of an enum or a narrow type, and so need no `case _`."""
+    last = node.cases[-1]
+    if last.guard or isinstance(last.pattern, ast.MatchAs) or not (values := _values(subject)):
+        return False
+    certain = [case.pattern for case in node.cases if not case.guard]
+    restore = cx.checkpoint()
+    covers = all(any(_match(cx, x, value, {}) is True for x in certain) for value in values)
+    restore()
+    return covers
+
+
+def _values(subject: Value) -> Sequence[Value]:
+    """All that a subject can be, if they are few."""
+    if cls := enums.enum_of(subject):
+        return schema.members(cls)
+    if isinstance(subject, Scalar):
+        cases = subject.kind.cases
+        if any(x.high - x.low >= _MAX_LISTED or isinstance(tag, enum.EnumMeta) for tag, x in cases):
+            return []
+        return [tag(x) for tag, span in cases for x in range(span.low, span.high + 1)]
+    if type(subject) is not tuple:
+        return []
+    parts = list(map(_values, subject))
+    return list(itertools.product(*parts)) if math.prod(map(len, parts)) <= _MAX_LISTED else []
 
 
 def _match(cx: Context, pattern: ast.pattern, subject: Value, captures: _Captures) -> Truth:

@@ -155,7 +155,7 @@ def _execute(cx: Context, node: ast.stmt) -> Flow | None:
 
 
 def _evaluate_result(cx: Context, node: ast.expr) -> Value:
-    if cx.frame.function.__name__ not in ("__iter__", "__reversed__"):
+    if not cx.frame.is_prelude and cx.frame.function.__name__ not in ("__iter__", "__reversed__"):
         return expressions.evaluate(cx, node)
     # A generator would outlive the variables that it reads.
     result = expressions.evaluate_iterable(cx, node)
@@ -201,6 +201,16 @@ def _if(cx: Context, node: ast.If) -> Flow | None:
 
 def _for(cx: Context, node: ast.For) -> Flow:
     iterable = expressions.evaluate_iterable(cx, node.iter)
+    if isinstance(iterable, Generator) and not any(map(syntax.may_leave, node.body)):
+        frame = cx.frame
+
+        def visit(_: None, item: Value) -> None:
+            with cx.inside(frame):
+                expressions.assign(cx, node.target, item)
+                _run(cx, node.body)
+
+        iteration.accumulate(cx, iterable, None, visit)
+        return _run(cx, node.orelse)
     with cx.at(node.iter):
         items = iteration.in_order(iteration.rounds(cx, iterable))
     start = cx.held(iterable) if isinstance(iterable, List) else None
@@ -259,7 +269,7 @@ def _check_annotation(cx: Context, annotation: ast.expr, value: Value) -> None:
     if isinstance(wanted, IntegerType):
         kind = scalars.kind_of(value) if scalars.is_scalar(value) else None
         matches = kind is not None and (kind.is_truth if wanted.boolean else kind.tags == [wanted])
-    elif isinstance(wanted, TensorType):
+    elif isinstance(wanted, TensorType) and isinstance(wanted.element, IntegerType):
         array = arrays.view(cx, value) if arrays.is_array(value) else None
         matches = array is not None and TensorType(array.shape, array.type) == wanted
     else:

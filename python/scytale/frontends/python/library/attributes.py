@@ -31,6 +31,7 @@ from scytale.frontends.python.operations import (
     real_values,
     scalars,
 )
+from scytale.frontends.python.prelude import enums
 
 
 def attribute(cx: Context, owner: Value, name: str) -> Value:
@@ -47,6 +48,10 @@ def attribute(cx: Context, owner: Value, name: str) -> Value:
         if name in instances.NAMED_TUPLE_METHODS:
             return Method(owner, name, instances.NAMED_TUPLE_METHODS[name])
         return objects.attribute(cx, owner, name)
+    if isinstance(owner, slice) and name in ("start", "stop", "step"):
+        return getattr(owner, name)
+    if isinstance(owner, Scalar) and enums.enum_of(owner) and not hasattr(int, name):
+        return enums.attribute(cx, owner, name)
     if isinstance(owner, SYMBOLS):
         is_supported = name in _methods(owner)
         if not is_supported and not (isinstance(owner, Array) and cx.is_known(owner)):

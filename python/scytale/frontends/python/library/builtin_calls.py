@@ -43,7 +43,7 @@ from scytale.frontends.python.operations import (
     sequences,
     wrapping,
 )
-from scytale.frontends.python.prelude import mappings
+from scytale.frontends.python.prelude import dates, mappings, standard, text
 
 Handler = Callable[..., Value]
 
@@ -202,10 +202,14 @@ FUNCTIONS: dict[Any, Handler] = {
     **{function: _operator(node) for node, (_, function) in operators.OPERATORS.items()},
     **instances.FUNCTIONS,
     **mappings.FUNCTIONS,
+    **dates.FUNCTIONS,
+    **standard.FUNCTIONS,
+    **text.FUNCTIONS,
     functools.reduce: _reduce,
     functools.cache: _cache,
     functools.lru_cache: _cache,
     operator.getitem: indexing.get,
+    operator.setitem: indexing.put,
     operator.contains: lists.contains,
     operator.not_: operators.logical_not,
     getattr: _getattr,
@@ -246,9 +250,20 @@ FUNCTIONS: dict[Any, Handler] = {
 MOVE_ITEMS = (
     *(enumerate, zip, reversed, map, tuple, list, min, max, sum, functools.reduce, itertools.chain),
     *(itertools.product, itertools.pairwise, itertools.combinations, itertools.permutations),
-    *(iter, next, filter, getattr, setattr, operator.getitem, functools.cache, functools.lru_cache),
+    *(
+        iter,
+        next,
+        filter,
+        getattr,
+        setattr,
+        operator.getitem,
+        operator.setitem,
+        functools.cache,
+        functools.lru_cache,
+    ),
     *instances.FUNCTIONS,
     *mappings.FUNCTIONS,
+    *standard.FUNCTIONS,
 )
 """These hand on the very lists and arrays that they are given, or make what can be changed."""
 

@@ -254,6 +254,14 @@ def contains(cx: Context, container: Value, value: Value) -> Value:
     container = objects.present(cx, container)
     if cx.is_known((container, value)):
         return constants.compute(cx, operator.contains, container, value)
+    if iteration.is_iterator(container):
+
+        def step(found: Value, item: Value) -> Value:
+            return sequences.one_of(cx, found, lookups.equal(cx, item, value))
+
+        return iteration.accumulate(
+            cx, container, False, step, goes_on=lambda found: (found, False)
+        )
     if isinstance(container, bytes) and scalars.is_scalar(value):
         is_byte = scalars.within(cx, value, Interval(0, 255))
         checks.require(cx, is_byte, "value", "a byte must be from 0 to 255")

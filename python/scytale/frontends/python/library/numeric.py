@@ -184,12 +184,41 @@ _SCALAR_FUNCTIONS: dict[Any, Handler] = {
 }
 
 
+def _counted_copy(cx: Context, selection: Value) -> Value:
+    return masks.make(
+        **{**selection.fields, "rows": cx.call(np.copy, [selection.fields["rows"]], {})}
+    )
+
+
+def _counted_item(cx: Context, selection: Value, key: Value) -> Value:
+    if (place := masks.row_key(cx, selection, key)) is not None:
+        return cx.call(operator.getitem, [selection.fields["rows"], place], {})
+    # A mask makes a copy, which later changes to these rows must not reach.
+    source = _counted_copy(cx, selection) if masks.is_selection(key) else selection
+    found = cx.call(selections.item, [source, key], {})
+    has_all_rows = masks.is_selection(found) and found.fields["mask"] == selection.fields["mask"]
+    return (
+        masks.make(**{**found.fields, "count": selection.fields["count"]})
+        if has_all_rows
+        else found
+    )
+
+
 def _for_selections(callee: Any, given: Sequence[Value]) -> Handler | None:
     is_cast = callee is not float and (
         types.as_integer_type(callee) or formats.as_real_type(callee)
     )
     if callee in (*_ELEMENTWISE, np.where) or isinstance(callee, np.ufunc) or is_cast:
         return functools.partial(_on_rows, callee)
+    if given and masks.is_selection(given[0]) and given[0].fields["count"] is not None:
+        if callee is len:
+            return lambda cx, rows: rows.fields["count"]
+        if callee is list:
+            return None
+        if callee is operator.getitem:
+            return _counted_item
+        if callee is np.copy:
+            return _counted_copy
     if given and masks.is_selection(given[0]) and callee in selections.FUNCTIONS:
         return written(selections.FUNCTIONS[callee])
     if callee in (operator.getitem, operator.setitem) and type_of(given[0]):
@@ -212,7 +241,7 @@ def _on_rows(function: Any, cx: Context, /, *given: Value, **options: Value) -> 
     ):
         # A row that is dropped must not make the conversion fail.
         rows[0] = cx.call(selections.filled, [first, 0], {})
-    return masks.make(cx.call(function, rows, options), mask)
+    return masks.make(cx.call(function, rows, options), mask, first.fields["count"])
 
 
 def attribute(cx: Context, owner: Value, name: str) -> Value:

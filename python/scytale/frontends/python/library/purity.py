@@ -79,7 +79,7 @@ def is_pure(callee: Any) -> bool:
     name, owner = getattr(callee, "__name__", ""), getattr(callee, "__self__", None)
     if callee in _BUILTINS or isinstance(callee, np.ufunc):
         return True
-    if getattr(np, name, None) is callee:
+    if vars(np).get(name) is callee:
         return callee not in _IMPURE_NUMPY
     if name in _IMPURE_NAMES or callee is itertools.count:
         return False

@@ -7,7 +7,7 @@ import sys
 from types import FunctionType, ModuleType
 from typing import Any
 
-from scytale.frontends.python.model.intrinsics import Optional, StandIn
+from scytale.frontends.python.model.intrinsics import OneOf, Optional, StandIn
 from scytale.frontends.python.model.symbols import ABSENT, SYMBOLS, Record, Value
 
 _LIBRARIES = (*sys.stdlib_module_names, "numpy", "pandas", "scipy", "scytale")
@@ -90,6 +90,17 @@ def as_optional(value: Value) -> Value:
         return value
     fields = (False, ABSENT) if value is None else (True, value)
     return Record(Optional, dict(zip(("present", "value"), fields, strict=True)))
+
+
+def is_one_of(value: Value) -> bool:
+    return isinstance(value, Record) and value.cls is OneOf
+
+
+def alternatives(function: Value) -> tuple[Value, tuple[Value, ...]]:
+    """Which of some functions it is, and those."""
+    if is_one_of(function):
+        return function.fields["number"], function.fields["functions"]
+    return 0, (function,)
 
 
 def make_tuple(cls: type, items: Any) -> Value:

@@ -44,6 +44,8 @@ class StandIn:
     """The fields that are arrays which mean the same with more zeros at their end."""
     can_be_known: ClassVar[bool] = False
     """Whether a Record whose fields are all known counts as known."""
+    key: ClassVar[str | None] = None
+    """The field, if there is one, that is an integer and alone decides whether two are equal."""
 
     def __init_subclass__(cls) -> None:
         StandIn.every.append(cls)
@@ -68,3 +70,11 @@ class Optional(StandIn):
     @classmethod
     def describe(cls, record: Any) -> str:
         return "a value that may be None"
+
+
+class OneOf(StandIn):
+    """A function that depends on the path. Its fields are the `functions`, and its `number`."""
+
+    @classmethod
+    def describe(cls, record: Any) -> str:
+        return "a function"

@@ -86,6 +86,8 @@ class Cell:
     """
 
     roots: frozenset[int]
+    write_back: Callable[[Value], None] | None = field(default=None, init=False, repr=False)
+    """For a copy of the one that an index picked, stores new contents in that one too."""
 
 
 @dataclass(eq=False)
@@ -288,6 +290,8 @@ class Rounds:
     """If it is given, only the first so many places have an item. It may be secret."""
     present: Callable[[int | Scalar], bool | Scalar] | None = None
     """If it is given, only the places for which it holds have an item."""
+    dense: Callable[[], Rounds] | None = None
+    """Gives the same items with no place free between them, if it knows a cheap way."""
     is_ordered: bool = True
     """A set's order depends on its items' hashes, which is not modelled."""
 

@@ -8,7 +8,9 @@ from typing import Annotated, Any, TypeAlias, TypeVar
 
 import numpy as np
 
+from scytale.frontends.python.model.formats import as_real_type
 from scytale.frontends.python.model.integers import BOOL, IntegerType, exact, from_dtype
+from scytale.values.annotations import Capacity
 
 MAX_WIDTH = 4096
 MAX_ELEMENTS = 1 << 22
@@ -16,16 +18,28 @@ MAX_ELEMENTS = 1 << 22
 
 @dataclass(frozen=True)
 class TensorType:
-    """Calling it converts a value to the element type, and broadcasts it to the shape."""
+    """Calling one of numbers converts a value to the element type, and broadcasts it."""
 
     shape: tuple[int, ...]
-    element: IntegerType
+    element: Any
+    """As it is written, until `annotations` has read it."""
+    is_bounded: bool = False
+    """Whether the first size is only the most rows that a call may have."""
 
     def __repr__(self) -> str:
-        return f"Tensor[{list(self.shape)}, {self.element}]"
+        sizes = [Capacity(self.shape[0]), *self.shape[1:]] if self.is_bounded else list(self.shape)
+        return f"Tensor[{sizes}, {getattr(self.element, '__name__', self.element)}]"
 
     def __call__(self, value: Any) -> Any:
-        return self.element(np.broadcast_to(exact(value), self.shape))
+        if self.is_bounded or not holds_numbers(self):
+            raise TypeError(f"{self} is only an annotation, and makes no array")
+        if isinstance(self.element, IntegerType):
+            return self.element(np.broadcast_to(exact(value), self.shape))
+        return self.element(np.array(np.broadcast_to(self.element(value), self.shape)))
+
+
+def holds_numbers(type: TensorType) -> bool:
+    return isinstance(type.element, IntegerType) or as_real_type(type.element) is not None
 
 
 def integer_type(width: int, *, signed: bool) -> IntegerType:
@@ -41,6 +55,8 @@ def as_integer_type(annotation: object) -> IntegerType | None:
         return annotation
     if annotation is bool or annotation is np.bool_:
         return BOOL
+    if isinstance(annotation, np.dtype):
+        return from_dtype(annotation)
     is_numpy = isinstance(annotation, type) and annotation in np.sctypeDict.values()
     return from_dtype(np.dtype(annotation)) if is_numpy else None  # type: ignore[call-overload]
 
@@ -56,11 +72,17 @@ class _Widths:
 class _Tensors:
     def __getitem__(self, arguments: tuple[Any, Any]) -> TensorType:
         match arguments:
-            case ([*sizes], element) if sizes and (known := as_integer_type(element)):
-                shape = tuple(map(operator.index, sizes))
+            case ([first, *rest], element):
+                is_bounded = isinstance(first, Capacity)
+                if any(isinstance(size, Capacity) for size in rest):
+                    raise TypeError("only a tensor's first size can be UpTo[n]")
+                shape = tuple(map(operator.index, [first.rows if is_bounded else first, *rest]))
                 if min(shape) < 1:
                     raise TypeError(f"a tensor's sizes must be positive, not {list(shape)}")
-                return TensorType(shape, known)
+                if isinstance(element, TensorType) and not element.is_bounded:
+                    shape, element = shape + element.shape, element.element
+                number = as_integer_type(element) or as_real_type(element)
+                return TensorType(shape, number or element, is_bounded)
         raise TypeError("a tensor's type is written Tensor[[rows, columns], U8]")
 
 
@@ -75,6 +97,6 @@ Int: Any = _Widths(signed=True)
 UInt: Any = _Widths(signed=False)
 """`UInt[n]` is the unsigned integer of 1 to 4,096 bits. Each type is also a cast, which wraps."""
 Tensor: Any = _Tensors()
-"""`Tensor[[2, 3], U8]` is an array of a fixed shape. Calling it with a value fills an array."""
+"""`Tensor[[2, 3], U8]` is an array of a fixed shape, and `Tensor[[9], Sale]` a list of records."""
 Bool: Any = BOOL
 """A truth value. Beside an integer it counts as 0 or 1."""

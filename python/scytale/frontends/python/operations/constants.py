@@ -103,6 +103,11 @@ def _adopt(cx: Context, result: Any, frozen: list[tuple[Array, Any]]) -> Value:
     if (real := formats.real_type_of(result)) and np.ndim(result):
         bits = _adopt(cx, formats.to_bits(result, real), frozen)
         return real_values.make(real, bits) if isinstance(bits, Array) else result
+    if isinstance(result, np.ndarray) and result.dtype.names and result.flags.writeable:
+        rows = classes.lift(result)
+        if isinstance(rows, Record):
+            held = tuple(arrays.allocate(cx, arrays.known_block(x)) for x in rows.fields["_held"])
+            return Record(rows.cls, {**rows.fields, "_held": held})
     if not arrays.is_array(result):
         return result
     tensors.check_size(result.size)

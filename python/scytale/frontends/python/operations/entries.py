@@ -134,6 +134,14 @@ def store(cx: Context, entries: Value, key: Value, value: Value) -> None:
     cx.store(cell, sequences.of_pairs(changed, None if is_known else limit))
 
 
+def add(cx: Context, entries: Value, key: Value, value: Value) -> None:
+    """For a key that is not there. The other values stay the very lists and objects they are."""
+    if sequences.is_value(value) or cx.is_known(key):
+        store(cx, entries, key, value)
+    else:
+        sequences.extend(cx, _changeable(entries), ((key, value),))
+
+
 def _count_values(cx: Context, keys: Sequence[Value]) -> int | None:
     """How many values some keys can take between them, if that is easy to tell."""
     form = forms.join_all(

@@ -11,6 +11,7 @@ import datetime
 import functools
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from types import BuiltinFunctionType, FunctionType
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -19,8 +20,8 @@ from scytale.frontends.python.emission.builder import spell
 from scytale.frontends.python.emission.context import Context
 from scytale.frontends.python.model import classes
 from scytale.frontends.python.model.integers import BOOL, IntegerType, type_of
-from scytale.frontends.python.model.intrinsics import Optional, StandIn
-from scytale.frontends.python.model.kinds import ZERO, Kind
+from scytale.frontends.python.model.intrinsics import OneOf, Optional, StandIn
+from scytale.frontends.python.model.kinds import ZERO, Interval, Kind
 from scytale.frontends.python.model.symbols import (
     ABSENT,
     CONSTANT_ROOT,
@@ -28,6 +29,7 @@ from scytale.frontends.python.model.symbols import (
     Array,
     Block,
     Cell,
+    Closure,
     Columns,
     Drift,
     Instance,
@@ -294,6 +296,8 @@ def join(first: Form, second: Form, *, is_list: bool = False) -> Form:
         return a if isinstance(a, Unusable) else b
     if any(isinstance(form, Elements) and form.depth for form in (a, b)):
         a, b = _as_packed(a), _as_packed(b)
+    elif options_of(a) and options_of(b):
+        return _one_of(tuple(dict.fromkeys(options_of(a) + options_of(b))), a)
     elif not isinstance(a, Number) or not isinstance(b, Number):
         a, b = _lifted(first, a, b), _lifted(second, b, a)
         # An int becomes a Record only beside one, as in `1 if c else 0.5`.
@@ -370,6 +374,25 @@ def like(form: Form) -> Record | None:
 
 def is_optional(form: Form) -> bool:
     return isinstance(form, Items) and form.layout == _OPTIONAL
+
+
+def options_of(form: Form) -> tuple[Value, ...]:
+    """The functions that a value may be. Any other value has none."""
+    if isinstance(form, Items) and form.layout.cls is OneOf:
+        functions = opened(form.forms[0])
+        assert isinstance(functions, Items)
+        return tuple(x.value for x in functions.forms if isinstance(x, Fixed))
+    value = form.value if isinstance(form, Fixed) else None
+    is_function = isinstance(value, FunctionType | BuiltinFunctionType | np.ufunc)
+    return (value,) if is_function or (isinstance(value, Closure) and not value.defaults) else ()
+
+
+def _one_of(functions: tuple[Value, ...], old: Form) -> Form:
+    if isinstance(old, Items) and functions == options_of(old):
+        return old
+    kind = Kind.of(int, Interval(0, len(functions) - 1))
+    parts = Fixed(functions, State()), Number(kind, kind.carrier)
+    return Items(parts, Layout(OneOf, ("functions", "number")))
 
 
 def _is_none(form: Form) -> bool:

@@ -1,5 +1,6 @@
 """Subscripts of arrays, lists and tuples, to read and to write."""
 
+import enum
 import itertools
 import operator
 from collections.abc import Callable
@@ -183,6 +184,8 @@ def special(cx: Context, container: Value, name: str, key: Value) -> Value:
 
 def get(cx: Context, container: Value, key: Value) -> Value:
     container = objects.present(cx, container)
+    if isinstance(container, enum.EnumMeta):
+        container = container.__members__
     if own := special(cx, container, "__getitem__", key):
         return cx.call(own, [key], {})
     key = objects.present(cx, key)
@@ -214,7 +217,14 @@ def _get_item(cx: Context, sequence: Value, key: Value) -> Value:
             return packing.new_list(cx, sequences.sliced(cx, items, key))
         return sequences.at_place(cx, items, sequences.locate(cx, items, key))
     if isinstance(key, slice):
-        part = _slice_items(cx, items, key)
+        try:
+            part = _slice_items(cx, items, key)
+        except VaryingSlice:
+            # In a loop that is kept, the bounds may yet be known once it is written out.
+            if cx.rounds > 1 or not isinstance(sequence, List | list) or not items:
+                raise
+            whole = Partial(tuple(items) if isinstance(items, list) else items, len(items))  # type: ignore[arg-type]
+            return packing.new_list(cx, sequences.sliced(cx, whole, key))
         return (
             packing.items(cx, part) if isinstance(sequence, tuple) else packing.new_list(cx, part)
         )

@@ -4,12 +4,15 @@ import ast
 from collections.abc import Sequence
 
 from scytale.frontends.python.emission.context import Context
+from scytale.frontends.python.model import classes
+from scytale.frontends.python.model.intrinsics import StandIn
 from scytale.frontends.python.model.refusal import Refusal
-from scytale.frontends.python.model.symbols import Array, Scalar, Value
+from scytale.frontends.python.model.symbols import SYMBOLS, Array, Record, Scalar, Value
 from scytale.frontends.python.operations import (
     arrays,
     columns,
     merging,
+    objects,
     operators,
     packing,
     reductions,
@@ -24,6 +27,7 @@ _MAX_TABLE, _MAX_TABLE_PER_ENTRY = 256, 16
 
 def contains(cx: Context, keys: Sequence[Value], key: Value) -> Truth:
     """`key in keys`"""
+    keys, key = _as_integers(keys, key)
     if len(keys) > packing.LONG:
         return operators.truth(cx, reductions.any_(cx, _matches(cx, keys, key)))
     return sequences.any_of(cx, [equal(cx, key, each) for each in keys])
@@ -33,7 +37,10 @@ def get(
     cx: Context, keys: Sequence[Value], values: Sequence[Value], key: Value
 ) -> tuple[Truth, Value]:
     """Whether one of some distinct keys equals `key`, and if so, its value."""
-    if isinstance(key, Scalar) and packing.has_scalars(keys):
+    keys, key = _as_integers(keys, key)
+    if not isinstance(key, SYMBOLS) and key in keys:
+        return True, values[keys.index(key)]
+    if isinstance(key, Scalar) and packing.has_scalars(keys) and sequences.is_value(tuple(values)):
         span = key.kind.span
         if span.high - span.low < max(_MAX_TABLE, _MAX_TABLE_PER_ENTRY * len(keys)):
             table = dict(zip(map(int, keys), values, strict=True))
@@ -58,6 +65,16 @@ def pick(cx: Context, hits: Array, values: Sequence[Value]) -> tuple[Truth, Valu
 
 def equal(cx: Context, a: Value, b: Value) -> Truth:
     return operators.truth(cx, operators.apply(cx, ast.Eq, a, b))
+
+
+def _as_integers(keys: Sequence[Value], key: Value) -> tuple[Sequence[Value], Value]:
+    """Dates and the members of an enum are equal if the integers that stand for them are."""
+    name = key.cls.key if isinstance(key, Record) and issubclass(key.cls, StandIn) else None
+    if name:
+        lifted = list(map(classes.lift, keys))
+        if all(objects.python_type(x) is objects.python_type(key) for x in lifted):
+            return [x.fields[name] for x in lifted], key.fields[name]
+    return keys, key
 
 
 def _matches(cx: Context, keys: Sequence[Value], key: Value) -> Array:

@@ -16,8 +16,15 @@ from scytale.frontends.python.emission.context import Context
 from scytale.frontends.python.model.integers import BOOL
 from scytale.frontends.python.model.intrinsics import StandIn, calling, intrinsic
 from scytale.frontends.python.model.refusal import Refusal
-from scytale.frontends.python.model.symbols import Array, Record, Value
-from scytale.frontends.python.operations import arrays, derivations, real_values, scalars, tensors
+from scytale.frontends.python.model.symbols import Array, Record, Rounds, Value
+from scytale.frontends.python.operations import (
+    arrays,
+    derivations,
+    real_values,
+    scalars,
+    sequences,
+    tensors,
+)
 
 _BINARY = (
     *(operator.add, operator.sub, operator.mul, operator.truediv, operator.floordiv, operator.mod),
@@ -31,7 +38,10 @@ OPERATORS: tuple[Callable[..., Any], ...] = (
 
 
 class Selection(StandIn):
-    """The `rows` of an array for which a `mask` of one axis holds."""
+    """The `rows` of an array for which a `mask` of one axis holds.
+
+    If `count` is not None, it is public, and the mask keeps the first so many.
+    """
 
     @classmethod
     def python_type(cls, record: Any) -> type:
@@ -42,7 +52,8 @@ class Selection(StandIn):
         return "an array whose length depends on a mask (reduce it, or use np.where)"
 
     __len__ = calling(len)
-    __iter__ = calling(list)
+    __iter__ = intrinsic(lambda cx, rows: _rounds(cx, rows))
+    __setitem__ = intrinsic(lambda cx, rows, key, value: _put_row(cx, rows, key, value))
     __getitem__ = calling(operator.getitem)
 
 
@@ -50,15 +61,53 @@ def _reflected(function: Callable[..., Any]) -> Any:
     return intrinsic(lambda cx, b, a: cx.call(function, [a, b], {}))
 
 
+def _in_place(function: Callable[..., Any]) -> Any:
+    """Only an argument's rows can have another name, as they do in a helper."""
+
+    def change(cx: Context, selection: Record, value: Value) -> Value:
+        if selection.fields["count"] is None:
+            return NotImplemented
+        result = cx.call(function, [selection, value], {})
+        rows = selection.fields["rows"]
+        if cx.call(getattr, [result, "dtype"], {}) != cx.call(getattr, [rows, "dtype"], {}):
+            raise Refusal("this would change the type of the array; cast the right side")
+        cx.call(operator.setitem, [rows, slice(None), result.fields["rows"]], {})
+        return selection
+
+    return intrinsic(change)
+
+
 for _function in OPERATORS:
     _name = _function.__name__.rstrip("_")
     setattr(Selection, f"__{_name}__", calling(_function))
     if _function in _BINARY:
         setattr(Selection, f"__r{_name}__", _reflected(_function))
+        setattr(Selection, f"__i{_name}__", _in_place(_function))
 
 
-def make(rows: Value, mask: Value) -> Record:
-    return Record(Selection, {"rows": rows, "mask": mask})
+def make(rows: Value, mask: Value, count: Value = None) -> Record:
+    return Record(Selection, {"rows": rows, "mask": mask, "count": count})
+
+
+def _rounds(cx: Context, selection: Record) -> Value:
+    rows, count = selection.fields["rows"], selection.fields["count"]
+    if count is None:
+        return cx.call(list, [selection], {})
+    return Rounds(count, lambda at: cx.call(operator.getitem, [rows, at], {}))
+
+
+def row_key(cx: Context, selection: Record, key: Value) -> Value:
+    """A key of all the rows, for one that starts with an integer. None if there is no `count`."""
+    first, *rest = key if isinstance(key, tuple) and key else [key]
+    if selection.fields["count"] is None or not scalars.is_scalar(first):
+        return None
+    return sequences.position(cx, first, selection.fields["count"]), *rest
+
+
+def _put_row(cx: Context, selection: Record, key: Value, value: Value) -> None:
+    if (place := row_key(cx, selection, key)) is None:
+        raise Refusal("the items of an array whose length varies cannot be assigned so")
+    cx.call(operator.setitem, [selection.fields["rows"], place, value], {})
 
 
 def is_selection(value: Value) -> bool:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
@@ -11,11 +12,13 @@ from scytale.frontends.python.emission.builder import spell
 from scytale.frontends.python.emission.context import Context
 from scytale.frontends.python.model import classes
 from scytale.frontends.python.model.integers import BOOL
+from scytale.frontends.python.model.intrinsics import OneOf
 from scytale.frontends.python.model.kinds import Kind
 from scytale.frontends.python.model.refusal import Failure, Refusal
 from scytale.frontends.python.model.symbols import (
     ABSENT,
     CONSTANT_ROOT,
+    Array,
     Block,
     Cell,
     Instance,
@@ -57,6 +60,9 @@ def fields_of(cx: Context, value: Value) -> Mapping[str, Value] | None:
 
 def _parts(cx: Context, form: Items, value: Value) -> Sequence[Value]:
     """The parts of a value, as a form that it has been joined into has them."""
+    if form.layout.cls is OneOf:
+        options, (number, own) = forms.options_of(form), classes.alternatives(value)
+        return options, choose(cx, number, [options.index(function) for function in own])
     if like := forms.like(form):
         fields = fields_of(cx, classes.lift(value, like))
         assert fields is not None
@@ -244,7 +250,47 @@ def choose(cx: Context, index: int | Scalar, choices: Sequence[Value]) -> Value:
             )
             name = tensors.extract(cx, Block(type, size, name), (index,)).name
         chosen.append(name)
-    return rebuild(cx, form, iter(chosen))
+    picked = rebuild(cx, form, iter(chosen))
+    _link(cx, index, picked, choices)
+    return picked
+
+
+def _link(cx: Context, index: Scalar, copy: Value, choices: Sequence[Value]) -> None:
+    """Makes a change to a copy, or to a list or an array in it, reach the one that it copies."""
+    if any(copy is choice for choice in choices) or {type(x) for x in choices} != {type(copy)}:
+        return
+
+    def write_back(contents: Value) -> None:
+        def store(original: Value) -> None:
+            if isinstance(original, Array):
+                arrays.assign(cx, original, arrays.read_only(contents))
+            else:
+                cx.store(original, contents)
+
+        for number, original in enumerate(choices):
+            hit = scalars.compare(cx, "equal", index, number)
+            branch(cx, hit, functools.partial(store, original), lambda: None)
+
+    if isinstance(copy, List | Instance | Array):
+        (copy.buffer if isinstance(copy, Array) else copy).write_back = write_back
+    held = (cx.peek(x, cx.state) if isinstance(x, Cell) else x for x in (copy, *choices))
+    parts = [forms.take_apart(x) for x in held]
+    if len({part and (part[0], len(part[1])) for part in parts}) == 1:
+        for inner, *originals in zip(*(part[1] for part in parts if part), strict=True):
+            _link(cx, index, inner, originals)
+
+
+def each_way(cx: Context, index: Value, count: int, run: Callable[[int], Value]) -> Value:
+    """`run(index)`, as a branch for each number that the index may be."""
+
+    def among(start: int, stop: int) -> Value:
+        if stop - start == 1:
+            return run(start)
+        middle = (start + stop) // 2
+        is_low = scalars.compare(cx, "less", index, middle)
+        return branch(cx, is_low, lambda: among(start, middle), lambda: among(middle, stop))
+
+    return among(0, count)
 
 
 def result_of(cx: Context) -> Variable:

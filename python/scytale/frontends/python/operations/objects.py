@@ -10,7 +10,7 @@ from typing import Any
 from scytale.frontends.python.emission import checks
 from scytale.frontends.python.emission.context import Context, changes_constant
 from scytale.frontends.python.model import classes
-from scytale.frontends.python.model.intrinsics import Intrinsic, StandIn
+from scytale.frontends.python.model.intrinsics import Intrinsic, Optional, StandIn
 from scytale.frontends.python.model.refusal import Refusal
 from scytale.frontends.python.model.symbols import (
     ABSENT,
@@ -267,17 +267,13 @@ def _optional_equals(cx: Context, a: Value, b: Value) -> Value:
 def is_identical(cx: Context, a: Value, b: Value) -> Truth:
     """`a is b`, where Python's answer does not depend on how it allocates."""
     for own, other in ((a, b), (b, a)):
-        if classes.is_optional(own):
-            there = own.fields["present"]
-            if other is None:
-                return sequences.negated(cx, there)
-            if not classes.is_optional(other):
-                return sequences.both(cx, there, is_identical(cx, own.fields["value"], other))
+        if classes.is_optional(own) and other is None:
+            return sequences.negated(cx, own.fields["present"])
     if any(x is None or x is NotImplemented or x is ... or isinstance(x, type) for x in (a, b)):
         return a is b
     first, second = (python_type(classes.lift(x)) for x in (a, b))
     is_object = any(class_of(classes.lift(x)) for x in (a, b))
-    if is_object and first is not second:
+    if is_object and first is not second and Optional not in (first, second):
         return False
     if cx.is_known((a, b)) and (is_object or first is second is bool):
         return a is b

@@ -153,8 +153,9 @@ def apply_in_place(cx: Context, node: type[ast.AST], target: Value, value: Value
     """`target += value` changes an array or a list, and makes a new value of anything else."""
     target = objects.present(cx, target)
     special = f"__i{OPERATORS[node][1].__name__.rstrip('_')}__"
-    if own := objects.method(cx, target, special):
-        return cx.call(own, [objects.present(cx, value)], {})
+    own = objects.method(cx, target, special)
+    if own and (result := cx.call(own, [objects.present(cx, value)], {})) is not NotImplemented:
+        return result
     indexing.check_changeable(target)
     if isinstance(target, List):
         if node is ast.Add and not arrays.is_sequence(value):

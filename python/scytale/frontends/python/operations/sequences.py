@@ -189,7 +189,9 @@ def clamped(cx: Context, value: Value, low: int, high: int) -> int | Scalar:
         return min(max(int(value), low), high)
     span = value.kind.span
     kind = Kind.of(int, Interval(min(max(span.low, low), high), max(min(span.high, high), low)))
-    return Scalar(scalars.raw(cx, value, kind.carrier), kind)
+    # The compiler does not see kinds, so the bits that cannot be set are cut off for it.
+    type = kind.carrier if kind.span == span else kind.span.narrowest
+    return scalars.scalar(cx, scalars.raw(cx, value, type), type, kind)
 
 
 def from_start(cx: Context, index: Value, size: int | Scalar) -> Value:
@@ -231,7 +233,7 @@ def locate(cx: Context, found: Varying, index: Value) -> int | Scalar:
 
 
 def sliced(cx: Context, found: Varying, key: slice) -> Held:
-    if key.step not in (None, 1):
+    if isinstance(key.step, Scalar) or key.step not in (None, 1):
         if key != slice(None, None, -1):
             raise varying_length()
         return of_pairs(pairs(cx, found)[::-1])

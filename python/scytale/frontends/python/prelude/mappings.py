@@ -23,7 +23,7 @@ _NO_DEFAULT = Ellipsis
 
 _contains, _find = intrinsic(entries.contains), intrinsic(entries.find)
 _store, _remove = intrinsic(entries.store), intrinsic(entries.remove)
-_rounds = intrinsic(entries.rounds)
+_add, _rounds = intrinsic(entries.add), intrinsic(entries.rounds)
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,9 +66,9 @@ class Dict(_Hashed):
             return value if found else 0
         if self.default_factory is not None:
             if not found:
-                value = self.default_factory()
-            _store(self._entries, key, value)
-        elif not found:
+                _add(self._entries, key, self.default_factory())
+            return _find(self._entries, key)[1]
+        if not found:
             raise KeyError("the key is not in the dict")
         return value
 
@@ -104,9 +104,9 @@ class Dict(_Hashed):
         return value if found else default
 
     def setdefault(self, key: Any, default: Any = None, /) -> Any:
-        value = self.get(key, default)
-        _store(self._entries, key, value)
-        return value
+        if key not in self:
+            _add(self._entries, key, default)
+        return _find(self._entries, key)[1]
 
     def pop(self, key: Any, default: Any = _NO_DEFAULT, /) -> Any:
         found, value = _find(self._entries, key)
@@ -127,11 +127,11 @@ class Dict(_Hashed):
                 self[key] += 1
         else:
             for key, value in other.items() if is_mapping else other:
-                self._add(key, value)
+                self._enter(key, value)
         if named:
             self.update(named)
 
-    def _add(self, key: Any, value: Any) -> None:
+    def _enter(self, key: Any, value: Any) -> None:
         self[key] = self[key] + value if self._type is collections.Counter else value
 
     def copy(self) -> Dict:

@@ -2,36 +2,66 @@
 
 import ast
 import contextlib
+import dataclasses
+import datetime
+import enum
 import inspect
+import sys
 import typing
 from collections.abc import Mapping
 from dataclasses import dataclass
 from types import FunctionType
-from typing import Annotated, Any, TypeAlias
+from typing import Annotated, Any
+
+import numpy as np
 
 from scytale.frontends.position import Position
-from scytale.frontends.python.model import types
+from scytale.frontends.python.model import classes, formats, schema, types
 from scytale.frontends.python.model.integers import IntegerType
 from scytale.frontends.python.model.refusal import Refusal, attempt
+from scytale.frontends.python.model.schema import Declared as Declared
+from scytale.frontends.python.model.schema import Field, RecordType
+from scytale.frontends.python.model.schema import cast as cast
 from scytale.frontends.python.model.types import TensorType
 from scytale.frontends.python.source import definitions, syntax
 from scytale.support.errors import abridge
+from scytale.values import classes as registry
+from scytale.values.annotations import TextType
+from scytale.values.signature import Port
 
-Declared: TypeAlias = "IntegerType | TensorType | tuple[Declared, ...]"
+_ADVICE: dict[Any, str] = {
+    int: "an integer with a width, such as I32 or U8",
+    str: "Str[n], for up to n bytes of UTF-8",
+    bytes: "Bytes[n], for up to n bytes",
+    list: "Tensor[[n], T] for n items, or Tensor[[UpTo[n]], T] for at most n",
+    np.ndarray: "a tensor, such as Tensor[[4], U8]",
+    datetime.datetime: "datetime.date, or an integer of seconds",
+    datetime.timedelta: "an integer of days",
+}
+_OTHER_ADVICE = (
+    "Bool, an integer with a width such as I32, F32, Fixed[i, f], Str[n], Bytes[n], a date, "
+    "an enum, a dataclass, a tuple, or a tensor such as Tensor[[4], U8]"
+)
 
 
 @dataclass(frozen=True)
 class Parameter:
     name: str
-    type: IntegerType | TensorType
+    type: Declared
     secret: bool
 
 
 @dataclass(frozen=True)
 class Declaration:
     parameters: tuple[Parameter, ...]
-    result: "Declared | None"
+    result: Declared | None
     """None if it is left to be inferred."""
+
+    @property
+    def ports(self) -> tuple[Port, ...]:
+        """Those of the arguments."""
+        every = (schema.carriers(x.name, x.type, secret=x.secret) for x in self.parameters)
+        return tuple(carrier.port for carriers in every for carrier in carriers)
 
 
 def parts(type: IntegerType | TensorType) -> tuple[IntegerType, tuple[int, ...]]:
@@ -46,10 +76,10 @@ def read(function: FunctionType, scope: Mapping[str, Any]) -> Declaration:
 
     def resolve(name: str, at: ast.arg | ast.expr) -> tuple[Declared, bool]:
         with _pointing(function, at):
-            annotation = written[name]
-            if isinstance(annotation, str):
-                annotation = attempt(eval, annotation, function.__globals__, dict(scope))
-            return _interpret(annotation)
+            reader = _Reader(function.__globals__, scope)
+            if name == "return":
+                return reader.results(written[name]), False
+            return reader.interpret(written[name], is_whole=True)
 
     parameters = []
     for argument in syntax.parameters(node):
@@ -60,8 +90,6 @@ def read(function: FunctionType, scope: Mapping[str, Any]) -> Declaration:
             if name not in written:
                 raise Refusal(f"the argument '{name}' needs a type, as in {name}: Secret[U8]")
             type, secret = resolve(name, argument)
-            if isinstance(type, tuple):
-                raise Refusal("an argument cannot be a tuple; use a Tensor, or several arguments")
         parameters.append(Parameter(name, type, secret))
     returns = getattr(node, "returns", None)
     return Declaration(tuple(parameters), returns and resolve("return", returns)[0])
@@ -77,17 +105,103 @@ def _pointing(function: FunctionType, node: ast.arg | ast.expr) -> typing.Iterat
         raise
 
 
-def _interpret(annotation: Any) -> tuple[Declared, bool]:
-    origin, arguments = typing.get_origin(annotation), typing.get_args(annotation)
-    if origin is Annotated:
-        return _interpret(arguments[0])[0], types.SECRET in arguments[1:]
-    if origin is tuple or isinstance(annotation, tuple):
-        return tuple(_interpret(item)[0] for item in (arguments if origin else annotation)), False
-    type = annotation if isinstance(annotation, TensorType) else types.as_integer_type(annotation)
-    if type is None:
+@dataclass(frozen=True)
+class _Reader:
+    names: dict[str, Any]
+    scope: Mapping[str, Any]
+    inside: tuple[type, ...] = ()
+    """The records whose fields are being read."""
+
+    def _evaluated(self, annotation: Any) -> Any:
+        if isinstance(annotation, typing.ForwardRef):
+            annotation = annotation.__forward_arg__
+        if isinstance(annotation, str):
+            return self._evaluated(attempt(eval, annotation, self.names, dict(self.scope)))
+        return annotation
+
+    def results(self, annotation: Any) -> Declared:
+        """A plain tuple is several results."""
+        annotation = self._evaluated(annotation)
+        if typing.get_origin(annotation) is Annotated:
+            return self.results(typing.get_args(annotation)[0])
+        if (items := _tuple_items(annotation)) is not None:
+            return tuple(map(self.results, items))
+        return self.interpret(annotation, is_whole=True)[0]
+
+    def interpret(self, annotation: Any, *, is_whole: bool = False) -> tuple[Declared, bool]:
+        """The type, and whether all of it is secret."""
+        annotation = self._evaluated(annotation)
+        if typing.get_origin(annotation) is Annotated:
+            inner, *marks = typing.get_args(annotation)
+            return self.interpret(inner, is_whole=is_whole)[0], types.SECRET in marks
+        if isinstance(annotation, TensorType):
+            if annotation.is_bounded and not is_whole:
+                raise Refusal("only a whole argument or result can have UpTo[n] rows")
+            element, secret = self.interpret(annotation.element)
+            shape = annotation.shape
+            if isinstance(element, TensorType):
+                shape, element = shape + element.shape, element.element
+            return TensorType(shape, element, annotation.is_bounded), secret
+        if items := _tuple_items(annotation):
+            return self._record(tuple, {str(n): (self, x) for n, x in enumerate(items)}), False
+        return self._named(annotation), False
+
+    def _named(self, annotation: Any) -> Declared:
+        if isinstance(annotation, np.dtype) and (found := schema.of_dtype(annotation)):
+            return found
+        if number := types.as_integer_type(annotation) or formats.as_real_type(annotation):
+            return number
+        if isinstance(annotation, TextType) or annotation is datetime.date:
+            return annotation
+        if isinstance(annotation, enum.EnumMeta) and annotation.__members__:
+            return registered(annotation)
+        if isinstance(annotation, type) and (names := field_names(annotation)):
+            return self._class(annotation, names)
         name = abridge(getattr(annotation, "__name__", None) or repr(annotation))
-        raise Refusal(
-            f"{name} is not a type of Scytale's; use Bool, an integer with a width such as I32 or "
-            "U8, or a tensor such as Tensor[[4], U8]"
-        )
-    return type, False
+        kind = typing.get_origin(annotation) or annotation
+        advice = _ADVICE.get(kind if isinstance(kind, type) else None, _OTHER_ADVICE)
+        raise Refusal(f"{name} is not a type of Scytale's; use {advice}")
+
+    def _class(self, cls: type, names: list[str]) -> RecordType:
+        if cls in self.inside:
+            raise Refusal(f"{cls.__name__} holds itself, and so has no fixed size")
+        written: dict[str, tuple[_Reader, Any]] = {}
+        for base in reversed(cls.__mro__):
+            module = vars(sys.modules.get(base.__module__, object))
+            reader = _Reader(self.names | dict(module), self.scope, (*self.inside, cls))
+            written |= {name: (reader, x) for name, x in inspect.get_annotations(base).items()}
+        if missing := [name for name in names if name not in written]:
+            raise Refusal(f"the field {cls.__name__}.{missing[0]} needs a type; use a NamedTuple")
+        kind = dict if typing.is_typeddict(cls) else registered(cls)
+        return self._record(kind, {name: written[name] for name in names})
+
+    @staticmethod
+    def _record(cls: type, written: Mapping[str, tuple["_Reader", Any]]) -> RecordType:
+        fields = []
+        for name, (reader, annotation) in written.items():
+            try:
+                fields.append(Field(name, *reader.interpret(annotation)))
+            except Refusal as refusal:
+                raise Refusal(f"in the field {cls.__name__}.{name}: {refusal}") from None
+        return RecordType(cls, tuple(fields))
+
+
+def _tuple_items(annotation: Any) -> tuple[Any, ...] | None:
+    if typing.get_origin(annotation) is tuple:
+        return typing.get_args(annotation)
+    return annotation if isinstance(annotation, tuple) else None
+
+
+def field_names(cls: Any) -> list[str]:
+    """Those of a class of records. Any other class has none."""
+    if dataclasses.is_dataclass(cls):
+        return [field.name for field in dataclasses.fields(cls)]
+    if typing.is_typeddict(cls):
+        return list(cls.__annotations__)
+    return list(cls._fields) if classes.is_named_tuple(cls) else []
+
+
+def registered(cls: Any) -> Any:
+    """Has results come back as this class."""
+    registry.register(cls)
+    return cls

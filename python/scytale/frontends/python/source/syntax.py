@@ -13,7 +13,7 @@ from scytale.frontends.python.model.refusal import Refusal
 Definition = ast.FunctionDef | ast.Lambda
 
 _UNSUPPORTED: dict[str, str] = {
-    "Try": "'try' is not supported",
+    "Try": "'try' is not supported; test first, as with 'if key in table'",
     "TryStar": "'try' is not supported",
     "With": "'with' is not supported",
     "Global": "'global' is not supported, since a circuit has no effects; return the value",
