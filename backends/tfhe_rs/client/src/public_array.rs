@@ -12,23 +12,25 @@ use crate::{Error, Int, Result, check_size, ensure};
 /// The most bytes in a public array.
 pub const MAX_PUBLIC_BYTES: usize = 1 << 30;
 
-/// A smaller block would cost more in pointers than it saves in copying.
-const MIN_BLOCK_BYTES: usize = 256;
+/// A write copies a block. Larger ones save pointers, and so suit larger arrays.
+const BLOCK_BYTES: (usize, usize) = (256, 4096);
+/// The log2 of the number of branches in each node above the blocks.
+const BRANCH_BITS: usize = 4;
 
 /// A flat array of clear integers, each in ⌈width/8⌉ little-endian bytes.
 ///
-/// A clone is free, and never sees a later write. The elements lie in about √n blocks,
-/// so a write copies only the blocks that it touches, and the list of them.
+/// A clone is free, and never sees a later write. The elements lie in a tree of blocks,
+/// so a write copies only the blocks that it touches, and the paths to them.
 #[derive(Clone)]
 pub struct PublicArray {
     width: u32,
     length: usize,
     /// The log2 of the number of elements in a block.
     block_bits: u32,
-    blocks: Arc<[Arc<[u8]>]>,
+    blocks: Blocks,
 }
 
-/// Some blocks of an array, by their numbers, for another process.
+/// Some blocks of an array, by their first elements, for another process.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Excerpt(u32, usize, Vec<(usize, ByteBuf)>);
 
@@ -54,14 +56,14 @@ impl PublicArray {
     /// So many copies of one integer. They take little memory until they are changed.
     pub fn splat(element: &Int, length: usize) -> Self {
         let (width, size) = (element.width(), element_bytes(element.width()));
-        let block_bytes = (8 * size * length).isqrt().max(MIN_BLOCK_BYTES);
+        let block_bytes = (size * length).isqrt().clamp(BLOCK_BYTES.0, BLOCK_BYTES.1);
         let block_length = (block_bytes / size).min(length).next_power_of_two();
         let block = Arc::<[u8]>::from(to_bytes(element, size).repeat(block_length));
         Self {
             width,
             length,
             block_bits: block_length.ilog2(),
-            blocks: vec![block; length.div_ceil(block_length)].into(),
+            blocks: Blocks::repeat(block, length.div_ceil(block_length)),
         }
     }
 
@@ -144,12 +146,15 @@ impl PublicArray {
 
     /// The blocks that hold any of these ranges.
     pub fn excerpt(&self, ranges: impl IntoIterator<Item = Range<usize>>) -> Excerpt {
-        let mut is_wanted = vec![false; self.blocks.len()];
+        let mut is_wanted = vec![false; self.length.div_ceil(1 << self.block_bits)];
         for Range { start, end } in ranges {
             is_wanted[start >> self.block_bits..end.div_ceil(1 << self.block_bits)].fill(true);
         }
-        let wanted = (self.blocks.iter().enumerate()).filter(|&(number, _)| is_wanted[number]);
-        let blocks = wanted.map(|(number, block)| (number, block.to_vec().into()));
+        let wanted = (0..is_wanted.len()).filter(|&number| is_wanted[number]);
+        let blocks = wanted.map(|number| {
+            let bytes = self.leading_bytes(number << self.block_bits..self.length);
+            (number << self.block_bits, bytes.to_vec().into())
+        });
         Excerpt(self.width, self.length, blocks.collect())
     }
 
@@ -157,17 +162,20 @@ impl PublicArray {
     pub fn from_excerpt(Excerpt(width, length, blocks): &Excerpt) -> Result<Self, String> {
         check_public_size(*width, *length)?;
         let mut array = Self::splat(&Int::new(*width, 0), *length);
-        for (number, bytes) in blocks {
-            let fits = (array.blocks.get(*number)).is_some_and(|block| block.len() == bytes.len());
-            ensure!(fits, "a block does not fit its array");
-            array.overwrite(number << array.block_bits, bytes);
+        for (start, bytes) in blocks {
+            array
+                .write(*start, bytes)
+                .map_err(|error| error.to_string())?;
         }
         Ok(array)
     }
 
     /// Tells it from every array with other elements that exists at the same time.
     pub fn address(&self) -> usize {
-        Arc::as_ptr(&self.blocks).addr()
+        match &self.blocks {
+            Blocks::One(block) => Arc::as_ptr(block).addr(),
+            Blocks::Many(_, branches) => Arc::as_ptr(branches).addr(),
+        }
     }
 
     #[inline]
@@ -183,24 +191,68 @@ impl PublicArray {
             end.min(self.end_of_block(start)) - start,
         );
         let within = start & ((1 << self.block_bits) - 1);
-        &self.blocks[start >> self.block_bits][within * size..][..count * size]
+        &self.blocks.get(start >> self.block_bits)[within * size..][..count * size]
     }
 
-    fn overwrite(&mut self, start: usize, mut bytes: &[u8]) {
+    fn overwrite(&mut self, mut start: usize, mut bytes: &[u8]) {
         let size = element_bytes(self.width);
         let top_mask = (0xffu16 >> (8 * size as u32 - self.width)) as u8;
-        let mut within = (start & ((1 << self.block_bits) - 1)) * size;
-        for block in &mut Arc::make_mut(&mut self.blocks)[start >> self.block_bits..] {
-            if bytes.is_empty() {
-                break;
-            }
-            let (here, rest) = bytes.split_at(bytes.len().min(block.len() - within));
-            let target = &mut Arc::make_mut(block)[within..][..here.len()];
+        while !bytes.is_empty() {
+            let (within, end) = (
+                start & ((1 << self.block_bits) - 1),
+                self.end_of_block(start),
+            );
+            let (here, rest) = bytes.split_at(bytes.len().min((end - start) * size));
+            let block = self.blocks.get_mut(start >> self.block_bits);
+            let target = &mut block[within * size..][..here.len()];
             target.copy_from_slice(here);
             if top_mask != u8::MAX {
                 (target.chunks_exact_mut(size)).for_each(|element| element[size - 1] &= top_mask);
             }
-            (bytes, within) = (rest, 0);
+            (start, bytes) = (end, rest);
+        }
+    }
+}
+
+/// A list of blocks as a radix tree, whose clones share all that they have not changed.
+#[derive(Clone)]
+enum Blocks {
+    One(Arc<[u8]>),
+    /// The log2 of the number of blocks in each branch, and the branches.
+    Many(u32, Arc<[Blocks]>),
+}
+
+impl Blocks {
+    /// At least `count` copies.
+    fn repeat(block: Arc<[u8]>, count: usize) -> Self {
+        let levels = (0..count.next_power_of_two().ilog2()).step_by(BRANCH_BITS);
+        levels.fold(Self::One(block), |branch, bits| {
+            Self::Many(
+                bits,
+                vec![branch; count.div_ceil(1 << bits).min(1 << BRANCH_BITS)].into(),
+            )
+        })
+    }
+
+    #[inline]
+    fn get(&self, number: usize) -> &[u8] {
+        let mut node = self;
+        loop {
+            match node {
+                Self::One(block) => return block,
+                Self::Many(bits, branches) => {
+                    node = &branches[(number >> bits) % (1 << BRANCH_BITS)]
+                }
+            }
+        }
+    }
+
+    fn get_mut(&mut self, number: usize) -> &mut [u8] {
+        match self {
+            Self::One(block) => Arc::make_mut(block),
+            Self::Many(bits, branches) => {
+                Arc::make_mut(branches)[(number >> *bits) % (1 << BRANCH_BITS)].get_mut(number)
+            }
         }
     }
 }
@@ -247,8 +299,9 @@ mod tests {
                 .eq((0..5000u64).map(|at| at % 4096))
         );
         assert!(values(&new).into_iter().eq((0..5000).map(written)));
-        let pairs = old.blocks.iter().zip(&*new.blocks);
-        assert_eq!(pairs.filter(|(a, b)| !Arc::ptr_eq(a, b)).count(), 3);
+        let is_copied =
+            |&number: &usize| !std::ptr::eq(old.blocks.get(number), new.blocks.get(number));
+        assert_eq!((0..40).filter(is_copied).count(), 4);
         assert!(new.write(4999, &[0; 4]).is_err() && new.write(0, &[0; 3]).is_err());
         assert_eq!(new.bytes(100..700).flatten().count(), 1200);
     }

@@ -29,8 +29,8 @@ pub trait ArrayElement: Clone + Default {
     /// `None` past the end.
     fn read(storage: &Self::Storage, position: usize) -> Option<Self>;
 
-    /// A copy with this element at `position`, or `None` past the end.
-    fn replace(&self, storage: &Self::Storage, position: usize) -> Option<Self::Storage>;
+    /// Puts this element at `position`, and returns whether there is one.
+    fn write(&self, storage: &mut Self::Storage, position: usize) -> bool;
 }
 
 impl ArrayElement for Int {
@@ -52,9 +52,8 @@ impl ArrayElement for Int {
         storage.get(position)
     }
 
-    fn replace(&self, storage: &PublicArray, position: usize) -> Option<PublicArray> {
-        let mut changed = storage.clone();
-        changed.set(position, self).ok().map(|()| changed)
+    fn write(&self, storage: &mut PublicArray, position: usize) -> bool {
+        storage.set(position, self).is_ok()
     }
 }
 
@@ -73,8 +72,8 @@ impl ArrayElement for Word {
         storage.get(position).cloned()
     }
 
-    fn replace(&self, storage: &Self::Storage, position: usize) -> Option<Self::Storage> {
-        storage.set(position, self.clone())
+    fn write(&self, storage: &mut Self::Storage, position: usize) -> bool {
+        storage.set_mut(position, self.clone())
     }
 }
 
@@ -101,8 +100,9 @@ impl<T: ArrayElement> Array<T> {
         T::read(&self.0, index.unsigned().try_into().ok()?)
     }
 
-    pub(crate) fn with(&self, index: &Int, element: &T) -> Option<Self> {
-        (element.replace(&self.0, index.unsigned().try_into().ok()?)).map(Self)
+    /// Returns whether the index is in range. It copies only what a clone still shares.
+    pub(crate) fn set(&mut self, index: &Int, element: &T) -> bool {
+        (index.unsigned().try_into()).is_ok_and(|position| element.write(&mut self.0, position))
     }
 }
 
@@ -130,7 +130,8 @@ mod tests {
         assert_eq!(constant.get(&index(2)), Some(Int::new(12, 0x203)));
         assert_eq!(constant.get(&index(3)), None);
         assert_eq!(constant.get(&Int::new(64, u64::MAX)), None);
-        let changed = constant.with(&index(0), &Int::new(12, 7)).unwrap();
+        let mut changed = constant.clone();
+        assert!(changed.set(&index(0), &Int::new(12, 7)));
         let values = |array: &Array<Int>| Vec::from_iter(array.iter().map(|int| int.low_signed()));
         assert_eq!(values(&changed), [7, 0x102, 0x203]);
         assert_eq!(values(&constant), [1, 0x102, 0x203]);

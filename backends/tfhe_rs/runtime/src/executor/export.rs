@@ -20,6 +20,9 @@ use crate::{Ciphertext, Prediction, Result};
 /// A result with more masks is compressed as it leaves, which takes a trace for each digit.
 /// So many take 256 MiB on the default set.
 const MAX_MASKS: usize = 16_384;
+/// The same for the windows of sums. Those are so cheap to compute that copying more of them
+/// out whole would take as long as compressing them.
+const MAX_WHOLE_WINDOWS: usize = 256;
 
 /// The compiler's bounds on a result's noise. Each is the log2 of a variance.
 #[derive(Clone, Copy, Debug, Deserialize)]
@@ -133,7 +136,7 @@ impl Run<'_> {
         let digits = words.iter().flat_map(|word| word.digits());
         let slots: Vec<_> = digits.map(|digit| &digit.slot).collect();
         let (randomizer, flood): (&Randomizer, _) = (&self.randomizer, bound.flood());
-        let compresses = self.compresses(count_masks(&slots));
+        let compresses = self.key.kernel.is_some() && count_masks(&slots) > MAX_MASKS;
         let digits = match compresses {
             true => {
                 self.export_compressed(&slots, |slot| randomizer.export(&slot.read_once()?, flood))?
@@ -159,7 +162,7 @@ impl Run<'_> {
         let held = sums().map(|sum| sum.windows.slot.intermediate::<Windows>());
         let held = held.collect::<Result<Vec<_>>>()?;
         let windows: Vec<_> = held.iter().flat_map(|each| each.encrypted()).collect();
-        let compresses = self.compresses(windows.len());
+        let compresses = self.key.kernel.is_some() && windows.len() > MAX_WHOLE_WINDOWS;
         let mut compressed = match compresses {
             true => self.export_compressed(&windows, |window| Ok(window.widen().into()))?,
             false => Vec::new(),
@@ -174,10 +177,6 @@ impl Run<'_> {
             ciphertext.into_wide(sum.form.clone())
         };
         Ok(words.iter().zip(sums()).zip(held).map(ciphertext).collect())
-    }
-
-    fn compresses(&self, masks: usize) -> bool {
-        masks > MAX_MASKS && self.key.kernel.is_some()
     }
 
     fn ciphertext(

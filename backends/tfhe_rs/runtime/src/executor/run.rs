@@ -128,10 +128,20 @@ impl<'a> Run<'a> {
 
     /// `tensor.insert`.
     pub fn insert<T: ArrayElement>(&self, element: &T, array: &Array<T>, index: &Int) -> Array<T> {
-        array.with(index, element).unwrap_or_else(|| {
+        self.insert_into(element, array.clone(), index)
+    }
+
+    /// The same for an array's last use, which need not copy anything.
+    pub(crate) fn insert_into<T: ArrayElement>(
+        &self,
+        element: &T,
+        mut array: Array<T>,
+        index: &Int,
+    ) -> Array<T> {
+        if !array.set(index, element) {
             self.fail(out_of_range(index, array.len()));
-            array.clone()
-        })
+        }
+        array
     }
 
     pub(super) fn parameters(&self) -> &'a Parameters {

@@ -236,6 +236,11 @@ impl<'a> Activation<'a, '_> {
                 let holds = self.walk.run.holds(self.value(operands[0]).int());
                 self.run_block(&blocks[usize::from(!holds)], Vec::new())?
             }
+            Op::Insert => {
+                let changed = self.insert(instruction);
+                self.assign(&instruction.results, [changed]);
+                return Ok(());
+            }
             Op::For(body) => self.run_for(body, operands)?,
             Op::While(blocks) => self.run_while(blocks, operands)?,
             Op::Split | Op::KeepingSplit(_) | Op::Bootstrap(..) | Op::Network(..) => {
@@ -273,6 +278,21 @@ impl<'a> Activation<'a, '_> {
         }
     }
 
+    #[inline(never)]
+    fn insert(&mut self, instruction: &Instruction) -> Value {
+        let [element, array, index] = [0, 1, 2].map(|at| instruction.operands[at]);
+        let array = match instruction.last_uses.contains(&array) {
+            true => self.registers[array as usize].take().expect(CHECKED),
+            false => self.value(array).clone(),
+        };
+        let (run, element, index) = (self.walk.run, self.value(element), self.value(index).int());
+        match array {
+            Value::Ints(array) => Value::Ints(run.insert_into(element.int(), array, index)),
+            Value::Words(array) => Value::Words(run.insert_into(element.word(), array, index)),
+            _ => unreachable!("{CHECKED}"),
+        }
+    }
+
     // Not inlined, to keep small the stack frames that nest.
     #[inline(never)]
     fn one_result(&self, instruction: &'a Instruction) -> Value {
@@ -300,11 +320,6 @@ impl<'a> Activation<'a, '_> {
             (Op::Extract, _) => match operand(0) {
                 Value::Ints(array) => Value::Int(run.extract(array, int(1))),
                 Value::Words(array) => Value::Word(run.extract(array, int(1))),
-                _ => unreachable!("{CHECKED}"),
-            },
-            (Op::Insert, _) => match operand(1) {
-                Value::Ints(array) => Value::Ints(run.insert(int(0), array, int(2))),
-                Value::Words(array) => Value::Words(run.insert(operand(0).word(), array, int(2))),
                 _ => unreachable!("{CHECKED}"),
             },
             (Op::Join, _) => Value::Word(run.join(&digits().collect::<Vec<_>>())),

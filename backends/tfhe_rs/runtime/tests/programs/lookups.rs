@@ -152,7 +152,7 @@ fn axes_may_run_backwards_and_offsets_may_have_gaps() {
             case.run(&bench, &bench.client, index);
         }
         let bench = encrypted();
-        case.run(&bench, &bench.client, 0b0111_110);
+        case.run(&bench, &bench.client, 6 | 7 << 3);
     }
 }
 

@@ -249,9 +249,40 @@ fn endless_nesting_does_not_overflow_the_decoder() {
     assert_fails(outcome, "depth limit");
 }
 
-/// Changes each value in the payload in several ways, behind a right checksum.
+/// Looks a row up, stores it in a table of words, and sums that.
+fn sample_of_whole_arrays() -> Value {
+    Builder::default().entry([word(2), int(2)], |f, [secret, public]| {
+        let (zero, selectors) = (f.constant(4, 0), f.selectors(secret));
+        let ints = f.one("splat", &[public], json!({"ints": [2, 6]}));
+        let words = f.one("splat", &[secret], json!({"words": [2, 6]}));
+        let lookup = json!({"packed_lookup": [[[2, 3, 2]], [0, 1], 0.0, 0.0, 1.0]});
+        let operands = [&[ints, zero][..], &selectors].concat();
+        let row = f.one(lookup, &operands, json!({"words": [2, 2]}));
+        let store = json!({"packed_store": [[[1, 2, 1], [1, 2, 2]], [0, 2], 0.0, 0.0, 1.0, 1.0]});
+        let operands = [&[words, zero, row][..], &selectors].concat();
+        let words = f.one(store, &operands, json!({"words": [2, 6]}));
+        let addends = f.one("addends", &[words, zero], json!({"addends": [2, 5]}));
+        let axes = json!([{"strided": [2, 1, 2]}, {"listed": [[0, 3], [1, 0]]}]);
+        let plan = json!([0.0, 2, 0.0, 0.5, 4, 0.0, 0.5]);
+        let sum = json!({"wide_sum": [[[axes, true, false]], true, [], plan]});
+        let sum = f.one(sum, &[zero, addends, ints, zero, zero], json!({"wide": 4}));
+        let to_word = |returned| f.one(json!({"wide_word": [returned]}), &[sum], word(5));
+        [true, false].map(to_word).into()
+    })
+}
+
 #[test]
 fn whatever_the_reader_accepts_runs_without_a_panic() {
+    change_each_value(&sample());
+}
+
+#[test]
+fn so_does_whatever_it_accepts_of_lookups_stores_and_sums() {
+    change_each_value(&sample_of_whole_arrays());
+}
+
+/// Changes each value in the payload in several ways, behind a right checksum.
+fn change_each_value(sample: &Value) {
     fn pointers(value: &Value, path: String, all: &mut Vec<String>) {
         match value {
             Value::Array(items) => (items.iter().enumerate())
@@ -263,9 +294,16 @@ fn whatever_the_reader_accepts_runs_without_a_panic() {
         }
         all.push(path);
     }
-    let (sample, bench, mut all) = (sample(), Bench::simulated(), Vec::new());
-    pointers(&sample, String::new(), &mut all);
-    let numbers = (-1..10).chain([16, 255, i32::MIN.into(), u32::MAX.into(), i64::MAX]);
+    let (bench, mut all) = (Bench::simulated(), Vec::new());
+    pointers(sample, String::new(), &mut all);
+    let numbers = (-1..10).chain([
+        16,
+        255,
+        i32::MIN.into(),
+        u32::MAX.into(),
+        i64::MAX,
+        i64::MIN,
+    ]);
     let mut replacements: Vec<_> = numbers.map(Value::from).collect();
     replacements.extend([json!([]), json!([0]), json!([0, 0]), int(2), word(2)]);
     replacements.extend(["selector", "select", "splat", "addi", "join"].map(Value::from));

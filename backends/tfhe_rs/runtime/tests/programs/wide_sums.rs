@@ -179,7 +179,7 @@ fn parts_share_their_addends_and_public_words_join_the_bias() {
         let sum = f.one(sum_op(12, parts), &operands, json!({"wide": 12}));
         vec![to_word(f, sum, 12, true)]
     });
-    let expected = 1 + (6 * 9 + 7 * 13) + (-2 + 3) * (-3 - 7);
+    let expected = 1 + (6 * 9 + 7 * 13) + [-2, 3].iter().map(|w| w * (-3 - 7)).sum::<i32>();
     for bench in [&Bench::simulated(), &*encrypted()] {
         let arguments = bench.encode(&sums, &[&[9], &[5], &[13], &[0, 3, 6, 7]]);
         // Only x is rotated, and only once.
@@ -220,6 +220,20 @@ fn a_wide_result_survives_files_and_compression_and_can_be_fed_back() {
         check(&bench, &identity, row[..1].into(), &expected[..1], (4, 7));
         bundle = bundle.compressed(&key).unwrap();
     }
+}
+
+#[test]
+fn many_sums_leave_compressed() {
+    let (shape, bench) = ((4, 4, 7), encrypted());
+    let many = dot(shape, |f, sum| {
+        let word = to_word(f, sum, 7, true);
+        vec![f.one("splat", &[word], json!({"words": [7, 600]}))]
+    });
+    let (arguments, sum) = draw(&bench.client, shape);
+    let results = check(&bench, &many, arguments, &[low_bits(sum, 7); 600], (0, 0));
+    let bundle = Bundle::of_results(bench.client.identity(), many.signature(), results);
+    let size = bundle.unwrap().to_bytes().unwrap().len();
+    assert!(size < 100_000, "{size}");
 }
 
 #[test]
