@@ -136,6 +136,8 @@ public:
     auto writeItem = [&](Attribute item) {
       if (auto text = dyn_cast<StringAttr>(item))
         return write(text.getValue());
+      if (auto real = dyn_cast<FloatAttr>(item))
+        return write(real.getValueAsDouble());
       write(cast<IntegerAttr>(item).getInt());
     };
     beginStruct(encoding.getFields().size());

@@ -163,6 +163,7 @@ std::string RustTypes::printLeaf(const Port &port) {
   const Encoding &encoding = *port.encoding;
   switch (encoding.getKind()) {
   case Kind::Rows:
+  case Kind::Quantized:
     return printScalarType(port.element);
   case Kind::Float:
     return width == 16 ? "scytale_runtime::F16" : "f" + std::to_string(width);

@@ -15,6 +15,7 @@ from scytale.support.errors import (
     DamagedFileError,
     InputError,
     InternalError,
+    RangeWarning,
     ScytaleError,
     ServerError,
     WrongKeyError,
@@ -57,7 +58,7 @@ __all__ += ["Bool", "CompiledFunction", "Int", "Secret", "Tensor", "UInt", "comp
 __all__ += ["PreparedTable"]
 __all__ += ["Fixed", "sigmoid"]
 __all__ += ["I8", "I16", "I32", "I64", "U8", "U16", "U32", "U64"]
-__all__ += ["F16", "F32", "F64", "Bytes", "Str", "UpTo"]
+__all__ += ["F16", "F32", "F64", "Bytes", "RangeWarning", "Str", "UpTo"]
 
 # The client's wheel has this file too, so whatever it lacks must be imported only here.
 _LAZY = {

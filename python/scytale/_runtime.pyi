@@ -184,8 +184,11 @@ class Type:
     def to_json(self) -> str: ...
     def encode(
         self, name: str, depth: int, value: object, spelling: str | None = None
-    ) -> list[list[int]]:
-        """Checks a value for the piece that `depth` indices select; gives each port's elements."""
+    ) -> tuple[list[list[int]], list[str]]:
+        """Checks a value for the piece that `depth` indices select.
+
+        Gives each port's elements, and a warning for each port in which a number was clipped.
+        """
 
     def decode(self, name: str, ports: Sequence[Sequence[int]], unsigned: bool) -> Any:
         """A record is a list, fixed point its integer, and a date or an enum's member text."""

@@ -4,6 +4,7 @@ import copy
 import datetime
 import enum
 import json
+import os
 import pickle
 import random
 import re
@@ -22,11 +23,13 @@ from scytale import (
     Fixed,
     InputError,
     Interface,
+    RangeWarning,
     Runner,
     ScytaleError,
     Str,
     compile_file,
 )
+from scytale.frontends import mlir_ports
 from scytale.values import classes, encodings
 from scytale.values.annotations import pack_date
 from scytale.values.inputs import read_calls
@@ -232,7 +235,8 @@ def test_the_command_line(program, shell):
     np.save(shell.folder / "t.npy", np.array([("té", LEAP, -1.25, "b")], dtype))
     printed = shell.succeeds(*run, "@t.npy", "-inf", "12")
     assert printed == f'{AS_JSON[: AS_JSON.index("}")]}}}] "-inf" "12"\n'
-    assert shell.succeeds(*run, "[]", "1", '""', "--unsigned") == '[] 15360 ""\n'
+    narrow = os.environ | {"PYTHONIOENCODING": "ascii"}
+    assert shell.succeeds(*run, "[]", "1", "é", "--unsigned", env=narrow) == '[] 15360 "\\u00e9"\n'
     assert "70000' is out of range for argument weight" in shell.fails(*run, "[]", "70000", "a")
 
 
@@ -309,3 +313,31 @@ def test_programs_and_ciphertexts_are_pickled(program, key):
     assert key.decrypt(one) == SALES[0]
     with pytest.raises(TypeError):
         pickle.dumps(key)
+
+
+def test_quantized_reals_are_clipped_with_one_warning(shell):
+    port = Port("x", 8, "unsigned", (4,), True, encoding=encodings.Quantized(0.25, -3))
+    kind = mlir_ports.attributes(port)[-1]
+    source = f"""func.func @f(%x: tensor<4xui8> {{secret.secret, {kind}}})
+        -> (tensor<4xui8> {{{kind}}}) {{ return %x : tensor<4xui8> }}"""
+    shell.write("calls.jsonl", "[[-2.875, -2.625, 1e300, -4]]\n[[0, 0, 99, 0.1]]\n")
+    done = shell.run("run", shell.write("f.mlir", source), "--inputs", "calls.jsonl", "--simulate")
+    assert done.stdout == "[-3.0, -2.5, 60.75, -3.0]\n[0.0, 0.0, 60.75, 0.0]\n"
+    assert (
+        done.stderr == "scytale: warning: argument x[2] was clipped to its range, -3.0 to 60.75\n"
+    )
+    with pytest.warns(RangeWarning):
+        assert round_trip(port, np.array([0, 1, 2, 99])).tolist() == [0, 1, 2, 60.75]
+    with pytest.raises(InputError, match=re.escape("x[1] must be a finite number, not nan")):
+        port.flatten([0, float("nan"), 0, 0])
+
+
+def test_a_feature_may_have_any_name_and_be_missing(tmp_path, capsys):
+    ports = tuple(
+        Port(name, 32, "signless", (), True, ("x", name), encodings.Float(), ("Features",))
+        for name in ("x", "Width [cm.]")
+    )
+    (tmp_path / "calls.csv").write_text("width [cm.],x\n1,\n,\n2,3\n,\n")
+    with read_calls(tmp_path / "calls.csv", Signature("f", ports, ())) as calls:
+        assert list(calls) == [[["nan", "1"]], [["nan", "nan"]], [["3", "2"]]]
+    assert "calls.csv:5: warning: the rows from here on" in capsys.readouterr().err

@@ -24,8 +24,8 @@ struct Field {
 } // namespace
 
 /// In the order of `Kind`.
-constexpr std::array<StringLiteral, 7> kKinds = {
-    "float", "fixed", "text", "bytes", "date", "enum", "rows"};
+constexpr std::array<StringLiteral, 8> kKinds = {
+    "float", "fixed", "text", "bytes", "date", "enum", "rows", "quantized"};
 constexpr unsigned kDateWidth = 24;
 
 static bool isNumber(Attribute value) {
@@ -37,6 +37,15 @@ template <int64_t Least>
 static bool isCount(Attribute value) {
   return isNumber(value) && cast<IntegerAttr>(value).getInt() >= Least &&
          llvm::isUInt<31>(cast<IntegerAttr>(value).getInt());
+}
+
+static bool isFinite(Attribute value) {
+  auto number = dyn_cast<FloatAttr>(value);
+  return number && number.getType().isF64() && number.getValue().isFinite();
+}
+
+static bool isScale(Attribute value) {
+  return isFinite(value) && cast<FloatAttr>(value).getValueAsDouble() > 0;
 }
 
 static bool isText(Attribute value) { return isa<StringAttr>(value); }
@@ -56,6 +65,8 @@ constexpr std::array kFields = {
     Field{Kind::Enum, "names", true, isListOf<isText>, "distinct strings"},
     Field{Kind::Enum, "codes", false, isListOf<isNumber>, "distinct integers"},
     Field{Kind::Enum, "values", false, isListOf<isText>, "distinct strings"},
+    Field{Kind::Quantized, "scale", true, isScale, "a positive f64"},
+    Field{Kind::Quantized, "offset", true, isFinite, "a finite f64"},
 };
 
 static std::optional<Kind> findKind(DictionaryAttr fields) {
@@ -171,6 +182,8 @@ LogicalResult Encoding::verifyPort(Type element, ArrayRef<int64_t> shape,
     return success();
   case Kind::Rows:
     return shape.empty() ? success() : refuse("a scalar");
+  case Kind::Quantized:
+    return success();
   }
   llvm_unreachable("not a kind");
 }

@@ -1,15 +1,18 @@
 """The `scytale` command."""
 
+import functools
 import io
 import os
 import signal
 import sys
 import threading
+import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import NoReturn
 
 from scytale.cli.parser import Parser
+from scytale.cli.rows import one_line
 from scytale.support.errors import CompileError, ScytaleError
 from scytale.support.parts import MissingPartError, import_part
 from scytale.support.version import __version__
@@ -41,6 +44,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         if signal.getsignal(number) == signal.SIG_DFL:
             signal.signal(number, _terminate)
     sys.unraisablehook = _interrupt_again
+    warnings.showwarning = _show_warning
     try:
         _dispatch(list(sys.argv[1:] if arguments is None else arguments))
         sys.stdout.flush()
@@ -84,6 +88,15 @@ def _summaries() -> Iterator[str]:
     for name, module in _COMMANDS.items():
         with suppress(MissingPartError):
             yield f"  {name:12}{import_part(module, name).__doc__}"
+
+
+def _show_warning(message: Warning | str, *_: object, **__: object) -> None:
+    _warn_once(str(message))
+
+
+@functools.cache
+def _warn_once(message: str) -> None:
+    print(f"scytale: warning: {one_line(message)}", file=sys.stderr)
 
 
 def _terminate(number: int, _frame: object) -> NoReturn:

@@ -1,6 +1,7 @@
 """Prints each call's results, and reports the calls that failed a check."""
 
 import json
+import sys
 from collections.abc import Callable, Iterable, Iterator
 from typing import TypeVar
 
@@ -51,8 +52,15 @@ def print_rows(
         if isinstance(row, CheckError):
             show(json.dumps({"error": str(row)}) if as_json else f"error: {one_line(str(row))}")
         else:
-            texts = row.to_json()
+            texts = list(map(_for_stdout, row.to_json()))
             show(f"[{', '.join(texts)}]" if as_json else " ".join(texts))
+
+
+def _for_stdout(text: str) -> str:
+    """The stream's own escapes, for what its encoding lacks, would not be JSON."""
+    if (sys.stdout.encoding or "utf-8").lower() == "utf-8":
+        return text
+    return "".join(each if each.isascii() else json.dumps(each)[1:-1] for each in text)
 
 
 def one_line(text: str) -> str:

@@ -22,4 +22,6 @@ def _spell(value: object) -> str:
         return f"[{', '.join(map(_spell, value))}]"
     if isinstance(value, str):
         return quote(value)
+    if isinstance(value, float):
+        return f"{value:.16e}"
     return "unit" if value is None else f"{value:d}"

@@ -45,6 +45,10 @@ class ServerError(ScytaleError):
         """HTTP's, if there was a reply."""
 
 
+class RangeWarning(UserWarning):
+    """An argument of a model was outside the range of its encoding, and was clipped."""
+
+
 _CLASSES: dict[type[Exception], type[ScytaleError]] = {
     _runtime.Error: InputError,
     _runtime.WrongKey: WrongKeyError,

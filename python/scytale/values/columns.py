@@ -41,11 +41,19 @@ class Columns:
 
     def __init__(self, titles: Sequence[str], signature: Signature) -> None:
         self._signature = signature
-        named = {at: x for at, title in enumerate(titles) if (x := _find_column(title, signature))}
+        bare = {
+            at: x for at, title in enumerate(titles) if (x := _find_bare_field(title, signature))
+        }
+        # A title is an argument's name first, unless it is that argument's own field.
+        others = (
+            (at, title)
+            for at, title in enumerate(titles)
+            if at not in bare or _head(title) != bare[at].argument.name.casefold()
+        )
+        named = {at: x for at, title in others if (x := _find_column(title, signature))}
         # A bare field's name counts only where the argument's own columns are missing.
         taken = {column.argument.name for column in named.values()}
-        bare = ((at, _find_bare_field(title, signature)) for at, title in enumerate(titles))
-        more = {at: x for at, x in bare if x and at not in named and x.argument.name not in taken}
+        more = {at: x for at, x in bare.items() if at not in named and x.argument.name not in taken}
         self.by_position = dict(sorted((named | more).items(), key=lambda each: each[0]))
         self._keys = [column.key for column in self.by_position.values()]
         check_disjoint(self._keys)
@@ -86,6 +94,10 @@ def count_names(titles: Sequence[str], signature: Signature) -> int:
     return sum(bool(_split(x, signature) or _find_bare_field(x, signature)) for x in titles)
 
 
+def _head(title: str) -> str:
+    return re.split(r"[.\[]", title)[0].casefold()
+
+
 def _split(title: str, signature: Signature) -> tuple[str, str] | None:
     """The name and indices of the piece that a title starts with, and the fields after those."""
     for head, dot, fields in ((title, "", ""), title.partition(".")):
@@ -115,9 +127,11 @@ def _find_bare_field(title: str, signature: Signature) -> Column | None:
 def _follow(argument: Port | Record, indices: tuple[int, ...], way: str) -> Column | None:
     """The column that fields and indices such as `.scores[2]` lead to, if there is one."""
     layout, steps = argument.layout.piece(len(indices)), list[int | str]()
-    if _STEP.sub("", way):
+    # A field's name may itself have dots and brackets.
+    is_one_field = any(way.lower() == f".{name}".lower() for name, _ in layout.fields)
+    if not is_one_field and _STEP.sub("", way):
         return None
-    for field, index in _STEP.findall(way):
+    for field, index in [(way[1:], "")] if is_one_field else _STEP.findall(way):
         fields = dict(layout.fields)
         alike = [x for x in fields if x == field] or [
             x for x in fields if x.lower() == field.lower()

@@ -10,6 +10,7 @@ from pathlib import Path
 from scytale.support import files
 from scytale.support.errors import InputError, ScytaleError, abridge, count, reporting
 from scytale.values.columns import Column, Columns, count_names
+from scytale.values.layout import Layout
 from scytale.values.literals import Value, Written, parse_typed, parse_value
 from scytale.values.signature import Signature
 
@@ -96,6 +97,7 @@ class Header:
         self._telling = {at: column for at, column in found if not column.layout.is_string}
         """The columns that tell a row from other lines. Any cell is text."""
         self.has_text = len(self._telling) < len(found)
+        self.takes_empty_rows = all(_may_be_empty(column.layout) for _, column in found)
         self._has_decimal_commas = False
         self._may_be_thousands: str | None = None
 
@@ -144,14 +146,14 @@ class Header:
 
     def _read_cell(self, record: _Record, position: int, column: Column) -> Value:
         cells, layout = record.cells, column.layout
-        if position >= len(cells) or not (cells[position] or layout.is_string):
+        if position >= len(cells) or not (cells[position] or _may_be_empty(layout)):
             raise InputError(f"there is no value for {column.label}")
         cell = cells[position]
         try:
             if layout.is_integers:
                 return parse_value(cell, decimal_comma=self.delimiter != ",")
-            if layout.kind in ("float", "fixed"):
-                return self._read_real(cell)
+            if layout.kind in ("float", "fixed", "quantized"):
+                return self._read_real(cell or "nan")
             if layout.is_string and not (layout.kind == "bytes" and cell.startswith('{"hex"')):
                 return record.text(position)
             return parse_typed(cell, layout)
@@ -173,6 +175,11 @@ class Header:
                 "and with a decimal point"
             )
         return Written(cell.replace(",", ".") if has_comma else cell)
+
+
+def _may_be_empty(layout: Layout) -> bool:
+    """Writers leave a cell empty for a NaN."""
+    return layout.is_string or layout.kind == "float"
 
 
 def find_header(
@@ -229,6 +236,8 @@ def read_rows(
     records = _split(lines, header.delimiter, header.record.number)
     alignment = _Alignment(header)
     has_rows = False
+    # Rows of empty cells, where those are values. Spreadsheets also leave such rows at the end.
+    empty: list[_Record] = []
     try:
         titles = next(records)
         if any(map(header.resembles_row, titles.lines[1:])):
@@ -237,6 +246,8 @@ def read_rows(
             with reporting(f"{path}:{record.number}"):
                 _check_quotes(record, header.delimiter)
                 if _is_blank(record, header):
+                    if header.takes_empty_rows and len(record.cells) >= max(2, header.width):
+                        empty.append(record)
                     continue
                 # Two stray quotes, such as inch marks, make valid CSV of the rows between them.
                 if len(record.lines) > 1 and sum(map(header.resembles_row, record.lines)) > 1:
@@ -244,9 +255,14 @@ def read_rows(
                 values = header.read(record)
             alignment.check(path, record)
             has_rows = True
+            yield from ((each.number, header.read(each)) for each in empty)
+            empty.clear()
             yield record.number, values
     except csv.Error as error:
         raise InputError(f"{path}: {error}") from None
+    if empty:
+        message = "the rows from here on have only empty cells, and are skipped"
+        files.warn(f"{path}:{empty[0].number}", message)
     if not has_rows and not may_be_empty:
         raise InputError(f"{path}: the file has a header, but no rows")
 

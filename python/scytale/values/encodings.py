@@ -35,6 +35,18 @@ class FixedPoint(Encoding):
 
 
 @dataclass(frozen=True)
+class Quantized(Encoding):
+    """The integer n stands for `offset + scale * n`. An argument out of range is clipped."""
+
+    kind = "quantized"
+    scale: float
+    offset: float
+
+    def to_fields(self) -> dict[str, Any]:
+        return {"kind": self.kind, "scale": float(self.scale), "offset": float(self.offset)}
+
+
+@dataclass(frozen=True)
 class Text(Encoding):
     """UTF-8. The port's last dimension holds one value."""
 

@@ -10,10 +10,12 @@ from scytale import _runtime
 @dataclass(frozen=True)
 class Layout:
     kind: str
-    """integer, float, fixed, text, bytes, date, enum, record, array, or rows for a table."""
+    """integer, float, fixed, quantized, text, bytes, date, enum, record, array or rows."""
     width: int = 0
     signedness: str = "unsigned"
     fraction: int = 0
+    scale: float = 1
+    offset: float = 0
     capacity: int = 0
     name: str | None = None
     """Of an enum or a record. A C struct has none."""

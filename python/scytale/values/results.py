@@ -25,7 +25,7 @@ def _is_plain(layout: Layout) -> bool:
 
 
 def _as_bits(layout: Layout) -> Layout:
-    if layout.kind in ("integer", "float", "fixed", "enum"):
+    if layout.kind in ("integer", "float", "fixed", "quantized", "enum"):
         return Layout("integer", layout.width)
     fields = tuple((name, _as_bits(each)) for name, each in layout.fields)
     return replace(layout, fields=fields, element=layout.element and _as_bits(layout.element))
@@ -33,7 +33,9 @@ def _as_bits(layout: Layout) -> Layout:
 
 def _builder(layout: Layout) -> _Builder:
     leaf = layout.leaf
-    is_number = leaf.kind in ("float", "fixed") or (leaf.kind == "integer" and layout.shape)
+    is_number = leaf.kind in ("float", "fixed", "quantized") or (
+        leaf.kind == "integer" and layout.shape
+    )
     if is_number or leaf.name == classes.STRUCTURED:
         return _array_builder(layout)
     if layout.element:
@@ -102,6 +104,7 @@ def _dtype(leaf: Layout) -> Any:
         return arrays.integer_dtype(leaf.width, signed=signed)
     return {
         "float": f"float{leaf.width}",
+        "quantized": "float64",
         "text": f"U{leaf.capacity}",
         "bytes": f"S{leaf.capacity}",
         "date": "datetime64[D]",

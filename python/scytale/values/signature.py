@@ -8,13 +8,14 @@ import itertools
 import json
 import math
 import re
+import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Literal
 
 from scytale import _runtime
-from scytale.support.errors import InputError, abridge, count, reporting
+from scytale.support.errors import InputError, RangeWarning, abridge, count, reporting
 from scytale.values import arrays, results
 from scytale.values.encodings import Encoding, RowCount
 from scytale.values.layout import Layout
@@ -172,7 +173,12 @@ def _encode(
 ) -> list[list[int]]:
     with reporting():
         given = arrays.from_python(value)
-        return argument.type.encode(label(argument.name, index), len(index), given, spelling)
+        name = label(argument.name, index)
+        elements, notes = argument.type.encode(name, len(index), given, spelling)
+    for note in notes:
+        # From this one place, so that Python shows each once, however many rows it is about.
+        warnings.warn(note, RangeWarning, stacklevel=1)
+    return elements
 
 
 def group(ports: Sequence[Port]) -> list[Port | Record]:

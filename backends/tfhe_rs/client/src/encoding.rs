@@ -6,7 +6,7 @@ use crate::value::{DATE_WIDTH, length_bytes};
 use crate::{Port, Step, ensure};
 
 /// How to read a port that holds more than plain integers.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Encoding {
@@ -33,6 +33,17 @@ pub enum Encoding {
     Enum(Enumeration),
     /// How many rows are in use, of the ports that follow and share its path's start.
     Rows,
+    /// A real number on an even grid, as a trained model takes it.
+    Quantized(Grid),
+}
+
+/// The integer n stands for `offset + scale * n`.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Grid {
+    /// The distance between neighbours, which is positive.
+    pub scale: f64,
+    /// What 0 stands for.
+    pub offset: f64,
 }
 
 impl Encoding {
@@ -88,6 +99,9 @@ impl Port {
             Some(Encoding::Enum(members)) => [members.codes.len(), members.values.len()]
                 .iter()
                 .all(|&length| length == 0 || length == members.names.len()),
+            Some(Encoding::Quantized(Grid { scale, offset })) => {
+                *scale > 0.0 && scale.is_finite() && offset.is_finite()
+            }
             Some(Encoding::Rows) => self.shape.is_empty() && self.path.len() == 1,
         };
         let name = self.name.escape_debug();

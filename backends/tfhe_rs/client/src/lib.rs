@@ -32,7 +32,7 @@ pub use bundle::{Bundle, Interface, Part, Role};
 pub use check::{Check, CheckKind, Location};
 pub use ciphertext::Ciphertext;
 pub use compression::Compressor;
-pub use encoding::{Encoding, Enumeration};
+pub use encoding::{Encoding, Enumeration, Grid};
 pub use error::{Error, ErrorClass, FileError, Result};
 pub use file::{Encode, FileBytes, FileKind};
 pub use int::{Int, Predicate};

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::bundle::label;
 use crate::value::length_bytes;
-use crate::{Encoding, Enumeration, Part, Port, Signedness};
+use crate::{Encoding, Enumeration, Grid, Part, Port, Signedness};
 
 /// One step from a declared argument or result towards one of its ports.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -23,7 +23,7 @@ pub enum Step {
 }
 
 /// What a value looks like to the one who gives or gets it.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Type {
     /// So many bits, and how they are read.
@@ -32,6 +32,8 @@ pub enum Type {
     Float(u32),
     /// An integer, and how many of its bits come after the point.
     Fixed(u32, Signedness, u32),
+    /// An integer, and the real numbers that it stands for.
+    Quantized(u32, Signedness, Grid),
     /// Up to so many bytes of UTF-8.
     Text(usize),
     /// Up to so many bytes.
@@ -49,7 +51,7 @@ pub enum Type {
 }
 
 /// A struct, a dataclass or a tuple.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Record {
     /// The name of its type, if the source gives one.
@@ -113,6 +115,10 @@ impl Port {
             Some(Encoding::Fixed { fraction }) => match signedness {
                 Signedness::Unsigned => Type::Fixed(width, signedness, *fraction),
                 _ => Type::Fixed(width, Signedness::Signed, *fraction),
+            },
+            Some(Encoding::Quantized(grid)) => match signedness.reads_signed(width) {
+                true => Type::Quantized(width, Signedness::Signed, *grid),
+                false => Type::Quantized(width, Signedness::Unsigned, *grid),
             },
             Some(Encoding::Text { capacity }) => Type::Text(*capacity),
             Some(Encoding::Bytes { capacity }) => Type::Bytes(*capacity),
@@ -250,6 +256,13 @@ impl fmt::Display for Type {
                     f,
                     "{prefix}fixed<{}, {fraction}>",
                     width.saturating_sub(*fraction)
+                )
+            }
+            Self::Quantized(width, signedness, Grid { scale, offset }) => {
+                write!(
+                    f,
+                    "real<{offset:?} + {scale:?} * {}>",
+                    Self::Integer(*width, *signedness)
                 )
             }
             Self::Text(capacity) => write!(f, "str<{capacity}>"),

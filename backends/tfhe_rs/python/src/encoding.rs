@@ -46,17 +46,17 @@ impl Type {
         depth: usize,
         value: Bound<'py, PyAny>,
         spelling: Option<&str>,
-    ) -> PyResult<Vec<Vec<Bound<'py, PyAny>>>> {
+    ) -> PyResult<(Vec<Vec<Bound<'py, PyAny>>>, Vec<String>)> {
         let py = value.py();
         let piece = self
             .0
             .piece(depth)
             .ok_or_else(|| misuse("there are too many indices"))?;
-        let ports = piece
-            .encode(name, &Object(value, spelling))
+        let (ports, warnings) = piece
+            .encode_with_warnings(name, &Object(value, spelling))
             .map_err(to_python)?;
         let export = |port: &Vec<_>| port.iter().map(|each| export_integer(py, each)).collect();
-        ports.iter().map(export).collect()
+        Ok((ports.iter().map(export).collect::<PyResult<_>>()?, warnings))
     }
 
     fn decode<'py>(

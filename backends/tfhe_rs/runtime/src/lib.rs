@@ -39,8 +39,8 @@ pub use scytale_client::{
     Unsigned, Value, WithDigits, WithSelectors, ciphertext, digit,
 };
 pub use scytale_client::{
-    Bytes, Columns, Date, Encoding, EncryptedValue, Enumeration, F16, Fixed, Json, Ported, Real,
-    Record, Rows, Str, enumeration, parse_integer, record,
+    Bytes, Columns, Date, Encoding, EncryptedValue, Enumeration, F16, Fixed, Grid, Json, Ported,
+    Real, Record, Rows, Str, enumeration, parse_integer, record,
 };
 
 use scytale_client::status;

@@ -16,7 +16,16 @@ namespace scytale {
 /// The value of `scytale.encoding`, such as `{kind = "fixed", fraction = 7}`.
 class Encoding {
 public:
-  enum class Kind : uint8_t { Float, Fixed, Text, Bytes, Date, Enum, Rows };
+  enum class Kind : uint8_t {
+    Float,
+    Fixed,
+    Text,
+    Bytes,
+    Date,
+    Enum,
+    Rows,
+    Quantized
+  };
   using Complain = llvm::function_ref<mlir::InFlightDiagnostic()>;
 
   /// Checks what can be checked without the port's type.

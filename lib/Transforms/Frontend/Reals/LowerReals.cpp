@@ -1,5 +1,6 @@
 //===- LowerReals.cpp - Replaces floats by their bits ---------------------===//
 
+#include "scytale/Dialect/Scytale/Attributes.h"
 #include "scytale/Dialect/Scytale/ScytaleOps.h"
 #include "scytale/Intrinsics/Intrinsics.h"
 #include "scytale/Transforms/Frontend/Passes.h"
@@ -263,6 +264,12 @@ static void replaceFloatTypes(ModuleOp module) {
     return DenseResourceElementsAttr::get(
         cast<ShapedType>(replacer.replace(values.getType())),
         values.getRawHandle());
+  });
+  // The floats of a port's encoding describe its values, and stay floats.
+  replacer.addReplacement([](DictionaryAttr attrs) {
+    return std::pair<Attribute, WalkResult>(
+        attrs, attrs.contains(attributes::kEncoding) ? WalkResult::skip()
+                                                     : WalkResult::advance());
   });
   // The module's own attributes hold the parameter set, with true floats.
   for (Operation &op : *module.getBody())

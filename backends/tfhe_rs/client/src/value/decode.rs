@@ -41,7 +41,12 @@ impl Type {
         let low = |bits: BigInt| bits.iter_u64_digits().next().unwrap_or(0);
         Ok(match self {
             Self::Integer(width, signedness) => Value::Integer(read(*width, *signedness)?),
-            Self::Float(width) | Self::Fixed(width, ..) | Self::Enum(width, ..) if unsigned => {
+            Self::Float(width)
+            | Self::Fixed(width, ..)
+            | Self::Quantized(width, ..)
+            | Self::Enum(width, ..)
+                if unsigned =>
+            {
                 Value::Integer(read(*width, Signedness::Unsigned)?)
             }
             Self::Float(width) => {
@@ -50,6 +55,9 @@ impl Type {
             }
             Self::Fixed(width, signedness, fraction) => {
                 Value::Fixed(read(*width, *signedness)?, *fraction)
+            }
+            Self::Quantized(width, signedness, grid) => {
+                Value::Float(grid.point(&read(*width, *signedness)?), 64)
             }
             Self::Text(capacity) | Self::Bytes(capacity) => {
                 let packed = (0..capacity + length_bytes(*capacity))

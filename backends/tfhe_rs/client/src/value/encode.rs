@@ -1,30 +1,50 @@
 //! Checks a user's value against a type, and gives each port's elements.
 
 use std::fmt::Arguments;
+use std::ops::RangeInclusive;
 
 use num_bigint::BigInt;
 
 use super::{Date, Given, Real, fixed_text, float_bits, pack_bytes, parse_integer};
-use crate::{Enumeration, Error, Record, Result, Signedness, Type, ensure};
+use crate::{Enumeration, Error, Grid, Record, Result, Signedness, Type, ensure};
 
 /// An error quotes at most so many characters of a value.
 const MAX_QUOTED: usize = 100;
+
+/// What one port has been given so far.
+#[derive(Clone, Default)]
+struct Column {
+    elements: Vec<BigInt>,
+    warning: Option<String>,
+}
 
 impl Type {
     /// Checks the shape and the ranges of the argument `name`, and gives each port's
     /// elements. [`Int::from_signed`](crate::Int::from_signed) makes the bits of one.
     /// The unused rows of a table are zeros.
     pub fn encode(&self, name: &str, value: &impl Given) -> Result<Vec<Vec<BigInt>>> {
-        let mut ports = vec![Vec::new(); self.ports()];
-        let encoded = self.append(format_args!("{name}"), value, &mut ports);
-        encoded.map(|()| ports).map_err(Error::Argument)
+        Ok(self.encode_with_warnings(name, value)?.0)
+    }
+
+    /// As [`Self::encode`], with a warning for each port in which a number was clipped to
+    /// the range of its [`Grid`].
+    pub fn encode_with_warnings(
+        &self,
+        name: &str,
+        value: &impl Given,
+    ) -> Result<(Vec<Vec<BigInt>>, Vec<String>)> {
+        let mut ports = vec![Column::default(); self.ports()];
+        (self.append(format_args!("{name}"), value, &mut ports)).map_err(Error::Argument)?;
+        let warnings = ports.iter_mut().filter_map(|port| port.warning.take());
+        let warnings = warnings.collect();
+        Ok((ports.into_iter().map(|x| x.elements).collect(), warnings))
     }
 
     fn append(
         &self,
         name: Arguments<'_>,
         value: &impl Given,
-        ports: &mut [Vec<BigInt>],
+        ports: &mut [Column],
     ) -> Result<(), String> {
         let place = Place {
             ty: self,
@@ -32,17 +52,28 @@ impl Type {
             value,
         };
         match self {
-            Self::Integer(width, signedness) => ports[0].push(place.integer(*width, *signedness)?),
-            Self::Float(width) => ports[0].push(place.float(*width)?.into()),
+            Self::Integer(width, signedness) => {
+                ports[0].elements.push(place.integer(*width, *signedness)?)
+            }
+            Self::Float(width) => ports[0].elements.push(place.float(*width)?.into()),
             Self::Fixed(width, signedness, fraction) => {
-                ports[0].push(place.fixed(*width, *signedness, *fraction)?);
+                ports[0]
+                    .elements
+                    .push(place.fixed(*width, *signedness, *fraction)?);
+            }
+            Self::Quantized(width, signedness, grid) => {
+                place.quantize(&signedness.range(*width), *grid, &mut ports[0])?;
             }
             Self::Text(capacity) | Self::Bytes(capacity) => {
                 let packed = pack_bytes(&place.string(*capacity)?, *capacity);
-                ports[0].extend(packed.into_iter().map(BigInt::from));
+                ports[0]
+                    .elements
+                    .extend(packed.into_iter().map(BigInt::from));
             }
-            Self::Date => ports[0].push(place.date()?.to_bits().into()),
-            Self::Enum(_, _, members) => ports[0].push(members.code(place.member(members)?).into()),
+            Self::Date => ports[0].elements.push(place.date()?.to_bits().into()),
+            Self::Enum(_, _, members) => ports[0]
+                .elements
+                .push(members.code(place.member(members)?).into()),
             Self::Array(size, element) => {
                 let noun = match self.dimensions().1 {
                     Self::Record(Record { name: None, .. }) => "struct",
@@ -58,10 +89,10 @@ impl Type {
                 let mismatch =
                     || place.miscount(&format!("a list of up to {}", count(*capacity, "row")));
                 let items = items.ok_or_else(mismatch)?;
-                ports[0].push(items.len().into());
+                ports[0].elements.push(items.len().into());
                 element.append_each(name, items, &mut ports[1..])?;
                 for (port, length) in ports.iter_mut().zip(self.lengths()) {
-                    port.resize(length, BigInt::ZERO);
+                    port.elements.resize(length, BigInt::ZERO);
                 }
             }
             Self::Record(record) => place.record(record, ports)?,
@@ -73,7 +104,7 @@ impl Type {
         &self,
         name: Arguments<'_>,
         items: impl Iterator<Item = impl Given>,
-        ports: &mut [Vec<BigInt>],
+        ports: &mut [Column],
     ) -> Result<(), String> {
         let mut items = items.enumerate();
         items.try_for_each(|(at, item)| self.append(format_args!("{name}[{at}]"), &item, ports))
@@ -152,6 +183,27 @@ impl<G: Given> Place<'_, G> {
         })
     }
 
+    fn quantize(
+        &self,
+        range: &RangeInclusive<BigInt>,
+        grid: Grid,
+        port: &mut Column,
+    ) -> Result<(), String> {
+        let value = self.real()?.to_f64().filter(|value| value.is_finite());
+        let nearest = grid.nearest(value.ok_or_else(|| self.mismatch("a finite number"))?);
+        if !range.contains(&nearest) && port.warning.is_none() {
+            // It leaves out the value, so that many rows give one warning, and no secret to a log.
+            let [least, most] = [range.start(), range.end()].map(|end| grid.point(end));
+            let name = self.name;
+            port.warning = Some(format!(
+                "argument {name} was clipped to its range, {least:?} to {most:?}"
+            ));
+        }
+        port.elements
+            .push(nearest.clamp(range.start().clone(), range.end().clone()));
+        Ok(())
+    }
+
     fn string(&self, capacity: usize) -> Result<Vec<u8>, String> {
         let bytes = (self.value.text().map(String::into_bytes)).or_else(|| self.value.bytes());
         let bytes = match self.ty {
@@ -216,7 +268,7 @@ impl<G: Given> Place<'_, G> {
         found.ok_or_else(|| self.mismatch(&format!("one of {}", abridge(&names.join(", ")))))
     }
 
-    fn record(&self, record: &Record, mut ports: &mut [Vec<BigInt>]) -> Result<(), String> {
+    fn record(&self, record: &Record, mut ports: &mut [Column]) -> Result<(), String> {
         let (fields, name) = (&record.fields, self.name);
         let mut append = |(field, ty): &(String, Type), item: &G| {
             let own = ports.split_off_mut(..ty.ports());

@@ -187,6 +187,14 @@ impl Type {
                     "max": fixed_text(range.end(), *fraction),
                 })
             }
+            Self::Quantized(width, signedness, grid) => {
+                let range = signedness.range(*width);
+                json!({
+                    "kind": "quantized", "width": width, "scale": grid.scale, "offset": grid.offset,
+                    "min": grid.point(range.start()).to_string(),
+                    "max": grid.point(range.end()).to_string(),
+                })
+            }
             Self::Text(capacity) => json!({"kind": "text", "capacity": capacity}),
             Self::Bytes(capacity) => json!({"kind": "bytes", "capacity": capacity}),
             Self::Date => json!({"kind": "date"}),

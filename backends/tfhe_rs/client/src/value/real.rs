@@ -2,6 +2,8 @@
 
 use num_bigint::{BigInt, Sign};
 
+use crate::Grid;
+
 /// Twice the digits of the widest integer. Converting longer numbers takes quadratic time.
 const MAX_DIGITS: usize = 40_000;
 /// No number that lies halfway between two doubles has more decimal places.
@@ -87,6 +89,19 @@ impl Real {
         );
         let rest: BigInt = &above % &below;
         Some(above / below - u8::from(rest.sign() == Sign::Minus))
+    }
+}
+
+impl Grid {
+    /// The integer that stands for the nearest point. Ties go to even, as in `np.rint`.
+    pub(super) fn nearest(self, value: f64) -> BigInt {
+        let steps = ((value - self.offset) / self.scale).clamp(f64::MIN, f64::MAX);
+        (Real::Float(steps.round_ties_even()).to_fixed(0)).unwrap_or_default()
+    }
+
+    pub(super) fn point(self, integer: &BigInt) -> f64 {
+        let steps = Real::Decimal(integer.clone(), 0).to_f64();
+        self.offset + self.scale * steps.unwrap_or(f64::NAN)
     }
 }
 
