@@ -198,8 +198,8 @@ class Writer:
     def finish(self, name: str, arguments: Sequence[str], results: Sequence[str]) -> str:
         """The whole function, whose `return` has been appended."""
         heading = f"func.func @{quote(name)}({', '.join(arguments)}) -> ({', '.join(results)}) {{"
-        constants = [f"{value} = {op} {self.here()}" for op, value in self._constants.items()]
-        body, end = [f"  {line}" for line in constants + self.lines], f"}} {self.here()}"
+        constants = [f"  {value} = {op} {self.here()}" for op, value in self._constants.items()]
+        body, end = constants + [f"  {line}" for line in self.lines], f"}} {self.here()}"
         aliases = [
             f"{alias} = loc({quote(self._name_file(at.file))}:{at.line}:{at.column or 1})"
             for at, alias in self._aliases.items()

@@ -72,6 +72,10 @@ class FixedType:
         """The type that holds any sum of so many values."""
         return FixedType(self.integer_bits + max(0, count - 1).bit_length(), self.fraction_bits)
 
+    def for_squares(self) -> FixedType:
+        """The type that holds the square of any difference."""
+        return FixedType(2 * self.integer_bits + 1, self.fraction_bits)
+
 
 class _FixedTypes:
     def __getitem__(self, bits: tuple[int, int]) -> Any:
@@ -353,8 +357,7 @@ def median(a: Any, axis: Any = None) -> Any:
 
 
 def variance(a: Any, axis: Any = None, *, ddof: int = 0, keepdims: bool = False) -> Any:
-    """In a type that holds the square of any difference."""
-    wide = FixedType(2 * a.dtype.integer_bits + 1, a.dtype.fraction_bits)
+    wide = a.dtype.for_squares()
     deviations = wide(a) - mean(a, axis, keepdims=True)
     total = np.sum(np.square(deviations), axis, keepdims=keepdims)
     return wide(total / (a.size // total.size - ddof))

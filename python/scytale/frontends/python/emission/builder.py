@@ -42,6 +42,7 @@ class Builder(Writer):
         super().__init__(position)
         self.work = 0
         """The ops written, with those in loops counted once for each round."""
+        self.branches = 0
         self._ops = 0
         self._deferred: dict[str, Callable[[], Region]] = {}
         self._unwanted: set[str] = set()
@@ -52,6 +53,10 @@ class Builder(Writer):
         if self._ops > MAX_OPS:
             raise TooLarge(f"the function unrolls to more than {MAX_OPS:,} operations")
         super().append(op)
+
+    def branch(self, condition: str, sides: Sequence[Region], types: Sequence[str]) -> list[str]:
+        self.branches += 1
+        return super().branch(condition, sides, types)
 
     def defer(self, type: str, write: Callable[[], str], alias: str = "tensor.cast") -> str:
         """Names a tensor now. The ops that make it go here, but are only written at the end."""

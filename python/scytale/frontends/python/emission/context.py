@@ -73,6 +73,7 @@ class Context:
         self.constant_arrays: dict[int, tuple[Any, Array]] = {}
         self.derivations: dict[Hashable, Any] = {}
         """How integers were computed, for `derivations`."""
+        self.tables = 0
         self.real_operations = 0
         self.float_operations = 0
         """Those of the former that are IEEE arithmetic, which costs far more than a table."""

@@ -23,6 +23,7 @@ from scytale.frontends.python.library import (
     numpy_calls,
     ports,
     purity,
+    screening,
     tabulating,
 )
 from scytale.frontends.python.model import classes, schema, types
@@ -126,7 +127,7 @@ def _call_library(
     if isinstance(callee, operator.itemgetter | operator.attrgetter):
         return _get_parts(cx, callee, *given)
     if not is_cast and not handler:
-        is_vectorized = isinstance(callee, np.vectorize) and tabulating.is_safe(cx, callee)
+        is_vectorized = isinstance(callee, np.vectorize) and screening.is_safe(cx, callee)
         if not purity.is_pure(callee) and not is_vectorized:
             return NotImplemented
         given = attributes.listed(cx, given)

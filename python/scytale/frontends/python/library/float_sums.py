@@ -34,6 +34,8 @@ from scytale.frontends.python.operations import (
 _LANES, _BLOCK = 8, 128
 # Two orders round alike on one random array with a chance of about a half.
 _TRIALS = 40
+# Those of a larger array take long, and seldom round alike.
+_LARGE, _TRIALS_IF_LARGE = 100_000, 12
 
 
 class _Adder:
@@ -127,7 +129,7 @@ def _find_cut(
     cuts = list(dict.fromkeys(_cuts([sample.shape[axis] for axis in order[kept:]])))
     scale = 1 if sample.dtype.kind == "f" else np.iinfo(sample.dtype).max >> 3
     rng = np.random.default_rng(0)
-    for _ in range(_TRIALS):
+    for _ in range(_TRIALS if sample.size < _LARGE else _TRIALS_IF_LARGE):
         sample[...] = scale * rng.normal(size=sample.shape)
         expected = np.sum(sample, tuple(order[kept:]), dtype=type)
         line = sample.transpose(order).reshape(*expected.shape, -1).astype(type).astype(wide)

@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 
 from scytale.frontends.python.emission.context import Context
-from scytale.frontends.python.library import numpy_calls, real_calls, tabulating
-from scytale.frontends.python.model import formats, types
+from scytale.frontends.python.library import numpy_calls, real_calls, real_reductions, tabulating
+from scytale.frontends.python.model import formats, kinds, types
 from scytale.frontends.python.model.integers import IntegerType
 from scytale.frontends.python.model.intrinsics import written
 from scytale.frontends.python.model.refusal import Refusal
@@ -25,11 +25,12 @@ from scytale.frontends.python.operations import (
     tabulation,
 )
 from scytale.frontends.python.operations.real_values import is_number, is_real, shape_of, type_of
-from scytale.frontends.python.prelude import numbers, selections
+from scytale.frontends.python.prelude import ndarrays, numbers, selections
 from scytale.values import fixed
 
 Handler = Callable[..., Value]
 
+_ON_REALS = real_calls.FUNCTIONS | real_reductions.FUNCTIONS
 _TO_INT: dict[Any, str] = {
     int: "trunc",
     math.trunc: "trunc",
@@ -38,12 +39,14 @@ _TO_INT: dict[Any, str] = {
 }
 # These change their array, or give a view of it, so it stays in the state even if it is known.
 _ON_MEMORY = (operator.getitem, operator.setitem, *numpy_calls.SHARE_MEMORY)
+# What an empty array holds is left open, so it may be zeros.
+_BLANKS: dict[Any, Any] = {np.empty: np.zeros, np.empty_like: np.zeros_like}
 _ELEMENTWISE = (*masks.OPERATORS, abs, np.clip, np.round, np.astype, fixed.sigmoid, np.isin)
 
 
 def may_take(callee: Any) -> bool:
     """Whether a function ever needs a handler from here."""
-    tables = (_SCALAR_FUNCTIONS, real_calls.FUNCTIONS, selections.FUNCTIONS, _ELEMENTWISE)
+    tables = (_SCALAR_FUNCTIONS, _ON_REALS, selections.FUNCTIONS, _ELEMENTWISE)
     is_cast = types.as_integer_type(callee) or formats.as_real_type(callee)
     return bool(is_cast) or _is_elementwise(callee) or any(callee in table for table in tables)
 
@@ -54,7 +57,9 @@ def find(
     """The handler for a call, unless it is an ordinary one on integers."""
     values = (*given, *options.values())
     if given and is_real(given[0]) and callee in _ON_MEMORY:
-        return real_calls.FUNCTIONS.get(callee) or numpy_calls.FUNCTIONS[callee]
+        return _ON_REALS.get(callee) or numpy_calls.FUNCTIONS[callee]
+    if callee in _BLANKS:
+        return written(_BLANKS[callee])
     if not may_take(callee):
         return None
     if any(map(masks.is_selection, values)):
@@ -67,11 +72,11 @@ def find(
         is_taken = all(map(is_number, values)) and (callee is not int or any(map(type_of, given)))
         return _SCALAR_FUNCTIONS[callee] if is_taken else None
     if callee in (len, bool, operator.getitem, operator.setitem):
-        return real_calls.FUNCTIONS[callee] if type_of(given[0]) else None
+        return _ON_REALS[callee] if type_of(given[0]) else None
     has_reals = any(reals.holds_reals(cx, x) for x in values)
-    if callee in real_calls.FUNCTIONS and callee not in numpy_calls.GENERIC:
+    if callee in _ON_REALS and callee not in numpy_calls.GENERIC:
         wants_reals = any(map(real_calls.as_real_dtype, values[1:]))
-        return real_calls.FUNCTIONS[callee] if has_reals or wants_reals else None
+        return _ON_REALS[callee] if has_reals or wants_reals else None
     if types.as_integer_type(callee):
         return functools.partial(_to_integer, callee) if has_reals else None
     if not _is_elementwise(callee) or not all(is_number(x) or arrays.is_sequence(x) for x in given):
@@ -109,7 +114,8 @@ def _elementwise(cx: Context, function: Any, operands: Sequence[Value]) -> Value
     if ints and function in (np.floor, np.ceil, np.trunc):
         return cx.call(np.positive, ints, {})
     if ints and function in (np.gcd, np.lcm) and tabulation.find_domain(cx, ints) is None:
-        type = numpy_calls.result_type(ints)
+        ints = [cx.call(ndarrays.native, [x], {}) for x in ints]
+        type = kinds.common_type(*map(arrays.element_kind, ints))
         each = functools.partial(written(getattr(numbers, function.__name__)), cx)
         return arrays.mapped(cx, ints, type, each)
     return reals.apply(cx, function, operands)
@@ -208,7 +214,10 @@ def _for_selections(callee: Any, given: Sequence[Value]) -> Handler | None:
     is_cast = callee is not float and (
         types.as_integer_type(callee) or formats.as_real_type(callee)
     )
-    if callee in (*_ELEMENTWISE, np.where) or isinstance(callee, np.ufunc) or is_cast:
+    is_ufunc = _is_elementwise(callee) and getattr(callee, "nout", 1) == 1
+    is_choice = callee is np.where and len(given) == 3
+    is_searched = callee is np.isin and any(map(masks.is_selection, given[1:]))
+    if (callee in _ELEMENTWISE and not is_searched) or is_ufunc or is_choice or is_cast:
         return functools.partial(_on_rows, callee)
     if given and masks.is_selection(given[0]) and given[0].fields["count"] is not None:
         if callee is len:
@@ -221,13 +230,19 @@ def _for_selections(callee: Any, given: Sequence[Value]) -> Handler | None:
             return _counted_copy
     if given and masks.is_selection(given[0]) and callee in selections.FUNCTIONS:
         return written(selections.FUNCTIONS[callee])
-    if callee in (operator.getitem, operator.setitem) and type_of(given[0]):
-        return real_calls.FUNCTIONS[callee]
+    if callee in (operator.getitem, operator.setitem):
+        return _ON_REALS[callee] if type_of(given[0]) else None
+    if callee in numpy_calls.FUNCTIONS:
+        raise Refusal(
+            f"np.{callee.__name__} needs an array of a fixed length; use np.where for the mask"
+        )
     return None
 
 
 def _on_rows(function: Any, cx: Context, /, *given: Value, **options: Value) -> Value:
     """A function of each element is applied to every row, kept or not."""
+    if any(map(masks.is_selection, options.values())):
+        raise Refusal("pass a masked array by position, and not by keyword")
     first, *others = (x for x in given if masks.is_selection(x))
     mask, rank = first.fields["mask"], len(shape_of(first.fields["rows"]))
     for other in others:

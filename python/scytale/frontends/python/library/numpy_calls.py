@@ -2,7 +2,7 @@
 
 import dataclasses
 import functools
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -238,10 +238,6 @@ def _cumprod(cx: Context, a: Value, axis: Value = None, dtype: Value = None) -> 
     return cx.call(ndarrays.scan, [np.multiply, arrays.cast(cx, array, type), axis], {})
 
 
-def result_type(operands: Sequence[Value]) -> IntegerType:
-    return kinds.common_type(*map(arrays.element_kind, operands))
-
-
 def _ufunc_methods(ufunc: np.ufunc, reduce: Any, accumulate: Any) -> dict[Any, Handler]:
     def with_ufunc(function: Callable[..., Any]) -> Handler:
         return lambda cx, /, *given: cx.call(function, [ufunc, *given], {})
@@ -300,6 +296,7 @@ GENERIC: dict[Any, Handler] = {
     **{x: written(own) for x, own in (ndarrays.FUNCTIONS | averages.FUNCTIONS).items()},
     **_UFUNC_METHODS,
     np.isclose: written(numbers.isclose),
+    np.allclose: written(numbers.allclose),
 }
 """These take real numbers as they do integers."""
 
@@ -352,7 +349,7 @@ FUNCTIONS: dict[Any, Handler] = {
 }
 
 SHARE_MEMORY = (
-    *(np.asarray, np.transpose, *movers.SPLITTERS),
+    *(np.asarray, np.transpose, np.put, *movers.SPLITTERS),
     *(method for method in _UFUNC_METHODS if method.__name__ == "at"),
 )
 """These give a true view of an array, or change it, which copying a known one would lose."""

@@ -1,20 +1,18 @@
 """Replaces a call with a table, by running it in Python on every value of its few bits."""
 
-import ast
-import builtins
-import dis
-import functools
+import contextlib
 import inspect
 import math
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from types import CodeType, FunctionType, ModuleType
-from typing import Any
+import operator
+from collections.abc import Callable, Mapping, Sequence
+from types import FunctionType
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from scytale.frontends.mlir_writer import Region
 from scytale.frontends.python.emission.context import Context
-from scytale.frontends.python.library import purity
+from scytale.frontends.python.library import screening
 from scytale.frontends.python.model import classes
 from scytale.frontends.python.model.refusal import Failure, Refusal, TooLarge
 from scytale.frontends.python.model.symbols import SYMBOLS, Value
@@ -29,22 +27,10 @@ from scytale.frontends.python.operations import (
 )
 from scytale.frontends.python.operations.real_values import shape_of
 from scytale.frontends.python.operations.tabulation import NeedsTable
-from scytale.frontends.python.source import definitions, syntax
 from scytale.frontends.python.source.bounds import Bounded
 
-_IMPURE_BUILTINS = ("print", "input", "open", "exec", "eval", "id", "hash", "globals", "breakpoint")
-_HARMLESS_MODULES = (
-    "numpy",
-    "scipy",
-    "scytale",
-    "functools",
-    "collections",
-    "bisect",
-    "heapq",
-    "enum",
-)
-_VARYING = ("random", "rvs", "now", "today", "utcnow", "empty", "empty_like", "load", "save")
-_SHUFFLES = 4
+# How often to try whether a function is elementwise, and whether it gives the same again.
+_SHUFFLES, _RERUNS = 4, 64
 
 
 def call_library(
@@ -103,94 +89,6 @@ def _if_elementwise(
     return checked
 
 
-def _codes(code: CodeType) -> Iterator[CodeType]:
-    yield code
-    for constant in code.co_consts:
-        if isinstance(constant, CodeType):
-            yield from _codes(constant)
-
-
-class _Screen:
-    """Finds whether a function is safe to run on its own, and watches all that it may read."""
-
-    def __init__(self, cx: Context) -> None:
-        self.cx = cx
-        self.seen: set[int] = set()
-
-    def function(self, function: FunctionType, max_iter: int | None) -> bool:
-        outside, code = self.cx.outside, function.__code__
-        outside.watch_definition(function)
-        # With no bound, a `while` might never end for a value that it is never given.
-        if max_iter is None and any(
-            isinstance(x, ast.While) for x in ast.walk(definitions.find(function))
-        ):
-            return False
-        steps = [step for each in _codes(code) for step in dis.get_instructions(each)]
-        stores = {step.argval for step in steps if step.opname == "STORE_DEREF"}
-        changes_globals = any(x.opname in ("STORE_GLOBAL", "IMPORT_NAME") for x in steps)
-        if changes_globals or stores.intersection(code.co_freevars):
-            return False
-        names = {name for each in _codes(code) for name in each.co_names}
-        outer = {x.argval for x in steps if x.opname == "LOAD_GLOBAL"}.union(code.co_freevars)
-        if names.intersection(_VARYING):
-            return False
-        try:
-            read = functools.partial(syntax.outer_value, function)
-            values = [outside.read(function, x, functools.partial(read, x)) for x in outer]
-        except (KeyError, ValueError):
-            return False
-        defaults = (*(function.__defaults__ or ()), *(function.__kwdefaults__ or {}).values())
-        return all(self.value(x, names) for x in (*values, *defaults))
-
-    def value(self, value: Any, names: set[str]) -> bool:
-        """`names` has the attributes that may be read of it."""
-        if id(value) in self.seen and not isinstance(value, ModuleType):
-            return True
-        self.seen.add(id(value))
-        if isinstance(value, Bounded):
-            # Called from Python, a compiled function would run encrypted.
-            return value.declaration is None and self.function(value.function, value.max_iter)
-        if isinstance(value, ModuleType):
-            if classes.is_library(value.__name__):
-                return value.__name__.partition(".")[0] in (*_HARMLESS_MODULES, *purity.PACKAGES)
-            read = [self.cx.outside.attribute(value, x) for x in names if hasattr(value, x)]
-            return all(isinstance(x, ModuleType) is False and self.value(x, names) for x in read)
-        value = (
-            getattr(value, "pyfunc", None) or getattr(value, "__wrapped__", value)
-            if callable(value) and not purity.is_pure(value)
-            else value
-        )
-        if isinstance(value, FunctionType) and classes.is_users(value):
-            return self.function(value, None)
-        cls = value if isinstance(value, type) else type(value)
-        if self.cx.outside.is_opaque(value) and not callable(value):
-            self.cx.outside.watch_whole(value)
-        if classes.is_users(cls):
-            members = [
-                x for base in cls.__mro__ if classes.is_users(base) for x in vars(base).values()
-            ]
-            functions = [getattr(x, "fget", None) or getattr(x, "__func__", x) for x in members]
-            return all(
-                self.value(x, names)
-                for x in functions
-                if isinstance(x, FunctionType) and not classes.is_generated(x)
-            )
-        name = getattr(value, "__name__", "")
-        if getattr(builtins, name, None) is value:
-            return name not in _IMPURE_BUILTINS
-        package = classes.package_of(value if callable(value) else cls)
-        if "random" in str(getattr(cls, "__module__", "")):
-            return False
-        return purity.is_pure(value) or (
-            package in (*_HARMLESS_MODULES, *purity.PACKAGES, "builtins")
-            and not inspect.isbuiltin(value)
-        )
-
-
-def is_safe(cx: Context, value: Any) -> bool:
-    return _Screen(cx).value(value, set())
-
-
 def _freeze(cx: Context, value: Value) -> Value:
     if real_values.is_real(value):
         bits = derivations.snapshot(cx, value.fields["bits"])
@@ -223,7 +121,7 @@ def _tabulate(
         if not cx.is_known(x)
     }
     domain = tabulation.find_domain(cx, [x for each in parts.values() for x in each])
-    if domain is None or not _Screen(cx).function(function, max_iter):
+    if domain is None or not screening.is_safe(cx, function, max_iter):
         return None
     columns = {}
     for name, value in arguments.items():
@@ -251,13 +149,41 @@ def _tabulate(
     if not cx.outside.is_unchanged() or domain.size * math.prod(shape_of(first)) > MAX_ELEMENTS:
         return None
     results = tabulation.run(run, calls)
-    return tabulation.from_results(domain, results) if cx.outside.is_unchanged() else None
+    # What the screen cannot see, such as a change through another name, shows here.
+    step = -(-len(calls) // _RERUNS)
+    is_steady = repr(tabulation.run(run, calls[::step])) == repr(results[::step])
+    return (
+        tabulation.from_results(domain, results)
+        if is_steady and cx.outside.is_unchanged()
+        else None
+    )
 
 
 def _as_array(elements: Sequence[Any], shape: Sequence[int]) -> Any:
     first = elements[0]
     array = first.type(list(elements)) if hasattr(first, "type") else np.array(elements)
     return array.reshape(*shape)
+
+
+class _Work(NamedTuple):
+    reals: int
+    floats: int
+    tables: int
+    branches: int
+
+    @staticmethod
+    def of(cx: Context) -> "_Work":
+        return _Work(cx.real_operations, cx.float_operations, cx.tables, cx.builder.branches)
+
+
+def _wants_table(work: _Work, refusal: Refusal | None, result: Value) -> bool:
+    if refusal:
+        return isinstance(refusal, NeedsTable) or work.reals > 0
+    if any(map(shape_of, result if isinstance(result, tuple) else [result])):
+        # Each element would need a table of all the bits, though it may read only a few.
+        return False
+    # A branch between tables would keep them all.
+    return work.floats > 0 or (work.tables > 0 and work.branches > 0)
 
 
 def call_function(
@@ -271,7 +197,7 @@ def call_function(
     if not _is_small(cx, arguments):
         return lower()
     frozen = {name: _freeze(cx, value) for name, value in arguments.items()}
-    before, counts = cx.state.fork(), (cx.real_operations, cx.float_operations)
+    before, start = cx.state.fork(), _Work.of(cx)
     lines, refusal, result = Region(), None, None
     try:
         with cx.builder.region(lines):
@@ -281,19 +207,12 @@ def call_function(
         raise
     except Refusal as error:
         refusal = error
-    wants_table = isinstance(refusal, NeedsTable) or cx.float_operations > counts[1]
-    wants_table |= refusal is not None and cx.real_operations > counts[0]
-    if wants_table:
+    if _wants_table(_Work(*map(operator.sub, _Work.of(cx), start)), refusal, result):
         after, cx.state = cx.state, before
-        with cx.builder.region() as table_lines:
-            try:
-                table = _tabulate(cx, function, max_iter, frozen)
-            except Refusal:
-                table = None
-        if table is not None:
-            cx.float_operations = counts[1]
-            cx.builder.inline(table_lines)
-            return table
+        with cx.builder.region() as table_lines, contextlib.suppress(Refusal):
+            if (table := _tabulate(cx, function, max_iter, frozen)) is not None:
+                cx.float_operations, cx.builder.branches = start.floats, start.branches
+                result, refusal, lines, after = table, None, table_lines, cx.state
         cx.state = after
     cx.builder.inline(lines)
     if refusal:

@@ -113,6 +113,8 @@ def accumulator(element: IntegerType) -> IntegerType:
 
 
 _KEEP_TYPE = (*movers.MOVERS, *movers.SORTERS, np.diff)
+_NUMBERS = (int, float, list, tuple, range, bytes, bytearray)
+_IN_NUMPYS_TYPES = (np.gcd, np.lcm, np.fmod, np.reciprocal, np.isnan, np.isinf, np.isfinite)
 _FILLERS = (np.zeros_like, np.ones_like, np.full_like)
 _ACCUMULATE = (np.sum, np.prod, np.cumsum)
 _PLAIN = (np.argmin, np.argmax, np.any, np.all, np.count_nonzero, np.shape, np.size, np.ndim)
@@ -191,6 +193,12 @@ class OddWidth(NDArrayOperatorsMixin):
     def __repr__(self) -> str:
         return f"{self.type}({self.values.tolist()})"
 
+    def __str__(self) -> str:
+        return str(self.values)
+
+    def __format__(self, spec: str) -> str:
+        return format(self.values[()], spec)
+
     def __index__(self) -> int:
         if self.shape:
             raise TypeError("only a scalar can be converted to an int")
@@ -235,7 +243,7 @@ class OddWidth(NDArrayOperatorsMixin):
     def astype(self, dtype: Any) -> Any:
         if isinstance(dtype, FixedType):
             return dtype(self)
-        if not isinstance(dtype, IntegerType) and np.dtype(dtype).kind == "f":
+        if _is_float_type(dtype):
             return np.asarray(self, dtype)[()]
         return _target(dtype)(self)
 
@@ -275,8 +283,13 @@ class OddWidth(NDArrayOperatorsMixin):
             return _apply_method(ufunc, method, *operands, **options)
         if options:
             return NotImplemented
+        if not all(isinstance(x, _NUMBERS) or hasattr(x, "__array__") for x in operands):
+            # As NumPy does, it leaves the work to the other object's own operators.
+            return ufunc(*(np.asarray(x, dtype=object) for x in operands))
         if _makes_floats(ufunc, operands):
             return ufunc(*map(_as_float_operand, operands), out=out and tuple(map(_native, out)))
+        if ufunc in _IN_NUMPYS_TYPES:
+            return ufunc(*_native(operands))
         result = _apply(ufunc, operands)
         # `+=` changes an array in place, but only rebinds a scalar.
         if out is None or not out[0].shape:
@@ -289,7 +302,7 @@ class OddWidth(NDArrayOperatorsMixin):
         operands = _combined(function, arguments)
         if any(isinstance(x, FixedNumber) for x in operands):
             return NotImplemented
-        if any(map(_is_float, operands)):
+        if any(map(_is_float, operands)) or _is_float_type(options.get("dtype")):
             return function(*_native(arguments), **options)
         if function in movers.JOINERS:
             return _common_type(first)(function(list(map(exact, first)), *rest, **options))
@@ -340,6 +353,10 @@ def _is_float(value: Any) -> bool:
     return isinstance(value, float | np.floating) or (
         isinstance(value, np.ndarray) and value.dtype.kind == "f"
     )
+
+
+def _is_float_type(dtype: Any) -> bool:
+    return dtype is not None and not isinstance(dtype, IntegerType) and np.dtype(dtype).kind == "f"
 
 
 def _makes_floats(ufunc: np.ufunc, operands: tuple[Any, ...]) -> bool:

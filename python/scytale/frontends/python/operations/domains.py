@@ -57,6 +57,23 @@ def _derivation(cx: Context, value: Scalar | Array) -> Derivation | None:
     return found._replace(operands=tuple(_through(cx, x, value) for x in found.operands))
 
 
+def note_reshaped(cx: Context, result: Array, source: Array) -> None:
+    """Gives an array the derivation of one that has the same elements in another shape."""
+
+    def reshaped(operand: Value) -> Value:
+        if not isinstance(operand, Array) or operand.size == 1:
+            return arrays.read(cx, operand, ())
+        if cx.is_known(operand):
+            values = np.broadcast_to(arrays.known_elements(cx, operand), source.shape)
+            block = Block(operand.type, source.shape, values=values)
+        else:
+            block = arrays.spread(cx, operand, operand.type, source.shape)
+        return arrays.read_only(tensors.reshape(cx, block, result.shape))
+
+    if step := _derivation(cx, derivations.snapshot(cx, source)):
+        derivations.note(cx, result, step.function, *map(reshaped, step.operands))
+
+
 class Domain:
     """Each entry is one value of each source. Tables have the entries on their last axis."""
 
@@ -100,7 +117,7 @@ class Domain:
             block = Block(type, (self.size,), values=flat[0])
         else:
             row = arrays.read_only(arrays.known_block(np.arange(len(flat)).reshape(rows)))
-        work = cx.builder.work
+        work, cx.tables = cx.builder.work, cx.tables + 1
         inputs = [self._written(source) for source in self.sources]
 
         def element(row: Value, *values: Value) -> Value:

@@ -4,10 +4,10 @@ After `total = 0.0` and `if c: total += x`, Python holds a float or an F32. The 
 if it were the F32, which is right only where each other way would give the same.
 """
 
+import functools
 import itertools
 import operator
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -21,7 +21,7 @@ from scytale.frontends.python.model.refusal import Refusal
 from scytale.frontends.python.model.symbols import Scalar, Value
 from scytale.frontends.python.operations import arrays, constants, scalars
 from scytale.frontends.python.operations import real_values as reals
-from scytale.frontends.python.operations.real_values import Origin
+from scytale.frontends.python.operations.real_values import Literal, Origin
 from scytale.values.fixed import FixedType
 
 DIVISIONS = (operator.truediv, operator.floordiv, operator.mod)
@@ -42,11 +42,16 @@ class _Way(NamedTuple):
     """Whether it is one of several literals."""
 
 
+def _is_held_as_pythons(value: Value) -> bool:
+    """Whether it is never one of NumPy's, as after `0.5 if c else 2`."""
+    is_named = all(x is not None and x is not Origin.TYPED for x in reals.origins(value))
+    return is_named and value.fields["type"] is np.float64
+
+
 def _as_typed(cx: Context, value: Value) -> Value:
-    if reals.is_real(value) and len(reals.origins(value)) > 1:
-        return reals.make(value.fields["type"], value.fields["bits"])
-    if reals.is_real(value) and not isinstance(reals.origins(value)[0], Origin):
-        return reals.make(value.fields["type"], value.fields["bits"])
+    if reals.is_real(value):
+        origin = Origin.PYTHON if _is_held_as_pythons(value) else Origin.TYPED
+        return reals.make(value.fields["type"], value.fields["bits"], origin)
     if isinstance(value, Scalar) and len(value.kind.tags) > 1:
         return scalars.cast(cx, value, value.kind.carrier)
     return value
@@ -57,16 +62,15 @@ def _ways(cx: Context, value: Value) -> list[_Way]:
         known = constants.require(cx, value, "")
         return [_Way(known, known, is_known=True)]
     if reals.is_real(value):
-        type, found = value.fields["type"], reals.origins(value)
-        one = 1.0 if reals.is_python(value) else type(1)
-        return [
-            _Way(1.0 if x else one, one, is_known=False)
-            if isinstance(x, Origin)
-            else _Way(1.0, one, is_known=False, is_unnamed=True)
-            if x is None
-            else _Way(x, type(x), is_known=True)
-            for x in found
-        ]
+        held = float if _is_held_as_pythons(value) else value.fields["type"]
+
+        def way(origin: Origin | float | None) -> _Way:
+            if origin is None or isinstance(origin, Origin):
+                python = held(1) if origin is Origin.TYPED else 1.0
+                return _Way(python, held(1), is_known=False, is_unnamed=origin is None)
+            return _Way(origin, held(origin), is_known=True)
+
+        return list(map(way, reals.origins(value)))
     kind = arrays.element_kind(value)
     own = kind.carrier if len(kind.tags) > 1 else kind.tags[0]
     return [_Way(_one(tag), _one(own), is_known=False) for tag in kind.tags]
@@ -137,7 +141,7 @@ def apply(
 ) -> Value:
     """`compute` does the function's work on operands of one type each."""
     result = compute([_as_typed(cx, x) for x in operands])
-    type, found = reals.type_of(result), set()
+    type, found = reals.type_of(result), {}
     for ways in itertools.product(*(_ways(cx, x) for x in operands)):
         try:
             outcome = _outcome(function, ways, operands)
@@ -145,8 +149,11 @@ def apply(
             outcome = None
         if outcome is None:
             raise _ambiguity(operands)
-        found.add(reals.origin_of(outcome, type) if type else Origin.TYPED)
-    if found == {Origin.TYPED} or reals.is_python(result):
+        origin = reals.origin_of(outcome, type) if type else Origin.TYPED
+        if isinstance(origin, Literal) and any(x.is_unnamed for x in ways):
+            origin = Literal(1)
+        found[scalars.kind_of(origin)] = origin
+    if not any(found.values()):
         return result
     in_python = _is_python(cx, operands[0])
     for other in operands[1:]:
@@ -156,13 +163,11 @@ def apply(
         checks.require(
             cx, scalars.select(cx, in_python, is_nonzero, True), "division", "division by zero"
         )
-    origin = scalars.select(cx, in_python, max(found), Origin.TYPED)
-    if Origin.TYPED not in found and len(found) == 1:
-        origin = max(found)
-    if isinstance(origin, Scalar):
-        kind = Kind.union(case for x in (*found, Origin.TYPED) for case in scalars.kind_of(x).cases)
-        origin = replace(origin, name=scalars.raw(cx, origin, kind.carrier), kind=kind)
-    return reals.make(result.fields["type"], result.fields["bits"], origin)
+    kind = functools.reduce(operator.or_, found)
+    merged = Scalar(scalars.raw(cx, in_python, kind.carrier), kind)
+    return reals.make(
+        result.fields["type"], result.fields["bits"], merged if len(found) > 1 else origin
+    )
 
 
 def _ambiguity(operands: Sequence[Value]) -> Refusal:
@@ -172,5 +177,5 @@ def _ambiguity(operands: Sequence[Value]) -> Refusal:
     name = formats.name_of(real.fields["type"])
     return Refusal(
         f"a value here is {name} or one of Python's numbers, depending on the path taken, and the "
-        f"result could differ; start it with one type, as in total = {name}(0)"
+        f"result could differ; give the number that type, as in {name}(0)"
     )

@@ -5,8 +5,9 @@ view, a branch or a loop, moves real numbers too.
 """
 
 import enum
+import functools
 import operator
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -20,13 +21,15 @@ from scytale.frontends.python.operations import arrays, scalars
 from scytale.frontends.python.operations.tensors import Shape
 from scytale.values.fixed import FixedNumber, FixedType
 
+_MAX_LITERALS = 32
+
 
 class Origin(enum.IntEnum):
     """Whether a real number has its type in Python too.
 
     After `total = 0.0` and `if c: total += x`, it is either a literal or of x's type. The origin is
-    a field that is merged with the bits, so its kind lists all that the number may be: members of
-    this class, and the plain ints that `_code` gives literals.
+    a field that is merged with the bits, so the tags of its kind list all that the number may be:
+    this class, and a `Literal` for each literal.
     """
 
     TYPED = 0
@@ -34,39 +37,47 @@ class Origin(enum.IntEnum):
     """A Python float. The type is F64."""
 
 
-def _code(literal: float) -> int:
-    return 2 + 2 * int(formats.to_bits(literal, np.float64)) + isinstance(literal, int)
+class Literal(int):
+    """The origin of a literal. Each subclass stands for one, and this class for any."""
+
+    number: ClassVar[float | None] = None
 
 
-def _literal(code: int) -> float:
-    value = float(formats.from_bits((code - 2) // 2, np.float64))
-    return int(value) if code % 2 else value
+@functools.cache
+def _literal(text: str, number: float) -> Literal:
+    """The text tells 0.0 from -0.0 and from 0."""
+    return type(text, (Literal,), {"number": number, "__module__": __name__})(1)  # type: ignore[no-any-return]
 
 
 def origin_of(value: Any, type: RealType) -> int:
     """The origin of a clear number that is held in a type."""
     if isinstance(value, np.generic | np.ndarray | FixedNumber):
         return Origin.TYPED
-    return Origin.PYTHON if isinstance(value, float) and type is np.float64 else _code(value)
+    return (
+        Origin.PYTHON
+        if isinstance(value, float) and type is np.float64
+        else _literal(repr(value), value)
+    )
 
 
 def either_origin(cx: Context, is_pythons: Scalar, *, has_ints: bool) -> Scalar:
     """That of an F64 which is NumPy's or Python's, and may stand for an integer of either."""
     kind = Kind.of(Origin, Interval(0, 1))
     if has_ints:
-        kind |= Kind.of(int, Interval(_code(0), _code(1)))
+        kind |= Kind.of(Literal, Interval(1, 1))
     return Scalar(scalars.raw(cx, is_pythons, kind.carrier), kind)
 
 
 def origins(value: Record) -> list[Origin | float | None]:
-    """All that a number may be. None stands for one of several literals."""
+    """All that a number may be. None stands for any literal."""
     found: list[Origin | float | None] = []
     for tag, span in scalars.kind_of(value.fields["origin"]).cases:
         if tag is Origin:
             found += map(Origin, range(span.low, span.high + 1))
         else:
-            found.append(_literal(span.low) if span.low == span.high else None)
-    return found
+            found.append(getattr(tag, "number", None))
+    # A loop's literals can double with each round.
+    return found if len(found) <= _MAX_LITERALS else [Origin.TYPED, None]
 
 
 class Real(StandIn):
@@ -115,8 +126,8 @@ def make(type: RealType, bits: Value, origin: Value = Origin.TYPED) -> Record:
 
 def restore(type: RealType, bits: Any, origin: int) -> Any:
     """The clear value of a Record whose fields are known."""
-    if origin > Origin.PYTHON:
-        return _literal(origin)
+    if isinstance(origin, Literal):
+        return origin.number
     value = formats.from_bits(bits, type)
     return float(value) if origin == Origin.PYTHON else value
 
@@ -128,7 +139,7 @@ def is_real(value: Value) -> bool:
 def is_python(value: Record) -> bool:
     """Whether it is a Python float on every path."""
     origin = value.fields["origin"]
-    return scalars.is_scalar(origin) and scalars.kind_of(origin).span.ends == (1, 1)
+    return scalars.is_scalar(origin) and scalars.kind_of(origin) == scalars.kind_of(Origin.PYTHON)
 
 
 def type_of(value: Value) -> RealType | None:

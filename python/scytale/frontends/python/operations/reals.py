@@ -229,10 +229,16 @@ def convert(cx: Context, value: Value, type: RealType) -> Value:
             return tabulation.of_elements(cx, type, [x]) or floats.to_fixed(cx, x, type)
         if own is None and tabulation.has_several_types(x):
             x = scalars.cast(cx, x, x.kind.carrier)
-        found = tabulation.of_elements(cx, functools.partial(np.asarray, dtype=type), [x])
+        found = tabulation.of_elements(cx, _cast(type), [x])
         return found or _to_float(cx, x, type)
 
-    return _converting(cx, type, value if cx.is_known(value) else operand(cx, value), compute)
+    return _converting(
+        cx, _cast(type), value if cx.is_known(value) else operand(cx, value), compute
+    )
+
+
+def _cast(type: RealType) -> Callable[[Any], Any]:
+    return type if isinstance(type, FixedType) else lambda x: np.array(x, dtype=type)[()]
 
 
 def _copy(cx: Context, bits: Value) -> Value:

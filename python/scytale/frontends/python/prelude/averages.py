@@ -7,7 +7,13 @@ import numpy as np
 
 from scytale.frontends.python.model.refusal import Refusal
 from scytale.frontends.python.prelude.core import is_known
-from scytale.frontends.python.prelude.ndarrays import atleast_1d, family, has_exact_sums, reach
+from scytale.frontends.python.prelude.ndarrays import (
+    atleast_1d,
+    family,
+    has_exact_sums,
+    native,
+    reach,
+)
 from scytale.values import fixed
 
 
@@ -104,7 +110,7 @@ def quantile(a: Any, q: Any, axis: int | None = None) -> Any:
         raise Refusal("quantiles must be known when compiling, and of an array of integers")
     # NumPy says what is wrong with them.
     np.quantile([0], q)
-    ordered = _ordered(a, axis)
+    ordered = _ordered(native(a), axis)
     if np.ndim(q):
         return np.stack([atleast_1d(_between(ordered, x)) for x in q]).reshape(
             -1, *ordered.shape[:-1]

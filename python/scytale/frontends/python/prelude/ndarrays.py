@@ -24,6 +24,18 @@ def as_operand(cx: Context, value: Value) -> Value:
 
 
 @intrinsic
+def native(cx: Context, value: Value) -> Value:
+    """An operand in one of NumPy's own types, as the functions that know no others take it."""
+    value = reals.operand(cx, value)
+    if real_values.type_of(value):
+        return value
+    kind = arrays.element_kind(value)
+    if kind.python_span or kind.carrier.storage.hasobject:
+        return value
+    return arrays.cast(cx, value, arrays.inferred_type({kind}))
+
+
+@intrinsic
 def family(cx: Context, value: Value) -> str:
     type = real_values.type_of(value)
     return "integer" if type is None else "fixed" if isinstance(type, FixedType) else "float"
@@ -112,11 +124,12 @@ def trace(a: Any, offset: int = 0, axis1: int = 0, axis2: int = 1) -> Any:
 def select(condlist: Any, choicelist: Any, default: Any = 0) -> Any:
     result = default
     for condition, choice in list(zip(condlist, choicelist, strict=True))[::-1]:
-        result = np.where(condition, choice, result)
+        result = np.where(condition, native(choice), result)
     return result
 
 
 def polyval(p: Any, x: Any) -> Any:
+    p, x = native(p), native(x)
     y = x - x if family(x) == "fixed" else np.zeros_like(atleast_1d(x))
     for coefficient in atleast_1d(p):
         y = y * x + coefficient
@@ -247,9 +260,31 @@ def nonzero(a: Any) -> tuple[Any, ...]:
     return tuple(selection(np.ravel(places), mask) for places in np.indices(np.shape(a)))
 
 
-def unique(ar: Any) -> Any:
-    ordered = np.sort(ar, axis=None)
-    return selection(ordered, np.append(True, _precedes(ordered[:-1], ordered[1:])))
+def unique(ar: Any, *, return_counts: bool = False) -> Any:
+    ordered = np.sort(native(ar) if return_counts else ar, axis=None)
+    is_first = np.append(True, _precedes(ordered[:-1], ordered[1:]))
+    if not return_counts:
+        return selection(ordered, is_first)
+    # Each run ends where the next one starts.
+    places = np.arange(ordered.size)
+    starts = np.append(np.where(is_first, places, ordered.size)[1:], ordered.size)
+    ends = np.minimum.accumulate(starts[::-1])[::-1]
+    return selection(ordered, is_first), selection(ends - places, is_first)
+
+
+def put(a: Any, ind: Any, v: Any) -> None:
+    places, flat = np.ravel(atleast_1d(ind)), a.flatten()
+    values = np.ravel(v)[np.arange(places.size) % np.size(v)] if np.ndim(v) else v
+    flat[places] = values
+    a[...] = flat.reshape(a.shape)
+
+
+def nan_to_num(x: Any, *, nan: float = 0.0) -> Any:
+    x = as_operand(x)
+    if family(x) != "float":
+        return x
+    most = np.finfo(x.dtype).max
+    return np.where(x != x, x.dtype.type(nan), np.clip(x, -most, most))[()]
 
 
 def diff(a: Any, n: int = 1, axis: int = -1) -> Any:
@@ -300,8 +335,10 @@ FUNCTIONS: dict[Any, Any] = {
     np.flatnonzero: flatnonzero,
     np.nonzero: nonzero,
     np.unique: unique,
-    np.ptp: lambda a, axis=None: np.max(a, axis) - np.min(a, axis),
-    np.vdot: lambda a, b: np.dot(np.ravel(a), np.ravel(b)),
+    np.put: put,
+    np.nan_to_num: nan_to_num,
+    np.ptp: lambda a, axis=None: np.max(native(a), axis) - np.min(native(a), axis),
+    np.vdot: lambda a, b: np.dot(np.ravel(native(a)), np.ravel(native(b))),
     np.ndim: lambda a: len(np.shape(a)),
     np.size: lambda a, axis=None: int(np.prod(np.shape(a) if axis is None else np.shape(a)[axis])),
 }

@@ -168,6 +168,10 @@ def isclose(a: Any, b: Any, rtol: float = 1e-05, atol: float = 1e-08) -> Any:
     return (abs(a - b) <= atol + rtol * abs(b)) & np.isfinite(b) | (a == b)
 
 
+def allclose(a: Any, b: Any, rtol: float = 1e-05, atol: float = 1e-08) -> bool:
+    return bool(np.all(isclose(a, b, rtol, atol)))
+
+
 FUNCTIONS: dict[Any, Any] = {
     math.isqrt: isqrt,
     math.gcd: gcd,
