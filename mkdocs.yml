@@ -30,6 +30,8 @@ nav:
   - Reference:
       - reference/python.md
       - reference/python-data.md
+      - reference/python-numpy.md
+      - reference/python-reals.md
       - reference/c.md
       - reference/netlists.md
       - reference/mlir-input.md
