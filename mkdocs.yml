@@ -26,7 +26,7 @@ plugins:
 
 nav:
   - index.md
-  - Guide: [guide/tutorial.md, guide/tables.md, guide/client-server.md, guide/serving.md, guide/checks.md, guide/scaling.md]
+  - Guide: [guide/tutorial.md, guide/tables.md, guide/client-server.md, guide/serving.md, guide/private-lookup.md, guide/checks.md, guide/scaling.md]
   - Reference:
       - reference/python.md
       - reference/python-data.md

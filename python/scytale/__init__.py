@@ -22,7 +22,7 @@ from scytale.support.errors import (
 )
 from scytale.support.parts import import_part
 from scytale.support.version import __version__ as __version__
-from scytale.values.annotations import Bytes, Str, UpTo
+from scytale.values.annotations import Bytes, Str, Table, UpTo
 from scytale.values.prepared import PreparedTable
 
 if TYPE_CHECKING:
@@ -58,7 +58,7 @@ __all__ += ["Bool", "CompiledFunction", "Int", "Secret", "Tensor", "UInt", "comp
 __all__ += ["PreparedTable"]
 __all__ += ["Fixed", "sigmoid"]
 __all__ += ["I8", "I16", "I32", "I64", "U8", "U16", "U32", "U64"]
-__all__ += ["F16", "F32", "F64", "Bytes", "RangeWarning", "Str", "UpTo"]
+__all__ += ["F16", "F32", "F64", "Bytes", "RangeWarning", "Str", "Table", "UpTo"]
 
 # The client's wheel has this file too, so whatever it lacks must be imported only here.
 _LAZY = {

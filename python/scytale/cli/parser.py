@@ -11,7 +11,7 @@ from scytale.support import files
 from scytale.support.errors import ScytaleError, abridge, reporting
 from scytale.values.literals import Value
 from scytale.values.prepared import PreparedTable
-from scytale.values.signature import Port, Record, Signature
+from scytale.values.signature import HashTable, Port, Record, Signature
 from scytale.values.value_files import file_of, read_value
 
 _NEGATIVE_VALUE = re.compile(r"-(?:\.?[0-9][\w.+-]*|(?i:inf|infinity|nan))")
@@ -151,14 +151,17 @@ def positional_values(signature: Signature, texts: Sequence[str]) -> list[Value]
     values = []
     for port, text in zip(signature.parameters, texts, strict=True):
         with reporting(f"argument {port.name}"):
-            values.append(read_value(_unspaced(text), port))
-        _check(port, (), values[-1], text)
+            value = read_value(_unspaced(text), port)
+        values.append(_checked(port, (), value, text))
     return values
 
 
-def _check(argument: Port | Record, index: Sequence[int], value: Value, spelling: str) -> None:
+def _checked(argument: Port | Record, index: Sequence[int], value: Value, spelling: str) -> Value:
+    if isinstance(argument, HashTable):
+        return argument.prepare(value)
     if not isinstance(value, PreparedTable):
         argument.split(index, value, spelling.strip())
+    return value
 
 
 def _unspaced(text: str) -> str:
@@ -178,6 +181,5 @@ def named_values(
         port, index = signature.find(name)
         with reporting(f"argument {name}"):
             value = read_value(spelling, port, len(index))
-        _check(port, index, value, spelling)
-        pairs.append((name, value))
+        pairs.append((name, _checked(port, index, value, spelling)))
     return pairs

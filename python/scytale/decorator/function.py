@@ -30,7 +30,7 @@ from scytale.frontends.python.model.types import TensorType, holds_numbers
 from scytale.frontends.python.source import annotations
 from scytale.frontends.python.source.annotations import Declared
 from scytale.support.errors import ScytaleError
-from scytale.values.signature import Port, Record, Signature, nest
+from scytale.values.signature import HashTable, Port, Record, Signature, nest
 
 _in_original = contextvars.ContextVar("in_original", default=False)
 
@@ -83,7 +83,8 @@ class CompiledFunction(ProgramFunction, Entry):
         """Runs the Python function, on values of the annotated types."""
         signature = Signature(self._name, self.declaration.ports, ())
         # So the function sees what the program would: rounded numbers, and members for names.
-        values = nest(signature.parameters, signature.flatten(self._bind(arguments, named)))
+        pairs = zip(signature.parameters, self._bind(arguments, named), strict=True)
+        values = [_as_encoded(*pair) for pair in pairs]
         token = _in_original.set(True)
         try:
             with lowering.as_circuits_compute():
@@ -129,6 +130,12 @@ def _unpickle(module: str, name: str, detached: DetachedFunction) -> ProgramFunc
         if isinstance(found, CompiledFunction) and found.program.data == detached.program.data:
             return found
     return detached
+
+
+def _as_encoded(argument: Port | Record, value: Any) -> Any:
+    if isinstance(argument, HashTable):
+        return argument.prepare(value)
+    return nest([argument], Signature("", tuple(argument.ports), ()).flatten([value]))[0]
 
 
 def _casts(declared: Declared, outputs: Iterator[Port | Record]) -> Casts:

@@ -18,7 +18,6 @@ from scytale.support.errors import CheckError
 from scytale.values import arrays
 from scytale.values.inputs import calls_of_frame
 from scytale.values.literals import Value
-from scytale.values.prepared import PreparedTable
 
 if TYPE_CHECKING:
     from distributed import Client
@@ -103,7 +102,7 @@ class ProgramFunction(ABC):
         """Like `encrypt`, but larger and quicker to evaluate. See `Interface.encrypt_selectors`."""
         return self.program.encrypt_selectors(key, *values, **named)
 
-    def prepare(self, name: str, value: Any, /) -> PreparedTable:
+    def prepare(self, name: str, value: Any, /) -> Any:
         """Makes a public array argument ready for many calls. See `Program.prepare`."""
         return self.program.prepare(name, value)
 

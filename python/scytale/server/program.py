@@ -15,6 +15,7 @@ from scytale.server.ordering import in_order
 from scytale.server.program_file import ProgramFile
 from scytale.support.errors import CheckError, InputError, reporting
 from scytale.values.prepared import PreparedTable, fingerprint
+from scytale.values.signature import HashTable
 
 Call = tuple[Sequence[Ciphertexts], Named]
 """One call's ciphertext files, and its other values by name."""
@@ -38,14 +39,17 @@ class Program(ProgramFile):
         """See `Interface.encrypt_selectors`."""
         return self.interface.encrypt_selectors(key, *values, **named)
 
-    def prepare(self, name: str, value: Any, /) -> PreparedTable:
+    def prepare(self, name: str, value: Any, /) -> Any:
         """Checks and encodes a public array argument once, for any number of calls and keys.
 
-        `value` is a NumPy array, a list of rows or the path of a .npy file.
+        `value` is a NumPy array, a list of rows or the path of a .npy file, and this returns a
+        `PreparedTable`. For a `Table` it is a dict, and this returns a `PreparedDict`.
         """
         argument, index = self.signature.find(name)
         if index:
             raise InputError(f"only a whole argument can be prepared, not {name}")
+        if isinstance(argument, HashTable):
+            return argument.prepare(value)
         return PreparedTable(argument, value)
 
     def evaluate(self, key: ServerKey | Evaluator, /, *values: Any, **named: Any) -> Any:

@@ -9,6 +9,7 @@ from scytale.support.errors import abridge, count
 
 DATE_WIDTH = 24
 MAX_TEXT_BYTES = 1 << 20
+MAX_TABLE_KEYS = 1 << 22
 
 
 @dataclass(frozen=True)
@@ -60,6 +61,19 @@ class Capacity:
         return f"UpTo[{self.rows}]"
 
 
+@dataclass(frozen=True)
+class TableOf:
+    """`Table[K, V, N]`, with the types as they are written."""
+
+    key: Any
+    value: Any
+    capacity: int
+
+    def __repr__(self) -> str:
+        key, value = (getattr(each, "__name__", each) for each in (self.key, self.value))
+        return f"Table[{key}, {value}, {self.capacity}]"
+
+
 def pack_date(date: datetime.date) -> int:
     """A constant, laid out as an argument is. Each field is a whole number of digits."""
     return date.year << 10 | date.month << 6 | date.day
@@ -82,6 +96,16 @@ class _Capacities:
         return Capacity(int(rows))
 
 
+class _Tables:
+    def __getitem__(self, arguments: tuple[Any, Any, int]) -> TableOf:
+        if not isinstance(arguments, tuple) or len(arguments) != 3:
+            raise TypeError("a table's type is written Table[U32, U64, 1000]")
+        key, value, capacity = arguments
+        if not 1 <= operator.index(capacity) <= MAX_TABLE_KEYS:
+            raise TypeError(f"a Table may hold from 1 to {MAX_TABLE_KEYS:,} keys, not {capacity}")
+        return TableOf(key, value, int(capacity))
+
+
 # A type checker takes a variable as an annotation only if it is Any.
 Str: Any = _Texts(is_text=True)
 """`Str[16]` is a `str` of up to 16 bytes of UTF-8. Its length is as secret as its contents."""
@@ -89,3 +113,5 @@ Bytes: Any = _Texts(is_text=False)
 """`Bytes[16]` is a `bytes` of up to 16."""
 UpTo: Any = _Capacities()
 """`Tensor[[UpTo[1000]], Sale]` has up to 1,000 rows. How many is public, and may differ by call."""
+Table: Any = _Tables()
+"""`Table[U32, U64, 1000]` is a public dict of up to 1,000 keys, for a secret key to be found in."""

@@ -22,6 +22,8 @@ class _Typed(Protocol):
     @property
     def width(self) -> int: ...
     @property
+    def signedness(self) -> str: ...
+    @property
     def reads_signed(self) -> bool: ...
 
 
@@ -94,6 +96,13 @@ def _from_array(array: Any) -> Any:
         # With a finer unit, `tolist` gives integers.
         return array.astype("datetime64[us]").tolist()
     return from_python(array.tolist()) if kind == "O" else array.tolist()
+
+
+def from_bytes(port: _Typed, data: bytes) -> list[int]:
+    """The elements of a port, from the little-endian bytes of each."""
+    size, sign = (port.width + 7) // 8, (port.signedness == "signed") << (port.width - 1)
+    patterns = (int.from_bytes(data[at : at + size], "little") for at in range(0, len(data), size))
+    return [(pattern ^ sign) - sign for pattern in patterns]
 
 
 def integer_dtype(width: int, *, signed: bool) -> str:

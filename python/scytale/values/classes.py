@@ -12,6 +12,8 @@ TUPLE = "tuple"
 DICT = "dict"
 STRUCTURED = "numpy.void"
 """The type names of the records that have no class of their own."""
+TABLE = "scytale.Table"
+"""That of a `Table`, before its capacity in brackets."""
 
 _Key = tuple[str, tuple[str, ...]]
 _registered: dict[_Key, Any] = {}

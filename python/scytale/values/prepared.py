@@ -12,7 +12,16 @@ from scytale import _runtime
 from scytale.support.errors import InputError, abridge, reporting
 from scytale.values import arrays
 from scytale.values.encodings import Float
-from scytale.values.signature import Port, Record, Signature, group, label, nest
+from scytale.values.signature import (
+    HashTable,
+    Port,
+    Record,
+    Signature,
+    group,
+    integers_of,
+    label,
+    nest,
+)
 
 Elements = Sequence[int] | Sequence[_runtime.PublicArray]
 """Those of one port: integers, or one array of them all."""
@@ -113,6 +122,9 @@ class PreparedTable:
 
 def shares(argument: Port | Record, index: Sequence[int], value: Any) -> list[Elements]:
     """Checks what is given for the piece at `index`, and returns each port's elements."""
+    if isinstance(argument, HashTable):
+        pairs = zip(argument.ports, argument.whole_arrays(value), strict=True)
+        return [[array] if port.shape else integers_of(port, array) for port, array in pairs]
     if not index and not argument.secret:
         if argument.layout.shape and _is_large_array(value):
             value = PreparedTable(argument, value)
@@ -134,10 +146,7 @@ def listed(port: Port, elements: Sequence[Any]) -> Sequence[Any]:
     """The same elements, with a whole array as its integers."""
     if (array := _whole_array(elements)) is None:
         return elements
-    data, size = array.read(0, len(array)), _element_bytes(port)
-    sign = (port.signedness == "signed") << (port.width - 1)
-    patterns = (int.from_bytes(data[at : at + size], "little") for at in range(0, len(data), size))
-    return [(pattern ^ sign) - sign for pattern in patterns]
+    return integers_of(port, array)
 
 
 def fingerprint(port: Port, elements: Sequence[Any]) -> Sequence[Any]:

@@ -12,16 +12,20 @@ import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from scytale import _runtime
 from scytale.support.errors import InputError, RangeWarning, abridge, count, reporting
-from scytale.values import arrays, results
+from scytale.values import arrays, classes, results
 from scytale.values.encodings import Encoding, RowCount
 from scytale.values.layout import Layout
 from scytale.values.literals import Value
 
+if TYPE_CHECKING:
+    from scytale.values.hash_table import PreparedDict
+
 _MADE_UP_NAME = re.compile(r"result[0-9]*\b")
+_TABLE_NAME = re.compile(re.escape(classes.TABLE) + r"\[[0-9]{1,9}\]")
 _PIECE = re.compile(r"\s*%?((?:[^\[\]]|\[\](?=[\[{]))*?)\s*((?:\[\s*[0-9]{1,18}\s*\]\s*)*)")
 
 
@@ -168,9 +172,38 @@ class Record:
         return [(port, Encoded(elements, port.piece(index).shape)) for port, elements in shares]
 
 
+class HashTable(Record):
+    """A `Table`, whose value is a dict."""
+
+    @property
+    def capacity(self) -> int:
+        return int(self.ports[0].records[0].removeprefix(classes.TABLE).strip("[]"))
+
+    def describe_type(self) -> str:
+        key, value = self._module().entry_types(self.ports)
+        return f"Table[{key}, {value}, {self.capacity}]"
+
+    def prepare(self, value: Any) -> "PreparedDict":
+        kind: type[PreparedDict] = self._module().PreparedDict
+        is_ready = isinstance(value, kind)
+        return value if is_ready else kind(self.name, self.ports, self.capacity, value)
+
+    def whole_arrays(self, value: Any) -> list[_runtime.PublicArray]:
+        """Those of its ports."""
+        return self.prepare(value).arrays_for(self.name, self.ports)
+
+    @staticmethod
+    def _module() -> Any:
+        from scytale.values import hash_table  # imports NumPy, which is slow
+
+        return hash_table
+
+
 def _encode(
     argument: Port | Record, index: Sequence[int], value: Value, spelling: str | None = None
 ) -> list[list[int]]:
+    if isinstance(argument, HashTable):
+        return list(map(integers_of, argument.ports, argument.whole_arrays(value)))
     with reporting():
         given = arrays.from_python(value)
         name = label(argument.name, index)
@@ -185,11 +218,16 @@ def group(ports: Sequence[Port]) -> list[Port | Record]:
     """Puts the fields of each struct together."""
     rest = iter(ports)
     return [
-        Record(name, type_, list(itertools.islice(rest, size)))
+        _record(name, type_, list(itertools.islice(rest, size)))
         if size > 1 or Layout.of(type_).leaf.kind == "record"
         else next(rest)
         for name, type_, size in _runtime.Type.group([port.to_runtime() for port in ports])
     ]
+
+
+def _record(name: str, type_: _runtime.Type, ports: Sequence[Port]) -> Record:
+    is_table = _TABLE_NAME.fullmatch(Layout.of(type_).name or "")
+    return (HashTable if is_table else Record)(name, type_, ports)
 
 
 class Results(list[Value]):
@@ -315,6 +353,10 @@ class Signature:
         self.check_count(len(values))
         pairs = zip(self.parameters, values, strict=True)
         return [elements for each, value in pairs for elements in _encode(each, (), value)]
+
+
+def integers_of(port: Port, array: _runtime.PublicArray) -> list[int]:
+    return arrays.from_bytes(port, array.read(0, len(array)))
 
 
 def is_named(result: str) -> bool:

@@ -13,7 +13,7 @@ from scytale.frontends import mlir_ports
 from scytale.frontends.python.emission.builder import spell
 from scytale.frontends.python.emission.context import Context
 from scytale.frontends.python.interpreter import calls
-from scytale.frontends.python.library import ports
+from scytale.frontends.python.library import hash_tables, ports
 from scytale.frontends.python.model import formats, schema
 from scytale.frontends.python.model.kinds import Kind
 from scytale.frontends.python.model.refusal import Refusal, TooLarge
@@ -117,7 +117,11 @@ def _lower(
                 argument = cx.builder.fresh()
                 headings.append(_argument_heading(cx, argument, carrier))
                 held.append(_from_port(cx, argument, carrier))
-            arguments[parameter.name] = ports.decode(cx, parameter.type, iter(held))
+            arguments[parameter.name] = (
+                hash_tables.decode(cx, parameter.type, held)
+                if isinstance(parameter.type, schema.TableType)
+                else ports.decode(cx, parameter.type, iter(held))
+            )
     value = calls.run_function(cx, closure, arguments)
     if value is None or (isinstance(value, tuple) and not value):
         raise Refusal(f"{name} returns nothing; a compiled function must return its results")

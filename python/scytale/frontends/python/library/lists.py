@@ -269,6 +269,11 @@ def contains(cx: Context, container: Value, value: Value) -> Value:
     if own := objects.method(cx, classes.lift(container), "__contains__"):
         return operators.truth(cx, cx.call(own, [value], {}))
     if arrays.is_array(container):
+        known = arrays.contents(cx, arrays.view(cx, container)).values
+        if known is not None and isinstance(value, Scalar):
+            keys = known.ravel().tolist()
+            if lookups.pays_to_hash(keys, value):
+                return lookups.contains(cx, keys, value)
         equals = operators.apply(cx, ast.Eq, container, objects.present(cx, value))
         return operators.truth(cx, reductions.any_(cx, equals))
     if isinstance(container, range) and container.step == 1 and scalars.is_scalar(value):

@@ -132,7 +132,7 @@ def encode(cx: Context, declared: Declared, value: Value) -> list[Value]:
             raise Refusal(f"expected a tuple of {len(declared)}, not {describe(value)}")
         return [x for pair in zip(declared, value, strict=True) for x in encode(cx, *pair)]
     if isinstance(declared, RecordType):
-        pairs = zip(declared.fields, _field_values(cx, declared, value), strict=True)
+        pairs = zip(declared.fields, field_values(cx, declared, value), strict=True)
         return [x for field, part in pairs for x in encode(cx, field.type, part)]
     is_tensor = isinstance(declared, TensorType)
     if is_tensor and (declared.is_bounded or not holds_numbers(declared) or _varies(cx, value)):
@@ -152,7 +152,7 @@ def _varies(cx: Context, value: Value) -> bool:
     return masks.is_selection(value) or isinstance(sequences.held(cx, value), sequences.Varying)
 
 
-def _field_values(cx: Context, declared: RecordType, value: Value) -> Sequence[Value]:
+def field_values(cx: Context, declared: RecordType, value: Value) -> Sequence[Value]:
     names, cls = [field.name for field in declared.fields], objects.python_type(value)
     if isinstance(value, tuple) and len(value) == len(names):
         return value
@@ -213,7 +213,7 @@ def convert(cx: Context, declared: Declared | None, value: Value) -> Value:
         return tuple(
             convert(cx, *pair) for pair in zip(declared, objects.present(cx, value), strict=True)
         )
-    if declared is None:
+    if declared is None or isinstance(declared, schema.TableType):
         return value
     if schema.is_bounded(declared) and not holds_numbers(declared):
         rows = iteration.rounds(cx, value)

@@ -3,6 +3,7 @@
 import dataclasses
 import datetime
 import enum
+import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple, TypeAlias
@@ -10,12 +11,13 @@ from typing import Any, Literal, NamedTuple, TypeAlias
 import numpy as np
 
 from scytale.frontends.python.model import formats
-from scytale.frontends.python.model.integers import IntegerType, from_dtype
+from scytale.frontends.python.model.integers import BOOL, IntegerType, from_dtype
 from scytale.frontends.python.model.kinds import Interval
 from scytale.frontends.python.model.types import TensorType, holds_numbers
 from scytale.values import classes, encodings
 from scytale.values.annotations import DATE_WIDTH, TextType
 from scytale.values.fixed import FixedType
+from scytale.values.perfect_hash import slot_bits
 from scytale.values.signature import Port
 
 BYTE = IntegerType(8, signed=False)
@@ -50,6 +52,33 @@ class RecordType:
     @property
     def name(self) -> str:
         return classes.STRUCTURED if self.is_structured else self.cls.__name__
+
+
+@dataclass(frozen=True, repr=False)
+class TableType(RecordType):
+    """A dict, as the arrays of `values.hash_table`."""
+
+    key: Declared
+    value: Declared
+    capacity: int
+
+    @classmethod
+    def of(cls, key: Declared, value: Declared, capacity: int) -> "TableType":
+        index = IntegerType(slot_bits(capacity), signed=False)
+        ports = (carrier.port for carrier in carriers("", key, secret=False))
+        key_bytes = sum((port.width + 7) // 8 * math.prod(port.shape) for port in ports)
+        slot = RecordType(tuple, (Field("used", BOOL), Field("key", key), Field("value", value)))
+        fields = (
+            Field("size", ROW_COUNT),
+            Field("weights", TensorType((key_bytes,), IntegerType(64, signed=False))),
+            Field("displacements", TensorType((1 << index.width,), index)),
+            Field("slots", TensorType((1 << index.width,), slot)),
+        )
+        return cls(dict, fields, key, value, capacity)
+
+    @property
+    def name(self) -> str:
+        return f"{classes.TABLE}[{self.capacity}]"
 
 
 def name_of(declared: Declared) -> str:
@@ -163,6 +192,8 @@ def cast(declared: Declared, value: Any) -> Any:
         if not isinstance(value, tuple) or len(value) != len(declared):
             raise TypeError(f"expected a tuple of {len(declared)}")
         return tuple(map(cast, declared, value))
+    if isinstance(declared, TableType):
+        return {key: cast(declared.value, each) for key, each in value.items()}
     if isinstance(declared, TensorType):
         return _cast_tensor(declared, value)
     if isinstance(declared, RecordType):

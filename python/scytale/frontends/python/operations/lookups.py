@@ -11,6 +11,7 @@ from scytale.frontends.python.model.symbols import SYMBOLS, Array, Record, Scala
 from scytale.frontends.python.operations import (
     arrays,
     columns,
+    hashing,
     merging,
     objects,
     operators,
@@ -23,11 +24,16 @@ from scytale.frontends.python.operations.sequences import Truth
 
 # A key with at most so many possible values, or so many for each entry, indexes a table.
 _MAX_TABLE, _MAX_TABLE_PER_ENTRY = 256, 16
+# In a set of so many constants, a hash is cheaper than a comparison with each. A dict gains
+# sooner, since it would have to bootstrap each comparison.
+_LEAST_HASHED_INTEGERS, _LEAST_HASHED_OTHERS = 1536, 384
 
 
 def contains(cx: Context, keys: Sequence[Value], key: Value) -> Truth:
     """`key in keys`"""
     keys, key = _as_integers(keys, key)
+    if pays_to_hash(keys, key) and (hashed := hashing.among_constants(cx, keys, key)):
+        return hashed.is_found
     if len(keys) > packing.LONG:
         return operators.truth(cx, reductions.any_(cx, _matches(cx, keys, key)))
     return sequences.any_of(cx, [equal(cx, key, each) for each in keys])
@@ -49,6 +55,11 @@ def get(
             found = merging.choose(cx, at, [x in table for x in every])
             value = merging.choose(cx, at, [table.get(x, values[0]) for x in every])
             return sequences.as_truth(cx, found), merging.usable(value, "this value")
+    if len(keys) > packing.LONG and (hashed := hashing.among_constants(cx, keys, key)):
+        # A client can read the results of a call that has failed, so a missing key has one slot.
+        slot = merging.either(cx, hashed.is_found, scalars.to_int(cx, hashed.slot), 0, "this slot")
+        value = merging.choose(cx, slot, [values[place] for place in hashed.places])
+        return hashed.is_found, merging.usable(value, "this value")
     return pick(cx, _matches(cx, keys, key), values)
 
 
@@ -65,6 +76,14 @@ def pick(cx: Context, hits: Array, values: Sequence[Value]) -> tuple[Truth, Valu
 
 def equal(cx: Context, a: Value, b: Value) -> Truth:
     return operators.truth(cx, operators.apply(cx, ast.Eq, a, b))
+
+
+def pays_to_hash(keys: Sequence[Value], key: Value) -> bool:
+    """For a set. Comparisons with keys that are dense in their range share nearly all work."""
+    if not isinstance(key, Scalar):
+        return len(keys) >= _LEAST_HASHED_OTHERS
+    span = key.kind.span
+    return _LEAST_HASHED_INTEGERS <= len(keys) < (span.high - span.low) // _MAX_TABLE_PER_ENTRY
 
 
 def _as_integers(keys: Sequence[Value], key: Value) -> tuple[Sequence[Value], Value]:

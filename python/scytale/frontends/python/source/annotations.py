@@ -26,7 +26,8 @@ from scytale.frontends.python.model.types import TensorType
 from scytale.frontends.python.source import definitions, syntax
 from scytale.support.errors import abridge
 from scytale.values import classes as registry
-from scytale.values.annotations import TextType
+from scytale.values.annotations import TableOf, TextType
+from scytale.values.encodings import Float
 from scytale.values.signature import Port
 
 _ADVICE: dict[Any, str] = {
@@ -79,7 +80,7 @@ def read(function: FunctionType, scope: Mapping[str, Any]) -> Declaration:
             reader = _Reader(function.__globals__, scope)
             if name == "return":
                 return reader.results(written[name]), False
-            return reader.interpret(written[name], is_whole=True)
+            return reader.argument(written[name])
 
     parameters = []
     for argument in syntax.parameters(node):
@@ -119,6 +120,21 @@ class _Reader:
             return self._evaluated(attempt(eval, annotation, self.names, dict(self.scope)))
         return annotation
 
+    def argument(self, annotation: Any) -> tuple[Declared, bool]:
+        table = self._evaluated(annotation)
+        if not isinstance(table, TableOf):
+            return self.interpret(annotation, is_whole=True)
+        key, value = self.interpret(table.key), self.interpret(table.value)
+        of_key, of_value = (schema.carriers("", x, secret=is_all) for x, is_all in (key, value))
+        if any(carrier.port.secret for carrier in (*of_key, *of_value)):
+            raise Refusal("a Table is public, so its keys and values cannot be Secret")
+        for port, leaf in of_key:
+            if isinstance(port.encoding, Float):
+                raise Refusal("a float cannot be the key of a Table, since 0.0 equals -0.0")
+            if None in port.path or (port.encoding and port.shape != schema.storage(leaf)[1]):
+                raise Refusal("an array in the key of a Table must be of integers")
+        return schema.TableType.of(key[0], value[0], table.capacity), False
+
     def results(self, annotation: Any) -> Declared:
         """A plain tuple is several results."""
         annotation = self._evaluated(annotation)
@@ -147,6 +163,8 @@ class _Reader:
         return self._named(annotation), False
 
     def _named(self, annotation: Any) -> Declared:
+        if isinstance(annotation, TableOf):
+            raise Refusal("only a whole public argument can be a Table")
         if isinstance(annotation, np.dtype) and (found := schema.of_dtype(annotation)):
             return found
         if number := types.as_integer_type(annotation) or formats.as_real_type(annotation):
