@@ -4,11 +4,12 @@ import argparse
 import sys
 from collections.abc import Callable
 from contextlib import closing
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 from benchmarks.applications import APPLICATIONS
-from benchmarks.harness import chart, headline, tables
+from benchmarks.harness import chart, headline, tables, whole_arrays
 from benchmarks.harness.cluster import race_workers
 from benchmarks.harness.contestants import contestants
 from benchmarks.harness.nominal import race_release
@@ -17,6 +18,7 @@ from benchmarks.harness.results import NOMINAL, BenchError, Race, Results, proce
 from benchmarks.harness.rotation import race_rotations
 from benchmarks.harness.server import Servers
 from benchmarks.operations import OPERATIONS
+from benchmarks.workloads import FAMILY, WORKLOADS
 from devtools.paths import ROOT
 from devtools.process import DevError, core_count, say
 from scytale import ScytaleError
@@ -92,11 +94,18 @@ def _plan(
         if given.against is None or contestant.name in ("scytale", *given.against)
     ]
     programs = {benchmark.name: benchmark for benchmark in (*OPERATIONS, *APPLICATIONS)}
+    brief = replace(effort, patience=given.patience or whole_arrays.PATIENCE)
     races: dict[tuple[str, str], Callable[[], Race]] = {
         ("rotation", "rotation"): partial(race_rotations, given.params or "default"),
         **{
             (name, benchmark.family): partial(race, benchmark, field, servers, effort)
             for name, benchmark in programs.items()
+        },
+        **{
+            (each.benchmark.name, FAMILY): partial(
+                whole_arrays.race_workload, each, field, servers, brief
+            )
+            for each in WORKLOADS
         },
         ("cluster_rows", "cluster"): partial(race_workers, programs["multiply_16"], _ROWS, effort),
         ("cluster_aes", "cluster"): partial(race_workers, programs["aes"], 1, effort),

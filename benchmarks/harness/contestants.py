@@ -21,6 +21,7 @@ Form = Literal["fresh", "digits", "selectors"]
 
 _PAPER = {"multiply", "sort2", "sort5"}
 _ARITHMETIC = {"add", "compare_and_swap", "greater_than", "multiply", "sort2"}
+_SAMPLES = {"dot", "match", "read", "total"}
 
 
 @dataclass(frozen=True)
@@ -58,7 +59,7 @@ def _scytale(benchmark: Benchmark, folder: Path, form: Form = "fresh", **options
     chosen = options.get("params", "auto")
     parameters = program.parameters.name if is_set_name(chosen) else chosen
     command = (sys.executable, "-m", "benchmarks.harness.scytale_server", parameters)
-    job = {"program": str(path), "form": form}
+    job = {"program": str(path), "form": form, "source": str(benchmark.source)}
     predictable = program if form == "fresh" else None
     return Entry(command, program.parameters.name, seconds, predictable, job)
 
@@ -90,7 +91,16 @@ def contestants(**options: Any) -> list[Contestant]:
         Contestant(
             "tfhe-rs",
             _library("MESSAGE_2_CARRY_2_KS_PBS_TUNIFORM_2M128", "tfhe-rs"),
-            {*_ARITHMETIC, "aes", "auction", "divide", "member", "population_count", "sort5"},
+            {
+                *_ARITHMETIC,
+                "aes",
+                "auction",
+                "divide",
+                "member",
+                "population_count",
+                "sort5",
+                *_SAMPLES,
+            },
         ),
         Contestant("heir-1", partial(_heir, "1"), {*_ARITHMETIC, "sort5"}),
         Contestant("heir-2", partial(_heir, "2"), {*_ARITHMETIC, "sort5"}),

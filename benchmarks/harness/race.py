@@ -12,19 +12,19 @@ from benchmarks.harness.contestants import Contestant, Entry
 from benchmarks.harness.results import BenchError, Outcome, Race
 from benchmarks.harness.server import Server, Servers, flatten
 
-_LEAST_RUNS = 3
-
 
 @dataclass(frozen=True)
 class Effort:
     threads: Sequence[int]
     repeat: int
     patience: float
-    """Seconds after which a contestant's runs on one thread count stop, once there are three."""
+    """Seconds after which a contestant's runs on one thread count stop, once there are enough."""
+    least_runs: int = 3
 
     def wants_more(self, outcome: Outcome, threads: int) -> bool:
         times = outcome.seconds.get(threads, [])
-        return len(times) < self.repeat and (len(times) < _LEAST_RUNS or sum(times) < self.patience)
+        is_too_few = len(times) < self.least_runs or sum(times) < self.patience
+        return len(times) < self.repeat and is_too_few
 
 
 def race(

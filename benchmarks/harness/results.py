@@ -29,6 +29,10 @@ class Outcome:
     peak_bytes: int | None = None
     key_bytes: int | None = None
     compile_seconds: float | None = None
+    ceiling_seconds: float | None = None
+    """The most nominal seconds that it should take."""
+    scaled_by: float | None = None
+    """If it ran only a sample, what its time and its rotations have been multiplied by."""
 
     def median(self, threads: int) -> float | None:
         times = self.seconds.get(threads)

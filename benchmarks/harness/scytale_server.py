@@ -2,9 +2,10 @@
 
 import json
 import sys
+from pathlib import Path
 from typing import Any
 
-from benchmarks.harness.server import flatten
+from benchmarks import workloads
 from scytale import ClientKey, Program
 
 
@@ -15,12 +16,17 @@ def _answer(client: ClientKey, job: dict[str, Any]) -> dict[str, Any]:
         "digits": program.encrypt_digits,
         "selectors": program.encrypt_selectors,
     }[job["form"]]
-    arguments = encrypt(client, *job["arguments"])
+    is_workload = job["family"] == workloads.FAMILY
+    values = job["arguments"]
+    values = workloads.draw(Path(job["source"]), *values) if is_workload else values
+    given = list(zip(program.signature.parameters, values, strict=True))
+    arguments = encrypt(client, *(value for each, value in given if each.secret))
+    public = [(each.name, value) for each, value in given if not each.secret]
     server = client.server_key().with_threads(job["threads"])
-    (results,) = program.evaluate_calls(server, [([arguments], [])])
+    (results,) = program.evaluate_calls(server, [([arguments], public)])
     report = server.report()
     return {
-        "words": flatten(client.decrypt_to_lists(results, unsigned=True)),
+        "words": workloads.to_words(client.decrypt_to_lists(results, unsigned=not is_workload)),
         "seconds": report["evaluate_seconds"],
         "blind_rotations": report["blind_rotations"],
         "external_products": report["external_products"],

@@ -40,6 +40,8 @@ def race_table(results: Results, program: str) -> str:
 
 def _facts(race: Race) -> Iterator[tuple[str, list[str]]]:
     outcomes = race.values()
+    yield "Ceiling", [_figure(outcome.ceiling_seconds) for outcome in outcomes]
+    yield "Scaled by", [_figure(outcome.scaled_by) for outcome in outcomes]
     yield "Predicted", [_predictions(outcome) for outcome in outcomes]
     yield "Rotations", [_count(outcome.blind_rotations) for outcome in outcomes]
     yield "Products", [_count(outcome.external_products) for outcome in outcomes]

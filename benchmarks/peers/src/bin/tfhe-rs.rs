@@ -1,8 +1,10 @@
 //! The benchmarks on tfhe-rs's integer API, with its default parameters.
 
 use rayon::ThreadPool;
+use rayon::prelude::*;
 use scytale_peers::{Answer, Job, measure_tfhe, serve};
 use tfhe::integer::prelude::*;
+use tfhe::integer::server_key::{KVStore, MatchValues};
 use tfhe::integer::{ClientKey, CompressedServerKey, RadixCiphertext, ServerKey};
 use tfhe::shortint;
 use tfhe::shortint::parameters::PARAM_MESSAGE_2_CARRY_2_KS_PBS_TUNIFORM_2M128;
@@ -18,6 +20,9 @@ fn main() {
     serve(compressed, |job, pool| {
         if job.family == "aes" {
             return aes(client.as_ref(), server.as_ref(), job, &pool);
+        }
+        if let Some(answer) = sample(&client, &server, job, &pool) {
+            return answer;
         }
         let encrypt = |&word: &u64| client.encrypt_radix(word, job.width / BITS_PER_BLOCK);
         let arguments = job.words.iter().map(encrypt).collect();
@@ -51,6 +56,76 @@ fn evaluate(key: &ServerKey, family: &str, words: Vec<RadixCiphertext>) -> Vec<R
         }
         _ => panic!("there is no {family} of {} words", words.len()),
     }
+}
+
+/// The families that stand for a part of a workload, and have public words too.
+fn sample(client: &ClientKey, key: &ServerKey, job: &Job, pool: &ThreadPool) -> Option<Answer> {
+    /// What the whole workload's index, sum and scores need.
+    const INDEX_BITS: usize = 9;
+    const TOTAL_BITS: usize = 30;
+    const SCORE_BITS: usize = 23;
+
+    let blocks = |bits: usize| bits.div_ceil(BITS_PER_BLOCK);
+    let encrypt = |word: u64, bits| client.encrypt_radix(word, blocks(bits));
+    let widened = |words: &[u64], bits| -> Vec<_> {
+        let more = blocks(bits) - blocks(job.width);
+        let widen =
+            |&word| key.extend_radix_with_trivial_zero_blocks_msb(&encrypt(word, job.width), more);
+        words.iter().map(widen).collect()
+    };
+    let sum = |terms| {
+        key.unchecked_sum_ciphertexts_vec_parallelized(terms)
+            .expect("there are terms")
+    };
+    let decrypt = |word: RadixCiphertext| vec![client.decrypt_radix(&word)];
+    Some(match (job.family.as_str(), job.words.as_slice()) {
+        ("read", [words @ .., index]) => {
+            let mut store = KVStore::new();
+            for (position, &word) in (0u16..).zip(words) {
+                store.insert(position, encrypt(word, job.width));
+            }
+            let index = encrypt(*index, INDEX_BITS);
+            measure_tfhe(pool, || key.kv_store_get(&store, &index).0, decrypt)
+        }
+        ("total", words) => {
+            let terms = widened(words, TOTAL_BITS);
+            measure_tfhe(pool, || sum(terms), decrypt)
+        }
+        ("dot", words) => {
+            let (values, weights) = words.split_at(words.len() / 2);
+            let values = widened(values, SCORE_BITS);
+            let product = |(value, &weight)| key.scalar_mul_parallelized(value, weight);
+            measure_tfhe(
+                pool,
+                || sum(values.par_iter().zip(weights).map(product).collect()),
+                decrypt,
+            )
+        }
+        ("match", &[bits, halves, wanted, ref rows @ ..]) => {
+            let join = |value: &[u64]| {
+                value
+                    .iter()
+                    .rfold(0, |high, &low| high << 16 | u128::from(low))
+            };
+            let rows = rows
+                .chunks(1 + halves as usize)
+                .map(|row| (row[0].into(), join(&row[1..])));
+            let rows = MatchValues::new(rows.collect()).expect("the keys are distinct");
+            let wanted = encrypt(wanted, bits as usize);
+            let split = |word: RadixCiphertext| {
+                let value: u128 = client.decrypt_radix(&word);
+                (0..halves)
+                    .map(|half| u64::from((value >> (16 * half)) as u16))
+                    .collect()
+            };
+            measure_tfhe(
+                pool,
+                || key.match_value_parallelized(&wanted, &rows).0,
+                split,
+            )
+        }
+        _ => return None,
+    })
 }
 
 fn bubble_sort(key: &ServerKey, mut words: Vec<RadixCiphertext>) -> Vec<RadixCiphertext> {
