@@ -11,6 +11,7 @@ import functools
 import hashlib
 import operator
 import re
+import runpy
 import statistics
 import struct
 from dataclasses import InitVar, dataclass, field
@@ -439,6 +440,14 @@ def recursion_that_can_fail(xs: Secret[Tensor[[5], U2]]):
 @pytest.mark.parametrize("function", PROGRAMS, ids=lambda function: function.__name__)
 def test_agrees(function):
     assert None in assert_agrees(function)
+
+
+def test_a_match_with_many_cases(tmp_path):
+    cases = "".join(f"  case {n}: y = {n * n % 251}\n" for n in range(250))
+    heading = "from scytale import U8, Secret, compile\n@compile\ndef f(x: Secret[U8]):\n"
+    (tmp_path / "long.py").write_text(f"{heading} y = 7\n match x:\n{cases} return y")
+    function = runpy.run_path(str(tmp_path / "long.py"))["f"]
+    assert function.map([[0], [20], [249], [250]], simulate=True) == [0, 149, 4, 7]
 
 
 def test_a_repeated_call_is_lowered_once():

@@ -66,7 +66,7 @@ def building(a: Secret[Str[3]], b: Secret[Str[2]], n: Secret[U2]):
 
 
 @program
-def parts(s: Secret[Str[5]]):
+def parts(s: Secret[Str[4]]):
     replaced = s.replace("a", "b"), s.replace("aa", "é!"), s.replace("é", "")
     trimmed = s.removeprefix("a"), s.removesuffix("é"), s.strip("a ")
     return s.partition("a"), s.rpartition("ab"), replaced, trimmed, s.split("a", 2)
@@ -98,6 +98,12 @@ def lists_of_text(words: Secret[Tensor[[4], Str[2]]], word: Secret[Str[2]]):
 def case_of_bytes(b: Secret[Bytes[4]], x: Secret[U8]):
     tests = b.isalpha(), b.isdigit(), b.isspace(), b.islower(), b.isupper(), b.isalnum()
     return b.lower(), b.upper(), b.swapcase(), b.title(), b.strip(), b.split(), tests, x in b
+
+
+@program
+def a_long_range_over_a_text(b: Secret[Bytes[210]]):
+    mirrored = sum(b[at] == b[-1 - at] for at in range(len(b) // 2))
+    return mirrored, bytes(b[:3]).translate(bytes.maketrans(b"a\0", b"bc"))
 
 
 @ascii_program

@@ -51,6 +51,8 @@ from scytale.frontends.python.operations import (
 from scytale.frontends.python.operations.sequences import Truth
 
 _MAX_WRITTEN_OUT = 4096
+# The compiler takes a secret count up to this. A longer range over a text visits every place.
+_MAX_SECRET_ROUNDS = 100
 
 
 def rounds(cx: Context, iterable: Value) -> Rounds:
@@ -145,7 +147,21 @@ def range_(cx: Context, first: Value, stop: Value = None, step: Value = 1, /) ->
         name = scalars.resize(cx, value.name, value.kind.carrier, kind.carrier)
         return Scalar(name, kind, formula=value.formula)
 
+    most = scalars.kind_of(count).span.high
+    if (
+        isinstance(count, Scalar)
+        and _MAX_SECRET_ROUNDS < most <= MAX_ELEMENTS
+        and _follows_length(cx, length)
+    ):
+        return Rounds(most, item, is_iterator=False, length=count)
     return Rounds(count, item, is_iterator=False)
+
+
+def _follows_length(cx: Context, value: Value, depth: int = 8) -> bool:
+    if not isinstance(value, Scalar):
+        return False
+    operands = value.formula[1:] if value.formula and depth else ()
+    return value.name in cx.lengths or any(_follows_length(cx, x, depth - 1) for x in operands)
 
 
 def transform(inner: Rounds, item: Callable[[int | Scalar], Value]) -> Rounds:

@@ -63,6 +63,8 @@ class Context:
         self.can_unroll = False
         """Whether a refusal now would only make an enclosing loop unroll."""
         self.call_depth = 0
+        self.lengths: set[str] = set()
+        """The values that are the lengths of texts, which may be secret but have a capacity."""
         self.recursions: dict[Hashable, Any] = {}
         """What is remembered for each recursive function that is running."""
         self.warnings: dict[Position, str] = {}

@@ -36,7 +36,7 @@ from scytale.frontends.python.operations import (
 from scytale.frontends.python.source import syntax
 
 # The compiler limits how deep regions nest.
-_MAX_NESTED_RETURNS = 24
+_MAX_NESTED = 24
 NO_RESULT = Unusable("is None on some path, and a program must give a result on all")
 """Only a helper may return None."""
 
@@ -45,7 +45,7 @@ def run_body(cx: Context, body: Sequence[ast.stmt], depth: int = 0) -> Value:
     """Runs the rest of a function, and gives what it returns."""
     path, flow = cx.state.path, Flow()
     for number, node in enumerate(body):
-        is_nestable = not flow.returns and depth < _MAX_NESTED_RETURNS and syntax.may_leave(node)
+        is_nestable = not flow.returns and depth < _MAX_NESTED and syntax.may_leave(node)
         if is_nestable and isinstance(node, ast.Match):
             node = patterns.first_case(cx, node)
         if is_nestable and isinstance(node, ast.If) and syntax.always_returns(node.body):
@@ -123,7 +123,7 @@ def _execute(cx: Context, node: ast.stmt) -> Flow | None:
             for target in targets:
                 _delete(cx, target)
         case ast.Match():
-            return _if(cx, patterns.first_case(cx, node))
+            return _if(cx, patterns.first_case(cx, node), is_flat=len(node.cases) > _MAX_NESTED)
         case ast.Assert(condition):
             test = expressions.test(cx, condition)
             if test is not True:
@@ -172,11 +172,11 @@ def _delete(cx: Context, target: ast.expr) -> None:
             raise Refusal("only names and items can be deleted")
 
 
-def _if(cx: Context, node: ast.If) -> Flow | None:
+def _if(cx: Context, node: ast.If, *, is_flat: bool = False) -> Flow | None:
     test = expressions.test(cx, node.test)
     if not isinstance(test, Scalar):
         return _run(cx, node.body if test else node.orelse)
-    if not syntax.may_leave(node):
+    if not is_flat and not syntax.may_leave(node):
 
         def side(body: Sequence[ast.stmt]) -> None:
             _run(cx, body)

@@ -19,7 +19,7 @@ from scytale.values.fixed import FixedNumber, FixedType
 
 _BUILTINS = (
     *(ascii, bin, bytes, callable, chr, complex, float, format, hex, issubclass, oct, ord),
-    *(repr, round, slice, str),
+    *(repr, round, slice, str, str.maketrans, bytes.maketrans),
 )
 PACKAGES = (
     *("base64", "binascii", "calendar", "cmath", "colorsys", "datetime", "decimal", "fractions"),

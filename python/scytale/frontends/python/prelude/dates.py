@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import calendar
 import datetime
+import itertools
 import operator
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -19,8 +21,12 @@ FIRST, LAST = pack_date(datetime.date.min), pack_date(datetime.date.max)
 _LAST_ORDINAL = datetime.date.max.toordinal()
 _MOST_DAYS = datetime.timedelta.max.days
 _MONTH_LENGTHS = (0, 31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31)
-# Years start in March here, so that a leap day is the last of its year.
-_DAYS_SINCE_MARCH = (0, 306, 337, 0, 31, 61, 92, 122, 153, 184, 214, 245, 275)
+_DAYS_BEFORE_MONTH = (0, *itertools.accumulate(_MONTH_LENGTHS))
+# A table of the years needs no bootstrap, and dividing by 100 needs several.
+_IS_LEAP = np.array([calendar.isleap(year) for year in range(datetime.MAXYEAR + 1)])
+_DAYS_BEFORE_YEAR = np.append([0, 0], np.cumsum(365 + _IS_LEAP[1:-1])).astype(np.uint32)
+_WEEKDAY_BEFORE_YEAR = ((_DAYS_BEFORE_YEAR + 6) % 7).astype(np.uint8)
+# These start in March, so that a leap day is the last of its year.
 _MONTHS_AND_DAYS = tuple(
     pack_date(datetime.date(2003, 3, 1) + datetime.timedelta(n)) % 1024 for n in range(366)
 )
@@ -89,18 +95,16 @@ class Date(_Ordered):
     def day(self) -> Any:
         return assume(self._packed & 31, 1, 31)
 
+    def _day_of_year(self) -> Any:
+        return (
+            _DAYS_BEFORE_MONTH[self.month] + int((self.month > 2) & _IS_LEAP[self.year]) + self.day
+        )
+
     def toordinal(self) -> Any:
-        year = self.year - (self.month < 3)
-        centuries = (year >> 2) // 25
-        days = 365 * year + (year >> 2) - centuries + (centuries >> 2)
-        return assume(days + _DAYS_SINCE_MARCH[self.month] + self.day - 306, 1, _LAST_ORDINAL)
+        return assume(int(_DAYS_BEFORE_YEAR[self.year]) + self._day_of_year(), 1, _LAST_ORDINAL)
 
     def weekday(self) -> Any:
-        year = self.year - (self.month < 3)
-        centuries = (year >> 2) // 25
-        # This is the ordinal plus 6, modulo 7, with smaller terms.
-        offset = [(days + 1) % 7 for days in _DAYS_SINCE_MARCH][self.month]
-        return (year + (year >> 2) + 6 * centuries + (centuries >> 2) + offset + self.day) % 7
+        return (int(_WEEKDAY_BEFORE_YEAR[self.year]) + self._day_of_year()) % 7
 
     def isoweekday(self) -> Any:
         return self.weekday() + 1
@@ -186,10 +190,6 @@ def _delta(days: Any = 0, *, weeks: Any = 0) -> Delta:
     return Delta(assume(total, -_MOST_DAYS, _MOST_DAYS))
 
 
-def _is_leap(year: Any) -> Any:
-    return (year % 4 == 0) & ((year % 25 != 0) | (year % 16 == 0))
-
-
 def _packed(year: Any, month_and_day: Any) -> Date:
     return Date(assume(assume(year, 1, datetime.MAXYEAR) << 10 | month_and_day, FIRST, LAST))
 
@@ -199,7 +199,9 @@ def _date(year: Any, month: Any, day: Any) -> Date:
     if not 1 <= year <= datetime.MAXYEAR or not 1 <= month <= 12 or day < 1:
         raise ValueError("there is no such date")
     month = assume(month, 1, 12)
-    if day > _MONTH_LENGTHS[month] + int(month == 2 and _is_leap(year)):
+    if day > _MONTH_LENGTHS[month] + int(
+        month == 2 and _IS_LEAP[assume(year, 1, datetime.MAXYEAR)]
+    ):
         raise ValueError("there is no such date")
     return _packed(year, month << 6 | assume(day, 1, 31))
 

@@ -18,7 +18,7 @@ from scytale.frontends.python.control import iteration
 from scytale.frontends.python.emission.context import Context
 from scytale.frontends.python.model.intrinsics import StandIn, intrinsic, written
 from scytale.frontends.python.model.refusal import Refusal, attempt
-from scytale.frontends.python.model.symbols import Array, Record, Rounds, Value
+from scytale.frontends.python.model.symbols import Array, Record, Rounds, Scalar, Value
 from scytale.frontends.python.operations import (
     arrays,
     columns,
@@ -170,11 +170,7 @@ class Text(StandIn):
         other = self._operand(other)
         if is_known(self._size == other._size) and self._size != other._size:
             return False
-        return (self._size == other._size) & self._starts_with(other._data)
-
-    def _starts_with(self, data: Any) -> Any:
-        shared = min(len(self._data), len(data))
-        return np.array_equal(self._data[:shared], data[:shared])
+        return (self._size == other._size) & _agree(self._data, other._data)
 
     def __lt__(self, other: Any) -> bool:
         own, theirs = self._keys(other)
@@ -202,11 +198,11 @@ class Text(StandIn):
 
     def __len__(self) -> Any:
         if self._is_bytewise():
-            return self._size
+            return _length(self._size)
         if is_known(self._is_character) and self._is_character:
             return 1
         length = self._size - int(np.count_nonzero(self._continues()))
-        return assume(length, min(1, least(self._size)), most(self._size))
+        return _length(assume(length, min(1, least(self._size)), most(self._size)))
 
     def _numbers(self, count: int) -> Any:
         """For each of so many bytes, how many items start before it."""
@@ -423,8 +419,8 @@ class Text(StandIn):
         if isinstance(prefix, tuple):
             return any(self.startswith(each) for each in prefix)
         prefix = self._operand(prefix)
-        head = Text(masked(self._data[: len(prefix._data)], prefix._size), 0, bytes, False)
-        return (prefix._size <= self._size) & head._starts_with(prefix._data)
+        head = masked(self._data[: len(prefix._data)], prefix._size)
+        return (prefix._size <= self._size) & _agree(head, prefix._data)
 
     def endswith(self, suffix: Any, /) -> Any:
         if isinstance(suffix, tuple):
@@ -503,6 +499,13 @@ class Text(StandIn):
         ).ravel()
         return _text(
             byte_arrays.compacted(data, is_kept), int(np.count_nonzero(is_kept)), self._type
+        )
+
+    def translate(self, table: Any, /) -> Any:
+        if self._type is not bytes or not is_known(table) or len(table) != 256:
+            raise Refusal("'.translate' takes bytes here, and a known table of 256")
+        return _text(
+            masked(np.frombuffer(table, np.uint8)[self._data], self._size), self._size, bytes
         )
 
     def _is_used(self) -> Any:
@@ -606,18 +609,19 @@ class Text(StandIn):
         if not self.isascii():
             raise ValueError(f"{subject} takes only ASCII text under encryption")
 
-    def __str__(self) -> Any:
-        return self if self._type is str else NotImplemented
-
-    def __bytes__(self) -> Any:
-        return self if self._type is bytes else NotImplemented
-
     def __int__(self) -> int:
         if not bool(self) & bool(np.all(_DIGITS[self._data] | ~self._is_used())):
             raise ValueError("int() takes only the digits 0 to 9 under encryption")
         count = len(self._data)
         digits = shifted_up(self._data & 15, count - self._size, count)
         return sum(assume(digits[at], 0, 9) * 10 ** (count - 1 - at) for at in range(count))
+
+
+@intrinsic
+def _length(cx: Context, value: Value) -> Value:
+    if isinstance(value, Scalar):
+        cx.lengths.add(value.name)
+    return value
 
 
 @intrinsic
@@ -653,6 +657,12 @@ def _most_items(cx: Context, start: Value, stop: Value) -> int | None:
     return max(0, spans[1].high - spans[0].low if distance is None else distance)
 
 
+def _agree(first: Any, second: Any) -> bool:
+    """In the bytes that both have."""
+    shared = min(len(first), len(second))
+    return np.array_equal(first[:shared], second[:shared])
+
+
 def _found(number: Any) -> Any:
     if number < 0:
         raise ValueError("the text is not found")
@@ -667,6 +677,8 @@ def _byte(value: Any) -> Any:
 
 def from_integers(items: Any, encoding: str | None = None, /) -> Any:
     """`bytes(...)`"""
+    if isinstance(items, bytes):
+        return items
     if isinstance(items, str):
         return items.encode(encoding or "none")
     if isinstance(items, np.ndarray) and items.dtype == np.uint8:
@@ -674,6 +686,16 @@ def from_integers(items: Any, encoding: str | None = None, /) -> Any:
     if is_integer(items) or isinstance(items, np.ndarray):
         raise Refusal(f"bytes() takes a list of integers or an array of U8, not {describe(items)}")
     return b"".join([_byte(item) for item in items])
+
+
+def _str(value: Any, encoding: str | None = None, /) -> Any:
+    if type(value) is str:
+        return value
+    if not isinstance(value, bytes) or encoding is None:
+        raise Refusal(
+            f"str() is not supported on {describe(value)}; format it once it is decrypted"
+        )
+    return value.decode(encoding)
 
 
 def _ord(text: Any, /) -> int:
@@ -723,6 +745,7 @@ def checked(text: Any, capacity: int, kind: type, name: str) -> Any:
 
 FUNCTIONS: dict[Any, Callable[..., Value]] = {
     bytes: written(from_integers),
+    str: written(_str),
     ord: written(_ord),
     chr: written(_chr),
 }
