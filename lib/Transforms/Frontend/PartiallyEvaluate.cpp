@@ -113,6 +113,9 @@ void PartiallyEvaluatePass::runOnOperation() {
     return signalPassFailure();
   }
 
+  if (maxIter != 0)
+    module->setAttr(attributes::kMaxIter,
+                    Builder(module).getI64IntegerAttr(maxIter));
   Settings settings{{unrollLimit},
                     unchecked ? std::nullopt : std::optional(1U)};
   Evaluation program;

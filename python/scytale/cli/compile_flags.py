@@ -5,12 +5,13 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TypeVar
 
+from scytale import _runtime
 from scytale.cli.parser import Parser, add_insecure_flag, integer_between
 from scytale.compiler.driver import compile_file
-from scytale.frontends.languages import is_source
+from scytale.frontends.languages import describe_sources, is_source
 from scytale.frontends.options import CompileOptions
 from scytale.server.program import Program
-from scytale.support.errors import abridge, reporting
+from scytale.support.errors import ScytaleError, abridge, reporting
 from scytale.values.value_files import read_value
 
 _MAX_LUT_WIDTH = 12
@@ -31,9 +32,18 @@ def add_compile_options(parser: Parser) -> None:
     group.add_argument("--entry", metavar="NAME", help="the function or top module to compile")
     repeatable("--secret", "ARG", "make an argument secret, by name or position")
     repeatable("--bind", "ARG=VALUE", "fix a public argument and remove it from the signature")
-    repeatable("--shape", "ARG=N", "C: how many elements a pointer points to")
+    repeatable("--shape", "ARG=N", "C, C++: how many elements a pointer points to")
     repeatable("--public", "PORT", "netlists: make an input public")
     repeatable("--define", "NAME=VALUE", "set a C macro or a Verilog parameter")
+    group.add_argument(
+        "-I",
+        "--include",
+        metavar="DIR",
+        type=Path,
+        action="append",
+        default=[],
+        help="C, C++, Verilog: look for included files there too; may be repeated",
+    )
     group.add_argument(
         "--cycles", metavar="N", type=_positive_count, help="netlists: clock cycles to run for"
     )
@@ -41,6 +51,12 @@ def add_compile_options(parser: Parser) -> None:
         "--unchecked",
         action="store_true",
         help="drop assertions and the checks of indices, divisors and loop bounds",
+    )
+    group.add_argument(
+        "--max-iter",
+        metavar="N",
+        type=_positive_count,
+        help="the most rounds of a loop that a secret ends and that has no other limit",
     )
     group.add_argument(
         "--unroll-limit",
@@ -87,6 +103,7 @@ def compile_options(parser: Parser, given: argparse.Namespace) -> CompileOptions
         bind=_assignments(parser, "--bind", "ARG=VALUE", given.bind, read_value),
         unchecked=given.unchecked,
         unroll_limit=given.unroll_limit,
+        max_iter=given.max_iter,
         mapper=given.mapper,
         lut_width=given.lut_width,
         cores=given.cores,
@@ -96,6 +113,7 @@ def compile_options(parser: Parser, given: argparse.Namespace) -> CompileOptions
         shape=_assignments(parser, "--shape", "ARG=N", given.shape, _positive_count),
         public=tuple(given.public),
         define=_assignments(parser, "--define", "NAME=VALUE", given.define, str),
+        include=tuple(given.include),
         cycles=given.cycles,
     )
 
@@ -112,6 +130,8 @@ def load_or_compile(
     options = compile_options(parser, given)
     if more_sources or is_source(given.file):
         return compile_file([given.file, *more_sources], options)
+    if given.file.is_file() and given.file.suffix != ".scy" and not _runtime.file_kind(given.file):
+        raise ScytaleError(f"{given.file}: not a Scytale file, and {describe_sources()}")
     program = Program.load(given.file)
     if options != CompileOptions(allow_insecure_parameters=options.allow_insecure_parameters):
         parser.error(f"{given.file} is already compiled, so it takes no options for compiling")

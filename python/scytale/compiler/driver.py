@@ -83,6 +83,7 @@ def _pipeline_options(options: CompileOptions, candidates: Sequence[str], scratc
         ("entry", None if options.entry is None else _name(options.entry.removeprefix("@"))),
         ("unchecked", "true" if options.unchecked else None),
         ("unroll-limit", options.unroll_limit),
+        ("max-iter", options.max_iter),
         ("mapper", options.mapper),
         ("lut-width", options.lut_width),
         ("cores", options.cores),

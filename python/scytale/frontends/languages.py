@@ -1,5 +1,6 @@
 """Picks the frontend for a source file, by the file's extension."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -50,21 +51,44 @@ def _read_c(paths: Sequence[Path], options: CompileOptions) -> Source:
 
 
 _PORT_OPTIONS = ("shape", "public", "cycles")
-_LANGUAGE_OPTIONS = ("shape", "public", "define", "cycles")
+_LANGUAGE_OPTIONS = ("shape", "public", "define", "include", "cycles")
+_BRISTOL_START = re.compile(rb"(\xef\xbb\xbf)?\s*\d+[ \t]+\d+[ \t]*[\r\n]\s*\d+[ \t]+\d+")
+_START_SIZE = 256
+_C_EXTENSIONS = (".c", ".cc", ".cpp", ".cxx", ".c++")
+_BRISTOL = _Frontend(
+    "Bristol Fashion", (".bristol",), _read_hardware("Bristol Fashion"), ("public",)
+)
 _FRONTENDS = (
     _Frontend("MLIR", (".mlir",), _read_mlir),
     _Frontend("Python", (".py",), _read_python),
     _Frontend("Verilog", (".v", ".sv"), _read_hardware("Verilog"), _LANGUAGE_OPTIONS, True),
     _Frontend("BLIF", (".blif",), _read_hardware("BLIF"), _PORT_OPTIONS, True),
     _Frontend("AIGER", (".aig", ".aag"), _read_hardware("AIGER"), _PORT_OPTIONS),
+    _BRISTOL,
     _Frontend("Haskell", (".hs",), _read_hardware("Haskell"), _PORT_OPTIONS, True),
-    _Frontend("C", (".c",), _read_c, ("shape", "define"), several_files=True),
+    _Frontend("C or C++", _C_EXTENSIONS, _read_c, ("shape", "define", "include"), True),
 )
 EXTENSIONS = {extension: frontend for frontend in _FRONTENDS for extension in frontend.extensions}
 
 
 def is_source(path: Path) -> bool:
-    return path.suffix.lower() in EXTENSIONS
+    return path.suffix.lower() in EXTENSIONS or _is_bristol(path)
+
+
+def _is_bristol(path: Path) -> bool:
+    """The published circuits end in `.txt`, so only their first lines tell."""
+    try:
+        if not path.is_file():
+            return False
+        with path.open("rb") as file:
+            return bool(_BRISTOL_START.match(file.read(_START_SIZE)))
+    except OSError:
+        return False
+
+
+def describe_sources() -> str:
+    *most, last = EXTENSIONS
+    return f"a source file's name must end in {', '.join(most)} or {last}"
 
 
 def read_source(paths: Sequence[Path], options: CompileOptions) -> Source:
@@ -79,11 +103,13 @@ def read_source(paths: Sequence[Path], options: CompileOptions) -> Source:
     for option in _LANGUAGE_OPTIONS:
         if option not in frontend.options and getattr(options, option) not in (None, (), [], {}):
             raise ScytaleError(f"{paths[0]}: --{option} does not apply to {frontend.language}")
+    for folder in options.include:
+        if not Path(folder).is_dir():
+            raise ScytaleError(f"-I {folder}: there is no such folder")
     return frontend.read(paths, options)
 
 
 def _frontend(path: Path) -> _Frontend:
     if not is_source(path):
-        *most, last = EXTENSIONS
-        raise ScytaleError(f"{path}: a source file's name must end in {', '.join(most)} or {last}")
-    return EXTENSIONS[path.suffix.lower()]
+        raise ScytaleError(f"{path}: {describe_sources()}")
+    return EXTENSIONS.get(path.suffix.lower(), _BRISTOL)

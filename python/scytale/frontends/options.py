@@ -20,6 +20,7 @@ class CompileOptions:
     bind: Mapping[str, Value] = field(default_factory=dict)
     unchecked: bool = False
     unroll_limit: int | None = None
+    max_iter: int | None = None
     mapper: Literal["auto", "lut"] | None = None
     lut_width: int | None = None
     cores: int | None = None
@@ -32,4 +33,5 @@ class CompileOptions:
     shape: Mapping[str, int] = field(default_factory=dict)
     public: Sequence[str] = ()
     define: Mapping[str, str] = field(default_factory=dict)
+    include: Sequence[str | Path] = ()
     cycles: int | None = None

@@ -20,11 +20,10 @@ constexpr uint64_t kMostImpliedRounds = 100;
 
 using Bound = std::optional<uint64_t>;
 
-/// The `max_iter` of a loop, or else of its function, since a loop made of `cf`
-/// branches has no op to carry one.
-static FailureOr<Bound> getMaxIter(Evaluator &evaluator, Operation *loop) {
-  Operation *function = loop->getParentOfType<func::FuncOp>();
-  for (Operation *op : {loop, function}) {
+/// The `max_iter` of the first of these that has one.
+static FailureOr<Bound> findMaxIter(Evaluator &evaluator,
+                                    ArrayRef<Operation *> ops) {
+  for (Operation *op : ops) {
     Attribute attribute = op->getAttr(attributes::kMaxIter);
     if (!attribute)
       continue;
@@ -35,6 +34,25 @@ static FailureOr<Bound> getMaxIter(Evaluator &evaluator, Operation *loop) {
     return Bound(bound.getValue().getLimitedValue(INT64_MAX));
   }
   return Bound();
+}
+
+/// That of a loop, or else of its function, since a loop made of `cf` branches
+/// has no op to carry one.
+static FailureOr<Bound> getMaxIter(Evaluator &evaluator, Operation *loop) {
+  return findMaxIter(evaluator, {loop, loop->getParentOfType<func::FuncOp>()});
+}
+
+/// That of the module, which holds only for a loop with no other limit.
+static FailureOr<uint64_t> getLastResort(Evaluator &evaluator, Operation *loop,
+                                         StringRef cause, StringRef code) {
+  Operation *module = loop->getParentOfType<ModuleOp>();
+  FailureOr<Bound> bound = findMaxIter(evaluator, module);
+  if (failed(bound))
+    return failure();
+  if (Bound limit = *bound)
+    return *limit;
+  return evaluator.refuse(loop,
+                          cause + ", so the loop needs a public limit " + code);
 }
 
 static void requireEnd(Evaluator &evaluator, Operation *loop, Term *goesOn,
@@ -96,10 +114,11 @@ static FailureOr<uint64_t> boundForRounds(Evaluator &evaluator, scf::ForOp op,
   }
 
   uint64_t possible = rounds->range.getUnsignedMax().getZExtValue();
-  if (!bound && possible > kMostImpliedRounds)
-    return evaluator.refuse(
-        op, "this loop's bound is secret, so the loop needs a public limit " +
-                codes::kUnboundedFor);
+  if (!bound && possible > kMostImpliedRounds) {
+    FailureOr<uint64_t> limit = getLastResort(
+        evaluator, op, "this loop's bound is secret", codes::kUnboundedFor);
+    return failed(limit) ? limit : std::min(possible, *limit);
+  }
   return std::min(possible, bound.value_or(possible));
 }
 
@@ -107,15 +126,18 @@ static FailureOr<Data> runFor(Evaluator &evaluator, scf::ForOp op) {
   Arithmetic &math = evaluator.math;
   Term *lower = evaluator.getScalar(op.getLowerBound());
   Term *step = evaluator.getScalar(op.getStep());
-  Term *rounds = countForRounds(evaluator, lower,
-                                evaluator.getScalar(op.getUpperBound()), step);
+  Term *upper = evaluator.getScalar(op.getUpperBound());
+  Term *rounds = countForRounds(evaluator, lower, upper, step);
   Data initial = evaluator.get(op.getInitArgs());
+  auto runAt = [&](const Data &state, Term *counter) {
+    Data arguments{counter};
+    arguments.append(state);
+    return evaluator.run(op.getRegion(), arguments);
+  };
   auto round = [&](const Data &state, Term *number) {
     Term *offset =
         math.mul(math.resize(Sign::Unsigned, number, step->width), step);
-    Data arguments{math.add(lower, offset)};
-    arguments.append(state);
-    return evaluator.run(op.getRegion(), arguments);
+    return runAt(state, math.add(lower, offset));
   };
 
   if (rounds->isConstant())
@@ -127,16 +149,34 @@ static FailureOr<Data> runFor(Evaluator &evaluator, scf::ForOp op) {
   FailureOr<uint64_t> most = boundForRounds(evaluator, op, rounds);
   if (failed(most))
     return failure();
-  auto runs = [&](Term *number) {
-    return math.less(Sign::Unsigned, number, rounds);
+  // Where only the start is secret, the idle rounds come first. The counter is
+  // then public.
+  Term *limit = math.constantLike(rounds, *most);
+  bool isIdleFirst = !upper->secret && step->isOne();
+  auto runIfActive = [&](const Data &state, Term *number) {
+    Term *numLeft = math.sub(limit, number);
+    Term *isActive =
+        isIdleFirst ? math.invert(math.less(Sign::Unsigned, rounds, numLeft))
+                    : math.less(Sign::Unsigned, number, rounds);
+    FailureOr<Data> active = state;
+    auto run = [&] {
+      if (!isIdleFirst)
+        return active = round(state, number);
+      Term *distance = math.resize(Sign::Unsigned, numLeft, upper->width);
+      return active = runAt(state, math.sub(upper, distance));
+    };
+    FailureOr<Data> next = branch(evaluator, op, isActive, run,
+                                  [&]() -> FailureOr<Data> { return state; });
+    // What nothing reads after the loop may run on past its end.
+    if (succeeded(next) && isActive->secret && !isIdleFirst)
+      for (auto [result, kept, made] :
+           llvm::zip(op.getResults(), *next, *active))
+        if (result.use_empty() && std::holds_alternative<Term *>(made))
+          kept = made;
+    return next;
   };
-  FailureOr<Data> last = repeat(
-      evaluator, op, *most, initial, [&](const Data &state, Term *number) {
-        return branch(
-            evaluator, op, runs(number), [&] { return round(state, number); },
-            [&]() -> FailureOr<Data> { return state; });
-      });
-  requireEnd(evaluator, op, runs(math.constantLike(rounds, *most)), *most);
+  FailureOr<Data> last = repeat(evaluator, op, *most, initial, runIfActive);
+  requireEnd(evaluator, op, math.less(Sign::Unsigned, limit, rounds), *most);
   return last;
 }
 
@@ -166,7 +206,7 @@ private:
   FailureOr<Data> runBounded(const Data &start, uint64_t rounds);
   FailureOr<Data> stepUnlessStopped(const Data &state);
   FailureOr<Data> runWhilePossible(const Data &start);
-  FailureOr<Data> refuseSecretExit();
+  FailureOr<Data> runToLastResort(const Data &start);
 
   /// `advance` makes one round, on a state that starts with a public condition.
   FailureOr<Data> lookAhead(const Data &state, uint32_t rounds, Round advance);
@@ -211,7 +251,8 @@ FailureOr<Data> WhileLoop::unrollWhileKnown(const Data &start, Bound limit) {
 
 /// A round of a loop with a secret exit. The state is that of the loop, then
 /// the values that it would return. Public values in the first part run on past
-/// the exit, so that a counter stays public and can index arrays cheaply.
+/// the exit, so that a counter stays public and can index arrays cheaply. So
+/// do secrets that nothing reads after the loop, which then need no select.
 FailureOr<Data> WhileLoop::stepUnlessStopped(const Data &state) {
   size_t numValues = op.getNumResults();
   Data running(ArrayRef(state).drop_back(numValues));
@@ -226,8 +267,12 @@ FailureOr<Data> WhileLoop::stepUnlessStopped(const Data &state) {
 
   next->front() = evaluator.math.both(isActive, getCondition(*next));
   for (size_t i : llvm::seq<size_t>(1, numValues + 1)) {
-    Datum result = evaluator.select(isActive, (*next)[i], state[numValues + i]);
     const auto *scalar = std::get_if<Term *>(&(*next)[i]);
+    if (scalar && op.getResult(i - 1).use_empty()) {
+      next->push_back(state[numValues + i]);
+      continue;
+    }
+    Datum result = evaluator.select(isActive, (*next)[i], state[numValues + i]);
     if (!scalar || (*scalar)->secret)
       (*next)[i] = result;
     next->push_back(std::move(result));
@@ -328,11 +373,17 @@ FailureOr<Data> WhileLoop::runCounting(const Data &start, uint64_t rounds) {
   return last;
 }
 
-FailureOr<Data> WhileLoop::refuseSecretExit() {
-  return evaluator.refuse(
-      op, "this loop's exit depends on a secret, so the loop needs a public "
-          "limit " +
-              codes::kUnboundedWhile);
+FailureOr<Data> WhileLoop::runToLastResort(const Data &start) {
+  FailureOr<uint64_t> limit =
+      getLastResort(evaluator, op, "this loop's exit depends on a secret",
+                    codes::kUnboundedWhile);
+  if (failed(limit))
+    return failure();
+  FailureOr<Data> last =
+      runBounded(start, *limit - std::min(*limit, numUnrolled));
+  if (succeeded(last))
+    requireEnd(evaluator, op, getCondition(*last), *limit);
+  return last;
 }
 
 /// Runs a loop with a secret exit until public values rule out another round.
@@ -352,8 +403,10 @@ FailureOr<Data> WhileLoop::runWhilePossible(const Data &start) {
   UnrollMeter meter(evaluator.graph);
   FailureOr<RolledLoop> loop =
       RolledLoop::trace(evaluator, op, state, nullptr, round);
-  if (failed(loop) || !endsByCounting(loop->getBody()))
-    return refuseSecretExit();
+  if (failed(loop) || !endsByCounting(loop->getBody())) {
+    meter.discard();
+    return runToLastResort(start);
+  }
   FailureOr<Data> last = finishInGroups(*loop, meter, state, round);
   if (succeeded(last))
     last->erase(last->begin() + 1, last->begin() + 1 + start.size());
