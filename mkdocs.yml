@@ -33,6 +33,7 @@ nav:
       - reference/python-numpy.md
       - reference/python-reals.md
       - reference/c.md
+      - reference/cpp.md
       - reference/netlists.md
       - reference/mlir-input.md
       - reference/mlir-reals.md

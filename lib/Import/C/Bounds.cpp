@@ -228,7 +228,7 @@ std::string AccessChecker::describe(ArrayRef<Access> places) const {
            " bytes";
   if (const Parameter *parameter = program.findParameter(object.variable)) {
     std::string name = "'" + parameter->name + "'";
-    if (parameter->kind != Parameter::Kind::Array)
+    if (parameter->kind != Parameter::Kind::Array || parameter->ports.empty())
       return name;
     int64_t length = parameter->ports.front().axes.front().extent;
     return name + ", which has " + describeCount(length, "element");

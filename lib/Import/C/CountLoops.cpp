@@ -21,9 +21,28 @@ struct CountedLoop {
   WeakTrackingVH rounds;
   bool mayNotEnd;
   Counters counters;
+  /// Of a secret count, whatever the checks in the loop say; or 0.
+  uint64_t most = 0;
 };
 
 } // namespace
+
+/// A proved limit may rest on a check that fails in one of the first rounds.
+static uint64_t findSureLimit(Loop *loop, const SCEV *rounds,
+                              ScalarEvolution &evolution,
+                              const Program &program) {
+  uint64_t proved = program.lastRounds.lookup(loop->getHeader());
+  uint64_t plain =
+      evolution.getUnsignedRangeMax(evolution.applyLoopGuards(rounds, loop))
+          .getLimitedValue();
+  if (plain <= proved)
+    return plain;
+  for (BasicBlock *block : loop->blocks())
+    for (Instruction &instruction : *block)
+      if (marker::kindOf(&instruction) == marker::kCheck)
+        return 0;
+  return proved;
+}
 
 static std::optional<CountedLoop> count(Loop *loop, Analyses &analyses,
                                         Program &program) {
@@ -36,8 +55,31 @@ static std::optional<CountedLoop> count(Loop *loop, Analyses &analyses,
   if (!canExpand(rounds, loop, evolution))
     return std::nullopt;
   bool mayNotEnd = assumesAnEnd(loop, header, analyses);
-  return CountedLoop{loop, expandCount(loop, header, evolution, program),
-                     mayNotEnd};
+  return CountedLoop{loop,
+                     expandCount(loop, header, evolution, program),
+                     mayNotEnd,
+                     {},
+                     findSureLimit(loop, rounds, evolution, program)};
+}
+
+/// The constant at which a counter ends, if the loop runs at all; or null.
+static Constant *findEnd(PHINode *counter, ConstantInt *step, Loop *loop) {
+  auto *fork = cast<BranchInst>(loop->getHeader()->getTerminator());
+  auto *test = dyn_cast<ICmpInst>(fork->getCondition());
+  auto *limit = test ? dyn_cast<ConstantInt>(test->getOperand(1)) : nullptr;
+  if (!limit || test->getOperand(0) != counter)
+    return nullptr;
+  CmpInst::Predicate stays = loop->contains(fork->getSuccessor(0))
+                                 ? test->getPredicate()
+                                 : test->getInversePredicate();
+  if (stays == CmpInst::ICMP_NE)
+    return limit;
+  bool rises = ICmpInst::isLT(stays) || ICmpInst::isLE(stays);
+  if (stays == CmpInst::ICMP_EQ ||
+      !(rises ? step->isOne() : step->isMinusOne()))
+    return nullptr;
+  return CmpInst::isStrictPredicate(stays) ? limit
+                                           : ConstantExpr::getAdd(limit, step);
 }
 
 static void rewrite(const CountedLoop &counted, Program &program) {
@@ -47,14 +89,40 @@ static void rewrite(const CountedLoop &counted, Program &program) {
   Builder builder(&header->front());
   builder.SetCurrentDebugLocation(test->getDebugLoc());
   PHINode *round = builder.CreatePHI(builder.getInt64Ty(), 2);
+
+  // A counter that goes from a secret to a constant is public if the rounds are
+  // numbered so that the last is always the same. Any other would turn secret.
+  auto [phi, step] = counted.counters.size() == 1 ? counted.counters.front()
+                                                  : Counters::value_type();
+  Constant *last =
+      phi && counted.most != 0 ? findEnd(phi, step, loop) : nullptr;
+  Value *first = builder.getInt64(0), *end = counted.rounds;
+  if (last) {
+    end = builder.getInt64(counted.most);
+    first = Builder(&loop->getLoopPreheader()->back())
+                .CreateSub(end, counted.rounds);
+  }
   for (BasicBlock *from : predecessors(header))
     round->addIncoming(loop->contains(from)
                            ? Builder(from->getTerminator())
                                  .CreateAdd(round, builder.getInt64(1))
-                           : builder.getInt64(0),
+                           : first,
                        from);
 
-  replaceCounters(counted.counters, loop, round);
+  if (last) {
+    builder.SetInsertPoint(header->getFirstInsertionPt());
+    auto move = [&](Value *from, Value *rounds) {
+      Value *times = builder.CreateSExtOrTrunc(rounds, phi->getType());
+      return builder.CreateAdd(from, builder.CreateMul(times, step));
+    };
+    Value *inside = move(last, builder.CreateSub(round, end));
+    Value *after = move(phi->getIncomingValueForBlock(loop->getLoopPreheader()),
+                        counted.rounds);
+    replace(phi, builder.CreateSelect(builder.CreateICmpULT(round, end), inside,
+                                      after));
+  } else {
+    replaceCounters(counted.counters, loop, round);
+  }
   if (counted.mayNotEnd) {
     bool leavesIfTrue = !loop->contains(test->getSuccessor(0));
     builder.SetInsertPoint(
@@ -65,8 +133,9 @@ static void rewrite(const CountedLoop &counted, Program &program) {
              program);
   }
   builder.SetInsertPoint(test);
-  test->setCondition(marker::create(
-      builder, marker::kCounted, builder.getInt1Ty(), {round, counted.rounds}));
+  test->setCondition(
+      marker::create(builder, marker::kCounted, builder.getInt1Ty(),
+                     {round, end, builder.getInt64(last ? counted.most : 0)}));
   if (!loop->contains(test->getSuccessor(0)))
     test->swapSuccessors();
 }
@@ -141,13 +210,14 @@ void c::limitCounts(Function &function, const Program &program) {
     if (isa<Constant>(rounds))
       continue;
     APInt most = ranges.getRange(rounds, rounds).getUnsignedMax();
-    // A public count needs no limit, and keeps its value under --unchecked.
-    if (most.uge(analyses.evolution.getUnsignedRangeMax(
-            analyses.evolution.getSCEV(rounds))) ||
-        !looksSecret(rounds.get(), program))
-      continue;
+    APInt plain = analyses.evolution.getUnsignedRangeMax(
+        analyses.evolution.getSCEV(rounds));
     Loop *loop = analyses.loops.getLoopFor(test->getParent());
     Builder builder(&loop->getLoopPreheader()->back());
-    rounds = limitCount(builder, rounds, most);
+    // A public count needs no limit, and keeps its value under --unchecked.
+    if (most.ult(plain) && looksSecret(rounds.get(), program))
+      rounds = limitCount(builder, rounds, most);
+    if (most.ule(kMostProvedRounds + 1))
+      test->setOperand(2, builder.getInt(most));
   }
 }

@@ -75,6 +75,9 @@ Value *c::expandCount(Loop *loop, BasicBlock *exiting,
   // An earlier `if (n > 8) n = 8;` is what bounds a secret count.
   APInt most =
       evolution.getUnsignedRangeMax(evolution.applyLoopGuards(count, loop));
+  auto last = program.lastRounds.find(loop->getHeader());
+  if (last != program.lastRounds.end() && most.ugt(last->second))
+    most = APInt(64, last->second);
   if (most.ult(INT64_MAX))
     return limitCount(builder, value, most);
   builder.SetCurrentDebugLocation(exiting->back().getDebugLoc());
@@ -85,7 +88,7 @@ Value *c::expandCount(Loop *loop, BasicBlock *exiting,
 }
 
 Value *c::limitCount(Builder &builder, Value *count, const APInt &most) {
-  if (isa<Constant>(count) || most.uge(UINT8_MAX))
+  if (isa<Constant>(count) || most.ugt(kMostProvedRounds))
     return count;
   return builder.CreateBinaryIntrinsic(Intrinsic::umin, count,
                                        builder.getInt(most.zext(64)));

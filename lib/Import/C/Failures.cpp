@@ -35,10 +35,31 @@ static std::string findMessage(StringRef assertion) {
   return "the assertion does not hold";
 }
 
-/// The failure that a call to the C library stands for.
+/// An exception that the C++ library throws, and that nothing can catch, ends
+/// the program.
+static std::optional<Check> describeCppCall(const Function &callee) {
+  StringRef symbol = callee.getName();
+  if (!symbol.starts_with("_ZSt") && !symbol.starts_with("_ZNSt"))
+    return std::nullopt;
+  if (symbol.contains("__throw_out_of_range"))
+    return Check{failure::kIndex, "index out of range"};
+  if (symbol.contains("__glibcxx_assert_fail") ||
+      symbol.contains("__libcpp_verbose_abort"))
+    return Check{failure::kAssertion, "a library's precondition does not hold"};
+  if (symbol == "_ZSt9terminatev" || symbol.contains("__throw_"))
+    return Check{failure::kAbort, "the library throws an exception",
+                 getSourceName(callee) + "() was called"};
+  return std::nullopt;
+}
+
+/// The failure that a call to the standard library stands for.
 static std::optional<Check> describeCall(const CallInst &call) {
   const auto *callee = dyn_cast<Function>(call.getCalledOperand());
-  if (!callee || !callee->isDeclaration())
+  if (!callee)
+    return std::nullopt;
+  if (std::optional<Check> check = describeCppCall(*callee))
+    return check;
+  if (!callee->isDeclaration())
     return std::nullopt;
   if (is_contained(
           {Intrinsic::trap, Intrinsic::debugtrap, Intrinsic::ubsantrap},
@@ -70,7 +91,7 @@ static std::optional<Check> describeEnd(const UnreachableInst &end) {
   // One that is variadic is never inlined.
   if (callee && callee->isVarArg())
     return Check{failure::kAbort, "the program stopped",
-                 (callee->getName() + "() was called").str()};
+                 getSourceName(*callee) + "() was called"};
   return Check{failure::kAbort, "the program reached unreachable code"};
 }
 

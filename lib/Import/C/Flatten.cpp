@@ -29,8 +29,11 @@ using namespace scytale;
 using namespace scytale::c;
 
 constexpr uint64_t kMostInstructions = 500'000;
-/// Each round of inlining may reveal what a function pointer points to.
-constexpr unsigned kMostRounds = 16;
+/// Endless recursion is refused only once it has grown this far.
+constexpr uint64_t kMostRecursiveInstructions = 100'000;
+/// Each round of inlining may reveal what a function pointer points to, and
+/// goes one call deeper into a recursion.
+constexpr unsigned kMostRounds = 72;
 
 constexpr std::array kPartialOps = {
     Instruction::UDiv, Instruction::SDiv, Instruction::URem, Instruction::SRem,
@@ -113,7 +116,7 @@ static void leaveFields(Function &function) {
   }
 }
 
-/// Functions of the C library come from `scytale_caller.h`.
+/// Functions of the C library come from the frontend's `library.c`.
 static void linkLibrary(Module &module) {
   for (Function &function : module)
     if (function.isDeclaration())
@@ -158,6 +161,7 @@ static void promoteScalars(Function &function) {
 
 static void prepare(Function &function, Program &program) {
   markFailures(function, program);
+  applyLoopMarks(function, program);
   expandIntrinsics(function);
   hideUndefinedOps(function);
   markFields(function);
@@ -187,18 +191,67 @@ static Function *getInlinable(CallInst *call) {
                                                                    : nullptr;
 }
 
-/// `running` holds the functions that the call is in.
-static Error inlineCall(CallInst *call, SmallVector<Function *> &running,
-                        uint64_t &size, Program &program) {
+namespace {
+
+/// Inlines in rounds. A recursive call waits for the next round, by which
+/// folding may have shown that it never happens, as when constants end it.
+class Inliner {
+public:
+  explicit Inliner(Program &program) : program(program) {}
+  Error runRound(ArrayRef<CallInst *> calls);
+
+private:
+  Error inlineCall(CallInst *call);
+  Error refuseRecursion() const {
+    return make_error<SourceError>(
+        recursion->place,
+        "recursion is supported only where constants soon end it, but '" +
+            recursion->name +
+            "' is called from within itself; write it as a loop");
+  }
+
+  struct Recursion {
+    Place place;
+    std::string name;
+  };
+
+  Program &program;
+  /// The functions that the current call is in.
+  SmallVector<Function *> running;
+  uint64_t size = 0, laterSize = 0;
+  unsigned round = 0;
+  /// The last call that had to wait.
+  std::optional<Recursion> recursion;
+};
+
+} // namespace
+
+Error Inliner::runRound(ArrayRef<CallInst *> calls) {
+  if (++round > kMostRounds) {
+    if (!recursion)
+      recursion = {Place::of(*calls.front()),
+                   getSourceName(*calls.front()->getCalledOperand())};
+    return refuseRecursion();
+  }
+  for (CallInst *call : calls)
+    if (Error error = inlineCall(call))
+      return error;
+  return Error::success();
+}
+
+Error Inliner::inlineCall(CallInst *call) {
   Function *callee = getInlinable(call);
   if (!callee)
     return Error::success();
-  if (is_contained(running, callee))
-    return refuse(*call, "recursion is not supported, but '" +
-                             callee->getName() +
-                             "' is called from within itself; write it as a "
-                             "loop with a bound");
-  size += countInstructions(*callee);
+  if (is_contained(running, callee)) {
+    recursion = {Place::of(*call), getSourceName(*callee)};
+    return Error::success();
+  }
+  uint64_t added = countInstructions(*callee);
+  size += added;
+  laterSize += round > 1 ? added : 0;
+  if (recursion && laterSize > kMostRecursiveInstructions)
+    return refuseRecursion();
   if (size > kMostInstructions)
     return refuse(*call, "with every call inlined, the program passes the "
                          "limit of " +
@@ -209,14 +262,15 @@ static Error inlineCall(CallInst *call, SmallVector<Function *> &running,
       InlineFunction(*call, info, /*MergeAttributes=*/false,
                      /*CalleeAAR=*/nullptr, /*InsertLifetime=*/false);
   if (!result.isSuccess())
-    return refuse(*call, "'" + callee->getName() + "' cannot be inlined: " +
-                             result.getFailureReason());
+    return refuse(*call,
+                  "'" + getSourceName(*callee) +
+                      "' cannot be inlined: " + result.getFailureReason());
   program.called.insert(callee);
   running.push_back(callee);
   // Last first, since inlining moves the rest of a block.
   for (CallBase *inner : reverse(info.InlinedCallSites))
     if (auto *plain = dyn_cast<CallInst>(inner))
-      if (Error error = inlineCall(plain, running, size, program))
+      if (Error error = inlineCall(plain))
         return error;
   running.pop_back();
   return Error::success();
@@ -232,7 +286,8 @@ static void branchOnCallees(Function &caller, Program &program) {
       if (function.getFunctionType() == call->getFunctionType() &&
           function.hasAddressTaken(nullptr, /*IgnoreCallbackUses=*/false,
                                    /*IgnoreAssumeLikeCalls=*/true,
-                                   /*IngoreLLVMUsed=*/true))
+                                   /*IngoreLLVMUsed=*/true) &&
+          mayCallVirtually(*call, function))
         candidates.push_back(&function);
     if (candidates.empty())
       continue;
@@ -257,6 +312,26 @@ static void splitReturnedPairs(Function &function) {
     Value *pointer = builder.CreateStructGEP(
         pair->getType(), pair->getPointerOperand(), part->getIndices().front());
     replace(part, builder.CreateLoad(part->getType(), pointer));
+  }
+}
+
+/// A pointer to a member function is a pair too, which `?:` may choose.
+static void splitChosenPairs(Function &function) {
+  for (ExtractValueInst *part : collect<ExtractValueInst>(function)) {
+    auto extract = [&](Value *pair, Instruction *before) {
+      return Builder(before).CreateExtractValue(pair, part->getIndices());
+    };
+    if (auto *choice = dyn_cast<SelectInst>(part->getAggregateOperand())) {
+      Value *ifTrue = extract(choice->getTrueValue(), part);
+      Value *ifFalse = extract(choice->getFalseValue(), part);
+      replace(part, Builder(part).CreateSelect(choice->getCondition(), ifTrue,
+                                               ifFalse));
+    } else if (auto *phi = dyn_cast<PHINode>(part->getAggregateOperand())) {
+      PHINode *own = Builder(phi).CreatePHI(part->getType(), 2);
+      for (auto [pair, from] : zip(phi->incoming_values(), phi->blocks()))
+        own->addIncoming(extract(pair, from->getTerminator()), from);
+      replace(part, own);
+    }
   }
 }
 
@@ -306,6 +381,20 @@ void c::simplify(Function &function) {
   }
 }
 
+/// Moves what it can from memory to SSA values.
+static void promoteVariables(Function &function) {
+  // A pointer that comes out of one variable may show another to be safe.
+  dropSafeAccesses(function);
+  do {
+    promoteScalars(function);
+    splitCopies(function);
+    splitVariables(function);
+    splitChosenPairs(function);
+    leaveFields(function);
+    simplify(function);
+  } while (dropSafeAccesses(function));
+}
+
 Error c::flatten(Function &caller, Program &program) {
   Module &module = *caller.getParent();
   linkLibrary(module);
@@ -313,38 +402,32 @@ Error c::flatten(Function &caller, Program &program) {
     if (!function.isDeclaration())
       prepare(function, program);
 
-  uint64_t size = 0;
-  for (unsigned round = 0;; ++round) {
+  Inliner inliner(program);
+  while (true) {
     if (none_of(collect<CallInst>(caller), getInlinable))
       branchOnCallees(caller, program);
     auto calls = filter_to_vector(collect<CallInst>(caller), getInlinable);
     if (calls.empty())
       break;
-    if (round == kMostRounds)
-      return refuse(*calls.front(), "recursion is not supported, but this call "
-                                    "leads back to itself; write it as a loop");
-    SmallVector<Function *> running;
-    for (CallInst *call : calls)
-      if (Error error = inlineCall(call, running, size, program))
-        return error;
+    if (Error error = inliner.runRound(calls))
+      return error;
     expandIntrinsics(caller);
     simplify(caller);
     splitReturnedPairs(caller);
     simplify(caller);
     leaveFields(caller);
+    expandKnownTransfers(caller);
+    simplify(caller);
+    do
+      promoteVariables(caller);
+    while (expandKnownTransfers(caller));
     if (Error error = expandTransfers(caller))
       return error;
     simplify(caller);
-    // A pointer that comes out of one variable may show another to be safe.
-    dropSafeAccesses(caller);
-    do {
-      promoteScalars(caller);
-      splitCopies(caller);
-      splitVariables(caller);
-      leaveFields(caller);
-      simplify(caller);
-    } while (dropSafeAccesses(caller));
+    promoteVariables(caller);
   }
+  if (Error error = refuseExceptions(caller))
+    return error;
   isolateFailures(caller);
   simplify(caller);
   return Error::success();

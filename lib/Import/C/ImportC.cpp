@@ -31,6 +31,9 @@ constexpr StringLiteral kCaller = "__scytale_caller";
 static llvm::cl::list<std::string> fileNames(
     "c-file-name", llvm::cl::value_desc("name=path"),
     llvm::cl::desc("With --import-c: what locations call a source file"));
+static llvm::cl::list<std::string> systemFiles(
+    "c-system-file", llvm::cl::value_desc("path"),
+    llvm::cl::desc("With --import-c: a header that locations never name"));
 static llvm::cl::opt<std::string> argumentsFile(
     "c-arguments", llvm::cl::value_desc("file"),
     llvm::cl::desc(
@@ -72,14 +75,27 @@ static llvm::Error removeMemory(llvm::Function &caller, Program &program) {
   return lowerMemory(caller, *pointsTo, program);
 }
 
+static void forgetDeadLoops(llvm::Function &caller, Program &program) {
+  auto all = program.lastRounds;
+  program.lastRounds.clear();
+  for (llvm::BasicBlock &block : caller)
+    if (auto found = all.find(&block); found != all.end())
+      program.lastRounds.insert(*found);
+}
+
 static llvm::Error lowerControl(llvm::Function &caller, Program &program) {
   resumeAfterFailures(caller, program);
   simplify(caller);
   warnOfNarrowSums(caller, program);
-  dropProvenChecks(caller);
-  simplify(caller);
   // C lets a compiler assume that most loops end, and counting `i <= n` needs
   // it. A count that rests on this gets a check.
+  caller.setWillReturn();
+  // This learns from every check, also from one that cannot fail.
+  limitLoops(caller, program);
+  caller.removeFnAttr(llvm::Attribute::WillReturn);
+  dropProvenChecks(caller);
+  simplify(caller);
+  forgetDeadLoops(caller, program);
   caller.setWillReturn();
   removeSideExits(caller, program);
   if (llvm::Error error = countLoops(caller, program))
@@ -93,6 +109,7 @@ static llvm::Expected<Program> lower(llvm::Module &module) {
   if (!caller || caller->isDeclaration())
     return llvm::make_error<SourceError>(
         Place(), ("there is no function @" + kCaller).str());
+  removeCppRuntime(module);
   llvm::Expected<Program> program = readInterface(*caller);
   if (!program)
     return program;
@@ -100,10 +117,13 @@ static llvm::Expected<Program> lower(llvm::Module &module) {
     return error;
   if (llvm::Error error = flatten(*caller, *program))
     return error;
+  holdFloatsAsBits(*caller, *program);
   if (llvm::Error error = refuseUnsupported(*caller))
     return error;
   if (llvm::Error error = removeMemory(*caller, *program))
     return error;
+  simplify(*caller);
+  promoteScalarColumns(*caller, *program);
   simplify(*caller);
   narrowArithmetic(*caller);
   simplify(*caller);
@@ -140,6 +160,7 @@ static llvm::json::Array listArguments(const Program &program) {
             {"name", port.getName()},
             {"path", listPath(port)},
             {"width", port.width},
+            {"float", port.isFloat},
             {"signedness", port.isSigned ? "signed" : "unsigned"},
             {"shape", llvm::json::Array(program.columns[port.column].shape)}});
   return arguments;
@@ -169,7 +190,7 @@ OwningOpRef<ModuleOp> scytale::importC(llvm::SourceMgr &sources,
   llvm::LLVMContext llvmContext;
   llvm::Expected<std::unique_ptr<llvm::Module>> module =
       linkModules(sources.getMemoryBuffer(sources.getMainFileID())->getBuffer(),
-                  fileNames, llvmContext);
+                  fileNames, systemFiles, llvmContext);
   if (!module)
     return report(module.takeError());
   llvm::Expected<Program> program = lower(**module);

@@ -7,6 +7,7 @@
 
 #include "lib/Import/C/Steps.h"
 
+#include "llvm/ADT/StringSet.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/BinaryFormat/Dwarf.h"
 #include "llvm/IR/DebugInfo.h"
@@ -27,7 +28,11 @@ static const DIType *getUnderlying(const DIType *type) {
   while (true) {
     const DIType *base = nullptr;
     if (const auto *derived = dyn_cast<DIDerivedType>(type)) {
-      if (type->getTag() != dwarf::DW_TAG_pointer_type)
+      if (!is_contained({dwarf::DW_TAG_pointer_type,
+                         dwarf::DW_TAG_reference_type,
+                         dwarf::DW_TAG_rvalue_reference_type,
+                         dwarf::DW_TAG_ptr_to_member_type},
+                        type->getTag()))
         base = derived->getBaseType();
     } else if (type->getTag() == dwarf::DW_TAG_enumeration_type) {
       base = cast<DICompositeType>(type)->getBaseType();
@@ -38,23 +43,58 @@ static const DIType *getUnderlying(const DIType *type) {
   }
 }
 
-/// A union crosses the interface as the first of its largest members.
-static SmallVector<const DIDerivedType *>
-getMembers(const DICompositeType *record) {
-  SmallVector<const DIDerivedType *> members;
-  for (const DINode *node : record->getElements())
-    if (node->getTag() == dwarf::DW_TAG_member)
-      members.push_back(cast<DIDerivedType>(node));
-  if (record->getTag() != dwarf::DW_TAG_union_type || members.empty())
-    return members;
-  return {*max_element(members, [](const auto *lhs, const auto *rhs) {
-    return lhs->getSizeInBits() < rhs->getSizeInBits();
-  })};
+/// The name of a class of the standard library, without its arguments; or "".
+static StringRef getStandardName(const DIType *type) {
+  const auto *space = dyn_cast_if_present<DINamespace>(type->getScope());
+  while (space && isa_and_present<DINamespace>(space->getScope()))
+    space = cast<DINamespace>(space->getScope());
+  return space && space->getName() == "std" ? type->getName().split('<').first
+                                            : "";
+}
+
+/// The first argument of a template such as `std::bitset<8>`.
+static uint64_t getNumberArgument(const DICompositeType *type) {
+  const auto *argument =
+      cast<DITemplateValueParameter>(type->getTemplateParams()[0]);
+  return mdconst::extract<ConstantInt>(argument->getValue())->getZExtValue();
+}
+
+/// The data members and the base classes.
+static SmallVector<const DIDerivedType *> getParts(const DIType *type) {
+  SmallVector<const DIDerivedType *> parts;
+  if (const auto *record = dyn_cast<DICompositeType>(type))
+    for (const DINode *node : record->getElements())
+      if (const auto *part = dyn_cast<DIDerivedType>(node))
+        if ((part->getTag() == dwarf::DW_TAG_member &&
+             !part->isStaticMember()) ||
+            part->getTag() == dwarf::DW_TAG_inheritance)
+          parts.push_back(part);
+  return parts;
+}
+
+/// Whether it holds no data, as a class of only functions does.
+static bool isEmpty(const DIType *declared) {
+  const DIType *type = getUnderlying(declared);
+  return isa<DICompositeType>(type) && !type->isForwardDecl() &&
+         !is_contained(
+             {dwarf::DW_TAG_array_type, dwarf::DW_TAG_enumeration_type},
+             type->getTag()) &&
+         all_of(getParts(type), isEmpty);
 }
 
 namespace {
 
-/// Lists the integers of a type.
+/// A member of a class or of one of its bases, as the signature has it.
+struct Member {
+  std::string name;
+  const DIDerivedType *declaration;
+  /// In bits.
+  uint64_t offset;
+  const DICompositeType *owner;
+};
+using Members = SmallVector<Member>;
+
+/// Lists the numbers in a type.
 struct PortLister {
   Error add(const DIType *declared, Port port);
   Error addArray(const DICompositeType *array, Port port);
@@ -72,6 +112,68 @@ struct PortLister {
 
 } // namespace
 
+/// The members that `isWanted` accepts. Looks inside the others, and in bases.
+static Members findMembers(const DIType *type,
+                           function_ref<bool(const Member &)> isWanted) {
+  Members members;
+  for (const DIDerivedType *part : getParts(type)) {
+    Member member{part->getName().str(), part, part->getOffsetInBits(),
+                  cast<DICompositeType>(type)};
+    if (isEmpty(part))
+      continue;
+    if (part->getTag() == dwarf::DW_TAG_member && isWanted(member)) {
+      members.push_back(member);
+      continue;
+    }
+    for (Member &inner : findMembers(getUnderlying(part), isWanted)) {
+      inner.offset += member.offset;
+      members.push_back(inner);
+    }
+  }
+  return members;
+}
+
+/// The names that libstdc++ and libc++ use are not the user's business.
+static Members listMembers(const DICompositeType *record) {
+  StringRef standard = getStandardName(record);
+  Members members;
+  if (standard == "tuple") {
+    members = findMembers(record, [](const Member &member) {
+      return is_contained({"_Head_base", "__tuple_leaf"},
+                          getStandardName(member.owner));
+    });
+    sort(members, [](const Member &lhs, const Member &rhs) {
+      return getNumberArgument(lhs.owner) < getNumberArgument(rhs.owner);
+    });
+    for (Member &member : members)
+      member.name = std::to_string(getNumberArgument(member.owner));
+    return members;
+  }
+  if (standard == "optional") {
+    members = findMembers(record, [](const Member &member) {
+      return is_contained({"_M_value", "_M_engaged", "__val_", "__engaged_"},
+                          member.name);
+    });
+    for (Member &member : members)
+      member.name = &member == &members.back() ? "has_value" : "value";
+    return members;
+  }
+
+  members = findMembers(record, [](const Member &) { return true; });
+  // A union crosses the interface as the first of its largest members.
+  if (record->getTag() == dwarf::DW_TAG_union_type && !members.empty())
+    members = {*max_element(members, [](const Member &lhs, const Member &rhs) {
+      return lhs.declaration->getSizeInBits() <
+             rhs.declaration->getSizeInBits();
+    })};
+  StringSet<> taken;
+  // A base's member may be hidden by a later one.
+  for (size_t i = members.size(); i-- > 0;)
+    if (members[i].name.empty() || !taken.insert(members[i].name).second)
+      members[i].name += std::to_string(i);
+  return members;
+}
+
 Error PortLister::addArray(const DICompositeType *array, Port port) {
   int64_t stride = array->getSizeInBits() / 8;
   for (const DINode *node : array->getElements()) {
@@ -87,16 +189,27 @@ Error PortLister::addArray(const DICompositeType *array, Port port) {
 }
 
 Error PortLister::addRecord(const DICompositeType *record, const Port &whole) {
-  SmallVector<const DIDerivedType *> members = getMembers(record);
-  if (members.empty())
-    return complain("has a struct with no fields; leave it out");
-  for (auto [position, member] : enumerate(members)) {
+  StringRef standard = getStandardName(record);
+  if (is_contained({"vector", "basic_string", "map", "set", "unordered_map",
+                    "unordered_set", "deque", "list", "unique_ptr",
+                    "shared_ptr"},
+                   standard))
+    return complain("is or holds a std::" + standard +
+                    ", but a circuit has no heap; use std::array or std::span");
+  for (const Member &member : listMembers(record)) {
+    if (member.declaration->isArtificial())
+      return complain(
+          "has virtual functions or bases, which cannot be resolved "
+          "for an object that passes between a client and a server; "
+          "pass its data, and make the object in the entry");
     Port port = whole;
-    port.steps.push_back(member->getName().empty() ? std::to_string(position)
-                                                   : member->getName().str());
-    port.bitOffset += member->getOffsetInBits();
-    port.width = member->isBitField() ? member->getSizeInBits() : 0;
-    if (Error error = add(member->getBaseType(), std::move(port)))
+    if (standard != "array")
+      port.steps.push_back(member.name);
+    port.bitOffset += member.offset;
+    port.width = member.declaration->isBitField()
+                     ? member.declaration->getSizeInBits()
+                     : 0;
+    if (Error error = add(member.declaration->getBaseType(), std::move(port)))
       return error;
   }
   return Error::success();
@@ -104,23 +217,31 @@ Error PortLister::addRecord(const DICompositeType *record, const Port &whole) {
 
 Error PortLister::add(const DIType *declared, Port port) {
   const DIType *type = getUnderlying(declared);
-  if (const auto *composite = dyn_cast<DICompositeType>(type))
-    return type->getTag() == dwarf::DW_TAG_array_type
-               ? addArray(composite, std::move(port))
-               : addRecord(composite, port);
-
+  const auto *composite = dyn_cast<DICompositeType>(type);
   const auto *basic = dyn_cast<DIBasicType>(type);
-  if (!basic)
+  if (type->getTag() == dwarf::DW_TAG_array_type)
+    return addArray(composite, std::move(port));
+  if (composite && getStandardName(type) != "bitset")
+    return addRecord(composite, port);
+  if (!composite && !basic)
     return complain("is or holds a pointer, which cannot pass between a client "
                     "and a server; use an array or an index");
-  bool isBool = basic->getEncoding() == dwarf::DW_ATE_boolean;
-  if (!isBool && !basic->getSignedness())
-    return complain("is or holds a '" + basic->getName() +
-                    "', but floating point is not supported; use integers, "
-                    "scaled to fixed point");
-  port.isSigned = basic->getSignedness() == DIBasicType::Signedness::Signed;
-  if (port.width == 0)
-    port.width = isBool ? 1 : basic->getSizeInBits();
+
+  if (composite) {
+    port.width = getNumberArgument(composite);
+  } else {
+    unsigned encoding = basic->getEncoding();
+    bool isBool = encoding == dwarf::DW_ATE_boolean;
+    port.isFloat =
+        is_contained({"float", "double", "_Float16"}, basic->getName());
+    if (!isBool && !port.isFloat && encoding != dwarf::DW_ATE_UTF &&
+        !basic->getSignedness())
+      return complain("is or holds a '" + basic->getName() +
+                      "', which is not supported; use float or double");
+    port.isSigned = basic->getSignedness() == DIBasicType::Signedness::Signed;
+    if (port.width == 0)
+      port.width = isBool ? 1 : basic->getSizeInBits();
+  }
   while (port.steps.back().empty())
     port.steps.pop_back();
   parameter.ports.push_back(std::move(port));
@@ -128,7 +249,7 @@ Error PortLister::add(const DIType *declared, Port port) {
 }
 
 /// Reads `__scytale_parameter(&storage, name, kind, is_secret)`. The storage is
-/// a struct of one member.
+/// a struct or a union of one member.
 static Expected<Parameter> readParameter(CallInst &call) {
   auto *storage =
       dyn_cast<GlobalVariable>(call.getArgOperand(0)->stripPointerCasts());
@@ -145,9 +266,12 @@ static Expected<Parameter> readParameter(CallInst &call) {
       name.str(),         static_cast<Parameter::Kind>(kind->getZExtValue()),
       isSecret->isOne(),  storage,
       call.getDebugLoc(), Place::of(call)};
-  const auto *box = cast<DICompositeType>(variable->getType());
-  if (Error error = PortLister{parameter}.add(
-          getMembers(box).front()->getBaseType(), Port{{name.str()}}))
+  const DIType *type =
+      getUnderlying(getParts(getUnderlying(variable->getType())).front());
+  if (parameter.kind == Parameter::Kind::Reference &&
+      getStandardName(type) == "array")
+    parameter.kind = Parameter::Kind::Array;
+  if (Error error = PortLister{parameter}.add(type, Port{{name.str()}}))
     return error;
   return parameter;
 }

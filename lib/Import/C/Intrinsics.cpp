@@ -69,6 +69,39 @@ static Value *checkOverflow(Builder &builder, BinaryOpIntrinsic &call) {
   return builder.CreateSelect(overflows, limit, wrapped);
 }
 
+/// Among the magnitudes of floats, each class is an interval.
+static Value *testClass(Builder &builder, Value *real, FPClassTest classes) {
+  const fltSemantics &format = real->getType()->getFltSemantics();
+  unsigned width = real->getType()->getScalarSizeInBits();
+  Value *bits = builder.CreateBitCast(real, builder.getIntNTy(width));
+  Value *size = builder.CreateAnd(bits, APInt::getSignedMaxValue(width));
+  APInt infinity = APFloat::getInf(format).bitcastToAPInt();
+  std::pair<APInt, FPClassTest> starts[] = {
+      {APInt(width, 1), fcSubnormal},
+      {APFloat::getSmallestNormalized(format).bitcastToAPInt(), fcNormal},
+      {infinity, fcInf},
+      {infinity + 1, fcSNan},
+      {APFloat::getQNaN(format).bitcastToAPInt(), fcQNan}};
+  auto testSide = [&](FPClassTest side) {
+    auto isWanted = [&](FPClassTest kind) {
+      return (classes & kind & side) != 0;
+    };
+    bool wasWanted = isWanted(fcZero);
+    Value *result = builder.getInt1(wasWanted);
+    for (const auto &[start, kind] : starts)
+      if (std::exchange(wasWanted, isWanted(kind)) != isWanted(kind))
+        result = builder.CreateXor(
+            result, builder.CreateICmpUGE(size, builder.getInt(start)));
+    return result;
+  };
+  Value *ifPositive = testSide(fcPositive | fcNan);
+  if (fneg(classes) == classes)
+    return ifPositive;
+  Value *ifNegative = testSide(fcNegative | fcNan);
+  return builder.CreateSelect(builder.CreateIsNeg(bits), ifNegative,
+                              ifPositive);
+}
+
 /// What stands for a call, or null if it stays.
 static Value *expand(IntrinsicInst &call) {
   Builder builder(&call);
@@ -82,6 +115,18 @@ static Value *expand(IntrinsicInst &call) {
   case Intrinsic::fshl:
   case Intrinsic::fshr:
     return shiftFunnel(builder, call);
+  case Intrinsic::fmuladd:
+    return builder.CreateFAdd(
+        builder.CreateFMul(call.getArgOperand(0), call.getArgOperand(1)),
+        call.getArgOperand(2));
+  case Intrinsic::is_fpclass:
+    return testClass(
+        builder, call.getArgOperand(0),
+        static_cast<FPClassTest>(
+            cast<ConstantInt>(call.getArgOperand(1))->getZExtValue()));
+  case Intrinsic::invariant_start:
+    return Constant::getNullValue(call.getType());
+  case Intrinsic::launder_invariant_group:
   case Intrinsic::expect:
   case Intrinsic::expect_with_probability:
   case Intrinsic::annotation:

@@ -2,6 +2,7 @@
 
 #include "lib/Import/C/Steps.h"
 
+#include "llvm/ADT/StringSet.h"
 #include "llvm/AsmParser/Parser.h"
 #include "llvm/IR/DebugInfo.h"
 #include "llvm/IR/DiagnosticInfo.h"
@@ -24,6 +25,14 @@ static Place findDefinition(const GlobalValue &symbol) {
   if (const DIGlobalVariable *source = findSourceVariable(&symbol))
     return {source->getFilename().str(), source->getLine(), 1};
   return {};
+}
+
+/// Errors and counts are then charged to the user's lines.
+static void dropSystemLines(Module &module, const StringSet<> &systemFiles) {
+  for (Function &function : module)
+    if (const DISubprogram *source = function.getSubprogram())
+      if (systemFiles.contains(source->getFilename()))
+        stripDebugInfo(function);
 }
 
 /// A program records only a file's name, so that it is the same wherever it is
@@ -69,7 +78,7 @@ static Error refuseDuplicates(const Module &earlier, const Module &next) {
     Place first = findDefinition(*other);
     return make_error<SourceError>(
         findDefinition(symbol),
-        ("'" + symbol.getName() + "' is defined here and also at " +
+        ("'" + getSourceName(symbol) + "' is defined here and also at " +
          first.file + ":" + Twine(first.line) +
          "; keep one definition, or make them static")
             .str());
@@ -100,7 +109,8 @@ static Error link(Module &whole, std::unique_ptr<Module> next) {
 
 Expected<std::unique_ptr<Module>>
 c::linkModules(StringRef text, ArrayRef<std::string> fileNames,
-               LLVMContext &context) {
+               ArrayRef<std::string> systemFiles, LLVMContext &context) {
+  StringSet<> system(from_range, systemFiles);
   std::unique_ptr<Module> whole;
   do {
     // The parser needs a terminated string.
@@ -114,6 +124,7 @@ c::linkModules(StringRef text, ArrayRef<std::string> fileNames,
           ("this clang writes IR that LLVM " + Twine(LLVM_VERSION_MAJOR) +
            " cannot read (" + problem.getMessage() + "); use an older clang")
               .str());
+    dropSystemLines(*next, system);
     renameFiles(*next, fileNames);
     if (!whole)
       whole = std::move(next);

@@ -128,8 +128,11 @@ void MemoryLowering::findDirections() {
          !written.contains(object)))
       continue;
     parameter->isOutput = true;
+    // What a reference's call leaves alone keeps its value.
+    bool mayShow =
+        read.contains(object) || parameter->kind == Parameter::Kind::Reference;
     parameter->input =
-        read.contains(object) ? Parameter::Input::IfUsed : Parameter::Input::No;
+        mayShow ? Parameter::Input::IfUsed : Parameter::Input::No;
   }
 }
 

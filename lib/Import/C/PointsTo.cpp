@@ -12,7 +12,9 @@ using namespace scytale::c;
 
 /// More exact targets than this in one object become one with a stride.
 constexpr size_t kMostAlternatives = 4;
+/// A parameter has no initial bytes to list, so it may be a large public table.
 constexpr int64_t kLargestObject = int64_t{1} << 24;
+constexpr int64_t kLargestParameter = int64_t{1} << 30;
 
 Displacement::Displacement(const GEPOperator &gep, const DataLayout &layout) {
   int64_t extent = 0;
@@ -124,10 +126,11 @@ APInt PointsTo::evaluate(Constant *constant) const {
     return real->getValue().bitcastToAPInt();
   if (numbers.contains(constant))
     return APInt(width, getAddress(getNumber(constant)));
-  // Functions lie below every object, and above null.
+  // Functions lie below every object, and above null. In a pointer to a member,
+  // an odd address would mean a virtual function.
   if (auto *function = dyn_cast<Function>(constant))
-    return APInt(width, 1 + std::distance(function->getParent()->begin(),
-                                          function->getIterator()));
+    return APInt(width, 2 + 2 * std::distance(function->getParent()->begin(),
+                                              function->getIterator()));
   auto *expression = dyn_cast<ConstantExpr>(constant);
   if (!expression)
     return APInt::getZero(width);
@@ -174,6 +177,12 @@ std::vector<uint8_t> PointsTo::getInitialBytes(unsigned object) const {
   return bytes;
 }
 
+static Error refuseSize(const Instruction &user, uint64_t size, int64_t limit) {
+  return refuse(user, "this uses a variable of " + Twine(size) +
+                          " bytes, and the limit is " + Twine(limit) +
+                          "; process the data in pieces");
+}
+
 /// Numbers the variables that `value` is or mentions.
 Error PointsTo::addObjects(Value *value, const Instruction &user) {
   if (isa<ConstantExpr, ConstantAggregate>(value))
@@ -185,15 +194,12 @@ Error PointsTo::addObjects(Value *value, const Instruction &user) {
 
   std::optional<uint64_t> size = getVariableSize(value, *layout);
   if (!size)
-    return refuse(user, "'" + value->getName() +
+    return refuse(user, "'" + getSourceName(*value) +
                             "' has no value here; add the file that defines "
                             "it, where it must not be static, or "
                             "pass it as an argument");
   if (*size > kLargestObject)
-    return refuse(user, "this uses a variable of " + Twine(*size) +
-                            " bytes, and the limit is " +
-                            Twine(kLargestObject) +
-                            "; process the data in pieces");
+    return refuseSize(user, *size, kLargestObject);
   numbers[value] = objects.size();
   objects.push_back({value, static_cast<int64_t>(*size)});
   contents.emplace_back();
@@ -251,13 +257,18 @@ Expected<PointsTo> PointsTo::analyze(Function &function,
                                      ArrayRef<Value *> roots) {
   PointsTo self(function.getDataLayout());
   SmallVector<Instruction *> instructions = collect<Instruction>(function);
+  for (Value *root : roots) {
+    uint64_t size = getVariableSize(root, *self.layout).value_or(0);
+    if (size > kLargestParameter)
+      return refuseSize(*instructions.front(), size, kLargestParameter);
+    self.numbers[root] = self.objects.size();
+    self.objects.push_back({root, static_cast<int64_t>(size)});
+    self.contents.emplace_back();
+  }
   for (Instruction *instruction : instructions)
     for (Value *operand : instruction->operands())
       if (Error error = self.addObjects(operand, *instruction))
         return error;
-  for (Value *root : roots)
-    if (Error error = self.addObjects(root, *instructions.front()))
-      return error;
 
   for (bool grew = true; std::exchange(grew, false);) {
     for (Instruction *instruction : instructions) {

@@ -51,12 +51,19 @@ struct Port {
   uint64_t bitOffset;
   Axes axes;
   unsigned column = 0;
+  bool isFloat = false;
 };
 
 /// A parameter of the entry, or its returned value.
 struct Parameter {
-  /// As in `python/scytale/frontends/c/include/scytale_caller.h`.
-  enum class Kind : uint8_t { Value, Array, UnshapedPointer, Returned };
+  /// As in `python/scytale/frontends/c/internal/scytale_interface.h`.
+  enum class Kind : uint8_t {
+    Value,
+    Array,
+    UnshapedPointer,
+    Returned,
+    Reference
+  };
   enum class Input : uint8_t { No, IfUsed, Yes };
 
   std::string name;
@@ -76,6 +83,19 @@ struct Check {
   /// A client can read the message, so whatever quotes the source is detail.
   std::string message, detail;
 };
+
+/// What a float marker computes. Its operands and its result are integers.
+struct FloatOp {
+  std::string name;
+  bool givesFloat;
+  llvm::SmallVector<bool, 3> takesFloat;
+  /// Of a comparison.
+  llvm::StringRef predicate;
+};
+
+/// A loop that a secret ends always runs to its limit. One that only the width
+/// of a `short` limits to this would not do what its author meant.
+constexpr uint64_t kMostProvedRounds = 16'384;
 
 struct Warning {
   Place place;
@@ -98,7 +118,11 @@ struct Program {
   std::vector<Column> columns;
   std::vector<View> views;
   std::vector<Check> checks;
+  std::vector<FloatOp> floatOps;
   std::vector<Warning> warnings;
+  /// By its header, for a loop with a secret count: the last round, from 0,
+  /// that it can start.
+  llvm::DenseMap<const llvm::BasicBlock *, uint64_t> lastRounds;
   /// The caller, and the functions that have been inlined into it.
   llvm::DenseSet<const llvm::Function *> called;
 };

@@ -122,6 +122,13 @@ ConstantRange Ranges::infer(Value *value, const Use &at, unsigned depth) {
     ConstantRange ifTrue = operand(1);
     return range.intersectWith(ifTrue.unionWith(operand(2)));
   }
+  if (auto *call = dyn_cast<IntrinsicInst>(value);
+      call && is_contained({Intrinsic::ctlz, Intrinsic::cttz, Intrinsic::ctpop},
+                           call->getIntrinsicID())) {
+    unsigned width = range.getBitWidth();
+    return range.intersectWith(ConstantRange::getNonEmpty(
+        APInt::getZero(width), APInt(width, width) + 1));
+  }
   if (!isa<BinaryOperator, MinMaxIntrinsic>(value))
     return range;
   ConstantRange lhs = operand(0);

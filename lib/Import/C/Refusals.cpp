@@ -9,12 +9,23 @@ using namespace scytale;
 using namespace scytale::c;
 
 static Error checkType(const Instruction &at, Type *type) {
-  if (type->isFPOrFPVectorTy())
-    return refuse(at, "floating point is not supported; use integers, scaled "
-                      "to fixed point");
   if (type->isVectorTy() || type->isAggregateType())
     return refuse(at, "vector and complex types are not supported; use arrays");
+  if (type->isFloatingPointTy() && !type->isHalfTy() && !type->isFloatTy() &&
+      !type->isDoubleTy())
+    return refuse(at, "of the floating types, only float, double and _Float16 "
+                      "are supported; use one of those");
   return Error::success();
+}
+
+static bool usesHeap(StringRef name) {
+  return is_contained({"malloc", "calloc", "realloc", "aligned_alloc", "free",
+                       "strdup", "posix_memalign"},
+                      name) ||
+         name.starts_with("operator new") ||
+         name.starts_with("operator delete") ||
+         (name.starts_with("std::") &&
+          (name.contains("allocator<") || name.contains("_Rb_tree")));
 }
 
 static Error checkCall(const CallInst &call) {
@@ -24,19 +35,27 @@ static Error checkCall(const CallInst &call) {
                     Intrinsic::umin, Intrinsic::umax},
                    call.getIntrinsicID()))
     return Error::success();
-  if (call.isInlineAsm())
-    return refuse(call, "assembly is not supported; write it in C");
   const auto *callee = dyn_cast<Function>(call.getCalledOperand());
   if (!callee)
     return refuse(call, "no function in the program has the type that this "
                         "pointer calls");
 
-  StringRef name = callee->getName();
-  if (is_contained({"malloc", "calloc", "realloc", "aligned_alloc", "free"},
-                   name))
-    return refuse(call, "'" + name +
-                            "' is not supported, since a circuit has no heap; "
+  std::string name = getSourceName(*callee);
+  if (usesHeap(name))
+    return refuse(call, (StringRef(name).starts_with("std::")
+                             ? "a container that allocates"
+                             : "'" + name + "'") +
+                            " is not supported, since a circuit has no heap; "
                             "use an array of a fixed size");
+  if (name == "__dynamic_cast")
+    return refuse(call,
+                  "dynamic_cast is not supported; call a virtual function");
+  if (StringRef(name).starts_with("std::"))
+    return refuse(call,
+                  "'" + name +
+                      "' is in the compiled part of the C++ library, which "
+                      "a circuit cannot call; hide this under "
+                      "`#ifndef __SCYTALE__`");
   if (callee->isIntrinsic())
     return refuse(call, "the builtin behind '" + name +
                             "' is not supported; write it in plain C");
@@ -54,12 +73,15 @@ static Error checkCall(const CallInst &call) {
 }
 
 static Error check(const Instruction &instruction) {
+  const auto *call = dyn_cast<CallInst>(&instruction);
+  if (call && call->isInlineAsm())
+    return refuse(*call, "assembly is not supported; write it in C");
   if (Error error = checkType(instruction, instruction.getType()))
     return error;
   for (const Value *operand : instruction.operands())
     if (Error error = checkType(instruction, operand->getType()))
       return error;
-  if (const auto *call = dyn_cast<CallInst>(&instruction))
+  if (call)
     return checkCall(*call);
   if (isa<AllocaInst>(instruction) &&
       !getVariableSize(&instruction, instruction.getDataLayout()))

@@ -10,10 +10,20 @@ namespace scytale::c {
 class PointsTo;
 
 /// Reads the modules that clang has printed one after another, and links them.
-/// Each of `fileNames` is `NAME=PATH`: what locations call a source file.
+/// Each of `fileNames` is `NAME=PATH`: what locations call a source file. The
+/// functions of `systemFiles` lose their lines, and so take those of their
+/// calls.
 llvm::Expected<std::unique_ptr<llvm::Module>>
 linkModules(llvm::StringRef text, llvm::ArrayRef<std::string> fileNames,
+            llvm::ArrayRef<std::string> systemFiles,
             llvm::LLVMContext &context);
+
+/// Removes unwinding, aliases, and what refers to C++'s runtime to no purpose.
+void removeCppRuntime(llvm::Module &module);
+llvm::Error refuseExceptions(llvm::Function &function);
+/// False if `callee` is a virtual function, and is not in the slot that an
+/// indirect call reads.
+bool mayCallVirtually(const llvm::CallInst &call, const llvm::Function &callee);
 
 /// Calls the functions marked `constructor` before the entry.
 llvm::Error callConstructors(llvm::Function &caller);
@@ -25,6 +35,9 @@ llvm::Expected<Program> readInterface(llvm::Function &caller);
 /// Spells out the intrinsics that have no op in `arith` or `math`.
 void expandIntrinsics(llvm::Function &function);
 
+/// Makes each loop with a `SCYTALE_MAX_ITER` fail past it.
+void applyLoopMarks(llvm::Function &function, Program &program);
+
 /// Inlines every call, and moves what it can from memory to SSA values. A path
 /// on which the native program stops ends in a check and `unreachable`.
 llvm::Error flatten(llvm::Function &caller, Program &program);
@@ -32,12 +45,19 @@ llvm::Error flatten(llvm::Function &caller, Program &program);
 /// Turns memcpy, memmove and memset into loads and stores, and tells the string
 /// functions how far they may go.
 llvm::Error expandTransfers(llvm::Function &function);
+/// Does so only where the length and the variables are known, and returns
+/// whether there were any. The rest may become known once these are done.
+bool expandKnownTransfers(llvm::Function &function);
 
-/// The ABI passes a small struct as one integer. Copies its fields apart.
+/// The ABI passes a small struct as one integer, or as a vector of floats.
+/// Copies its fields apart.
 void splitCopies(llvm::Function &function);
 
 /// Folds what needs no new instruction, and drops what is dead.
 void simplify(llvm::Function &function);
+
+/// Leaves no `float` or `double` but in what is not supported.
+void holdFloatsAsBits(llvm::Function &function, Program &program);
 
 /// Refuses all but integers, pointers, memory and branches.
 llvm::Error refuseUnsupported(llvm::Function &function);
@@ -55,6 +75,9 @@ llvm::Error checkAccesses(llvm::Function &function, const PointsTo &pointsTo,
 llvm::Error lowerMemory(llvm::Function &function, const PointsTo &pointsTo,
                         Program &program);
 
+/// Makes an SSA value of each column that holds one integer.
+void promoteScalarColumns(llvm::Function &function, const Program &program);
+
 /// Undoes C's promotions to `int` where only the low bits are used.
 void narrowArithmetic(llvm::Function &function);
 
@@ -66,6 +89,9 @@ void warnOfNarrowSums(llvm::Function &function, Program &program);
 
 /// Drops the checks that earlier checks and enclosing branches imply.
 void dropProvenChecks(llvm::Function &function);
+
+/// Proves a limit, where it can, for each loop that a secret may end.
+void limitLoops(llvm::Function &function, Program &program);
 
 /// Makes a loop with a run-time count and other exits leave only at its top.
 void removeSideExits(llvm::Function &function, Program &program);

@@ -3,6 +3,7 @@
 #include "lib/Import/C/Support.h"
 
 #include "llvm/ADT/SmallVectorExtras.h"
+#include "llvm/Demangle/Demangle.h"
 #include "llvm/IR/DebugInfoMetadata.h"
 
 using namespace llvm;
@@ -97,6 +98,19 @@ std::optional<uint64_t> c::getVariableSize(const Value *value,
     if (std::optional<TypeSize> size = local->getAllocationSize(layout))
       return size->getFixedValue();
   return std::nullopt;
+}
+
+std::string c::getSourceName(const Value &symbol) {
+  std::string name = symbol.getName().str();
+  // Any other name might be read as that of a type.
+  char *demangled = name.starts_with("_Z")
+                        ? itaniumDemangle(name, /*ParseParams=*/false)
+                        : nullptr;
+  if (!demangled)
+    return name;
+  name = demangled;
+  std::free(demangled);
+  return name;
 }
 
 const DIGlobalVariable *c::findSourceVariable(const Value *value) {

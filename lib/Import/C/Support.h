@@ -45,12 +45,15 @@ constexpr llvm::StringLiteral kField = "field";
 constexpr llvm::StringLiteral kLoad = "load";
 /// (view, indices..., value)
 constexpr llvm::StringLiteral kStore = "store";
-/// (counter, rounds): the test of a loop that counts from zero by one.
+/// (counter, rounds, most): the test of a loop that counts from zero by one.
+/// `most` is a proved limit on the rounds, or 0.
 constexpr llvm::StringLiteral kCounted = "counted";
 /// (pointer, size): these bytes are about to be read or written.
 constexpr llvm::StringLiteral kAccess = "access";
 /// (condition, check): the call fails unless the condition holds.
 constexpr llvm::StringLiteral kCheck = "check";
+/// (op, operands...): an operation on floats, which are given by their bits.
+constexpr llvm::StringLiteral kFloat = "float";
 
 llvm::CallInst *create(Builder &builder, llvm::StringRef kind,
                        llvm::Type *result,
@@ -70,6 +73,9 @@ void emitLoop(Builder &builder, llvm::Value *rounds,
 /// The bytes of a global, or of a local with a fixed size.
 std::optional<uint64_t> getVariableSize(const llvm::Value *value,
                                         const llvm::DataLayout &layout);
+
+/// As the source spells it, and not as the linker does.
+std::string getSourceName(const llvm::Value &symbol);
 
 /// How the source declares a global variable; null for any other value.
 const llvm::DIGlobalVariable *findSourceVariable(const llvm::Value *value);

@@ -65,6 +65,21 @@ static StringRef getMarkerKind(Operation *op) {
   return call ? marker::kindOf(call.getCallee().value_or("")) : "";
 }
 
+/// A marker's operand that is a constant, such as a position in one of the
+/// program's tables.
+static size_t getNumber(Value operand) {
+  APInt number;
+  (void)matchPattern(operand, m_ConstantInt(&number));
+  return number.getZExtValue();
+}
+
+static Type getFloatType(MLIRContext *context, unsigned width) {
+  Builder builder(context);
+  if (width == 16)
+    return builder.getF16Type();
+  return width == 32 ? builder.getF32Type() : builder.getF64Type();
+}
+
 /// Moves a counted loop's blocks into an `scf.for`. The header runs in each
 /// round, and once more after the last.
 static void raiseLoop(LLVM::CallOp test) {
@@ -80,13 +95,14 @@ static void raiseLoop(LLVM::CallOp test) {
     blocks.insert_range(blocks[i]->getSuccessors());
 
   auto builder = OpBuilder::atBlockBegin(header);
-  Value zero =
-      arith::ConstantOp::create(builder, loc, builder.getI64IntegerAttr(0));
   Value one =
       arith::ConstantOp::create(builder, loc, builder.getI64IntegerAttr(1));
   SmallVector<Value> carried(header->getArguments());
   SmallVector<Type> types(header->getArgumentTypes());
-  auto loop = scf::ForOp::create(builder, loc, zero, rounds, one, carried);
+  auto loop = scf::ForOp::create(builder, loc, counter, rounds, one, carried);
+  if (size_t most = getNumber(test->getOperand(2)))
+    loop->setAttr(attributes::kMaxIter,
+                  builder.getI64IntegerAttr(static_cast<int64_t>(most)));
   builder.setInsertionPointToStart(loop.getBody());
   auto round = scf::ExecuteRegionOp::create(builder, loc, types);
   scf::YieldOp::create(builder, loc, round.getResults());
@@ -139,10 +155,15 @@ private:
   void addResults();
   LogicalResult convert(Operation *op);
   Value convertAccess(LLVM::CallOp call);
+  Value convertFloatOp(LLVM::CallOp call);
   bool convertTerminator(Operation *op);
   RankedTensorType getType(const Port &port,
                            IntegerType::SignednessSemantics signedness);
   RankedTensorType getDeclaredType(const Port &port) {
+    if (port.isFloat)
+      return RankedTensorType::get(
+          program.columns[port.column].shape,
+          getFloatType(builder.getContext(), port.width));
     return getType(port,
                    port.isSigned ? IntegerType::Signed : IntegerType::Unsigned);
   }
@@ -240,11 +261,31 @@ void Converter::addResults() {
   entry.setAllResultAttrs(notes);
 }
 
-/// A marker's operand that is a position in one of the program's tables.
-static size_t getNumber(Value operand) {
-  APInt number;
-  (void)matchPattern(operand, m_ConstantInt(&number));
-  return number.getZExtValue();
+Value Converter::convertFloatOp(LLVM::CallOp call) {
+  const c::FloatOp &op = program.floatOps[getNumber(call->getOperand(0))];
+  Location at = call.getLoc();
+  auto getMeant = [&](Type bits, bool isFloat) {
+    return isFloat
+               ? getFloatType(bits.getContext(), bits.getIntOrFloatBitWidth())
+               : bits;
+  };
+  auto reinterpret = [&](Value value, Type type) -> Value {
+    return value.getType() == type
+               ? value
+               : arith::BitcastOp::create(builder, at, type, value);
+  };
+  SmallVector<Value> inputs;
+  for (auto [bits, isFloat] :
+       llvm::zip(call->getOperands().drop_front(), op.takesFloat))
+    inputs.push_back(reinterpret(bits, getMeant(bits.getType(), isFloat)));
+  if (!op.predicate.empty())
+    return arith::CmpFOp::create(builder, at,
+                                 *arith::symbolizeCmpFPredicate(op.predicate),
+                                 inputs[0], inputs[1]);
+  Type bits = call->getResult(0).getType();
+  Operation *result = builder.create(at, builder.getStringAttr(op.name), inputs,
+                                     getMeant(bits, op.givesFloat));
+  return reinterpret(result->getResult(0), bits);
 }
 
 Value Converter::convertAccess(LLVM::CallOp call) {
@@ -310,6 +351,8 @@ LogicalResult Converter::convert(Operation *op) {
   Value result;
   if (kind == marker::kLoad || kind == marker::kStore) {
     result = convertAccess(cast<LLVM::CallOp>(op));
+  } else if (kind == marker::kFloat) {
+    result = convertFloatOp(cast<LLVM::CallOp>(op));
   } else if (kind == marker::kCheck) {
     const c::Check &check = program.checks[getNumber(op->getOperand(1))];
     auto assertion =

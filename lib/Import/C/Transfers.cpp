@@ -249,6 +249,24 @@ Error Transfer::expand() {
   return Error::success();
 }
 
+bool c::expandKnownTransfers(Function &function) {
+  auto isKnown = [](Value *pointer) {
+    const Value *origin = getUnderlyingObjectAggressive(pointer);
+    return isa<AllocaInst, GlobalVariable>(origin) ||
+           marker::kindOf(origin) == marker::kField;
+  };
+  bool hasExpanded = false;
+  for (MemIntrinsic *call : collect<MemIntrinsic>(function)) {
+    auto *copy = dyn_cast<MemTransferInst>(call);
+    if (isa<ConstantInt>(call->getLength()) && isKnown(call->getRawDest()) &&
+        (!copy || isKnown(copy->getRawSource()))) {
+      cantFail(Transfer(*call).expand());
+      hasExpanded = true;
+    }
+  }
+  return hasExpanded;
+}
+
 Error c::expandTransfers(Function &function) {
   for (CallInst *call : collect<CallInst>(function))
     if (call->getCalledOperand()->getName() == "__scytale_capacity")
@@ -291,7 +309,8 @@ static void findFields(Type *type, int64_t start, int64_t end, bool isInStruct,
 void c::splitCopies(Function &function) {
   const DataLayout &layout = function.getDataLayout();
   for (LoadInst *load : collect<LoadInst>(function)) {
-    if (!load->getType()->isIntegerTy() ||
+    bool isVector = load->getType()->isVectorTy();
+    if ((!load->getType()->isIntegerTy() && !isVector) ||
         !layout.typeSizeEqualsStoreSize(load->getType()) ||
         !all_of(load->users(), IsaPred<StoreInst>))
       continue;
@@ -307,7 +326,7 @@ void c::splitCopies(Function &function) {
       findFields(type, -static_cast<int64_t>(offset), size,
                  /*isInStruct=*/false, layout, cuts);
     }
-    if (cuts.size() == 2)
+    if (cuts.size() == 2 && !isVector)
       continue;
 
     for (auto [begin, end] : zip(cuts, drop_begin(cuts))) {

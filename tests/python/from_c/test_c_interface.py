@@ -120,6 +120,16 @@ def test_signatures(tmp_path, text, options, signature):
     assert str(build(tmp_path, text, **options).signature) == signature
 
 
+def test_floats_are_given_and_bound_as_decimals(tmp_path):
+    text = """typedef struct { float scale; double shift; } Line;
+        double f([[clang::encrypted]] _Float16 x, Line line, float more) {
+          return x * line.scale + line.shift + more;
+        }"""
+    program = build(tmp_path, text, bind={"line": [0.5, 0.125], "more": 2})
+    assert str(program.signature) == "f(x: secret f16) -> secret f64"
+    assert simulate(program, -3.5) == [0.375]
+
+
 def test_undefined_arithmetic_has_the_documented_results(tmp_path):
     program = build(
         tmp_path,

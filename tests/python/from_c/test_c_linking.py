@@ -14,7 +14,7 @@ def build(tmp_path):
         for name, text in files.items():
             (tmp_path / name).parent.mkdir(exist_ok=True)
             (tmp_path / name).write_text(text)
-        paths = [tmp_path / name for name in files if name.endswith(".c")]
+        paths = [tmp_path / name for name in files if not name.endswith(".h")]
         return compile_file(paths, CompileOptions(**options))
 
     return build
@@ -73,6 +73,17 @@ PROGRAMS = {
         },
         80,
     ),
+    "C and C++": (
+        {
+            "h.h": "struct P { int x; inline int get() const; }; int P::get() const { return x; }",
+            "a.c": "int g(int); int h(int x) { return g(x) + 1; }",
+            "b.cpp": '#include "h.h"\nstatic P p{5}; int k = p.get();'
+            'extern "C" int g(int x) { return x * k; }',
+            "c.cc": f'#include "h.h"\nextern "C" int h(int);\n'
+            f"{ENTRY} {{ return h(P{{x}}.get()); }}",
+        },
+        51,
+    ),
     "a constructor's table": (
         {
             "a.c": f"static char square[12]; {CONSTRUCTOR.format('')} init(void) "
@@ -98,6 +109,23 @@ def test_links(build, name, capsys):
     program = build(files)
     assert Runner(program.parameters, simulate=True, threads=1).call(program, 10) == [result]
     assert capsys.readouterr().err == ""
+
+
+def test_included_files_are_found_where_the_flags_say(shell):
+    for folder, name, text in [
+        ("include/lib", "k.h", "#define K 3"),
+        ("config", "config.h", "#define N 40"),
+        ("other", "config.h", "#error not this one"),
+        ("other", "b.c", "int g(void) { return 500; }"),
+        ("src", "a.c", f'#include <lib/k.h>\n#include "config.h"\nint g(void);\n{ENTRY}'),
+    ]:
+        (shell.folder / folder).mkdir(parents=True, exist_ok=True)
+        body = " { return x * K + N + g(); }" * (folder == "src")
+        shell.write(f"{folder}/{name}", text + body)
+    run = ["run", "src/a.c", "other/b.c", "2", "--simulate"]
+    assert shell.succeeds(*run, "-I", "include", "-Iconfig") == "546\n"
+    assert "'lib/k.h' file not found" in shell.fails(*run)
+    assert "-I missing: there is no such folder" in shell.fails(*run, "-I", "missing")
 
 
 def test_a_mark_in_another_file_holds(build):

@@ -19,7 +19,7 @@ from scytale import CompileOptions, compile_file
 ENTRY = re.compile(r"((?://.*\n)*)SCYTALE_PROGRAM[^(]*?(\w+)\(")
 CASES = [
     pytest.param(path, entry, notes, id=f"{path.stem}-{entry}")
-    for path in sorted(Path(__file__).with_name("programs").glob("*.c"))
+    for path in sorted(Path(__file__).with_name("programs").glob("*.c*"))
     for notes, entry in ENTRY.findall(path.read_text())
 ]
 

@@ -9,10 +9,14 @@ S = "[[clang::encrypted]]"
 
 # The error is on the last line.
 REFUSALS = {
-    "float": (f"int f({S} int x) {{\n return x * 0.5; }}", "scaled to fixed point"),
-    "float parameter": (
-        f"int f(int n,\n {S} double x) {{ return n; }}",
-        "'x' is or holds a 'double'",
+    "long double": (f"int f({S} int x) {{\n return x * 0.5L; }}", "only float, double"),
+    "long double parameter": (
+        f"int f(int n,\n {S} long double x) {{ return n; }}",
+        "'x' is or holds a 'long double'",
+    ),
+    "a wide sine": (
+        f"double sin(double);\nint f({S} int x) {{ return 9 * sin(x); }}",
+        "write it as a polynomial",
     ),
     "recursion": (
         f"int f({S} int x) {{\n return x ? f(x - 1) : 0; }}",
@@ -28,11 +32,24 @@ REFUSALS = {
     "extern": ("extern int k;\nint f(int x) { return x + k; }", "'k' has no value"),
     "secret while": (
         f"int f({S} unsigned x) {{\n while (x & 1) x = x * 3 >> 1; return x; }}",
-        "i < 32 && x != 0",
+        "SCYTALE_MAX_ITER(N)",
     ),
     "secret count": (
         f"int f({S} int n, int x) {{\n for (int i = 0; i < n; i++) x *= 3; return x; }}",
-        "i < 32 && i < n",
+        "--max-iter N",
+    ),
+    "a shift that may never end": (
+        f"int f({S} uint8_t x) {{ int n = 0;\n while (!(x & 128)) x <<= 1, n++; return n; }}",
+        "needs a public limit",
+    ),
+    "a bisection that may stick": (
+        f"int f({S} int k) {{ int lo = 0, hi = 16;\n while (lo < hi) {{ int mid = (lo + hi) / 2; "
+        "if (mid < k) lo = mid; else hi = mid; } return lo; }",
+        "needs a public limit",
+    ),
+    "a counter that may wrap": (
+        f"int f({S} uint8_t n) {{ uint8_t i = 0;\n while (i < 255) i += 1 + n % 2; return i; }}",
+        "needs a public limit",
     ),
     "endless loop": ("int f(int x) {\n for (;;) x++; }", "never ends"),
     "no shape": (f"int f({S} int *p, int i) {{\n return p[i]; }}", "--shape p=N"),

@@ -1,22 +1,24 @@
-"""Writes the C function that calls the entry on arguments in globals."""
+"""Writes the function that calls the entry on arguments in globals."""
 
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from scytale.frontends.c.declarations import Function, Parameter, Token, spell, walk
+from scytale.frontends.c.declarations import Function, Parameter
+from scytale.frontends.c.tokens import Token, spell, walk
 from scytale.frontends.position import Position
 from scytale.values.literals import Value
 
 _IGNORED = {"register", "restrict", "__restrict", "__restrict__"}
 _IN_BRACKETS = _IGNORED | {"static", "const", "volatile"}
-_LONGEST = 1 << 24
+_LONGEST = 1 << 30
 
 
 @dataclass(frozen=True)
 class Choices:
-    """What the flags say of the parameters, by name."""
+    """What the flags say of the entry, and of its parameters by name."""
 
+    name: str
     secret: set[str]
     shape: Mapping[str, int]
     bind: Mapping[str, Value]
@@ -26,43 +28,95 @@ def line_directive(file: str, line: int) -> str:
     return f"#line {line} {_literal(file)}\n"
 
 
-def write_caller(entry: Function, choices: Choices) -> str:
+def write_c_caller(entry: Function, choices: Choices) -> str:
     globals_, descriptions, arguments = [], [], []
     for number, parameter in enumerate(entry.parameters):
-        name, place = parameter.name.text, parameter.name.place
         alias, storage = f"__scytale_type{number}", f"__scytale_storage{number}"
         declaration = f"typedef {_declare(parameter, alias, entry, choices)};"
-        if length := choices.shape.get(name):
-            if length > _LONGEST:
-                raise place.error(f"--shape {name}={length} passes the limit of {_LONGEST:,}")
+        if length := _read_shape(parameter, choices):
             declaration += f" __SCYTALE_SHAPED_STORAGE({alias}, {storage}, {length})"
             kind = "__SCYTALE_ARRAY"
         else:
             declaration += f" __SCYTALE_STORAGE({alias}, {storage})"
             kind = f"__SCYTALE_KIND({alias})"
-        globals_.append(_at(place, declaration))
-
-        is_secret = int(parameter.is_secret or name in choices.secret)
-        description = f"__scytale_parameter(&{storage}, {_literal(name)}, {kind}, {is_secret});"
-        descriptions.append(_at(place, description))
-        value = choices.bind.get(name)
-        if isinstance(value, int) and abs(value) < 1 << 63:
-            arguments.append(f"__SCYTALE_PASS_BOUND({alias}, {storage}, {value:d}LL)")
+        globals_.append(_at(parameter.name.place, declaration))
+        descriptions.append(_describe(parameter, storage, kind, choices))
+        if value := _spell_bound(parameter, choices):
+            arguments.append(f"__SCYTALE_PASS_BOUND({alias}, {storage}, {value})")
         else:
             arguments.append(f"__SCYTALE_PASS({alias}, {storage})")
-
-    place = entry.name.place
     call = f"({entry.name.text})({', '.join(arguments)})"
+    return "".join([*globals_, _define_caller(entry, descriptions, call, choices)])
+
+
+def write_cpp_caller(entry: Function, choices: Choices) -> str:
+    """Types are read in the entry's own scope: its namespaces, and a class derived from its own."""
+    place, owner = entry.name.place, "::".join(entry.scope.classes)
+    aliases, globals_, descriptions, arguments = [], [], [], []
+    for number, parameter in enumerate(entry.parameters):
+        alias, storage = f"__scytale_type{number}", f"__scytale_storage{number}"
+        argument, at = f"__scytale_argument{number}", parameter.name.place
+        aliases.append(_at(at, f"typedef {_declare(parameter, alias, entry, choices)};"))
+        declared, length = f"__scytale_scope::{alias}", _read_shape(parameter, choices)
+        globals_.append(_at(at, f"__SCYTALE_STORAGE({declared}, {length}, {argument}, {storage})"))
+        descriptions.append(_describe(parameter, storage, f"{argument}::__kind", choices))
+        if value := _spell_bound(parameter, choices):
+            arguments.append(f"__SCYTALE_PASS_BOUND({declared}, {argument}, {storage}, {value})")
+        else:
+            arguments.append(f"{argument}::__pass({storage})")
+    callee = f"{owner}::{entry.name.text}" if owner else f"({entry.name.text})"
+    if entry.is_method:
+        callee = f"{arguments.pop(0)}.{callee}"
+    call = f"{callee}({', '.join(arguments)})"
     return "".join(
         [
+            *(f"namespace {name} {{\n" for name in entry.scope.namespaces),
+            _at(place, f"struct __scytale_scope {owner and f': {owner}'} {{"),
+            *aliases,
+            "};\n",
             *globals_,
-            _at(place, f"__SCYTALE_RESULT_STORAGE({call})"),
-            _at(place, "void __scytale_caller(void) {"),
-            _at(place, f"__scytale_entry({_literal(entry.name.text)});"),
-            _at(place, f"__SCYTALE_DESCRIBE_RESULT({call})"),
-            *descriptions,
-            _at(place, f"__SCYTALE_CALL({call}) }}"),
+            _define_caller(entry, descriptions, call, choices),
+            "}" * len(entry.scope.namespaces),
         ]
+    )
+
+
+def _define_caller(
+    entry: Function, descriptions: Sequence[str], call: str, choices: Choices
+) -> str:
+    place = entry.name.place
+    return "".join(
+        [
+            _at(place, f"__SCYTALE_RESULT_STORAGE(({call}))"),
+            _at(place, "__SCYTALE_CALLER {"),
+            _at(place, f"__scytale_entry({_literal(choices.name)});"),
+            _at(place, f"__SCYTALE_DESCRIBE_RESULT(({call}))"),
+            *descriptions,
+            _at(place, f"__SCYTALE_CALL(({call})) }}"),
+        ]
+    )
+
+
+def _read_shape(parameter: Parameter, choices: Choices) -> int:
+    """0 if there is none."""
+    name = parameter.name
+    length = choices.shape.get(name.text, 0)
+    if length > _LONGEST:
+        raise name.place.error(f"--shape {name.text}={length} passes the limit of {_LONGEST:,}")
+    return length
+
+
+def _spell_bound(parameter: Parameter, choices: Choices) -> str | None:
+    """A bound integer is passed as a constant, so that it can size an array."""
+    value = choices.bind.get(parameter.name.text)
+    return f"{value:d}LL" if isinstance(value, int) and abs(value) < 1 << 63 else None
+
+
+def _describe(parameter: Parameter, storage: str, kind: str, choices: Choices) -> str:
+    name = parameter.name
+    is_secret = int(parameter.is_secret or name.text in choices.secret)
+    return _at(
+        name.place, f"__scytale_parameter(&{storage}, {_literal(name.text)}, {kind}, {is_secret});"
     )
 
 
@@ -70,7 +124,7 @@ def _declare(parameter: Parameter, alias: str, entry: Function, choices: Choices
     """The parameter's declaration under another name, as a typedef can take it."""
     names = {each.name.text for each in entry.parameters}
     own = parameter.name
-    if not own.is_name or len(parameter.declaration) < 2:
+    if any(token.text == "..." for token in parameter.declaration):
         raise own.place.error("each parameter of the entry needs a type and a name")
     if any(token.text == "(" for token in parameter.declaration[-1:]):
         raise own.place.error(f"'{own.text}' is a function; the entry takes only data")

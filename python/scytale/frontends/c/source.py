@@ -1,32 +1,36 @@
-"""Takes C files to MLIR."""
+"""Takes C and C++ files to MLIR."""
 
 import json
 import os
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
-from scytale import _runtime
-from scytale.frontends.c.caller import Choices, line_directive, write_caller
-from scytale.frontends.c.clang import Clang
-from scytale.frontends.c.declarations import Function, merge, scan
+from scytale.frontends.c import INTERNAL
+from scytale.frontends.c.caller import Choices, line_directive, write_c_caller, write_cpp_caller
+from scytale.frontends.c.clang import CPP, C, Clang, Folders
+from scytale.frontends.c.declarations import Function, Scope, scan
+from scytale.frontends.c.entry import Found, choose_entry
+from scytale.frontends.c.tokens import Files, read_tokens
 from scytale.frontends.options import CompileOptions
 from scytale.frontends.source import Source
 from scytale.support.errors import ScytaleError, abridge, reporting
 from scytale.toolchain.tools import Scratch
+from scytale.values.encodings import Float
 from scytale.values.literals import Value
 from scytale.values.signature import Port, group
 
 _T = TypeVar("_T")
 _Originals = dict[str, tuple[Path, str]]
 
-_COUNTER = "count its rounds, as in `for (int i = 0; i < 32 && x != 0; i++)`"
+_LIMIT = "give the most rounds that it can make, with SCYTALE_MAX_ITER(N) before it or --max-iter N"
 _ADVICE = {
-    "unbounded-for": "test one too, as in `for (int i = 0; i < 32 && i < n; i++)`",
-    "unbounded-while": _COUNTER,
+    "unbounded-for": _LIMIT,
+    "unbounded-while": _LIMIT,
+    "inexact-function": "compute it from integers or a _Float16 of at most 16 bits in all, fix "
+    "public arguments with --bind, or write it as a polynomial",
 }
-_CALLER_HEADER = b"#include <scytale_caller.h>\n"
 _ARGUMENTS = "scytale-arguments.json"
 _IMPORT_FLAGS = (
     *("--import-c", f"--c-arguments={_ARGUMENTS}", "--mlir-print-op-on-diagnostic=false"),
@@ -38,46 +42,91 @@ _IMPORT_FLAGS = (
 class _File:
     """A translation unit."""
 
-    def __init__(self, path: Path, clang: Clang) -> None:
-        self._text, self._clang = _read_file(path), clang
-        self.unit = scan(clang.preprocess(self._text))
-
-    def compile(self, caller: str | None) -> str:
-        # An `inline` function has a body in each file that includes it, and the linker keeps one.
-        weak = "".join(
-            f"#pragma weak {name}\n"
-            for name, function in self.unit.functions.items()
-            if function.is_inline and not function.is_static
+    def __init__(
+        self, path: Path, others: Sequence[Path], options: CompileOptions, scratch: Scratch
+    ) -> None:
+        self._is_cpp = path.suffix == ".C" or path.suffix.lower() != ".c"
+        self._text = _read_file(path)
+        self._clang = Clang(
+            scratch,
+            CPP if self._is_cpp else C,
+            _list_folders(path, others, options),
+            options.define,
         )
-        text = os.fsencode(weak) + self._text
-        return self._clang.compile(_CALLER_HEADER + text + os.fsencode(caller) if caller else text)
+        self.functions: list[Function] = []
+        self.included = Files()
+
+    def scan(self) -> None:
+        tokens, self.included = read_tokens(self._clang.preprocess(self._text))
+        self.functions = list(scan(tokens, Scope(), is_cpp=self._is_cpp))
+
+    def settle(self) -> bool:
+        return self._clang.settle(self._text)
+
+    def compile(self, entry: Function | None, choices: Choices) -> str:
+        text = self._text
+        if not self._is_cpp:
+            # An `inline` function has a body in each file that includes it, and the linker keeps
+            # one.
+            shared = {each.name.text for each in self.functions if each.is_inline and each.has_body}
+            shared -= {each.name.text for each in self.functions if each.is_static}
+            text = os.fsencode("".join(f"#pragma weak {name}\n" for name in sorted(shared))) + text
+        if entry and self._is_cpp:
+            text = b"#include <scytale_cpp_caller.h>\n" + text
+            text += os.fsencode(write_cpp_caller(entry, choices))
+        elif entry:
+            text = b"#include <scytale_c_caller.h>\n" + text
+            text += os.fsencode(write_c_caller(entry, choices))
+        return self._clang.compile(text)
 
 
 def read(paths: Sequence[Path], options: CompileOptions) -> Source:
     """The files are compiled apart, and linked."""
     with Scratch() as scratch:
-        files = [
-            _File(path, Clang(scratch, _list_folders([path, *paths]), options.define))
-            for path in paths
-        ]
-        home, entry = _choose_entry(files, options.entry, paths[0])
-        choices = _read_choices(entry, options)
-        caller = write_caller(entry, choices)
-        ir = "\n".join(file.compile(caller if file is home else None) for file in files)
+        files = [_File(path, paths, options, scratch) for path in paths]
+        try:
+            entry, choices, ir = _compile(files, options, paths[0])
+        except ScytaleError:
+            # Clang's own error comes first. To ask for it at the start would read each file twice.
+            if not sum(file.settle() for file in files):
+                raise
+            entry, choices, ir = _compile(files, options, paths[0])
+        ir += Clang(scratch, C).compile((INTERNAL / "library.c").read_bytes())
 
-        included = sorted({name for file in files for name in file.unit.files})
-        names, originals = _name_files([*map(str, paths), *included])
+        users = {name for file in files for name in file.included.users}
+        system = {name for file in files for name in file.included.system} - users
+        names, originals = _name_files([*map(str, paths), *sorted(users)])
         for name, (path, contents) in originals.items():
             scratch.add(name, contents, path)
-        flags = [*_IMPORT_FLAGS, *(f"--c-file-name={name}={path}" for path, name in names.items())]
+        flags = [
+            *_IMPORT_FLAGS,
+            *(f"--c-file-name={name}={path}" for path, name in names.items()),
+            *(f"--c-system-file={path}" for path in sorted(system - set(names))),
+        ]
         mlir = scratch.run("scytale-translate", flags, ir.encode()).decode()
         arguments = json.loads((scratch.folder / _ARGUMENTS).read_bytes())
-    ports = [Port.from_runtime(_runtime.Port(**each, secret=False)) for each in arguments]
+    ports = list(map(_read_port, arguments))
     return Source(paths[0], mlir, originals, _ADVICE, bind=_bind_ports(entry, choices.bind, ports))
 
 
-def _list_folders(paths: Sequence[Path]) -> list[Path]:
-    return list(dict.fromkeys(path.parent for path in paths))
+def _compile(
+    files: Sequence[_File], options: CompileOptions, path: Path
+) -> tuple[Function, Choices, str]:
+    """Gives the entry, what the flags say of it, and the LLVM IR of every file."""
+    for file in files:
+        file.scan()
+    declared = [Found(number, each) for number, file in enumerate(files) for each in file.functions]
+    home, entry = choose_entry(declared, options.entry, path)
+    choices = _read_choices(entry, options)
+    modules = [file.compile(entry if file is files[home] else None, choices) for file in files]
+    return entry, choices, "".join(f"{module}\n" for module in modules)
+
+
+def _list_folders(path: Path, others: Sequence[Path], options: CompileOptions) -> Folders:
+    """`#include "..."` looks beside the file, then where -I says, then beside the other files."""
+    given = [Path(folder) for folder in options.include]
+    quoted = dict.fromkeys([path.parent, *given, *(other.parent for other in others)])
+    return Folders(list(quoted), given)
 
 
 def _read_file(path: Path) -> bytes:
@@ -86,58 +135,6 @@ def _read_file(path: Path) -> bytes:
     if b"\0" in contents:
         raise ScytaleError(f"{path}:1: this is not UTF-8; save the file as UTF-8")
     return line_directive(str(path), 1).encode() + contents + b"\n\n"
-
-
-def _list_functions(files: Sequence[_File]) -> Iterator[tuple[_File, Function]]:
-    """Each definition once, with the marks of its prototypes in every file."""
-    shared = set()
-    for file in files:
-        for name, function in file.unit.functions.items():
-            if not function.is_static:
-                for other in files:
-                    prototype = other.unit.prototypes.get(name)
-                    if prototype and not prototype.is_static:
-                        function = merge(function, prototype)
-            # A header's function is in each file that includes it. Linking refuses other repeats.
-            place = function.name.place
-            key = (name, os.path.realpath(place.file), place.line) if function.is_static else name
-            if key not in shared:
-                shared.add(key)
-                yield file, function
-
-
-def _choose_entry(files: Sequence[_File], wanted: str | None, path: Path) -> tuple[_File, Function]:
-    functions = list(_list_functions(files))
-    if not functions:
-        raise ScytaleError(f"{path}: there is no function with a body to compile")
-
-    def keep(
-        among: list[tuple[_File, Function]], test: Callable[[Function], bool]
-    ) -> list[tuple[_File, Function]]:
-        return [(file, function) for file, function in among if test(function)]
-
-    def prefer(among: list[tuple[_File, Function]]) -> list[tuple[_File, Function]]:
-        marked = keep(among, lambda function: function.is_marked)
-        return marked or keep(among, lambda function: not function.is_static) or among
-
-    candidates = functions if wanted is not None else prefer(functions)
-    if wanted is None and len(candidates) == 1:
-        return candidates[0]
-    name = "main" if wanted is None else wanted
-    named = prefer(keep(candidates, lambda function: function.name.text == name))
-    if len(named) == 1:
-        return named[0]
-    if named:
-        first, second = (function.name.place for _, function in named[:2])
-        raise second.error(
-            f"both this '{name}' and the one at {first.file}:{first.line} could be the entry; "
-            "rename one of them"
-        )
-    problem = "several functions could be the entry"
-    if wanted is not None:
-        problem = f"there is no function named {abridge(wanted)!r}"
-    names = abridge(", ".join(function.name.text for _, function in candidates), 400)
-    raise candidates[0][1].name.place.error(f"{problem}; choose one with --entry: {names}")
 
 
 def _read_choices(entry: Function, options: CompileOptions) -> Choices:
@@ -161,6 +158,7 @@ def _read_choices(entry: Function, options: CompileOptions) -> Choices:
         return resolved
 
     choices = Choices(
+        options.entry or entry.name.text,
         set(map(resolve, options.secret)),
         by_name("--shape", options.shape),
         by_name("--bind", options.bind),
@@ -191,6 +189,18 @@ def _name_files(users_files: Iterable[str]) -> tuple[dict[str, str], _Originals]
                 originals[name] = (path, path.read_text(encoding="utf-8-sig", errors="replace"))
         names[spelling] = by_file[file]
     return names, originals
+
+
+def _read_port(listed: Mapping[str, Any]) -> Port:
+    return Port(
+        listed["name"],
+        listed["width"],
+        "signless" if listed["float"] else listed["signedness"],
+        tuple(listed["shape"]),
+        secret=False,
+        path=tuple(listed["path"]),
+        encoding=Float() if listed["float"] else None,
+    )
 
 
 def _bind_ports(
