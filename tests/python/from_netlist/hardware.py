@@ -4,6 +4,7 @@ import os
 import random
 import shutil
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -12,6 +13,12 @@ from scytale import CompileOptions, Runner, compile_file
 from scytale.frontends.netlist import verilog
 
 DESIGNS = Path(__file__).parent / "designs"
+_YOSYS = """import sys
+from pyosys import libyosys as yosys
+design = yosys.Design()
+for command in sys.argv[1:]:
+    yosys.run_pass(command, design)
+"""
 
 
 def needs(program):
@@ -26,6 +33,13 @@ def build(paths, **options):
 
 def simulate(program, *arguments):
     return Runner(program.parameters, simulate=True, threads=1).call(program, *arguments)
+
+
+def run_yosys(script, folder):
+    """There, `designs/` has the tests' designs."""
+    (folder / "designs").symlink_to(DESIGNS)
+    command = [sys.executable, "-c", _YOSYS, *script]
+    subprocess.run(command, cwd=folder, check=True, stdout=subprocess.DEVNULL)
 
 
 def random_calls(program, count):

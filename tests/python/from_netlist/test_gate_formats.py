@@ -1,18 +1,10 @@
 """BLIF and AIGER, as written by hand and by Yosys."""
 
 import itertools
-import subprocess
-import sys
 
 import pytest
-from hardware import DESIGNS, assert_agrees_with_icarus, build, needs, simulate
+from hardware import DESIGNS, assert_agrees_with_icarus, build, needs, run_yosys, simulate
 
-YOSYS = """import sys
-from pyosys import libyosys as yosys
-design = yosys.Design()
-for command in sys.argv[1:]:
-    yosys.run_pass(command, design)
-"""
 TO_AIGER = "async2sync; dffunmap; aigmap; opt_clean; write_aiger -symbols"
 
 ADDER = r"""# The top model comes first.
@@ -169,11 +161,9 @@ def test_aiger_without_symbols(tmp_path):
     ],
 )
 def test_what_yosys_writes(tmp_path, source, top, cycles, name, writer):
-    (tmp_path / "designs").symlink_to(DESIGNS)
     script = [f"read_verilog -sv -defer designs/{source}", f"hierarchy -top {top}"]
     script += ["setattr -mod -unset keep_hierarchy", f"synth -flatten -noabc -nofsm -top {top}"]
     script.append(f"{writer} {name}")
-    command = [sys.executable, "-c", YOSYS, *script]
-    subprocess.run(command, cwd=tmp_path, check=True, stdout=subprocess.DEVNULL)
+    run_yosys(script, tmp_path)
     program = build(tmp_path / name, cycles=cycles)
     assert_agrees_with_icarus(program, DESIGNS / source, top, tmp_path, cycles, count=24)

@@ -5,10 +5,11 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from scytale.frontends.mlir_writer import Writer
-from scytale.frontends.netlist import aiger, blif, clash, verilog
+from scytale.frontends.netlist import aiger, blif, bristol, clash, verilog
 from scytale.frontends.netlist.emit import Argument, write_function
 from scytale.frontends.netlist.netlist import MAX_PORT_WIDTH, ONE, Bit, Message, Netlist, Port
 from scytale.frontends.netlist.ports import group_ports
+from scytale.frontends.netlist.recovery import recover
 from scytale.frontends.netlist.schedule import Schedule
 from scytale.frontends.options import CompileOptions
 from scytale.frontends.source import Source
@@ -18,9 +19,12 @@ _MAX_WARNINGS = 20
 _ADVICE = {"bound-secret": "name it in --public too"}
 
 READERS: dict[str, Callable[[Sequence[Path], CompileOptions], Netlist]] = {
-    "Verilog": lambda paths, options: verilog.read(paths, options.entry, options.define),
+    "Verilog": lambda paths, options: verilog.read(
+        paths, options.entry, options.define, options.include
+    ),
     "BLIF": lambda paths, options: blif.read(paths, options.entry),
     "AIGER": lambda paths, _: aiger.read(paths[0]),
+    "Bristol Fashion": lambda paths, _: bristol.read(paths[0]),
     "Haskell": lambda paths, options: clash.read(paths, options.entry),
 }
 
@@ -34,6 +38,10 @@ def lower(netlist: Netlist, options: CompileOptions) -> Source:
     inputs = _without_clocks(netlist, schedule)
     _check_cycles(netlist, schedule, options.cycles)
     arguments = _arguments(netlist, inputs, options)
+    roots = schedule.roots
+    # ABC would only turn the words back into gates.
+    if options.mapper != "lut" and recover(netlist, schedule.nodes_for([roots]), roots):
+        schedule = Schedule(netlist)
     schedule.fit_to_compiler(tuple(bit for x in arguments if x.is_secret for bit in x.port.bits))
     _print_warnings(netlist.warnings)
     name = options.entry or netlist.name

@@ -53,6 +53,12 @@ class Schedule:
         self._check_loads()
         self._warn_of_undriven()
 
+    @property
+    def roots(self) -> Signal:
+        """What one cycle computes."""
+        states = join(register.next + register.initial for register in self.registers)
+        return join(port.bits for port in self.results) + self.failures + states
+
     def resolve(self, word: Signal) -> Signal:
         """Follows wires back to what drives them."""
         known = self._resolved

@@ -47,17 +47,23 @@ OWN, SLANG = Reader("verilog"), Reader("slang")
 READERS = (OWN, Reader("verilog", all_system_verilog=True), SLANG)
 
 
-def read(paths: Sequence[Path], top: str | None, define: Mapping[str, str]) -> Netlist:
+def read(
+    paths: Sequence[Path],
+    top: str | None,
+    define: Mapping[str, str],
+    include: Sequence[str | Path] = (),
+) -> Netlist:
     settings = {name: defines.parse(name, str(text)) for name, text in define.items()}
+    folders = list(map(Path, include))
     with Scratch() as scratch:
         yosys = Yosys(scratch)
-        source = Source(yosys, paths, top, settings, with_checks=True)
+        source = Source(yosys, paths, top, settings, folders, with_checks=True)
         try:
             if source.statements.failures:
                 with suppress(CompileError):
                     return _Reading(yosys, source, settings).netlist()
                 # The fault may lie in what only a check needs, such as `$past`.
-                source = Source(yosys, paths, top, settings, with_checks=False)
+                source = Source(yosys, paths, top, settings, folders, with_checks=False)
             return _Reading(yosys, source, settings).netlist()
         except CompileError as error:
             if "SYNTHESIS" in settings or not source.has_simulation_code:
@@ -78,9 +84,8 @@ class _Reading:
             statements.keep_default(source.tokens, case, source.statements.items[case])
         if self._tree:
             statements.stop_time(source.tokens)
-        folders = [path.parent for path in source.paths]
         self._review.warnings += memory_files.stage(
-            self._review.loads, source.tokens, folders, yosys
+            self._review.loads, source.tokens, source.folders, yosys
         )
 
     def netlist(self) -> Netlist:
@@ -119,7 +124,7 @@ class _Reading:
 
     def _elaborate(self) -> tuple[Reader, Run]:
         errors: dict[str, Report] = {}
-        for reader in READERS:
+        for reader in sorted(READERS, key=lambda x: self._review.has_local_table and x != SLANG):
             if reader.all_system_verilog and all(self._source.is_system_verilog()):
                 continue
             run = self._run_slang() if reader == SLANG else self._run_own(reader)

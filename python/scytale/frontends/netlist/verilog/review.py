@@ -45,6 +45,9 @@ class Review:
     """Whether the number of a loop's rounds may depend on data."""
     cases: set[int] = field(default_factory=set)
     """The positions of those whose default a simulator takes on x."""
+    has_local_table: bool = False
+    """Whether a function fills a table. Yosys's own reader then takes more than quadratic time in
+    the number of calls, so slang goes first."""
 
 
 def review(tree: Tree) -> Review:
@@ -79,6 +82,7 @@ def review(tree: Tree) -> Review:
         subroutines.guarded_checks(tree),
         any(_is_open(tree, node) for node, _ in tree.nodes),
         cases,
+        subroutines.has_table(tree),
     )
 
 

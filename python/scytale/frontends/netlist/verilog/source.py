@@ -26,12 +26,15 @@ class Source:
         paths: Sequence[Path],
         top: str | None,
         settings: Mapping[str, defines.Setting],
+        include: Sequence[Path],
         with_checks: bool,
     ) -> None:
         self._yosys, self._settings = yosys, settings
         self.with_checks = with_checks
         self.has_simulation_code = False
         self.paths = list({os.path.realpath(path): path for path in paths}.values())
+        self.folders = [*(path.parent for path in self.paths), *include]
+        """Where other files are looked for."""
         self.tokens = Tokens(self._preprocess(), yosys.original, "SYNTHESIS" in settings)
         yosys.locator = lambda _, row: self.tokens.place_of_row(row)
         self.top = modules.keep_top(self.tokens, top, Position(paths[0], 1))
@@ -40,10 +43,10 @@ class Source:
     def _preprocess(self) -> str:
         """Neither `SYNTHESIS` nor `YOSYS` is defined, as in a simulator."""
         yosys = self._yosys
-        folders = [yosys.stand_in(path.parent) for path in self.paths]
+        folders = list(map(yosys.stand_in, self.folders))
         with reporting("writing a temporary file"):
-            for path, folder in zip(self.paths, folders, strict=True):
-                folder.symlink_to(path.absolute().parent)
+            for original, folder in zip(self.folders, folders, strict=True):
+                folder.symlink_to(original.absolute())
         copies = list(map(self._copy, self.paths, folders))
         flags = [f"-D{name}={setting.text}" for name, setting in self._settings.items()]
         flags += [f"-I{folder}" for folder in folders]

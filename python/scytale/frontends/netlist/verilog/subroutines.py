@@ -1,5 +1,6 @@
 """Finds where inlining a function or a task, as both readers do, changes what it computes."""
 
+import math
 from collections.abc import Iterator
 
 from scytale.frontends.netlist.netlist import Message
@@ -15,6 +16,8 @@ from scytale.frontends.netlist.verilog.syntax_tree import (
 )
 from scytale.frontends.netlist.yosys_json import check_number
 from scytale.frontends.position import Position
+
+_TABLE_WORDS, _TABLE_BITS = 8, 256
 
 
 def check(tree: Tree) -> list[Message]:
@@ -39,6 +42,17 @@ def check(tree: Tree) -> list[Message]:
         if node["kind"] == "Subroutine"
         for symbol in _kept_between_calls(node)
     ]
+
+
+def has_table(tree: Tree) -> bool:
+    """Whether a function or a task has an array, or a vector as long as one, of its own."""
+    for node in (x for subroutine in tree.subroutines.values() for x in walk(subroutine)):
+        if node.get("kind") == "Variable":
+            bounds, _ = tree.unpack(node["type"])
+            length = math.prod(abs(left - right) + 1 for left, right in bounds)
+            if length >= _TABLE_WORDS or (tree.width(node["type"]) or 0) >= _TABLE_BITS:
+                return True
+    return False
 
 
 def guarded_checks(tree: Tree) -> set[int]:
