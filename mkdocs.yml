@@ -57,6 +57,7 @@ nav:
       - internals/partial-evaluator.md
       - internals/mapper.md
       - internals/intrinsics.md
+      - internals/whole-arrays.md
       - internals/noise.md
       - internals/noise-terms.md
       - internals/runtime.md
@@ -70,3 +71,4 @@ nav:
           - internals/ir/netlist.md
           - internals/ir/lut.md
           - internals/ir/cggi.md
+          - internals/ir/bulk.md

@@ -51,12 +51,14 @@ def tablegen(name, td, outs):
         visibility = ["//visibility:public"],
     )
 
-def dialect_tablegen(name, td, dialect, types = False, enums = False):
-    """From `XOps.td`: XDialect, XOps and, if asked, XTypes and XEnums, as .h.inc and .cpp.inc."""
+def dialect_tablegen(name, td, dialect, types = False, attrs = False, enums = False):
+    """From `XOps.td`: XDialect, XOps and, if asked, XTypes, XAttrs and XEnums, as .inc files."""
     stem = td.rpartition("/")[2].removesuffix("Ops.td")
     generators = {"Dialect": "-gen-dialect-%s -dialect=" + dialect, "Ops": "-gen-op-%s"}
     if types:
         generators["Types"] = "-gen-typedef-%s -typedefs-dialect=" + dialect
+    if attrs:
+        generators["Attrs"] = "-gen-attrdef-%s -attrdefs-dialect=" + dialect
     if enums:
         generators["Enums"] = "-gen-enum-%s"
     tablegen(name, td, {

@@ -1,5 +1,6 @@
 //===- scytale-translate.cpp - Imports C, and emits programs --------------===//
 
+#include "scytale/Dialect/Bulk/BulkOps.h"
 #include "scytale/Dialect/CGGI/CGGIOps.h"
 #include "scytale/Dialect/Scytale/ScytaleOps.h"
 #include "scytale/Import/ImportC.h"
@@ -18,7 +19,8 @@ using namespace mlir;
 static void registerDialects(DialectRegistry &registry) {
   registry.insert<arith::ArithDialect, cf::ControlFlowDialect,
                   func::FuncDialect, scf::SCFDialect, tensor::TensorDialect,
-                  scytale::cggi::CGGIDialect, scytale::core::ScytaleDialect>();
+                  scytale::bulk::BulkDialect, scytale::cggi::CGGIDialect,
+                  scytale::core::ScytaleDialect>();
 }
 
 int main(int argc, char **argv) {

@@ -16,8 +16,8 @@ namespace scytale {
 /// No ciphertext has a greater bound.
 constexpr double anyVariance = 1;
 
-void ArgumentLimits::require(Value digit, const TrackedNoise &noise,
-                             NoiseClass noiseClass) {
+void ArgumentLimits::require(Value digit, unsigned width,
+                             const TrackedNoise &noise, NoiseClass noiseClass) {
   if (!noise.holdsInput())
     return;
   double usual = model.assumed(NoiseClass::Argument).variance;
@@ -26,7 +26,7 @@ void ArgumentLimits::require(Value digit, const TrackedNoise &noise,
     return lower(digit, usual);
 
   const Noise &cmuxes = path->cmuxes;
-  unsigned width = cast<cggi::DigitType>(digit.getType()).getWidth();
+
   auto [entry, isNew] =
       limitsByPath.try_emplace({cmuxes.variance, cmuxes.largestSource,
                                 cmuxes.sourceSquares, width, noiseClass});

@@ -20,9 +20,10 @@ class ArgumentLimits {
 public:
   explicit ArgumentLimits(const noise::NoiseModel &model) : model(model) {}
 
-  /// Notes that a digit must stay in a class, whichever arguments it holds.
-  void require(mlir::Value digit, const noise::TrackedNoise &noise,
-               noise::NoiseClass noiseClass);
+  /// Notes that a digit of `width` bits must stay in a class, whichever
+  /// arguments it holds. A table stands for each of its digits.
+  void require(mlir::Value digit, unsigned width,
+               const noise::TrackedNoise &noise, noise::NoiseClass noiseClass);
 
   /// The log2 variance that each secret argument may have. The words of `fixed`
   /// must stay in the class `Argument`.

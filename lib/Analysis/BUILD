@@ -8,6 +8,8 @@ mlir_library(
     ]),
     hdrs = ["//include:Analysis"],
     deps = [
+        "//lib/Cost",
+        "//lib/Dialect/Bulk",
         "//lib/Dialect/CGGI",
         "//lib/Dialect/Scytale",
         "//lib/Noise",

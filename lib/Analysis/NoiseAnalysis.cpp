@@ -47,6 +47,8 @@ struct WordRisk {
   double variance = 0;
   /// Whether the executor decides when to refresh it.
   bool hasLimit = false;
+  /// Its bits, if it stays a wide sum.
+  unsigned wideBits = 0;
 };
 
 class NoisePropagator {
@@ -54,7 +56,7 @@ public:
   NoisePropagator(ModuleOp module, const ParameterSet &set, bool floodsResults)
       : module(module), model(set.noiseModel()), classes(module), flow(module),
         dataFlow(module, WordFlow::Reach::Data), argumentLimits(model),
-        floodsResults(floodsResults) {}
+        sumPlanner(set), floodsResults(floodsResults) {}
 
   FailureOr<ProgramNoise> run();
 
@@ -64,6 +66,12 @@ private:
   void visit(Operation *op);
   void visitBootstrap(Operation *op);
   void visitJoin(cggi::JoinOp join);
+  void visitPackedOp(Operation *op, ValueRange indices);
+  void requireOfArguments(Value source, unsigned width,
+                          const TrackedNoise &noise, const JoinNoise &joined,
+                          Value word);
+  void visitOperand(Operation *op, Value words);
+  void visitSum(bulk::WideSumOp sum);
   void refuseDigit(cggi::JoinOp join, size_t position, NoiseClass required);
   void addRefresh(JoinNoise &joined, Value digit) const;
   void dropUnreadBounds();
@@ -82,6 +90,7 @@ private:
   NoiseClasses classes;
   WordFlow flow, dataFlow;
   ArgumentLimits argumentLimits;
+  SumPlanner sumPlanner;
   bool floodsResults;
 
   /// The digits that hold a word's digit as data.
@@ -107,6 +116,9 @@ FailureOr<ProgramNoise> NoisePropagator::run() {
     return failure();
   if (program.entry)
     chooseTrackedResults();
+  // A noisier row would use up much of what the whole table can bear.
+  program.rowLimit = std::max(model.assumed(NoiseClass::Argument).variance / 2,
+                              model.refreshedVariance());
   // Digits and selectors are never block arguments, so one pass in program
   // order sees each before its readers.
   module.walk([&](Operation *op) {
@@ -162,7 +174,9 @@ void NoisePropagator::chooseTrackedResults() {
 void NoisePropagator::dropUnreadBounds() {
   SmallVector<Value> read(trackedResults.begin(), trackedResults.end());
   for (const auto &[join, joined] : program.joins)
-    if (joined.limit)
+    if (auto store = dyn_cast<bulk::PackedStoreOp>(join))
+      read.append({store.getRow(), store.getResult()});
+    else if (joined.limit || isa<bulk::PackedLookupOp>(join))
       read.push_back(join->getResult(0));
   DenseSet<Value> needed = dataFlow.reaching(std::move(read));
   program.joins.remove_if([&](const auto &entry) {
@@ -188,6 +202,12 @@ void NoisePropagator::visit(Operation *op) {
       .Case([&](cggi::JoinOp join) { visitJoin(join); })
       .Case<cggi::CircuitBootstrapOp, cggi::BatchedCircuitBootstrapOp>(
           [&](Operation *bootstrap) { visitBootstrap(bootstrap); })
+      .Case<bulk::PackedLookupOp, bulk::PackedStoreOp>(
+          [&](auto packed) { visitPackedOp(op, packed.getIndices()); })
+      .Case([&](bulk::AddendsOp addends) {
+        visitOperand(op, addends.getWords());
+      })
+      .Case([&](bulk::WideSumOp sum) { visitSum(sum); })
       .Case([&](cggi::VerticalPackingOp table) {
         TrackedNoise noise;
         for (Value selector : table.getSelectors())
@@ -234,7 +254,7 @@ void NoisePropagator::visitBootstrap(Operation *op) {
   Noise noise = noiseOf(digit).bound();
   // To refresh an argument first would only be to bootstrap it twice.
   if (!digit.getDefiningOp<cggi::SplitOp>())
-    argumentLimits.require(digit, noiseOf(digit), NoiseClass::Result);
+    argumentLimits.require(digit, width, noiseOf(digit), NoiseClass::Result);
   double log2Failure = model.log2BootstrapFailure(noise, width);
   program.bootstraps[op] = {
       log2Failure, std::log2(noise.variance + model.switchingVariance())};
@@ -279,12 +299,120 @@ void NoisePropagator::visitJoin(cggi::JoinOp join) {
   for (Value digit : join.getDigits()) {
     if (joined.limit && moved.contains(digit))
       addRefresh(joined, digit);
-    // A fixed bound was worked out for arguments of the usual class.
-    argumentLimits.require(digit, noiseOf(digit),
-                           joined.limit ? NoiseClass::Result
-                           : toFixedResult.contains(join.getWord())
-                               ? NoiseClass::Argument
-                               : required);
+    requireOfArguments(digit, widthOf(digit), noiseOf(digit), joined,
+                       join.getWord());
+  }
+}
+
+/// Each digit of a lookup's row, or of a table after a store, is one of the
+/// table's after some CMUXes under each selector. It is tracked as in a join.
+void NoisePropagator::visitPackedOp(Operation *op, ValueRange indices) {
+  auto pass = [&](TrackedNoise &noise) {
+    for (Value selector : indices)
+      noise.rotateIf(selectors.lookup(selector));
+  };
+  Value table = op->getOperand(0);
+  auto words = cast<TypedValue<RankedTensorType>>(op->getResult(0));
+  unsigned bits = bulk::getWordWidth(words.getType().getElementType());
+  unsigned width = std::min(bits, model.digitWidth());
+  TrackedNoise path;
+  if (isEncrypted(table.getType()))
+    path = TrackedNoise::input(model.assumed(classes.ofOperand(table)));
+  pass(path);
+  // A clamp, or the edge of a mask, may feed an accumulator twice at each level
+  // of a store. One more CMUX stands for its traces, which add far less.
+  auto passStore = [&](TrackedNoise &noise) {
+    pass(noise);
+    noise.rotateIf(selectors.lookup(indices.front()));
+  };
+  if (isa<bulk::PackedStoreOp>(op))
+    passStore(path);
+  Noise noise = path.bound();
+  JoinNoise &joined = program.joins[op];
+  joined.growth = path.getDataPath() ? model.growthOf(*path.getDataPath())
+                                     : Growth{.own = boundOf(noise, width)};
+  if (auto store = dyn_cast<bulk::PackedStoreOp>(op)) {
+    visitOperand(op, store.getRow());
+    // A stored digit has the error of the old one's way out as well, and may
+    // have been made under the same selectors.
+    Noise stored = model.assumed(program.rowLimit);
+    stored.hasDependentInput = true;
+    TrackedNoise row = TrackedNoise::input(stored);
+    pass(row);
+    pass(row);
+    passStore(row);
+    noise = Noise::either(noise, row.bound());
+    joined.growth.own =
+        std::max(joined.growth.own, boundOf(row.bound(), width));
+  }
+
+  NoiseClass required = classes.ofResult(words);
+  if (!model.fits(noise, width, required)) {
+    if (!model.fits(noise, width) ||
+        joined.growth.own > model.assumed(NoiseClass::Boundary).variance) {
+      refuse(op) << "a table's digits would have the variance "
+                 << powerOfTwo(std::log2(noise.variance));
+      return;
+    }
+    int64_t length = words.getType().getNumElements();
+    joined.movedDigits = length * llvm::divideCeil(bits, width);
+    joined.movedBits = length * bits;
+    joined.worstRefreshFailure =
+        std::exp2(model.log2BootstrapFailure(noise, width));
+    joined.refreshFailure = joined.movedDigits * joined.worstRefreshFailure;
+    noise = model.assumed(required);
+    joined.limit = noise.variance;
+  }
+  risks[words] = riskOfWord(words.getType(), noise);
+  risks[words].hasLimit = joined.limit.has_value();
+  requireOfArguments(table, width, path, joined, words);
+}
+
+/// A fixed bound was worked out for arguments of the usual class.
+void NoisePropagator::requireOfArguments(Value source, unsigned width,
+                                         const TrackedNoise &noise,
+                                         const JoinNoise &joined, Value word) {
+  argumentLimits.require(source, width, noise,
+                         joined.limit ? NoiseClass::Result
+                         : toFixedResult.contains(word)
+                             ? NoiseClass::Argument
+                             : classes.ofResult(word));
+}
+
+/// For words that `op` may bootstrap as they are.
+void NoisePropagator::visitOperand(Operation *op, Value words) {
+  program.operandFailures[op] = model.log2BootstrapFailure(
+      model.assumed(classes.ofOperand(words)),
+      std::min(model.digitWidth(),
+               bulk::getWordWidth(getElementTypeOrSelf(words))));
+}
+
+void NoisePropagator::visitSum(bulk::WideSumOp sum) {
+  auto isReturned = [](Operation *user) {
+    return cast<bulk::WideWordOp>(user).getReturned();
+  };
+  const std::optional<SumPlans> &plans =
+      sumPlanner.plan(sum, llvm::any_of(sum->getUsers(), isReturned));
+  if (!plans) {
+    refuse(sum) << "this wide sum has too many terms for the parameter set";
+    return;
+  }
+  program.sums[sum] = *plans;
+  unsigned width = sum.getType().getWidth();
+  for (Operation *user : sum->getUsers()) {
+    Value word = user->getResult(0);
+    // Taking it apart rebuilds each digit, as a refresh does.
+    WordRisk &risk = risks[word] =
+        riskOfWord(word.getType(), model.assumed(model.refreshedVariance()));
+    if (!isReturned(user))
+      continue;
+    if (bulk::getWordWidth(word.getType()) < width) {
+      refused = true;
+      user->emitOpError("would return more bits than its word has");
+    }
+    risk.failure += std::exp2(plans->log2Failure()) *
+                    llvm::divideCeil(width, model.digitWidth());
+    risk.wideBits = width;
   }
 }
 
@@ -383,9 +511,11 @@ void NoisePropagator::predictResults() {
       WordRisk risk = risks.lookup(origin);
       worst = {std::max(worst.failure, risk.failure),
                std::max(worst.variance, risk.variance),
-               worst.hasLimit || risk.hasLimit};
+               worst.hasLimit || risk.hasLimit,
+               std::max(worst.wideBits, risk.wideBits)};
     }
     prediction = predictResult(result.getType(), worst);
+    prediction->wideBits = worst.wideBits;
     prediction->isTracked = trackedResults.contains(result);
   }
 }

@@ -4,6 +4,7 @@
 
 #include "scytale/Analysis/KeptSelectors.h"
 #include "scytale/Analysis/WordFlow.h"
+#include "scytale/Dialect/Bulk/BulkOps.h"
 #include "scytale/Dialect/CGGI/Attributes.h"
 #include "scytale/Dialect/CGGI/CGGIOps.h"
 
@@ -122,6 +123,9 @@ LogicalResult checkProgramLimits(ModuleOp module,
       return LogicalResult(op->emitOpError("must be inside a function"));
     if (isa_and_nonnull<cggi::CGGIDialect>(op->getDialect()))
       return checkCGGIOp(op, parameters);
+    if (isa<bulk::PackedLookupOp, bulk::PackedStoreOp, bulk::AddendsOp,
+            bulk::WideSumOp, bulk::WideWordOp>(op))
+      return success();
     return checkOtherOp(op);
   };
   WalkResult result = module.walk<WalkOrder::PreOrder>(

@@ -2,6 +2,7 @@
 
 #include "scytale/Analysis/WordFlow.h"
 
+#include "scytale/Dialect/Bulk/BulkOps.h"
 #include "scytale/Dialect/CGGI/CGGIOps.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -71,6 +72,8 @@ void WordFlow::addDigitMoves(Operation *op) {
 }
 
 void WordFlow::addDataMoves(Operation *op) {
+  if (isa<bulk::PackedLookupOp, bulk::PackedStoreOp>(op))
+    connect(op->getOperand(0), op->getResult(0));
   // Most nodes hold no word's digit, and need no edge.
   forEachDataMove(op, [&](Value from, Value to) {
     if (predecessors.contains(from))

@@ -17,6 +17,7 @@ mlir_library(
     deps = [
         ":inc",
         "//lib/Analysis",
+        "//lib/Dialect/Bulk",
         "//lib/Dialect/CGGI",
         "//lib/Dialect/Lut",
         "//lib/Dialect/Netlist",

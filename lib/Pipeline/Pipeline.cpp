@@ -50,7 +50,8 @@ struct PipelineOptions : PassPipelineOptions<PipelineOptions> {
 
 static void buildElaboration(OpPassManager &passes,
                              const PipelineOptions &options) {
-  buildFrontendPipeline(passes, options.frontend);
+  buildFrontendPipeline(passes, options.frontend,
+                        /*wholeArrays=*/options.mapper == Mapper::Auto);
   passes.addPass(createYosysElaborate());
 }
 
@@ -89,6 +90,10 @@ static void buildPipeline(OpPassManager &passes,
     choice.candidates = {options.params};
   buildMapping(choice.passes.emplace_back(ModuleOp::getOperationName()),
                options);
+  // Sums are made wide for the first candidate. Another may then drop out.
+  StringRef first = choice.candidates.front();
+  passes.addPass(createAttachParameters(
+      {first == "auto" ? "default" : first.str(), options.allowInsecure}));
   buildElaboration(passes, options);
   passes.addPass(createChooseParameters(std::move(choice)));
 }

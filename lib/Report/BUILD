@@ -10,6 +10,7 @@ mlir_library(
     deps = [
         "//lib/Analysis",
         "//lib/Cost",
+        "//lib/Dialect/Bulk",
         "//lib/Dialect/CGGI",
         "//lib/Dialect/Scytale",
     ],

@@ -5,6 +5,7 @@
 #include "DryRun.h"
 #include "RecentUses.h"
 
+#include "scytale/Dialect/Bulk/BulkOps.h"
 #include "scytale/Dialect/CGGI/CGGIOps.h"
 
 using namespace mlir;
@@ -64,14 +65,16 @@ private:
   void translate(Operation *op, bytecode::Builder &builder) override {
     if (isa<cggi::CircuitBootstrapOp, cggi::BatchedCircuitBootstrapOp>(op))
       return translateBootstrap(op, builder);
-    if (!isa<cggi::JoinOp, cggi::PublicWordOp>(op))
+    if (!isa<cggi::JoinOp, cggi::PublicWordOp, bulk::PackedLookupOp,
+             bulk::PackedStoreOp, bulk::WideWordOp>(op))
       return;
     if (isa<cggi::JoinOp>(op) && openCircuits.erase(op->getBlock()))
       builder.report(addEvent(Kind::EndCircuit));
-    Register word = translateFlags(op, builder);
-    if (!splits.empty())
-      word = builder.compute(addEvent(Kind::NewWord), word);
-    builder.define(op->getResult(0), word);
+    Register flags = translateFlags(op, builder);
+    if (splits.empty())
+      builder.define(op->getResult(0), flags);
+    else
+      builder.defineEach(op->getResult(0), addEvent(Kind::NewWord), flags);
   }
 
   void translateBootstrap(Operation *op, bytecode::Builder &builder) {

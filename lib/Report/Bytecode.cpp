@@ -85,7 +85,27 @@ private:
     return entry->second;
   }
 
-  void define(Value word, Register from) override { registers[word] = from; }
+  void define(Value word, Register from) override {
+    if (isArray(word))
+      splat(from, word);
+    else
+      registers[word] = from;
+  }
+
+  void defineEach(Value words, uint32_t event, Register operand) override {
+    if (!isArray(words))
+      return define(words, compute(event, operand, 0));
+    splat(operand, words);
+    emit({.opcode = Opcode::EventOnEach,
+          .result = registerOf(words),
+          .detail = event});
+  }
+
+  Register maxOf(Value words) override {
+    return emit({.opcode = Opcode::MaxOfArray,
+                 .result = constant(0),
+                 .operands = {registerOf(words)}});
+  }
 
   Register constant(Cell cell) override {
     code.cells.push_back(cell);

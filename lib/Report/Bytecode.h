@@ -34,6 +34,7 @@ enum class Opcode : uint8_t {
   Compare, ///< `detail` is the predicate.
   SignExtend,
   Max,
+  MaxOfArray,
   SelectInt,
   SelectWord,
   ExtractInt,
@@ -41,7 +42,8 @@ enum class Opcode : uint8_t {
   Event, ///< `detail` is the observer's number for it.
   CopyArray,
   ReleaseArray,
-  Splat, ///< `detail` is the length.
+  Splat,       ///< `detail` is the length.
+  EventOnEach, ///< Fills an array in place. `detail` is as for `Event`.
   // For these, `detail` indexes the constructs.
   Insert,
   If,
@@ -93,10 +95,15 @@ public:
   virtual ~Builder() = default;
 
   virtual Register registerOf(mlir::Value word) = 0;
+  /// For an array, each of its words.
   virtual void define(mlir::Value word, Register from) = 0;
+  /// Gives each word of an array the result of an event of its own.
+  virtual void defineEach(mlir::Value words, uint32_t event,
+                          Register operand) = 0;
   virtual Register constant(Cell cell) = 0;
   /// The greater cell. A block computes each pair's once.
   virtual Register max(Register lhs, Register rhs) = 0;
+  virtual Register maxOf(mlir::Value words) = 0;
   /// Calls `Observer::handle`, unless nothing reads the result.
   virtual Register compute(uint32_t event, Register lhs, Register rhs = 0) = 0;
   /// Calls it in any case.
@@ -108,8 +115,8 @@ class Observer {
 public:
   virtual ~Observer() = default;
 
-  /// Sees each op outside the networks, in order. It must define the word of a
-  /// `cggi.join` or a `cggi.public_word`, if its events may read that.
+  /// Sees each op outside the networks, in order. It must define the words that
+  /// a `cggi` or a `bulk` op makes, if its events may read them.
   virtual void translate(mlir::Operation *op, Builder &builder) = 0;
   virtual Cell handle(uint32_t event, Cell lhs, Cell rhs) = 0;
   virtual Cell argument(unsigned index, uint64_t position) = 0;

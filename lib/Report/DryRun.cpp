@@ -79,6 +79,11 @@ void DryRun::run(uint32_t block) {
     case Opcode::Max:
       result = std::max(cells[first], cells[second]);
       break;
+    case Opcode::MaxOfArray:
+      result =
+          arrays[first] ? *llvm::max_element(*arrays[first]) : unknownWord();
+      steps += arrays[first] ? arrays[first]->size() / cellsCopiedPerStep : 0;
+      break;
     case Opcode::SelectInt:
     case Opcode::SelectWord:
       if (cells[first] != unknownInt)
@@ -106,6 +111,11 @@ void DryRun::run(uint32_t block) {
       steps += instruction.detail / cellsCopiedPerStep;
       arrays[instruction.result] =
           std::make_shared<std::vector<Cell>>(instruction.detail, cells[first]);
+      break;
+    case Opcode::EventOnEach:
+      for (Cell &word : *arrays[instruction.result])
+        word = observer.handle(instruction.detail, word, 0);
+      steps += stepsPerEvent * arrays[instruction.result]->size();
       break;
     case Opcode::Insert:
       insert(instruction);

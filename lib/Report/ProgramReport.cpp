@@ -130,9 +130,10 @@ struct Traces {
 } // namespace
 
 /// Takes back the work that the executor does not run.
-static void applyTraces(Tally &tally, func::FuncOp entry,
+static void applyTraces(Tally &tally, const ProgramNoise &program,
                         const WorkTable &table, const Traces &traces) {
   const auto &[bootstraps, refreshes, products] = traces;
+  func::FuncOp entry = program.entry;
   tally.isExact = tally.isExact && bootstraps.isComplete &&
                   refreshes.isComplete && products.isComplete;
   // A trace may have followed a loop that the totals leave out.
@@ -152,8 +153,12 @@ static void applyTraces(Tally &tally, func::FuncOp entry,
     }
   }
   for (auto [op, times] : refreshes.spared)
-    if (isInTotals(op))
-      tally.deduct(*table.find(op), times);
+    if (isInTotals(op)) {
+      JoinNoise join = program.joins.lookup(op);
+      tally.deduct(
+          {table.find(op)->site, refreshWork(join.movedDigits, join.movedBits)},
+          times);
+    }
   for (auto [op, count] : products.skipped)
     if (isInTotals(op))
       tally.deduct({table.find(op)->site, {.externalProducts = 1}}, count);
@@ -186,12 +191,12 @@ FailureOr<ProgramReport> buildProgramReport(ModuleOp module) {
                 traceRefreshes(*program, set->noiseModel()),
                 traceProducts(entry, (*set)->polynomialSize)};
   auto describe = [&](ProgramReport::Call &call, const OpSet &fresh) {
-    WorkTable table(*program, costs, fresh);
+    WorkTable table(*program, **set, fresh);
     FailureOr<ProgramWork> counts = countProgram(entry, table, costs);
     if (failed(counts))
       return failure();
     Tally &tally = counts->tally;
-    applyTraces(tally, entry, table, traces);
+    applyTraces(tally, *program, table, traces);
     call = {tally.work,
             counts->depth,
             tally.isExact,

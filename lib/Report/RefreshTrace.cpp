@@ -115,11 +115,18 @@ private:
       op->walk([&](Operation *node) { forEachDataMove(node, hold); });
     } else if (isa<cggi::PublicWordOp>(op)) {
       builder.define(op->getResult(0), builder.constant(toCell(0)));
+    } else if (isa<bulk::WideWordOp>(op)) {
+      builder.define(op->getResult(0), builder.constant(toCell(refreshed)));
     } else if (const auto *join = program.joins.find(op);
                join != program.joins.end()) {
       Value word = op->getResult(0);
-      for (Value digit : op->getOperands())
-        hold(digit, word);
+      if (isa<cggi::JoinOp>(op)) {
+        for (Value digit : op->getOperands())
+          hold(digit, word);
+      } else if (Value table = op->getOperand(0);
+                 isEncrypted(table.getType())) {
+        held[word] = builder.maxOf(table);
+      }
       auto event = static_cast<uint32_t>(join - program.joins.begin());
       if (!held.contains(word))
         builder.define(word, builder.constant(toCell(join->second.growth.own)));
@@ -183,8 +190,9 @@ private:
       double limit = std::exp2(*program.argumentLimits[argument]);
 
       Type type = func::FuncOp(program.entry).getArgumentTypes()[argument];
-      unsigned bits =
-          cast<cggi::WordType>(getElementTypeOrSelf(type)).getWidth();
+      unsigned bits = prediction.wideBits != 0
+                          ? prediction.wideBits
+                          : bulk::getWordWidth(getElementTypeOrSelf(type));
       auto array = dyn_cast<TensorType>(type);
       arguments[argument].resize(array ? array.getNumElements() : 1);
       for (auto [position, bound] : llvm::enumerate(arguments[argument])) {
@@ -192,7 +200,8 @@ private:
                     ? toBound(machine.getResult(result)[position]) + flood
                     : flooded;
         bound = std::clamp(bound, refreshed, 1.0);
-        if (bound <= limit)
+        // To take a wide sum apart costs what it does to refresh its digits.
+        if (bound <= limit && prediction.wideBits == 0)
           continue;
         bound = refreshed;
         total.digits += llvm::divideCeil(bits, digitWidth);

@@ -17,6 +17,7 @@ static json::Object describe(const Work &work, const CostModel &costs) {
                       {"expansions", work.expansions},
                       {"expanded_bits", work.expandedBits},
                       {"external_products", work.externalProducts},
+                      {"additions", work.additions},
                       {"estimated_seconds", costs.seconds(work)}};
 }
 

@@ -6,9 +6,10 @@
 
 namespace scytale {
 
-static constexpr std::array kCounts = {&Work::blindRotations, &Work::selectors,
-                                       &Work::externalProducts,
-                                       &Work::expansions, &Work::expandedBits};
+static constexpr std::array kCounts = {
+    &Work::blindRotations,  &Work::selectors,    &Work::externalProducts,
+    &Work::expansions,      &Work::expandedBits, &Work::additions,
+    &Work::constantProducts};
 
 static Work worse(Work lhs, const Work &rhs) {
   for (auto count : kCounts)
@@ -31,6 +32,7 @@ void Tally::record(const OpWork &op, uint64_t times) {
   workBySite[op.site] += op.work * times;
   failure += op.failure * static_cast<double>(times);
   worstFailure = std::max(worstFailure, op.worstFailure);
+  isExact = isExact && op.isExact;
 }
 
 void Tally::deduct(const OpWork &op, uint64_t times) {

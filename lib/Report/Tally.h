@@ -42,6 +42,10 @@ struct OpWork {
   Work work;
   /// The sum of its bootstraps' failure probabilities, and the greatest.
   double failure = 0, worstFailure = 0;
+  /// How many of its rotations, if it has any, run one after the other.
+  uint64_t serialRotations = 1;
+  /// Whether it runs just this work, and not perhaps less.
+  bool isExact = true;
 };
 
 /// One round of a loop whose rounds cannot be counted when compiling.

@@ -106,7 +106,7 @@ void WorkCounter::visitSecretOp(Operation *op) {
     tally->record(*counts);
     if (counts->work.blindRotations != 0 &&
         counts->site.purpose != Site::Refresh)
-      depth.raiseTo(Depth(depth), 1);
+      depth.raiseTo(Depth(depth), counts->serialRotations);
   }
   for (Value result : op->getResults())
     secrets[result] = depth;

@@ -2,6 +2,7 @@
 
 #include "WorkTable.h"
 
+#include "BulkWork.h"
 #include "ProductTrace.h"
 #include "RefreshTrace.h"
 
@@ -56,7 +57,8 @@ FreshBootstraps FreshBootstraps::find(const ProgramNoise &program) {
   SmallVector<Value> made;
   module.walk([&](Operation *op) {
     if (isa<cggi::PublicWordOp, cggi::VerticalPackingOp, cggi::LinearOp,
-            cggi::NetworkOp>(op))
+            cggi::NetworkOp, bulk::PackedLookupOp, bulk::PackedStoreOp,
+            bulk::WideWordOp>(op))
       llvm::append_range(made, op->getResults());
   });
   WordFlow flow(module, WordFlow::Reach::Digits);
@@ -69,6 +71,12 @@ FreshBootstraps FreshBootstraps::find(const ProgramNoise &program) {
     if (Value digit = bootstrap->getOperand(0); maybeFresh.contains(digit))
       (maybeMade.contains(digit) ? fresh.sometimes : fresh.always)
           .insert(bootstrap);
+  module.walk([&](Operation *op) {
+    if (isa<bulk::PackedLookupOp, bulk::PackedStoreOp, bulk::AddendsOp>(op) &&
+        maybeFresh.contains(op->getOperand(0)) &&
+        !maybeMade.contains(op->getOperand(0)))
+      fresh.always.insert(op);
+  });
   return fresh;
 }
 
@@ -76,8 +84,9 @@ Work expansionWork(Operation *bootstrap) {
   return {.expansions = 1, .expandedBits = bootstrap->getNumResults()};
 }
 
-WorkTable::WorkTable(const ProgramNoise &program, const CostModel &costs,
-                     const OpSet &fresh) {
+WorkTable::WorkTable(const ProgramNoise &program,
+                     const noise::Parameters &parameters, const OpSet &fresh) {
+  CostModel costs(parameters);
   auto module = program.entry->getParentOfType<ModuleOp>();
   EnclosingLoops loops(module);
   NoiseClasses classes(module);
@@ -104,6 +113,8 @@ WorkTable::WorkTable(const ProgramNoise &program, const CostModel &costs,
     } else if (auto network = dyn_cast<cggi::NetworkOp>(op)) {
       counts.work.externalProducts =
           llvm::count_if(*network.getBody(), isProduct);
+    } else if (isa_and_nonnull<bulk::BulkDialect>(op->getDialect())) {
+      counts = countBulkOp(op, program, parameters, fresh);
     } else if (isa<cggi::JoinOp>(op)) {
       JoinNoise join = program.joins.lookup(op);
       counts.work = refreshWork(join.movedDigits, join.movedBits);

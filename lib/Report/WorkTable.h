@@ -11,7 +11,8 @@
 namespace scytale {
 
 /// The bootstraps that meet an argument's very digit, and so expand it if it
-/// was sent as fresh bits.
+/// was sent as fresh bits. `always` also has the lookups and the addends that
+/// read nothing but an argument's words.
 struct FreshBootstraps {
   OpSet always, sometimes;
 
@@ -23,7 +24,7 @@ struct FreshBootstraps {
 class WorkTable {
 public:
   /// The bootstraps in `fresh` count as expansions.
-  WorkTable(const ProgramNoise &program, const CostModel &costs,
+  WorkTable(const ProgramNoise &program, const noise::Parameters &parameters,
             const OpSet &fresh);
 
   const OpWork *find(mlir::Operation *op) const;

@@ -9,6 +9,7 @@ mlir_library(
     hdrs = ["//include:Target"],
     deps = [
         "//lib/Analysis",
+        "//lib/Dialect/Bulk",
         "//lib/Dialect/CGGI",
         "//lib/Dialect/Scytale",
         "//lib/Noise",

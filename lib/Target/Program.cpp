@@ -32,13 +32,17 @@ std::optional<Prediction> target::getPrediction(DictionaryAttr notes) {
   return prediction;
 }
 
-std::optional<JoinNoise> target::getJoinNoise(cggi::JoinOp join) {
-  auto own = join->getAttrOfType<FloatAttr>(kOwnVariance);
-  auto added = join->getAttrOfType<FloatAttr>(kAddedVariance);
+std::optional<JoinNoise> target::getJoinNoise(Operation *op) {
+  auto get = [&](StringRef ofJoin, StringRef ofPackedOp) {
+    return op->getAttrOfType<FloatAttr>(isa<cggi::JoinOp>(op) ? ofJoin
+                                                              : ofPackedOp);
+  };
+  FloatAttr own = get(kOwnVariance, bulk::kOwnVariance);
+  FloatAttr added = get(kAddedVariance, bulk::kAddedVariance);
   if (!own || !added)
     return std::nullopt;
   JoinNoise noise{{own.getValueAsDouble(), added.getValueAsDouble()}};
-  if (auto limit = join->getAttrOfType<FloatAttr>(kRefreshAbove))
+  if (FloatAttr limit = get(kRefreshAbove, bulk::kRefreshAbove))
     noise.limit = limit.getValueAsDouble();
   return noise;
 }
@@ -65,6 +69,15 @@ std::string target::getConstantBytes(TypedAttr constant) {
   else
     llvm::for_each(cast<DenseIntElementsAttr>(constant), append);
   return bytes;
+}
+
+SmallVector<Value> target::getOperandsByPart(bulk::WideSumOp sum) {
+  SmallVector<Value> operands{sum.getBias()};
+  for (auto [addends, weights, valueBase, weightBase] :
+       llvm::zip_equal(sum.getAddends(), sum.getWeights(), sum.getValueBases(),
+                       sum.getWeightBases()))
+    operands.append({addends, weights, valueBase, weightBase});
+  return operands;
 }
 
 StringRef target::getCastName(Operation *cast) {
@@ -115,8 +128,8 @@ static bool isRuntimeType(Type type) {
   if (auto array = dyn_cast<RankedTensorType>(type))
     return array.getRank() == 1 && array.hasStaticShape() &&
            isRuntimeScalar(array.getElementType());
-  return isRuntimeScalar(type) ||
-         isa<cggi::DigitType, cggi::SelectorType>(type);
+  return isRuntimeScalar(type) || isa<cggi::DigitType, cggi::SelectorType,
+                                      bulk::AddendsType, bulk::WideType>(type);
 }
 
 static bool isRuntimeOp(Operation *op) {
@@ -130,10 +143,11 @@ static bool isRuntimeOp(Operation *op) {
   if (auto function = dyn_cast<func::FuncOp>(op))
     return function.getBody().hasOneBlock() && isa<ModuleOp>(op->getParentOp());
   return isa_and_present<cggi::CGGIDialect>(op->getDialect()) ||
-         isa<cf::AssertOp, func::CallOp, func::ReturnOp, scf::ForOp, scf::IfOp,
-             scf::WhileOp, scf::ConditionOp, scf::YieldOp,
-             tensor::FromElementsOp, tensor::SplatOp, tensor::ExtractOp,
-             tensor::InsertOp>(op);
+         isa<bulk::PackedLookupOp, bulk::PackedStoreOp, bulk::AddendsOp,
+             bulk::WideSumOp, bulk::WideWordOp, cf::AssertOp, func::CallOp,
+             func::ReturnOp, scf::ForOp, scf::IfOp, scf::WhileOp,
+             scf::ConditionOp, scf::YieldOp, tensor::FromElementsOp,
+             tensor::SplatOp, tensor::ExtractOp, tensor::InsertOp>(op);
 }
 
 static LogicalResult verifyRunnable(Operation *op) {
@@ -147,8 +161,15 @@ static LogicalResult verifyRunnable(Operation *op) {
       return op->emitOpError()
              << "has the type " << type << ", which cannot be "
              << "emitted; run --mlir-to-cggi-cbs first";
-  if (isa<cggi::CircuitBootstrapOp, cggi::BatchedCircuitBootstrapOp>(op) &&
-      !getPrediction(op->getDiscardableAttrDictionary()))
+  if ((isa<cggi::CircuitBootstrapOp, cggi::BatchedCircuitBootstrapOp>(op) &&
+       !getPrediction(op->getDiscardableAttrDictionary())) ||
+      (isa<bulk::PackedLookupOp, bulk::PackedStoreOp>(op) &&
+       !getJoinNoise(op)) ||
+      (isa<bulk::PackedStoreOp>(op) &&
+       !op->hasAttrOfType<FloatAttr>(bulk::kRowLimit)) ||
+      (isa<bulk::WideSumOp>(op) &&
+       !(op->hasAttrOfType<DenseF64ArrayAttr>(bulk::kFreshPlan) &&
+         op->hasAttrOfType<DenseF64ArrayAttr>(bulk::kDigitPlan))))
     return op->emitOpError(
         "has no failure probability; run --check-noise first");
   return success();

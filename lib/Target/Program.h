@@ -6,6 +6,7 @@
 #include "Checks.h"
 
 #include "scytale/Analysis/NoiseAnalysis.h"
+#include "scytale/Dialect/Bulk/BulkOps.h"
 #include "scytale/Dialect/CGGI/CGGIOps.h"
 #include "scytale/Dialect/Scytale/Encoding.h"
 #include "scytale/Parameters/ParameterSet.h"
@@ -17,7 +18,7 @@ namespace scytale::target {
 /// What the noise check recorded on a bootstrap or a result.
 std::optional<Prediction> getPrediction(mlir::DictionaryAttr notes);
 /// The same for a join, if the executor tracks its noise.
-std::optional<JoinNoise> getJoinNoise(cggi::JoinOp join);
+std::optional<JoinNoise> getJoinNoise(mlir::Operation *op);
 
 /// An argument or a result of the entry, as its source declared it.
 struct Port {
@@ -92,6 +93,9 @@ inline llvm::StringRef asBytes(llvm::ArrayRef<int8_t> table) {
 
 /// The runtime's name for a cast. It has no `index`, only a 64-bit integer.
 llvm::StringRef getCastName(mlir::Operation *cast);
+
+/// The bias, and then each part's addends, weights and their two bases.
+llvm::SmallVector<mlir::Value> getOperandsByPart(bulk::WideSumOp sum);
 
 /// Whether the runtime knows this clear binary op by its `arith` name.
 bool isClearBinaryOp(mlir::Operation *op);

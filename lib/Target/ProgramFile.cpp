@@ -174,7 +174,55 @@ public:
     field("path", ArrayRef(port.path));
   }
 
+  void writePackedOp(Operation *op, bulk::RowsAttr rows) {
+    auto rowLimit = op->getAttrOfType<FloatAttr>(bulk::kRowLimit);
+    beginStruct(rowLimit ? 6 : 5);
+    beginField("axes");
+    beginArray(rows.getBits().size());
+    for (int64_t axis : llvm::seq(rows.getBits().size()))
+      tuple(rows.getBits()[axis], rows.getExtents()[axis],
+            rows.getStrides()[axis]);
+    field("offsets", rows.getOffsets().asArrayRef());
+    JoinNoise noise = getJoinNoise(op).value_or(JoinNoise());
+    field("variance", noise.growth.own);
+    field("adds", noise.growth.added);
+    field("limit", noise.limit);
+    if (rowLimit)
+      field("value_limit", rowLimit.getValueAsDouble());
+  }
+
+  void write(bulk::TermsAttr terms) {
+    beginStruct(3);
+    beginField("axes");
+    beginArray(1 + terms.getCounts().size());
+    variant("listed", terms.getValueOffsets().asArrayRef(),
+            terms.getWeightOffsets().asArrayRef());
+    for (int64_t axis : llvm::seq(terms.getCounts().size()))
+      variant("strided", terms.getCounts()[axis], terms.getValueStrides()[axis],
+              terms.getWeightStrides()[axis]);
+    field("signed_values", terms.getSignedValues());
+    field("signed_weights", terms.getSignedWeights());
+  }
+
+  void write(bulk::WideSumOp sum) {
+    auto getPlan = [&](StringRef name) {
+      return sum->getAttrOfType<DenseF64ArrayAttr>(name).asArrayRef();
+    };
+    beginStruct(4);
+    beginField("parts");
+    beginArray(sum.getParts().size());
+    for (auto terms : sum.getParts().getAsRange<bulk::TermsAttr>())
+      write(terms);
+    field("signed", sum.getType().getIsSigned());
+    field("fresh", getPlan(bulk::kFreshPlan));
+    field("digits", getPlan(bulk::kDigitPlan));
+  }
+
   void write(Type type) {
+    if (auto addends = dyn_cast<bulk::AddendsType>(type))
+      return variant("addends", addends.getWidth(), addends.getLength());
+    if (auto wide = dyn_cast<bulk::WideType>(type))
+      return variant("wide", wide.getWidth());
     if (isa<cggi::SelectorType>(type))
       return write(StringRef("selector"));
     if (auto digit = dyn_cast<cggi::DigitType>(type))
@@ -267,6 +315,9 @@ private:
       encoder.beginArray(3);
       if (auto network = dyn_cast<cggi::NetworkOp>(op)) {
         writeNetworkAndOperands(network);
+      } else if (auto sum = dyn_cast<bulk::WideSumOp>(op)) {
+        encoder.variant("wide_sum", sum);
+        writeRegisters(getOperandsByPart(sum));
       } else {
         writeOp(op);
         writeRegisters(op.getOperands());
@@ -338,6 +389,15 @@ private:
         })
         .Case([&](cggi::LinearOp linear) {
           encoder.variant(name, linear.getWeights(), linear.getConstant());
+        })
+        .Case<bulk::PackedLookupOp, bulk::PackedStoreOp>([&](auto packed) {
+          encoder.beginVariant(name);
+          encoder.writePackedOp(packed, packed.getRows());
+        })
+        .Case([&](bulk::WideWordOp word) {
+          encoder.beginVariant(name);
+          encoder.beginStruct(1);
+          encoder.field("returned", word.getReturned());
         })
         .Default([&](Operation &) { encoder.write(name); });
   }

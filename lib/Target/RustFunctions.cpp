@@ -36,6 +36,10 @@ static StringRef typeName(Type type) {
     return "Digit";
   if (isa<cggi::SelectorType>(type))
     return "Selector";
+  if (isa<bulk::AddendsType>(type))
+    return "Addends";
+  if (isa<bulk::WideType>(type))
+    return "Wide";
   return isSecret ? "Word" : "Int";
 }
 
@@ -358,9 +362,7 @@ private:
           return formatv("rt.tracking_join({0}, {1}, {2}, {3})", list(operands),
                          floatLiteral(noise->growth.own),
                          floatLiteral(noise->growth.added),
-                         noise->limit
-                             ? "Some(" + floatLiteral(*noise->limit) + ")"
-                             : "None");
+                         optionLiteral(noise->limit));
         })
         .Case([&](cggi::PublicSelectorOp selector) {
           return callRuntime(references(operands) + ", " +
@@ -394,6 +396,33 @@ private:
             return callRuntime(arguments);
           return formatv("rt.network_by({0}, {1})", arguments,
                          list(layout.amounts));
+        })
+        .Case<bulk::PackedLookupOp, bulk::PackedStoreOp>([&](auto packed) {
+          ValueRange selectors = packed.getIndices();
+          return callRuntime(formatv(
+              "&{0}, {1}, {2}", statics.addPackedOp(packed, packed.getRows()),
+              references(operands.drop_back(selectors.size())),
+              list(selectors)));
+        })
+        .Case([&](bulk::AddendsOp addends) {
+          return callRuntime(formatv("{0}, {1}", references(operands),
+                                     addends.getType().getLength()));
+        })
+        .Case([&](bulk::WideSumOp sum) {
+          SmallVector<Value> byPart = getOperandsByPart(sum);
+          std::string parts = commaSeparated(
+              llvm::seq(sum.getParts().size()), [&](size_t part) {
+                return "(" +
+                       references(ArrayRef(byPart).slice(1 + 4 * part, 4)) +
+                       ")";
+              });
+          return callRuntime(formatv("&{0}, &{1}, &[{2}]", statics.addSum(sum),
+                                     name(sum.getBias()), parts));
+        })
+        .Case([&](bulk::WideWordOp word) {
+          return callRuntime(formatv("{0}, {1}, {2}", references(operands),
+                                     getScalarWidth(word.getType()),
+                                     word.getReturned()));
         })
         .Default(
             [&](Operation &) { return callRuntime(references(operands)); });

@@ -109,6 +109,60 @@ std::string RustStatics::addNetwork(cggi::NetworkOp network,
   return add("Network", fields + "    ],\n}");
 }
 
+static std::string printSlice(DenseI64ArrayAttr numbers) {
+  return "&[" + commaSeparated(numbers.asArrayRef(), llvm::itostr) + "]";
+}
+
+/// Calls of `function`, on one number from each list.
+static std::string printAxes(StringRef function, DenseI64ArrayAttr first,
+                             DenseI64ArrayAttr second,
+                             DenseI64ArrayAttr third) {
+  return commaSeparated(llvm::seq(first.size()), [&](int64_t axis) {
+    return formatv("{0}({1}, {2}, {3})", function, first[axis], second[axis],
+                   third[axis])
+        .str();
+  });
+}
+
+std::string RustStatics::addPackedOp(Operation *op, bulk::RowsAttr rows) {
+  JoinNoise noise = getJoinNoise(op).value_or(JoinNoise());
+  auto rowLimit = op->getAttrOfType<FloatAttr>(bulk::kRowLimit);
+  StringRef type = rowLimit ? "Store" : "Lookup";
+  std::string fields = formatv(
+      "{0} {{\n    axes: &[{1}],\n    offsets: {2},\n    variance: {3},\n"
+      "    adds: {4},\n    limit: {5},\n",
+      type,
+      printAxes("axis", rows.getBits(), rows.getExtents(), rows.getStrides()),
+      printSlice(rows.getOffsets()), floatLiteral(noise.growth.own),
+      floatLiteral(noise.growth.added), optionLiteral(noise.limit));
+  if (rowLimit)
+    fields +=
+        "    value_limit: " + floatLiteral(rowLimit.getValueAsDouble()) + ",\n";
+  return add(type, fields + "}");
+}
+
+std::string RustStatics::addSum(bulk::WideSumOp sum) {
+  std::string fields = "WideSum {\n    parts: &[\n";
+  for (auto terms : sum.getParts().getAsRange<bulk::TermsAttr>())
+    fields +=
+        formatv("        Terms {{ axes: &[listed({0}, {1}), {2}], "
+                "signed_values: {3}, signed_weights: {4} },\n",
+                printSlice(terms.getValueOffsets()),
+                printSlice(terms.getWeightOffsets()),
+                printAxes("strided", terms.getCounts(), terms.getValueStrides(),
+                          terms.getWeightStrides()),
+                terms.getSignedValues(), terms.getSignedWeights());
+  auto printPlan = [&](StringRef name) {
+    return commaSeparated(
+        sum->getAttrOfType<DenseF64ArrayAttr>(name).asArrayRef(), floatLiteral);
+  };
+  fields += formatv(
+      "    ],\n    signed: {0},\n    fresh: &[{1}],\n    digits: &[{2}],\n}",
+      sum.getType().getIsSigned(), printPlan(bulk::kFreshPlan),
+      printPlan(bulk::kDigitPlan));
+  return add("WideSum", fields);
+}
+
 std::string RustStatics::add(StringRef type, StringRef value) {
   auto [entry, isNew] = namesByValue.try_emplace(
       value, type.upper() + "_" + std::to_string(namesByValue.size()));

@@ -18,6 +18,8 @@ public:
   /// Each returns the item's name.
   std::string addTable(cggi::VerticalPackingOp packing);
   std::string addNetwork(cggi::NetworkOp network, const NetworkLayout &layout);
+  std::string addPackedOp(mlir::Operation *op, bulk::RowsAttr rows);
+  std::string addSum(bulk::WideSumOp sum);
   std::string addCheck(const Check &check);
   /// This item is public, since the typed function reads it.
   std::string addStatus(const Status &status);

@@ -26,6 +26,9 @@ std::string stringLiteral(llvm::StringRef text);
 
 /// An `f64` that has the very same value.
 std::string floatLiteral(double value);
+inline std::string optionLiteral(std::optional<double> value) {
+  return value ? "Some(" + floatLiteral(*value) + ")" : "None";
+}
 
 /// A `&[u8]`. A long one is a byte string, which rustc reads far faster.
 std::string bytesLiteral(llvm::StringRef bytes);

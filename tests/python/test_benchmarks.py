@@ -93,4 +93,6 @@ def test_encrypted(method, name, encrypted):
     before = runner.report()
     assert runner.call(program, *call, unsigned=True) == benchmark.expected(call)
     for counter in ("blind_rotations", "external_products"):
-        assert runner.report()[counter] - before[counter] == program.report[counter]
+        ran, predicted = runner.report()[counter] - before[counter], program.report[counter]
+        is_bound = name.startswith("read") and not program.report["exact"]
+        assert ran <= predicted if is_bound else ran == predicted

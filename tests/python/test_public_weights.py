@@ -12,6 +12,7 @@ MATRIX = f"tensor<{ROWS}x{TERMS}xi4>"
 
 
 def layer(is_constant):
+    """On the complements of its inputs, which keeps its sums in circuits."""
     argument = "" if is_constant else f", %weights: {MATRIX}"
     constant = f"%weights = arith.constant dense<{WEIGHTS.tolist()}> : {MATRIX}"
     return f"""
@@ -21,7 +22,9 @@ def layer(is_constant):
         %empty = tensor.splat %zero : tensor<{ROWS}xi16>
         %totals = affine.for %row = 0 to {ROWS} iter_args(%done = %empty) -> tensor<{ROWS}xi16> {{
           %total = affine.for %i = 0 to {TERMS} iter_args(%sum = %zero) -> i16 {{
-            %x = tensor.extract %xs[%i] : tensor<{TERMS}xi2>
+            %given = tensor.extract %xs[%i] : tensor<{TERMS}xi2>
+            %ones = arith.constant -1 : i2
+            %x = arith.xori %given, %ones : i2
             %w = tensor.extract %weights[%row, %i] : {MATRIX}
             %wide_x = arith.extui %x : i2 to i16
             %wide_w = arith.extsi %w : i4 to i16
@@ -42,7 +45,7 @@ def test_a_rolled_layer(compile_text, encrypted, is_constant, rotations):
     assert program.report["fed_back"]["blind_rotations"] == TERMS + ROWS * rotations
 
     def check(runner, xs):
-        arguments = [xs.tolist()] if is_constant else [xs.tolist(), WEIGHTS.tolist()]
+        arguments = [(3 - xs).tolist()] + [WEIGHTS.tolist()] * (not is_constant)
         assert runner.call(program, *arguments) == [(WEIGHTS @ xs).tolist()]
 
     # Each row's greatest and least total reach the two ends of its tables.

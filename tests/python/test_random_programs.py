@@ -3,13 +3,16 @@
 import dataclasses
 import re
 from collections import Counter
+from pathlib import Path
 
 import pytest
 
 from fuzz import oracle
-from fuzz.compare import MAPPERS, PARAMETER_SETS, RUN, compare, isolate
+from fuzz.compare import MAPPERS, PARAMETER_SETS, RUN, compare, isolate, join
 from fuzz.program import generate
 from scytale import CompileOptions
+from scytale.compiler.driver import Module
+from scytale.frontends.source import Source
 
 
 @pytest.mark.parametrize("params", PARAMETER_SETS)
@@ -21,6 +24,14 @@ def test_both_mappers_agree_with_upstream(params):
     assert tally["accepted"] >= 0.85 * RUN * (len(MAPPERS) + 1)
     assert tally["passed"] > 0
     assert tally["failed"] > 0
+
+
+def test_packed_tables_and_wide_sums_agree_with_upstream():
+    seeds = range(1024, 1024 + RUN)
+    assert compare(seeds, ["auto"])[0] == []
+    source = Source(Path("random.mlir"), join([generate(seed) for seed in seeds]))
+    text = Module(source, CompileOptions()).mlir().decode()
+    assert {"packed_lookup", "packed_store", "wide_sum"} <= set(re.findall(r"bulk\.(\w+)", text))
 
 
 def plant(seeds, culprit, swapped):

@@ -31,8 +31,8 @@ ALL = {
     "stencil.py": Workload(16_384, {"128": "12", "126": "10"}, 50),
     "life.py": Workload(20_000, {"N = 100": "N = 6"}, 50),
     "edges.py": Workload(97_288, {"N = 128": "N = 6"}, 50),
-    "dense.py": Workload(5_303, {"784": "24", "128": "6"}, 200, products=2_500_000),
-    "convolutional.py": Workload(9_781, {"N = 28": "N = 6"}, 300),
+    "dense.py": Workload(3_633, {"784": "24", "128": "6"}, 200, products=10_000),
+    "convolutional.py": Workload(9_611, {"N = 28": "N = 6"}, 300),
     "nearest.py": Workload(8_898, {"1000, 8": "260, 1", "[8]": "[1]", "256, 8": "256, 1"}, 250),
     "blocklist.py": Workload(160, {"10_000": "100"}, 250),
     "price_list.py": Workload(9, {}, 300, unroll_limit=None),
@@ -41,6 +41,19 @@ ALL = {
     "histogram.c": Workload(448, {"COUNT 64": "COUNT 6"}, 100),
     "limbs.c": Workload(12_522, {"N 16": "N 2"}, 900, unroll_limit=20),
 }
+
+
+FRESH = {
+    "lookup.py": (0, 3),
+    "scores.py": (0, 1),
+    "payroll.py": (30, 3),
+    "price_list.py": (0, 0.15),
+    "stencil.py": (0, 12),
+    "period_total.py": (750, 25),
+    "dense.py": (2_065, 25),
+    "best_match.py": (25_382, 260),
+}
+"""The most rotations, and estimated seconds, for arguments as `encrypt` sends them."""
 
 
 def draw_call(source, program, folder):
@@ -70,6 +83,22 @@ def test_full_size(name, tmp_path):
     runner = Runner(program.parameters, simulate=True, digits=True)
     assert runner.call(program, *arguments) == expected
     assert runner.report()["blind_rotations"] <= counts["blind_rotations"]
+
+
+@pytest.mark.parametrize("name", FRESH)
+def test_full_size_with_fresh_arguments(name):
+    rotations, seconds = FRESH[name]
+    program, module = compile_file(WORKLOADS / name), runpy.run_path(WORKLOADS / name)
+    assert program.report["blind_rotations"] <= rotations
+    assert program.report["estimated_seconds"] <= seconds
+
+    arguments = module["_example"](np.random.default_rng(0))
+    expected = module["main"](*arguments)
+    runner = Runner(program.parameters, simulate=True)
+    assert runner.call(program, *arguments) == [
+        np.asarray(each).tolist() for each in (expected if type(expected) is tuple else [expected])
+    ]
+    assert runner.report()["blind_rotations"] <= rotations
 
 
 @pytest.mark.parametrize("name", ALL)

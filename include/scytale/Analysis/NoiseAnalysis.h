@@ -3,6 +3,7 @@
 #ifndef SCYTALE_ANALYSIS_NOISEANALYSIS_H
 #define SCYTALE_ANALYSIS_NOISEANALYSIS_H
 
+#include "scytale/Analysis/SumPlans.h"
 #include "scytale/Noise/Noise.h"
 #include "scytale/Parameters/ParameterSet.h"
 
@@ -23,9 +24,12 @@ struct Prediction {
   /// Whether a result leaves with the bound that the executor has tracked. The
   /// figures here are then for arguments of the class `Argument`.
   bool isTracked = false;
+  /// The bits of a result that leaves as a wide sum, or 0.
+  unsigned wideBits = 0;
 };
 
-/// How the executor bounds the noise of the word that a `cggi.join` makes.
+/// How the executor bounds the noise of the word that a `cggi.join` makes, or
+/// of those of a packed op.
 struct JoinNoise {
   noise::Growth growth;
   /// If the bound passes this, the executor refreshes each digit that holds a
@@ -40,8 +44,15 @@ struct JoinNoise {
 struct ProgramNoise {
   /// The variance is that of the phase which the blind rotation sees.
   llvm::MapVector<mlir::Operation *, Prediction> bootstraps;
-  /// The joins whose words can reach a limit or a tracked result.
+  /// The joins whose words can reach a limit or a tracked result, and all
+  /// packed lookups and stores.
   llvm::MapVector<mlir::Operation *, JoinNoise> joins;
+  /// A packed store first refreshes any word of its row that is noisier.
+  double rowLimit = 0;
+  /// The log2 failure probability of a bootstrap of the words of a
+  /// `bulk.addends`, or of the row of a packed store.
+  llvm::DenseMap<mlir::Operation *, double> operandFailures;
+  llvm::MapVector<mlir::Operation *, SumPlans> sums;
   /// Null if no function has `scytale.entry`.
   mlir::func::FuncOp entry;
   /// For each of the entry's secret results: that any digit decrypts wrongly,

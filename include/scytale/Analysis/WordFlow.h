@@ -31,7 +31,7 @@ public:
   enum class Reach : uint8_t {
     Words,
     Digits, ///< Through `cggi.split` and `cggi.join`.
-    Data,   ///< Through sums and networks, but not as selectors.
+    Data,   ///< Through sums, networks and packed tables, but not as selectors.
   };
 
   explicit WordFlow(mlir::ModuleOp module, Reach reach = Reach::Words);

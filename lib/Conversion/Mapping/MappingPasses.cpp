@@ -3,6 +3,7 @@
 #include "../PublicRounds.h"
 #include "../ReadNetwork.h"
 #include "../SelfCheck.h"
+#include "LowerBulkOps.h"
 #include "QuietResults.h"
 #include "WriteOps.h"
 
@@ -168,6 +169,8 @@ struct LutToCGGIPass : scytale::impl::LutToCGGIBase<LutToCGGIPass> {
     turnSecretsIntoWords(getOperation());
     for (auto &[circuit, lowered] : lowerings)
       writeCGGIOps(lowered, sources, circuit);
+    if (failed(lowerBulkOps(getOperation())))
+      signalPassFailure();
   }
 };
 

@@ -99,6 +99,8 @@ LogicalResult cggi::CGGIDialect::verifyRegionResultAttribute(
       op, attribute);
 }
 
+bool hasParameters(ModuleOp module) { return module->hasAttr(kParameters); }
+
 uint32_t getKeptDigits(Operation *op) {
   auto count = op->getAttrOfType<IntegerAttr>(kKeep);
   return count ? count.getValue().getLimitedValue(UINT32_MAX) : 0;

@@ -16,6 +16,9 @@ mlir_library(
     hdrs = ["//include:Transforms/Frontend"],
     deps = [
         ":inc",
+        "//lib/Cost",
+        "//lib/Dialect/Bulk",
+        "//lib/Dialect/CGGI",
         "//lib/Dialect/Comb",
         "//lib/Dialect/Netlist",
         "//lib/Dialect/Scytale",

@@ -44,21 +44,33 @@ static LogicalResult checkNeedsStaticShapes(Operation *op) {
                  llvm::all_of(op->getResultTypes(), isStatic));
 }
 
-static LogicalResult checkShape(ShapedType type, Location loc) {
+/// A `table` is an argument, or another view of one.
+static LogicalResult checkShape(ShapedType type, Location loc, bool isTable) {
   if (!type.hasRank())
     return refuseDynamic(type, loc);
   uint64_t count = 1;
   for (int64_t size : type.getShape())
     count =
         llvm::SaturatingMultiply<uint64_t>(count, std::max<int64_t>(size, 1));
-  if (count > limits::kElements)
+  Type element = type.getElementType();
+  uint64_t bytes =
+      llvm::divideCeil(element.isIndex() ? IndexType::kInternalStorageBitWidth
+                                         : element.getIntOrFloatBitWidth(),
+                       8);
+  if (isTable && count > std::max<uint64_t>(limits::kTableBytes / bytes,
+                                            limits::kElements))
+    return emitError(loc) << type << " is too large: the limit is "
+                          << limits::kTableBytes
+                          << " bytes; process the data in pieces";
+  if (!isTable && count > limits::kElements)
     return emitError(loc) << type << " is too large: the limit is "
                           << limits::kElements
                           << " elements; process the data in pieces";
   return success();
 }
 
-static LogicalResult checkType(Type written, Location loc, unsigned maxWidth) {
+static LogicalResult checkType(Type written, Location loc, unsigned maxWidth,
+                               bool isTable) {
   Type type = secret::getClearType(written);
   if (isa<FunctionType>(written))
     return success();
@@ -81,7 +93,7 @@ static LogicalResult checkType(Type written, Location loc, unsigned maxWidth) {
              << integer << " is not supported: the limit is 1 to " << maxWidth
              << " bits; split a wider value into words";
   auto shaped = dyn_cast<ShapedType>(type);
-  return shaped ? checkShape(shaped, loc) : success();
+  return shaped ? checkShape(shaped, loc, isTable) : success();
 }
 
 /// The runtime's limit. It holds for a netlist's port, which is only taken
@@ -99,11 +111,23 @@ static bool isUnpacked(Value value) {
   });
 }
 
+static bool isViewOfArgument(Value value) {
+  while (Operation *source = value.getDefiningOp()) {
+    if (!isRetyping(source) &&
+        !isa<ViewLikeOpInterface, tensor::BitcastOp, tensor::CastOp,
+             tensor::CollapseShapeOp, tensor::ExpandShapeOp>(source))
+      return false;
+    value = source->getOperand(0);
+  }
+  return isa<func::FuncOp>(value.getParentBlock()->getParentOp());
+}
+
 static LogicalResult checkValue(Value value, Location loc) {
   Operation *source = value.getDefiningOp();
   bool isPort = source ? isa<netlist::PackOp>(source) || isRetyping(source)
                        : isUnpacked(value);
-  return checkType(value.getType(), loc, isPort ? kPortWidth : limits::kWidth);
+  return checkType(value.getType(), loc, isPort ? kPortWidth : limits::kWidth,
+                   isViewOfArgument(value));
 }
 
 static LogicalResult checkTypes(Operation *op) {
@@ -125,7 +149,7 @@ static LogicalResult checkSignature(func::FuncOp entry) {
   for (ArrayRef<Type> types :
        {entry.getArgumentTypes(), entry.getResultTypes()}) {
     for (Type type : types) {
-      if (failed(checkType(type, entry.getLoc(), kPortWidth)))
+      if (failed(checkType(type, entry.getLoc(), kPortWidth, /*isTable=*/true)))
         return failure();
       if (isa<FunctionType>(type))
         return emitError(entry.getLoc(),

@@ -1,5 +1,6 @@
 //===- InputDialects.cpp - The dialects that a source may use -------------===//
 
+#include "scytale/Dialect/Bulk/BulkOps.h"
 #include "scytale/Dialect/Comb/CombOps.h"
 #include "scytale/Dialect/Netlist/NetlistOps.h"
 #include "scytale/Dialect/Scytale/ScytaleOps.h"
@@ -26,7 +27,7 @@ void scytale::registerInputDialects(DialectRegistry &registry) {
                   bufferization::BufferizationDialect, cf::ControlFlowDialect,
                   func::FuncDialect, index::IndexDialect, linalg::LinalgDialect,
                   math::MathDialect, memref::MemRefDialect, scf::SCFDialect,
-                  tensor::TensorDialect, ub::UBDialect, comb::CombDialect,
-                  core::ScytaleDialect, netlist::NetlistDialect,
-                  secret::SecretDialect>();
+                  tensor::TensorDialect, ub::UBDialect, bulk::BulkDialect,
+                  comb::CombDialect, core::ScytaleDialect,
+                  netlist::NetlistDialect, secret::SecretDialect>();
 }

@@ -1,12 +1,14 @@
 //===- PartiallyEvaluate.cpp - Evaluates the entry until it settles -------===//
 //
 // Some choices need facts that only a whole evaluation gives: how many checks
-// are secret, and how often each array is read. Evaluating is quick beside
-// mapping, so it is simply repeated.
+// are secret, how often each array is read, and which sums are. Evaluating is
+// quick beside mapping, so it is simply repeated.
 //
 //===----------------------------------------------------------------------===//
 
 #include "lib/Transforms/Frontend/Evaluation/Entry.h"
+#include "scytale/Dialect/Bulk/BulkOps.h"
+#include "scytale/Dialect/CGGI/Attributes.h"
 #include "scytale/Dialect/Netlist/NetlistOps.h"
 #include "scytale/Dialect/Scytale/Attributes.h"
 #include "scytale/Dialect/Scytale/ScytaleOps.h"
@@ -45,6 +47,12 @@ static bool mayGainFromFusion(const Liveness &program) {
   });
 }
 
+static bool hasSecret(const Liveness &program, Kind kind) {
+  return llvm::any_of(program.getTerms(), [&](const Term *term) {
+    return term->secret && term->kind == kind;
+  });
+}
+
 namespace {
 
 struct PartiallyEvaluatePass
@@ -55,8 +63,10 @@ struct PartiallyEvaluatePass
   /// Fails unless `result` is set to an evaluation that succeeded.
   LogicalResult evaluate(func::FuncOp entry, Settings &settings,
                          Evaluation &result);
-  /// Gives null if there is nothing to fuse.
-  Evaluation evaluateFused(func::FuncOp entry, Settings settings);
+  /// Gives null if there is nothing to fuse, and else sets the plan.
+  Evaluation evaluateFused(func::FuncOp entry, Settings &settings);
+  /// Gives null if no sum gains from being wide.
+  Evaluation evaluateWide(func::FuncOp entry, Settings settings);
 };
 
 } // namespace
@@ -72,14 +82,16 @@ LogicalResult PartiallyEvaluatePass::evaluate(func::FuncOp entry,
       return failure();
     unsigned needed =
         llvm::bit_width(result->getLiveness().getSecretChecks().size());
-    if (needed <= settings.statusWidth.value_or(0))
+    if (needed > settings.statusWidth.value_or(0))
+      settings.statusWidth = needed;
+    else if (!settings.forms.dropCostlyStores(result->getGraph(),
+                                              result->getLiveness()))
       return success();
-    settings.statusWidth = needed;
   }
 }
 
 Evaluation PartiallyEvaluatePass::evaluateFused(func::FuncOp entry,
-                                                Settings settings) {
+                                                Settings &settings) {
   Evaluation result;
   unsigned numSurveys = 0;
   do {
@@ -102,6 +114,26 @@ Evaluation PartiallyEvaluatePass::evaluateFused(func::FuncOp entry,
   }
 }
 
+/// This comes after fusion, since a sum over an array that is never stored is
+/// best added up in the circuit that computes its elements.
+Evaluation PartiallyEvaluatePass::evaluateWide(func::FuncOp entry,
+                                               Settings settings) {
+  Evaluation result;
+  for (unsigned corrections = 0; corrections <= kMostCorrections;
+       ++corrections) {
+    if (failed(evaluate(entry, settings, result)))
+      return nullptr;
+    const Liveness &program = result->getLiveness();
+    if (!hasSecret(program, Kind::WideSum))
+      return nullptr;
+    bool hasNeededLoops = settings.plan.dropNeededLoops(program);
+    if (!settings.forms.dropCostlySums(result->getGraph(), program) &&
+        !hasNeededLoops)
+      break;
+  }
+  return result;
+}
+
 void PartiallyEvaluatePass::runOnOperation() {
   ModuleOp module = getOperation();
   auto functions = module.getOps<func::FuncOp>();
@@ -118,14 +150,30 @@ void PartiallyEvaluatePass::runOnOperation() {
                     Builder(module).getI64IntegerAttr(maxIter));
   Settings settings{{unrollLimit},
                     unchecked ? std::nullopt : std::optional(1U)};
+  std::optional<ParameterSet> set;
+  if (wholeArrays && hasParameters(module)) {
+    set = getParameters(module);
+    if (!set)
+      return signalPassFailure();
+    settings.forms.packing = makePacking(*set);
+  }
   Evaluation program;
   if (failed(evaluate(*entry, settings, program))) {
     program->reportRefusal();
     return signalPassFailure();
   }
-  if (mayGainFromFusion(program->getLiveness()))
+  if (mayGainFromFusion(program->getLiveness())) {
     if (Evaluation fused = evaluateFused(*entry, settings))
       program = std::move(fused);
+    else
+      settings.plan = {};
+  }
+  if (set && (hasSecret(program->getLiveness(), Kind::Add) ||
+              hasSecret(program->getLiveness(), Kind::Sub))) {
+    settings.forms.sumLimit = makeSumLimit(*set);
+    if (Evaluation wide = evaluateWide(*entry, settings))
+      program = std::move(wide);
+  }
   if (failed(program->emit()))
     signalPassFailure();
 }

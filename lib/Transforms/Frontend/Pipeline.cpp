@@ -21,7 +21,8 @@ struct PipelineOptions : PassPipelineOptions<PipelineOptions> {
 } // namespace
 
 void scytale::buildFrontendPipeline(OpPassManager &passes,
-                                    const FrontendOptions &options) {
+                                    const FrontendOptions &options,
+                                    bool wholeArrays) {
   passes.addPass(
       createSelectEntry({options.entry, llvm::to_vector(options.secret),
                          llvm::to_vector(options.bind), options.bindFile}));
@@ -31,7 +32,7 @@ void scytale::buildFrontendPipeline(OpPassManager &passes,
   passes.addPass(createLiftControlFlowToSCFPass());
   passes.addPass(createSinkLoopBodies());
   passes.addPass(createPartiallyEvaluate(
-      {options.unchecked, options.unrollLimit, options.maxIter}));
+      {options.unchecked, wholeArrays, options.unrollLimit, options.maxIter}));
   passes.addPass(createTabulateIntrinsics());
   passes.addPass(createExpandIntrinsics());
   passes.addPass(createOutlineCircuits());

@@ -1,5 +1,6 @@
 //===- VerifyCircuitForm.cpp - Checks what the mappers start from ---------===//
 
+#include "scytale/Dialect/Bulk/BulkOps.h"
 #include "scytale/Dialect/Netlist/NetlistOps.h"
 #include "scytale/Dialect/Scytale/Attributes.h"
 #include "scytale/Dialect/Scytale/ScytaleOps.h"
@@ -96,6 +97,9 @@ static LogicalResult verifyOutside(Operation *op) {
     return verifyPublicScalars(op, select.getCondition().getType());
   if (isCoreOp(op))
     return verifyPublicScalars(op, op->getResultTypes());
+  if (isa<bulk::LookupOp, bulk::StoreOp, bulk::AddendsOp, bulk::WideSumOp,
+          bulk::WideWordOp>(op))
+    return success();
   if (!isa<arith::ConstantOp, cf::AssertOp, func::CallOp, func::ReturnOp,
            scf::ForOp, scf::WhileOp, scf::IfOp, scf::YieldOp, scf::ConditionOp,
            tensor::FromElementsOp, tensor::SplatOp, tensor::ExtractOp,

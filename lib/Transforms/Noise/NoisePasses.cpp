@@ -52,6 +52,7 @@ struct CheckNoisePass : impl::CheckNoiseBase<CheckNoisePass> {
     }
     numBootstraps += program->bootstraps.size();
     annotateJoins(*program);
+    annotateBulkOps(*program);
     if (program->entry)
       annotateEntry(*program);
   }
@@ -62,10 +63,34 @@ struct CheckNoisePass : impl::CheckNoiseBase<CheckNoisePass> {
         join->removeAttr(name);
     });
     for (const auto &[join, noise] : program.joins) {
+      if (!isa<cggi::JoinOp>(join))
+        continue;
       join->setAttr(kOwnVariance, number(noise.growth.own));
       join->setAttr(kAddedVariance, number(noise.growth.added));
       if (noise.limit)
         join->setAttr(kRefreshAbove, number(*noise.limit));
+    }
+  }
+
+  void annotateBulkOps(const ProgramNoise &program) {
+    for (const auto &[op, noise] : program.joins) {
+      if (isa<cggi::JoinOp>(op))
+        continue;
+      op->setAttr(bulk::kOwnVariance, number(noise.growth.own));
+      op->setAttr(bulk::kAddedVariance, number(noise.growth.added));
+      op->removeAttr(bulk::kRefreshAbove);
+      if (noise.limit)
+        op->setAttr(bulk::kRefreshAbove, number(*noise.limit));
+      if (isa<bulk::PackedStoreOp>(op))
+        op->setAttr(bulk::kRowLimit, number(program.rowLimit));
+    }
+    for (const auto &[sum, plans] : program.sums) {
+      sum->setAttr(bulk::kFreshPlan,
+                   DenseF64ArrayAttr::get(&getContext(),
+                                          plans.fresh ? plans.fresh->encoded
+                                                      : std::vector<double>()));
+      sum->setAttr(bulk::kDigitPlan,
+                   DenseF64ArrayAttr::get(&getContext(), plans.digits.encoded));
     }
   }
 

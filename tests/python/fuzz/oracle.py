@@ -51,7 +51,12 @@ def drive(program):
     Before the results come the numbers of the checks that failed, and a 0.
     """
     names = (f"%t{n}" for n in itertools.count())
-    tables, lines = [], [f"%c{i} = arith.constant {i} : index" for i in range(32)]
+    most = max(
+        32,
+        *(argument.type.size for argument in program.arguments),
+        *(each.size for each in program.returned),
+    )
+    tables, lines = [], [f"%c{i} = arith.constant {i} : index" for i in range(most)]
 
     def define(text):
         lines.append(f"{(name := next(names))} = {text}")

@@ -3,7 +3,8 @@
 import random
 from dataclasses import dataclass
 
-from fuzz import arrays, buffers, control, pipelines, scalars
+from fuzz import arrays, buffers, control, pipelines, scalars, whole_arrays
+
 from fuzz.builder import INDEX, Builder, Type, draw_bits, listed, nest, signed, typed, types_of
 
 VECTORS = 8
@@ -46,9 +47,13 @@ class Program:
         return [argument.type for argument in self.arguments if argument.is_written]
 
 
+def has_whole_arrays(seed):
+    return seed // 1024 % 4 == 1
+
+
 def is_wide(seed):
     """Whether the program multiplies, divides or shifts secrets of a full machine word."""
-    return seed % 8 == 6
+    return seed % 8 == 6 and not has_whole_arrays(seed)
 
 
 def is_pipeline(seed):
@@ -56,7 +61,7 @@ def is_pipeline(seed):
 
 
 def may_fail(seed):
-    return seed % 4 == 3
+    return seed % 4 == 3 and not has_whole_arrays(seed)
 
 
 def choose_widths(rng, seed):
@@ -74,6 +79,8 @@ def choose_argument(b):
     type, sign = b.scalar_type(), ""
     if b.statements is pipelines.STATEMENTS:
         type = pipelines.choose_type(b)
+    elif b.statements is whole_arrays.STATEMENTS:
+        type = whole_arrays.choose_type(b)
     elif type.width <= 16 and b.chance(0.4):
         type = b.rng.choice([type.tensor, type.tensor, type.memref])(*b.shape())
     elif b.chance(0.2):
@@ -99,7 +106,9 @@ def generate(seed):
     rng = random.Random(seed)
     name = f"p{seed}"
     b = Builder(rng, name, choose_widths(rng, seed), STATEMENTS)
-    if is_pipeline(seed):
+    if has_whole_arrays(seed):
+        b.statements = whole_arrays.STATEMENTS
+    elif is_pipeline(seed):
         b.statements = pipelines.STATEMENTS
     if may_fail(seed):
         b.statements, b.checks = STATEMENTS | control.CHECKS, []
@@ -117,7 +126,7 @@ def generate(seed):
     if is_wide(seed):
         b.wide_ops = 1
         scalars.wide(b)
-    b.fill(rng.randint(1, 3) if is_wide(seed) else rng.randint(3, 8))
+    b.fill(rng.randint(1, 3) if is_wide(seed) or has_whole_arrays(seed) else rng.randint(3, 8))
     for argument, value in zip(arguments, values, strict=True):
         if argument.is_written:
             arrays.store(b, value)

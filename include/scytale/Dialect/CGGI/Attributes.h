@@ -35,6 +35,8 @@ uint32_t getKeptDigits(mlir::Operation *op);
 /// An insecure set, and a tightened target, each add an attribute.
 void setParameters(mlir::ModuleOp module, const ParameterSet &set);
 
+bool hasParameters(mlir::ModuleOp module);
+
 /// Reads those attributes and validates them again, or emits an error.
 mlir::FailureOr<ParameterSet> getParameters(mlir::ModuleOp module);
 

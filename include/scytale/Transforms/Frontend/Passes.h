@@ -43,7 +43,8 @@ struct FrontendOptions {
 
 /// Adds the passes that take a module from source to circuit form.
 void buildFrontendPipeline(mlir::OpPassManager &passes,
-                           const FrontendOptions &options);
+                           const FrontendOptions &options,
+                           bool wholeArrays = true);
 
 /// Registers those passes, and their pipeline as `--mlir-to-circuits`.
 void registerFrontendPasses();

@@ -113,6 +113,8 @@ def PartiallyEvaluate : Pass<"partially-evaluate", "::mlir::ModuleOp"> {
   }];
   let options = [
     Option<"unchecked", "unchecked", "bool", "false", "Drop every check">,
+    Option<"wholeArrays", "whole-arrays", "bool", "true",
+           "Use packed digits and wide sums, if the module has parameters">,
     Option<"unrollLimit", "unroll-limit", "unsigned", "32000",
            "The estimated gates that one loop may unroll to">,
     Option<"maxIter", "max-iter", "unsigned", "0",
@@ -121,6 +123,7 @@ def PartiallyEvaluate : Pass<"partially-evaluate", "::mlir::ModuleOp"> {
   let dependentDialects = [
     "::mlir::arith::ArithDialect", "::mlir::cf::ControlFlowDialect",
     "::mlir::scf::SCFDialect", "::mlir::tensor::TensorDialect",
+    "::scytale::bulk::BulkDialect",
     "::scytale::core::ScytaleDialect", "::scytale::netlist::NetlistDialect",
     "::scytale::secret::SecretDialect"
   ];

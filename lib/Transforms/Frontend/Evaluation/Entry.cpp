@@ -104,6 +104,12 @@ FailureOr<Datum> EntryEvaluator::addArgument(BlockArgument argument) {
   } else {
     auto length = static_cast<uint32_t>(
         getShape(type).empty() ? 0 : getNumElements(getShape(type)));
+    if (length > limits::kElements && isSecretArgument(argument))
+      return evaluator.refuse(entry,
+                              "argument " + Twine(number) +
+                                  " is too large: the limit for a secret is " +
+                                  Twine(limits::kElements) +
+                                  " elements; process the data in pieces");
     term = evaluator.graph.addParameter(
         scope, {getWidth(type), length, isSecretArgument(argument)});
     NamedAttrList attrs;
@@ -133,6 +139,9 @@ LogicalResult EntryEvaluator::addResult(const Datum &datum, Type type,
     shape = Shape(std::get<Array>(datum).shape);
   if (failed(shape))
     return failure();
+  if (getNumElements(*shape) > limits::kElements)
+    return evaluator.refuse(exit, "a result is too large: the limit is " +
+                                      Twine(limits::kElements) + " elements");
   if (getNumElements(*shape) == 0)
     return evaluator.refuse(exit, "a result has no elements; leave it out");
 

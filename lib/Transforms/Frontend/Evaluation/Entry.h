@@ -21,6 +21,7 @@ public:
   void reportRefusal();
   /// What the program needs, once it is evaluated.
   const Liveness &getLiveness() const { return *liveness; }
+  const Graph &getGraph() const { return evaluator.graph; }
   /// Replaces all that the module holds.
   mlir::LogicalResult emit();
 

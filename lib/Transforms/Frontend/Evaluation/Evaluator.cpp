@@ -2,11 +2,13 @@
 
 #include "lib/Transforms/Frontend/Evaluation/Evaluator.h"
 
+#include "lib/Transforms/Frontend/Evaluation/Slots.h"
 #include "lib/Transforms/Frontend/Symbolic/Limits.h"
 #include "scytale/Dialect/Secret/SecretOps.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/IR/Iterators.h"
 #include "mlir/IR/TypeUtilities.h"
 
@@ -41,6 +43,10 @@ Evaluator::Evaluator(ModuleOp module, const Settings &settings)
       graph(module.getLoc()),
       checks(graph, math, arrays, memory, settings.statusWidth) {
   graph.keepsReadsInLoops = plan.isSurvey;
+  arrays.packing = settings.forms.packing;
+  if (settings.forms.sumLimit)
+    sums.emplace(graph, math, arrays, settings.forms.sumLimit);
+  narrowSums = settings.forms.narrowSums;
   // Backward, so that an op comes after its users.
   module.walk<WalkOrder::PostOrder, ReverseIterator>([&](Operation *op) {
     if (isa_and_nonnull<arith::ArithDialect>(op->getDialect()) &&
@@ -69,6 +75,26 @@ LogicalResult Evaluator::checkLimits(Operation *op) {
               Twine(limits::kSteps) + " steps or " + Twine(limits::kTerms) +
               " values; put repeated work in loops or functions, or split the "
               "program");
+}
+
+Datum Evaluator::finishSum(Value value, Datum datum) {
+  Term **scalar = std::get_if<Term *>(&datum);
+  if (!sums || !scalar || narrowSums.contains(value.getDefiningOp()))
+    return datum;
+  auto mayGoOn = [&](Operation *user) {
+    // A product goes on with a sum only if its other factor is public.
+    if (isa<arith::MulIOp>(user))
+      return llvm::any_of(user->getOperands(), [&](Value factor) {
+        auto known = environment.find(factor);
+        return factor != value && known != environment.end() &&
+               !isSecret(known->second);
+      });
+    return isa<arith::AddIOp, arith::SubIOp, arith::ShLIOp, arith::ExtUIOp,
+               arith::ExtSIOp, arith::TruncIOp, scf::YieldOp>(user);
+  };
+  if (llvm::all_of(value.getUsers(), mayGoOn))
+    return datum;
+  return sums->finish(*scalar, value.getDefiningOp());
 }
 
 FailureOr<Data> Evaluator::run(Region &region, ArrayRef<Datum> arguments) {
@@ -109,7 +135,7 @@ FailureOr<Data> Evaluator::run(Region &region, ArrayRef<Datum> arguments) {
     if (failed(results) || failed(checkLimits(&op)))
       return failure();
     for (auto [result, datum] : llvm::zip(op.getResults(), *results))
-      environment[result] = std::move(datum);
+      environment[result] = finishSum(result, std::move(datum));
   }
   return get(block.back().getOperands());
 }

@@ -10,6 +10,7 @@
 #define SCYTALE_TRANSFORMS_FRONTEND_EVALUATION_EVALUATOR_H
 
 #include "lib/Transforms/Frontend/Evaluation/Checks.h"
+#include "lib/Transforms/Frontend/Evaluation/FormPlan.h"
 #include "lib/Transforms/Frontend/Evaluation/FusionPlan.h"
 #include "lib/Transforms/Frontend/Evaluation/Memory.h"
 #include "lib/Transforms/Frontend/Symbolic/Fills.h"
@@ -50,6 +51,7 @@ struct Settings {
   /// With none, nothing is checked.
   std::optional<unsigned> statusWidth;
   FusionPlan plan;
+  FormPlan forms;
 };
 
 class Evaluator {
@@ -111,6 +113,10 @@ public:
   Arithmetic math{graph};
   Arrays arrays{graph, math};
   Fills fills{graph, math, arrays};
+  /// None, if no sum is to be wide.
+  std::optional<WideSums> sums;
+  /// The source ops whose sums stay in circuits.
+  llvm::DenseSet<mlir::Operation *> narrowSums;
   Memory memory;
   Checks checks;
   /// The buffers of the globals that are not constant.
@@ -123,6 +129,9 @@ public:
   std::shared_ptr<RollingHints> rollingHints;
 
 private:
+  /// `datum`, or its wide sum if `value` is where a sum ends.
+  Datum finishSum(mlir::Value value, Datum datum);
+
   llvm::DenseMap<mlir::TypeID,
                  std::function<FailureOr<Data>(mlir::Operation *)>>
       rules;

@@ -59,7 +59,9 @@ static bool isFreeToRepeat(const Term *value) {
       return false;
     value = lhs->secret ? lhs : rhs;
   }
-  return true;
+  const Term *array = value->secret ? value->operands[0] : nullptr;
+  return !array || array->kind != Kind::Lookup ||
+         array->scope->resolve()->role != Scope::Role::Loop;
 }
 
 namespace {

@@ -31,6 +31,8 @@ struct RollingHints {
   llvm::DenseMap<mlir::Operation *, Hint> guesses;
   /// Loops, with their counts, that keep just one round in their body.
   llvm::DenseSet<std::pair<mlir::Operation *, uint64_t>> ungrouped;
+  /// How often each loop has turned out to be no wide sum.
+  llvm::DenseMap<mlir::Operation *, unsigned> numFailedSums;
 
   static RollingHints &of(Evaluator &evaluator);
   /// The steps from which a loop is costly.

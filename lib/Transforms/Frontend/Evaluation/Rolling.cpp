@@ -9,7 +9,9 @@
 
 #include "lib/Transforms/Frontend/Evaluation/Rolling.h"
 
+#include "lib/Transforms/Frontend/Evaluation/LinearLoops.h"
 #include "lib/Transforms/Frontend/Evaluation/Reductions.h"
+#include "lib/Transforms/Frontend/Symbolic/Limits.h"
 #include "scytale/Dialect/Scytale/Attributes.h"
 
 using namespace mlir;
@@ -18,6 +20,10 @@ using namespace scytale::frontend;
 
 /// The most pieces that a loop is cut into, at the seams of a fused array.
 constexpr unsigned kMostPieces = 64;
+/// How often a loop is tried as a wide sum in vain. Each try evaluates the
+/// loops inside it again, but an early guess at a loop around it may be to
+/// blame.
+constexpr unsigned kMostFailedSums = 8;
 
 //===----------------------------------------------------------------------===//
 // Counted loops
@@ -41,6 +47,7 @@ private:
   }
   FailureOr<RolledLoop> traceOneRound(const Data &state);
   std::optional<Data> fuse(const Data &state);
+  std::optional<Data> addUp(const Data &state);
   std::optional<uint64_t> findSeam(const Data &state);
   FailureOr<Data> runInTwo(const Data &state, uint64_t seam);
   FailureOr<Data> roll(const Data &state, Grouping grouping);
@@ -196,6 +203,23 @@ std::optional<Data> Repetition::fuse(const Data &state) {
   return loop->finish();
 }
 
+/// Runs a loop that only adds up as wide sums.
+std::optional<Data> Repetition::addUp(const Data &state) {
+  auto &numFailures = RollingHints::of(evaluator).numFailedSums;
+  if (!evaluator.sums || count < 2 || count > limits::kTableBytes ||
+      isa<ModuleOp>(op) || evaluator.narrowSums.contains(op) ||
+      numFailures.lookup(op) >= kMostFailedSums)
+    return std::nullopt;
+  UnrollMeter meter(graph);
+  if (FailureOr<RolledLoop> loop = traceOneRound(state); succeeded(loop))
+    if (std::optional<Data> after =
+            finishAsWideSums(evaluator, op, *loop, static_cast<int64_t>(count)))
+      return after;
+  meter.discard();
+  ++numFailures[op];
+  return std::nullopt;
+}
+
 std::optional<uint64_t> Repetition::findSeam(const Data &state) {
   if (!evaluator.fills.hasSeams() || numEarlierPieces == kMostPieces ||
       graph.estimate.gates >= evaluator.budgets.largeProgram)
@@ -232,6 +256,8 @@ FailureOr<Data> Repetition::run(const Data &state) {
                         {rounds >= count ? count : count % rounds, rounds});
   }
 
+  if (std::optional<Data> sums = addUp(state))
+    return *sums;
   if (count > 1 && evaluator.plan.fused.contains(evaluator.current))
     if (std::optional<Data> fused = fuse(state))
       return *fused;

@@ -75,9 +75,9 @@ static FailureOr<Shape> getFixed(Evaluator &evaluator, Operation *op,
           op, "dynamic shapes are not supported: sizes and strides must be "
               "known when compiling, and only offsets may vary; use the "
               "largest size, or fix the argument with --bind");
-    if (term->getValue().abs().ugt(limits::kElements))
+    if (term->getValue().abs().ugt(limits::kTableBytes))
       return evaluator.refuse(op, "a size or stride passes the limit of " +
-                                      Twine(limits::kElements) + " elements");
+                                      Twine(limits::kTableBytes) + " elements");
     fixed.push_back(term->getValue().getSExtValue());
   }
   return fixed;

@@ -62,7 +62,7 @@ static Affine decompose(Term *term, unsigned &budget) {
     return whole;
   --budget;
   std::optional<Affine> sum = expand(term, budget);
-  std::optional<Affine::Bounds> bounds = sum ? sum->getBounds() : std::nullopt;
+  std::optional<Bounds> bounds = sum ? sum->getBounds() : std::nullopt;
   // Within the term's range the sum cannot wrap, and hides nothing that is
   // known.
   bool isExact = bounds && term->range.getSignedMin().sle(bounds->least) &&
@@ -93,7 +93,7 @@ Affine Affine::operator*(int64_t factor) const {
   return product;
 }
 
-std::optional<Affine::Bounds> Affine::getBounds() const {
+std::optional<Bounds> Affine::getBounds() const {
   if (!isSmall(offset))
     return std::nullopt;
   Bounds bounds{offset, offset};

@@ -23,9 +23,6 @@ struct Affine {
     int64_t weight;
     bool operator==(const Part &) const = default;
   };
-  struct Bounds {
-    int64_t least, most;
-  };
 
   int64_t offset = 0;
   /// Oldest term first, and with no weight of zero.

@@ -5,6 +5,7 @@
 #include "lib/Transforms/Frontend/Symbolic/Affine.h"
 #include "lib/Transforms/Frontend/Symbolic/FlatIndex.h"
 #include "lib/Transforms/Frontend/Symbolic/Limits.h"
+#include "lib/Transforms/Frontend/Symbolic/Lookups.h"
 
 #include "llvm/ADT/SetVector.h"
 
@@ -190,11 +191,15 @@ Arrays::Split Arrays::split(const Address &address) {
   return result;
 }
 
-bool Arrays::canVisit(ArrayRef<Address::Axis> axes) {
+static bool hasTooManyChoices(ArrayRef<Address::Axis> axes) {
   uint64_t reached = 1;
   for (const Address::Axis &axis : axes)
     reached = llvm::SaturatingMultiply<uint64_t>(reached, axis.extent);
-  graph.hasTooManyChoices |= reached > limits::kChoices;
+  return reached > limits::kChoices;
+}
+
+bool Arrays::canVisit(ArrayRef<Address::Axis> axes) {
+  graph.hasTooManyChoices |= hasTooManyChoices(axes);
   return !graph.isExhausted();
 }
 
@@ -266,8 +271,27 @@ Term *Arrays::countRead(Term *element) {
   return element;
 }
 
+/// Of the secret arrays, only an argument has its digits side by side, and what
+/// stores make of one.
+Term *Arrays::findTable(const Array &array, ArrayRef<Address::Axis> axes,
+                        bool isWrite) {
+  Term *base = array.base;
+  if (axes.empty() || countPath(axes, isWrite) > packing.longestPath ||
+      !isPackedCheaper(base, axes, isWrite))
+    return nullptr;
+  if (!array.isSecret())
+    return materialize(array);
+  const Term *first = findFirstTable(base);
+  bool isPacked = array.overlay.isEmpty() && graph.isArgument(first) &&
+                  (!packing.unpackedArguments.contains(first->slot) ||
+                   hasTooManyChoices(axes));
+  return isPacked ? base : nullptr;
+}
+
 Term *Arrays::search(const Array &array, const Address &address) {
   auto [position, secretAxes] = split(address);
+  if (Term *table = findTable(array, secretAxes, /*isWrite=*/false))
+    return lookUp(graph, math, table, position, secretAxes);
   if (!canVisit(secretAxes))
     return graph.constant(array.base->width, 0);
   if (position->isConstant())
@@ -302,6 +326,12 @@ Array Arrays::write(Array array, const Address &address, Term *element) {
     return set(array, address.offset, element);
 
   auto [start, secretAxes] = split(address);
+  // A rolled loop could store any number of times, which the noise does not
+  // allow.
+  if (array.base->secret && array.base->scope == graph.getScope())
+    if (Term *table = findTable(array, secretAxes, /*isWrite=*/true);
+        table && reachesMost(table, secretAxes))
+      return {store(graph, math, table, start, secretAxes, element)};
   if (!canVisit(secretAxes))
     return array;
   graph.estimate.secretWrites += !secretAxes.empty();
@@ -399,6 +429,9 @@ Array Arrays::select(Term *condition, const Array &ifTrue,
     if (!condition->secret)
       return {graph.get(Kind::Select, {condition, whenTrue, whenFalse},
                         whenTrue->width, whenTrue->length)};
+    if (Term *merged =
+            selectStores(graph, math, condition, whenTrue, whenFalse))
+      return {merged};
     if (auto merged = selectWrites(condition, whenTrue, whenFalse))
       return *merged;
   }

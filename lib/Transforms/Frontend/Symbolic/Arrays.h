@@ -6,6 +6,7 @@
 #include "lib/Transforms/Frontend/Symbolic/Arithmetic.h"
 #include "lib/Transforms/Frontend/Symbolic/StridedWrites.h"
 
+#include "llvm/ADT/DenseSet.h"
 #include "llvm/ADT/ImmutableMap.h"
 
 #include <optional>
@@ -49,6 +50,15 @@ struct Address {
   bool operator==(const Address &) const = default;
 };
 
+/// Which accesses at secret indices may move packed digits.
+struct Packing {
+  /// The CMUXes that an argument can pass and still be read by a circuit. With
+  /// none, nothing is packed.
+  unsigned longestPath = 0;
+  /// The secret arguments that are not to be packed, by position.
+  llvm::DenseSet<uint32_t> unpackedArguments;
+};
+
 class Arrays {
 public:
   Arrays(Graph &graph, Arithmetic &math) : graph(graph), math(math) {}
@@ -88,6 +98,8 @@ public:
   /// The positions at which two arrays with one base differ.
   SmallVector<uint32_t> diffOverlays(const Array &lhs, const Array &rhs);
 
+  Packing packing;
+
 private:
   /// An address as a public position, and the secret indices left to add.
   struct Split {
@@ -100,6 +112,9 @@ private:
   bool areDistinct(Term *lhs, Term *rhs);
   /// Reads at an address that is not constant.
   Term *search(const Array &array, const Address &address);
+  /// The array as the table of a packed access along `axes`, or null.
+  Term *findTable(const Array &array, ArrayRef<Address::Axis> axes,
+                  bool isWrite);
   /// Whether the limits allow visiting all that secret indices can reach.
   bool canVisit(ArrayRef<Address::Axis> axes);
   Term *readSecretly(ArrayRef<Address::Axis> axes, int64_t offset,

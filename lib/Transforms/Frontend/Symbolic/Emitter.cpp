@@ -2,6 +2,7 @@
 
 #include "lib/Transforms/Frontend/Symbolic/Emitter.h"
 
+#include "lib/Transforms/Frontend/Symbolic/BulkEmitter.h"
 #include "lib/Transforms/Frontend/Symbolic/IntrinsicTerms.h"
 #include "lib/Transforms/Frontend/Symbolic/StatusEmitter.h"
 #include "lib/Transforms/Frontend/Symbolic/Storage.h"
@@ -61,15 +62,16 @@ namespace {
 
 using Functions = DenseMap<const Scope *, func::FuncOp>;
 
-class FunctionEmitter {
+class FunctionEmitter : BulkEmitter::Values {
 public:
   FunctionEmitter(const Graph &graph, const Liveness &liveness,
-                  const Storage &storage, const Functions &functions,
-                  const Scope *scope)
-      : graph(graph), liveness(liveness), storage(storage),
+                  const Storage &storage, const SumUses &sumUses,
+                  const Functions &functions, const Scope *scope)
+      : graph(graph), liveness(liveness), storage(storage), sumUses(sumUses),
         secretChecks(liveness.getSecretChecks()), functions(functions),
         scope(scope), function(functions.at(scope)),
-        builder(function.getContext()) {}
+        builder(function.getContext()),
+        bulk(graph, liveness, storage, sumUses, *this, builder) {}
 
   void emit(ArrayRef<Stored> results);
 
@@ -80,6 +82,7 @@ private:
   void emitTerm(const Term *term);
   Value emitArray(const Term *term);
   Value emitBit(const Term *term);
+  void emitWideSum(const Term *term);
   Value emitCoreOp(const Term *term);
   Operation *emitLoop(const Term *loop);
   Operation *emitIf(const Term *branch);
@@ -87,7 +90,10 @@ private:
   void emitAssertion(const Term *assertion);
 
   /// The term under its own type, or a secret scalar under its clear type.
-  Value getValue(const Term *term);
+  Value getValue(const Term *term) override;
+  Value getWords(const Term *term, BitField field) override {
+    return getAs(term, {field, term->length, true});
+  }
   /// The same, as an operand of secret work.
   Value getNarrowed(const Term *term);
   Value getAs(const Term *term, Stored stored);
@@ -105,11 +111,15 @@ private:
   const Graph &graph;
   const Liveness &liveness;
   const Storage &storage;
+  const SumUses &sumUses;
   SmallVector<uint32_t> secretChecks;
   const Functions &functions;
   const Scope *scope;
   func::FuncOp function;
   OpBuilder builder;
+  BulkEmitter bulk;
+  /// The wide sums that are only returned. Each becomes a word where stored.
+  DenseMap<const Term *, Value> returnedSums;
   DenseMap<const Term *, Value> values, narrowed, positions;
   /// By term, and by the type and the shift of what is stored.
   DenseMap<std::tuple<const Term *, Type, unsigned>, Value> storedValues;
@@ -235,6 +245,9 @@ Value FunctionEmitter::getAs(const Term *term, Stored stored) {
                                          : conceal(term, stored);
   if (Value known = storedValues.lookup({term, type, stored.field.shift}))
     return known;
+  if (Value sum = returnedSums.lookup(term))
+    return storedValues[{term, type, 0}] =
+               bulk.emitWord(sum, stored.field.width);
   OpBuilder::InsertionGuard guard(builder);
   Value value = getValue(term);
   moveAfter(value);
@@ -391,6 +404,16 @@ Value FunctionEmitter::emitBit(const Term *term) {
   return bits->getResult(term->slot);
 }
 
+void FunctionEmitter::emitWideSum(const Term *term) {
+  Value sum = bulk.emitSum(term);
+  if (sumUses.isOnlyReturned(term)) {
+    returnedSums[term] = sum;
+    return;
+  }
+  BitField field = storage.getVarying(term);
+  define(term, bulk.emitWord(sum, field.width), field);
+}
+
 void FunctionEmitter::emitTerm(const Term *term) {
   ArrayRef<Term *> operands = term->operands;
   Value value;
@@ -407,9 +430,20 @@ void FunctionEmitter::emitTerm(const Term *term) {
     return define(term, value, storage.get(term));
   case Kind::Extract:
     value = getValue(operands[0]);
-    value = tensor::ExtractOp::create(builder, term->loc, value,
-                                      getPosition(operands[1]));
+    value =
+        tensor::ExtractOp::create(builder, term->loc, value,
+                                  operands[0]->kind == Kind::Lookup
+                                      ? bulk.locate(operands[0], operands[1])
+                                      : getPosition(operands[1]));
     return define(term, value, storage.get(operands[0]));
+  case Kind::Lookup:
+    value = bulk.emitLookup(term);
+    break;
+  case Kind::Store:
+    value = bulk.emitStore(term);
+    break;
+  case Kind::WideSum:
+    return emitWideSum(term);
   case Kind::Bit:
     value = emitBit(term);
     break;
@@ -541,6 +575,7 @@ func::FuncOp frontend::emitProgram(const Graph &graph, const Liveness &liveness,
   const Scope *entry = liveness.getFunctions().front();
   SymbolTable symbols(module);
   Storage storage(liveness);
+  SumUses sumUses(graph, liveness, storage);
   auto getResults = [&](const Scope *scope) {
     return getYields(liveness, storage, scope, [&](uint32_t slot) {
       return scope == entry && secretResults[slot];
@@ -561,7 +596,7 @@ func::FuncOp frontend::emitProgram(const Graph &graph, const Liveness &liveness,
     functions[scope] = function;
   }
   for (const Scope *scope : liveness.getFunctions())
-    FunctionEmitter(graph, liveness, storage, functions, scope)
+    FunctionEmitter(graph, liveness, storage, sumUses, functions, scope)
         .emit(getResults(scope));
   return functions.at(entry);
 }

@@ -111,7 +111,7 @@ void Fills::noteSeam(Affine position, int64_t size) {
   if (weight < 0)
     position = Affine{size - 1} - position;
   int64_t step = position.take(counter);
-  std::optional<Affine::Bounds> first = position.getBounds();
+  std::optional<Bounds> first = position.getBounds();
   if (!first)
     return;
   for (int64_t edge : {int64_t{0}, size})

@@ -114,7 +114,9 @@ Term *Graph::get(Kind kind, ArrayRef<Term *> operands, unsigned width,
   if (const APInt *only = range.getSingleElement(); only && length == 0)
     return constant(*only);
 
-  bool secret = llvm::any_of(operands, [](Term *term) { return term->secret; });
+  // Fusion may show that the index of a lookup is public after all.
+  bool secret = kind == Kind::Lookup ||
+                llvm::any_of(operands, [](Term *term) { return term->secret; });
   Term *term =
       add(kind, {width, length, secret}, operands, slot, std::move(range));
   term->scope = findHome(kind, operands);

@@ -9,10 +9,13 @@
 #ifndef SCYTALE_TRANSFORMS_FRONTEND_SYMBOLIC_GRAPH_H
 #define SCYTALE_TRANSFORMS_FRONTEND_SYMBOLIC_GRAPH_H
 
+#include "lib/Transforms/Frontend/Symbolic/Layouts.h"
+
 #include "mlir/IR/BuiltinAttributes.h"
 #include "mlir/IR/Location.h"
 #include "llvm/ADT/DenseMap.h"
 #include "llvm/ADT/SmallVector.h"
+#include "llvm/ADT/UniqueVector.h"
 #include "llvm/IR/ConstantRange.h"
 #include "llvm/Support/Allocator.h"
 #include "llvm/Support/SaveAndRestore.h"
@@ -76,6 +79,11 @@ enum class Kind : uint8_t {
   Elements, ///< (elements...)
   Insert,   ///< (array, position, element)
   Extract,  ///< (array, position)
+
+  // On whole arrays; `slot` is the number of the layout.
+  Lookup,  ///< (table, base, secret indices...); a row, which is only read.
+  Store,   ///< (table, base, row, secret indices...)
+  WideSum, ///< (bias, then each part's values, their base, weights, theirs)
 
   // Checks; `slot` says which.
   Assert,  ///< (earlier assertions, public condition); stops the call if false.
@@ -215,6 +223,11 @@ public:
   [[nodiscard]] llvm::SaveAndRestore<Scope *> enter(Scope *scope) {
     return {current, scope};
   }
+  Scope *getScope() const { return current; }
+  /// Whether `term` is a parameter of the first scope, which is the entry.
+  bool isArgument(const Term *term) const {
+    return term->kind == Kind::Parameter && term->scope == &scopes.front();
+  }
   Term *addParameter(Scope *scope, TermType type,
                      std::optional<ConstantRange> range = std::nullopt);
   Term *addCounter(Scope *scope, const APInt &mostRounds);
@@ -239,6 +252,9 @@ public:
   /// Whether `percent` of the limit on time or on memory is used up.
   bool hasUsed(unsigned percent) const;
   bool isExhausted() const { return hasTooManyChoices || hasUsed(100); }
+
+  llvm::UniqueVector<LookupLayout> lookupLayouts;
+  llvm::UniqueVector<SumLayout> sumLayouts;
 
   /// Where new terms come from in the source.
   mlir::Location loc;

@@ -16,7 +16,10 @@ namespace scytale::frontend::limits {
 constexpr unsigned kWidth = 4096;
 /// Elements in a tensor or memref.
 constexpr int64_t kElements = int64_t{1} << 22;
-/// Elements that one access at secret indices can reach.
+/// Bytes in a public argument, which is data that the compiler never holds.
+constexpr int64_t kTableBytes = int64_t{1} << 30;
+
+/// Elements that one access at secret indices can reach, unless packed.
 constexpr uint64_t kChoices = uint64_t{1} << 18;
 /// Regions and calls inside one another.
 constexpr unsigned kNesting = 200;

@@ -143,8 +143,10 @@ ConstantRange frontend::inferRange(Kind kind, ArrayRef<Term *> operands,
   case Kind::Elements:
     return unite(operands);
   case Kind::Insert:
+  case Kind::Store:
     return unite({operands[0], operands[2]});
   case Kind::Extract:
+  case Kind::Lookup:
     return first;
   default:
     return ConstantRange::getFull(width);
@@ -167,11 +169,14 @@ static uint64_t countBits(const Term *term) {
 uint64_t frontend::estimateGates(const Term &term) {
   constexpr uint64_t kClearOp = 2;
   constexpr uint64_t kControl = 16;
+  constexpr uint64_t kBulkOp = 64;
   ArrayRef<Term *> operands = term.operands;
   if (isControl(term.kind))
     return kControl + kClearOp * operands.size();
   if (term.kind == Kind::Elements)
     return term.scope ? operands.size() : 0;
+  if (term.kind >= Kind::Lookup && term.kind <= Kind::WideSum)
+    return kBulkOp;
   if (operands.empty())
     return 0;
   if (term.kind == Kind::Intrinsic)

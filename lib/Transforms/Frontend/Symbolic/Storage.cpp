@@ -47,6 +47,13 @@ void Storage::connect(const Term *term) {
       if (body->role == Scope::Role::Loop)
         flow(body->yields[parameter->slot], parameter);
     }
+  } else if (term->kind == Kind::Lookup) {
+    flow(term->operands[0], term);
+  } else if (term->kind == Kind::Store) {
+    flow(term->operands[0], term);
+    flow(term->operands[2], term);
+  } else if (term->kind == Kind::WideSum) {
+    unshifted.insert_range(term->operands);
   } else if (term->isArray()) {
     for (auto [number, operand] : llvm::enumerate(term->operands))
       if (!(term->kind == Kind::Select && number == 0) &&
@@ -125,7 +132,8 @@ BitField Storage::fit(const Term *leader) const {
   bool isPort = false;
   for (const Term *term : webs.members(leader)) {
     range = range.unionWith(term->range);
-    fewestZeros = std::min(fewestZeros, countZeros(term));
+    fewestZeros =
+        unshifted.contains(term) ? 0 : std::min(fewestZeros, countZeros(term));
     isSecret |= term->secret;
     isPort |= term->kind == Kind::Parameter
                   ? term->scope == entry
@@ -151,7 +159,7 @@ Storage::Storage(const Liveness &liveness)
 }
 
 BitField Storage::get(const Term *term) const {
-  return fields.at(webs.getLeaderValue(term));
+  return fields.at(getWeb(term));
 }
 
 BitField Storage::getYield(const Scope *scope, uint32_t slot) const {

@@ -24,6 +24,11 @@ public:
   BitField get(const Term *term) const;
   /// How `scope` yields a live value.
   BitField getYield(const Scope *scope, uint32_t slot) const;
+  /// The same term for all that are stored alike.
+  const Term *getWeb(const Term *term) const {
+    return webs.getLeaderValue(term);
+  }
+
   /// The bits of a scalar that can vary.
   BitField getVarying(const Term *term) const {
     return BitField::inDigits(term->range, countZeros(term));
@@ -47,6 +52,8 @@ private:
   /// One result for each slot that a body yields.
   llvm::DenseMap<std::pair<const Scope *, uint32_t>, const Term *> results;
   llvm::DenseMap<const Term *, unsigned> zeros;
+  /// The arrays of wide sums, whose low bits stay even if they are zero.
+  llvm::DenseSet<const Term *> unshifted;
   llvm::DenseMap<const Term *, BitField> fields;
 };
 

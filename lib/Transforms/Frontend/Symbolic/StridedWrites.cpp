@@ -25,7 +25,7 @@ static std::optional<Line> fitLine(Term *position, const Term *counter) {
   for (Affine::Part part : sum.parts)
     (part.term->isWithin(*counter->scope) ? rest.parts : line.base)
         .push_back(part);
-  std::optional<Affine::Bounds> bounds = rest.getBounds();
+  std::optional<Bounds> bounds = rest.getBounds();
   if (!bounds)
     return std::nullopt;
   line.least = bounds->least;

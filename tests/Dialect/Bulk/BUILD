@@ -1,0 +1,3 @@
+load("//bazel:lit.bzl", "lit_tests")
+
+lit_tests()

@@ -1,0 +1,135 @@
+"""Tables and weighted sums that are large enough to be packed, or to be wide."""
+
+from fuzz.builder import INDEX, Type, listed, typed
+from fuzz.pipelines import loops, position
+
+SIZES = [48, 96, 200]
+
+
+def choose_type(b):
+    """For an argument: mostly an array, and otherwise an index or a scalar addend."""
+    element = Type(b.rng.choice([3, 4, 7, 8, 8, 12, 16]))
+    if b.chance(0.25):
+        return element
+    return element.tensor(*b.rng.choice([*((size,) for size in SIZES), (24, 5), (6, 20)]))
+
+
+def is_vector(value):
+    return len(value.type.shape) == 1 and value.type.size >= min(SIZES)
+
+
+def vector(b, secret):
+    """An argument or an earlier result; or else constants, often far narrower than their type."""
+    known = b.pick(lambda value: is_vector(value) and value.may_be_secret == secret)
+    if known and (secret or b.chance(0.5)):
+        return known
+    type = Type(b.rng.choice([8, 16, 32])).tensor(b.rng.choice(SIZES))
+    least, most = b.rng.choice([(0, 1), (-7, 7), (0, 100), (-128, 127), (-3, -1)])
+    step = b.rng.choice([1, 1, 4]) if type.width > 8 else 1
+    values = [step * b.rng.randint(least, most) for _ in range(type.size)]
+    result = b.temporary(f"arith.constant dense<{values}> : {type}", type)
+    result.may_be_secret = False
+    return result
+
+
+def read(b, array, counters, type):
+    at = position(b, counters, array.type.size)
+    element = b.temporary(f"tensor.extract {array}[{at}] : {array.type}", array.type.element)
+    return b.cast(element, type, b.chance(0.5))
+
+
+def term(b, values, weights, counters, type):
+    """One product, perhaps in a narrower type where it may wrap."""
+    narrow = Type(b.rng.choice([8, 16, 24])) if b.chance(0.25) else type
+    value = read(b, values, counters, narrow)
+    if b.chance(0.2):
+        value = b.op("subi", value, b.rng.choice([1, 8, 100]))
+    weight = read(b, weights, counters, narrow)
+    if b.chance(0.15):
+        weight = b.op(b.rng.choice(["addi", "xori"]), weight, b.cast(counters[-1][0], narrow))
+    name, other = b.rng.choice([*[("muli", weight)] * 5, ("muli", -3), ("shli", 2), ("addi", 0)])
+    return b.cast(b.op(name, value, other), type, b.chance(0.7))
+
+
+def add_up(b, values, weights, counters, type):
+    counts = b.rng.choice([[40], [24], [3, 8], [6, 6], [2, 3, 5], [4]])
+    totals = [b.scalar(type, public=b.chance(0.8)) for _ in range(b.rng.choice([1, 1, 2]))]
+    counters = list(counters)
+    with loops(b, counts, totals, counters):
+        for i in range(len(totals)):
+            for _ in range(b.rng.choice([1, 1, 3])):
+                name = b.rng.choice(["addi", "addi", "addi", "subi"])
+                totals[i] = b.op(name, totals[i], term(b, values, weights, counters, type))
+    total = totals[0] if len(totals) == 1 else b.op(b.rng.choice(["addi", "subi"]), *totals)
+    if b.chance(0.4):
+        name = b.rng.choice(["addi", "addi", "muli", "shrsi", "maxsi", "andi"])
+        total = b.op(name, total, b.rng.choice([3, 6]))
+    return b.cast(total, Type(b.rng.choice([8, 32, 64])), b.chance(0.6)) if b.chance(0.3) else total
+
+
+def weighted_sums(b):
+    values, weights = vector(b, secret=True), vector(b, secret=False)
+    type = Type(b.rng.choice([12, 16, 32, 32, 64]))
+    if b.chance(0.4):
+        b.offer(add_up(b, values, weights, [], type))
+        return
+    outputs = type.tensor(b.rng.choice([2, 5, 9]))
+    zeros = b.temporary(f"arith.constant dense<0> : {outputs}", outputs)
+    state, counters = [b.overwritable(zeros)], []
+    with loops(b, outputs.shape, state, counters):
+        total = b.cast(add_up(b, values, weights, counters, type), type, b.chance(0.5))
+        text = f"tensor.insert {total} into {state[0]}[{counters[0][0]}] : {outputs}"
+        state[0] = b.temporary(text, outputs)
+    b.offer(state[0])
+
+
+def any_table(b):
+    return b.pick(lambda value: value.type.size >= min(SIZES)) or vector(b, secret=False)
+
+
+def look_up(b):
+    table = any_table(b)
+    type = table.type
+    if len(type.shape) == 1 or b.chance(0.4):
+        b.define(f"tensor.extract {table}[{b.indices(type)}] : {type}", type.element)
+        return
+    axis = b.rng.randrange(2)
+    length = type.shape[1 - axis]
+    count = b.rng.randint(2, length)
+    offsets, sizes = [b.rng.randint(0, length - count)] * 2, [count] * 2
+    offsets[axis], sizes[axis] = b.index(type.shape[axis]), 1
+    row = type.tensor(count)
+    where = f"[{listed(offsets)}] [{listed(sizes)}] [1, 1]"
+    b.define(f"tensor.extract_slice {table}{where} : {type} to {row}", row)
+
+
+def write(b, table):
+    """A few elements of one row."""
+    type = table.type
+    row = b.index(type.shape[0])
+    for _ in range(b.rng.randint(1, 2 * len(type.shape) - 1)):
+        at = listed([row, *(b.constant(INDEX, b.rng.randrange(n)) for n in type.shape[1:])])
+        value = b.scalar(type.element)
+        if b.chance(0.3):
+            old = b.temporary(f"tensor.extract {table}[{at}] : {type}", type.element)
+            value = b.op("addi", old, value)
+        table = b.temporary(
+            f"tensor.insert {value} into {b.overwritable(table)}[{at}] : {type}", type
+        )
+    return table
+
+
+def store(b):
+    table = any_table(b)
+    if b.chance(0.6):
+        b.offer(write(b, table))
+        return
+    result = b.fresh(table.type)
+    b.assign([result], f"scf.if {b.condition()} -> ({table.type}) {{")
+    for closing in ("} else {", "}"):
+        with b.region(closing=closing):
+            b.line(f"scf.yield {typed([write(b, table) if b.chance(0.7) else table])}")
+    b.offer(result)
+
+
+STATEMENTS = {weighted_sums: 3, look_up: 2, store: 1}
