@@ -39,7 +39,7 @@ def layer(is_constant):
       }}"""
 
 
-@pytest.mark.parametrize(("is_constant", "rotations"), [(True, 12), (False, 20)])
+@pytest.mark.parametrize(("is_constant", "rotations"), [(True, 11), (False, 20)])
 def test_a_rolled_layer(compile_text, encrypted, is_constant, rotations):
     program = compile_text(layer(is_constant))
     assert program.report["fed_back"]["blind_rotations"] == TERMS + ROWS * rotations

@@ -26,6 +26,7 @@ void scytale::buildFrontendPipeline(OpPassManager &passes,
   passes.addPass(
       createSelectEntry({options.entry, llvm::to_vector(options.secret),
                          llvm::to_vector(options.bind), options.bindFile}));
+  passes.addPass(createLowerTosa());
   passes.addPass(createCheckSource());
   passes.addPass(createLowerToLoops());
   passes.addPass(createLowerReals());

@@ -127,7 +127,7 @@ func.func @main(%x: i65537) {
 
 // -----
 
-// expected-error @+1 {{is too large: the limit is 4194304 elements}}
+// expected-error @+1 {{is too large: the limit is 1073741824 bytes}}
 func.func @main(%x: tensor<4294967296x4294967296xi8>) { return }
 
 // -----
@@ -159,8 +159,8 @@ func.func @main() {
 // -----
 
 func.func @main(%x: i8) -> i8 {
-  // expected-error @+1 {{'tosa.add' is of a dialect that is not supported}}
-  %0 = "tosa.add"(%x, %x) : (i8, i8) -> i8
+  // expected-error @+1 {{'torch.add' is of a dialect that is not supported}}
+  %0 = "torch.add"(%x, %x) : (i8, i8) -> i8
   return %0 : i8
 }
 
@@ -347,4 +347,12 @@ func.func @main(%x: tensor<300000xi1> {secret.secret}, %i: index {secret.secret}
 func.func @main(%x: i4096 {secret.secret}, %y: i4096 {secret.secret}) -> i4096 {
   %0 = arith.divui %x, %y : i4096
   return %0 : i4096
+}
+
+// -----
+
+func.func @main(%x: tensor<4xi8>) -> tensor<4xi8> {
+  // expected-error @+1 {{StableHLO is not supported; lower it first}}
+  %0 = stablehlo.add %x, %x : tensor<4xi8>
+  return %0 : tensor<4xi8>
 }

@@ -32,6 +32,13 @@ def SelectEntry : Pass<"select-entry", "::mlir::ModuleOp"> {
   ];
 }
 
+def LowerTosa : Pass<"lower-tosa", "::mlir::ModuleOp"> {
+  let summary = "Turn TOSA into `linalg`, `arith` and `tensor`";
+  let description = [{
+    Runs MLIR's own conversions on each function that has an op of TOSA.
+  }];
+}
+
 def CheckSource : Pass<"check-source", "::mlir::ModuleOp"> {
   let summary = "Refuse what no encrypted program can do";
   let description = [{

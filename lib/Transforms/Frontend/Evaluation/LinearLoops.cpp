@@ -25,8 +25,8 @@ class LinearLoop {
 public:
   LinearLoop(Evaluator &evaluator, RolledLoop &loop, int64_t count)
       : graph(evaluator.graph), math(evaluator.math), arrays(evaluator.arrays),
-        sums(*evaluator.sums), loop(loop), body(loop.getBody()), count(count),
-        numSlots(body.parameters.size()) {}
+        fills(evaluator.fills), sums(*evaluator.sums), loop(loop),
+        body(loop.getBody()), count(count), numSlots(body.parameters.size()) {}
 
   std::optional<Data> run(Operation *op);
 
@@ -51,6 +51,7 @@ private:
   Graph &graph;
   Arithmetic &math;
   Arrays &arrays;
+  const Fills &fills;
   WideSums &sums;
   RolledLoop &loop;
   Scope &body;
@@ -131,7 +132,9 @@ std::optional<LinearLoop::Total> LinearLoop::describe(uint32_t slot) {
 
   for (auto [number, addend] : llvm::enumerate(addends)) {
     std::optional<int64_t> valueStride = takeStride(addend.value);
-    if (!valueStride || listsLinearForms(addend.value.term))
+    // A fused array is still to be resolved, once the loop is cut at a seam.
+    if (!valueStride || listsLinearForms(addend.value.term) ||
+        fills.isFused(addend.value.term))
       return std::nullopt;
     Factor weight = addend.weight;
     if (weight.term->isWithin(body))

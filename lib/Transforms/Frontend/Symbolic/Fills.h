@@ -45,6 +45,8 @@ public:
   /// Has reads of a loop's result go by `fill`.
   void fuse(const Term *result, Fill fill);
 
+  bool isFused(const Term *array) const { return fused.contains(array); }
+
   /// The formula's value for a read of a fused array, where it is clear which
   /// write made the element. Otherwise `read` itself.
   Term *resolve(Term *read);

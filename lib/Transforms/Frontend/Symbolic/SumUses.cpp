@@ -106,9 +106,9 @@ static bool isRewired(const Term *term) {
   return isStoredWord(term);
 }
 
-/// A list of what a circuit has just computed is stored only for the sums' sake.
-/// One sum in that circuit would go on from the diagrams, and any number could
-/// read the selectors of a word that is only rewired.
+/// A list of what a circuit has just computed is stored only for the sums'
+/// sake. One sum in that circuit would go on from the diagrams, and any number
+/// could read the selectors of a word that is only rewired.
 static bool isFreeToCircuits(const Term *array, double numTerms) {
   auto isFree = [&](const Term *element) {
     return element->secret && !isStoredWord(element) &&
