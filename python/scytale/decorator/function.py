@@ -2,6 +2,7 @@
 
 import contextlib
 import contextvars
+import enum
 import importlib
 import inspect
 import operator
@@ -30,6 +31,7 @@ from scytale.frontends.python.model.types import TensorType, holds_numbers
 from scytale.frontends.python.source import annotations
 from scytale.frontends.python.source.annotations import Declared
 from scytale.support.errors import ScytaleError
+from scytale.values import classes
 from scytale.values.signature import HashTable, Port, Record, Signature, nest
 
 _in_original = contextvars.ContextVar("in_original", default=False)
@@ -82,6 +84,7 @@ class CompiledFunction(ProgramFunction, Entry):
     def original(self, /, *arguments: Any, **named: Any) -> Any:
         """Runs the Python function, on values of the annotated types."""
         signature = Signature(self._name, self.declaration.ports, ())
+        _register(tuple(parameter.type for parameter in self.declaration.parameters))
         # So the function sees what the program would: rounded numbers, and members for names.
         pairs = zip(signature.parameters, self._bind(arguments, named), strict=True)
         values = [_as_encoded(*pair) for pair in pairs]
@@ -99,6 +102,7 @@ class CompiledFunction(ProgramFunction, Entry):
 
     def _compile(self) -> Compiled:
         lowered = self._lower()
+        _register(lowered.result)
         if self._compiled is None or self._compiled[0] != lowered.source.mlir:
             program = cache.compile_source(lowered.source, self._options)
             casts = _casts(lowered.result, iter(program.signature.outputs))
@@ -136,6 +140,21 @@ def _as_encoded(argument: Port | Record, value: Any) -> Any:
     if isinstance(argument, HashTable):
         return argument.prepare(value)
     return nest([argument], Signature("", tuple(argument.ports), ()).flatten([value]))[0]
+
+
+def _register(declared: Declared) -> None:
+    """Has values come back as these classes, though another function has some of the same names."""
+    if isinstance(declared, tuple):
+        for item in declared:
+            _register(item)
+    elif isinstance(declared, TensorType):
+        _register(declared.element)
+    elif isinstance(declared, RecordType):
+        _register(tuple(field.type for field in declared.fields))
+        if declared.name not in (classes.TUPLE, classes.DICT, classes.STRUCTURED):
+            classes.register(declared.cls)
+    elif isinstance(declared, enum.EnumMeta):
+        classes.register(declared)
 
 
 def _casts(declared: Declared, outputs: Iterator[Port | Record]) -> Casts:
