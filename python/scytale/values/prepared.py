@@ -17,9 +17,9 @@ from scytale.values.signature import (
     Port,
     Record,
     Signature,
+    encode_piece,
     group,
     integers_of,
-    label,
     nest,
 )
 
@@ -256,8 +256,7 @@ def _encode_rows(table: Port | Record, numbers: Sequence[int], rows: Any) -> lis
             return [column for column in columns if column is not None]
     encoded = [bytearray() for _ in ports]
     for number, row in zip(numbers, rows, strict=True):
-        name = label(table.name, [number])
-        own = table.type.encode(name, 1, arrays.from_python(row), None)
+        own = encode_piece(table, [number], row)
         for data, port, elements in zip(encoded, ports, own, strict=True):
             size, mask = _element_bytes(port), (1 << port.width) - 1
             data += b"".join((element & mask).to_bytes(size, "little") for element in elements)

@@ -204,9 +204,15 @@ def _encode(
 ) -> list[list[int]]:
     if isinstance(argument, HashTable):
         return list(map(integers_of, argument.ports, argument.whole_arrays(value)))
+    return encode_piece(argument, index, value, spelling)
+
+
+def encode_piece(
+    argument: Port | Record, index: Sequence[int], value: Value, spelling: str | None = None
+) -> list[list[int]]:
+    """Checks a value for the piece at `index`, and gives each port's elements."""
     with reporting():
-        given = arrays.from_python(value)
-        name = label(argument.name, index)
+        given, name = arrays.from_python(value), label(argument.name, index)
         elements, notes = argument.type.encode(name, len(index), given, spelling)
     for note in notes:
         # From this one place, so that Python shows each once, however many rows it is about.

@@ -35,7 +35,8 @@ impl Signature {
             }
         }
         let ports = self.arguments.iter().zip(is_given);
-        (ports.filter_map(|(port, is_given)| is_given.then(|| port.clone()))).collect()
+        let given = ports.filter(|&(_, is_given)| is_given);
+        given.map(|(port, _)| port.clone()).collect()
     }
 }
 

@@ -8,6 +8,9 @@ use scytale_runtime::{
 use crate::errors::{Error, to_python};
 use crate::values::{Object, export, export_integer};
 
+/// Those of each port.
+type Elements<'py> = Vec<Vec<Bound<'py, PyAny>>>;
+
 fn misuse(reason: &str) -> PyErr {
     to_python(runtime::Error::Argument(reason.into()))
 }
@@ -46,7 +49,7 @@ impl Type {
         depth: usize,
         value: Bound<'py, PyAny>,
         spelling: Option<&str>,
-    ) -> PyResult<(Vec<Vec<Bound<'py, PyAny>>>, Vec<String>)> {
+    ) -> PyResult<(Elements<'py>, Vec<String>)> {
         let py = value.py();
         let piece = self
             .0
