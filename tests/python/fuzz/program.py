@@ -4,7 +4,6 @@ import random
 from dataclasses import dataclass
 
 from fuzz import arrays, buffers, control, pipelines, scalars, whole_arrays
-
 from fuzz.builder import INDEX, Builder, Type, draw_bits, listed, nest, signed, typed, types_of
 
 VECTORS = 8
