@@ -116,7 +116,7 @@ mod tests {
         };
         thread::scope(|scope| {
             for _ in 0..8 {
-                scope.spawn(|| (0..10).for_each(|_| _ = cores.run(compute)));
+                scope.spawn(|| (0..10).for_each(|_| cores.run(compute)));
             }
         });
         assert!(most.into_inner() <= 2);
