@@ -6,6 +6,7 @@ import time
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 from aiohttp import hdrs, web
@@ -17,7 +18,7 @@ from scytale.serving import guards, log, openapi
 from scytale.serving.key_store import HEADER_BYTES, KeyStore, StoredKey, no_key
 from scytale.serving.metrics import Metrics
 from scytale.serving.programs import ServedProgram
-from scytale.serving.refusals import Cause, RefusalError
+from scytale.serving.refusals import Cause, RefusalError, contained
 from scytale.serving.scheduler import Call, Lane, Scheduler
 from scytale.serving.settings import Access, Limits
 from scytale.support.errors import abridge
@@ -93,7 +94,9 @@ class Api:
             refusal = RefusalError(Cause.NOT_FOUND, f"there is no {abridge(request.path)!r}")
         except web.HTTPMethodNotAllowed as error:
             methods = ", ".join(sorted(error.allowed_methods))
-            refusal = RefusalError(Cause.WRONG_METHOD, f"this path takes only {methods}")
+            response = _refuse(RefusalError(Cause.WRONG_METHOD, f"this path takes only {methods}"))
+            response.headers[hdrs.ALLOW] = methods
+            return response
         except ConnectionError:
             raise
         except Exception as error:
@@ -176,7 +179,8 @@ class Api:
             file.write(start)
             async for chunk in chunks:
                 file.write(chunk)
-            adding = asyncio.wrap_future(self._upload_checker.submit(self._store.add, owner, file))
+            add = partial(self._store.add, owner, file)
+            adding = asyncio.wrap_future(self._upload_checker.submit(contained, add))
             try:
                 await asyncio.shield(adding)
             finally:
@@ -207,7 +211,7 @@ class Api:
 
     async def _evaluate(self, request: web.Request, lane: Lane, line: log.Fields) -> bytes:
         body = b"".join([chunk async for chunk in guards.body_chunks(request)])
-        call = Call(await asyncio.to_thread(lane.program.read_arguments, body))
+        call = Call(await asyncio.to_thread(contained, partial(lane.program.read_arguments, body)))
         results = await self.scheduler.evaluate(lane, call)
         self._metrics.wait_seconds.observe(call.waited)
         line |= {"waited": round(call.waited, 3), "batch": call.batch_size}

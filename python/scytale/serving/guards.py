@@ -27,7 +27,7 @@ _CONTENT_POLICY = (
 
 def check_origin(request: web.Request, access: Access) -> None:
     """Keeps other sites' pages from using a visitor's browser to reach the server."""
-    host = request.host.lower()
+    host = request.headers.get(hdrs.HOST, "localhost").lower()
     # A site can point a name of its own at loopback, and so share an origin with the server.
     is_named = any(host == urlsplit(origin).netloc for origin in access.origins)
     if not (access.token or is_named or is_loopback(re.sub(r":[0-9]*\Z", "", host))):

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from scytale import _runtime
 from scytale.client.ciphertexts import Ciphertexts
@@ -36,12 +37,15 @@ class ServedProgram:
         secret_bits = sum(port.bits for port in signature.arguments if port.secret)
         self.call_bytes = _MOST_BYTES_BESIDE_VALUES + secret_bits * _MOST_BYTES_PER_BIT
 
-        self._values = list(values)
+        self._values = [(text, _prepare(program, text, value)) for text, value in values]
         given = {port.name for text, _ in self._values for port in signature.find(text)[0].ports}
+        given |= {port.name for port in signature.secrets().arguments}
         for each in signature.parameters:
-            if not each.secret and not any(port.name in given for port in each.ports):
+            if missing := [port.name for port in each.ports if port.name not in given]:
+                # The client gives a record's secret fields, and the server the others.
+                wanted = missing[0] if each.secret else each.name
                 raise InputError(
-                    f"nothing gives the public argument {each.name}; add --arg {each.name}=VALUE"
+                    f"nothing gives the public argument {wanted}; add --arg {wanted}=VALUE"
                 )
 
     def read_arguments(self, body: bytes) -> Arguments:
@@ -75,3 +79,10 @@ class ServedProgram:
         parts = [_runtime.Part(port, (), elements) for port, elements in pairs]
         results = Ciphertexts(_runtime.Bundle(identity, parts, holds_results=True))
         return key.compress(results).to_bytes()
+
+
+def _prepare(program: Program, text: str, value: Any) -> Any:
+    """Encodes an array once, so that a call's cost does not grow with the server's tables."""
+    argument, index = program.signature.find(text)
+    is_whole_array = argument.layout.shape and not index and isinstance(value, list)
+    return program.prepare(text, value) if is_whole_array else value

@@ -1,16 +1,20 @@
 """The ways in which a request fails."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from enum import Enum
+from typing import TypeVar
 
 from scytale.support.errors import (
     CheckError,
     DamagedFileError,
     InputError,
+    InternalError,
     WrongKeyError,
     reporting,
 )
+
+_Result = TypeVar("_Result")
 
 
 class Cause(Enum):
@@ -65,3 +69,13 @@ def blaming_client() -> Iterator[None]:
         raise RefusalError(Cause.WRONG_KEY, str(error)) from None
     except (InputError, CheckError) as error:
         raise RefusalError(Cause.BAD_REQUEST, str(error)) from None
+
+
+def contained(work: Callable[[], _Result]) -> _Result:
+    """For work on another thread. A panic in Rust is no `Exception`, so no handler would see it."""
+    try:
+        return work()
+    except Exception:
+        raise
+    except BaseException as panic:
+        raise InternalError("the runtime panicked") from panic

@@ -23,7 +23,7 @@ from scytale.serving.key_cache import LEASE_FACTOR, LINGER, Entry, KeyCache
 from scytale.serving.key_store import KeyStore, StoredKey
 from scytale.serving.metrics import Metrics
 from scytale.serving.programs import Arguments, ServedProgram
-from scytale.serving.refusals import Cause, RefusalError, blaming_client
+from scytale.serving.refusals import Cause, RefusalError, blaming_client, contained
 from scytale.serving.settings import Limits
 
 # Batches beyond one for each core. They let a short call in among long ones, and cost memory.
@@ -163,7 +163,7 @@ class Scheduler:
         except Exception as error:
             # A traceback would keep the key in memory.
             replies = [error.with_traceback(None)] * len(calls)
-        for call, reply in zip(calls, replies, strict=False):
+        for call, reply in zip(calls, replies, strict=True):
             if call.reply.done():
                 continue
             if isinstance(reply, Exception):
@@ -200,7 +200,7 @@ class Scheduler:
     def _evaluate(
         self, program: ServedProgram, key: ServerKey, calls: Sequence[Call], threads: int
     ) -> list[bytes | Exception]:
-        """Runs on a thread of its own. It gives no replies if all calls are abandoned."""
+        """Runs on a thread of its own, and raises if all calls are abandoned."""
         replies: dict[Call, bytes | Exception] = {}
         for call in calls:
             try:
@@ -209,6 +209,8 @@ class Scheduler:
             except RefusalError as refusal:
                 replies[call] = RefusalError(refusal.cause, str(refusal))
         sound = [call for call in calls if call not in replies]
+        if not sound:
+            return list(replies.values())
 
         def watch(_digits: int) -> None:
             if all(call.reply.done() for call in sound):
@@ -229,4 +231,4 @@ class Scheduler:
         return [replies[call] for call in calls]
 
     async def _on_thread(self, work: Callable[[], _Result]) -> _Result:
-        return await asyncio.get_running_loop().run_in_executor(self._threads, work)
+        return await asyncio.get_running_loop().run_in_executor(self._threads, contained, work)
