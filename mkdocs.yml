@@ -41,6 +41,7 @@ nav:
       - reference/cli.md
       - reference/client-server.md
       - reference/serving.md
+      - reference/javascript.md
       - reference/scaling.md
       - reference/python-api.md
       - reference/environment.md

@@ -31,6 +31,7 @@ from benchmarks.operations import OPERATIONS
 from devtools.process import core_count, say
 from scytale import Ciphertexts, ClientKey, Evaluator, Program, _runtime
 from scytale.server.batches import rows_per_batch
+from scytale.server.program import Call
 from scytale.serving.settings import MEGABYTE
 
 _BENCHMARKS = {each.name: each for each in (*OPERATIONS, *APPLICATIONS)}
@@ -67,7 +68,7 @@ class Load:
 
 def time_executor(program: Program, user: User, threads: int, seconds: float) -> Rate:
     evaluator = Evaluator(user.key.server_key(), threads=threads)
-    batch = [([user.arguments], [])] * rows_per_batch(program, threads)
+    batch: list[Call] = [([user.arguments], [])] * rows_per_batch(program, threads)
     rate = Rate(0, 0, 0)
     while evaluator.native.evaluate_seconds < seconds:
         start = time.process_time()

@@ -6,7 +6,18 @@ import time
 from collections.abc import Callable
 from functools import partial
 
-from devtools import bazel, build, cargo, clang_tidy, formatting, peers, reference, sources
+from devtools import (
+    arm,
+    bazel,
+    build,
+    cargo,
+    clang_tidy,
+    formatting,
+    peers,
+    reference,
+    sources,
+    web,
+)
 from devtools.paths import PYTHON, ROOT
 from devtools.process import Command, DevError, core_count, say
 
@@ -62,7 +73,9 @@ STEPS: dict[str, Callable[[], bool]] = {
     "site": build_site,
     "bazel": _bazel,
     "cargo": _cargo,
+    "web": web.check,
     "pytest": _pytest,
+    "arm": arm.check,
     "clippy": _clippy,
     "clang-tidy": clang_tidy.check,
 }

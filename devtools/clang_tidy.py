@@ -9,7 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 from devtools import bazel, toolchain
-from devtools.paths import CACHE, LINTER, ROOT
+from devtools.paths import CACHE, LINTER, LINTER_PINS, ROOT
 from devtools.process import core_count, output_of, run, say
 
 _PASSED = CACHE / f"passed-{LINTER.name}"
@@ -59,7 +59,7 @@ class Unit:
 
 
 def check(patterns: Sequence[str] = ("//...",)) -> bool:
-    toolchain.set_up_linter()
+    toolchain.set_up_extra(LINTER_PINS, LINTER)
     units = _units(patterns)
     say(f"clang-tidy on {len(units)} files, except those that have passed as they are")
     pool = ThreadPoolExecutor(core_count())

@@ -25,9 +25,24 @@ _TOOLCHAIN = (
     "zstd-static",
 )
 
-# By the name of the pins file. clang-tidy 22 skips system headers, which makes it five times
-# as fast on MLIR code, but it cannot be installed beside LLVM 21.
-REQUESTS = {"toolchain": _TOOLCHAIN, "linter": ("clang-tools=22", "clang-22")}
+# By the name of the pins file. All but the first are installed only when a command needs them.
+REQUESTS = {
+    "toolchain": _TOOLCHAIN,
+    # clang-tidy 22 skips system headers, which makes it five times as fast on MLIR code, but it
+    # cannot be installed beside LLVM 21.
+    "linter": ("clang-tools=22", "clang-22"),
+    "web": ("nodejs=24", "rust-std-wasm32-unknown-unknown=1.96"),
+    # The library for Arm must have its compiler's version, and there is none for 1.96.
+    "arm": (
+        "gcc_impl_linux-64=14",
+        "gcc_impl_linux-aarch64=14",
+        "qemu-execve-aarch64",
+        "rust=1.94",
+        "rust-std-aarch64-unknown-linux-gnu=1.94",
+        "sysroot_linux-64=2.28",
+        "sysroot_linux-aarch64=2.28",
+    ),
+}
 
 # Solving for the oldest supported system gives pins that hold on every newer one.
 OLDEST_SYSTEM = {"__glibc": "2.28", "__linux": "4.18", "__unix": "0"}

@@ -1,9 +1,9 @@
-"""The four formatters."""
+"""The formatters."""
 
 import subprocess
 from collections.abc import Sequence
 
-from devtools import cargo, peers, sources
+from devtools import cargo, peers, sources, web
 from devtools.paths import CARGO_WORKSPACE, ROOT
 
 
@@ -34,7 +34,6 @@ def ruff_format(*, fix: bool) -> bool:
 
 
 def fix_all() -> bool:
-    results = [
-        formatter(fix=True) for formatter in (clang_format, buildifier, rustfmt, ruff_format)
-    ]
+    formatters = (clang_format, buildifier, rustfmt, ruff_format, web.biome)
+    results = [formatter(fix=True) for formatter in formatters]
     return all(results)

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NoReturn
 
 from devtools import (
+    arm,
     bazel,
     build,
     cargo,
@@ -16,6 +17,7 @@ from devtools import (
     formatting,
     reference,
     toolchain,
+    web,
 )
 from devtools.paths import PACKAGE, ROOT
 from devtools.process import Command, DevError, say
@@ -38,6 +40,12 @@ def _demo(_: list[str]) -> int:
     return demo.main()
 
 
+def _serve(arguments: list[str]) -> int:
+    """serve [ARGS...]: serve three examples, with a page that calls them from a browser"""
+    web.refresh()
+    _become_module("devtools.serve_demo", ROOT, arguments)
+
+
 def _test(arguments: list[str]) -> int:
     """test [STEP...]: run every check, or those named"""
     return checks.main(arguments)
@@ -48,24 +56,44 @@ def _bench(arguments: list[str]) -> int:
     _become_module("benchmarks.harness", ROOT, arguments)
 
 
+def _load(arguments: list[str]) -> int:
+    """load [ARGS...]: compare a server's throughput under many users with the executor's"""
+    _become_module("benchmarks.load", ROOT, arguments)
+
+
 def _noise(arguments: list[str]) -> int:
     """noise [STEP]: measure the kernel's noise and failures, against the compiler's model"""
     _become_module("devtools.noise", ROOT, arguments)
 
 
 def _wheel(arguments: list[str]) -> int:
-    """wheel [FOLDER]: build the wheel, by default into dist/"""
+    """wheel [FOLDER]: build the wheel, or after --client the client's, by default into dist/"""
+    project = ROOT / "clients" / "python" if "--client" in arguments else ROOT
+    arguments = [argument for argument in arguments if argument != "--client"]
     if len(arguments) > 1 or any(argument.startswith("-") for argument in arguments):
-        say("usage: ./dev wheel [FOLDER]")
+        say("usage: ./dev wheel [--client] [FOLDER]")
         return 2
     folder = Path(arguments[0]).resolve() if arguments else ROOT / "dist"
-    os.chdir(ROOT)
+    os.chdir(project)
     _become(["hatchling", "build", "-t", "wheel", "-d", folder], toolchain.environment())
+
+
+def _web(_: list[str]) -> int:
+    """web: build the JavaScript package and the page into clients/web/dist"""
+    web.refresh()
+    return 0
+
+
+def _arm(arguments: list[str]) -> int:
+    """arm [ARGS...]: run `cargo test` for 64-bit Arm, under QEMU"""
+    return 0 if arm.test(arguments) else 1
 
 
 def _scytale(arguments: list[str]) -> int:
     """scytale ARGS...: build what is stale, then run the scytale command"""
     build.refresh_all()
+    if arguments[:1] == ["serve"]:
+        web.refresh()
     _become([*toolchain.SCYTALE, *arguments], toolchain.environment())
 
 
@@ -151,10 +179,14 @@ COMMANDS: dict[str, Callable[[list[str]], int]] = {
     command.__name__.lstrip("_"): command
     for command in (
         _demo,
+        _serve,
         _test,
         _bench,
+        _load,
         _noise,
         _wheel,
+        _web,
+        _arm,
         _scytale,
         _opt,
         _translate,

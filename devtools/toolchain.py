@@ -11,9 +11,9 @@ from importlib import metadata
 from pathlib import Path
 
 from devtools.paths import (
+    ARM_PINS,
     CACHE,
     CHECKOUTS,
-    LINTER,
     LINTER_PINS,
     PACKAGE,
     PYTHON,
@@ -23,6 +23,7 @@ from devtools.paths import (
     TOOLCHAIN,
     TOOLCHAIN_PINS,
     VENV,
+    WEB_PINS,
     WHEELS,
 )
 from devtools.process import Command, DevError, exclusive, run, say
@@ -50,12 +51,13 @@ def is_installed() -> bool:
     return (TOOLCHAIN / _COMPLETE).exists()
 
 
-def set_up_linter() -> None:
-    _create_once(LINTER, lambda: _run_conda("install", LINTER_PINS, LINTER))
+def set_up_extra(pins: Path, folder: Path) -> None:
+    """Installs tools that only some commands need."""
+    _create_once(folder, lambda: _run_conda("install", pins, folder))
 
 
 def repin() -> None:
-    for pins in (TOOLCHAIN_PINS, LINTER_PINS):
+    for pins in (TOOLCHAIN_PINS, LINTER_PINS, WEB_PINS, ARM_PINS):
         _run_conda("pin", pins)
 
 

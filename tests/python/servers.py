@@ -13,7 +13,7 @@ from urllib.parse import urlsplit
 
 from prometheus_client.parser import text_string_to_metric_families
 
-from conftest import eventually
+from conftest import ROOT, eventually
 from scytale import ClientKey
 from scytale._runtime import credential
 
@@ -31,6 +31,52 @@ func.func @spin(%x: i8 {secret.secret}, %rounds: i32) -> i8 {
 }
 """
 FOREVER = "rounds=2000000000"
+
+# Each port's type, the name of what it belongs to, and its other attributes.
+_PORTS = [
+    ("ui64", "wide", ""),
+    ("i1", "flag", ""),
+    ("i32", "glucose", 'scytale.encoding = {kind = "float"}'),
+    ("si16", "weight", 'scytale.encoding = {kind = "fixed", fraction = 7}'),
+    ("tensor<13xui8>", "name", 'scytale.encoding = {kind = "text", capacity = 12}'),
+    ("tensor<5xui8>", "tag", 'scytale.encoding = {kind = "bytes", capacity = 4}'),
+    ("ui24", "born", 'scytale.encoding = {kind = "date"}'),
+    ("ui2", "tier", 'scytale.encoding = {kind = "enum", name = "T", names = ["GOLD", "BASIC"]}'),
+    ("si8", "point.x", 'scytale.path = ["point", "x"], scytale.records = ["Point"]'),
+    ("si8", "point.y", 'scytale.path = ["point", "y"], scytale.records = ["Point"]'),
+    ("tensor<2x2xsi8>", "grid", ""),
+    ("ui8", "len(rows)", 'scytale.path = ["rows"], scytale.encoding = {kind = "rows"}'),
+    ("tensor<3xui8>", "rows[]", 'scytale.path = ["rows", unit]'),
+]
+
+
+def _echo(ports):
+    arguments, results = [], []
+    for number, (type_, name, more) in enumerate(ports):
+        attributes = ", ".join(filter(None, [f'scytale.name = "{name}"', more]))
+        secret = "" if name.startswith("len") else ", secret.secret"
+        arguments.append(f"%p{number}: {type_} {{{attributes}{secret}}}")
+        results.append(f"{type_} {{{attributes}}}")
+    values = ", ".join(f"%p{number}" for number in range(len(ports)))
+    types = ", ".join(type_ for type_, _, _ in ports)
+    header = f"func.func @echo({', '.join(arguments)}) -> ({', '.join(results)})"
+    return f"{header} {{\n  return {values} : {types}\n}}\n"
+
+
+def write_echo_program(shell):
+    """It returns its arguments, which are of every type."""
+    # The compiler warns that the row count is public.
+    done = shell.run("compile", shell.write("echo.mlir", _echo(_PORTS)), "-o", "echo.scy")
+    assert done.returncode == 0, done.stderr
+    return "echo.scy"
+
+
+def write_weak_program(shell, subtract_program):
+    """Also writes its parameter set, weak.json."""
+    weak = json.loads((ROOT / "params" / "default.json").read_text()) | {"lwe_dimension": 300}
+    flags = ["--params", shell.write("weak.json", json.dumps(weak)), "--allow-insecure-parameters"]
+    shell.run("compile", subtract_program.with_suffix(".mlir"), *flags, "-o", "weak.scy")
+    return "weak.scy"
 
 
 # Tests share them, since a server key takes a while to make.

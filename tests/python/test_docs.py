@@ -14,6 +14,7 @@ from contextlib import ExitStack
 import pytest
 
 from conftest import COMMAND, ROOT
+from devtools import web
 from devtools.main import COMMANDS
 
 PAGES = [
@@ -71,6 +72,14 @@ class Reader:
 
     def mlir(self, module):
         subprocess.run(["scytale-opt", "-o", os.devnull], input=module, text=True, check=True)
+
+    def js(self, code):
+        web.refresh()
+        (self.folder / "node_modules").mkdir(exist_ok=True)
+        if not (package := self.folder / "node_modules" / "scytale-client").exists():
+            package.symlink_to(web.DIST.parent)
+        command = ["node", "--input-type=module"]
+        subprocess.run(command, input=code, text=True, env=web.environment(), check=True)
 
     def rust(self, _):
         assert self.page.name == "cli.md" or f'/{self.page.relative_to(ROOT)}")]' in RUST_SOURCES

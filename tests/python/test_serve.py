@@ -18,7 +18,7 @@ from scytale.serving.api import Api
 from scytale.serving.programs import ServedProgram
 from scytale.serving.refusals import Cause
 from scytale.serving.settings import Access, Limits
-from servers import as_owner, client_key, read_reply, server_key_file, serving
+from servers import as_owner, client_key, read_reply, server_key_file, serving, write_weak_program
 
 SHARE = """\
 func.func @share(%total: i16 {secret.secret}, %people: i16 {secret.secret}, %reserve: i16) -> i16 {
@@ -317,9 +317,7 @@ def test_tls_and_token(shell, home, subtract_program):
 
 
 def test_a_client_refuses_weak_parameters_even_with_a_key_for_them(shell, subtract_program):
-    weak = json.loads((ROOT / "params" / "default.json").read_text()) | {"lwe_dimension": 300}
-    flags = ["--params", shell.write("weak.json", json.dumps(weak)), "--allow-insecure-parameters"]
-    shell.run("compile", subtract_program.with_suffix(".mlir"), *flags, "-o", "weak.scy")
+    write_weak_program(shell, subtract_program)
     key = ClientKey.generate(shell.folder / "weak.json", allow_insecure_parameters=True)
     with serving(shell, "weak.scy") as server, scytale.connect(server.url, key) as connection:
         for attempt in (lambda: connection.call("weak", 1, 2), connection.upload_key):

@@ -1,6 +1,7 @@
 """The wheel works by itself, in a fresh environment outside the checkout."""
 
 import json
+import os
 import re
 import subprocess
 import sys
@@ -12,6 +13,7 @@ from packaging.metadata import Metadata
 
 from conftest import ROOT
 from devtools.paths import WHEELS
+from servers import Server, serving
 
 # The newest symbols that manylinux_2_28 promises, and the libraries.
 NEWEST = {"GLIBC": (2, 28), "GLIBCXX": (3, 4, 24), "CXXABI": (1, 3, 11), "GCC": (7, 0, 0)}
@@ -27,28 +29,39 @@ LIBRARIES = {
 }
 
 
-@pytest.fixture(scope="module")
-def wheel(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("dist")
-    subprocess.run([ROOT / "dev", "wheel", folder], check=True)
+def build(folder, *options):
+    subprocess.run([ROOT / "dev", "wheel", *options, folder], check=True)
     (built,) = folder.iterdir()
     return built
 
 
-@pytest.fixture(scope="module")
-def user(wheel, tmp_path_factory):
-    """Runs a command as someone who has the wheel installed and no other tool."""
-    home = tmp_path_factory.mktemp("home")
+def install(wheel, home):
+    """Gives what runs a command as someone who has the wheel installed and no other tool."""
     venv = home / "my env"
     subprocess.run([sys.executable, "-m", "venv", venv], check=True, env={})
 
-    def run(*command):
+    def run(*command, **options):
         env = {"PATH": str(venv / "bin")}
-        return subprocess.check_output(command, cwd=home, env=env, text=True)
+        return subprocess.check_output(command, cwd=home, env=env, text=True, **options)
 
     run("python", "-m", "pip", "install", "--no-index", "--no-compile", "-f", WHEELS, wheel)
     run.home = home
     return run
+
+
+@pytest.fixture(scope="module")
+def wheel(tmp_path_factory):
+    return build(tmp_path_factory.mktemp("dist"))
+
+
+@pytest.fixture(scope="module")
+def client_wheel(tmp_path_factory):
+    return build(tmp_path_factory.mktemp("dist"), "--client")
+
+
+@pytest.fixture(scope="module")
+def user(wheel, tmp_path_factory):
+    return install(f"{wheel}[serve]", tmp_path_factory.mktemp("home"))
 
 
 def test_binaries_need_only_what_the_tag_promises(wheel, tmp_path):
@@ -117,6 +130,48 @@ def test_emitted_crate_finds_the_runtime_in_the_package(user):
         original = ROOT / "backends" / "tfhe_rs" / crate.name
         assert crate.is_relative_to(user.home)
         assert sources(crate) == sources(original)
+
+
+def test_it_serves_the_page(user, subtract_program):
+    scytale = user.home / "my env" / "bin" / "scytale"
+    command = [scytale, "serve", subtract_program, "--port=0", "--key-dir=keys"]
+    with subprocess.Popen(command, cwd=user.home, env={}, stdout=subprocess.PIPE) as process:
+        try:
+            server = Server(process, Path(os.devnull))
+            for path in ("/", "/page/main.js", "/scytale.wasm"):
+                assert server.request("GET", path).status == 200
+        finally:
+            process.kill()
+
+
+def test_the_clients_wheel_is_a_small_part_of_the_full_one(wheel, client_wheel):
+    assert client_wheel.stat().st_size < 3_000_000
+    with zipfile.ZipFile(wheel) as full, zipfile.ZipFile(client_wheel) as part:
+        names = [name for name in part.namelist() if name.startswith("scytale/")]
+        assert [name for name in names if part.read(name) != full.read(name)] == []
+    assert not re.search("bin/|compiler|frontends|server|serving|yosys", " ".join(names))
+
+
+def test_the_clients_wheel_calls_a_server_by_itself(client_wheel, shell, subtract_program):
+    client = install(client_wheel, shell.folder)
+    assert "yosys" not in client("python", "-m", "pip", "list")
+    assert re.findall(
+        r"(?m)^  (\w+)  +[a-z]", client("scytale", "--help").partition("commands:")[2]
+    ) == [*("keygen", "encrypt", "decrypt", "call")]
+    client("scytale", "keygen", "-o", "keys")
+    client("scytale", "encrypt", subtract_program, "1", "2", "--key=keys/public.key", "-o", "a.ct")
+    assert client("scytale", "decrypt", "a.ct", "--key=keys/client.key") == "1 2\n"
+    with serving(shell, subtract_program) as server:
+        assert client("scytale", "call", server.url, "subtract", "5", "7", "--keys=keys") == "-2\n"
+        connect = f"scytale.connect({server.url!r}, scytale.ClientKey.load('keys/client.key'))"
+        assert (
+            client("python", "-c", f"import scytale; print({connect}.call('subtract', 4, 1))")
+            == "3\n"
+        )
+    for command in (["scytale", "run", "x"], ["python", "-c", "from scytale import Program"]):
+        with pytest.raises(subprocess.CalledProcessError) as raised:
+            client(*command, stderr=subprocess.STDOUT)
+        assert "needs the full package" in raised.value.output
 
 
 def sources(crate):

@@ -1,0 +1,10 @@
+export type { CallOptions, ConnectionOptions, UploadOptions } from "./connection.js";
+export { Connection, connect } from "./connection.js";
+export { CheckError, ScytaleError, ServerError } from "./errors.js";
+export type { Arguments } from "./keys.js";
+export { ClientKey, PublicKey } from "./keys.js";
+export type { Bytes, Progress } from "./platform.js";
+export type { Declaration, Parameters } from "./signature.js";
+export { Signature } from "./signature.js";
+export { forgetKey, storedKey, storedKeys } from "./storage.js";
+export type { Input, Type, Value } from "./values.js";
