@@ -24,7 +24,7 @@ struct Interval {
 
 /// A constant, and multiples of the variables of a polyhedron.
 struct Linear {
-  Linear(Integer constant) : constant(std::move(constant)) {}
+  Linear(const Integer &constant) : constant(constant) {}
   Linear(int64_t constant = 0) : constant(constant) {}
 
   friend Linear operator+(Linear lhs, const Linear &rhs);
