@@ -134,6 +134,11 @@ int main() {
     std::sort(a, a + size);
     std::stable_sort(b, b + size, [](int x, int y) { return x / 256 < y / 256; });
     assert(std::is_sorted(a, a + size) && std::equal(a, a + size, b));
+    for (int by = 0; by <= size; by++) {
+      std::copy(a, a + size, b);
+      assert(std::rotate(b, b + by, b + size) == b + size - by);
+      assert(std::equal(a + by, a + size, b) && std::equal(a, a + by, b + size - by));
+    }
   }
   for (int m = -127; m < 128; m++)
     for (int n = 0; n < 128; n++) {

@@ -48,7 +48,7 @@ SCYTALE_PROGRAM long moves(SCYTALE_SECRET std::span<const uint8_t, 5> from,
                            std::span<uint8_t> to, SCYTALE_SECRET uint8_t key) {
   Bytes a, b;
   std::copy(from.begin(), from.end(), a.begin());
-  std::rotate(a.begin(), a.begin() + 2, a.end());
+  std::rotate(a.begin(), a.begin() + (key & 3), a.end());
   std::iota(b.begin(), b.end(), key);
   std::transform(a.begin(), a.end(), b.begin(), b.begin(), std::bit_xor<>());
   std::partial_sum(b.rbegin(), b.rend(), to.begin());
