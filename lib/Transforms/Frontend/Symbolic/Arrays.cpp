@@ -276,8 +276,7 @@ Term *Arrays::countRead(Term *element) {
 Term *Arrays::findTable(const Array &array, ArrayRef<Address::Axis> axes,
                         bool isWrite) {
   Term *base = array.base;
-  if (axes.empty() || countPath(axes, isWrite) > packing.longestPath ||
-      !isPackedCheaper(base, axes, isWrite))
+  if (axes.empty() || countPath(axes, isWrite) > packing.longestPath)
     return nullptr;
   if (!array.isSecret())
     return materialize(array);
@@ -290,8 +289,9 @@ Term *Arrays::findTable(const Array &array, ArrayRef<Address::Axis> axes,
 
 Term *Arrays::search(const Array &array, const Address &address) {
   auto [position, secretAxes] = split(address);
-  if (Term *table = findTable(array, secretAxes, /*isWrite=*/false))
-    return lookUp(graph, math, table, position, secretAxes);
+  if (isPackedCheaper(array.base, position, secretAxes, /*isWrite=*/false))
+    if (Term *table = findTable(array, secretAxes, /*isWrite=*/false))
+      return lookUp(graph, math, table, position, secretAxes);
   if (!canVisit(secretAxes))
     return graph.constant(array.base->width, 0);
   if (position->isConstant())
@@ -328,7 +328,8 @@ Array Arrays::write(Array array, const Address &address, Term *element) {
   auto [start, secretAxes] = split(address);
   // A rolled loop could store any number of times, which the noise does not
   // allow.
-  if (array.base->secret && array.base->scope == graph.getScope())
+  if (array.base->secret && array.base->scope == graph.getScope() &&
+      isPackedCheaper(array.base, start, secretAxes, /*isWrite=*/true))
     if (Term *table = findTable(array, secretAxes, /*isWrite=*/true);
         table && reachesMost(table, secretAxes))
       return {store(graph, math, table, start, secretAxes, element)};

@@ -37,7 +37,7 @@ unsigned scytale::frontend::countPath(ArrayRef<Address::Axis> axes,
   return isWrite ? 3 * bits + 1 : bits;
 }
 
-bool scytale::frontend::isPackedCheaper(const Term *table,
+bool scytale::frontend::isPackedCheaper(const Term *table, const Term *position,
                                         ArrayRef<Address::Axis> axes,
                                         bool isWrite) {
   if (table->kind == Kind::Splat)
@@ -67,6 +67,9 @@ bool scytale::frontend::isPackedCheaper(const Term *table,
   bool isConstant = !table->scope;
   double chosen = isConstant ? digits * (bits + rows / costs::kPackedDigits)
                              : digits * rows / (table->secret ? 1 : 2);
+  // At a position that is not constant, a circuit cannot know the choices.
+  if (!position->isConstant())
+    chosen = std::max(chosen, digits / elements * rows / 2);
   // A circuit that writes also compares the index with each row's number.
   if (isWrite) {
     chosen += rows * std::min(digits * bits, costs::kBootstrappedBit);

@@ -24,9 +24,10 @@ const Term *findIndexWord(const Term *index);
 /// The most CMUXes that a digit passes in a packed access along secret `axes`.
 unsigned countPath(ArrayRef<Address::Axis> axes, bool isWrite);
 
-/// Whether that access to `table` is cheaper than one in a circuit.
-bool isPackedCheaper(const Term *table, ArrayRef<Address::Axis> axes,
-                     bool isWrite);
+/// Whether that access to `table`, from the public `position`, is cheaper than
+/// one in a circuit.
+bool isPackedCheaper(const Term *table, const Term *position,
+                     ArrayRef<Address::Axis> axes, bool isWrite);
 
 /// The element of `table` at the public `position` plus `axes`, by a lookup.
 Term *lookUp(Graph &graph, Arithmetic &math, Term *table, Term *position,
