@@ -239,6 +239,28 @@ def main(text: Secret[Tensor[[5], U8]], moves: Tensor[[1024, 256], U10]):
     compiled.check(encrypted(compiled.program), [2])
 
 
+def test_constants_in_a_public_column_are_packed_for_a_computed_index_too(build):
+    compiled = build("""
+ROWS = rng.integers(0, 256, (4096, 4))
+def main(i: Secret[U12], j: Secret[U12], column: U1):
+    return ROWS[i ^ j, column]""")
+    assert compiled.report["external_products"] < 200
+    compiled.simulate()
+
+
+@pytest.mark.parametrize("rows", [600, 9000])
+def test_a_large_table_is_widened_without_a_copy(build, rows):
+    compiled = build(f"""
+def main(x: Secret[Tensor[[512], I8]], i: Secret[U8], table: Tensor[[{rows}, 512], I8]):
+    wide = table.astype(np.int32)
+    return wide @ x, wide[i, 3] * 2, wide[5:8] @ x""")
+    assert compiled.forms == {"wide_sum", "packed_lookup"}
+    assert f"tensor<{rows * 512}xi32>" not in compiled.text
+    arguments = compiled.draw(2)
+    runner = Runner(compiled.program.parameters, simulate=True)
+    assert runner.call(compiled.program, *arguments) == compiled.expect(arguments)
+
+
 def test_a_program_does_not_grow_with_its_public_table(build, tmp_path):
     sizes = []
     for rows in (2**12, 2**25):
@@ -278,7 +300,10 @@ def test_a_write_at_a_secret_index_is_packed(build, encrypted, name):
     compiled = build("def main({}):\n    {}\n    return t".format(*STORES[name]))
     assert "packed_store" in compiled.forms
     assert compiled.report["blind_rotations"] <= 20
-    assert compiled.report["external_products"] < 2000
+    # The report has only a loose bound, since the table's layout shows at run time.
+    runner = Runner(compiled.program.parameters, simulate=True)
+    compiled.check(runner, [2])
+    assert runner.report()["external_products"] < 600
     compiled.simulate()
     compiled.check(encrypted(compiled.program), [2, 3])
 

@@ -153,6 +153,8 @@ class Block:
     """That of each element. From an array that a loop carries, it counts from any element."""
     on_read: Callable[[Interval], None] | None = None
     """For a tensor that is computed only where it is read. Takes places along its last axis."""
+    original: Block | None = None
+    """A large block with the same numbers in another type. Readers that can, read that one."""
 
     @cached_property
     def kind(self) -> Kind:

@@ -4,6 +4,7 @@ import functools
 import math
 import operator
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -22,6 +23,8 @@ Shape: TypeAlias = tuple[int, ...]
 Index: TypeAlias = tuple[int | Scalar, ...]
 
 MAX_STORED_BYTES = 1 << 30
+_TOO_LARGE_TO_COPY = 1 << 18
+"""The elements of a table that `convert` leaves to its readers, where they can."""
 
 
 class Access(NamedTuple):
@@ -68,6 +71,8 @@ def name_of(cx: Context, block: Block, places: Interval | None = None) -> str:
     if block.on_read:
         block.on_read(places or Interval(0, block.shape[-1] - 1))
     if block.name is None:
+        if block.original:
+            check_size(math.prod(block.shape))
         assert block.values is not None
         block.name = cx.builder.table(block.values, block.type)
     return cx.builder.demand(block.name)
@@ -88,6 +93,10 @@ def _subscript(cx: Context, name: str, position: Index, block: Block) -> str:
 
 
 def extract(cx: Context, block: Block, position: Index) -> Scalar:
+    if block.original:
+        name = extract(cx, block.original, position).name
+        name = scalars.resize(cx, name, block.original.type, block.type)
+        return Scalar(name, block.kind, block.drift)
     name = name_of(cx, block, scalars.kind_of(position[-1]).span if position else None)
     element = cx.builder.emit(f"tensor.extract {_subscript(cx, name, position, block)}")
     return Scalar(element, block.kind, block.drift)
@@ -123,6 +132,8 @@ def _bounds(cx: Context, window: Window) -> str:
 def extract_window(cx: Context, block: Block, window: Window) -> Block:
     if window.shape == block.shape:
         return block
+    if block.original:
+        return convert(cx, extract_window(cx, block.original, window), block.type)
     reach = Interval(0, (window.sizes[-1] - 1) * window.strides[-1])
     whole = name_of(cx, block, scalars.kind_of(window.offsets[-1]).span + reach)
     types = f"{_type_of(block)} to {spell(block.type, window.shape)}"
@@ -227,16 +238,17 @@ def _generic(
     `body` takes an element of each input, and one of each result so far.
     """
     builder, work, shape = cx.builder, cx.builder.work, [sizes[number] for number in kept]
+    sources = [block.original or block for block, _ in inputs]
     ins = [
-        Operand(name_of(cx, block), spell(block.type), block.shape, indices, builder.fresh())
-        for block, indices in inputs
+        Operand(name_of(cx, source), spell(source.type), source.shape, indices, builder.fresh())
+        for source, (_, indices) in zip(sources, inputs, strict=True)
     ]
     outs = [Operand(x, spell(type), shape, along(kept), builder.fresh()) for x, type in starts]
-    elements = [
-        Scalar(operand.argument, block.kind, block.drift)
-        for operand, (block, _) in zip(ins, inputs, strict=True)
-    ]
     with builder.region() as lines:
+        elements = [
+            Scalar(scalars.resize(cx, x.argument, source.type, block.type), block.kind, block.drift)
+            for x, source, (block, _) in zip(ins, sources, inputs, strict=True)
+        ]
         names = body(elements, [x.argument for x in outs])
         builder.terminate("linalg.yield", names, [x.element for x in outs])
     builder.work += (builder.work - work) * (math.prod(sizes) - 1)
@@ -279,8 +291,17 @@ def convert(cx: Context, block: Block, type: IntegerType) -> Block:
         return block
     if block.values is not None:
         return Block(type, block.shape, values=type.stored(block.values))
+    size, span = math.prod(block.shape), block.kind.span
+    is_plain = not (block.on_read or block.drift or block.kind.wrap)
+    is_view = size >= _TOO_LARGE_TO_COPY and is_plain and span.fits(type)
+    if is_view and size > MAX_ELEMENTS:
+        return Block(
+            type, block.shape, limits=Kind.of(type, span), original=block.original or block
+        )
     whole = Access(block, along(range(len(block.shape))))
-    return compute(cx, block.shape, type, [whole], operator.itemgetter(0))
+    copy = compute(cx, block.shape, type, [whole], operator.itemgetter(0))
+    # The compiler drops a copy that nothing reads.
+    return replace(copy, original=block.original or block) if is_view else copy
 
 
 def reduce(
