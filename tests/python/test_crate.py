@@ -118,3 +118,47 @@ def test_records_and_text_cross_as_themselves(shell):
         "[] 0.5 [97]",
         '"abcde" has 5 bytes, but there is room for 4',
     ]
+
+
+SHOP = """
+import numpy as np
+from scytale import I8, U8, U16, Secret, Tensor
+
+
+def shop(
+    x: Secret[Tensor[[64], I8]],
+    w: Tensor[[2, 64], I8],
+    i: Secret[U8],
+    prices: Tensor[[256, 2], U16],
+    stock: Secret[Tensor[[256], U8]],
+):
+    scores = w.astype(np.int32) @ x
+    stock[i] = 7
+    return scores[0], scores[1] < 0, prices[i], stock
+"""
+
+SHOP_MAIN = """
+use shop::scytale_runtime::{ClientKey, Evaluator, Parameters, Prepared};
+use std::array::from_fn;
+
+fn main() -> Result<(), Box<dyn std::error::Error>> {
+    let client = ClientKey::generate(&Parameters::from_json(shop::PARAMETERS)?)?;
+    let server = Evaluator::new(&client.server_key()?);
+    let x = client.encrypt(&from_fn::<i8, 64, _>(|n| n as i8 - 40))?;
+    let (i, stock) = (client.encrypt(&200u8)?, client.encrypt(&[1u8; 256])?);
+    let prices = Prepared::from_rows(&from_fn::<_, 256, _>(|n| [n as u16, 250 * n as u16]))?;
+    let (score, below, price, stock) =
+        shop::shop(&server, &x, &[[-3; 64], [5; 64]], &i, &prices, &stock)?;
+    println!("{} {}", client.decrypt(&score)?, client.decrypt(&below)?);
+    println!("{:?} {:?}", client.decrypt(&price)?, &client.decrypt(&stock)?[199..202]);
+    Ok(())
+}
+"""
+
+
+def test_lookups_stores_and_wide_sums(shell):
+    (shell.folder / "shop.py").write_text(SHOP)
+    shell.succeeds("compile", "shop.py", "--emit", "rust", "-o", "shop")
+    text = (shell.folder / "shop" / "src" / "lib.rs").read_text()
+    assert all(f"rt.{op}(" in text for op in ("packed_lookup", "packed_store", "wide_sum"))
+    assert run_crate(shell.folder / "shop", SHOP_MAIN) == "1632 true\n[200, 50000] [1, 7, 1]\n"

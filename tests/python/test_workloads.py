@@ -34,7 +34,7 @@ ALL = {
     "dense.py": Workload(3_633, {"784": "24", "128": "6"}, 200, products=10_000),
     "convolutional.py": Workload(9_611, {"N = 28": "N = 6"}, 300),
     "nearest.py": Workload(8_898, {"1000, 8": "260, 1", "[8]": "[1]", "256, 8": "256, 1"}, 250),
-    "blocklist.py": Workload(160, {"10_000": "100"}, 250),
+    "blocklist.py": Workload(71, {"10_000": "100"}, 250),
     "price_list.py": Workload(9, {}, 300, unroll_limit=None),
     "top_five.py": Workload(14_507, {"1000": "300", "U16": "U2", "2**16": "4"}, 200),
     "swaps.c": Workload(68, {"ROUNDS 16": "ROUNDS 6"}, 100),

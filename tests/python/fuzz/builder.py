@@ -265,6 +265,10 @@ class Builder:
             raw = self.cast(narrow, INDEX, self.chance(0.3))
         if self.chance(0.3):
             raw = self.op("addi", raw, self.rng.choice([-1, 1, 2]))
+        return self.confined(raw, extent)
+
+    def confined(self, raw, extent):
+        """Upstream gets the place that Scytale gives an index, even one that is out of range."""
         result = self.fresh(INDEX)
         with self.only(self.subject):
             cast = f"builtin.unrealized_conversion_cast {raw} : index to index"

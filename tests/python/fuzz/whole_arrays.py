@@ -11,7 +11,7 @@ def choose_type(b):
     element = Type(b.rng.choice([3, 4, 7, 8, 8, 12, 16]))
     if b.chance(0.25):
         return element
-    return element.tensor(*b.rng.choice([*((size,) for size in SIZES), (24, 5), (6, 20)]))
+    return element.tensor(*b.rng.choice([*((size,) for size in SIZES), (300,), (70, 5), (6, 60)]))
 
 
 def is_vector(value):
@@ -87,17 +87,30 @@ def any_table(b):
     return b.pick(lambda value: value.type.size >= min(SIZES)) or vector(b, secret=False)
 
 
+def index(b, extent):
+    """Mostly a secret word as it is stored, since a small table is packed only for that."""
+    word = b.pick(lambda value: value.may_be_secret and value.type.width >= 7)
+    if not word or b.chance(0.2):
+        return b.index(extent)
+    if word.type.shape:
+        type = word.type
+        at = listed([b.constant(INDEX, b.rng.randrange(n)) for n in type.shape])
+        word = b.temporary(f"tensor.extract {word}[{at}] : {type}", type.element)
+    return b.confined(b.cast(word, INDEX), extent)
+
+
 def look_up(b):
     table = any_table(b)
     type = table.type
     if len(type.shape) == 1 or b.chance(0.4):
-        b.define(f"tensor.extract {table}[{b.indices(type)}] : {type}", type.element)
+        at = listed([index(b, extent) for extent in type.shape])
+        b.define(f"tensor.extract {table}[{at}] : {type}", type.element)
         return
     axis = b.rng.randrange(2)
     length = type.shape[1 - axis]
     count = b.rng.randint(2, length)
     offsets, sizes = [b.rng.randint(0, length - count)] * 2, [count] * 2
-    offsets[axis], sizes[axis] = b.index(type.shape[axis]), 1
+    offsets[axis], sizes[axis] = index(b, type.shape[axis]), 1
     row = type.tensor(count)
     where = f"[{listed(offsets)}] [{listed(sizes)}] [1, 1]"
     b.define(f"tensor.extract_slice {table}{where} : {type} to {row}", row)
@@ -106,7 +119,7 @@ def look_up(b):
 def write(b, table):
     """A few elements of one row."""
     type = table.type
-    row = b.index(type.shape[0])
+    row = index(b, type.shape[0])
     for _ in range(b.rng.randint(1, 2 * len(type.shape) - 1)):
         at = listed([row, *(b.constant(INDEX, b.rng.randrange(n)) for n in type.shape[1:])])
         value = b.scalar(type.element)
@@ -120,7 +133,8 @@ def write(b, table):
 
 
 def store(b):
-    table = any_table(b)
+    # A write to part of a row seldom gains by being packed.
+    table = b.pick(lambda value: is_vector(value) and value.may_be_secret) or any_table(b)
     if b.chance(0.6):
         b.offer(write(b, table))
         return
@@ -132,4 +146,4 @@ def store(b):
     b.offer(result)
 
 
-STATEMENTS = {weighted_sums: 3, look_up: 2, store: 1}
+STATEMENTS = {weighted_sums: 3, look_up: 2, store: 2}
