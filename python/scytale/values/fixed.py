@@ -108,6 +108,11 @@ def _is_float(value: Any) -> bool:
     return not isinstance(value, FixedNumber) and np.asarray(value).dtype.kind == "f"
 
 
+def is_nonfinite(value: Any) -> bool:
+    """Whether it is an infinity or a NaN, with which all finite numbers compare alike."""
+    return isinstance(value, float | np.floating) and not math.isfinite(value)
+
+
 def exactly(value: Any) -> tuple[NDArray[Any], int]:
     """A number or an array as ints, and the bits after their point. Nothing is rounded."""
     if isinstance(value, FixedNumber):
@@ -150,6 +155,10 @@ class FixedNumber(NDArrayOperatorsMixin):
         self.raw: NDArray[Any] = np.asarray(raw, dtype=object)
         """Python ints, in units of the last place."""
         self.shape, self.ndim, self.size = self.raw.shape, self.raw.ndim, self.raw.size
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """As for an array, even a shallow copy has elements of its own."""
+        return FixedNumber, (self.type, self.raw.copy())
 
     def __repr__(self) -> str:
         return f"{self.type}({self})"
@@ -275,6 +284,8 @@ def _apply(ufunc: np.ufunc, operands: Sequence[Any]) -> Any:
         return operands[0].apply(name)
     if ufunc is np.matmul:
         return _contract(ufunc, *operands)
+    if name in COMPARISONS and any(map(is_nonfinite, operands)):
+        return ufunc(*(x if is_nonfinite(x) else np.zeros(np.shape(x)) for x in operands))
     (a, p), (b, q), places = exactly(operands[0]), exactly(operands[-1]), type.fraction_bits
     if name in COMPARISONS:
         return np.asarray(ufunc(a << q, b << p), dtype=bool)[()]

@@ -2,13 +2,13 @@
 
 import collections
 import operator
-from dataclasses import dataclass
+from dataclasses import asdict, astuple, dataclass
 
 import pytest
 from agreement import assert_agrees
 
 import scytale
-from scytale import I3, U2, U3, U4, U8, U16, Bool, Secret, Tensor
+from scytale import I3, U2, U3, U4, U8, U16, Bool, Fixed, Secret, Tensor
 
 PROGRAMS = []
 PAIR = {ord("A"): ord("T"), ord("T"): ord("A"), ord("C"): ord("G"), 0: 1, 2: 3}
@@ -34,6 +34,33 @@ def constant_dicts(base: Secret[U8], wide: Secret[U16]):
     n, negated = SPARSE.get(wide, (99, 0))
     known = PAIR.get(base, ord("N")), base in PAIR, base in PAIR.values(), base not in PRIMES
     return *known, n + negated, PAIR.get(base) is None
+
+
+@program
+def lists_of_secret_length_compare(xs: Secret[Tensor[[3], U2]], ys: Secret[Tensor[[2], U2]]):
+    a, b = [x for x in xs if x > 1], [y for y in ys if y > 1]
+    return a == b, sorted(a) != sorted(b), a < b, a >= b, a == [3], b == []
+
+
+@program
+def totals_by_key(keys: Secret[Tensor[[3], U2]], amounts: Secret[Tensor[[3], Fixed[5, 2]]]):
+    totals = collections.defaultdict(int)
+    for key, amount in zip(keys, amounts, strict=True):
+        totals[key] += amount
+    return totals[0], totals[3], len(totals)
+
+
+@dataclass
+class Lot:
+    number: int
+    bids: list[Bid]
+
+
+@program
+def dataclasses_unpack(a: Secret[U2], b: Secret[U2]):
+    lot = Lot(a, [Bid(b, 7)])
+    number, [(price, _)] = astuple(lot)
+    return number, price, asdict(lot)["bids"][0]["price"]
 
 
 @program

@@ -1,11 +1,14 @@
 """Compiled functions as pickles."""
 
+import copy
 import pickle
 import subprocess
 import sys
 
+import pytest
+
 import scytale
-from scytale import U8, Bool, Secret
+from scytale import U4, U8, Bool, Fixed, Secret
 
 
 @scytale.compile
@@ -35,3 +38,14 @@ def test_a_changed_function_does_not_stand_in_for_the_pickled_one(monkeypatch):
     pickled = pickle.dumps(double)
     monkeypatch.setitem(globals(), "double", triple)
     assert pickle.loads(pickled).simulate(2) == 4
+
+
+@pytest.mark.parametrize("type", [U4, Fixed[5, 2]])
+@pytest.mark.parametrize(
+    "clone", [copy.copy, copy.deepcopy, lambda x: pickle.loads(pickle.dumps(x))]
+)
+def test_a_clear_array_is_copied_with_its_type(type, clone):
+    original = type([1, 2])
+    other = clone(original)
+    other[0] = 7
+    assert (other.type, other.tolist(), original.tolist()) == (type, [7, 2], [1, 2])

@@ -25,6 +25,27 @@ def arithmetic(a: Secret[F16], b: Secret[F16]):
 
 
 @program
+def searches_from_infinity(ints: Secret[Tensor[[3], I32]], reals: Secret[Tensor[[2], Q]]):
+    most, place, least = -math.inf, -1, float("inf")
+    for at, x in enumerate(ints):
+        if x > most:
+            most, place = x, at
+    for x in reals:
+        least = min(least, x)
+    return most, place, least, (reals < math.inf) & (reals > 0), (ints != math.nan) & (ints > 0)
+
+
+@program
+def truth_of_a_tiny_literal(x: Secret[Q]):
+    return bool(x if x > 1 else 0.001)
+
+
+@program
+def keys_that_round_alike(x: Secret[Fixed[20, 4]]):
+    return sorted(range(3), key=lambda at: [x, 0.13, 0.12][at])
+
+
+@program
 def one_operand(x: Secret[F32]):
     rounded = np.floor(x), np.rint(x), np.sign(x), np.clip(x, -1, 2.5), np.maximum(x, 0)
     return *rounded, -x, abs(x), np.isnan(x), np.signbit(x), not x, x.astype(I8), x.astype(I32)

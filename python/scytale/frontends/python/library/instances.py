@@ -170,11 +170,29 @@ def _replace(cx: Context, value: Value, /, **changes: Value) -> Value:
     return cx.call(cls, [], kept | changes)
 
 
-def _as_tuple(cx: Context, value: Value, /) -> Value:
-    if not dataclasses.is_dataclass(cls := objects.python_type(value)):
+def _unpacker(make: Callable[[Context, dict[str, Value]], Value]) -> Callable[..., Value]:
+    """`astuple` or `asdict`, which also convert the dataclasses in fields, lists and tuples."""
+
+    def names(value: Value) -> list[str] | None:
+        cls = objects.python_type(value)
+        is_dataclass = classes.is_users(cls) and dataclasses.is_dataclass(cls)
+        return [field.name for field in dataclasses.fields(cls)] if is_dataclass else None
+
+    def convert(cx: Context, value: Value) -> Value:
+        if (own := names(value)) is not None:
+            return make(cx, {x: convert(cx, cx.call(getattr, [value, x], {})) for x in own})
+        if isinstance(value, List | list | tuple):
+            return _copy(cx, value, functools.partial(convert, cx))
+        if is_instance(cx, value, dict) is not False:
+            raise Refusal("astuple and asdict do not take a dataclass that holds a dict")
         return _deep_copy(cx, value)
-    names = [field.name for field in dataclasses.fields(cls)]
-    return tuple(_as_tuple(cx, cx.call(getattr, [value, name], {})) for name in names)
+
+    def handle(cx: Context, value: Value, /) -> Value:
+        if names(value) is None:
+            raise Refusal(f"expected a dataclass here, not {describe(value)}")
+        return convert(cx, value)
+
+    return handle
 
 
 def _copy(cx: Context, value: Value, /, inner: Callable[[Value], Value] = lambda x: x) -> Value:
@@ -228,7 +246,8 @@ FUNCTIONS: dict[Any, Callable[..., Value]] = {
     super: _super,
     object.__setattr__: objects.set_field,
     dataclasses.replace: _replace,
-    dataclasses.astuple: _as_tuple,
+    dataclasses.astuple: _unpacker(lambda cx, fields: tuple(fields.values())),
+    dataclasses.asdict: _unpacker(lambda cx, fields: cx.call(dict, [], fields)),
     copy.copy: lambda cx, value, /: _copy(cx, value),
     copy.deepcopy: _deep_copy,
 }

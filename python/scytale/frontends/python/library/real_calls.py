@@ -33,6 +33,7 @@ from scytale.frontends.python.operations.real_values import (
     bits_of,
     is_real,
     make,
+    origins,
     shape_of,
     type_of,
 )
@@ -313,9 +314,10 @@ def _to_int(function: Callable[[Any], int], rounding: str) -> Handler:
 def _truth(cx: Context, x: Value, /) -> Value:
     if call(cx, np.size, x) != 1:
         raise Refusal("the truth of an array is ambiguous; use .any(), .all() or np.where")
-    # Whatever its type in Python, it is zero just when its bits say so.
-    plain = make(*split(cx, x)) if is_real(x) else x
-    return call(cx, bool, call(cx, np.not_equal, plain, 0))
+    # Whatever its type in Python, its bits tell, unless a literal was rounded to zero.
+    if is_real(x) and all(x.fields["type"](n) for n in origins(x) if isinstance(n, float) and n):
+        x = make(*split(cx, x))
+    return call(cx, bool, call(cx, np.not_equal, x, 0))
 
 
 FUNCTIONS: dict[Any, Handler] = {

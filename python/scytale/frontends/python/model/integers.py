@@ -190,6 +190,10 @@ class OddWidth(NDArrayOperatorsMixin):
         self.values = values
         self.shape, self.ndim, self.size = values.shape, values.ndim, values.size
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """As for an array, even a shallow copy has elements of its own."""
+        return OddWidth, (self.type, self.values.copy())
+
     def __repr__(self) -> str:
         return f"{self.type}({self.values.tolist()})"
 

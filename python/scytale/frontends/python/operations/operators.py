@@ -28,6 +28,7 @@ from scytale.frontends.python.operations import (
     contraction,
     derivations,
     indexing,
+    merging,
     objects,
     packing,
     real_values,
@@ -216,12 +217,24 @@ def _join_or_repeat(cx: Context, name: str, a: Value, b: Value) -> Value:
 def _compare_sequences(cx: Context, node: type[ast.AST], a: Value, b: Value) -> Value:
     if isinstance(a, tuple) != isinstance(b, tuple):
         raise Refusal("Python does not compare a list with a tuple")
-    xs, ys = packing.items(cx, a), packing.items(cx, b)
-    result = OPERATORS[node][1](len(xs), len(ys))
-    for x, y in reversed(list(zip(xs, ys, strict=False))):
-        is_equal = truth(cx, apply(cx, ast.Eq, x, y))
-        differing = node is ast.NotEq if node in (ast.Eq, ast.NotEq) else apply(cx, node, x, y)
-        result = scalars.select(cx, is_equal, result, differing)
+
+    def step(is_there: bool | Scalar, x: Value, y: Value, later: Value) -> Value:
+        def compare() -> Value:
+            is_equal = truth(cx, apply(cx, ast.Eq, x, y))
+            differing = node is ast.NotEq if node in (ast.Eq, ast.NotEq) else apply(cx, node, x, y)
+            return scalars.select(cx, is_equal, later, differing)
+
+        return merging.branch(cx, is_there, compare, lambda: later)
+
+    sides = [sequences.held(cx, x) for x in (a, b)]
+    if any(isinstance(x, sequences.Varying) for x in sides):
+        zipped = cx.call(list, [cx.call(zip, [a, b], {})], {})
+        pairs = sequences.pairs(cx, sequences.held(cx, zipped))
+    else:
+        pairs = [(True, x) for x in zip(packing.items(cx, a), packing.items(cx, b), strict=False)]
+    result = apply(cx, node, *(sequences.length(cx, x) for x in sides))
+    for is_there, (x, y) in reversed(pairs):
+        result = step(is_there, x, y, result)
     return result
 
 

@@ -1,14 +1,16 @@
 """Puts the items of a list in the order of their keys."""
 
 import dataclasses
+import math
 from collections.abc import Sequence
 
 from scytale.frontends.python.emission.context import Context
 from scytale.frontends.python.model import classes
-from scytale.frontends.python.model.symbols import Array, Packed, Partial, Value
+from scytale.frontends.python.model.symbols import Array, Packed, Partial, Record, Value
 from scytale.frontends.python.operations import (
     arrays,
     columns,
+    fixed_point,
     merging,
     objects,
     operators,
@@ -29,7 +31,7 @@ def as_integers(cx: Context, key: Value) -> tuple[Value, ...] | None:
     if scalars.is_scalar(key):
         return (key,)
     if real_values.is_real(key) and not real_values.shape_of(key):
-        return (reals.sort_key(cx, key),)
+        return (reals.sort_key(cx, key),) if _keeps_order(key) else None
     if own := objects.method(cx, key, "__lt__"):
         cls = objects.python_type(key)
         if dataclasses.is_dataclass(cls) and classes.is_generated(cls.__lt__):  # type: ignore[operator]
@@ -41,6 +43,14 @@ def as_integers(cx: Context, key: Value) -> tuple[Value, ...] | None:
         return None
     parts = [as_integers(cx, part) for part in packing.items(cx, key)]
     return None if None in parts else tuple(x for part in parts for x in part or ())
+
+
+def _keeps_order(key: Record) -> bool:
+    """Whether the literals that a real number may be still order as in Python, once rounded."""
+    literals = {x for x in real_values.origins(key) if isinstance(x, float) and not math.isnan(x)}
+    rounded = {float(key.fields["type"](x)) for x in literals}
+    # A Fixed compares with the literal itself, and one of NumPy's floats with the rounded one.
+    return rounded == literals if fixed_point.is_fixed(key) else len(rounded) == len(literals)
 
 
 def stable_order(cx: Context, keys: Sequence[Array]) -> Array:

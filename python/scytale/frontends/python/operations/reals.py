@@ -53,7 +53,7 @@ from scytale.frontends.python.operations.real_values import (
 )
 from scytale.frontends.python.operations.tabulation import NeedsTable
 from scytale.frontends.python.operations.tensors import Shape
-from scytale.values.fixed import FixedNumber, FixedType
+from scytale.values.fixed import FixedNumber, FixedType, is_nonfinite
 
 OPERATORS: dict[Callable[..., Any], np.ufunc] = {
     operator.add: np.add,
@@ -125,10 +125,32 @@ def dtype_of(value: Value) -> Any:
 def apply(cx: Context, function: Callable[..., Any], given: Sequence[Value]) -> Value:
     """One of the `OPERATORS`, or any ufunc."""
     operands = [operand(cx, x) for x in given]
+    if _is_foregone(function, operands):
+        zeros = (x if is_nonfinite(x) else _zero_like(x) for x in operands)
+        return constants.compute(cx, function, *zeros)
     if any(map(tabulation.has_several_types, operands)):
         return mixing.apply(cx, function, operands, functools.partial(apply, cx, function))
     result = _apply(cx, function, operands)
     return layouts.follow(result, operands)
+
+
+def _is_foregone(function: Callable[..., Any], operands: Sequence[Value]) -> bool:
+    """Whether a finite type is compared with an infinity, as a search for a minimum first does."""
+    ufunc: Any = OPERATORS.get(function, function)
+    return ufunc.__name__ in scalars.COMPARISONS and any(
+        is_nonfinite(a) and _is_finite(b, type(a)) for a, b in (operands, operands[::-1])
+    )
+
+
+def _is_finite(value: Value, beside: type) -> bool:
+    """NumPy converts a Python int to the type beside it, where it may overflow."""
+    if type_of(value):
+        return fixed_point.is_fixed(value)
+    return beside is float or all(abs(x) < 1 << 15 for x in arrays.element_kind(value).span.ends)
+
+
+def _zero_like(value: Value) -> Any:
+    return 0 if is_pythons(value) else np.zeros(shape_of(value))[()]
 
 
 def _apply(cx: Context, function: Callable[..., Any], operands: list[Value]) -> Value:

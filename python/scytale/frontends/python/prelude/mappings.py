@@ -15,6 +15,7 @@ from scytale.frontends.python.model.intrinsics import StandIn, intrinsic, writte
 from scytale.frontends.python.model.refusal import Refusal
 from scytale.frontends.python.model.symbols import Record, Rounds, Value
 from scytale.frontends.python.operations import entries, sequences
+from scytale.frontends.python.prelude.core import is_integer
 
 _DICTS = (dict, collections.OrderedDict, collections.defaultdict, collections.Counter)
 _MAPPINGS = (*_DICTS, types.MappingProxyType)
@@ -64,6 +65,10 @@ class Dict(_Hashed):
         found, value = _find(self._entries, key)
         if self._type is collections.Counter:
             return value if found else 0
+        if self.default_factory in (int, float) and not is_integer(value):
+            # Beside real numbers, the zero must be held as they are.
+            self[key] = value = value if found else self.default_factory()
+            return value
         if self.default_factory is not None:
             if not found:
                 _add(self._entries, key, self.default_factory())
