@@ -325,3 +325,21 @@ def test_a_client_refuses_weak_parameters_even_with_a_key_for_them(shell, subtra
                 attempt()
         assert server.events("upload") == server.events("call") == []
         assert "every client will refuse it" in server.log()
+
+
+BANK = """\
+import scytale
+from scytale import U8, U32, U64, Secret, Table, Tensor
+
+@scytale.compile
+def balance(account: Secret[U32], book: Table[U32, U64, 100], fees: Tensor[[2], U8]) -> U64:
+    return book.get(account, 0) + U64(fees[1])
+"""
+
+
+def test_it_holds_a_table_and_an_array_of_its_own(shell):
+    shell.succeeds("compile", shell.write("bank.py", BANK), "-o", "balance.scy")
+    book = shell.write("book.json", '{"4786": 250, "12": 7}')
+    with serving(shell, "balance.scy", "--arg", f"book=@{book}", "--arg", "fees=[1, 2]") as server:
+        connection = scytale.connect(server.url, client_key())
+        assert [connection.call("balance", account=number) for number in (4786, 5)] == [252, 2]

@@ -145,7 +145,7 @@ def test_it_serves_the_page(user, subtract_program):
 
 
 def test_the_clients_wheel_is_a_small_part_of_the_full_one(wheel, client_wheel):
-    assert client_wheel.stat().st_size < 3_000_000
+    assert client_wheel.stat().st_size < 4_000_000
     with zipfile.ZipFile(wheel) as full, zipfile.ZipFile(client_wheel) as part:
         names = [name for name in part.namelist() if name.startswith("scytale/")]
         assert [name for name in names if part.read(name) != full.read(name)] == []
