@@ -26,7 +26,7 @@ plugins:
 
 nav:
   - index.md
-  - Guide: [guide/tutorial.md, guide/tables.md, guide/client-server.md, guide/serving.md, guide/private-lookup.md, guide/checks.md, guide/scaling.md]
+  - Guide: [guide/tutorial.md, guide/tables.md, guide/client-server.md, guide/serving.md, guide/private-lookup.md, guide/models.md, guide/checks.md, guide/scaling.md]
   - Reference:
       - reference/python.md
       - reference/python-data.md
@@ -37,6 +37,7 @@ nav:
       - reference/netlists.md
       - reference/mlir-input.md
       - reference/mlir-reals.md
+      - reference/models.md
       - reference/types.md
       - reference/cli.md
       - reference/client-server.md

@@ -8,6 +8,7 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
+from benchmarks import models
 from benchmarks.applications import APPLICATIONS
 from benchmarks.harness import chart, headline, tables, whole_arrays
 from benchmarks.harness.cluster import race_workers
@@ -17,6 +18,7 @@ from benchmarks.harness.race import Effort, race
 from benchmarks.harness.results import NOMINAL, BenchError, Race, Results, processor_name
 from benchmarks.harness.rotation import race_rotations
 from benchmarks.harness.server import Servers
+from benchmarks.harness.trained_models import race_model
 from benchmarks.operations import OPERATIONS
 from benchmarks.workloads import FAMILY, WORKLOADS
 from devtools.paths import ROOT
@@ -40,6 +42,12 @@ def _parser() -> argparse.ArgumentParser:
         metavar="PYTHON",
         type=Path,
         help="also time the first release, which this interpreter has, for nominal seconds",
+    )
+    parser.add_argument(
+        "--concrete",
+        metavar="PYTHON",
+        type=Path,
+        help="also time Concrete ML on the models, which this interpreter has",
     )
     parser.add_argument(
         "--against",
@@ -106,6 +114,12 @@ def _plan(
                 whole_arrays.race_workload, each, field, servers, brief
             )
             for each in WORKLOADS
+        },
+        **{
+            (name, models.FAMILY): partial(
+                race_model, name, servers, replace(brief, least_runs=1), given.concrete
+            )
+            for name in models.MODELS
         },
         ("cluster_rows", "cluster"): partial(race_workers, programs["multiply_16"], _ROWS, effort),
         ("cluster_aes", "cluster"): partial(race_workers, programs["aes"], 1, effort),

@@ -75,11 +75,4 @@ def _run(
     results = [word ^ result_flip for word in answer["words"]]
     if results != (expected := flatten(benchmark.expected(call))):
         raise BenchError(f"{name} gave {results}, not {expected}, for {benchmark.name} of {call}")
-    outcome.seconds.setdefault(threads, []).append(round(answer["seconds"], 4))
-    outcome.peak_bytes = max(outcome.peak_bytes or 0, answer["peak_bytes"])
-    if entry.program and threads not in outcome.predicted_seconds:
-        outcome.predicted_seconds[threads] = round(entry.program.predict(threads).seconds, 4)
-    # tfhe-rs spends more bootstraps when it has more threads.
-    if outcome.blind_rotations is None:
-        outcome.blind_rotations = answer["blind_rotations"]
-        outcome.external_products = answer.get("external_products")
+    outcome.record(threads, answer, entry.program)

@@ -7,6 +7,8 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
+from scytale import Program
+
 NOMINAL = "nominal"
 """The race of the first release, which takes `_NOMINAL_SECONDS` on a nominal core."""
 _NOMINAL_SECONDS = 0.64
@@ -33,6 +35,20 @@ class Outcome:
     """The most nominal seconds that it should take."""
     scaled_by: float | None = None
     """If it ran only a sample, what its time and its rotations have been multiplied by."""
+    accuracy: float | None = None
+    agreement: float | None = None
+    """Of a model: the share of test rows with the right class, and with the float model's."""
+
+    def record(self, threads: int, answer: dict[str, Any], program: Program | None) -> None:
+        """Adds a run, from what its server answered."""
+        self.seconds.setdefault(threads, []).append(round(answer["seconds"], 4))
+        self.peak_bytes = max(self.peak_bytes or 0, answer["peak_bytes"])
+        if program and threads not in self.predicted_seconds:
+            self.predicted_seconds[threads] = round(program.predict(threads).seconds, 4)
+        # tfhe-rs spends more bootstraps when it has more threads.
+        if self.blind_rotations is None:
+            self.blind_rotations = answer["blind_rotations"]
+            self.external_products = answer.get("external_products")
 
     def median(self, threads: int) -> float | None:
         times = self.seconds.get(threads)

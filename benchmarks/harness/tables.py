@@ -41,6 +41,8 @@ def race_table(results: Results, program: str) -> str:
 def _facts(race: Race) -> Iterator[tuple[str, list[str]]]:
     outcomes = race.values()
     yield "Ceiling", [_figure(outcome.ceiling_seconds) for outcome in outcomes]
+    yield "Accuracy", [_share(outcome.accuracy) for outcome in outcomes]
+    yield "Agreement", [_share(outcome.agreement) for outcome in outcomes]
     yield "Scaled by", [_figure(outcome.scaled_by) for outcome in outcomes]
     yield "Predicted", [_predictions(outcome) for outcome in outcomes]
     yield "Rotations", [_count(outcome.blind_rotations) for outcome in outcomes]
@@ -67,6 +69,10 @@ def _figure(value: float | None) -> str:
     if value is None:
         return ""
     return f"{value:,.0f}" if value >= 99.95 else f"{value:#.3g}"
+
+
+def _share(value: float | None) -> str:
+    return "" if value is None else f"{value:.1%}"
 
 
 def _count(value: int | None, unit: float = 1) -> str:

@@ -33,6 +33,10 @@ if TYPE_CHECKING:
     from scytale.frontends.options import CompileOptions
     from scytale.frontends.python.model.types import Bool, Int, Secret, Tensor, UInt
     from scytale.frontends.python.source.bounds import max_iter
+
+    # These need an extra, so `import *` must not load them.
+    from scytale.models.model import Model as Model
+    from scytale.models.model import compile_model as compile_model
     from scytale.server.program import Program
     from scytale.server.runner import Runner
     from scytale.values.fixed import Fixed, sigmoid
@@ -63,6 +67,7 @@ __all__ += ["F16", "F32", "F64", "Bytes", "RangeWarning", "Str", "Table", "UpTo"
 # The client's wheel has this file too, so whatever it lacks must be imported only here.
 _LAZY = {
     "compile_file": "compiler.driver",
+    **dict.fromkeys(("Model", "compile_model"), "models.model"),
     "CompileOptions": "frontends.options",
     "Program": "server.program",
     "Runner": "server.runner",

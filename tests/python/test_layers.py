@@ -10,7 +10,7 @@ from conftest import ROOT
 # Each may import only those before it. The package's own __init__.py is "".
 LAYERS = ["support", "values", "toolchain", "parameters", "client", "cluster", "server", "audit"]
 LAYERS += ["serving"]
-LAYERS += ["frontends", "compiler", "decorator", "", "cli", "__main__"]
+LAYERS += ["frontends", "compiler", "decorator", "models", "", "cli", "__main__"]
 SOURCES = ROOT / "python"
 
 

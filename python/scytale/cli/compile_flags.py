@@ -48,6 +48,21 @@ def add_compile_options(parser: Parser) -> None:
         "--cycles", metavar="N", type=_positive_count, help="netlists: clock cycles to run for"
     )
     group.add_argument(
+        "--calibration",
+        metavar="ROWS",
+        type=Path,
+        help="ONNX: typical rows of features, in a CSV or .npy file",
+    )
+    group.add_argument(
+        "--bits",
+        metavar="N",
+        type=_positive_count,
+        help="ONNX: quantize to N bits, not to the fewest that keep the predictions",
+    )
+    group.add_argument(
+        "--predict", choices=("class", "scores"), help="ONNX: what the program returns"
+    )
+    group.add_argument(
         "--unchecked",
         action="store_true",
         help="drop assertions and the checks of indices, divisors and loop bounds",
@@ -115,6 +130,9 @@ def compile_options(parser: Parser, given: argparse.Namespace) -> CompileOptions
         define=_assignments(parser, "--define", "NAME=VALUE", given.define, str),
         include=tuple(given.include),
         cycles=given.cycles,
+        calibration=given.calibration,
+        bits=given.bits,
+        predict=given.predict,
     )
 
 

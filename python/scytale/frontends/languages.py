@@ -50,8 +50,16 @@ def _read_c(paths: Sequence[Path], options: CompileOptions) -> Source:
     return source.read(paths, options)
 
 
+def _read_onnx(paths: Sequence[Path], options: CompileOptions) -> Source:
+    from scytale.frontends.onnx import source
+
+    return source.read(paths[0], options)
+
+
 _PORT_OPTIONS = ("shape", "public", "cycles")
-_LANGUAGE_OPTIONS = ("shape", "public", "define", "include", "cycles")
+_VERILOG_OPTIONS = (*_PORT_OPTIONS, "define", "include")
+_MODEL_OPTIONS = ("calibration", "bits", "predict")
+_LANGUAGE_OPTIONS = (*_VERILOG_OPTIONS, *_MODEL_OPTIONS)
 _BRISTOL_START = re.compile(rb"(\xef\xbb\xbf)?\s*\d+[ \t]+\d+[ \t]*[\r\n]\s*\d+[ \t]+\d+")
 _START_SIZE = 256
 _C_EXTENSIONS = (".c", ".cc", ".cpp", ".cxx", ".c++")
@@ -61,12 +69,13 @@ _BRISTOL = _Frontend(
 _FRONTENDS = (
     _Frontend("MLIR", (".mlir",), _read_mlir),
     _Frontend("Python", (".py",), _read_python),
-    _Frontend("Verilog", (".v", ".sv"), _read_hardware("Verilog"), _LANGUAGE_OPTIONS, True),
+    _Frontend("Verilog", (".v", ".sv"), _read_hardware("Verilog"), _VERILOG_OPTIONS, True),
     _Frontend("BLIF", (".blif",), _read_hardware("BLIF"), _PORT_OPTIONS, True),
     _Frontend("AIGER", (".aig", ".aag"), _read_hardware("AIGER"), _PORT_OPTIONS),
     _BRISTOL,
     _Frontend("Haskell", (".hs",), _read_hardware("Haskell"), _PORT_OPTIONS, True),
     _Frontend("C or C++", _C_EXTENSIONS, _read_c, ("shape", "define", "include"), True),
+    _Frontend("ONNX", (".onnx",), _read_onnx, _MODEL_OPTIONS),
 )
 EXTENSIONS = {extension: frontend for frontend in _FRONTENDS for extension in frontend.extensions}
 

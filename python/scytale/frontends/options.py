@@ -35,3 +35,6 @@ class CompileOptions:
     define: Mapping[str, str] = field(default_factory=dict)
     include: Sequence[str | Path] = ()
     cycles: int | None = None
+    calibration: str | Path | None = None
+    bits: int | None = None
+    predict: Literal["class", "scores"] | None = None

@@ -1,0 +1,1 @@
+"""Reads an ONNX graph as stages on real numbers."""

@@ -1,0 +1,1 @@
+"""Turns stages on real numbers into layers on integers."""

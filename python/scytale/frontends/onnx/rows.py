@@ -1,0 +1,71 @@
+"""Arrays and data frames as rows of a model's features."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from scytale.frontends.onnx.graph.affine import Reals
+from scytale.frontends.onnx.graph.stages import Feature
+from scytale.support.errors import InputError, abridge, count
+
+
+def names_of(rows: Any) -> list[str] | None:
+    """The titles of a data frame's columns, if they are distinct strings."""
+    titles = list(rows.columns) if isinstance(rows, pd.DataFrame) else []
+    are_names = all(isinstance(title, str) and title for title in titles)
+    return titles if titles and are_names and len(set(titles)) == len(titles) else None
+
+
+def _list(names: Sequence[str]) -> str:
+    return abridge(", ".join(map(repr, names)), 200)
+
+
+def pick_columns(frame: Any, names: Sequence[str]) -> Any:
+    if missing := [name for name in names if name not in frame.columns]:
+        raise InputError(
+            f"the rows have no column {_list(missing)}; they have {_list(frame.columns)}"
+        )
+    return frame[list(names)]
+
+
+def to_table(rows: Any, features: Sequence[Feature], *, by_name: bool) -> Any:
+    """A matrix with a column for each feature, of objects if any is text."""
+    if by_name and names_of(rows):
+        rows = pick_columns(rows, [feature.name for feature in features])
+    if isinstance(rows, pd.DataFrame):
+        rows = rows.to_numpy(na_value=np.nan)
+    has_text = any(feature.is_text for feature in features)
+    try:
+        table = np.asarray(
+            rows.toarray() if hasattr(rows, "toarray") else rows, object if has_text else None
+        )
+    except ValueError:
+        raise InputError("the rows must all have the same length") from None
+    if table.ndim < 2 or math.prod(table.shape[1:]) != len(features):
+        raise InputError(
+            f"the model takes rows of {count(len(features), 'feature')}, but these have the shape "
+            f"{table.shape}"
+        )
+    return table.reshape(len(table), len(features))
+
+
+def to_numbers(table: Any, features: Sequence[Feature]) -> Reals:
+    """Text becomes its position among the feature's categories."""
+    numbers = np.empty(table.shape)
+    for position, feature in enumerate(features):
+        column = table[:, position]
+        if feature.is_text:
+            codes = {category: code for code, category in enumerate(feature.categories or ())}
+            if unknown := [each for each in column if each not in codes]:
+                raise InputError(
+                    f"the feature {feature.name!r} has no category {_list(unknown[:1])}"
+                )
+            column = [codes[each] for each in column]
+        try:
+            numbers[:, position] = column
+        except (TypeError, ValueError) as error:
+            raise InputError(f"the feature {feature.name!r} must be a number: {error}") from None
+    return numbers

@@ -1,0 +1,276 @@
+"""From an ONNX model and sample rows to MLIR."""
+
+import math
+import sys
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Literal
+
+import numpy as np
+import onnx
+
+from scytale.frontends.onnx import files, rows
+from scytale.frontends.onnx.graph import stages
+from scytale.frontends.onnx.graph.affine import Affine, Integers, Reals, UnsupportedError, Values
+from scytale.frontends.onnx.graph.conditions import Prefix, find_conditions
+from scytale.frontends.onnx.graph.context import Labels
+from scytale.frontends.onnx.graph.ranking_rules import rank
+from scytale.frontends.onnx.graph.reader import Graph
+from scytale.frontends.onnx.graph.trees import Forest
+from scytale.frontends.onnx.integer import features, network, program
+from scytale.frontends.onnx.integer.network import Network
+from scytale.frontends.onnx.integer.quantizer import Quantizer, Widths, find_fine_stages
+from scytale.frontends.options import CompileOptions
+from scytale.frontends.source import Source
+from scytale.support.errors import CompileError, InputError, ScytaleError
+from scytale.support.files import warn
+
+Prediction = Literal["class", "scores"]
+BITS = range(2, 17)
+_MOST_ROWS = 2000
+_MOST_SAMPLED_VALUES = 1 << 24
+"""Calibration takes evenly spaced rows: at most so many, and so many values of all stages."""
+
+
+@dataclass(frozen=True)
+class Library:
+    """What the library that trained a model knows better than its ONNX form."""
+
+    names: Sequence[str] | None = None
+    has_doubles: bool = False
+    """Whether its trees, or the steps before them, take features as 64-bit floats."""
+    prefix: Callable[[Sequence[stages.Feature]], Prefix] | None = None
+    """Runs those steps."""
+
+
+@dataclass(frozen=True)
+class Lowered:
+    source: Source
+    prediction: Prediction
+    features: list[stages.Feature]
+    are_named: bool
+    classes: tuple[str, ...] | None
+    """Set if they are strings, for which the network gives positions."""
+    network: Network
+    is_quantized: bool
+    """False if no width matters, as for trees."""
+    has_activations: bool
+    evaluate: Callable[[Reals], Reals]
+    """The float model, as it was read."""
+
+    def describe(self) -> str:
+        widths, fidelity = self.network.widths, self.network.fidelity
+        text = f"{widths.features}-bit features, {widths.weights}-bit weights"
+        if self.has_activations:
+            text += f", {widths.activations}-bit activations"
+        if fidelity is None:
+            return text
+        if fidelity.agreement is None:
+            return f"{text}; on the sample rows, the error is {fidelity.error:.2%} of the spread"
+        return f"{text}; {fidelity.agreement:.1%} of the sample rows keep their class"
+
+
+def _is_class(declared: onnx.ValueInfoProto) -> bool:
+    whole = (onnx.TensorProto.INT32, onnx.TensorProto.INT64, onnx.TensorProto.STRING)
+    return declared.type.tensor_type.elem_type in whole
+
+
+def _choose_output(graph: Graph, wanted: Prediction | None) -> tuple[Prediction, Affine | Labels]:
+    """A classifier has an output of classes, or ends in a softmax."""
+    classes = [each.name for each in graph.proto.output if _is_class(each)]
+    scores = [each.name for each in graph.proto.output if not _is_class(each)]
+    if classes and wanted != "scores":
+        return "class", graph.read(classes[0])
+    if not scores:
+        raise CompileError(f"{graph.label}: the model gives no scores")
+    output = graph.read(scores[0])
+    if isinstance(output, Labels):
+        return "class", output
+    tail = [*output.terms, *(s for stage in output.terms for x in stage.operands for s in x.terms)]
+    if wanted == "scores" or not (
+        wanted or any(isinstance(each, stages.Quotient) for each in tail)
+    ):
+        return "scores", output
+    if output.shape[-1] == 1:
+        is_probability = any(getattr(each, "order", None) == "Sigmoid" for each in output.terms)
+        output = output * np.array([-1.0, 1.0]) + np.array([float(is_probability), 0.0])
+    return "class", rank(output)
+
+
+def find_prediction(model: onnx.ModelProto, label: str) -> Prediction:
+    """What a model's program gives, unless the user says."""
+    return _choose_output(Graph(model, label), None)[0]
+
+
+def lower(
+    model: onnx.ModelProto,
+    path: Path,
+    samples: Any,
+    *,
+    bits: int | None = None,
+    predict: Prediction | None = None,
+    library: Library | None = None,
+) -> Lowered:
+    """`path` names the model in messages."""
+    if bits is not None and bits not in BITS:
+        raise InputError(f"bits must be from {BITS[0]} to {BITS[-1]}, not {bits}")
+    files.check_self_contained(model, str(path))
+    try:
+        return _lower(Graph(model, str(path)), path, samples, bits, predict, library or Library())
+    except UnsupportedError as error:
+        raise CompileError(f"{path}: {error}") from None
+    except RecursionError:
+        raise CompileError(f"{path}: the model has too many layers") from None
+
+
+def _name_features(graph: Graph, samples: Any, library: Library) -> bool:
+    """Returns whether they have names that a user would know."""
+    listed, titles = graph.features.features, library.names or rows.names_of(samples)
+    is_column_each = len(graph.inputs) == len(listed) > 1
+    if titles and len(titles) == len(listed) and (library.names or not is_column_each):
+        for feature, title in zip(listed, titles, strict=True):
+            feature.name = title
+        return True
+    return is_column_each
+
+
+def _lower(
+    graph: Graph,
+    path: Path,
+    samples: Any,
+    bits: int | None,
+    wanted: Prediction | None,
+    library: Library,
+) -> Lowered:
+    inputs = graph.features
+    are_named = _name_features(graph, samples, library)
+    prediction, result = _choose_output(graph, wanted)
+    output = result.index if isinstance(result, Labels) else result
+    used = stages.list_stages(output)
+    tensors = [output, *(operand for stage in used for operand in stage.operands)]
+    summed = {int(n) for x in tensors if inputs in x.terms for n in x.terms[inputs].indices}
+    for number in summed:
+        if inputs.features[number].categories == [] or inputs.features[number].is_text:
+            raise UnsupportedError(
+                f"only a one-hot encoder can read {inputs.features[number].name!r}"
+            )
+
+    forests = [stage for stage in used if isinstance(stage, Forest)]
+    is_double = library.has_doubles or any(each.dtype == np.float64 for each in graph.inputs)
+    dtype = np.float64 if is_double else np.float32
+    for forest in forests:
+        _find_splits(graph, forest, dtype, library, summed)
+
+    def evaluate(numbers: Reals) -> Reals:
+        exact = numbers.astype(dtype).astype(np.float64) if forests else numbers
+        return output.evaluate(Values({inputs: exact}))
+
+    is_quantized = any(inputs.features[n].grid is None for n in summed) or any(
+        isinstance(each, stages.Clip) and each.grid is None for each in used
+    )
+    is_quantized |= not forests and any(isinstance(each, stages.OneHot) for each in used)
+    numbers = None
+    if samples is not None:
+        numbers = rows.to_numbers(
+            rows.to_table(samples, inputs.features, by_name=are_named), inputs.features
+        )
+    numbers = (
+        _choose_rows(numbers, summed, sum(each.size for each in used)) if is_quantized else None
+    )
+    values = None if numbers is None else Values({inputs: numbers})
+    array_shape = features.choose_array(
+        inputs.features, graph.inputs[0].shape[1:], are_named=are_named
+    )
+    fine = find_fine_stages(output)
+
+    def build(widths: Widths) -> Network:
+        encoded = features.encode(
+            inputs.features,
+            array_shape=array_shape,
+            summed=summed,
+            float_width=8 * np.dtype(dtype).itemsize if forests or not is_quantized else None,
+            rows=numbers,
+            bits=widths.features,
+        )
+        return network.build(
+            Quantizer(encoded, widths, values, numbers, fine), encoded, widths, output, values
+        )
+
+    chosen = build(Widths(bits, bits, bits)) if bits else network.search(build)
+    shape = tuple(size for size in output.shape if size != 1)
+    classes = result.classes if isinstance(result, Labels) else None
+    port = program.describe_result(chosen, prediction, shape, classes, is_integer=output.is_integer)
+    source = program.write(chosen, port, path)
+    has_activations = any(
+        isinstance(each, stages.Clip | stages.Activation) and not each.is_integer
+        for each in set(used) - fine
+    )
+    return Lowered(
+        source,
+        prediction,
+        inputs.features,
+        are_named,
+        classes,
+        chosen,
+        is_quantized,
+        has_activations,
+        evaluate,
+    )
+
+
+def _find_splits(
+    graph: Graph, forest: Forest, dtype: type[Any], library: Library, summed: set[int]
+) -> None:
+    def run_graph(numbers: Reals) -> Reals:
+        if (
+            list(forest.columns.terms) == [graph.features]
+            and forest.input_name == graph.inputs[0].name
+        ):
+            return numbers
+        return graph.evaluate(forest.input_name, numbers)
+
+    prefix = library.prefix(graph.features.features) if library.prefix else run_graph
+    try:
+        with np.errstate(all="ignore"):
+            find_conditions(forest, graph.features, prefix, dtype)
+        if any(condition.feature in summed for condition in forest.conditions.values()):
+            raise UnsupportedError("trees and a linear part cannot read the same feature")
+    except UnsupportedError as error:
+        raise graph.error(graph.reader_of(forest.input_name), str(error)) from None
+
+
+def _choose_rows(numbers: Reals | None, summed: set[int], values_per_row: int) -> Reals | None:
+    if numbers is None:
+        return None
+    # A quantized feature cannot be missing, so such rows say nothing of its use.
+    whole: Reals = numbers[np.isfinite(numbers[:, sorted(summed)]).all(axis=1)]
+    if len(whole) < 2:
+        raise InputError("calibration needs at least two rows with no missing or infinite feature")
+    most = max(100, min(_MOST_ROWS, _MOST_SAMPLED_VALUES // values_per_row))
+    taken: Integers = np.arange(0, len(whole), math.ceil(len(whole) / most))
+    if whole.shape[1] <= features.MOST_FIELDS:
+        # No row of the sample is then clipped.
+        extremes = [end(np.nan_to_num(whole), axis=0) for end in (np.argmin, np.argmax)]
+        taken = np.unique(np.concatenate([taken, *extremes]))
+    chosen: Reals = whole[taken]
+    return chosen
+
+
+def warn_of_loss(lowered: Lowered) -> None:
+    if (fidelity := lowered.network.fidelity) and not fidelity.is_enough:
+        warn(lowered.source.path, f"quantizing changes the model: {lowered.describe()}")
+
+
+def read(path: Path, options: CompileOptions) -> Source:
+    samples = None if options.calibration is None else files.read_rows(Path(options.calibration))
+    try:
+        lowered = lower(
+            files.read_model(path), path, samples, bits=options.bits, predict=options.predict
+        )
+    except InputError as error:
+        raise ScytaleError(f"{options.calibration or path}: {error}") from None
+    warn_of_loss(lowered)
+    if lowered.is_quantized and options.bits is None:
+        print(f"{path}: {lowered.describe()}", file=sys.stderr)
+    return lowered.source
