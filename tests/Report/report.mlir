@@ -4,7 +4,8 @@
 // CMUX under it cost nothing. The argument's two digits expand, unless they are
 // fed back.
 
-// CHECK:      "argument_log2_variance": -16.52
+// CHECK:      "additions": 0,
+// CHECK-NEXT: "argument_log2_variance": -16.52
 // CHECK-NEXT: "blind_rotations": 1,
 // CHECK:      "cost_model": {
 // CHECK-NEXT:   "batch_seconds"
@@ -20,9 +21,11 @@
 // CHECK-NEXT: "expansions": 2,
 // CHECK-NEXT: "external_products": 5,
 // CHECK-NEXT: "fed_back": {
+// CHECK-NEXT:   "additions": 0,
 // CHECK-NEXT:   "blind_rotations": 3,
 // CHECK-NEXT:   "by_line": [
 // CHECK-NEXT:     {
+// CHECK-NEXT:       "additions": 0,
 // CHECK-NEXT:       "blind_rotations": 2,
 // CHECK:            "external_products": 0,
 // CHECK-NEXT:       "file": "source.py",
@@ -61,6 +64,7 @@
 // CHECK-NEXT: "security_bits": 132.0
 // CHECK-NEXT: "selectors": 1,
 // CHECK-NEXT: "steady_state": {
+// CHECK-NEXT:   "additions": 0,
 // CHECK-NEXT:   "arguments": [],
 // CHECK-NEXT:   "blind_rotations": 3,
 // CHECK:      "switching_log2_variance": -13.92
@@ -129,6 +133,7 @@ func.func @identity(%array: tensor<1024x!cggi.word<2>>, %word: !cggi.word<2>)
 // CHECK:      "exact": true,
 // CHECK:      "expansions": 1,
 // CHECK:      "fed_back": {
+// CHECK-NEXT:   "additions": 0,
 // CHECK-NEXT:   "blind_rotations": 1,
 // CHECK:      "kept_digits": 1,
 // CHECK:      "results": [
