@@ -111,7 +111,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
 
 
 def test_records_and_text_cross_as_themselves(shell):
-    source = ROOT / "tests" / "python" / "programs" / "sales.mlir"
+    source = ROOT / "tests" / "python" / "samples" / "sales.mlir"
     assert shell.run("compile", source, "--emit", "rust", "-o", "sales").returncode == 0
     assert run_crate(shell.folder / "sales", SALES_MAIN).splitlines() == [
         "[-1.25] 0.5 [97]",

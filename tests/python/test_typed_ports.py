@@ -66,7 +66,7 @@ def _classes():
 
 @pytest.fixture(scope="module")
 def program():
-    return compile_file(ROOT / "tests" / "python" / "programs" / "sales.mlir")
+    return compile_file(ROOT / "tests" / "python" / "samples" / "sales.mlir")
 
 
 @pytest.fixture(scope="module")
