@@ -23,10 +23,10 @@ Samples = dict[str, list[object]]
 
 def _prepare() -> tuple[list[str], Samples]:
     """Compiles the programs. Returns the command that serves them."""
-    wine = runpy.run_path(str(_EXAMPLES / "wine_classifier.py"))
+    iris = runpy.run_path(str(_EXAMPLES / "iris_model.py"))
     shop = runpy.run_path(str(_EXAMPLES / "private_lookup.py"))
     programs = {
-        "wine_cultivar": wine["classify"].program,
+        "iris_species": iris["model"].program,
         "price_lookup": shop["price_of"].program,
         "auction": compile_file(_EXAMPLES / "auction.mlir"),
     }
@@ -38,7 +38,7 @@ def _prepare() -> tuple[list[str], Samples]:
     values = {"codes": shop["CODES"], "prices": shop["PRICES"], "reserve": _RESERVE}
     command += [f"--arg={name}={json.dumps(value)}" for name, value in values.items()]
     samples = {
-        "wine_cultivar": wine["quantize"](wine["test"][:1])[0].tolist(),
+        "iris_species": iris["FLOWER"],
         "price_lookup": [shop["CODES"][4]],
         "auction": [310, 900, 41, 750],
     }

@@ -270,7 +270,7 @@ def test_it_may_be_hosted_apart_and_asks_for_a_token(browser, shell, subtract_pr
             assert list((shell.folder / "stored").iterdir()) == []
 
 
-def test_the_demo_serves_a_model_a_lookup_and_the_auction(tmp_path):
+def test_the_demo_serves_a_model_a_lookup_and_the_auction(tmp_path, browser):
     log = tmp_path / "log"
     command = [ROOT / "dev", "serve", "--port=0", f"--key-dir={tmp_path}"]
     with (
@@ -283,7 +283,15 @@ def test_the_demo_serves_a_model_a_lookup_and_the_auction(tmp_path):
             with scytale.connect(server.url, client_key()) as connection:
                 assert connection.call("price_lookup", 4786) == (1, 2399)
                 assert connection.call("auction", [310, 900, 41, 750]) == (1, 750)
-                sample = re.search("for wine_cultivar, paste (.*)", server.log())[1].split()
-                assert connection.call("wine_cultivar", list(map(int, sample))) == 2
+                sample = re.search("for iris_species, paste (.*)", server.log())[1].split()
+                assert connection.call("iris_species", list(map(float, sample))) == "virginica"
+            with browser.new_page() as page:
+                page.goto(server.url)
+                card = card_of(page, "iris_species")
+                flower = {"sepal length": "5", "sepal width": "3.4", "petal length": "1.5"}
+                call(card, flower | {"petal width": "-2"})
+                expect(card.locator(".answer dd")).to_have_text("setosa")
+                expect(card).to_contain_text("x.petal width was clipped to its range, 0.1")
+                assert card.get_by_text("was clipped").count() == 1
         finally:
             run.kill()

@@ -26,6 +26,8 @@ export interface UploadOptions {
 export interface CallOptions extends UploadOptions {
   /** The seconds that the call may take at the server. */
   deadline?: number;
+  /** Is told of a value that is clipped to its range. By default `console.warn`. */
+  onWarning?: (message: string) => void;
 }
 
 const CREDENTIAL_HEADER = "Scytale-Credential";
@@ -75,7 +77,7 @@ export class Connection {
     values: Arguments,
     options: CallOptions = {},
   ): Promise<Value[]> {
-    const sent = await key.encrypt(await this.signature(program), values);
+    const sent = await key.encrypt(await this.signature(program), values, options.onWarning);
     return key.decrypt(await this.evaluate(key, program, sent, options));
   }
 

@@ -2,7 +2,7 @@ import { ScytaleError } from "./errors.js";
 import { perform, performInWorker, performText } from "./module.js";
 import type { Bytes } from "./platform.js";
 import type { Parameters, Signature } from "./signature.js";
-import { fromJson, type Input, type Type, toJson, type Value } from "./values.js";
+import { fromJson, type Input, listClipped, type Type, toJson, type Value } from "./values.js";
 
 /** A value for each secret argument in order, or for any of them by name. */
 export type Arguments = readonly Input[] | { readonly [name: string]: Input };
@@ -32,9 +32,14 @@ abstract class EncryptingKey {
   }
 
   /** Checks the values against the signature, and gives a ciphertext file. */
-  async encrypt(signature: Signature, values: Arguments): Promise<Bytes> {
+  async encrypt(
+    signature: Signature,
+    values: Arguments,
+    onWarning: (message: string) => void = console.warn,
+  ): Promise<Bytes> {
     const operands = nameValues(signature, values).flatMap(([name, value]) => {
       const declared = signature.arguments.find((each) => each.name === name);
+      for (const warning of listClipped(value, declared?.type, name)) onWarning(warning);
       return [name, toJson(value, declared?.type, name)];
     });
     return perform("encrypt", this.#file, signature.toBytes(), ...operands);

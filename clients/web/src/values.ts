@@ -17,6 +17,8 @@ export type Type =
       max: string;
     }
   | { kind: "float"; width: number }
+  /** A real on a grid, as a trained model takes it. One outside the range is clipped. */
+  | { kind: "quantized"; width: number; scale: number; offset: number; min: string; max: string }
   | { kind: "text" | "bytes"; capacity: number }
   | { kind: "date" }
   | { kind: "enum"; name: string; names: string[] }
@@ -72,6 +74,26 @@ export function toJson(value: Input, type: Type | undefined, name: string): stri
   return `{${fields}}`;
 }
 
+/** A warning for each part of a value that will be clipped. None quotes the value. */
+export function listClipped(value: Input, type: Type | undefined, name: string): string[] {
+  if (type?.kind === "quantized") {
+    const excess = Math.max(Number(type.min) - Number(value), Number(value) - Number(type.max));
+    const warning = `argument ${name} was clipped to its range, ${type.min} to ${type.max}`;
+    return excess > type.scale / 2 ? [warning] : [];
+  }
+  if (typeof value !== "object" || value === null) return [];
+  const isList = Array.isArray(value) || ArrayBuffer.isView(value);
+  const warnings = Object.entries(value).flatMap(([key, item], at) => {
+    const field = type?.kind === "record" && (isList ? type.fields[at]?.name : key);
+    return listClipped(
+      item,
+      memberType(type, isList ? at : key),
+      field ? `${name}.${field}` : name,
+    );
+  });
+  return [...new Set(warnings)];
+}
+
 function memberType(type: Type | undefined, key: number | string): Type | undefined {
   if (type?.kind === "array" || type?.kind === "rows") return type.element;
   if (type?.kind !== "record") return undefined;
@@ -106,6 +128,7 @@ function revive(json: Input, type: Type): Value {
     case "fixed":
       return type.width > EXACT_BITS ? (json as string) : Number(json);
     case "float":
+    case "quantized":
       return NOT_FINITE[json as string] ?? Number(json);
     case "bytes":
       return typeof json === "string"

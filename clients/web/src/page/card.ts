@@ -104,7 +104,8 @@ export class Card {
         this.#step(`Sending the server key, ${formatSize(total)}`, sent / total);
       },
     };
-    const [sent, encrypt] = await timed(() => key.encrypt(signature, values));
+    const warn = (text: string) => this.#outcome.append(element("p", { class: "error" }, text));
+    const [sent, encrypt] = await timed(() => key.encrypt(signature, values, warn));
     const [, upload] = await timed(() => this.server.uploadKey(key, options));
     this.#step("The server is computing");
     const [received, server] = await timed(() =>

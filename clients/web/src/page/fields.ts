@@ -23,10 +23,11 @@ const PRIVATE = { autocomplete: "off", autocapitalize: "off", spellcheck: "false
 export function makeField(name: string, type: Type, sharedHint?: string): Field {
   if (isScalar(type)) return scalarField(name, type, sharedHint);
   if (type.kind === "record") {
-    return group(
-      name,
-      type.fields.map((field) => makeField(field.name, field.type)),
-    );
+    const members = type.fields.map((field) => makeField(field.name, field.type));
+    const whole = group(name, members);
+    if (type.fields.every((field) => numbersIn(field.type)))
+      whole.element.addEventListener("paste", spreadPaste);
+    return whole;
   }
   if (controlsOf(type) > MOST_CONTROLS) return pastedField(name, type);
   return type.kind === "rows" ? rowsField(name, type) : arrayField(name, type, sharedHint);
@@ -79,7 +80,7 @@ function arrayField(name: string, type: List, sharedHint?: string): Field {
   return field;
 }
 
-/** A pasted list that has a number for each field of an array fills them all. */
+/** A pasted list that has a number for each field of an array or a record fills them all. */
 function spreadPaste(event: ClipboardEvent): void {
   const inputs = (event.currentTarget as HTMLElement).querySelectorAll("input");
   const items = event.clipboardData?.getData("text").match(/[^\s,[\]]+/g) ?? [];
@@ -151,7 +152,7 @@ function innermost(type: Type): Type {
 /** How many it has, if it is an array of plain numbers, and else zero. */
 function numbersIn(type: Type): number {
   if (type.kind === "array") return type.size * numbersIn(type.element);
-  return ["integer", "fixed", "float"].includes(type.kind) ? 1 : 0;
+  return ["integer", "fixed", "float", "quantized"].includes(type.kind) ? 1 : 0;
 }
 
 function nest(items: string[], type: Type): Input {

@@ -20,6 +20,8 @@ export function describe(type: Scalar): string {
       return `a whole number, ${range(type)}`;
     case "fixed":
       return `a number, ${range(type)}`;
+    case "quantized":
+      return `a number, from ${briefly(type.min)} to ${briefly(type.max)}`;
     case "float":
       return `a number, as a ${type.width}-bit float`;
     case "text":
@@ -49,6 +51,8 @@ export function accepts(type: Scalar, text: string): boolean {
         value <= Number(type.max) + rounding
       );
     }
+    case "quantized":
+      return DECIMAL.test(text);
     case "float":
       return DECIMAL.test(text) || NOT_FINITE.test(text);
     case "text":
@@ -58,6 +62,10 @@ export function accepts(type: Scalar, text: string): boolean {
     default:
       return text !== "";
   }
+}
+
+function briefly(bound: string): number {
+  return Number(Number(bound).toPrecision(6));
 }
 
 function range({ min, max, width }: Scalar & { kind: "integer" | "fixed" }): string {
