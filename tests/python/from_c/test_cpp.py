@@ -122,10 +122,25 @@ def test_a_clang_with_no_cpp_headers_gives_way_or_says_what_to_install(
         build(text)
 
 
+@pytest.mark.parametrize("sort", ["sort", "stable_sort"])
+def test_a_sort_may_have_a_secret_length(build, sort):
+    program = build(
+        f"#include <algorithm>\nvoid f({S} signed char a[7], {S} unsigned char n) {{\n"
+        f"std::{sort}(a + 1, a + 1 + n % 16); }}"
+    )
+    values = [9, 5, 7, -3, 4, 0, -8]
+    for end in range(1, 8):
+        assert simulate(program, values, end - 1) == [[9, *sorted(values[1:end]), *values[end:]]]
+    for too_long in (7, 8, 15):
+        with pytest.raises(CheckError, match=r"\(index\)"):
+            simulate(program, values, too_long)
+
+
 REPLACEMENTS = """#include <algorithm>
 #include <cassert>
 #include <cstdlib>
 #include <numeric>
+extern "C" size_t __scytale_capacity(const void *) { return 200 * sizeof(int); }
 int main() {
   for (int size = 0; size < 200; size++) {
     int a[200], b[200];
