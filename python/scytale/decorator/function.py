@@ -151,7 +151,7 @@ def _register(declared: Declared) -> None:
         _register(declared.element)
     elif isinstance(declared, RecordType):
         _register(tuple(field.type for field in declared.fields))
-        if declared.name not in (classes.TUPLE, classes.DICT, classes.STRUCTURED):
+        if not declared.is_structured and declared.cls not in (tuple, dict):
             classes.register(declared.cls)
     elif isinstance(declared, enum.EnumMeta):
         classes.register(declared)
