@@ -43,6 +43,7 @@ def convert(fitted: Any, samples: Any) -> tuple[onnx.ModelProto, Library]:
     if names and rows.names_of(samples):
         samples = rows.pick_columns(samples, names)
     count = _count_features(fitted)
+    _check_options(final_step(fitted))
     is_frame = isinstance(samples, pd.DataFrame) and hasattr(fitted, "steps") and names is not None
     try:
         with warnings.catch_warnings():
@@ -68,6 +69,36 @@ def convert(fitted: Any, samples: Any) -> tuple[onnx.ModelProto, Library]:
     has_doubles = dtype == np.float64 and bool(thresholds or before is not None)
     is_plain = before is None and not thresholds
     return model, Library(names, has_doubles, None if is_plain else prefix)
+
+
+def _check_options(final: Any) -> None:
+    """Refuses those that the converters drop, which no sample row need show."""
+    lost = None
+    if _library_of(final) == "xgboost":
+        booster = final.get_booster() if hasattr(final, "get_booster") else final
+        if "c" in (booster.feature_types or ()):
+            lost = "categorical features; encode them with a OneHotEncoder"
+    elif _library_of(final) == "lightgbm":
+        booster = getattr(final, "booster_", final)
+        dump = booster.dump_model(num_iteration=1)
+        if "sqrt" in dump.get("objective", "").split():
+            lost = "`reg_sqrt`"
+        elif booster.params.get("linear_tree"):
+            lost = "`linear_tree`"
+        elif any(list(each) != list(range(len(each))) for each in booster.pandas_categorical or ()):
+            lost = "a data frame's categories; train on their codes, `column.cat.codes`"
+    if lost:
+        raise CompileError(f"the converter of {type(final).__name__} cannot follow {lost}")
+
+
+def predict_natively(fitted: Any, samples: Any, *, as_class: bool) -> Any:
+    """What the library predicts. A bare booster gives probabilities, even for a class."""
+    if hasattr(fitted, "get_params"):
+        return fitted.predict(samples)
+    found = np.asarray(getattr(fitted, "inplace_predict", fitted.predict)(samples))
+    if not as_class:
+        return found
+    return found.argmax(axis=1) if found.ndim > 1 else np.rint(found).astype(np.int64)
 
 
 def _are_singles(samples: Any) -> bool:

@@ -50,7 +50,7 @@ class Model:
             self._graph, self._library = conversion.convert(fitted, samples)
         self._lowered, self.program = self._compile(predict)
         """An ordinary `Program`, from the features to the class, or to the scores."""
-        if hasattr(fitted, "get_params") and samples is not None:
+        if hasattr(fitted, "predict") and samples is not None:
             self._check_against(fitted)
 
     @property
@@ -123,7 +123,10 @@ class Model:
         is_whole = np.isfinite(numbers).all(axis=1) | (not lowered.is_quantized)
         if (lowered.prediction == "scores" and self._is_classifier) or not is_whole.any():
             return
-        wanted = np.asarray(fitted.predict(samples)).reshape(len(numbers), -1)[is_whole]
+        native = conversion.predict_natively(
+            fitted, samples, as_class=lowered.prediction == "class"
+        )
+        wanted = np.asarray(native).reshape(len(numbers), -1)[is_whole]
         found = lowered.evaluate(numbers[is_whole])
         if lowered.classes:
             agrees = np.array(lowered.classes)[found.astype(np.int64)] == wanted.astype(str)
