@@ -10,6 +10,8 @@ from scytale import Runner
 from scytale.frontends.python.source.annotations import parts
 
 CASES = {f"{x.name}-{language}": (x, language) for x in FAMILIES for language in x.languages}
+# These become a wide sum or a hashed table, which needs no loop.
+WHOLE = {"total", "dot_product", "membership"}
 
 
 def assert_agrees(program, function):
@@ -25,7 +27,7 @@ def test_no_cliff(case):
     family, language = CASES[case]
     programs = [family.compile(language, size) for size in family.sizes]
     assert not programs[0].report["rolled_loops"]
-    assert programs[-1].report["rolled_loops"]
+    assert programs[-1].report["rolled_loops"] or family.name in WHOLE
     points = [measure(family, *pair) for pair in zip(family.sizes, programs, strict=True)]
     for small, large in itertools.combinations(points, 2):
         assert large.cost <= MOST_RISE * small.cost, (small, large)

@@ -5,8 +5,7 @@ import json
 import pytest
 
 from clusters import POWERS, compile_lanes
-from conftest import ROOT
-from scytale import Program, compile_file
+from scytale import Program
 
 
 def test_one_core_takes_the_cost_of_all_the_work_and_its_batches(tmp_path):
@@ -35,8 +34,16 @@ def test_a_wide_circuit_scales_until_its_depth_binds(tmp_path):
     assert 1 < many.seconds / (program.report["depth"] * rotation) < 4
 
 
-def test_the_trees_of_a_large_read_are_shared_among_cores():
-    program = compile_file(ROOT / "benchmarks" / "read500_32.mlir")
+def test_the_trees_of_a_large_read_are_shared_among_cores(compile_text):
+    """The words are computed, since an argument's would be read packed."""
+    program = compile_text("""
+        func.func @read(%words: tensor<500xi32> {secret.secret}, %at: i9 {secret.secret}) -> i32 {
+          %mask = arith.constant dense<21> : tensor<500xi32>
+          %masked = arith.xori %words, %mask : tensor<500xi32>
+          %index = arith.index_castui %at : i9 to index
+          %word = tensor.extract %masked[%index] : tensor<500xi32>
+          return %word : i32
+        }""")
     assert program.predict(1).seconds / program.predict(2).seconds > 1.7
 
 

@@ -37,6 +37,14 @@ def release(tmp_path_factory):
     text, found = re.subn(r"(?m)(?<= MB) +[\d.]+ ms$", "...", page.read_text())
     assert found == 6
     page.write_text(text)
+    # These showed that floats were refused. Now they compile.
+    for name, printed in (("python.md", "104\n"), ("mlir-input.md", "")):
+        page = folder / "docs" / name
+        text, found = re.subn(
+            r"(?ms)^halve\.\w+:\d+:\d+: error: [^\n]*float.*?(?=^```)", printed, page.read_text()
+        )
+        assert found == 1
+        page.write_text(text)
     (folder / "dev").symlink_to(ROOT / "dev")
     return folder
 

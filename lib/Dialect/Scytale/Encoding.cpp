@@ -5,6 +5,7 @@
 #include "scytale/Dialect/Scytale/Attributes.h"
 
 #include "mlir/IR/Builders.h"
+#include "mlir/IR/BuiltinTypes.h"
 #include "llvm/ADT/StringExtras.h"
 
 using namespace mlir;

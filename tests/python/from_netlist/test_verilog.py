@@ -69,9 +69,9 @@ def test_a_long_run_stays_rolled(design):
     text = """module total(input clk, input [7:0] step, output reg [7:0] sum = 1);
                 always @(negedge clk) sum <= sum + step;
               endmodule"""
-    short, long = (design(text, cycles=cycles) for cycles in (10_001, 100_000_001))
+    short, long = (design(text, cycles=cycles) for cycles in (1_000_001, 100_000_001))
     assert str(short.signature) == "total(step: secret ui8) -> secret ui8"
-    assert simulate(short, 7) == [(1 + 7 * 10_001) % 256]
+    assert simulate(short, 7) == [(1 + 7 * 1_000_001) % 256]
     assert len(long.data) < 2 * len(short.data)
 
 

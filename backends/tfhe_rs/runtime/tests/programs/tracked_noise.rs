@@ -29,7 +29,7 @@ fn mover(adds: f64) -> Value {
     payload[1][1][0][5] = json!([-128.0, variance(LIMIT).log2()]);
     let result = payload[1][2][0].as_array_mut().unwrap();
     result[5] = json!([-128.0, variance(3.0).log2(), variance(5.0).log2()]);
-    result.extend([json!([]), json!(true)]);
+    result.extend([json!([]), json!([]), Value::Null, json!(true)]);
     let refreshed = json!([LOG2_UNIT, LOG2_UNIT]);
     (payload.as_array_mut().unwrap()).extend([json!([]), Value::Null, refreshed]);
     payload

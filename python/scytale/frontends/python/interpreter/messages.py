@@ -9,6 +9,7 @@ from scytale.frontends.python.interpreter import expressions
 from scytale.frontends.python.model.refusal import Failure, Refusal, TooLarge, kind_of_failure
 from scytale.frontends.python.model.symbols import ABSENT, Value
 from scytale.frontends.python.operations import constants
+from scytale.frontends.python.operations.tabulation import NeedsTable
 from scytale.support.errors import abridge
 
 _MAX_LENGTH = 400
@@ -34,7 +35,9 @@ def of_raise(cx: Context, node: ast.Raise) -> Refusal:
         raise Refusal("name the exception's class here, as in raise ValueError(...)")
     if cx.frame.is_prelude:
         kind = "value" if raised is ValueError else kind_of_failure(raised)
-        return Failure(kind, text) if kind else Refusal(text)
+        if kind:
+            return Failure(kind, text)
+        return NeedsTable(text) if raised is NeedsTable else Refusal(text)
     return Failure("raise", abridge(f"{name}: {text}" if text else name, _MAX_LENGTH))
 
 

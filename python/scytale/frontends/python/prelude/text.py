@@ -27,6 +27,7 @@ from scytale.frontends.python.operations import (
     scalars,
     sequences,
 )
+from scytale.frontends.python.operations.tabulation import NeedsTable
 from scytale.frontends.python.prelude import byte_arrays
 from scytale.frontends.python.prelude.byte_arrays import fit, masked, shifted_down, shifted_up
 from scytale.frontends.python.prelude.core import (
@@ -692,7 +693,7 @@ def _str(value: Any, encoding: str | None = None, /) -> Any:
     if type(value) is str:
         return value
     if not isinstance(value, bytes) or encoding is None:
-        raise Refusal(
+        raise NeedsTable(
             f"str() is not supported on {describe(value)}; format it once it is decrypted"
         )
     return value.decode(encoding)
