@@ -50,6 +50,8 @@ nav:
       - reference/security.md
       - reference/benchmarks.md
       - reference/benchmarks/results.md
+      - Benchmarks of whole arrays: reference/benchmarks/workloads/results.md
+      - Benchmarks of models: reference/benchmarks/models/results.md
       - Benchmark survey: reference/benchmarks/survey/results.md
       - reference/large-programs.md
       - reference/files.md

@@ -48,7 +48,7 @@ def test_the_entry(shell):
         ("x = 1\nimport missing_module\n", "bad.py:2:1: error: ModuleNotFoundError"),
         ("raise SystemExit(0)\n", "bad.py:1:1: error: SystemExit"),
         ("from scytale import Tensor\nTensor[4]\n", "bad.py:2:1: error: TypeError: a tensor's"),
-        (HEADER + define("f", "None"), "bad.py:5:12: error: "),
+        (HEADER + define("f", "None"), "bad.py:5:12: error: __add__ is not supported"),
     ],
 )
 def test_errors(shell, source, message):
