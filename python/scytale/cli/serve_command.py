@@ -1,7 +1,6 @@
 """serve programs over HTTP, with a page that calls them from a browser"""
 
 import argparse
-import importlib.util
 import re
 from collections.abc import Sequence
 from pathlib import Path
@@ -14,7 +13,8 @@ from scytale.server.program import Program
 from scytale.serving.programs import ServedProgram
 from scytale.serving.settings import MEGABYTE, Access, Limits, default_key_folder
 from scytale.support import files
-from scytale.support.errors import InputError, ScytaleError, abridge, reporting
+from scytale.support.errors import InputError, abridge, reporting
+from scytale.support.parts import require_extra
 from scytale.values.signature import Signature
 
 _ORIGIN = re.compile(r"(https?)://([a-z0-9._-]+|\[[0-9a-f:]+\])(:[0-9]{1,5})?/?")
@@ -80,9 +80,7 @@ def add_arguments(parser: Parser) -> None:
 
 
 def execute(parser: Parser, given: argparse.Namespace) -> None:
-    for package in ("aiohttp", "prometheus_client"):
-        if importlib.util.find_spec(package) is None:
-            raise ScytaleError(f"serving needs the package {package}: pip install 'scytale[serve]'")
+    require_extra("serve", "serving", "aiohttp", "prometheus_client")
     import asyncio
 
     from scytale.serving import listener

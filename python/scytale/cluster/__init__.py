@@ -3,7 +3,6 @@
 Dask is an extra of the package, so this module imports it only when it is needed.
 """
 
-import importlib.util
 import ipaddress
 import math
 import os
@@ -13,6 +12,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from typing import TYPE_CHECKING
 
 from scytale.support.errors import ScytaleError, abridge
+from scytale.support.parts import require_extra
 
 if TYPE_CHECKING:
     from distributed import Client
@@ -24,11 +24,7 @@ _TIMEOUT_VARIABLE = "SCYTALE_CLUSTER_TIMEOUT"
 
 
 def require_dask(*others: str) -> None:
-    for package in ("distributed", *others):
-        if importlib.util.find_spec(package) is None:
-            raise ScytaleError(
-                f"a cluster needs the package {package}: pip install 'scytale[cluster]'"
-            )
+    require_extra("cluster", "a cluster", "distributed", *others)
 
 
 def timeout() -> float:
