@@ -5,9 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from scytale.frontends.onnx.graph.affine import Affine, Reals, Values
+from scytale.frontends.onnx.graph.affine import Affine, Values
 from scytale.frontends.onnx.integer.features import Encoded
-from scytale.frontends.onnx.integer.layers import Samples
 from scytale.frontends.onnx.integer.quantizer import Quantizer, Scaled, Widths
 
 _WIDEST = (Widths(12, 12, 10), Widths(16, 16, 14))
@@ -41,10 +40,6 @@ class Network:
     output: Scaled
     widths: Widths
     fidelity: Fidelity | None
-
-    def run(self, rows: Reals) -> Reals:
-        """Just what the compiled program gives."""
-        return self.output.reals(Samples(rows))
 
 
 def build(
