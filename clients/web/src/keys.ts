@@ -2,7 +2,7 @@ import { ScytaleError } from "./errors.js";
 import { perform, performInWorker, performText } from "./module.js";
 import type { Bytes } from "./platform.js";
 import type { Parameters, Signature } from "./signature.js";
-import { fromJson, type Input, listClipped, type Type, toJson, type Value } from "./values.js";
+import { fromJson, type Input, type Type, toJson, type Value } from "./values.js";
 
 /** A value for each secret argument in order, or for any of them by name. */
 export type Arguments = readonly Input[] | { readonly [name: string]: Input };
@@ -39,10 +39,13 @@ abstract class EncryptingKey {
   ): Promise<Bytes> {
     const operands = nameValues(signature, values).flatMap(([name, value]) => {
       const declared = signature.arguments.find((each) => each.name === name);
-      for (const warning of listClipped(value, declared?.type, name)) onWarning(warning);
       return [name, toJson(value, declared?.type, name)];
     });
-    return perform("encrypt", this.#file, signature.toBytes(), ...operands);
+    const reply = await perform("encrypt", this.#file, signature.toBytes(), ...operands);
+    const end = reply.indexOf("\n".charCodeAt(0));
+    const warnings: string[] = JSON.parse(new TextDecoder().decode(reply.subarray(0, end)));
+    for (const warning of warnings) onWarning(warning);
+    return reply.slice(end + 1);
   }
 }
 

@@ -74,26 +74,6 @@ export function toJson(value: Input, type: Type | undefined, name: string): stri
   return `{${fields}}`;
 }
 
-/** A warning for each part of a value that will be clipped. None quotes the value. */
-export function listClipped(value: Input, type: Type | undefined, name: string): string[] {
-  if (type?.kind === "quantized") {
-    const excess = Math.max(Number(type.min) - Number(value), Number(value) - Number(type.max));
-    const warning = `argument ${name} was clipped to its range, ${type.min} to ${type.max}`;
-    return excess > type.scale / 2 ? [warning] : [];
-  }
-  if (typeof value !== "object" || value === null) return [];
-  const isList = Array.isArray(value) || ArrayBuffer.isView(value);
-  const warnings = Object.entries(value).flatMap(([key, item], at) => {
-    const field = type?.kind === "record" && (isList ? type.fields[at]?.name : key);
-    return listClipped(
-      item,
-      memberType(type, isList ? at : key),
-      field ? `${name}.${field}` : name,
-    );
-  });
-  return [...new Set(warnings)];
-}
-
 function memberType(type: Type | undefined, key: number | string): Type | undefined {
   if (type?.kind === "array" || type?.kind === "rows") return type.element;
   if (type?.kind !== "record") return undefined;

@@ -56,7 +56,7 @@ impl Type {
             .piece(depth)
             .ok_or_else(|| misuse("there are too many indices"))?;
         let (ports, warnings) = piece
-            .encode_with_warnings(name, &Object(value, spelling))
+            .encode(name, &Object(value, spelling))
             .map_err(to_python)?;
         let export = |port: &Vec<_>| port.iter().map(|each| export_integer(py, each)).collect();
         Ok((ports.iter().map(export).collect::<PyResult<_>>()?, warnings))

@@ -33,7 +33,8 @@ fn dispatch(operands: &[&[u8]]) -> Result<FileBytes> {
     }
 }
 
-/// `pairs` alternate between an argument's name and its value in JSON.
+/// `pairs` alternate between an argument's name and its value in JSON. The reply is a line
+/// with the warnings, in JSON, and then the ciphertext file.
 fn encrypt(key: &dyn Encryptor, signature: &[u8], pairs: &[&[u8]]) -> Result<FileBytes> {
     let parse =
         |[name, value]: &[&[u8]; 2]| Ok((text(name)?.to_owned(), Json::parse(text(value)?)?));
@@ -41,7 +42,10 @@ fn encrypt(key: &dyn Encryptor, signature: &[u8], pairs: &[&[u8]]) -> Result<Fil
     let pairs = pairs.collect::<Result<Vec<_>>>()?;
     let arguments: Vec<_> = pairs.iter().map(|(name, json)| (&name[..], json)).collect();
     let interface = Interface::from_bytes(signature)?;
-    interface.encrypt_values(key, &arguments)?.to_bytes()
+    let (bundle, warnings) = interface.encrypt_values(key, &arguments)?;
+    let mut lines = reply(format!("{}\n", json!(warnings)));
+    lines.extend_from_slice(&bundle.to_bytes()?);
+    Ok(lines)
 }
 
 /// Each value's JSON goes as a string, since JavaScript's parser would round its numbers.

@@ -80,7 +80,7 @@ impl<const I: u32, const F: u32, const SIGNED: bool> Fixed<I, F, SIGNED> {
         } else {
             Signedness::Unsigned
         };
-        let mut ports = Type::Fixed(I + F, signedness, F).encode("value", &value)?;
+        let (mut ports, _) = Type::Fixed(I + F, signedness, F).encode("value", &value)?;
         Ok(Self(ports.remove(0).remove(0)))
     }
 }

@@ -9,21 +9,24 @@ use crate::{Bundle, ClientKey, Declaration, Encryptor, Error, Int, Interface, Pa
 impl Interface {
     /// Encrypts secret arguments, all or some, each after its name. Of a record it takes
     /// the secret fields, and of a table only the rows in use.
+    ///
+    /// Also gives a warning, for the user, about each quantized real that was clipped.
     pub fn encrypt_values(
         &self,
         key: &dyn Encryptor,
         arguments: &[(&str, impl Given)],
-    ) -> Result<Bundle> {
+    ) -> Result<(Bundle, Vec<String>)> {
         let ports = self.signature.client_ports();
         let declarations = Declaration::group(&ports);
-        let mut parts = Vec::new();
+        let (mut parts, mut warnings) = (Vec::new(), Vec::new());
         for (name, value) in arguments {
             let Some(declaration) = declarations.iter().find(|each| each.name == *name) else {
                 let (program, name) = (&self.signature.name, label(name, &[]));
                 let message = format!("{program} has no secret argument {name}");
                 return Err(Error::Argument(message));
             };
-            let encoded = declaration.ty.encode(name, value)?;
+            let (encoded, clipped) = declaration.ty.encode(name, value)?;
+            warnings.extend(clipped);
             let mut rows = None;
             for (port, mut elements) in declaration.ports.iter().zip(encoded) {
                 if !port.secret {
@@ -38,7 +41,7 @@ impl Interface {
             }
         }
         let parts = parts.iter().map(|(name, ints)| (*name, &[][..], &ints[..]));
-        self.encrypt(key, &parts.collect::<Vec<_>>())
+        Ok((self.encrypt(key, &parts.collect::<Vec<_>>())?, warnings))
     }
 }
 

@@ -22,13 +22,10 @@ impl Type {
     /// Checks the shape and the ranges of the argument `name`, and gives each port's
     /// elements. [`Int::from_signed`](crate::Int::from_signed) makes the bits of one.
     /// The unused rows of a table are zeros.
-    pub fn encode(&self, name: &str, value: &impl Given) -> Result<Vec<Vec<BigInt>>> {
-        Ok(self.encode_with_warnings(name, value)?.0)
-    }
-
-    /// As [`Self::encode`], with a warning for each port in which a number was clipped to
-    /// the range of its [`Grid`].
-    pub fn encode_with_warnings(
+    ///
+    /// Also gives a warning for each port in which a number was clipped to the range of its
+    /// [`Grid`].
+    pub fn encode(
         &self,
         name: &str,
         value: &impl Given,

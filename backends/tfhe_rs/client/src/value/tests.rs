@@ -3,7 +3,7 @@ use crate::{Declaration, Encoding, Port, Step, Type};
 
 fn round_trip(ty: &Type, text: &str) -> Result<String, String> {
     let run = || {
-        let ports = ty.encode("x", &&Json::parse(text)?)?;
+        let (ports, _) = ty.encode("x", &&Json::parse(text)?)?;
         let mut ports: Vec<_> = ports.into_iter().map(Vec::into_iter).collect();
         ty.decode("x", &mut ports, false)
     };
