@@ -62,12 +62,11 @@ persistent_methods!(ClientKey {
     #[staticmethod]
     #[pyo3(signature = (parameters, allow_insecure = false))]
     fn generate(py: Python<'_>, parameters: &Parameters, allow_insecure: bool) -> PyResult<Self> {
-        let generate = if allow_insecure {
-            runtime::ClientKey::generate_insecure
-        } else {
-            runtime::ClientKey::generate
-        };
-        let key = py.detach(|| generate(&parameters.0));
+        if !allow_insecure && let Err(weakness) = parameters.0.check_security() {
+            let remedy = "for tests only, --allow-insecure-parameters accepts it";
+            return Err(Error::new_err(format!("{weakness} ({remedy})")));
+        }
+        let key = py.detach(|| runtime::ClientKey::generate_insecure(&parameters.0));
         key.map(Self).map_err(to_python)
     }
 

@@ -24,8 +24,7 @@ pub enum ParameterError {
     /// A noise width gives less than 128 bits of security.
     #[error(
         "insecure parameter set: {key} is {std_dev:e}, but 128-bit security in dimension \
-         {dimension} needs at least {minimum:.4e} (for tests only, --allow-insecure-parameters \
-         accepts it)"
+         {dimension} needs at least {minimum:.4e}"
     )]
     Insecure {
         /// The key, as the file spells it.
