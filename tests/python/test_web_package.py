@@ -123,6 +123,7 @@ def test_bad_values_and_files_name_their_cause(home):
         }
         await assert.rejects(ClientKey.fromBytes(read("client.key").subarray(0, -1)), /truncated/);
         await assert.rejects(Signature.fromBytes(read("client.key")), /this is a client key file/);
+        await assert.rejects(key.serverKey(AbortSignal.timeout(1)), { name: "TimeoutError" });
         const special = await key.encrypt(signature, { glucose: -Infinity });
         assert.deepEqual(await key.decrypt(special), [-Infinity]);
         """,
@@ -144,13 +145,22 @@ def test_it_calls_a_server_and_refuses_weak_parameters(home, subtract_program):
             const shares = [];
             const options = {{ onUpload: (sent, total) => shares.push(sent / total) }};
             const calls = [{{ bids: [310, 900, 41, 750] }}, [[1, 2, 3, 4]]];
+            // The first to upload gives up, and those that waited for it carry on.
+            const quitter = new AbortController();
+            const quitting = {{ signal: quitter.signal, onUpload: () => quitter.abort() }};
+            options.serverKey = quitting.serverKey = await key.serverKey();
+            const quit = assert.rejects(server.uploadKey(key, quitting), {{ name: "AbortError" }});
             assert.deepEqual(
               await Promise.all(calls.map((each) => server.call(key, "auction", each, options))),
               [[1, 750], [-1, 100]],
             );
+            await quit;
             assert.ok(shares.length > 10 && shares.at(-1) === 1);
             const isCheck = (error) => error instanceof CheckError && error.kind === "assertion";
             await assert.rejects(server.call(key, "sure", [false]), isCheck);
+            // The server refuses this before it has all come.
+            const huge = server.evaluate(key, "sure", new Uint8Array(30e6));
+            await assert.rejects(huge, {{ code: "too_large" }});
             await assert.rejects(server.call(key, "weak", [1, 2]), /128/);
             await assert.rejects(ClientKey.generate(read("weak.json", "utf8")), /128/);
             """,
@@ -158,4 +168,4 @@ def test_it_calls_a_server_and_refuses_weak_parameters(home, subtract_program):
         # The command has the same credential, and so finds the key.
         call = ["call", server.url, "sure", "1", "--keys", ".", "--token-file", "token"]
         assert home.succeeds(*call) == "1\n"
-        assert [each["outcome"] for each in server.events("upload")] == ["ok"]
+        assert [each["outcome"] for each in server.events("upload")].count("ok") == 1

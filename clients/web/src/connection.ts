@@ -2,7 +2,14 @@
 
 import { ScytaleError, ServerError } from "./errors.js";
 import type { Arguments, ClientKey } from "./keys.js";
-import { type Bytes, type Progress, type Reply, type Request, send } from "./platform.js";
+import {
+  type Bytes,
+  type Progress,
+  type Reply,
+  type Request,
+  send,
+  unlessAborted,
+} from "./platform.js";
 import { Signature } from "./signature.js";
 import type { Value } from "./values.js";
 
@@ -101,15 +108,19 @@ export class Connection {
   async uploadKey(key: ClientKey, options: UploadOptions = {}): Promise<void> {
     const headers = await this.#asOwner(key);
     const name = headers[CREDENTIAL_HEADER];
+    const { serverKey, signal } = options;
     const start = async () => {
-      const { signal } = options;
       if (await unless("no_key", this.#request("GET", "/key", { headers, signal }))) return;
-      if (!options.serverKey) options.onKeygen?.();
-      const body = options.serverKey ? new Uint8Array(options.serverKey) : await key.serverKey();
+      if (!serverKey) options.onKeygen?.();
+      const body = serverKey ? new Uint8Array(serverKey) : await key.serverKey(signal);
       const request = { headers, body, signal, progress: options.onUpload };
       await unless("key_exists", this.#request("PUT", "/key", request));
     };
-    const upload = this.#uploads.get(name) ?? start().finally(() => this.#uploads.delete(name));
+    // Another call's upload may be aborted, and must not take this call with it.
+    while (this.#uploads.has(name)) {
+      await unlessAborted(Promise.allSettled([this.#uploads.get(name)]), signal);
+    }
+    const upload = start().finally(() => this.#uploads.delete(name));
     this.#uploads.set(name, upload);
     return upload;
   }
@@ -143,7 +154,8 @@ export class Connection {
         ? PASSING_STATUSES.includes(failure.status)
         : this.#hasAnswered;
       if (!mayPass || attempt >= this.#retries) throw failure;
-      await pause(Math.min(FIRST_PAUSE_MS * 2 ** attempt, LONGEST_PAUSE_MS), more.signal);
+      const pause = Math.min(FIRST_PAUSE_MS * 2 ** attempt, LONGEST_PAUSE_MS);
+      await unlessAborted(new Promise((resolve) => setTimeout(resolve, pause)), more.signal);
     }
   }
 }
@@ -175,12 +187,4 @@ async function unless(code: string, reply: Promise<Bytes>): Promise<Bytes | unde
     if (error instanceof ServerError && error.code === code) return undefined;
     throw error;
   }
-}
-
-/** Ends early on the signal, which then fails the next request. */
-function pause(milliseconds: number, signal?: AbortSignal): Promise<unknown> {
-  return new Promise((resolve) => {
-    setTimeout(resolve, milliseconds);
-    signal?.addEventListener("abort", resolve, { once: true });
-  });
 }

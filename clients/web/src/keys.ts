@@ -71,8 +71,8 @@ export class ClientKey extends EncryptingKey {
   }
 
   /** Makes the file of a server key, in a worker. That takes seconds. */
-  serverKey(): Promise<Bytes> {
-    return performInWorker("server_key", this.toBytes());
+  serverKey(signal?: AbortSignal): Promise<Bytes> {
+    return performInWorker(["server_key", this.toBytes()], signal);
   }
 
   async publicKey(): Promise<PublicKey> {

@@ -34,8 +34,9 @@ export async function perform(...operands: Operands): Promise<Bytes> {
 }
 
 /** For what takes seconds. Its memory goes with the worker. */
-export async function performInWorker(...operands: Operands): Promise<Bytes> {
-  return unwrap(await askWorker<Outcome>({ module: await compile(), operands } satisfies Job));
+export async function performInWorker(operands: Operands, signal?: AbortSignal): Promise<Bytes> {
+  const job: Job = { module: await compile(), operands };
+  return unwrap(await askWorker<Outcome>(job, signal));
 }
 
 export async function performText(...operands: Operands): Promise<string> {

@@ -32,24 +32,36 @@ export async function readModule(): Promise<Bytes> {
   return new Uint8Array(await reply.arrayBuffer());
 }
 
+/** Settles as `work` does, or as soon as the signal aborts. */
+export function unlessAborted<T>(work: Promise<T>, signal?: AbortSignal): Promise<T> {
+  return new Promise((resolve, reject) => {
+    const abort = () => reject(signal?.reason);
+    work.then(resolve, reject).finally(() => signal?.removeEventListener("abort", abort));
+    if (signal?.aborted) abort();
+    signal?.addEventListener("abort", abort, { once: true });
+  });
+}
+
 /** Starts `worker.js`, sends it one message, and ends it after its reply. */
-export async function askWorker<T>(message: unknown): Promise<T> {
+export async function askWorker<T>(message: unknown, signal?: AbortSignal): Promise<T> {
   if (isNode) {
     const threads = await import("node:worker_threads");
     // The process's own flags, such as `--input-type`, may not suit a worker.
     const worker = new threads.Worker(new URL("./worker.js", import.meta.url), { execArgv: [] });
-    return new Promise<T>((resolve, reject) => {
+    const reply = new Promise<T>((resolve, reject) => {
       worker.once("message", resolve).once("error", reject).postMessage(message);
-    }).finally(() => worker.terminate());
+    });
+    return unlessAborted(reply, signal).finally(() => worker.terminate());
   }
   const worker = new Worker(new URL("./worker.js", import.meta.url), { type: "module" });
-  return new Promise<T>((resolve, reject) => {
+  const reply = new Promise<T>((resolve, reject) => {
     worker.onmessage = (event) => resolve(event.data);
     worker.onerror = (event) => {
       reject(new ScytaleError(event.message ?? "a worker could not start", "environment"));
     };
     worker.postMessage(message);
-  }).finally(() => worker.terminate());
+  });
+  return unlessAborted(reply, signal).finally(() => worker.terminate());
 }
 
 /** The worker's side of `askWorker`. */
@@ -64,31 +76,40 @@ export async function answerParent<T>(answer: (message: T) => Promise<unknown>):
 
 /** Rejects only if no reply comes. */
 export async function send(request: Request): Promise<Reply> {
-  const { method, url, body, progress, signal } = request;
-  // In a browser, `fetch` says nothing of an upload's progress.
-  if (body && progress && !isNode) return sendWithProgress(request, progress);
-  const streaming = body &&
-    progress && {
-      body: countedStream(body, progress),
-      duplex: "half",
-      headers: { ...request.headers, "Content-Length": `${body.length}` },
-    };
+  if (isNode) return sendFromNode(request);
+  const { method, url, headers, body, progress, signal } = request;
+  // `fetch` says nothing of an upload's progress.
+  if (body && progress) return sendWithProgress(request, progress);
   // The credential is for this host alone, so a redirect is not followed.
-  const options = { method, headers: request.headers, body, signal, redirect: "error" as const };
-  const reply = await fetch(url, { ...options, ...streaming });
+  const reply = await fetch(url, { method, headers, body, signal, redirect: "error" });
   return { status: reply.status, body: new Uint8Array(await reply.arrayBuffer()) };
 }
 
-function countedStream(body: Bytes, progress: Progress): ReadableStream<Bytes> {
-  let sent = 0;
-  return new ReadableStream({
-    pull(controller) {
-      const chunk = body.subarray(sent, sent + CHUNK_BYTES);
-      sent += chunk.length;
-      controller.enqueue(chunk);
-      progress(sent, body.length);
-      if (sent === body.length) controller.close();
-    },
+/** Node's `fetch` gives up on a reply after five minutes, and a call may take longer. */
+async function sendFromNode(request: Request): Promise<Reply> {
+  const { method, url, body = new Uint8Array(), progress, signal } = request;
+  const http = url.startsWith("https:") ? await import("node:https") : await import("node:http");
+  const headers = { ...request.headers, "Content-Length": `${body.length}` };
+  return new Promise((resolve, reject) => {
+    const exchange = http.request(url, { method, headers, signal }, (reply) => {
+      reply.toArray().then((chunks) => {
+        resolve({ status: reply.statusCode ?? 0, body: new Uint8Array(Buffer.concat(chunks)) });
+        // A refusal may come before the whole body has gone.
+        if (!exchange.writableEnded) exchange.destroy();
+      }, reject);
+    });
+    exchange.on("error", reject);
+    const sendFrom = (start: number) => {
+      const end = Math.min(start + CHUNK_BYTES, body.length);
+      if (start === end) exchange.end();
+      else
+        exchange.write(body.subarray(start, end), (error) => {
+          if (error) return;
+          progress?.(end, body.length);
+          sendFrom(end);
+        });
+    };
+    sendFrom(0);
   });
 }
 

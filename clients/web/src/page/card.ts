@@ -106,6 +106,7 @@ export class Card {
     };
     const warn = (text: string) => this.#outcome.append(element("p", { class: "error" }, text));
     const [sent, encrypt] = await timed(() => key.encrypt(signature, values, warn));
+    this.#step("Waiting for the server to have your server key");
     const [, upload] = await timed(() => this.server.uploadKey(key, options));
     this.#step("The server is computing");
     const [received, server] = await timed(() =>
