@@ -1,12 +1,13 @@
 """Compares a server's throughput under many users, on loopback, with the executor's alone.
 
-Each user has a key of their own, and sends another call whenever one returns. The executor gets
-the same calls under one key that is already expanded, in full batches. Every result is checked.
+Each user has a key of their own, and sends another call whenever one returns. The executor gets the
+same calls in two ways: in batches as large as the users', under a key for each thread, and in full
+batches under one key. Its keys are already expanded. Every result is checked, and so is the peak
+memory against the budget.
 """
 
 import argparse
 import itertools
-import math
 import operator
 import os
 import random
@@ -15,11 +16,11 @@ import statistics
 import subprocess
 import sys
 import time
+import urllib.request
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from dataclasses import astuple, dataclass, replace
-from functools import partial
+from dataclasses import astuple, dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -29,12 +30,14 @@ from benchmarks.benchmark import Benchmark
 from benchmarks.harness.results import BenchError, processor_name
 from benchmarks.operations import OPERATIONS
 from devtools.process import core_count, say
-from scytale import Ciphertexts, ClientKey, Evaluator, Program, _runtime
+from scytale import Ciphertexts, ClientKey, Evaluator, Program
 from scytale.server.batches import rows_per_batch
 from scytale.server.program import Call
 from scytale.serving.settings import MEGABYTE
 
 _BENCHMARKS = {each.name: each for each in (*OPERATIONS, *APPLICATIONS)}
+# On the default set, these hold the keys of all 20 users, and of a quarter of them.
+_BUDGETS_MB = (5800, 1700)
 
 
 class User:
@@ -58,32 +61,48 @@ class Rate:
     def __add__(self, other: "Rate") -> "Rate":
         return Rate(*map(operator.add, astuple(self), astuple(other)))
 
+    def describe_share(self, whole: "Rate") -> str:
+        by_clock = self.calls / self.seconds * whole.seconds / whole.calls
+        by_cpu = self.calls / self.cpu_seconds * whole.cpu_seconds / whole.calls
+        return f"{by_clock:.0%} ({by_cpu:.0%})"
+
 
 @dataclass(frozen=True)
 class Load:
     rate: Rate
     latencies: list[float]
     peak_bytes: int
+    loaded_keys: int
 
 
-def time_executor(program: Program, user: User, threads: int, seconds: float) -> Rate:
-    evaluator = Evaluator(user.key.server_key(), threads=threads)
-    batch: list[Call] = [([user.arguments], [])] * rows_per_batch(program, threads)
-    rate = Rate(0, 0, 0)
-    while evaluator.native.evaluate_seconds < seconds:
-        start = time.process_time()
-        outcomes = list(program.evaluate_calls(evaluator, batch))
-        rate += Rate(len(batch), 0, time.process_time() - start)
-        for results in outcomes:
-            user.check(results)
-    return replace(rate, seconds=evaluator.native.evaluate_seconds)
+def time_executor(
+    program: Program, users: Sequence[User], threads: int, calls: int, seconds: float
+) -> Rate:
+    """Each user has so many threads, and evaluates so many calls at a time."""
+
+    def keep_evaluating(user: User, evaluator: Evaluator) -> tuple[int, float]:
+        batch: list[Call] = [([user.arguments], [])] * calls
+        done = 0
+        while evaluator.native.evaluate_seconds < seconds:
+            for results in program.evaluate_calls(evaluator, batch):
+                user.check(results)
+                done += 1
+        return done, evaluator.native.evaluate_seconds
+
+    evaluators = [Evaluator(user.key.server_key(), threads=threads) for user in users]
+    for evaluator in evaluators:
+        evaluator.report()  # expands its key
+    start = time.process_time()
+    with ThreadPoolExecutor(len(users)) as pool:
+        counts, times = zip(*pool.map(keep_evaluating, users, evaluators), strict=True)
+    return Rate(sum(counts), statistics.mean(times), time.process_time() - start)
 
 
 @contextmanager
 def _server(file: Path, threads: int, budget_mb: int) -> Iterator[tuple[str, int]]:
     """Yields its URL and its process's id."""
     command = [sys.executable, "-m", "scytale", "serve", str(file), "--port=0"]
-    command += [f"--key-dir={file.with_name('keys')}", f"--key-memory-mb={budget_mb}"]
+    command += [f"--key-dir={file.with_name('keys')}", f"--memory-mb={budget_mb}"]
     with (
         file.with_suffix(".log").open("w") as log,
         subprocess.Popen(
@@ -123,7 +142,11 @@ def time_server(
             latencies = list(itertools.chain(*each))
         rate = Rate(len(latencies), time.monotonic() - start, _cpu_seconds(pid) - cpu_start)
         (peak_kib,) = re.findall(r"VmHWM:\s*(\d+)", Path(f"/proc/{pid}/status").read_text())
-    return Load(rate, latencies, int(peak_kib) << 10)
+        with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(
+            f"{url}/metrics"
+        ) as metrics:
+            (keys,) = re.findall(rb"(?m)^scytale_loaded_keys (\d+)", metrics.read())
+    return Load(rate, latencies, int(peak_kib) << 10, int(keys))
 
 
 def _cpu_seconds(pid: int) -> float:
@@ -136,31 +159,40 @@ def _compare(given: argparse.Namespace, folder: Path) -> None:
     program = scytale.compile_file(benchmark.source, benchmark.options)
     program.save(file)
     users = [User(benchmark, program) for _ in range(given.users)]
-    _, key_bytes = _runtime.server_key_bytes(program.parameters)
-    time_alone = partial(time_executor, program, users[0], given.threads, given.seconds / 4)
+    threads, seconds = given.threads, given.seconds / 6
+
+    def time_alone(at_once: int) -> tuple[Rate, Rate]:
+        apart = min(threads, len(users))
+        return (
+            time_executor(program, users[:apart], threads // apart, at_once, seconds),
+            time_executor(program, users[:1], threads, rows_per_batch(program, threads), seconds),
+        )
 
     processor = processor_name(Path("/proc/cpuinfo").read_text())
-    print(f"{given.users} users of {given.program}, on {given.threads} threads of {processor}\n")
+    print(f"{given.users} users of {given.program}, on {threads} threads of {processor}.")
+    print("Shares are by the clock, and in brackets by CPU time.\n")
     print(
-        "| Calls at once, a user | Keys that fit | Budget | Peak memory | Calls a second "
-        "| The executor's | Share | By CPU time | Median call | Slowest |\n" + "|---" * 10 + "|"
+        "| Calls at once, a user | Budget, MB | Peak, MB | Keys in memory | Calls a second "
+        "| Of the executor's on such batches | On full batches | Median call | Slowest |\n"
+        + "|--:" * 9
+        + "|"
     )
-    # The executor is timed on either side of each run, since a core's speed drifts.
-    after = time_alone()
-    budgets = given.keys or (given.users, math.ceil(given.users / 4))
-    for at_once, keys in itertools.product(given.at_once or (8, 1), budgets):
-        budget_mb = math.ceil(keys * key_bytes / MEGABYTE)
-        load = time_server(file, users, given, budget_mb, at_once)
-        before, after = after, time_alone()
-        served, alone = load.rate, before + after
-        ours, theirs = served.calls / served.seconds, alone.calls / alone.seconds
-        by_cpu = served.calls / served.cpu_seconds * alone.cpu_seconds / alone.calls
-        print(
-            f"| {at_once} | {keys} | {budget_mb:,} MB | {load.peak_bytes / MEGABYTE:,.0f} MB "
-            f"| {ours:.2f} | {theirs:.2f} | {ours / theirs:.0%} | {by_cpu:.0%} "
-            f"| {statistics.median(load.latencies):.1f} s | {max(load.latencies):.1f} s |",
-            flush=True,
-        )
+    for at_once in given.at_once or (8, 1):
+        # The executor is timed on either side of each run, since a core's speed drifts.
+        after = time_alone(at_once)
+        for budget_mb in given.memory_mb or _BUDGETS_MB:
+            load = time_server(file, users, given, budget_mb, at_once)
+            before, after = after, time_alone(at_once)
+            alike, full = map(load.rate.describe_share, map(operator.add, before, after))
+            print(
+                f"| {at_once} | {budget_mb:,} | {load.peak_bytes / MEGABYTE:,.0f} "
+                f"| {load.loaded_keys} | {load.rate.calls / load.rate.seconds:.1f} | {alike} "
+                f"| {full} | {statistics.median(load.latencies):.1f} s "
+                f"| {max(load.latencies):.1f} s |",
+                flush=True,
+            )
+            if load.peak_bytes > budget_mb * MEGABYTE:
+                raise BenchError("the server took more memory than its budget")
 
 
 def main(arguments: list[str]) -> int:
@@ -171,11 +203,11 @@ def main(arguments: list[str]) -> int:
     add("--threads", metavar="N", type=int, default=core_count(), help="default: %(default)s")
     add("--seconds", type=float, default=60, help="of each run (%(default)s)")
     add(
-        "--keys",
+        "--memory-mb",
         metavar="N",
         type=int,
         action="append",
-        help="a run whose budget holds so many keys; by default one for all, one for a quarter",
+        help=f"runs with this budget; by default {' and '.join(map(str, _BUDGETS_MB))}",
     )
     add(
         "--at-once",
@@ -185,7 +217,7 @@ def main(arguments: list[str]) -> int:
         help="runs in which each user keeps so many calls at the server; by default 8, and 1",
     )
     given = parser.parse_args(arguments)
-    numbers = [given.users, given.threads, given.seconds, *(given.keys or ())]
+    numbers = [given.users, given.threads, given.seconds, *(given.memory_mb or ())]
     if min(*numbers, *(given.at_once or ())) <= 0:
         parser.error("every number must be positive")
     try:

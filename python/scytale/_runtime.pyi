@@ -532,8 +532,12 @@ class Evaluator:
         *,
         sanitize: bool = False,
         cores: Cores | None = None,
+        memory: tuple[int, int] | None = None,
     ) -> Evaluator:
-        """`threads` defaults to every core, and to one for a simulation."""
+        """`threads` defaults to every core, and to one for a simulation.
+
+        `memory` caps the bytes of a run's lookahead, and those of its kept selectors.
+        """
 
     def evaluate(
         self,

@@ -270,12 +270,20 @@ def test_openapi_describes_every_route_and_refusal(server, subtract_program, tmp
         (["keys/auction.scy"], "two programs would be called 'auction'"),
         (["--host", "0.0.0.0"], "beyond loopback, so clients must send a token"),
         (["--token-file", "/dev/null"], "expected a token"),
-        (["--arg", "reserve=1", "--key-memory-mb", "100"], "raise --key-memory-mb"),
+        (["--arg", "reserve=1", "--memory-mb", "300"], "one call of auction; raise --memory-mb to"),
         (["--arg", "reserve=1", "--tls-cert", "auction.scy"], "a certificate and its private key"),
     ],
 )
 def test_it_refuses_to_start(home, arguments, message):
     assert message in home.fails("serve", "auction.scy", *arguments, "--port", "0")
+
+
+def test_a_program_may_have_any_files_name(shell, subtract_program):
+    name = "tötal {v1.2} 50%+#?"
+    with serving(shell, shell.write(f"{name}.scy", subtract_program.read_bytes())) as server:
+        connection = scytale.connect(server.url, client_key())
+        assert connection.programs() == [name]
+        assert connection.call(name, 5, 3) == 2
 
 
 def test_a_port_in_use_is_named(server, home, subtract_program):
@@ -321,8 +329,9 @@ def test_a_client_refuses_weak_parameters_even_with_a_key_for_them(shell, subtra
     key = ClientKey.generate(shell.folder / "weak.json", allow_insecure_parameters=True)
     with serving(shell, "weak.scy") as server, scytale.connect(server.url, key) as connection:
         for attempt in (lambda: connection.call("weak", 1, 2), connection.upload_key):
-            with pytest.raises(InputError, match="128"):
+            with pytest.raises(InputError, match="128") as raised:
                 attempt()
+            assert "--allow" not in str(raised.value)
         assert server.events("upload") == server.events("call") == []
         assert "every client will refuse it" in server.log()
 

@@ -63,7 +63,7 @@ def add_arguments(parser: Parser) -> None:
     )
     for flag, default, meaning in (
         ("--key-disk-mb", limits.key_disk // MEGABYTE, "the disk that keys may fill"),
-        ("--key-memory-mb", limits.key_memory // MEGABYTE, "the memory that keys may fill"),
+        ("--memory-mb", limits.memory // MEGABYTE, "the memory that the whole server may use"),
         ("--call-mb", limits.call_bytes // MEGABYTE, "the size of a call's encrypted arguments"),
         ("--queue", limits.queue, "the calls that may be waiting or running"),
         ("--threads", limits.threads, "the threads that compute, for all calls together"),
@@ -88,13 +88,12 @@ def execute(parser: Parser, given: argparse.Namespace) -> None:
 
     access = _access(parser, given)
     programs = _load_programs(parser, given.files, given.arg)
-    limits = _limits(given, programs)
 
     def announce(url: str) -> None:
         names = ", ".join(program.name for program in programs)
         print(f"Serving {names} at {url}", flush=True)
 
-    api = Api(programs, access, limits, given.key_dir, sanitize=given.sanitize)
+    api = Api(programs, access, _limits(given), given.key_dir, sanitize=given.sanitize)
     asyncio.run(listener.serve(api, access, announce))
 
 
@@ -125,20 +124,15 @@ def _access(parser: Parser, given: argparse.Namespace) -> Access:
     return Access(given.host.strip("[]"), given.port, token, origins, given.tls_cert, given.tls_key)
 
 
-def _limits(given: argparse.Namespace, programs: Sequence[ServedProgram]) -> Limits:
-    limits = Limits(
+def _limits(given: argparse.Namespace) -> Limits:
+    return Limits(
         threads=given.threads,
-        key_memory=given.key_memory_mb * MEGABYTE,
+        memory=given.memory_mb * MEGABYTE,
         key_disk=given.key_disk_mb * MEGABYTE,
         queue=given.queue,
         call_bytes=given.call_mb * MEGABYTE,
         deadline=given.deadline,
     )
-    for each in programs:
-        if each.key_memory > limits.key_memory:
-            needed = -(-each.key_memory // MEGABYTE)
-            raise InputError(f"one key for {each.name} takes {needed} MB; raise --key-memory-mb")
-    return limits
 
 
 def _load_programs(

@@ -2,6 +2,7 @@
 
 import ipaddress
 import re
+import socket
 from pathlib import Path
 
 from scytale.support import files
@@ -9,6 +10,13 @@ from scytale.support.errors import InputError, reporting
 
 CREDENTIAL_HEADER = "Scytale-Credential"
 FILE_TYPE = "application/octet-stream"
+# A long call is silent. Probes keep routers from forgetting it, and find a peer that is gone.
+SOCKET_OPTIONS = [
+    (socket.IPPROTO_TCP, socket.TCP_NODELAY, 1),
+    (socket.SOL_SOCKET, socket.SO_KEEPALIVE, 1),
+    (socket.IPPROTO_TCP, socket.TCP_KEEPIDLE, 20),
+    (socket.IPPROTO_TCP, socket.TCP_KEEPINTVL, 5),
+]
 
 
 def is_loopback(host: str) -> bool:

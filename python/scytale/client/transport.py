@@ -6,11 +6,12 @@ import urllib.request
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 import urllib3
 from urllib3 import exceptions
 
-from scytale.client.protocol import FILE_TYPE, check_token, is_loopback
+from scytale.client.protocol import FILE_TYPE, SOCKET_OPTIONS, check_token, is_loopback
 from scytale.support.errors import InputError, ServerError, abridge, reporting
 
 Progress = Callable[[int, int], object]
@@ -38,15 +39,17 @@ class Transport:
         if ca_file is not None:
             with reporting(ca_file):
                 Path(ca_file).open().close()
-        authorities = None if ca_file is None else str(ca_file)
+        options: dict[str, Any] = {
+            "ca_certs": None if ca_file is None else str(ca_file),
+            "maxsize": _IDLE_CONNECTIONS,
+            "socket_options": SOCKET_OPTIONS,
+        }
         proxy = urllib.request.getproxies().get(str(parts.scheme))
         if not proxy or is_loopback(self.host) or urllib.request.proxy_bypass(self.host):
-            self._pool = urllib3.PoolManager(ca_certs=authorities, maxsize=_IDLE_CONNECTIONS)
+            self._pool = urllib3.PoolManager(**options)
         else:
             login = urllib3.make_headers(proxy_basic_auth=urllib3.util.parse_url(proxy).auth)
-            self._pool = urllib3.ProxyManager(
-                proxy, proxy_headers=login, ca_certs=authorities, maxsize=_IDLE_CONNECTIONS
-            )
+            self._pool = urllib3.ProxyManager(proxy, proxy_headers=login, **options)
 
     def close(self) -> None:
         self._pool.clear()

@@ -14,7 +14,7 @@ from aiohttp.typedefs import Handler
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 
 from scytale.client.protocol import FILE_TYPE
-from scytale.serving import guards, log, openapi
+from scytale.serving import guards, log, memory, openapi
 from scytale.serving.key_store import HEADER_BYTES, KeyStore, StoredKey, no_key
 from scytale.serving.metrics import Metrics
 from scytale.serving.programs import ServedProgram
@@ -49,10 +49,11 @@ class Api:
         self._programs = {program.name: program for program in programs}
         self._access = access
         self._limits = limits
+        self._budget = memory.divide(limits, programs)
         hashes = {each.program.parameters.content_hash for each in programs}
         self._store = KeyStore(key_folder, limits.key_disk, hashes)
         self._metrics = Metrics()
-        self.scheduler = Scheduler(self._store, limits, self._metrics, sanitize)
+        self.scheduler = Scheduler(self._store, limits, self._budget, self._metrics, sanitize)
         # One, since checking an upload takes a few times its size in memory.
         self._upload_checker = ThreadPoolExecutor(1, "scytale-upload")
         self.is_stopping = False
@@ -67,8 +68,9 @@ class Api:
                 web.get("/metrics", self._show_metrics),
                 web.get("/openapi.json", self._describe),
                 web.get("/programs", self._list_programs),
-                web.get("/programs/{name}/signature", self._signature),
-                web.post("/programs/{name}/calls", self._call),
+                # The default pattern would refuse a name with braces.
+                web.get("/programs/{name:[^/]+}/signature", self._signature),
+                web.post("/programs/{name:[^/]+}/calls", self._call),
                 web.get("/key", self._show_key),
                 web.put("/key", self._upload_key),
                 web.delete("/key", self._delete_key),
@@ -194,7 +196,7 @@ class Api:
             line["program"] = name
             self._admit(request)
             program, deadline = self._program(request), self._deadline(request)
-            limit = min(program.call_bytes, self._limits.call_bytes)
+            limit = min(self._budget.largest_call(program), self._limits.call_bytes)
             size = line["bytes"] = guards.body_size(request, limit, f"a call of {name}")
             lane = Lane(self._stored_key(request, line), program)
             if lane.key.parameters_hash != program.program.parameters.content_hash:
@@ -210,8 +212,8 @@ class Api:
         return web.Response(body=results, content_type=FILE_TYPE)
 
     async def _evaluate(self, request: web.Request, lane: Lane, line: log.Fields) -> bytes:
-        body = b"".join([chunk async for chunk in guards.body_chunks(request)])
-        call = Call(await asyncio.to_thread(contained, partial(lane.program.read_arguments, body)))
+        guards.probe_client(request)
+        call = Call(b"".join([chunk async for chunk in guards.body_chunks(request)]))
         results = await self.scheduler.evaluate(lane, call)
         self._metrics.wait_seconds.observe(call.waited)
         line |= {"waited": round(call.waited, 3), "batch": call.batch_size}
@@ -249,6 +251,7 @@ class Api:
         gauge("key_disk_bytes", "What they take.", lambda: sum(store.sizes()))
         gauge("loaded_keys", "Keys in memory.", lambda: len(scheduler.cache.entries))
         gauge("key_memory_bytes", "What they take.", lambda: scheduler.cache.size)
+        gauge("memory_budget_bytes", "What the process may take.", lambda: self._limits.memory)
 
 
 def _owner(request: web.Request, line: log.Fields) -> str:

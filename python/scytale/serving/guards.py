@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 
 from aiohttp import hdrs, web
 
-from scytale.client.protocol import CREDENTIAL_HEADER, is_loopback
+from scytale.client.protocol import CREDENTIAL_HEADER, SOCKET_OPTIONS, is_loopback
 from scytale.serving.key_store import owner_of
 from scytale.serving.refusals import Cause, RefusalError
 from scytale.serving.settings import Access
@@ -75,6 +75,13 @@ def owner(request: web.Request) -> str:
         message = f"expected a {CREDENTIAL_HEADER} header of 64 hexadecimal digits"
         raise RefusalError(Cause.BAD_REQUEST, message)
     return owner_of(bytes.fromhex(credential))
+
+
+def probe_client(request: web.Request) -> None:
+    """Has the connection end if the client drops off the network, as a phone does."""
+    if request.transport and (connection := request.transport.get_extra_info("socket")):
+        for option in SOCKET_OPTIONS:
+            connection.setsockopt(*option)
 
 
 def body_size(request: web.Request, limit: int, what: str) -> int:

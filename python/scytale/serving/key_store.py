@@ -109,10 +109,9 @@ class KeyStore:
     def add(self, owner: str, upload: IO[bytes]) -> None:
         """Checks a whole upload, and returns once the key would survive a power cut."""
         upload.seek(0)
-        contents = upload.read()
-        upload.truncate(0)
         with blaming_client():
-            key = _runtime.ServerKey.from_bytes(contents)
+            key = _runtime.ServerKey.from_bytes(upload.read())
+        upload.truncate(0)
         try:
             key.save(self._path(owner), overwrite=False)
         except _runtime.Error:

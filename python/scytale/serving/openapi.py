@@ -50,6 +50,7 @@ _OF_CALL = (
     Cause.TOO_MANY_CALLS,
     Cause.QUEUE_FULL,
     Cause.DEADLINE,
+    Cause.OUT_OF_MEMORY,
 )
 
 

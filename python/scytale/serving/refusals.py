@@ -35,10 +35,11 @@ class Cause(Enum):
     CALL_FAILED = 422, "The program could not be evaluated on these arguments."
     TOO_MANY_CALLS = 429, "This key has its share of the queue. Try again."
     INTERNAL = 500, "The server's disk failed, or Scytale has a bug."
-    QUEUE_FULL = 503, "The queue is full. Try again."
+    QUEUE_FULL = 503, "The queue or the memory is full. Try again."
     STOPPING = 503, "The server is shutting down. Try again."
     DEADLINE = 504, "The call did not finish by its deadline."
     DISK_FULL = 507, "There is no room for another key."
+    OUT_OF_MEMORY = 507, "The call needs more memory than the server may use."
 
     def __init__(self, status: int, meaning: str) -> None:
         self.status = status

@@ -15,13 +15,13 @@ def default_key_folder() -> Path:
     return Path(state, "scytale", "server-keys")
 
 
-def default_key_memory() -> int:
-    """A third of what the machine or the container has. Evaluation needs room too."""
+def default_memory() -> int:
+    """Half of what the machine or the container has."""
     limits = [os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")]
     for file in _CGROUP_LIMITS:
         with suppress(OSError, ValueError):
             limits.append(int(Path(file).read_text()))
-    return min(limits) // 3
+    return min(limits) // 2
 
 
 @dataclass(frozen=True)
@@ -42,14 +42,10 @@ class Limits:
     """What its clients may use, in bytes and seconds."""
 
     threads: int = field(default_factory=lambda: len(os.sched_getaffinity(0)))
-    key_memory: int = field(default_factory=default_key_memory)
+    memory: int = field(default_factory=default_memory)
+    """Of the whole process."""
     key_disk: int = 10_000 * MEGABYTE
     queue: int = 256
     """The calls that may be waiting or running."""
     call_bytes: int = 64 * MEGABYTE
     deadline: float = 600
-
-    @property
-    def queue_bytes(self) -> int:
-        """The arguments of all calls in the queue. Once read, they take several times as much."""
-        return 4 * self.call_bytes

@@ -18,13 +18,14 @@ pub struct Evaluator(runtime::Evaluator);
 #[pymethods]
 impl Evaluator {
     #[new]
-    #[pyo3(signature = (key, threads = None, *, sanitize = false, cores = None))]
+    #[pyo3(signature = (key, threads = None, *, sanitize = false, cores = None, memory = None))]
     fn new(
         py: Python<'_>,
         key: &ServerKey,
         threads: Option<BigInt>,
         sanitize: bool,
         cores: Option<&Cores>,
+        memory: Option<(usize, usize)>,
     ) -> PyResult<Self> {
         let mut evaluator = py.detach(|| runtime::Evaluator::new(&key.0));
         if sanitize {
@@ -33,12 +34,15 @@ impl Evaluator {
         if let Some(cores) = cores {
             evaluator = evaluator.with_cores(cores.0.clone());
         }
-        let Some(threads) = threads else {
-            return Ok(Self(evaluator));
-        };
-        let threads = usize::try_from(&threads)
-            .map_err(|_| Error::new_err(format!("there cannot be {threads} threads")))?;
-        evaluator.with_threads(threads).map(Self).map_err(to_python)
+        if let Some(threads) = threads {
+            let threads = usize::try_from(&threads)
+                .map_err(|_| Error::new_err(format!("there cannot be {threads} threads")))?;
+            evaluator = evaluator.with_threads(threads).map_err(to_python)?;
+        }
+        if let Some((lookahead, kept)) = memory {
+            evaluator = evaluator.with_memory(lookahead, kept);
+        }
+        Ok(Self(evaluator))
     }
 
     #[pyo3(signature = (program, rows, progress = None))]

@@ -169,6 +169,15 @@ impl Evaluator {
         }
     }
 
+    /// Lowers the lookahead and the room for kept selectors, if either could take more than
+    /// so many bytes. Set the threads first, since the lookahead grows with them.
+    pub fn with_memory(self, lookahead: usize, kept: usize) -> Self {
+        let selector = selector_bytes(self.key.parameters());
+        let lookahead = self.lookahead(self.threads).min(lookahead / selector);
+        let kept = self.kept_selectors.min(kept / selector);
+        self.with_lookahead(lookahead).with_kept_selectors(kept)
+    }
+
     /// Bootstraps every secret result, at one more blind rotation a digit. A result's
     /// noise then depends on its value alone, and says nothing of how it was computed.
     pub fn with_sanitizing(self) -> Self {
