@@ -224,3 +224,23 @@ def test_results_keep_their_names(design):
     }
     for name, text in sources.items():
         assert [port.name for port in design(text, name).signature.results] == ["same", "both"]
+
+
+@needs("iverilog")
+@pytest.mark.parametrize(
+    "body",
+    [
+        # Through a memory, which Yosys does not take for logic.
+        "assign y = {rom[y[1:0]], a[3:0]} ^ a;",
+        # One read gives the address of the next, and both may be out of range.
+        "wire [3:0] p = rom[a[2:0]], q = rom[p[2:0]]; assign y = {p === 4'bx, q === 4'bx};",
+        # Through a net that has two drivers.
+        "wire w = a[0] ? y[0] : 1'bz; assign w = a[0] ? 1'bz : a[1]; assign y = {w, a[2]} + a;",
+    ],
+)
+def test_a_word_may_feed_itself_if_no_bit_does(body, design, tmp_path):
+    rom = (
+        "reg [3:0] rom [0:4]; integer i; initial for (i = 0; i < 5; i = i + 1) rom[i] = 5 * i + 1;"
+    )
+    program = design(f"module top(input [7:0] a, output [7:0] y);\n{rom}\n{body}\nendmodule")
+    assert_agrees_with_icarus(program, tmp_path / "design.v", "top", tmp_path)

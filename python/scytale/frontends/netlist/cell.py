@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from scytale.frontends.netlist.netlist import ONE, UNKNOWN, ZERO, Signal, resize, value_of
+from scytale.frontends.netlist.netlist import ONE, UNKNOWN, ZERO, Netlist, Signal, resize, value_of
 from scytale.frontends.position import Position
 
 OUTPUT_PORTS = ("Y", "Q", "RD_DATA")
@@ -24,6 +24,11 @@ class Cell:
     parameters: Mapping[str, str] = field(default_factory=dict)
     is_statement: bool = False
     """For a multiplexer: that it is an `if` or a `case`, and not a `?:`."""
+    is_on_loop: bool = False
+
+    def begin(self, net: Netlist) -> None:
+        """Makes the nodes that are built next this cell's."""
+        net.here, net.is_on_loop = self.place, self.is_on_loop
 
     def __getitem__(self, port: str) -> Signal:
         return self.ports[port]

@@ -59,32 +59,36 @@ def resolve(net: Netlist, cells: Sequence[Cell], needs: Needs) -> list[Cell]:
 
 
 def _with_zeros(net: Netlist, cell: Cell) -> Cell:
-    net.here = cell.place
+    cell.begin(net)
     ports = {x: tuple(max(bit, ZERO) for bit in word) for x, word in cell.ports.items()}
     if cell.type == "$shiftx":
-        return Cell("$shift", ports, cell.place, {**cell.parameters, "A_SIGNED": "0"})
+        return replace(
+            cell, type="$shift", ports=ports, parameters={**cell.parameters, "A_SIGNED": "0"}
+        )
     if cell.type == "$mem_v2":
         ports["RD_DATA"] = net.nets(len(cell["RD_DATA"]))
-        inside = net.invert(_outside(net, cell))
-        net.assign(cell["RD_DATA"], net.binary("andi", ports["RD_DATA"], inside))
+        reads = zip(
+            pieces(ports["RD_DATA"], cell.number("WIDTH")), _outside(net, cell), strict=True
+        )
+        kept = (net.binary("andi", word, net.invert(flag * len(word))) for word, flag in reads)
+        net.assign(cell["RD_DATA"], join(kept))
     return replace(cell, ports=ports)
 
 
-def _outside(net: Netlist, memory: Cell) -> Signal:
-    """For each bit that a memory's ports read, whether its address is out of range."""
+def _outside(net: Netlist, memory: Cell) -> list[Signal]:
+    """For each read port, whether its address is out of range. One may feed another."""
     bits, size = memory.number("ABITS"), memory.number("SIZE")
     if size >= 1 << bits:
-        return (ZERO,) * len(memory["RD_DATA"])
+        return [(ZERO,)] * memory.number("RD_PORTS")
     offset, limit = constant(memory.number("OFFSET"), bits), constant(size, bits)
     addresses = (net.binary("subi", x, offset) for x in pieces(_value(memory["RD_ADDR"]), bits))
-    flags = (net.invert(net.add("ult", [address, limit], 1)) for address in addresses)
-    return join(flag * memory.number("WIDTH") for flag in flags)
+    return [net.invert(net.add("ult", [address, limit], 1)) for address in addresses]
 
 
 def _widen(cell: Cell) -> Cell:
     if cell.type != "$_TBUF_":
         return cell
-    return Cell("$tribuf", {"A": cell["A"], "EN": cell["E"], "Y": cell["Y"]}, cell.place)
+    return replace(cell, type="$tribuf", ports={"A": cell["A"], "EN": cell["E"], "Y": cell["Y"]})
 
 
 def _value(word: Signal) -> Signal:
@@ -194,7 +198,7 @@ class _States:
         """Only drivers that can let go may share a net."""
         net = self._net
         for bus, cells in self._buses.items():
-            net.here = cells[0].place
+            cells[0].begin(net)
             drivers = tuple(x["A"][0] for x in cells if x["A"][0] in self._driven) or cells[0]["A"]
             if len(drivers) > 1 and not all(self.z(drivers)):
                 net.refuse([bus], "{} has multiple drivers")
@@ -214,7 +218,7 @@ class _States:
         ports = {port: _value(word) for port, word in cell.ports.items()}
         if not self._follow_unknowns:
             return replace(cell, ports=ports)
-        self._net.here = cell.place
+        cell.begin(self._net)
         if cell.type in ("$eqx", "$nex") and any(self.x(cell["A"] + cell["B"])):
             return self._identical(cell)
         if cell.is_statement and cell.type in ("$mux", "$pmux"):
@@ -248,9 +252,8 @@ class _States:
 
     def _identical(self, cell: Cell) -> Cell:
         sides = [self._ones(x) + self.x(x) + self.z(x) for x in logic.sides(cell)]
-        return Cell(
-            cell.type.removesuffix("x"), {"A": sides[0], "B": sides[1], "Y": cell["Y"]}, cell.place
-        )
+        ports = {"A": sides[0], "B": sides[1], "Y": cell["Y"]}
+        return Cell(cell.type.removesuffix("x"), ports, cell.place)
 
     def _write_enables(self, cell: Cell) -> Signal:
         """A write to an unknown address does nothing."""
@@ -290,8 +293,8 @@ class _States:
         net, kind = self._net, cell.type
         if kind == "$mem_v2":
             addresses = pieces(cell["RD_ADDR"], max(cell.number("ABITS"), 1))
-            lost = join(self._any_x(address) * cell.number("WIDTH") for address in addresses)
-            return self._or(_outside(net, cell), lost)
+            lost = map(self._or, _outside(net, cell), map(self._any_x, addresses))
+            return join(flag * cell.number("WIDTH") for flag in lost)
         if kind == "$shiftx":
             unsigned = replace(cell, parameters={**cell.parameters, "A_SIGNED": "0"})
             known = self._move(unsigned, lambda word: net.invert(self.x(word)), "$shift")

@@ -123,10 +123,13 @@ class Netlist:
     """Errors that count only if an output needs the net. `{}` stands for its name."""
     labels: dict[Bit, tuple[str, Position]] = field(default_factory=dict)
     """The names that the source has for nets."""
+    on_loops: set[Node] = field(default_factory=set)
+    """The nodes of the cells that Yosys has found on loops."""
 
     def __post_init__(self) -> None:
         self.here = self.place
         """The place of what is being built."""
+        self.is_on_loop = False
 
     def nets(self, width: int) -> Signal:
         self.net_count += width
@@ -156,7 +159,10 @@ class Netlist:
     def add(
         self, op: str, operands: Sequence[Signal], width: int, detail: int | Memory | None = None
     ) -> Signal:
-        return self.insert(Node(op, tuple(operands), self.nets(width), self.here, detail))
+        node = Node(op, tuple(operands), self.nets(width), self.here, detail)
+        if self.is_on_loop:
+            self.on_loops.add(node)
+        return self.insert(node)
 
     def insert(self, node: Node) -> Signal:
         self.drivers.update(dict.fromkeys(node.output, node))

@@ -1,8 +1,7 @@
 """Finds what a netlist's outputs need, checks it, and puts it in order."""
 
-import contextlib
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from graphlib import CycleError, TopologicalSorter
 
@@ -109,16 +108,9 @@ class Schedule:
     def _check_for_loops(self) -> None:
         """A word may feed itself, as a vector of carries does, as long as no bit does.
 
-        Yosys's `scc` sees only whole cells, and would not split them so that they can be ordered.
+        So the loops that Yosys has found are cut into bits, which must then have an order.
         """
-        graph = {node: self._sources(node.operands) for node in self._nodes}
-        if not (stuck := _behind_loops(graph)):
-            return
-        readers: dict[Node, list[Node]] = {node: [] for node in stuck}
-        for node in stuck:
-            for source in graph[node]:
-                readers.get(source, []).append(node)
-        for node in _behind_loops(readers):
+        for node in [node for node in self._nodes if node in self._netlist.on_loops]:
             self._split(node, [slice(low, low + 1) for low in range(len(node.output))])
         try:
             TopologicalSorter({x: self._sources(x.operands) for x in self._nodes}).prepare()
@@ -238,16 +230,3 @@ class Schedule:
                 stack.append((node, True))
                 stack += [(source, False) for source in reversed(self._sources(node.operands))]
         return order
-
-
-def _behind_loops(graph: dict[Node, list[Node]]) -> Collection[Node]:
-    """The nodes that are on a loop or depend on one."""
-    sorter = TopologicalSorter(graph)
-    with contextlib.suppress(CycleError):
-        sorter.prepare()
-    stuck = dict.fromkeys(graph)
-    while ready := sorter.get_ready():
-        sorter.done(*ready)
-        for node in ready:
-            del stuck[node]
-    return stuck

@@ -14,6 +14,8 @@ DRIVER_CELL = "scytale_driver"
 """Stands for each assignment to a wire that has several, which Yosys would short together."""
 CONTROL = "scytale_control"
 """Marks the multiplexers that stand for a flip-flop's enable or reset."""
+ON_LOOP = "scytale_on_loop"
+"""Marks the cells that feed themselves as whole words, though perhaps no bit does."""
 
 _STRING_FLAG, _SIGNED_FLAG = 1, 2
 _FLIP_FLOPS = "t:$*dff* t:$_*DFF*"
@@ -44,6 +46,7 @@ class Elaboration:
                 module.set_bool_attribute("\\top", module.name == top.name)
             for step in self.job["steps"]:
                 getattr(self, step)()
+            self.mark_loops()
             self.call("write_json", self.job["output"])
 
     def modules(self) -> list[Any]:
@@ -103,6 +106,12 @@ class Elaboration:
         self.script(f"setattr -set {CONTROL} 1 t:$mux @earlier %d")
         for name, load in loads.items():
             self.design.top_module().cell(self.yosys.IdString(name)).setPort("\\AD", load)
+
+    def mark_loops(self) -> None:
+        """A memory is taken apart meanwhile, since its reads do not wait for its writes."""
+        logic = f"{_FLIP_FLOPS} t:$ff t:$_FF_ %% %n"
+        self.script("memory_unpack", f"scc -all_cell_types -set_attr {ON_LOOP} 1 {logic}")
+        self.script("memory_collect")
 
     def check_instances(self) -> None:
         """As `hierarchy -check` does, but with a line."""

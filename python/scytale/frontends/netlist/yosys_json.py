@@ -23,7 +23,7 @@ from scytale.frontends.netlist.netlist import (
     resize,
 )
 from scytale.frontends.netlist.selection import Selections
-from scytale.frontends.netlist.yosys_driver import CONTROL
+from scytale.frontends.netlist.yosys_driver import CONTROL, ON_LOOP
 from scytale.frontends.position import Position
 
 CHECK_MARKER = "scytale-check-"
@@ -87,7 +87,8 @@ def read_module(
             named = place(wires[label[0]]) if label else None
             at = place(cell) or named or near(join(ports.values()))
             is_statement = "$procmux$" in cell_name or CONTROL in cell["attributes"]
-            cells.append(Cell(cell["type"], ports, at, cell["parameters"], is_statement))
+            on_loop = ON_LOOP in cell["attributes"]
+            cells.append(Cell(cell["type"], ports, at, cell["parameters"], is_statement, on_loop))
     cells = four_state.resolve(netlist, cells, unknowns)
     _add_cells(netlist, [cell for cell in cells if cell.type != "$print"], initial)
     prints = [(check_number(x.parameters["FORMAT"]), x) for x in cells if x.type == "$print"]
@@ -129,12 +130,13 @@ def _add_cells(netlist: Netlist, cells: Sequence[Cell], initial: Mapping[Bit, Bi
     drivers = {bit: cell for cell in cells for bit in cell.ports.get("Y", ())}
     rules = logic.RULES | Selections(drivers).rules
     for cell in cells:
-        netlist.here = cell.place
+        cell.begin(netlist)
         if cell.type in rules:
             netlist.assign(cell["Y"], resize(rules[cell.type](netlist, cell), cell.width))
         elif not storage.add_storage(netlist, cell, initial):
             outputs = join(cell.ports.get(name, ()) for name in OUTPUT_PORTS)
             netlist.refuse(outputs, f"Yosys's cell {cell.type} is not supported")
+    netlist.is_on_loop = False
     for port in netlist.ports:
         if port.is_input and any(bit in netlist.wires for bit in port.bits):
             raise port.place.error(f"the input '{port.name}' has multiple drivers: it is assigned")
