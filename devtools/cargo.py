@@ -5,6 +5,7 @@ folder could be handed each other's code. Instead a new checkout starts from a s
 of another's third-party crates, which never change. That way tfhe is built once.
 """
 
+import functools
 import os
 import re
 import shutil
@@ -16,7 +17,7 @@ from typing import TextIO
 
 from devtools import toolchain
 from devtools.paths import CACHE, CARGO_WORKSPACE, PYTHON, STATE, TOOLCHAIN, short_hash
-from devtools.process import exclusive
+from devtools.process import DevError, exclusive
 
 TARGET = STATE / "cargo"
 RELEASE = TARGET / "release"
@@ -44,6 +45,13 @@ def call(arguments: Sequence[str], stdout: TextIO = sys.stdout) -> int:
     if status == 0:
         _save_seed()
     return status
+
+
+@functools.cache
+def build_example(name: str) -> Path:
+    if call(["build", *EVERYTHING, "--quiet", "--example", name], sys.stderr) != 0:
+        raise DevError(f"building {name} failed")
+    return RELEASE / "examples" / name
 
 
 def _seed() -> Path:

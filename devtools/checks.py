@@ -1,7 +1,6 @@
 """`./dev test`: every check, or those named."""
 
 import argparse
-import subprocess
 import time
 from collections.abc import Callable
 from functools import partial
@@ -18,20 +17,16 @@ from devtools import (
     sources,
     web,
 )
-from devtools.paths import PYTHON, ROOT
-from devtools.process import Command, DevError, core_count, say
+from devtools.paths import PYTHON
+from devtools.process import DevError, core_count, say, succeeds
 
 _MOST_PYTEST_WORKERS = 8
 # Cargo has no time limits of its own, so each binary of tests runs under `timeout`.
 _CARGO_TIME_LIMIT = "target.'cfg(unix)'.runner = 'timeout --foreground --verbose 30m'"
 
 
-def _succeeds(command: Command, env: dict[str, str]) -> bool:
-    return subprocess.call(command, cwd=ROOT, env=env, stdin=subprocess.DEVNULL) == 0
-
-
 def _python(*arguments: str) -> bool:
-    return _succeeds([PYTHON, "-m", *arguments], cargo.environment())
+    return succeeds([PYTHON, "-m", *arguments], cargo.environment())
 
 
 def build_site() -> bool:
@@ -39,7 +34,7 @@ def build_site() -> bool:
 
 
 def _bazel() -> bool:
-    return _succeeds(bazel.command(["test", "--keep_going", "//..."]), bazel.environment())
+    return succeeds(bazel.command(["test", "--keep_going", "//..."]), bazel.environment())
 
 
 def _cargo() -> bool:
@@ -81,7 +76,7 @@ STEPS: dict[str, Callable[[], bool]] = {
 }
 
 
-def main(arguments: list[str]) -> int:
+def main(arguments: list[str]) -> bool:
     parser = argparse.ArgumentParser("./dev test", description=__doc__)
     parser.add_argument("steps", metavar="STEP", nargs="*", help=", ".join(STEPS))
     chosen = parser.parse_args(arguments).steps or list(STEPS)
@@ -93,7 +88,7 @@ def main(arguments: list[str]) -> int:
     print()
     for name, (passed, seconds) in outcomes.items():
         print(f"{'ok' if passed else 'FAILED':8}{name:14}{seconds:6.0f} s")
-    return 0 if all(passed for passed, _ in outcomes.values()) else 1
+    return all(passed for passed, _ in outcomes.values())
 
 
 def _timed(name: str) -> tuple[bool, float]:

@@ -42,13 +42,8 @@ class Unit:
         if verdict.exists():
             return True
         tidy = [str(LINTER / "bin" / "clang-tidy"), "--quiet", f"--config-file={_CONFIGURATION}"]
-        done = subprocess.run(
-            [*tidy, self.file, "--", *self.flags],
-            cwd=bazel.EXECUTION_ROOT,
-            capture_output=True,
-            text=True,
-            check=False,
-        )
+        command = [*tidy, self.file, "--", *self.flags]
+        done = subprocess.run(command, cwd=bazel.EXECUTION_ROOT, capture_output=True, text=True)
         if done.returncode != 0:
             findings = done.stdout or done.stderr
             print(findings.replace(f"{bazel.EXECUTION_ROOT}/", ""), end="", flush=True)
@@ -58,9 +53,9 @@ class Unit:
         return True
 
 
-def check(patterns: Sequence[str] = ("//...",)) -> bool:
+def check(patterns: Sequence[str] = ()) -> bool:
     toolchain.set_up_extra(LINTER_PINS, LINTER)
-    units = _units(patterns)
+    units = _units(patterns or ["//..."])
     say(f"clang-tidy on {len(units)} files, except those that have passed as they are")
     pool = ThreadPoolExecutor(core_count())
     try:

@@ -14,7 +14,7 @@ _BIDS = [310, 900, 41, 750]
 _RESERVE = 100
 
 
-def main() -> int:
+def main() -> None:
     build.refresh_all()
     with TemporaryDirectory() as name:
         folder = Path(name)
@@ -27,7 +27,6 @@ def main() -> int:
     if (winner, price) != expected:
         raise DevError(f"the results should have been {expected}")
     print(f"\nBidder {winner} wins and pays {price}. The evaluator saw only encrypted bids.")
-    return 0
 
 
 def _show(folder: Path, *arguments: str) -> str:

@@ -3,8 +3,9 @@
 import os
 import sys
 from collections.abc import Callable, Mapping
+from functools import partial
 from pathlib import Path
-from typing import NoReturn
+from typing import NamedTuple, NoReturn
 
 from devtools import (
     arm,
@@ -20,217 +21,129 @@ from devtools import (
     web,
 )
 from devtools.paths import PACKAGE, ROOT
-from devtools.process import Command, DevError, say
+from devtools.process import Command, exiting_on_failure, say
 
 
 def _become(command: Command, env: Mapping[str, str]) -> NoReturn:
     os.execvpe(command[0], list(map(str, command)), env)
 
 
-def _become_module(module: str, folder: Path, arguments: list[str]) -> NoReturn:
-    """Runs a Python module that lies in `folder` and imports the package."""
-    build.refresh_all()
-    search_path = os.pathsep.join([str(PACKAGE.parent), str(folder)])
-    environment = toolchain.environment() | {"PYTHONPATH": search_path}
-    _become(["python", "-P", "-m", module, *arguments], environment)
+def _module(name: str, folder: Path = ROOT) -> Callable[[list[str]], NoReturn]:
+    """A command that is a Python module, which lies in `folder` and imports the package."""
+
+    def run(arguments: list[str]) -> NoReturn:
+        build.refresh_all()
+        search_path = os.pathsep.join([str(PACKAGE.parent), str(folder)])
+        environment = toolchain.environment() | {"PYTHONPATH": search_path}
+        _become(["python", "-P", "-m", name, *arguments], environment)
+
+    return run
 
 
-def _demo(_: list[str]) -> int:
-    """demo: set everything up, then compile an example and run it encrypted"""
-    return demo.main()
+def _tool(name: str, arguments: list[str]) -> NoReturn:
+    build.COMPILER.refresh()
+    _become([PACKAGE / "bin" / name, *arguments], toolchain.environment())
 
 
-def _serve(arguments: list[str]) -> int:
-    """serve [ARGS...]: serve three examples, with a page that calls them from a browser"""
+def _serve(arguments: list[str]) -> NoReturn:
     web.refresh()
-    _become_module("devtools.serve_demo", ROOT, arguments)
+    _module("devtools.serve_demo")(arguments)
 
 
-def _test(arguments: list[str]) -> int:
-    """test [STEP...]: run every check, or those named"""
-    return checks.main(arguments)
-
-
-def _bench(arguments: list[str]) -> int:
-    """bench [NAME...]: time the benchmarks beside the peers"""
-    _become_module("benchmarks.harness", ROOT, arguments)
-
-
-def _load(arguments: list[str]) -> int:
-    """load [ARGS...]: compare a server's throughput under many users with the executor's"""
-    _become_module("benchmarks.load", ROOT, arguments)
-
-
-def _noise(arguments: list[str]) -> int:
-    """noise [STEP]: measure the kernel's noise and failures, against the compiler's model"""
-    _become_module("devtools.noise", ROOT, arguments)
-
-
-def _wheel(arguments: list[str]) -> int:
-    """wheel [FOLDER]: build the wheel, or after --client the client's, by default into dist/"""
+def _wheel(arguments: list[str]) -> NoReturn:
     project = ROOT / "clients" / "python" if "--client" in arguments else ROOT
     arguments = [argument for argument in arguments if argument != "--client"]
     if len(arguments) > 1 or any(argument.startswith("-") for argument in arguments):
         say("usage: ./dev wheel [--client] [FOLDER]")
-        return 2
+        sys.exit(2)
     folder = Path(arguments[0]).resolve() if arguments else ROOT / "dist"
     os.chdir(project)
     _become(["hatchling", "build", "-t", "wheel", "-d", folder], toolchain.environment())
 
 
-def _web(_: list[str]) -> int:
-    """web: build the JavaScript package and the page into clients/web/dist"""
-    web.refresh()
-    return 0
-
-
-def _arm(arguments: list[str]) -> int:
-    """arm [ARGS...]: run `cargo test` for 64-bit Arm, under QEMU"""
-    return 0 if arm.test(arguments) else 1
-
-
-def _scytale(arguments: list[str]) -> int:
-    """scytale ARGS...: build what is stale, then run the scytale command"""
+def _scytale(arguments: list[str]) -> NoReturn:
     build.refresh_all()
     if arguments[:1] == ["serve"]:
         web.refresh()
     _become([*toolchain.SCYTALE, *arguments], toolchain.environment())
 
 
-def _opt(arguments: list[str]) -> int:
-    """opt ARGS...: likewise scytale-opt"""
-    build.COMPILER.refresh()
-    _become([PACKAGE / "bin" / "scytale-opt", *arguments], toolchain.environment())
-
-
-def _translate(arguments: list[str]) -> int:
-    """translate ARGS...: likewise scytale-translate"""
-    build.COMPILER.refresh()
-    _become([PACKAGE / "bin" / "scytale-translate", *arguments], toolchain.environment())
-
-
-def _bazel(arguments: list[str]) -> int:
-    """bazel ARGS...: run Bazel"""
+def _bazel(arguments: list[str]) -> NoReturn:
     if not Path.cwd().is_relative_to(ROOT):
         os.chdir(ROOT)
     _become(bazel.command(arguments), bazel.environment())
 
 
-def _cargo(arguments: list[str]) -> int:
-    """cargo ARGS...: run Cargo in the runtime's workspace"""
-    return cargo.call(arguments)
-
-
-def _pytest(arguments: list[str]) -> int:
-    """pytest ARGS...: build what is stale, then run pytest"""
+def _pytest(arguments: list[str]) -> NoReturn:
     build.refresh_all()
     _become(["pytest", *arguments], cargo.environment())
 
 
-def _fuzz(arguments: list[str]) -> int:
-    """fuzz ARGS...: compare random programs with upstream MLIR's execution"""
-    _become_module("fuzz", ROOT / "tests" / "python", arguments)
+class _Command(NamedTuple):
+    takes: str
+    """Its arguments, for the usage. If there are any, `run` is given their list."""
+    meaning: str
+    run: Callable[..., bool | None]
+    """False is a failure."""
 
 
-def _cliffs(arguments: list[str]) -> int:
-    """cliffs ARGS...: count the rotations of an element as programs grow"""
-    _become_module("cliffs", ROOT / "tests" / "python", arguments)
-
-
-def _tidy(arguments: list[str]) -> int:
-    """tidy [TARGETS...]: run clang-tidy on the sources of some Bazel targets"""
-    return 0 if clang_tidy.check(arguments or ["//..."]) else 1
-
-
-def _compdb(_: list[str]) -> int:
-    """compdb: write compile_commands.json, for clangd"""
-    clang_tidy.write_compile_commands()
-    return 0
-
-
-def _reference(_: list[str]) -> int:
-    """reference: generate docs/internals/ir from TableGen"""
-    reference.write()
-    return 0
-
-
-def _site(_: list[str]) -> int:
-    """site: build the manual into dist/site"""
-    return 0 if checks.build_site() else 1
-
-
-def _exec(arguments: list[str]) -> int:
-    """exec COMMAND...: run any command with the toolchain on PATH, building nothing"""
-    _become(arguments or ["sh"], cargo.environment())
-
-
-def _format(_: list[str]) -> int:
-    """format: format every source file"""
-    return 0 if formatting.fix_all() else 1
-
-
-def _pin(_: list[str]) -> int:
-    """pin: solve for the toolchain again and rewrite its pins"""
-    toolchain.repin()
-    return 0
-
-
-COMMANDS: dict[str, Callable[[list[str]], int]] = {
-    command.__name__.lstrip("_"): command
-    for command in (
-        _demo,
-        _serve,
-        _test,
-        _bench,
-        _load,
-        _noise,
-        _wheel,
-        _web,
-        _arm,
-        _scytale,
-        _opt,
-        _translate,
-        _pytest,
-        _fuzz,
-        _cliffs,
-        _bazel,
-        _cargo,
-        _exec,
-        _format,
-        _tidy,
-        _compdb,
-        _reference,
-        _site,
-        _pin,
-    )
+_TESTS = ROOT / "tests" / "python"
+COMMANDS = {
+    "demo": _Command("", "set everything up, compile an example and run it encrypted", demo.main),
+    "serve": _Command("[ARGS...]", "serve three examples, with a page that calls them", _serve),
+    "test": _Command("[STEP...]", "run every check, or those named", checks.main),
+    "bench": _Command("[NAME...]", "time Scytale beside its peers", _module("benchmarks.harness")),
+    "load": _Command("[ARGS...]", "time a server under many users", _module("benchmarks.load")),
+    "noise": _Command("[STEP]", "hold the noise model to the kernel", _module("devtools.noise")),
+    "wheel": _Command("[FOLDER]", "build the wheel, or with --client the client's", _wheel),
+    "web": _Command("", "build the JavaScript package and the page", web.refresh),
+    "arm": _Command("[ARGS...]", "run `cargo test` for 64-bit Arm, under QEMU", arm.test),
+    "scytale": _Command("ARGS...", "build what is stale, then run the scytale command", _scytale),
+    "opt": _Command("ARGS...", "likewise scytale-opt", partial(_tool, "scytale-opt")),
+    "translate": _Command(
+        "ARGS...", "likewise scytale-translate", partial(_tool, "scytale-translate")
+    ),
+    "pytest": _Command("ARGS...", "likewise pytest", _pytest),
+    "fuzz": _Command("ARGS...", "compare random programs with MLIR's", _module("fuzz", _TESTS)),
+    "cliffs": _Command("ARGS...", "count rotations as programs grow", _module("cliffs", _TESTS)),
+    "bazel": _Command("ARGS...", "run Bazel", _bazel),
+    "cargo": _Command(
+        "ARGS...", "run Cargo in the runtime's workspace", lambda given: sys.exit(cargo.call(given))
+    ),
+    "exec": _Command(
+        "COMMAND...",
+        "run any command with the toolchain on PATH, building nothing",
+        lambda given: _become(given or ["sh"], cargo.environment()),
+    ),
+    "format": _Command("", "format every source file", formatting.fix_all),
+    "tidy": _Command("[TARGETS...]", "run clang-tidy on some Bazel targets", clang_tidy.check),
+    "compdb": _Command("", "write compile_commands.json", clang_tidy.write_compile_commands),
+    "reference": _Command("", "generate docs/internals/ir from TableGen", reference.write),
+    "site": _Command("", "build the manual into dist/site", checks.build_site),
+    "pin": _Command("", "solve for the toolchain again and rewrite its pins", toolchain.repin),
 }
 
 
 def _usage() -> str:
-    rows = (str(command.__doc__).split(": ", 1) for command in COMMANDS.values())
-    return "usage:\n" + "\n".join(f"  ./dev {call:20}{meaning}" for call, meaning in rows)
+    lines = (f"  ./dev {f'{name} {x.takes}':20}{x.meaning}" for name, x in COMMANDS.items())
+    return "\n".join(["usage:", *lines])
 
 
 def main(arguments: list[str]) -> int:
-    if arguments[:1] in (["-h"], ["--help"], ["help"]):
+    name, *rest = arguments or [""]
+    if name in ("-h", "--help", "help"):
         print(_usage())
         return 0
-    if not arguments or arguments[0] not in COMMANDS:
-        if arguments:
-            say(f"unknown command {arguments[0]!r}")
+    if name not in COMMANDS:
+        if name:
+            say(f"unknown command {name!r}")
         print(_usage(), file=sys.stderr)
         return 2
-    call = str(COMMANDS[arguments[0]].__doc__).partition(": ")[0]
-    if arguments[1:] and " " not in call:
-        say(f"{call} takes no arguments")
+    command = COMMANDS[name]
+    if rest and not command.takes:
+        say(f"{name} takes no arguments")
         return 2
-    try:
-        if arguments[0] != "pin":
+    with exiting_on_failure():
+        if name != "pin":
             toolchain.set_up()
-        return COMMANDS[arguments[0]](arguments[1:])
-    except (DevError, OSError) as error:
-        say(str(error))
-        return 1
-    except KeyboardInterrupt:
-        say("interrupted")
-        return 130
+        return int((command.run(rest) if command.takes else command.run()) is False)

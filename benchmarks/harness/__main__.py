@@ -22,7 +22,7 @@ from benchmarks.harness.trained_models import race_model
 from benchmarks.operations import OPERATIONS
 from benchmarks.workloads import FAMILY, WORKLOADS
 from devtools.paths import ROOT
-from devtools.process import DevError, core_count, say
+from devtools.process import core_count, exiting_on_failure, say
 from scytale import ScytaleError
 
 _ROWS = 32
@@ -152,7 +152,7 @@ def _earlier_results(given: argparse.Namespace) -> Results:
     return earlier
 
 
-def _run(arguments: list[str]) -> None:
+def main(arguments: list[str]) -> None:
     parser = _parser()
     given = parser.parse_args(arguments)
     with closing(Servers()) as servers:
@@ -169,16 +169,6 @@ def _run(arguments: list[str]) -> None:
     say(f"the table, JSON and chart are in {given.output}")
 
 
-def main(arguments: list[str]) -> int:
-    try:
-        _run(arguments)
-    except (BenchError, DevError, ScytaleError, OSError) as error:
-        say(str(error))
-        return 1
-    except KeyboardInterrupt:
-        return 130
-    return 0
-
-
 if __name__ == "__main__":
-    sys.exit(main(sys.argv[1:]))
+    with exiting_on_failure(ScytaleError):
+        main(sys.argv[1:])

@@ -2,11 +2,10 @@
 
 from pathlib import Path
 
-import matplotlib
-from matplotlib.figure import Figure
 from matplotlib.ticker import StrMethodFormatter
 
 from benchmarks.harness.results import Results
+from devtools import figures
 
 _HEADLINE = {
     "multiply_16": "multiply, 16 bits",
@@ -32,9 +31,7 @@ def draw(results: Results, path: Path) -> None:
     """Draws the headline programs if any of them ran, and else all."""
     rows = {name: label for name, label in _HEADLINE.items() if name in results.races}
     rows = rows or {name: name for name in results.races}
-    # Text stays text, and the same results give the same file.
-    with matplotlib.rc_context({"svg.fonttype": "none", "svg.hashsalt": "scytale"}):
-        figure = Figure(figsize=(8, 1.3 + 0.42 * len(rows)), layout="constrained")
+    with figures.chart(path, 8, 1.3 + 0.42 * len(rows)) as figure:
         axes = figure.add_subplot(xscale="log", ylim=(len(rows) - 0.5, -0.7))
         for contestant, (label, colour, marker) in _SERIES.items():
             times = {row: results.median(name, contestant) for row, name in enumerate(rows)}
@@ -62,4 +59,3 @@ def draw(results: Results, path: Path) -> None:
         axes.set_axisbelow(True)
         axes.spines[:].set_visible(False)
         figure.legend(loc="outside upper right", ncols=len(_SERIES), frameon=False)
-        figure.savefig(path, metadata={"Date": None} if path.suffix == ".svg" else None)

@@ -7,6 +7,7 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
+from devtools.process import DevError
 from scytale import Program
 
 NOMINAL = "nominal"
@@ -14,8 +15,8 @@ NOMINAL = "nominal"
 _NOMINAL_SECONDS = 0.64
 
 
-class BenchError(Exception):
-    """A failure that is reported in one line."""
+class BenchError(DevError):
+    """A contestant failed, or gave a wrong result."""
 
 
 @dataclass

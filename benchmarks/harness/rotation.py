@@ -4,17 +4,15 @@ import json
 
 from benchmarks.harness.results import Outcome, Race
 from devtools import cargo
-from devtools.process import DevError, output_of
+from devtools.process import output_of
 from scytale.parameters import parameter_file
 
 _RUNS = 21
 
 
 def race_rotations(parameters: str) -> Race:
-    if cargo.call(["build", *cargo.EVERYTHING, "--example", "costs"]) != 0:
-        raise DevError("building the kernel's benchmark failed")
     file = str(parameter_file(parameters).absolute())
-    command = [str(cargo.RELEASE / "examples" / "costs"), file, "--runs", str(_RUNS)]
+    command = [str(cargo.build_example("costs")), file, "--runs", str(_RUNS)]
     costs = json.loads(output_of(command, "timing the kernel"))
     times = {
         "scytale": costs["rotation"]["8"],

@@ -1,9 +1,10 @@
 """Results as Markdown."""
 
 import statistics
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 from benchmarks.harness.results import Outcome, Race, Results
+from devtools import figures
 
 _LEGEND = (
     "Times are in seconds: the median, ± half the range as a share of it, and the number of runs. "
@@ -35,7 +36,7 @@ def race_table(results: Results, program: str) -> str:
     columns["Nominal"] = [_figure(results.nominal_seconds(program, name)) for name in race]
     columns |= dict(_facts(race))
     filled = {heading: cells for heading, cells in columns.items() if any(cells)}
-    return f"## {program}\n\n{_table(list(filled), zip(*filled.values(), strict=True))}"
+    return f"## {program}\n\n{figures.table(list(filled), zip(*filled.values(), strict=True))}"
 
 
 def _facts(race: Race) -> Iterator[tuple[str, list[str]]]:
@@ -77,10 +78,3 @@ def _share(value: float | None) -> str:
 
 def _count(value: int | None, unit: float = 1) -> str:
     return "" if value is None else f"{value / unit:,.0f}"
-
-
-def _table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
-    lines = [headings, *rows]
-    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
-    lines.insert(1, ["-" * width for width in widths])
-    return "\n".join(f"| {' | '.join(map(str.ljust, line, widths))} |" for line in lines)

@@ -19,7 +19,7 @@ from devtools.noise.predictions import CHAIN_LENGTH
 from devtools.noise.record import Record
 from devtools.noise.sampler import ParameterSet, default_set, shipped_sets
 from devtools.paths import ROOT
-from devtools.process import DevError, say
+from devtools.process import DevError, exiting_on_failure, say
 from scytale import ScytaleError
 from scytale.parameters import describe
 
@@ -116,11 +116,5 @@ def main() -> int:
 
 
 if __name__ == "__main__":
-    try:
+    with exiting_on_failure(ScytaleError):
         sys.exit(main())
-    except (DevError, ScytaleError, OSError) as failure:
-        say(str(failure))
-        sys.exit(1)
-    except KeyboardInterrupt:
-        say("interrupted")
-        sys.exit(130)

@@ -5,7 +5,9 @@ import statistics
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from scytale.audit.chance import standard_error, student_tail
+from scipy import stats
+
+from scytale.audit.chance import standard_error
 
 CONFIDENCE = 0.95
 """Of the intervals that are shown."""
@@ -33,14 +35,7 @@ class Estimate:
 
 def student_quantile(confidence: float, freedom: int) -> float:
     """The t for which P(|T| < t) is `confidence`."""
-    low, high = 0.0, 1e9
-    for _ in range(80):
-        middle = (low + high) / 2
-        if 2 * student_tail(middle, freedom) > 1 - confidence:
-            low = middle
-        else:
-            high = middle
-    return high
+    return float(stats.t.ppf((1 + confidence) / 2, freedom))
 
 
 def rate_interval(failures: Sequence[int], trials: int, confidence: float) -> tuple[float, float]:

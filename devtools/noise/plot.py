@@ -4,10 +4,9 @@ import itertools
 from collections.abc import Sequence
 from pathlib import Path
 
-import matplotlib
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 
+from devtools import figures
 from devtools.noise.failures import Count
 from devtools.noise.sampler import default_set
 
@@ -24,9 +23,7 @@ _OBSERVED = (-21.5, -3)
 
 
 def draw(counts: Sequence[Count], path: Path) -> None:
-    # Text stays text, and the same counts give the same file.
-    with matplotlib.rc_context({"svg.fonttype": "none", "svg.hashsalt": "scytale"}):
-        figure = Figure(figsize=(12, 4.6), layout="constrained")
+    with figures.chart(path, 12, 4.6) as figure:
         panels = figure.subplots(ncols=len(_PANELS), sharey=True)
         default = default_set()["name"]
         for axes, (kind, title) in zip(panels, _PANELS.items(), strict=True):
@@ -35,7 +32,6 @@ def draw(counts: Sequence[Count], path: Path) -> None:
                 own = [count for count in own if count.parameters["name"] == default]
             _draw_panel(axes, own, title)
         panels[0].set_ylabel("log2 of the observed rate, with its 95% interval")
-        figure.savefig(path, metadata={"Date": None} if path.suffix == ".svg" else None)
 
 
 def _draw_panel(axes: Axes, counts: Sequence[Count], title: str) -> None:

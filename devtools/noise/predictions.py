@@ -13,7 +13,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 from devtools.noise.sampler import ParameterSet
 from devtools.paths import PACKAGE
@@ -126,11 +125,6 @@ def stage_variances(fields: ParameterSet) -> dict[str, float]:
         # The compiler has one bound for the selectors of both kinds.
         stages |= {f"expanded_{it}": stages[it] for it in ("chain_distinct", "chain_reused")}
     return stages
-
-
-def conversions(fields: ParameterSet) -> Any:
-    """How the compiler expects the kernel to make selectors."""
-    return _describe(fields)["conversions"]
 
 
 def _describe(fields: ParameterSet) -> Description:

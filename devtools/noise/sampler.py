@@ -1,9 +1,7 @@
 """Runs the kernel's `measure_noise` example, which takes the samples."""
 
-import functools
 import json
 import subprocess
-import sys
 from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
@@ -29,16 +27,9 @@ def default_set() -> ParameterSet:
     return next(iter(shipped_sets().values()))
 
 
-@functools.cache
-def _executable() -> str:
-    if cargo.call(["build", *cargo.EVERYTHING, "--quiet", "--example", _EXAMPLE], sys.stderr):
-        raise DevError(f"building {_EXAMPLE} failed")
-    return str(cargo.RELEASE / "examples" / _EXAMPLE)
-
-
 def sample(fields: ParameterSet, seeds: range, experiment: str, **plan: object) -> list[Any]:
     """What an experiment gives under the key of each seed. Keys are spread over the cores."""
-    executable = _executable()
+    executable = cargo.build_example(_EXAMPLE)
 
     def run(share: range) -> list[Any]:
         request = {"parameters": fields, "seeds": list(share), "experiment": {experiment: plan}}

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
+from devtools import figures
 from devtools.noise.failures import Count
 from devtools.noise.intervals import CONFIDENCE
 from devtools.noise.stages import Stage
@@ -60,7 +61,7 @@ def one_set(stages: Sequence[Stage]) -> str:
         ]
         for stage in map(by_name.__getitem__, _in_order(by_name))
     )
-    return _table(["Stage", "Samples", "Predicted", "Measured", "Margin", "Mean"], rows)
+    return figures.table(["Stage", "Samples", "Predicted", "Measured", "Margin", "Mean"], rows)
 
 
 def all_sets(sets: Mapping[str, Sequence[Stage]]) -> str:
@@ -83,7 +84,7 @@ def _some_sets(sets: Mapping[str, Sequence[Stage]]) -> str:
     others = ([each for each in stages if each.name not in _SWITCHES] for stages in sets.values())
     largest = (max(stages, key=lambda stage: abs(stage.mean.mean)) for stages in others)
     rows.append(["largest other mean", *map(_mean, largest)])
-    return _table(["Predicted / measured", *(f"`{name}`" for name in sets)], rows)
+    return figures.table(["Predicted / measured", *(f"`{name}`" for name in sets)], rows)
 
 
 def failures(counts: Sequence[Count]) -> str:
@@ -102,7 +103,7 @@ def failures(counts: Sequence[Count]) -> str:
 
     headings = ["Step", "Set", "Selectors from", "After", "Failures", "Predicted", "Observed"]
     headings.append("Ignoring reuse")
-    return _table(headings, map(row, counts))
+    return figures.table(headings, map(row, counts))
 
 
 def rarest_failures(counts: Sequence[Count]) -> str:
@@ -130,10 +131,3 @@ def _in_order(names: Iterable[str]) -> list[str]:
 
 def _mean(stage: Stage) -> str:
     return f"{stage.mean.mean:.3f} ± {stage.mean.radius(CONFIDENCE):.3f}"
-
-
-def _table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
-    lines = [headings, *rows]
-    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
-    lines.insert(1, ["-" * width for width in widths])
-    return "\n".join(f"| {' | '.join(map(str.ljust, line, widths))} |" for line in lines)
