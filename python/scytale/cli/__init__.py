@@ -66,14 +66,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 
 def _dispatch(arguments: list[str]) -> None:
-    # Not argparse's subparsers, which cannot take values and options in any order.
     parser = Parser("scytale", "Compiles programs to run on encrypted data.")
-    if arguments[:1] in (["-h"], ["--help"]):
-        summaries = "\n".join(_summaries())
-        parser.epilog = f"commands:\n{summaries}\n\nSee `scytale COMMAND --help`."
-    parser.add_argument("command", choices=_COMMANDS, metavar="COMMAND", help="see below")
     parser.add_argument("--version", action="version", version=f"scytale {__version__}")
-    name = parser.parse_args(arguments[:1]).command
+    name = parser.choose("command", _summaries(), _COMMANDS, arguments)
 
     command = import_part(_COMMANDS[name], f"`scytale {name}`")
     if name == "params":
@@ -87,7 +82,7 @@ def _dispatch(arguments: list[str]) -> None:
 def _summaries() -> Iterator[str]:
     for name, module in _COMMANDS.items():
         with suppress(MissingPartError):
-            yield f"  {name:12}{import_part(module, name).__doc__}"
+            yield f"{name:12}{import_part(module, name).__doc__}"
 
 
 def _show_warning(message: Warning | str, *_: object, **__: object) -> None:

@@ -4,46 +4,26 @@ import argparse
 import dataclasses
 import json
 from collections.abc import Iterator
-from pathlib import Path
 
 from scytale.audit import DEFAULT_CALLS, MIN_CALLS, Finding, Report, audit
 from scytale.cli.compile_flags import add_compile_options, load_or_compile
-from scytale.cli.parser import Parser, integer_between, named_values
+from scytale.cli.parser import MAX_THREADS, Parser, named_values
 from scytale.cli.progress import ProgressBar
 from scytale.server.program import Program
 from scytale.support.errors import ScytaleError, count
 
 _MAX_CALLS = 100_000
-_MAX_THREADS = 1024
 _MAX_LISTED = 10
 
 
 def add_arguments(parser: Parser) -> None:
-    parser.add_argument("file", metavar="FILE", type=Path, help="a source or a program file")
-    parser.add_argument(
-        "more_sources", metavar="SOURCE", type=Path, nargs="*", default=[], help="a design's others"
-    )
-    parser.add_argument(
-        "--calls",
-        metavar="N",
-        type=integer_between(MIN_CALLS, _MAX_CALLS),
-        default=DEFAULT_CALLS,
-        help=f"how many on random inputs, and again on worst-case ones (default {DEFAULT_CALLS})",
-    )
-    parser.add_argument(
-        "--arg",
-        metavar="ARG=VALUE",
-        action="append",
-        default=[],
-        help="give an argument this value in every call; may be repeated",
-    )
-    parser.add_argument(
-        "--threads",
-        metavar="N",
-        type=integer_between(1, _MAX_THREADS),
-        help="default: one for each core",
-    )
-    parser.add_argument("--json", action="store_true", help="print every bootstrap too, as JSON")
+    parser.add_path("file", "a source or a program file")
+    parser.add_path("more_sources", "a design's others", "SOURCE", nargs="*", default=[])
+    meaning = f"how many on random inputs, and again on worst-case ones (default {DEFAULT_CALLS})"
+    parser.add_count("--calls", meaning, MIN_CALLS, _MAX_CALLS, default=DEFAULT_CALLS)
+    parser.add_repeated("--arg", "ARG=VALUE", "give an argument this value in every call")
+    parser.add_count("--threads", "default: one for each core", 1, MAX_THREADS)
+    parser.add_switch("--json", "print every bootstrap too, as JSON")
     add_compile_options(parser)
 
 

@@ -2,7 +2,6 @@
 
 import argparse
 from collections.abc import Callable
-from pathlib import Path
 
 from scytale.cli.compile_flags import add_compile_options, compile_options
 from scytale.cli.parser import Parser
@@ -19,19 +18,10 @@ _SINGLE_FILES: dict[str, Callable[[Module], bytes]] = {
 
 
 def add_arguments(parser: Parser) -> None:
-    parser.add_argument(
-        "sources",
-        metavar="SOURCE",
-        type=Path,
-        nargs="+",
-        help=f"a file, or the several of one design: {' '.join(EXTENSIONS)}",
-    )
-    parser.add_argument(
-        "-o",
-        "--output",
-        metavar="FILE",
-        type=Path,
-        help="the file or, for rust, the folder to write; mlir defaults to stdout",
+    kinds = f"a file, or the several of one design: {' '.join(EXTENSIONS)}"
+    parser.add_path("sources", kinds, "SOURCE", nargs="+")
+    parser.add_path(
+        "-o --output", "the file or, for rust, the folder to write; mlir defaults to stdout"
     )
     parser.add_argument(
         "--emit",

@@ -2,137 +2,74 @@
 
 import argparse
 from collections.abc import Callable, Sequence
+from dataclasses import fields, replace
 from pathlib import Path
 from typing import TypeVar
 
 from scytale import _runtime
-from scytale.cli.parser import Parser, add_insecure_flag, integer_between
+from scytale.cli.parser import MAX_COUNT, Parser, add_insecure_flag, integer_between
 from scytale.compiler.driver import compile_file
 from scytale.frontends.languages import describe_sources, is_source
 from scytale.frontends.options import CompileOptions
 from scytale.server.program import Program
-from scytale.support.errors import ScytaleError, abridge, reporting
+from scytale.support.errors import ScytaleError, reporting
 from scytale.values.value_files import read_value
 
 _MAX_LUT_WIDTH = 12
 _MAX_CORES = 1_000_000
-_positive_count = integer_between(1, 999_999_999)
 
 _T = TypeVar("_T")
 
 
 def add_compile_options(parser: Parser) -> None:
-    group = parser.add_argument_group("compiling a source file")
-
-    def repeatable(flag: str, metavar: str, meaning: str) -> None:
-        group.add_argument(
-            flag, metavar=metavar, action="append", default=[], help=f"{meaning}; may be repeated"
-        )
-
-    group.add_argument("--entry", metavar="NAME", help="the function or top module to compile")
-    repeatable("--secret", "ARG", "make an argument secret, by name or position")
-    repeatable("--bind", "ARG=VALUE", "fix a public argument and remove it from the signature")
-    repeatable("--shape", "ARG=N", "C, C++: how many elements a pointer points to")
-    repeatable("--public", "PORT", "netlists: make an input public")
-    repeatable("--define", "NAME=VALUE", "set a C macro or a Verilog parameter")
-    group.add_argument(
-        "-I",
-        "--include",
-        metavar="DIR",
-        type=Path,
-        action="append",
-        default=[],
-        help="C, C++, Verilog: look for included files there too; may be repeated",
-    )
-    group.add_argument(
-        "--cycles", metavar="N", type=_positive_count, help="netlists: clock cycles to run for"
-    )
-    group.add_argument(
-        "--calibration",
-        metavar="ROWS",
-        type=Path,
-        help="ONNX: typical rows of features, in a CSV or .npy file",
-    )
-    group.add_argument(
-        "--bits",
-        metavar="N",
-        type=_positive_count,
-        help="ONNX: quantize to N bits, not to the fewest that keep the predictions",
-    )
-    group.add_argument(
-        "--predict", choices=("class", "scores"), help="ONNX: what the program returns"
-    )
-    group.add_argument(
-        "--unchecked",
-        action="store_true",
-        help="drop assertions and the checks of indices, divisors and loop bounds",
-    )
-    group.add_argument(
-        "--max-iter",
-        metavar="N",
-        type=_positive_count,
-        help="the most rounds of a loop that a secret ends and that has no other limit",
-    )
-    group.add_argument(
-        "--unroll-limit",
-        metavar="GATES",
-        type=_positive_count,
-        help="the size to which one loop may unroll; 32000 by default",
-    )
-    group.add_argument(
-        "--mapper",
-        choices=("auto", "lut"),
-        help="auto (the default) minimizes run time; lut maps to lookup tables with ABC",
-    )
-    group.add_argument(
-        "--lut-width",
-        metavar="N",
-        type=integer_between(2, _MAX_LUT_WIDTH),
-        help=f"with --mapper lut, the most inputs of a table (default {_MAX_LUT_WIDTH})",
-    )
-    group.add_argument(
-        "--cores",
-        metavar="N",
-        type=integer_between(1, _MAX_CORES),
-        help="minimize the time on N cores, not the total work",
-    )
-    group.add_argument(
-        "--params",
-        metavar="NAME|FILE|auto",
-        help="the parameter set; auto picks the fastest that suits the program",
-    )
-    group.add_argument(
-        "--max-failure",
-        metavar="P",
-        help="the most that a whole call may fail with, such as 2^-100 or 1e-12",
-    )
     add_insecure_flag(parser)
+    parser.begin_section("compiling a source file")
+    parser.add_text("--entry", "NAME", "the function or top module to compile")
+    parser.add_repeated("--secret", "ARG", "make an argument secret, by name or position")
+    parser.add_repeated("--bind", "ARG=VALUE", "fix a public argument, which leaves the signature")
+    parser.add_repeated("--shape", "ARG=N", "C, C++: how many elements a pointer points to")
+    parser.add_repeated("--public", "PORT", "netlists: make an input public")
+    parser.add_repeated("--define", "NAME=VALUE", "set a C macro or a Verilog parameter")
+    parser.add_repeated("-I --include", "DIR", "C, C++, Verilog: a folder of includes", type=Path)
+    parser.add_count("--cycles", "netlists: clock cycles to run for")
+    parser.add_path("--calibration", "ONNX: typical rows of features, as CSV or .npy", "ROWS")
+    parser.add_count("--bits", "ONNX: quantize to N bits, not to the fewest that keep predictions")
+    parser.add_text(
+        "--predict", None, "ONNX: what the program returns", choices=("class", "scores")
+    )
+    parser.add_switch(
+        "--unchecked", "drop assertions and the checks of indices, divisors and loop bounds"
+    )
+    parser.add_count(
+        "--max-iter", "the most rounds of a loop that a secret ends and that has no other limit"
+    )
+    parser.add_count("--unroll-limit", "the gates to which one loop may unroll; 32000 by default")
+    meaning = "auto (the default) minimizes run time; lut maps to lookup tables with ABC"
+    parser.add_text("--mapper", None, meaning, choices=("auto", "lut"))
+    meaning = f"with --mapper lut, the most inputs of a table (default {_MAX_LUT_WIDTH})"
+    parser.add_count("--lut-width", meaning, 2, _MAX_LUT_WIDTH)
+    parser.add_count("--cores", "minimize the time on N cores, not the total work", 1, _MAX_CORES)
+    parser.add_text(
+        "--params",
+        "NAME|FILE|auto",
+        "the parameter set; auto picks the fastest that suits the program",
+    )
+    parser.add_text(
+        "--max-failure", "P", "the most that a whole call may fail with, such as 2^-100 or 1e-12"
+    )
 
 
 def compile_options(parser: Parser, given: argparse.Namespace) -> CompileOptions:
     if given.lut_width is not None and given.mapper != "lut":
         parser.error("--lut-width needs --mapper lut")
-    return CompileOptions(
-        entry=given.entry,
-        secret=tuple(given.secret),
+    # Each option has its flag's name.
+    flags = {field.name: getattr(given, field.name) for field in fields(CompileOptions)}
+    flags |= {name: tuple(value) for name, value in flags.items() if isinstance(value, list)}
+    return replace(
+        CompileOptions(**flags),
         bind=_assignments(parser, "--bind", "ARG=VALUE", given.bind, read_value),
-        unchecked=given.unchecked,
-        unroll_limit=given.unroll_limit,
-        max_iter=given.max_iter,
-        mapper=given.mapper,
-        lut_width=given.lut_width,
-        cores=given.cores,
-        params=given.params,
-        max_failure=given.max_failure,
-        allow_insecure_parameters=given.allow_insecure_parameters,
-        shape=_assignments(parser, "--shape", "ARG=N", given.shape, _positive_count),
-        public=tuple(given.public),
+        shape=_assignments(parser, "--shape", "ARG=N", given.shape, integer_between(1, MAX_COUNT)),
         define=_assignments(parser, "--define", "NAME=VALUE", given.define, str),
-        include=tuple(given.include),
-        cycles=given.cycles,
-        calibration=given.calibration,
-        bits=given.bits,
-        predict=given.predict,
     )
 
 
@@ -161,9 +98,7 @@ def _assignments(
 ) -> dict[str, _T]:
     assigned: dict[str, _T] = {}
     for text in texts:
-        name, equals, value = text.partition("=")
-        if not name or not equals:
-            parser.error(f"{flag} expects {form}, not {abridge(text)!r}")
+        name, value = parser.split_assignment(flag, form, text)
         if name in assigned:
             parser.error(f"{flag} gives {name} twice")
         try:

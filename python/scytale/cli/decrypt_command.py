@@ -1,7 +1,6 @@
 """decrypt a ciphertext file"""
 
 import argparse
-from pathlib import Path
 
 from scytale.cli.parser import Parser, add_printing_options
 from scytale.cli.rows import Failures, print_rows
@@ -13,8 +12,8 @@ from scytale.values.signature import Results
 
 
 def add_arguments(parser: Parser) -> None:
-    parser.add_argument("file", metavar="FILE", type=Path, help="a file from eval or encrypt")
-    parser.add_argument("--key", metavar="FILE", type=Path, required=True, help="a client key")
+    parser.add_path("file", "a file from eval or encrypt")
+    parser.add_path("--key", "a client key", required=True)
     add_printing_options(parser)
 
 

@@ -3,15 +3,8 @@
 import argparse
 from collections.abc import Iterable
 from contextlib import ExitStack
-from pathlib import Path
 
-from scytale.cli.parser import (
-    Parser,
-    add_ciphertext_output,
-    add_digits_option,
-    named_values,
-    positional_values,
-)
+from scytale.cli.parser import Parser, add_digits_option, named_values, positional_values
 from scytale.client.batch_file import batch_contents
 from scytale.client.ciphertexts import Ciphertexts
 from scytale.client.interface import Form, Interface, Named
@@ -21,37 +14,22 @@ from scytale.values.inputs import read_pieces
 
 
 def add_arguments(parser: Parser) -> None:
-    parser.add_argument("file", metavar="FILE", type=Path, help="a program or a signature file")
-    parser.add_argument(
-        "values",
-        metavar="VALUE",
-        nargs="*",
-        default=[],
-        help="one for each secret argument: a number, JSON, or @FILE (@- is stdin)",
+    parser.add_path("file", "a program or a signature file")
+    meaning = "one for each secret argument: a number, JSON, or @FILE (@- is stdin)"
+    parser.add_text("values", "VALUE", meaning, nargs="*", default=[])
+    parser.add_path("--key", "a client key or a public key", required=True)
+    parser.add_repeated(
+        "--arg", "ARG=VALUE", "a secret argument, or a piece of one such as 'bids[3]=@bid.json'"
     )
-    parser.add_argument(
-        "--key", metavar="FILE", type=Path, required=True, help="a client key or a public key"
-    )
-    parser.add_argument(
-        "--arg",
-        metavar="ARG=VALUE",
-        action="append",
-        default=[],
-        help="a secret argument, or a piece of one such as 'bids[3]=@bid.json'; may be repeated",
-    )
-    parser.add_argument(
+    parser.add_path(
         "--inputs",
-        metavar="FILE",
-        type=Path,
-        help="secret arguments or pieces, a row for each call, as JSON Lines or CSV; - is stdin",
+        "secret arguments or pieces, a row for each call, as JSON Lines or CSV; - is stdin",
     )
     add_digits_option(parser)
-    parser.add_argument(
-        "--selectors",
-        action="store_true",
-        help="send a selector for each bit: a far larger file, which needs no expansion",
+    parser.add_switch(
+        "--selectors", "send a selector for each bit: a far larger file, which needs no expansion"
     )
-    add_ciphertext_output(parser)
+    parser.add_path("-o --output", "the ciphertext file to write", required=True)
 
 
 def execute(parser: Parser, given: argparse.Namespace) -> None:

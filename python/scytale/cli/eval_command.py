@@ -8,7 +8,7 @@ from contextlib import ExitStack, closing
 from pathlib import Path
 
 from scytale.cli.evaluation import open_cluster, open_report, refuse_shared_outputs
-from scytale.cli.parser import Parser, add_ciphertext_output, add_evaluation_options, named_values
+from scytale.cli.parser import Parser, add_evaluation_options, named_values
 from scytale.cli.progress import ProgressBar
 from scytale.cli.rows import Failures
 from scytale.client.batch_file import BatchFile, batch_contents, load_ciphertexts
@@ -23,34 +23,18 @@ from scytale.values.signature import Signature
 
 
 def add_arguments(parser: Parser) -> None:
-    parser.add_argument("file", metavar="FILE", type=Path, help="a program file")
-    parser.add_argument(
-        "ciphertexts",
-        metavar="CIPHERTEXTS",
-        type=Path,
-        nargs="*",
-        default=[],
-        help="files from encrypt, joined by name, or from eval, which fill the rest in order",
-    )
-    parser.add_argument("--key", metavar="FILE", type=Path, required=True, help="a server key")
-    parser.add_argument(
-        "--arg",
-        metavar="ARG=VALUE",
-        action="append",
-        default=[],
-        help="a public argument; may be repeated",
-    )
-    parser.add_argument(
+    parser.add_path("file", "a program file")
+    meaning = "files from encrypt, joined by name, or from eval, which fill the rest in order"
+    parser.add_path("ciphertexts", meaning, "CIPHERTEXTS", nargs="*", default=[])
+    parser.add_path("--key", "a server key", required=True)
+    parser.add_repeated("--arg", "ARG=VALUE", "a public argument")
+    parser.add_path(
         "--inputs",
-        metavar="FILE",
-        type=Path,
-        help="the other public arguments, a row for each call, as JSON Lines or CSV; - is stdin",
+        "the other public arguments, a row for each call, as JSON Lines or CSV; - is stdin",
     )
-    parser.add_argument(
-        "--no-compress", action="store_true", help="write the results at their full size"
-    )
+    parser.add_switch("--no-compress", "write the results at their full size")
     add_evaluation_options(parser)
-    add_ciphertext_output(parser)
+    parser.add_path("-o --output", "the ciphertext file to write", required=True)
 
 
 def execute(parser: Parser, given: argparse.Namespace) -> None:

@@ -10,7 +10,7 @@ from scytale import _runtime
 from scytale.cli.compile_flags import add_compile_options, compile_options, load_or_compile
 from scytale.cli.file_facts import READERS
 from scytale.cli.parser import Parser, named_values
-from scytale.cli.rows import one_line
+from scytale.cli.rows import one_line, power_of_two
 from scytale.client.interface import Named
 from scytale.frontends.languages import is_source
 from scytale.frontends.options import CompileOptions
@@ -39,17 +39,11 @@ _COLUMNS = (
 
 
 def add_arguments(parser: Parser) -> None:
-    parser.add_argument("file", metavar="FILE", type=Path, help="a source, or any Scytale file")
-    parser.add_argument(
-        "more_sources", metavar="SOURCE", type=Path, nargs="*", default=[], help="a design's others"
-    )
-    parser.add_argument("--json", action="store_true", help="print the whole report as JSON")
-    parser.add_argument(
-        "--arg",
-        metavar="ARG=VALUE",
-        action="append",
-        default=[],
-        help="with --cores, a public argument that steers the program; may be repeated",
+    parser.add_path("file", "a source, or any Scytale file")
+    parser.add_path("more_sources", "a design's others", "SOURCE", nargs="*", default=[])
+    parser.add_switch("--json", "print the whole report as JSON")
+    parser.add_repeated(
+        "--arg", "ARG=VALUE", "with --cores, a public argument that steers the program"
     )
     add_compile_options(parser)
 
@@ -100,9 +94,9 @@ def _show_file(path: Path, kind: str, version: int, *, as_json: bool) -> None:
 
 def _describe(program: Program, report: Mapping[str, Any]) -> Iterator[str]:
     loops = report["run_time_loops"]
-    failure = _probability(report["log2_failure"])
+    failure = power_of_two(report["log2_failure"])
     if loops:
-        worst = _probability(max(loop["log2_failure"] for loop in loops))
+        worst = power_of_two(max(loop["log2_failure"] for loop in loops))
         failure += f" with one round of each loop; each further round adds up to {worst}"
     facts = {
         **_describe_names(program),
@@ -116,8 +110,8 @@ def _describe(program: Program, report: Mapping[str, Any]) -> Iterator[str]:
         **_describe_prediction(report),
         **_describe_feedback(program, report),
         "failure of a call": failure,
-        "worst bootstrap": _probability(report["log2_failure_per_bootstrap"])
-        + f" (target {_probability(report['log2_failure_target'])})",
+        "worst bootstrap": power_of_two(report["log2_failure_per_bootstrap"])
+        + f" (target {power_of_two(report['log2_failure_target'])})",
     }
     yield str(program.signature)
     yield from (f"  {label:22}{value}" for label, value in facts.items())
@@ -194,10 +188,6 @@ def _describe_prediction(report: Mapping[str, Any]) -> dict[str, str]:
         return {"predicted time": f"unknown: {report['not_predicted']}"}
     cores = count(report["cores"], "core")
     return {"predicted time": f"{report['predicted_seconds']:,.2f} s on {cores} (not measured)"}
-
-
-def _probability(log2: float) -> str:
-    return f"2^{round(log2, 1):g}"
 
 
 def _table(title: str, rows: Sequence[Mapping[str, Any]]) -> Iterator[str]:

@@ -13,21 +13,10 @@ _NAMES = ("client.key", "public.key", "server.key")
 
 
 def add_arguments(parser: Parser) -> None:
-    parser.add_argument(
-        "-o",
-        "--output",
-        metavar="DIR",
-        type=Path,
-        required=True,
-        help=f"the folder for {', '.join(_NAMES)}",
-    )
-    parser.add_argument(
-        "--params", metavar="NAME|FILE", default="default", help="the parameter set"
-    )
-    parser.add_argument(
-        "--force",
-        action="store_true",
-        help="replace keys that are there; their ciphertexts can then never be decrypted",
+    parser.add_path("-o --output", f"the folder for {', '.join(_NAMES)}", "DIR", required=True)
+    parser.add_text("--params", "NAME|FILE", "the parameter set", default="default")
+    parser.add_switch(
+        "--force", "replace keys that are there; their ciphertexts can then never be decrypted"
     )
     add_insecure_flag(parser)
 

@@ -3,11 +3,11 @@
 import json
 from collections.abc import Iterator, Sequence
 from contextlib import nullcontext
-from pathlib import Path
 
 from scytale import parameters
 from scytale.cli.compile_flags import add_compile_options, compile_options
 from scytale.cli.parser import Parser, add_insecure_flag, integer_between
+from scytale.cli.rows import one_line, power_of_two
 from scytale.compiler.parameter_search import DIGIT_WIDTHS, Goal, search, search_for_program
 from scytale.frontends.languages import read_source
 from scytale.frontends.options import CompileOptions
@@ -21,11 +21,8 @@ _GADGETS = ("keyswitch", "bootstrap", "selector", "trace", "scheme_switch")
 
 def dispatch(arguments: Sequence[str]) -> None:
     actions = {"list": _list, "show": _show, "predict": _predict, "search": _search}
-    summaries = "\n".join(f"  {name:9}{action.__doc__}" for name, action in actions.items())
-    parser = Parser("scytale params", __doc__)
-    parser.epilog = f"actions:\n{summaries}\n\nSee `scytale params ACTION --help`."
-    parser.add_argument("action", choices=actions, metavar="ACTION", help="see below")
-    name = parser.parse_args(arguments[:1]).action
+    summaries = (f"{name:9}{action.__doc__}" for name, action in actions.items())
+    name = Parser("scytale params", __doc__).choose("action", summaries, actions, arguments)
 
     parser = Parser(f"scytale params {name}", actions[name].__doc__)
     parser.add_argument("--json", action="store_true", help="print everything, as JSON")
@@ -46,7 +43,7 @@ def _list(parser: Parser, arguments: Sequence[str]) -> None:
                 each["name"] + (" (default)" if each is sets[0] else ""),
                 f"{each['parameters']['digit_width']} bit",
                 f"{int(each['security_bits'])} bits",
-                _power(each["log2_failure_target"]),
+                power_of_two(each["log2_failure_target"]),
                 f"{each['longest_path']['distinct_selectors']:,}",
                 _megabytes(each["server_key_bytes"]),
                 f"{_bootstrap_seconds(each) * 1e3:.1f} ms",
@@ -87,7 +84,7 @@ def _predict(parser: Parser, arguments: Sequence[str]) -> None:
         print(json.dumps(prediction))
         return
     for key, value in prediction.items():
-        print(f"{key.removeprefix('log2_').replace('_', ' '):20}{_power(value)}")
+        print(f"{key.removeprefix('log2_').replace('_', ' '):20}{power_of_two(value)}")
 
 
 def _search(parser: Parser, arguments: Sequence[str]) -> None:
@@ -132,32 +129,18 @@ def _add_set(parser: Parser) -> None:
 
 
 def _add_search_flags(parser: Parser) -> None:
-    add = parser.add_argument
-    add("sources", metavar="SOURCE", type=Path, nargs="*", default=[], help="a program to suit")
-    add("-o", "--output", metavar="FILE", type=Path, help="write the set's file; - is stdout")
-    add("--name", default=Goal.name, help="what to call the set")
-    add("--failure", metavar="P", help="the most that one bootstrap may fail with (2^-128)")
-    add("--max-key-size", metavar="MB", type=_count, help="the largest server key, in megabytes")
-    add("--digit-width", metavar="BITS", type=_digit_width, help="2, or what suits the program")
-    add(
-        "--path",
-        metavar="L",
-        type=_count,
-        help="the CMUXes that a digit must survive: 800, or what suits the program",
-    )
-    add(
-        "--products",
-        metavar="N",
-        type=integer_between(0, 1_000_000),
-        help="the external products to time with each bootstrap: 50, or the program's",
-    )
-    add(
-        "--polynomial-size",
-        metavar="N",
-        type=int,
-        choices=(256, 512, 1024, 2048, 4096),
-        help="try only this size",
-    )
+    add = parser.add_text
+    parser.add_path("sources", "a program to suit", "SOURCE", nargs="*", default=[])
+    parser.add_path("-o --output", "write the set's file; - is stdout")
+    add("--name", "NAME", "what to call the set", default=Goal.name)
+    add("--failure", "P", "the most that one bootstrap may fail with (2^-128)")
+    add("--max-key-size", "MB", "the largest server key, in megabytes", type=_count)
+    add("--digit-width", "BITS", "2, or what suits the program", type=_digit_width)
+    add("--path", "L", "the CMUXes that a digit must survive: 800, or the program's", type=_count)
+    meaning = "the external products to time with each bootstrap: 50, or the program's"
+    parser.add_count("--products", meaning, 0, 1_000_000)
+    sizes = (256, 512, 1024, 2048, 4096)
+    add("--polynomial-size", "N", "try only this size", type=int, choices=sizes)
     add_compile_options(parser)
 
 
@@ -170,8 +153,8 @@ def _explain(description: Description) -> Iterator[str]:
         basis += ", and Scytale's own argument for a block binary key"
     facts = {
         "security": f"{bits} bits by {basis}" + (": INSECURE" if bits < 128 else ""),
-        "failure": f"at most {_power(description['log2_failure_target'])} a bootstrap, "
-        f"and {_power(description['log2_failure_noiseless'])} for a fresh digit",
+        "failure": f"at most {power_of_two(description['log2_failure_target'])} a bootstrap, "
+        f"and {power_of_two(description['log2_failure_noiseless'])} for a fresh digit",
         "longest path": f"{paths['distinct_selectors']:,} CMUXes, "
         f"or {paths['one_selector']:,} under one selector",
         "server key": f"{_megabytes(description['server_key_bytes'])}, "
@@ -192,21 +175,17 @@ def _explain(description: Description) -> Iterator[str]:
     if program := description.get("program"):
         facts["this program"] = (
             f"{program['blind_rotations']:,} blind rotations, "
-            f"{program['estimated_seconds']:,.2f} s, failure {_power(program['log2_failure'])}"
+            f"{program['estimated_seconds']:,.2f} s, "
+            f"failure {power_of_two(program['log2_failure'])}"
         )
     # A file's description comes from whoever wrote it.
-    title = f"{description['name']}: {numbers['description']}"
-    yield title if title.isprintable() else ascii(title)[1:-1]
+    yield one_line(f"{description['name']}: {numbers['description']}")
     yield from (f"  {label:16}{value}" for label, value in facts.items())
 
 
 def _bootstrap_seconds(description: Description) -> float:
     seconds, width = description["estimated_seconds"], description["parameters"]["digit_width"]
     return float(seconds["blind_rotation"] + width * seconds["selector"])
-
-
-def _power(log2: float) -> str:
-    return f"2^{round(log2, 1):g}"
 
 
 def _megabytes(size: int) -> str:

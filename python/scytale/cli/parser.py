@@ -3,7 +3,7 @@
 import argparse
 import os
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -15,7 +15,8 @@ from scytale.values.signature import HashTable, Port, Record, Signature
 from scytale.values.value_files import file_of, read_value
 
 _NEGATIVE_VALUE = re.compile(r"-(?:\.?[0-9][\w.+-]*|(?i:inf|infinity|nan))")
-_MAX_THREADS = 1024
+MAX_THREADS = 1024
+MAX_COUNT = 999_999_999
 
 
 class Parser(argparse.ArgumentParser):
@@ -27,6 +28,40 @@ class Parser(argparse.ArgumentParser):
             formatter_class=argparse.RawDescriptionHelpFormatter,
         )
         self._value_files: list[Path] = []
+        self._add: Callable[..., object] = self.add_argument
+
+    def begin_section(self, title: str) -> None:
+        """The options that the methods below add from now on have this title in the help."""
+        self._add = self.add_argument_group(title).add_argument
+
+    def add_text(self, names: str, metavar: str | None, meaning: str, **options: Any) -> None:
+        """`names` is a positional's name, or flags such as "-o --output"."""
+        self._add(*names.split(), metavar=metavar, help=meaning, **options)
+
+    def add_path(self, names: str, meaning: str, metavar: str = "FILE", **options: Any) -> None:
+        self.add_text(names, metavar, meaning, type=Path, **options)
+
+    def add_count(
+        self, flag: str, meaning: str, low: int = 1, high: int = MAX_COUNT, **options: Any
+    ) -> None:
+        self.add_text(flag, "N", meaning, type=integer_between(low, high), **options)
+
+    def add_switch(self, flag: str, meaning: str) -> None:
+        self._add(flag, action="store_true", help=meaning)
+
+    def add_repeated(self, names: str, metavar: str, meaning: str, **options: Any) -> None:
+        meaning += "; may be repeated"
+        self.add_text(names, metavar, meaning, action="append", default=[], **options)
+
+    def choose(
+        self, name: str, summaries: Iterable[str], choices: Collection[str], given: Sequence[str]
+    ) -> str:
+        """The first argument. argparse's subparsers cannot take values and options in any order."""
+        self.add_text(name, name.upper(), "see below", choices=choices)
+        if list(given[:1]) in (["-h"], ["--help"]):
+            listed = "".join(f"  {line}\n" for line in summaries)
+            self.epilog = f"{name}s:\n{listed}\nSee `{self.prog} {name.upper()} --help`."
+        return str(getattr(self.parse_args(given[:1]), name))
 
     def parse(self, arguments: Sequence[str]) -> argparse.Namespace:
         # argparse would take -0x10 for an option, but not with a space in front.
@@ -47,6 +82,12 @@ class Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
         self.exit(2, f"scytale: error: {message}\nSee `{self.prog} --help`.\n")
 
+    def split_assignment(self, flag: str, form: str, text: str) -> tuple[str, str]:
+        name, equals, value = text.partition("=")
+        if not name or not equals:
+            self.error(f"{flag} expects {form}, not {abridge(text)!r}")
+        return name, value
+
     def refuse_overwrite(self, output: Path, *inputs: str | Path | None) -> None:
         """The files of `@FILE` values count as inputs too."""
         for path in (*inputs, *self._value_files):
@@ -64,44 +105,30 @@ def integer_between(low: int, high: int) -> Callable[[str], int]:
 
 
 def add_digits_option(parser: Parser) -> None:
-    parser.add_argument(
+    parser.add_switch(
         "--digits",
-        action="store_true",
-        help="send arguments as digits, as results are; each one that is read is bootstrapped",
+        "send arguments as digits, as results are; each one that is read is bootstrapped",
     )
 
 
 def add_evaluation_options(parser: Parser) -> None:
-    parser.add_argument(
-        "--threads",
-        metavar="N",
-        type=integer_between(1, _MAX_THREADS),
-        help="default: one for each core; on a cluster, each worker's",
+    parser.add_count(
+        "--threads", "default: one for each core; on a cluster, each worker's", 1, MAX_THREADS
     )
-    parser.add_argument(
-        "--report", metavar="FILE", type=Path, help="write the evaluation's time and counts as JSON"
-    )
-    parser.add_argument(
+    parser.add_path("--report", "write the evaluation's time and counts as JSON")
+    parser.add_text(
         "--cluster",
-        metavar="ADDRESS|local:N",
+        "ADDRESS|local:N",
+        "evaluate on a Dask scheduler's workers, or on N processes started here",
         type=_cluster,
-        help="evaluate on a Dask scheduler's workers, or on N processes started here",
     )
-    parser.add_argument(
-        "--checkpoint",
-        metavar="FILE",
-        type=Path,
-        help="keep finished rows in this file, and skip those that it already has",
-    )
-    parser.add_argument(
+    parser.add_path("--checkpoint", "keep finished rows here, and skip those that it already has")
+    parser.add_switch(
         "--sanitize",
-        action="store_true",
-        help="bootstrap every result, so that its noise says nothing of the server's values; "
+        "bootstrap every result, so that its noise says nothing of the server's values; "
         "one more blind rotation a digit",
     )
-    parser.add_argument(
-        "--device", metavar="cpu|cuda", type=_device, default="cpu", help="only cpu is available"
-    )
+    parser.add_text("--device", "cpu|cuda", "only cpu is available", type=_device, default="cpu")
 
 
 def _cluster(target: str) -> str:
@@ -122,27 +149,15 @@ def _device(name: str) -> str:
 
 
 def add_insecure_flag(parser: Parser) -> None:
-    parser.add_argument(
+    parser.add_switch(
         "--allow-insecure-parameters",
-        action="store_true",
-        help="for testing only: accept a parameter set below 128-bit security",
+        "for testing only: accept a parameter set below 128-bit security",
     )
 
 
 def add_printing_options(parser: Parser) -> None:
-    parser.add_argument("--json", action="store_true", help="print one array of results a call")
-    parser.add_argument("--unsigned", action="store_true", help="print results as bit patterns")
-
-
-def add_ciphertext_output(parser: Parser) -> None:
-    parser.add_argument(
-        "-o",
-        "--output",
-        metavar="FILE",
-        type=Path,
-        required=True,
-        help="the ciphertext file to write",
-    )
+    parser.add_switch("--json", "print one array of results a call")
+    parser.add_switch("--unsigned", "print results as bit patterns")
 
 
 def positional_values(signature: Signature, texts: Sequence[str]) -> list[Value]:
@@ -175,9 +190,7 @@ def named_values(
     """Reads and checks each `--arg`."""
     pairs = []
     for text in texts:
-        name, equals, spelling = text.partition("=")
-        if not name or not equals:
-            parser.error(f"--arg expects ARG=VALUE, not {abridge(text)!r}")
+        name, spelling = parser.split_assignment("--arg", "ARG=VALUE", text)
         port, index = signature.find(name)
         with reporting(f"argument {name}"):
             value = read_value(spelling, port, len(index))

@@ -66,3 +66,7 @@ def _for_stdout(text: str) -> str:
 def one_line(text: str) -> str:
     """Escapes line breaks and a terminal's controls, in text that came from someone's file."""
     return "".join(each if each.isprintable() else ascii(each)[1:-1] for each in text)
+
+
+def power_of_two(log2: float) -> str:
+    return f"2^{round(log2, 1):g}"

@@ -3,7 +3,6 @@
 import argparse
 from collections.abc import Sequence
 from contextlib import ExitStack, closing
-from pathlib import Path
 
 from scytale.cli.compile_flags import add_compile_options, load_or_compile, split_sources
 from scytale.cli.evaluation import open_cluster, open_report, refuse_shared_outputs
@@ -23,23 +22,11 @@ from scytale.values.literals import Value
 
 
 def add_arguments(parser: Parser) -> None:
-    parser.add_argument("file", metavar="FILE", type=Path, help="a source or a program file")
-    parser.add_argument(
-        "values",
-        metavar="VALUE",
-        nargs="*",
-        default=[],
-        help="after any more sources, one for each argument: a number, JSON, or @FILE",
-    )
-    parser.add_argument(
-        "--inputs",
-        metavar="FILE",
-        type=Path,
-        help="a call a row, as JSON Lines or as CSV with a header; - is stdin",
-    )
-    parser.add_argument(
-        "--simulate", action="store_true", help="run the compiled circuit without encryption"
-    )
+    parser.add_path("file", "a source or a program file")
+    meaning = "after any more sources, one for each argument: a number, JSON, or @FILE"
+    parser.add_text("values", "VALUE", meaning, nargs="*", default=[])
+    parser.add_path("--inputs", "a call a row, as JSON Lines or as CSV with a header; - is stdin")
+    parser.add_switch("--simulate", "run the compiled circuit without encryption")
     add_digits_option(parser)
     add_evaluation_options(parser)
     add_printing_options(parser)
