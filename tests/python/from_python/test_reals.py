@@ -209,3 +209,12 @@ def unlike(x: Secret[F32], y: Secret[Q]):
 def test_what_cannot_be_exact_is_refused(function, advice):
     with pytest.raises(scytale.CompileError, match=advice):
         scytale.compile(function).mlir  # noqa: B018
+
+
+def test_math_isclose_takes_floats_of_any_width():
+    @scytale.compile
+    def near(x: Secret[F32], y: Secret[F32]):
+        return math.isclose(x, y, rel_tol=0.25), math.isclose(x, 0, abs_tol=1.5)
+
+    values = [0.0, 1.5, 2.0, 2.1, math.inf, -math.inf, math.nan]
+    assert_same(near, cases=[(x, y) for x in values for y in values])

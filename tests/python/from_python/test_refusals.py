@@ -27,6 +27,7 @@ def f(x: Secret[U8], y: Secret[I64], xs: Secret[Tensor[[3], U8]], n: U32):
 # The line at fault ends in `#`.
 BODIES = {
     "300 does not fit in U8": "return x + 300 #",
+    "match on its len": "match [v for v in xs if v]:\n    case [v]: #\n        x = v\nreturn x",
     "-1 does not fit in U8": "xs[0] = -1 #\nreturn xs",
     "can reach 4294967295, which does not fit in U8": "return x + int(n) #",
     "makes a float of U64 with I64": "return U64(x) + y #",

@@ -130,6 +130,11 @@ def _parts(
     """The inner patterns with what each must match, and what else must hold."""
     match pattern:
         case ast.MatchSequence(inner) if instances.is_instance(cx, subject, (list, tuple, range)):
+            if isinstance(sequences.held(cx, subject), sequences.Varying):
+                raise Refusal(
+                    "a sequence pattern needs a list of a known length; match on its len(), "
+                    "as in `case 2:`, and then index it"
+                )
             items = list(packing.items(cx, subject))
             inner = list(inner)
             for number, star in enumerate(inner):

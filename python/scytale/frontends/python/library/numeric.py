@@ -173,6 +173,15 @@ def _round(cx: Context, number: Value, ndigits: Value = None) -> Value:
     return tabulating.call_library(cx, round, "round", [number, ndigits], {})
 
 
+def _isclose(cx: Context, a: Value, b: Value, **tolerances: Value) -> Value:
+    if any(map(shape_of, (a, b))):
+        raise Refusal("isclose takes scalars; for arrays, use np.isclose")
+    try:
+        return tabulating.call_library(cx, math.isclose, "isclose", [a, b], tolerances)
+    except tabulation.NeedsTable:
+        return cx.call(numbers.are_close, [a, b], tolerances)
+
+
 def bit_length(cx: Context, number: Value, /) -> Value:
     return _table_or(int.bit_length, numbers.bit_length)(cx, scalars.to_int(cx, number))
 
@@ -185,6 +194,7 @@ _SCALAR_FUNCTIONS: dict[Any, Handler] = {
     **{function: _table_or(function, own) for function, own in numbers.FUNCTIONS.items()},
     **{function: _rounder(function) for function in _TO_INT},
     int.bit_length: bit_length,
+    math.isclose: _isclose,
     pow: _pow,
     round: _round,
 }

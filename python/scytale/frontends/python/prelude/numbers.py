@@ -168,6 +168,16 @@ def isclose(a: Any, b: Any, rtol: float = 1e-05, atol: float = 1e-08) -> Any:
     return (abs(a - b) <= atol + rtol * abs(b)) & np.isfinite(b) | (a == b)
 
 
+def are_close(a: Any, b: Any, *, rel_tol: float = 1e-09, abs_tol: float = 0.0) -> bool:
+    """`math.isclose`"""
+    if rel_tol < 0 or abs_tol < 0:
+        raise ValueError("tolerances must be non-negative")
+    a, b = float(a), float(b)
+    gap = abs(b - a)
+    is_near = (gap <= abs(rel_tol * a)) | (gap <= abs(rel_tol * b)) | (gap <= abs_tol)
+    return bool((a == b) | is_near & (not math.isinf(a)) & (not math.isinf(b)))
+
+
 def allclose(a: Any, b: Any, rtol: float = 1e-05, atol: float = 1e-08) -> bool:
     return bool(np.all(isclose(a, b, rtol, atol)))
 
