@@ -26,10 +26,8 @@ from scytale.frontends.python import lowering
 from scytale.frontends.python.entry import Entry
 from scytale.frontends.python.lowering import Lowered
 from scytale.frontends.python.model.integers import IntegerType, exact
-from scytale.frontends.python.model.schema import RecordType
+from scytale.frontends.python.model.schema import Declared, RecordType, cast
 from scytale.frontends.python.model.types import TensorType, holds_numbers
-from scytale.frontends.python.source import annotations
-from scytale.frontends.python.source.annotations import Declared
 from scytale.support.errors import ScytaleError
 from scytale.values import classes
 from scytale.values.signature import HashTable, Port, Record, Signature, nest
@@ -123,7 +121,7 @@ class CompiledFunction(ProgramFunction, Entry):
     def _run_in_python(self, values: Sequence[Any]) -> Any:
         pairs = zip(self.declaration.parameters, values, strict=True)
         bound = self._parameters().bind_partial()
-        bound.arguments.update({each.name: annotations.cast(each.type, x) for each, x in pairs})
+        bound.arguments.update({each.name: cast(each.type, x) for each, x in pairs})
         return _convert(self.declaration.result, self.checked(*bound.args, **bound.kwargs))
 
 
@@ -182,7 +180,7 @@ def _convert(declared: "Declared | None", value: Any) -> Any:
             raise ScytaleError(f"the function should return {declared}")
     elif isinstance(declared, IntegerType) and exact(value).shape:
         raise ScytaleError(f"the function should return {declared}")
-    return annotations.cast(declared, value)
+    return cast(declared, value)
 
 
 Decorator = Callable[[Callable[..., Any]], CompiledFunction]

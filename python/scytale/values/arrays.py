@@ -98,9 +98,18 @@ def _from_array(array: Any) -> Any:
     return from_python(array.tolist()) if kind == "O" else array.tolist()
 
 
+def element_bytes(port: _Typed) -> int:
+    return (port.width + 7) // 8
+
+
+def to_bytes(port: _Typed, elements: Iterable[int]) -> bytes:
+    size, mask = element_bytes(port), (1 << port.width) - 1
+    return b"".join((element & mask).to_bytes(size, "little") for element in elements)
+
+
 def from_bytes(port: _Typed, data: bytes) -> list[int]:
     """The elements of a port, from the little-endian bytes of each."""
-    size, sign = (port.width + 7) // 8, (port.signedness == "signed") << (port.width - 1)
+    size, sign = element_bytes(port), (port.signedness == "signed") << (port.width - 1)
     patterns = (int.from_bytes(data[at : at + size], "little") for at in range(0, len(data), size))
     return [(pattern ^ sign) - sign for pattern in patterns]
 

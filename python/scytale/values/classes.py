@@ -49,12 +49,12 @@ def record_of(name: str, fields: Sequence[str]) -> Callable[[Sequence[Any]], Any
     if cls is None or issubclass(cls, enum.Enum):
         return functools.partial(_stand_in, name, tuple(fields))
     if dataclasses.is_dataclass(cls):
-        return functools.partial(_restore, cls, fields)
+        return functools.partial(restore, cls, fields)
     return functools.partial(tuple.__new__, cls)
 
 
-def _restore(cls: Any, fields: Sequence[str], values: Sequence[Any]) -> Any:
-    # As in unpickling, `__post_init__` has already had its say, in the program.
+def restore(cls: Any, fields: Sequence[str], values: Sequence[Any]) -> Any:
+    """As in unpickling, and as in a circuit, `__post_init__` does not run again."""
     record = object.__new__(cls)
     for field, value in zip(fields, values, strict=True):
         object.__setattr__(record, field, value)

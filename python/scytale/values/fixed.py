@@ -5,25 +5,21 @@ from __future__ import annotations
 import functools
 import math
 import operator
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
 from typing import Any
 
 import numpy as np
-from numpy.lib.mixins import NDArrayOperatorsMixin
 from numpy.typing import NDArray
 
 from scytale.values import fixed_arithmetic as arithmetic
 from scytale.values import fixed_functions, movers
+from scytale.values.int_arrays import IntArray, clip
 
 MAX_WIDTH = 1024
 COMPARISONS = ("equal", "not_equal", "less", "less_equal", "greater", "greater_equal")
-_METHODS = (
-    *("sum", "cumsum", "mean", "var", "std", "min", "max", "argmin", "argmax", "argsort"),
-    *("any", "all", "clip", "dot", "copy", "ravel", "squeeze", "swapaxes", "take", "repeat"),
-)
 
 
 @dataclass(frozen=True)
@@ -147,18 +143,14 @@ def _common_type(operands: Sequence[Any]) -> FixedType:
     return promote([getattr(x, "dtype", None) for x in operands])
 
 
-class FixedNumber(NDArrayOperatorsMixin):
-    """A fixed-point scalar or array, on which NumPy's functions work."""
+class FixedNumber(IntArray):
+    """A fixed-point scalar or array, on which NumPy's functions work. `raw` counts last places."""
 
-    def __init__(self, type: FixedType, raw: Any) -> None:
-        self.type = self.dtype = type
-        self.raw: NDArray[Any] = np.asarray(raw, dtype=object)
-        """Python ints, in units of the last place."""
-        self.shape, self.ndim, self.size = self.raw.shape, self.raw.ndim, self.raw.size
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        """As for an array, even a shallow copy has elements of its own."""
-        return FixedNumber, (self.type, self.raw.copy())
+    type: FixedType
+    methods = (
+        *("sum", "cumsum", "mean", "var", "std", "min", "max", "argmin", "argmax", "argsort"),
+        *("any", "all", "clip", "dot", "copy", "ravel", "squeeze", "swapaxes", "take", "repeat"),
+    )
 
     def __repr__(self) -> str:
         return f"{self.type}({self})"
@@ -195,44 +187,11 @@ class FixedNumber(NDArrayOperatorsMixin):
     def __round__(self) -> int:
         return arithmetic.nearest(self._scalar)
 
-    def __bool__(self) -> bool:
-        return bool(self.raw)
-
     def __hash__(self) -> int:
         return hash(Fraction(*self.as_integer_ratio()))
 
-    def __len__(self) -> int:
-        return len(self.raw)
-
-    def __iter__(self) -> Iterator[FixedNumber]:
-        return (self[index] for index in range(len(self)))
-
-    def __getitem__(self, key: Any) -> FixedNumber:
-        return FixedNumber(self.type, self.raw[key])
-
     def __setitem__(self, key: Any, value: Any) -> None:
         self.raw[key] = self.type(value).raw[()]
-
-    def __getattr__(self, name: str) -> Any:
-        if name not in _METHODS:
-            raise AttributeError(f"a fixed-point number has no attribute {name!r}")
-        return functools.partial(getattr(np, name), self)
-
-    @property
-    def T(self) -> FixedNumber:  # noqa: N802 - NumPy's name
-        return self.transpose()
-
-    def transpose(self, *axes: Any) -> FixedNumber:
-        return FixedNumber(self.type, self.raw.transpose(*axes))
-
-    def reshape(self, *shape: Any) -> FixedNumber:
-        return FixedNumber(self.type, self.raw.reshape(*shape))
-
-    def flatten(self) -> FixedNumber:
-        return FixedNumber(self.type, self.raw.flatten())
-
-    def sort(self, axis: int = -1) -> None:
-        self.raw.sort(axis)
 
     def astype(self, dtype: Any) -> Any:
         if callable(dtype) and not isinstance(dtype, type):
@@ -326,7 +285,7 @@ def _call(function: Callable[..., Any], first: Any, /, *rest: Any, **options: An
     if function is np.einsum:
         return _contract(functools.partial(np.einsum, first, **options), *rest)
     if function is np.clip:
-        return _clip(first, *rest, **options)
+        return clip(first, *rest, **options)
     if function in (np.searchsorted, np.isin, np.array_equal):
         (a, p), (b, q) = exactly(first), exactly(rest[0])
         return function(a << q, b << p, *rest[1:], **options)
@@ -348,12 +307,6 @@ def _call(function: Callable[..., Any], first: Any, /, *rest: Any, **options: An
     if function in (*movers.MOVERS, *movers.SORTERS, np.zeros_like):
         return FixedNumber(first.type, function(first.raw, *rest, **options))
     return NotImplemented
-
-
-def _clip(a: Any, a_min: Any = None, a_max: Any = None, *, min: Any = None, max: Any = None) -> Any:
-    for limit, ufunc in ((a_min, np.maximum), (min, np.maximum), (a_max, np.minimum)):
-        a = a if limit is None else ufunc(a, limit)
-    return a if max is None else np.minimum(a, max)
 
 
 def mean(a: Any, axis: Any = None, *, keepdims: bool = False) -> Any:

@@ -109,7 +109,7 @@ class PreparedDict(MutableMapping[Any, Any]):
 
     def arrays_for(self, name: str, ports: Sequence[Any]) -> list[_runtime.PublicArray]:
         """Those of each port of an argument, as they are now."""
-        if list(map(_type_of, ports)) != list(map(_type_of, self._ports)):
+        if [x.nameless for x in ports] != [x.nameless for x in self._ports]:
             raise InputError(f"argument {name} is of another type than this table was prepared as")
         with self._lock:
             return [self._arrays[port.name] for port in self._ports]
@@ -209,14 +209,12 @@ def entry_types(ports: Sequence[Any]) -> tuple[_runtime.Type, _runtime.Type]:
 
 
 def _to_rows(port: Any, elements: Any) -> Bytes:
-    size, mask = _element_bytes(port), (1 << port.width) - 1
     data: Bytes
     if port.width < 64:
-        wide = np.asarray(elements, "<i8") & mask
-        data = wide.view(np.uint8).reshape(-1, wide.itemsize)[:, :size]
+        wide = np.asarray(elements, "<i8") & ((1 << port.width) - 1)
+        data = wide.view(np.uint8).reshape(-1, wide.itemsize)[:, : arrays.element_bytes(port)]
     else:
-        joined = b"".join((element & mask).to_bytes(size, "little") for element in elements)
-        data = np.frombuffer(joined, np.uint8)
+        data = np.frombuffer(arrays.to_bytes(port, elements), np.uint8)
     return data.reshape(-1, _row_bytes(port))
 
 
@@ -224,20 +222,12 @@ def _split(ports: Sequence[Any], rows: Bytes) -> list[Bytes]:
     return np.split(rows, np.cumsum(list(map(_row_bytes, ports)))[:-1], axis=-1)
 
 
-def _element_bytes(port: Any) -> int:
-    return (int(port.width) + 7) // 8
-
-
 def _row_length(port: Any) -> int:
     return int(math.prod(port.shape[1:]))
 
 
 def _row_bytes(port: Any) -> int:
-    return _row_length(port) * _element_bytes(port)
-
-
-def _type_of(port: Any) -> tuple[Any, ...]:
-    return port.width, port.signedness, port.shape, port.encoding, port.path[1:]
+    return _row_length(port) * arrays.element_bytes(port)
 
 
 def _entries_of(name: str, value: Any) -> list[tuple[Any, Any]]:

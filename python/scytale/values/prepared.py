@@ -98,7 +98,7 @@ class PreparedTable:
 
     def elements_for(self, argument: Port | Record) -> list[Elements]:
         """Those of each of its ports, as they are now."""
-        if list(map(_type_of, argument.ports)) != list(map(_type_of, self.argument.ports)):
+        if [x.nameless for x in argument.ports] != [x.nameless for x in self.argument.ports]:
             raise InputError(
                 f"argument {argument.name} is {argument.describe_type()}, "
                 f"but this table was prepared as {self.argument.describe_type()}"
@@ -154,7 +154,7 @@ def fingerprint(port: Port, elements: Sequence[Any]) -> Sequence[Any]:
     array = _whole_array(elements)
     if array is None or len(array) <= _MAX_SEALED_AS_LIST:
         return listed(port, elements)
-    digest, step = hashlib.sha256(), _CHUNK_BYTES // _element_bytes(port)
+    digest, step = hashlib.sha256(), _CHUNK_BYTES // arrays.element_bytes(port)
     for start in range(0, len(array), step):
         digest.update(array.read(start, start + step))
     return [byte >> bit & 1 for byte in digest.digest() for bit in range(8)]
@@ -165,8 +165,8 @@ def draw(port: Port, of_width: Callable[[int], int]) -> Elements:
     length = math.prod(port.shape)
     if port.secret or length <= _DRAWN:
         return [of_width(port.width) for _ in range(length)]
-    size = _element_bytes(port)
-    period = b"".join(of_width(port.width).to_bytes(size, "little") for _ in range(_DRAWN))
+    size = arrays.element_bytes(port)
+    period = arrays.to_bytes(port, (of_width(port.width) for _ in range(_DRAWN)))
     pieces = [(at, period[: (length - at) * size]) for at in range(0, length, _DRAWN)]
     return [_runtime.PublicArray(port.width, length).written(pieces)]
 
@@ -229,14 +229,6 @@ def _row_number(index: Any) -> int:
     return operator.index(index)
 
 
-def _type_of(port: Port) -> tuple[Any, ...]:
-    return port.width, port.signedness, port.shape, port.encoding, port.path[1:]
-
-
-def _element_bytes(port: Port) -> int:
-    return (port.width + 7) // 8
-
-
 def _pieces(numbers: Sequence[int], length: int, data: bytes) -> Iterator[tuple[int, bytes]]:
     """Where each run of rows starts, in elements, and its bytes."""
     if isinstance(numbers, range) and numbers.step == 1:
@@ -258,8 +250,7 @@ def _encode_rows(table: Port | Record, numbers: Sequence[int], rows: Any) -> lis
     for number, row in zip(numbers, rows, strict=True):
         own = encode_piece(table, [number], row)
         for data, port, elements in zip(encoded, ports, own, strict=True):
-            size, mask = _element_bytes(port), (1 << port.width) - 1
-            data += b"".join((element & mask).to_bytes(size, "little") for element in elements)
+            data += arrays.to_bytes(port, elements)
     return list(map(bytes, encoded))
 
 
@@ -279,7 +270,7 @@ def _plain_bytes(port: Port, rows: Any) -> bytes | None:
         column = column[field]
     if column.shape[1:] != port.shape[1:] or port.width > 64 or not column.size:
         return None
-    kind, size = column.dtype.kind, _element_bytes(port)
+    kind, size = column.dtype.kind, arrays.element_bytes(port)
     if isinstance(port.encoding, Float) and (kind, column.itemsize) == ("f", size):
         return bytes(column.astype(f"<f{size}", copy=False).tobytes())
     if port.encoding or kind not in "biu":

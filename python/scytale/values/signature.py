@@ -87,6 +87,11 @@ class Port:
         return isinstance(self.encoding, RowCount) and not self.secret
 
     @property
+    def nameless(self) -> tuple[Any, ...]:
+        """What it has in common with a port of the same type in another argument."""
+        return self.width, self.signedness, self.shape, self.encoding, self.path[1:]
+
+    @property
     def reads_signed(self) -> bool:
         return self.to_runtime().reads_signed
 

@@ -10,23 +10,17 @@ from pathlib import Path
 import numpy as np
 
 from scytale.frontends import mlir_ports
+from scytale.frontends.mlir_writer import shaped
 from scytale.frontends.python.emission.builder import spell
 from scytale.frontends.python.emission.context import Context
 from scytale.frontends.python.interpreter import calls
 from scytale.frontends.python.library import hash_tables, ports
-from scytale.frontends.python.model import formats, schema
+from scytale.frontends.python.model import schema
 from scytale.frontends.python.model.kinds import Kind
 from scytale.frontends.python.model.refusal import Refusal, TooLarge
 from scytale.frontends.python.model.schema import Carrier, Declared
 from scytale.frontends.python.model.symbols import Block, Closure, Scalar, Value
-from scytale.frontends.python.operations import (
-    arrays,
-    packing,
-    real_values,
-    reals,
-    scalars,
-    tensors,
-)
+from scytale.frontends.python.operations import arrays, packing, scalars, tensors
 from scytale.frontends.python.source import syntax
 from scytale.frontends.python.source.annotations import Declaration
 from scytale.frontends.python.source.bounds import Bounded
@@ -142,16 +136,20 @@ def _lower(
     return cx.builder.finish(name, headings, list(map(_result_heading, carriers))), result
 
 
+def _is_float(port: Port) -> bool:
+    return isinstance(port.encoding, encodings.Float)
+
+
 def _spell(carrier: Carrier) -> str:
-    if real := formats.as_real_type(carrier.leaf):
-        return reals.spell_port(real, carrier.port.shape)
-    return spell(schema.storage(carrier.leaf)[0], carrier.port.shape, with_sign=True)
+    port = carrier.port
+    if _is_float(port):
+        return shaped(f"f{port.width}", port.shape)
+    return spell(schema.storage(carrier.leaf)[0], port.shape, with_sign=True)
 
 
 def _attributes(port: Port) -> list[str]:
     # The compiler sees for itself that a port is a float.
-    is_float = isinstance(port.encoding, encodings.Float)
-    return mlir_ports.attributes(replace(port, encoding=None) if is_float else port)
+    return mlir_ports.attributes(replace(port, encoding=None) if _is_float(port) else port)
 
 
 def _argument_heading(cx: Context, name: str, carrier: Carrier) -> str:
@@ -165,18 +163,15 @@ def _result_heading(carrier: Carrier) -> str:
     return f"{_spell(carrier)} {{{listed}}}" if listed else _spell(carrier)
 
 
-def _convert_sign(cx: Context, name: str, source: str, target: str) -> str:
-    """The signature keeps its signs, and `arith` has none."""
-    if source == target:
-        return name
-    return cx.builder.emit(f"builtin.unrealized_conversion_cast {name} : {source} to {target}")
+def _reinterpret(cx: Context, name: str, port: Port, source: str, target: str) -> str:
+    """A port has a sign or is a float. Inside, every value is a signless integer."""
+    op = "arith.bitcast" if _is_float(port) else "builtin.unrealized_conversion_cast"
+    return name if source == target else cx.builder.emit(f"{op} {name} : {source} to {target}")
 
 
 def _from_port(cx: Context, name: str, carrier: Carrier) -> Value:
     element, shape = schema.storage(carrier.leaf)[0], carrier.port.shape
-    if real := formats.as_real_type(carrier.leaf):
-        return real_values.bits_of(cx, reals.from_port(cx, name, real, shape))
-    name = _convert_sign(cx, name, _spell(carrier), spell(element, shape))
+    name = _reinterpret(cx, name, carrier.port, _spell(carrier), spell(element, shape))
     if shape:
         return arrays.allocate(cx, Block(element, shape, name))
     return Scalar(name, Kind.of(element))
@@ -184,9 +179,7 @@ def _from_port(cx: Context, name: str, carrier: Carrier) -> Value:
 
 def _to_port(cx: Context, carrier: Carrier, held: Value) -> str:
     element, shape = schema.storage(carrier.leaf)[0], carrier.port.shape
-    if real := formats.as_real_type(carrier.leaf):
-        return reals.to_port(cx, real_values.make(real, held), real)
     name = (
         tensors.name_of(cx, arrays.contents(cx, held)) if shape else scalars.raw(cx, held, element)
     )
-    return _convert_sign(cx, name, spell(element, shape), _spell(carrier))
+    return _reinterpret(cx, name, carrier.port, spell(element, shape), _spell(carrier))

@@ -38,7 +38,7 @@ from scytale.frontends.python.operations import (
     objects,
     ordering,
     packing,
-    reals,
+    real_values,
     scalars,
     sequences,
     tensors,
@@ -233,8 +233,9 @@ def infer(cx: Context, value: Value) -> Declared:
 def _infer(cx: Context, value: Value, is_whole: bool = False) -> Declared:
     value = classes.lift(objects.present(cx, value))
     cls = objects.python_type(value)
-    if real := reals.port_type(value):
-        return TensorType(real[1], real[0]) if real[1] else real[0]
+    if real := real_values.type_of(value):
+        shape = real_values.shape_of(value)
+        return TensorType(shape, real) if shape else real
     if members := enums.enum_of(value):
         return (
             annotations.registered(members)

@@ -307,10 +307,6 @@ def _divmod(functions: tuple[Any, Any]) -> Handler:
     return lambda cx, a, b, /: tuple(call(cx, function, a, b) for function in functions)
 
 
-def _to_int(function: Callable[[Any], int], rounding: str) -> Handler:
-    return lambda cx, x, /: reals.to_python_int(cx, function, rounding, x)
-
-
 def _truth(cx: Context, x: Value, /) -> Value:
     if call(cx, np.size, x) != 1:
         raise Refusal("the truth of an array is ambiguous; use .any(), .all() or np.where")

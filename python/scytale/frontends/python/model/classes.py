@@ -37,10 +37,6 @@ def is_frozen(cls: type) -> bool:
     return issubclass(cls, StandIn) or getattr(_dataclass_options(cls), "frozen", False)
 
 
-def is_ordered(cls: type) -> bool:
-    return getattr(_dataclass_options(cls), "order", False)
-
-
 def _dataclass_options(cls: type) -> Any:
     return getattr(cls, "__dataclass_params__", None)
 

@@ -8,16 +8,16 @@ from __future__ import annotations
 
 import functools
 import operator
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
 import numpy as np
-from numpy.lib.mixins import NDArrayOperatorsMixin
 from numpy.typing import NDArray
 
 from scytale.values import movers
 from scytale.values.fixed import FixedNumber, FixedType
+from scytale.values.int_arrays import IntArray, clip
 
 _NUMPY_WIDTHS = (8, 16, 32, 64)
 
@@ -147,7 +147,7 @@ _ON_ELEMENTS: dict[str, Callable[[int, int, int], int]] = {
 def exact(value: Any) -> Exact:
     """A number, an array or nested lists of them, as an array of Python ints."""
     if isinstance(value, OddWidth):
-        return value.values
+        return value.raw
     if isinstance(value, list | tuple | range | bytes | bytearray):
         rows = [exact(item) for item in value]
         return np.stack(rows) if rows else np.empty(0, dtype=object)
@@ -182,67 +182,31 @@ def _typed(operands: Any) -> list[Any]:
     return [x for x in operands if type(x) is not int]
 
 
-class OddWidth(NDArrayOperatorsMixin):
+class OddWidth(IntArray):
     """A scalar or an array that computes as NumPy's do, at any width."""
 
-    def __init__(self, type: IntegerType, values: Exact) -> None:
-        self.type = self.dtype = type
-        self.values = values
-        self.shape, self.ndim, self.size = values.shape, values.ndim, values.size
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        """As for an array, even a shallow copy has elements of its own."""
-        return OddWidth, (self.type, self.values.copy())
+    type: IntegerType
+    methods = METHODS
 
     def __repr__(self) -> str:
-        return f"{self.type}({self.values.tolist()})"
+        return f"{self.type}({self.raw.tolist()})"
 
     def __str__(self) -> str:
-        return str(self.values)
+        return str(self.raw)
 
     def __format__(self, spec: str) -> str:
-        return format(self.values[()], spec)
+        return format(self.raw[()], spec)
 
     def __index__(self) -> int:
         if self.shape:
             raise TypeError("only a scalar can be converted to an int")
-        return int(self.values[()])
-
-    def __bool__(self) -> bool:
-        return bool(self.values)
+        return int(self.raw[()])
 
     def __hash__(self) -> int:
         return hash(operator.index(self))
 
-    def __len__(self) -> int:
-        return len(self.values)
-
-    def __iter__(self) -> Iterator[OddWidth]:
-        return (self[index] for index in range(len(self)))
-
-    def __getitem__(self, key: Any) -> OddWidth:
-        return self._holding(self.values[key])
-
     def __setitem__(self, key: Any, value: Any) -> None:
-        self.values[key] = exact(self.type(value))[()]
-
-    def __getattr__(self, name: str) -> Any:
-        if name not in METHODS:
-            raise AttributeError(f"a value of type {self.type} has no attribute {name!r}")
-        return functools.partial(getattr(np, name), self)
-
-    @property
-    def T(self) -> OddWidth:  # noqa: N802 - NumPy's name
-        return self.transpose()
-
-    def transpose(self, *axes: Any) -> OddWidth:
-        return self._holding(self.values.transpose(*axes))
-
-    def reshape(self, *shape: Any) -> OddWidth:
-        return self._holding(self.values.reshape(*shape))
-
-    def flatten(self) -> OddWidth:
-        return self._holding(self.values.flatten())
+        self.raw[key] = exact(self.type(value))[()]
 
     def astype(self, dtype: Any) -> Any:
         if isinstance(dtype, FixedType):
@@ -252,13 +216,10 @@ class OddWidth(NDArrayOperatorsMixin):
         return _target(dtype)(self)
 
     def tolist(self) -> Any:
-        return self.values.tolist()
+        return self.raw.tolist()
 
     def item(self) -> int:
-        return int(self.values.item())
-
-    def sort(self, axis: int = -1, kind: str | None = None) -> None:
-        self.values.sort(axis, kind)  # type: ignore[arg-type]
+        return int(self.raw.item())
 
     def fill(self, value: Any) -> None:
         self[...] = value
@@ -276,7 +237,7 @@ class OddWidth(NDArrayOperatorsMixin):
         target = None if dtype is None else from_dtype(np.dtype(dtype))
         if target is not None:
             return np.asarray(target(self))
-        return self.values.astype(self.type.storage).astype(dtype or self.type.storage)
+        return self.raw.astype(self.type.storage).astype(dtype or self.type.storage)
 
     def __array_ufunc__(
         self, ufunc: np.ufunc, method: str, *operands: Any, out: Any = None, **options: Any
@@ -318,30 +279,29 @@ class OddWidth(NDArrayOperatorsMixin):
             type = _common_type([np.int64(x) if isinstance(x, int) else x for x in operands])
             return type(function(*map(exact, operands), *rest[1:], **options))
         if function is np.clip:
-            return _clip(*arguments, **options)
+            return clip(
+                first if isinstance(first, OddWidth) else np.asarray(first), *rest, **options
+            )
         if function is np.array_equal:
             return np.array_equal(*map(exact, arguments))
         if not isinstance(first, OddWidth):
             return function(*_native(arguments), **options)
         if function in _PLAIN:
             truths = function in (np.any, np.all)
-            return function(np.asarray(first != 0) if truths else first.values, *rest, **options)
+            return function(np.asarray(first != 0) if truths else first.raw, *rest, **options)
         if function in (*_ACCUMULATE, *_FILLERS):
             dtype = options.pop("dtype", None)
             usual = first.type if function in _FILLERS else accumulator(first.type)
             target = usual if dtype is None else _target(dtype)
-            return target(function(first.values, *rest, **options))
+            return target(function(first.raw, *rest, **options))
         if function in _KEEP_TYPE:
-            result = function(first.values, *_native(rest), **options)
-            return first.type(result) if function is np.diff else first._holding(result)
+            result = function(first.raw, *_native(rest), **options)
+            return first.type(result) if function is np.diff else first.holding(result)
         if function in movers.SPLITTERS:
-            return list(map(first._holding, function(first.values, *rest, **options)))
+            return list(map(first.holding, function(first.raw, *rest, **options)))
         if function is np.unique and not rest and not options:
-            return first._holding(np.unique(first.values))
+            return first.holding(np.unique(first.raw))
         return function(*_native(arguments), **{k: _native(x) for k, x in options.items()})
-
-    def _holding(self, values: Any) -> OddWidth:
-        return OddWidth(self.type, np.asarray(values, dtype=object))
 
 
 def _native(value: Any) -> Any:
@@ -390,13 +350,6 @@ def _target(dtype: Any) -> IntegerType:
     return target
 
 
-def _clip(a: Any, a_min: Any = None, a_max: Any = None, *, min: Any = None, max: Any = None) -> Any:
-    a = a if isinstance(a, OddWidth) else np.asarray(a)
-    for limit, ufunc in ((a_min, np.maximum), (min, np.maximum), (a_max, np.minimum)):
-        a = a if limit is None else ufunc(a, limit)
-    return a if max is None else np.minimum(a, max)
-
-
 def _apply_method(ufunc: np.ufunc, method: str, first: Any, *rest: Any, **options: Any) -> Any:
     function = getattr(ufunc, method)
     if method == "outer":
@@ -404,11 +357,11 @@ def _apply_method(ufunc: np.ufunc, method: str, first: Any, *rest: Any, **option
     if not isinstance(first, OddWidth):
         return function(first, *_native(rest), **options)
     if method == "at":
-        function(first.values, _native(rest[0]), *map(exact, rest[1:]))
-        first[...] = first.values
+        function(first.raw, _native(rest[0]), *map(exact, rest[1:]))
+        first[...] = first.raw
         return None
     type = accumulator(first.type) if ufunc in (np.add, np.multiply) else first.type
-    return type(function(first.values, *_native(rest), **options))
+    return type(function(first.raw, *_native(rest), **options))
 
 
 def _apply(ufunc: np.ufunc, operands: tuple[Any, ...]) -> Any:

@@ -14,7 +14,7 @@ CheckKind: TypeAlias = Literal[
     "assertion", "raise", "index", "division", "value", "overflow", "loop_bound"
 ]
 # Other exceptions, such as a TypeError, are mistakes in the function whatever path it takes.
-_FAILURES: dict[type[Exception], CheckKind] = {
+FAILURES: dict[type[Exception], CheckKind] = {
     LookupError: "index",
     ZeroDivisionError: "division",
     OverflowError: "overflow",
@@ -73,7 +73,7 @@ class TooLarge(Refusal):
 
 
 def kind_of_failure(raised: Any) -> CheckKind | None:
-    return next((kind for base, kind in _FAILURES.items() if issubclass(raised, base)), None)
+    return next((kind for base, kind in FAILURES.items() if issubclass(raised, base)), None)
 
 
 def attempt(function: Callable[..., _T], /, *arguments: Any, **options: Any) -> _T:

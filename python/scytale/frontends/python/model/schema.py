@@ -237,11 +237,7 @@ def _cast_record(declared: RecordType, value: Any) -> Any:
         return dict(zip(names, parts, strict=True))
     if issubclass(cls, tuple):
         return tuple.__new__(cls, parts)
-    # As in a circuit, a record that is passed in is not made again.
-    record = object.__new__(cls)
-    for name, part in zip(names, parts, strict=True):
-        object.__setattr__(record, name, part)
-    return record
+    return classes.restore(cls, names, parts)
 
 
 def of_dtype(dtype: np.dtype[Any]) -> Declared | None:

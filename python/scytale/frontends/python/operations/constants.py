@@ -89,7 +89,7 @@ def compute(cx: Context, function: Callable[..., Any], /, *given: Value, **optio
 
 
 def _elements(array: Any) -> Any:
-    return array.values if isinstance(array, OddWidth) else array
+    return array.raw if isinstance(array, OddWidth) else array
 
 
 def _adopt(cx: Context, result: Any, frozen: list[tuple[Array, Any]]) -> Value:

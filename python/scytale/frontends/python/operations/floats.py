@@ -24,16 +24,12 @@ EXACT_INTS = Interval(-(1 << 53), 1 << 53)
 _INT32 = IntegerType(32, signed=True)
 
 
-def spell_float(type: FloatType) -> str:
-    return f"f{formats.bits_type(type).width}"
-
-
 class _Ops:
     """Writes the ops of one float type. Values are their MLIR names."""
 
     def __init__(self, cx: Context, type: FloatType) -> None:
-        self.cx, self.type, self.name = cx, type, spell_float(type)
-        self.bits = formats.bits_type(type)
+        self.cx, self.type, self.bits = cx, type, formats.bits_type(type)
+        self.name = f"f{self.bits.width}"
 
     def op(self, op: str, *operands: str) -> str:
         return self.cx.builder.emit(f"{op} {', '.join(operands)} : {self.name}")

@@ -10,6 +10,7 @@ from scytale.frontends.python.emission.context import Context
 from scytale.frontends.python.model import classes
 from scytale.frontends.python.model.integers import IntegerType
 from scytale.frontends.python.model.intrinsics import StandIn
+from scytale.frontends.python.model.schema import BYTE
 from scytale.frontends.python.model.symbols import Array, Record, Scalar, Value
 from scytale.frontends.python.operations import (
     arrays,
@@ -20,9 +21,9 @@ from scytale.frontends.python.operations import (
     tensors,
 )
 from scytale.frontends.python.operations.sequences import Truth
+from scytale.values.annotations import TextType
 from scytale.values.perfect_hash import DROPPED_BITS, PerfectHash, slot_bits
 
-BYTE = IntegerType(8, signed=False)
 WEIGHT = IntegerType(64, signed=False)
 
 
@@ -36,7 +37,7 @@ def bytes_of_text(cx: Context, text: Record, capacity: int) -> list[Value]:
     """As a port holds them. Of a longer text, they are the first."""
     data = arrays.view(cx, text.fields["_data"])
     own = [arrays.read(cx, data, (at,)) for at in range(min(data.size, capacity))]
-    size = bytes_of(cx, text.fields["_size"], 8 * _length_bytes(capacity))
+    size = bytes_of(cx, text.fields["_size"], 8 * TextType(capacity, is_text=False).length_bytes)
     return [*own, *[BYTE(0)] * (capacity - len(own)), *size]
 
 
@@ -136,9 +137,7 @@ def _spell_text(cx: Context, key: Record, kind: type) -> _Spelling:
     def of_constant(constant: Any) -> bytes | None:
         _require(type(constant) is kind)
         data: bytes = constant.encode(errors="surrogatepass") if kind is str else constant
-        if len(data) > capacity:
-            return None
-        return data.ljust(capacity, b"\0") + len(data).to_bytes(_length_bytes(capacity), "little")
+        return TextType(capacity, is_text=False).pack(data) if len(data) <= capacity else None
 
     return _Spelling(bytes_of_text(cx, key, capacity), of_constant)
 
@@ -155,10 +154,6 @@ def _spell_tuple(parts: list[_Spelling]) -> _Spelling:
 def _require(is_alike: bool) -> None:
     if not is_alike:
         raise _UnlikeError
-
-
-def _length_bytes(capacity: int) -> int:
-    return (capacity.bit_length() + 7) // 8
 
 
 def _field(cx: Context, value: Value, low: int, type: IntegerType) -> Value:

@@ -400,8 +400,7 @@ def _put_item(cx: Context, cell: List, key: Value, value: Value) -> None:
     else:
         for number, old in enumerate(items):
             hit = scalars.compare(cx, "equal", at, number)
-            chosen = merging.branch(cx, hit, lambda: value, lambda old=old: old)  # type: ignore[misc]
-            items[number] = merging.usable(chosen, "an item of this list")
+            items[number] = merging.either(cx, hit, value, old, "an item of this list")
     cx.store(cell, tuple(items))
 
 
@@ -416,8 +415,7 @@ def pop(cx: Context, cell: List, index: Value = -1, /) -> Value:
     kept = []
     for number, (own, following) in enumerate(itertools.pairwise(items)):
         stays = scalars.compare(cx, "greater", at, number)
-        chosen = merging.branch(cx, stays, lambda x=own: x, lambda x=following: x)  # type: ignore[misc]
-        kept.append(merging.usable(chosen, "an item of this list"))
+        kept.append(merging.either(cx, stays, own, following, "an item of this list"))
     popped = get(cx, cell, at)
     cx.store(cell, tuple(kept))
     return popped

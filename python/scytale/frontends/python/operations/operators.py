@@ -92,10 +92,7 @@ def truth(cx: Context, value: Value) -> bool | Scalar:
 
 
 def logical_not(cx: Context, value: Value) -> bool | Scalar:
-    test = truth(cx, value)
-    return (
-        Scalar(scalars.negate(cx, test.name), test.kind) if isinstance(test, Scalar) else not test
-    )
+    return sequences.negated(cx, truth(cx, value))
 
 
 def apply(cx: Context, node: type[ast.AST], *operands: Value) -> Value:

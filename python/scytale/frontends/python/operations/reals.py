@@ -11,24 +11,14 @@ from typing import Any
 
 import numpy as np
 
-from scytale.frontends.mlir_writer import shaped
 from scytale.frontends.python.emission import checks
-from scytale.frontends.python.emission.builder import spell
 from scytale.frontends.python.emission.context import Context
 from scytale.frontends.python.model import formats
 from scytale.frontends.python.model.formats import FloatType, RealType
 from scytale.frontends.python.model.integers import IntegerType
 from scytale.frontends.python.model.kinds import Interval, Kind
 from scytale.frontends.python.model.refusal import Refusal, attempt
-from scytale.frontends.python.model.symbols import (
-    Array,
-    Block,
-    Columns,
-    List,
-    Scalar,
-    Value,
-    describe,
-)
+from scytale.frontends.python.model.symbols import Array, Columns, List, Scalar, Value, describe
 from scytale.frontends.python.operations import (
     arrays,
     constants,
@@ -39,7 +29,6 @@ from scytale.frontends.python.operations import (
     mixing,
     scalars,
     tabulation,
-    tensors,
 )
 from scytale.frontends.python.operations.real_values import (
     Origin,
@@ -52,7 +41,6 @@ from scytale.frontends.python.operations.real_values import (
     type_of,
 )
 from scytale.frontends.python.operations.tabulation import NeedsTable
-from scytale.frontends.python.operations.tensors import Shape
 from scytale.values.fixed import FixedNumber, FixedType, is_nonfinite
 
 OPERATORS: dict[Callable[..., Any], np.ufunc] = {
@@ -360,36 +348,3 @@ def sort_key(
     signed = IntegerType(arrays.element_kind(bits).carrier.width, signed=True)
     key = functools.partial(floats.order_key, cx, nan_is_least=nan_is_least, zeros_tie=zeros_tie)
     return arrays.mapped(cx, [bits], signed, key)
-
-
-def spell_port(type: RealType, shape: Shape) -> str:
-    if isinstance(type, FixedType):
-        return spell(formats.bits_type(type), shape, with_sign=True)
-    return shaped(floats.spell_float(type), shape)
-
-
-def _cast_port(cx: Context, name: str, type: RealType, source: str, target: str) -> str:
-    op = "builtin.unrealized_conversion_cast" if isinstance(type, FixedType) else "arith.bitcast"
-    return cx.builder.emit(f"{op} {name} : {source} to {target}")
-
-
-def from_port(cx: Context, name: str, type: RealType, shape: Shape) -> Value:
-    """The value of an argument that is declared as `spell_port` says."""
-    bits = formats.bits_type(type)
-    name = _cast_port(cx, name, type, spell_port(type, shape), spell(bits, shape))
-    if shape:
-        return make(type, arrays.allocate(cx, Block(bits, shape, name)))
-    return make(type, Scalar(name, Kind.of(bits)))
-
-
-def to_port(cx: Context, value: Value, type: RealType) -> str:
-    """The MLIR value of a result, which is converted as its annotation does."""
-    bits, own = bits_of(cx, convert(cx, value, type)), formats.bits_type(type)
-    shape = arrays.shape_of(bits)
-    name = tensors.name_of(cx, arrays.contents(cx, bits)) if shape else scalars.raw(cx, bits, own)
-    return _cast_port(cx, name, type, spell(own, shape), spell_port(type, shape))
-
-
-def port_type(value: Value) -> tuple[RealType, Shape] | None:
-    type = type_of(value)
-    return (type, shape_of(value)) if type else None

@@ -15,7 +15,7 @@ from scytale.frontends.python.emission.context import Context
 from scytale.frontends.python.model import classes, formats, integers
 from scytale.frontends.python.model.integers import BOOL, IntegerType
 from scytale.frontends.python.model.kinds import Interval, Kind
-from scytale.frontends.python.model.refusal import CheckKind, Refusal
+from scytale.frontends.python.model.refusal import FAILURES, CheckKind, Refusal
 from scytale.frontends.python.model.symbols import Scalar, Value, describe
 from scytale.frontends.python.model.types import MAX_WIDTH
 from scytale.frontends.python.operations import arrays, constants, derivations, domains, scalars
@@ -28,9 +28,7 @@ from scytale.values.fixed import FixedNumber
 
 _KINDS: dict[type[Exception], CheckKind] = {
     AssertionError: "assertion",
-    LookupError: "index",
-    ZeroDivisionError: "division",
-    OverflowError: "overflow",
+    **FAILURES,
     ValueError: "value",
 }
 

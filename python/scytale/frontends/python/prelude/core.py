@@ -1,8 +1,12 @@
 """What the prelude can ask of the frontend."""
 
+import operator
+from collections.abc import Callable
+from typing import Any
+
 from scytale.frontends.python.emission.context import Context
 from scytale.frontends.python.model import classes, symbols
-from scytale.frontends.python.model.intrinsics import intrinsic
+from scytale.frontends.python.model.intrinsics import StandIn, intrinsic
 from scytale.frontends.python.model.symbols import Value
 from scytale.frontends.python.operations import scalars, sequences
 
@@ -44,3 +48,25 @@ def least(cx: Context, value: Value) -> int:
 def assume(cx: Context, value: Value, low: int, high: int) -> Value:
     """An integer that is sure to lie in a range, as an int that takes no more bits than that."""
     return sequences.clamped(cx, value, low, high)
+
+
+class Compared(StandIn):
+    """Leaves its comparisons to `_compare`, which is given the operator."""
+
+    def _compare(self, test: Callable[[Any, Any], Any], other: Any) -> Any:
+        raise NotImplementedError
+
+    def __eq__(self, other: Any) -> Any:
+        return self._compare(operator.eq, other)
+
+    def __lt__(self, other: Any) -> Any:
+        return self._compare(operator.lt, other)
+
+    def __le__(self, other: Any) -> Any:
+        return self._compare(operator.le, other)
+
+    def __gt__(self, other: Any) -> Any:
+        return self._compare(operator.gt, other)
+
+    def __ge__(self, other: Any) -> Any:
+        return self._compare(operator.ge, other)

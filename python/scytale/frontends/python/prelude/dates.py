@@ -5,16 +5,15 @@ from __future__ import annotations
 import calendar
 import datetime
 import itertools
-import operator
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from scytale.frontends.python.model.intrinsics import StandIn, written
+from scytale.frontends.python.model.intrinsics import written
 from scytale.frontends.python.model.symbols import Record, Value
-from scytale.frontends.python.prelude.core import assume, is_integer, lift
+from scytale.frontends.python.prelude.core import Compared, assume, is_integer, lift
 from scytale.values.annotations import pack_date
 
 FIRST, LAST = pack_date(datetime.date.min), pack_date(datetime.date.max)
@@ -33,7 +32,7 @@ _MONTHS_AND_DAYS = tuple(
 _DAYS_IN_400_YEARS, _DAYS_IN_4_YEARS = 146_097, 1461
 
 
-class _Ordered(StandIn):
+class _Ordered(Compared):
     """Compares by one integer."""
 
     def __sort_key__(self) -> Any:
@@ -44,21 +43,6 @@ class _Ordered(StandIn):
         if type(other) is not type(self) or not isinstance(other, _Ordered):
             return NotImplemented
         return test(self.__sort_key__(), other.__sort_key__())
-
-    def __eq__(self, other: Any) -> Any:
-        return self._compare(operator.eq, other)
-
-    def __lt__(self, other: Any) -> Any:
-        return self._compare(operator.lt, other)
-
-    def __le__(self, other: Any) -> Any:
-        return self._compare(operator.le, other)
-
-    def __gt__(self, other: Any) -> Any:
-        return self._compare(operator.gt, other)
-
-    def __ge__(self, other: Any) -> Any:
-        return self._compare(operator.ge, other)
 
 
 def _in_days(value: Any) -> Any:

@@ -24,7 +24,7 @@ from scytale.frontends.python.model.symbols import Array, Record, Rounds, Value
 from scytale.frontends.python.model.types import TensorType
 from scytale.frontends.python.operations import arrays, indexing, masks, scalars, sequences
 from scytale.frontends.python.prelude import encoding, text
-from scytale.frontends.python.prelude.core import describe, is_integer, lift
+from scytale.frontends.python.prelude.core import Compared, describe, is_integer, lift
 from scytale.values.annotations import TextType, pack_date
 
 
@@ -157,7 +157,7 @@ def _sortable(field: Any) -> Any:
 
 
 @dataclass(frozen=True, eq=False)
-class Rows(StandIn):
+class Rows(Compared):
     _type: Any
     """That of one row."""
     _held: tuple[Any, ...]
@@ -265,23 +265,8 @@ class Rows(StandIn):
             truths = [bool(test(row, other)) for row in rows]
         return _selected(np.array(truths), self._mask, self._count)
 
-    def __eq__(self, other: Any) -> Any:
-        return self._compare(operator.eq, other)
-
     def __ne__(self, other: Any) -> Any:
         return self._compare(operator.ne, other)
-
-    def __lt__(self, other: Any) -> Any:
-        return self._compare(operator.lt, other)
-
-    def __le__(self, other: Any) -> Any:
-        return self._compare(operator.le, other)
-
-    def __gt__(self, other: Any) -> Any:
-        return self._compare(operator.gt, other)
-
-    def __ge__(self, other: Any) -> Any:
-        return self._compare(operator.ge, other)
 
     def __contains__(self, value: Any) -> bool:
         return any(row == value for row in self)

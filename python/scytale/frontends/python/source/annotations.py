@@ -19,9 +19,7 @@ from scytale.frontends.position import Position
 from scytale.frontends.python.model import classes, formats, schema, types
 from scytale.frontends.python.model.integers import IntegerType
 from scytale.frontends.python.model.refusal import Refusal, attempt
-from scytale.frontends.python.model.schema import Declared as Declared
-from scytale.frontends.python.model.schema import Field, RecordType
-from scytale.frontends.python.model.schema import cast as cast
+from scytale.frontends.python.model.schema import Declared, Field, RecordType
 from scytale.frontends.python.model.types import TensorType
 from scytale.frontends.python.source import definitions, syntax
 from scytale.support.errors import abridge
