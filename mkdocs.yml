@@ -62,6 +62,7 @@ nav:
       - internals/mapper.md
       - internals/intrinsics.md
       - internals/whole-arrays.md
+      - internals/netlists.md
       - internals/noise.md
       - internals/noise-terms.md
       - internals/runtime.md
