@@ -23,7 +23,7 @@ mlir_library(
         "//lib/Dialect/Netlist",
         "//lib/Dialect/Scytale",
         "//lib/Dialect/Secret",
+        "//lib/Interpreter",
         "//lib/Mapping",
-        "//lib/Report",
     ],
 )

@@ -5,8 +5,7 @@
 
 #include "scytale/Dialect/Secret/SecretOps.h"
 #include "scytale/Mapping/Amounts.h"
-
-#include <memory>
+#include "scytale/Mapping/Equivalence.h"
 
 namespace scytale {
 
@@ -19,19 +18,7 @@ mapping::Rounds findRounds(secret::GenericOp circuit,
 
 /// Draws values that a circuit's public operands can have together: those of a
 /// seeded random round, with random values for whatever is not known.
-class RoundSampler {
-public:
-  explicit RoundSampler(secret::GenericOp circuit);
-  ~RoundSampler();
-
-  /// Overwrites the public ones among the circuit's inputs. Returns false if it
-  /// drew a round that cannot run.
-  bool sample(llvm::MutableArrayRef<llvm::APInt> inputs);
-
-private:
-  struct State;
-  std::unique_ptr<State> state;
-};
+mapping::Constraint sampleRounds(secret::GenericOp circuit);
 
 } // namespace scytale
 

@@ -23,14 +23,9 @@ static LogicalResult compare(const Network<Function> &source, Behavior result,
   auto expected = [&](ArrayRef<APInt> inputs) {
     return simulate(source, inputs.take_front(source.inputs.size()));
   };
-  std::optional<RoundSampler> sampler;
-  if (inRounds)
-    sampler.emplace(circuit);
-  auto constrain = [&](MutableArrayRef<APInt> inputs) {
-    return !sampler || sampler->sample(inputs);
-  };
   if (llvm::Error error =
-          checkEquivalence(widths, expected, result, maxVectors, constrain))
+          checkEquivalence(widths, expected, result, maxVectors,
+                           inRounds ? sampleRounds(circuit) : nullptr))
     return emitError(circuit.getLoc()) << "a fault in Scytale: " << stage
                                        << " changed this circuit's meaning: "
                                        << llvm::toString(std::move(error));

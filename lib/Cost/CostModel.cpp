@@ -132,26 +132,16 @@ uint64_t expandedServerKeyBytes(const Parameters &parameters) {
 }
 
 Work &Work::operator+=(const Work &other) {
-  blindRotations = llvm::SaturatingAdd(blindRotations, other.blindRotations);
-  selectors = llvm::SaturatingAdd(selectors, other.selectors);
-  externalProducts =
-      llvm::SaturatingAdd(externalProducts, other.externalProducts);
-  expansions = llvm::SaturatingAdd(expansions, other.expansions);
-  expandedBits = llvm::SaturatingAdd(expandedBits, other.expandedBits);
-  additions = llvm::SaturatingAdd(additions, other.additions);
-  constantProducts =
-      llvm::SaturatingAdd(constantProducts, other.constantProducts);
+  for (auto count : allCounts)
+    this->*count = llvm::SaturatingAdd(this->*count, other.*count);
   return *this;
 }
 
 Work Work::operator*(uint64_t times) const {
-  return {llvm::SaturatingMultiply(blindRotations, times),
-          llvm::SaturatingMultiply(selectors, times),
-          llvm::SaturatingMultiply(externalProducts, times),
-          llvm::SaturatingMultiply(expansions, times),
-          llvm::SaturatingMultiply(expandedBits, times),
-          llvm::SaturatingMultiply(additions, times),
-          llvm::SaturatingMultiply(constantProducts, times)};
+  Work product;
+  for (auto count : allCounts)
+    product.*count = llvm::SaturatingMultiply(this->*count, times);
+  return product;
 }
 
 CostModel::CostModel(const Parameters &parameters)

@@ -170,9 +170,7 @@ bool isSupported(const Parameters &parameters, unsigned width) {
 
 Work WideSumPlan::workToRead(unsigned lowBits) const {
   uint64_t digits = llvm::divideCeil(std::min(lowBits, width), digitWidth);
-  uint64_t bits = std::min<uint64_t>(digits * digitWidth, width);
-  return {
-      .blindRotations = digits, .selectors = bits, .externalProducts = bits};
+  return refreshWork(digits, std::min<uint64_t>(digits * digitWidth, width));
 }
 
 std::optional<WideSumPlan> planWideSum(const Parameters &parameters,

@@ -1,7 +1,7 @@
 //===- CircuitSimulation.cpp - A circuit on noiseless phases --------------===//
 
-#include "lib/Mapping/Overloaded.h"
 #include "lib/Mapping/Phase.h"
+#include "lib/Mapping/Support.h"
 #include "scytale/Mapping/Simulation.h"
 
 #include "llvm/ADT/STLExtras.h"
@@ -192,11 +192,8 @@ private:
       return polynomial->coefficients.size() <= polynomialSize;
     if (const auto *embed = std::get_if<EmbedNode>(&node))
       return digits[embed->digit].has_value();
-    if (const auto *cmux = std::get_if<CmuxNode>(&node))
-      return selectors[cmux->selector].has_value();
-    if (const auto *rotation = std::get_if<RotateIfNode>(&node))
-      return selectors[rotation->selector].has_value();
-    return true;
+    const SelectorId *selector = findSelector(node);
+    return selector == nullptr || selectors[*selector].has_value();
   }
 
   bool write(DigitId digit, Coefficient phase) {

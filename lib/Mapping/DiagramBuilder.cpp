@@ -1,6 +1,7 @@
 //===- DiagramBuilder.cpp - Decision diagrams under a budget --------------===//
 
 #include "lib/Mapping/DiagramBuilder.h"
+#include "lib/Mapping/Support.h"
 
 #include "llvm/ADT/DenseMap.h"
 #include "llvm/ADT/STLExtras.h"
@@ -225,8 +226,7 @@ DiagramBuilder::supportOf(llvm::ArrayRef<Edge> roots) {
   llvm::SmallVector<VariableId> support;
   forEachNode(roots,
               [&](Edge edge) { support.push_back((*this)[edge].variable); });
-  llvm::sort(support);
-  support.erase(llvm::unique(support), support.end());
+  sortUnique(support);
   return support;
 }
 

@@ -5,11 +5,11 @@
 #include "llvm/ADT/StringExtras.h"
 
 #include <numeric>
-#include <random>
 
 using namespace llvm;
+using scytale::mapping::randomWord;
 
-static APInt randomWord(unsigned width, std::mt19937_64 &random) {
+APInt scytale::mapping::randomWord(unsigned width, std::mt19937_64 &random) {
   SmallVector<uint64_t> limbs(APInt::getNumWords(width));
   for (uint64_t &limb : limbs)
     limb = random();

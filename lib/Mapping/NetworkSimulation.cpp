@@ -2,8 +2,7 @@
 
 #include "scytale/Mapping/Simulation.h"
 
-#include "lib/Mapping/AmountSteps.h"
-#include "lib/Mapping/Overloaded.h"
+#include "lib/Mapping/Support.h"
 
 #include "llvm/ADT/STLExtras.h"
 
@@ -165,7 +164,7 @@ std::vector<APInt> simulate(const Amounts &amounts,
         step,
         [&](const Amounts::Field &field) {
           if (!field.isOfInput)
-            return readField(values[field.operand], field);
+            return field.readFrom(values[field.operand]);
           APInt bits =
               inputs[field.operand].extractBits(field.width, field.low);
           return bits.zext(field.width + (field.isSigned ? 0 : 1))

@@ -12,7 +12,6 @@ namespace scytale::mapping {
 /// A multiple of 1/256, which is the finest scale that a digit may have.
 using Phase = uint8_t;
 constexpr unsigned phaseBits = 8;
-constexpr Phase halfTurn = 128;
 
 constexpr Phase toPhase(unsigned numerator, unsigned scale) {
   return static_cast<Phase>(numerator << (phaseBits - scale));

@@ -90,10 +90,8 @@ private:
     for (const NetworkStep::Node &node : step.nodes) {
       if (const auto *embed = std::get_if<EmbedNode>(&node))
         readDigit(embed->digit);
-      else if (const auto *cmux = std::get_if<CmuxNode>(&node))
-        test(cmux->selector);
-      else if (const auto *rotation = std::get_if<RotateIfNode>(&node))
-        test(rotation->selector);
+      else if (const SelectorId *selector = findSelector(node))
+        test(*selector);
     }
     Moment end = run(numTests);
     for (const NetworkStep::Extraction &extraction : step.extractions)

@@ -1,6 +1,7 @@
 //===- TruthTables.cpp - Functions of a few wires, row by row -------------===//
 
 #include "lib/Mapping/TruthTables.h"
+#include "lib/Mapping/Support.h"
 
 #include "llvm/ADT/DenseMap.h"
 #include "llvm/ADT/STLExtras.h"
@@ -23,8 +24,7 @@ llvm::SmallVector<WireId> supportOf(const TableForm &table, unsigned column) {
   for (auto [position, input] : llvm::enumerate(table.inputs))
     if (!input.isConstant() && dependsOn(table.columns[column], position))
       support.push_back(input.wire());
-  llvm::sort(support);
-  support.erase(llvm::unique(support), support.end());
+  sortUnique(support);
   return support;
 }
 
@@ -63,19 +63,13 @@ APInt tabulate(const TableForm &table, unsigned column,
 
 APInt tabulate(const Diagram &diagram, Edge root,
                llvm::ArrayRef<WireId> support) {
-  llvm::DenseMap<uint32_t, APInt> columns{{0, tabulate(Signal(), support)}};
-  auto columnOf = [&](auto &self, Edge edge) -> APInt {
-    if (!columns.contains(edge.node())) {
-      const Diagram::Decision &decision = diagram[edge];
-      APInt taken = tabulate(diagram.inputs[decision.input], support);
-      APInt column = (self(self, decision.ifFalse) & ~taken) |
-                     (self(self, decision.ifTrue) & taken);
-      columns.try_emplace(edge.node(), std::move(column));
-    }
-    const APInt &column = columns.at(edge.node());
-    return edge.isInverted() ? ~column : column;
-  };
-  return columnOf(columnOf, root);
+  APInt zeros = tabulate(Signal(), support);
+  return followDiagram(
+      diagram, root, zeros, ~zeros,
+      [&](const auto &node, const APInt &low, const APInt &high) {
+        APInt taken = tabulate(diagram.inputs[node.input], support);
+        return (low & ~taken) | (high & taken);
+      });
 }
 
 } // namespace scytale::mapping

@@ -13,5 +13,6 @@ mlir_library(
         "//lib/Dialect/Bulk",
         "//lib/Dialect/CGGI",
         "//lib/Dialect/Scytale",
+        "//lib/Interpreter",
     ],
 )

@@ -1,7 +1,8 @@
 //===- BlockCounter.cpp - Counts how often one call runs each block -------===//
 
-#include "DryRun.h"
 #include "WorkCounter.h"
+
+#include "scytale/Interpreter/Interpreter.h"
 
 #include "mlir/Dialect/SCF/IR/SCF.h"
 
@@ -11,12 +12,13 @@ using namespace scytale::bytecode;
 namespace scytale {
 namespace {
 
-class BlockCounter : public Observer {
+class BlockCounter : Interpreter {
 public:
   explicit BlockCounter(const WorkTable &table) : table(table) {}
 
-  std::optional<Tally> run(func::FuncOp entry) {
-    if (!DryRun(entry, *this).call())
+  std::optional<Tally> count(func::FuncOp entry) {
+    load(entry);
+    if (!call())
       return std::nullopt;
     Tally tally;
     for (auto [block, times] : llvm::zip_equal(blocks, counts)) {
@@ -32,10 +34,10 @@ public:
   }
 
 private:
-  void translate(Operation *op, bytecode::Builder &builder) override {
+  void addEvents(Operation *op, bytecode::Builder &builder) override {
     if (!matters(op) || !blocks.insert(op->getBlock()))
       return;
-    builder.report(counts.size());
+    builder.notify([this, block = counts.size()] { ++counts[block]; });
     counts.push_back(0);
   }
 
@@ -49,18 +51,14 @@ private:
     return op->walk<WalkOrder::PreOrder>(stopAtWork).wasInterrupted();
   }
 
-  Cell handle(uint32_t block, Cell, Cell) override { return ++counts[block]; }
-  Cell argument(unsigned, uint64_t) override { return 0; }
-  Cell unknownWord() override { return 0; }
-
   const WorkTable &table;
   SetVector<Block *> blocks;
 };
 
 } // namespace
 
-std::optional<Tally> countByDryRun(func::FuncOp entry, const WorkTable &table) {
-  return BlockCounter(table).run(entry);
+std::optional<Tally> countBlocks(func::FuncOp entry, const WorkTable &table) {
+  return BlockCounter(table).count(entry);
 }
 
 } // namespace scytale

@@ -2,11 +2,11 @@
 
 #include "scytale/Report/BootstrapTrace.h"
 
-#include "DryRun.h"
 #include "RecentUses.h"
 
 #include "scytale/Dialect/Bulk/BulkOps.h"
 #include "scytale/Dialect/CGGI/CGGIOps.h"
+#include "scytale/Interpreter/Interpreter.h"
 
 using namespace mlir;
 using namespace scytale::bytecode;
@@ -33,15 +33,16 @@ struct Request {
 /// The fresh flags that a join takes from one word, each with its new flag.
 using FlagMoves = SmallVector<std::pair<Cell, Cell>>;
 
-class Tracer : public Observer {
+class Tracer : Interpreter {
 public:
   Tracer(const OpSet &splits, uint32_t capacity, const OpSet &maybeFresh)
       : splits(splits), maybeFresh(maybeFresh), kept(capacity) {
     trace.hitsByCapacity.resize(capacity + 1);
   }
 
-  BootstrapTrace run(func::FuncOp entry) {
-    trace.isComplete = DryRun(entry, *this).call() && trace.isComplete;
+  BootstrapTrace traceCall(func::FuncOp entry) {
+    load(entry);
+    trace.isComplete = call();
     for (auto [index, request] : llvm::enumerate(requests)) {
       trace.byBootstrap[request.bootstrap] = {counts[2 * index],
                                               counts[2 * index + 1]};
@@ -52,32 +53,29 @@ public:
   }
 
 private:
-  enum class Kind : uint8_t { Request, EndCircuit, NewWord, MoveFlags, Guess };
-  struct Event {
-    Kind kind;
-    uint32_t index = 0; ///< Among the requests, or the moves.
-  };
   struct Use {
     uint32_t request, circuit;
     uint8_t bitMask;
   };
 
-  void translate(Operation *op, bytecode::Builder &builder) override {
+  void addEvents(Operation *op, bytecode::Builder &builder) override {
     if (isa<cggi::CircuitBootstrapOp, cggi::BatchedCircuitBootstrapOp>(op))
-      return translateBootstrap(op, builder);
+      return addRequest(op, builder);
     if (!isa<cggi::JoinOp, cggi::PublicWordOp, bulk::PackedLookupOp,
              bulk::PackedStoreOp, bulk::WideWordOp>(op))
       return;
     if (isa<cggi::JoinOp>(op) && openCircuits.erase(op->getBlock()))
-      builder.report(addEvent(Kind::EndCircuit));
-    Register flags = translateFlags(op, builder);
+      builder.notify([this] { ++circuit; });
+    Register flags = addFlags(op, builder);
     if (splits.empty())
       builder.define(op->getResult(0), flags);
     else
-      builder.defineEach(op->getResult(0), addEvent(Kind::NewWord), flags);
+      builder.defineEach(
+          op->getResult(0), [this](Cell given, Cell) { return newWord(given); },
+          flags);
   }
 
-  void translateBootstrap(Operation *op, bytecode::Builder &builder) {
+  void addRequest(Operation *op, bytecode::Builder &builder) {
     auto digit = cast<OpResult>(op->getOperand(0));
     Operation *split = digit.getOwner();
     bool keeps = splits.contains(split);
@@ -86,8 +84,15 @@ private:
     uint8_t bitMask = 0;
     for (int32_t bit : cggi::getBootstrappedBits(op))
       bitMask |= 1U << bit;
-    builder.report(addEvent(Kind::Request, requests.size()),
-                   builder.registerOf(split->getOperand(0)));
+    auto request = [this, index = requests.size()](Cell word, Cell) {
+      if (requests[index].keeps && findKept(index, word))
+        ++counts[2 * index];
+      else if (requests[index].mayBeFresh &&
+               (word & flagOf(requests[index].digit)) != 0)
+        ++counts[2 * index + 1];
+      return word;
+    };
+    builder.report(request, builder.registerOf(split->getOperand(0)));
     requests.push_back({op, split, digit.getResultNumber(), bitMask, keeps,
                         maybeFresh.contains(op)});
     counts.resize(2 * requests.size());
@@ -96,7 +101,7 @@ private:
   }
 
   /// A joined digit is fresh if it is a fresh digit of another word.
-  Register translateFlags(Operation *op, bytecode::Builder &builder) {
+  Register addFlags(Operation *op, bytecode::Builder &builder) {
     if (maybeFresh.empty() || !isa<cggi::JoinOp>(op))
       return builder.constant(0);
     llvm::MapVector<Value, FlagMoves> movesByWord;
@@ -109,47 +114,23 @@ private:
         flags &= ~flagOf(position);
     }
     Register word = builder.constant(flags);
-    for (auto &[source, moved] : movesByWord) {
-      word = builder.compute(addEvent(Kind::MoveFlags, moves.size()), word,
-                             builder.registerOf(source));
-      moves.push_back(std::move(moved));
+    for (const auto &[source, moves] : movesByWord) {
+      auto move = [moves](Cell joined, Cell read) {
+        for (auto [from, to] : moves)
+          if ((read & from) == 0)
+            joined &= ~to;
+        return joined;
+      };
+      word = builder.compute(move, word, builder.registerOf(source));
     }
-    if (!movesByWord.empty() && op->getNumOperands() > numFlags)
-      word = builder.compute(addEvent(Kind::Guess), word);
-    return word;
-  }
-
-  uint32_t addEvent(Kind kind, uint32_t index = 0) {
-    events.push_back({kind, index});
-    return events.size() - 1;
-  }
-
-  Cell handle(uint32_t number, Cell word, Cell source) override {
-    auto [kind, index] = events[number];
-    switch (kind) {
-    case Kind::Request:
-      if (requests[index].keeps && findKept(index, word))
-        ++counts[2 * index];
-      else if (requests[index].mayBeFresh &&
-               (word & flagOf(requests[index].digit)) != 0)
-        ++counts[2 * index + 1];
-      break;
-    case Kind::EndCircuit:
-      ++circuit;
-      break;
-    case Kind::NewWord:
-      return newWord(word);
-    case Kind::MoveFlags:
-      for (auto [from, to] : moves[index])
-        if ((source & from) == 0)
-          word &= ~to;
-      break;
-    case Kind::Guess:
+    if (movesByWord.empty() || op->getNumOperands() <= numFlags)
+      return word;
+    auto guess = [this](Cell joined, Cell) {
       // Some of the digits that share the last flag may be fresh.
-      trace.isComplete &= (word & flagOf(numFlags)) != 0;
-      break;
-    }
-    return word;
+      isComplete &= (joined & flagOf(numFlags)) != 0;
+      return joined;
+    };
+    return builder.compute(guess, word);
   }
 
   bool findKept(uint32_t index, Cell word) {
@@ -174,15 +155,13 @@ private:
     return splits.empty() ? flags : ++numWords << numFlags | flags;
   }
 
-  Cell argument(unsigned, uint64_t) override { return newWord(allFresh); }
+  Cell argumentWord(unsigned, uint64_t) override { return newWord(allFresh); }
   Cell unknownWord() override { return newWord(0); }
   void noteGap() override { kept.clear(); }
   bool onlyCounts() const override { return splits.empty(); }
 
   const OpSet &splits, &maybeFresh;
-  std::vector<Event> events;
   std::vector<Request> requests;
-  std::vector<FlagMoves> moves;
   /// The blocks with a keeping bootstrap since their last join.
   DenseSet<Block *> openCircuits;
 
@@ -198,7 +177,7 @@ BootstrapTrace traceBootstraps(func::FuncOp entry, const OpSet &splits,
                                uint32_t capacity, const OpSet &maybeFresh) {
   if (splits.empty() && maybeFresh.empty())
     return {};
-  return Tracer(splits, capacity, maybeFresh).run(entry);
+  return Tracer(splits, capacity, maybeFresh).traceCall(entry);
 }
 
 } // namespace scytale

@@ -1,8 +1,6 @@
 //===- BulkWork.cpp - What lookups and wide sums take ---------------------===//
 
-#include "BulkWork.h"
-
-#include "RefreshTrace.h"
+#include "WorkTable.h"
 
 #include "scytale/Analysis/WordFlow.h"
 #include "scytale/Cost/PackedLookups.h"

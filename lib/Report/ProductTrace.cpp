@@ -1,10 +1,14 @@
 //===- ProductTrace.cpp - The products that public values save ------------===//
+//
+// The executor skips a rotation by the public amount 0, and whatever only the
+// side that a public selector does not choose needs.
+//
+//===----------------------------------------------------------------------===//
 
-#include "ProductTrace.h"
-
-#include "DryRun.h"
+#include "Traces.h"
 
 #include "scytale/Dialect/CGGI/CGGIOps.h"
+#include "scytale/Interpreter/Interpreter.h"
 
 using namespace mlir;
 using namespace scytale::bytecode;
@@ -17,15 +21,8 @@ struct Node {
   Kind kind = Free;
   /// The bit that chooses, or the width of the amount.
   uint32_t bit = 0;
-  /// The event that stores that integer.
-  uint32_t operand = 0;
+  Register operand = 0; ///< That public integer.
   SmallVector<uint32_t, 2> sources;
-};
-
-struct Network {
-  Operation *op;
-  /// The last is the `cggi.extract`.
-  std::vector<Node> nodes;
 };
 
 /// Gives a node its kind, and returns the public integer that steers it.
@@ -43,65 +40,57 @@ Value classify(Operation &op, Node &node) {
   return rotate.getPublicAmount();
 }
 
-class Tracer : public Observer {
+class Tracer : Interpreter {
 public:
   explicit Tracer(unsigned polynomialSize) : period(2 * polynomialSize) {}
 
-  ProductTrace run(func::FuncOp entry) {
-    ProductTrace trace;
-    trace.isComplete = DryRun(entry, *this).call() && isComplete;
+  ProductTrace trace(func::FuncOp entry) {
+    load(entry);
+    ProductTrace trace{.isComplete = call()};
     for (auto [network, skipped] : llvm::zip_equal(networks, counts))
-      trace.skipped[network.op] = skipped;
+      trace.skipped[network] = skipped;
     return trace;
   }
 
 private:
-  /// An even event stores an operand, and an odd one runs a network.
-  void translate(Operation *op, bytecode::Builder &builder) override {
-    auto source = dyn_cast<cggi::NetworkOp>(op);
-    if (!source || llvm::none_of(*source.getBody(), isProduct))
+  void addEvents(Operation *op, bytecode::Builder &builder) override {
+    auto network = dyn_cast<cggi::NetworkOp>(op);
+    if (!network || llvm::none_of(*network.getBody(), isProduct))
       return;
-    Network network{op};
+    std::vector<Node> nodes;
     DenseMap<Value, uint32_t> positions;
-    DenseMap<Value, uint32_t> stored;
-    for (Operation &each : *source.getBody()) {
-      Node &node = network.nodes.emplace_back();
+    SetVector<Register> operands;
+    for (Operation &each : *network.getBody()) {
+      Node &node = nodes.emplace_back();
       if (Value value = classify(each, node)) {
-        auto [entry, isNew] = stored.try_emplace(value, operands.size());
-        if (isNew) {
-          builder.report(2 * operands.size(), builder.registerOf(value));
-          operands.emplace_back();
-        }
-        node.operand = entry->second;
+        // A wider integer's cell does not hold its bits.
+        node.operand = widthOf(value) <= 64 ? builder.watch(value) : 0;
+        operands.insert(node.operand);
       }
       for (Value operand : each.getOperands())
         if (isa<cggi::AccumulatorType>(operand.getType()))
           node.sources.push_back(positions.at(operand));
       for (Value result : each.getResults())
-        positions[result] = network.nodes.size() - 1;
+        positions[result] = nodes.size() - 1;
     }
-    if (stored.empty())
+    if (operands.empty())
       return;
-    builder.report(2 * networks.size() + 1);
-    networks.push_back(std::move(network));
+    builder.notify([this, index = counts.size(), nodes = std::move(nodes),
+                    operands = operands.takeVector()] {
+      if (llvm::all_of(operands,
+                       [&](Register at) { return isKnown(cells[at]); }))
+        counts[index] += countSkipped(nodes);
+      else
+        isComplete = false;
+    });
+    networks.push_back(op);
     counts.push_back(0);
   }
 
-  Cell handle(uint32_t event, Cell operand, Cell) override {
-    if (event % 2 == 0) {
-      operands[event / 2] = operand;
-      isKnown &= operand != unknownInt;
-    } else if (std::exchange(isKnown, true)) {
-      counts[event / 2] += countSkipped(networks[event / 2].nodes);
-    } else {
-      isComplete = false;
-    }
-    return 0;
-  }
-
+  /// The last node is the `cggi.extract`.
   uint64_t countSkipped(ArrayRef<Node> nodes) {
     constexpr uint64_t stepsPerNode = 2;
-    extraSteps += stepsPerNode * nodes.size();
+    steps += stepsPerNode * nodes.size();
     isNeeded.assign(nodes.size(), false);
     isNeeded.back() = true;
     uint64_t skipped = 0;
@@ -114,10 +103,9 @@ private:
       }
       ArrayRef<uint32_t> sources = node.sources;
       if (node.kind == Node::PublicChoice)
-        sources = sources.slice(operands[node.operand] >> node.bit & 1, 1);
+        sources = sources.slice(cells[node.operand] >> node.bit & 1, 1);
       else if (node.kind == Node::ProductByAmount &&
-               llvm::SignExtend64(operands[node.operand], node.bit) % period ==
-                   0)
+               llvm::SignExtend64(cells[node.operand], node.bit) % period == 0)
         ++skipped;
       for (uint32_t source : sources)
         isNeeded[source] = true;
@@ -125,16 +113,9 @@ private:
     return skipped;
   }
 
-  Cell argument(unsigned, uint64_t) override { return 0; }
-  Cell unknownWord() override { return 0; }
-
   int64_t period;
-  std::vector<Network> networks;
-  std::vector<Cell> operands;
+  std::vector<Operation *> networks;
   SmallVector<bool, 0> isNeeded;
-  /// Whether all that were stored for the next network are known.
-  bool isKnown = true;
-  bool isComplete = true;
 };
 
 } // namespace
@@ -145,7 +126,7 @@ bool isProduct(Operation &node) {
 }
 
 ProductTrace traceProducts(func::FuncOp entry, unsigned polynomialSize) {
-  return Tracer(polynomialSize).run(entry);
+  return Tracer(polynomialSize).trace(entry);
 }
 
 } // namespace scytale

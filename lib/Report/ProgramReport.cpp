@@ -7,8 +7,7 @@
 
 #include "scytale/Report/ProgramReport.h"
 
-#include "ProductTrace.h"
-#include "RefreshTrace.h"
+#include "Traces.h"
 #include "WorkCounter.h"
 
 #include "scytale/Dialect/CGGI/Attributes.h"

@@ -1,12 +1,15 @@
 //===- RefreshTrace.cpp - When the executor refreshes words ---------------===//
+//
+// Tracks the bound on each word's noise, by the same rules as the executor.
+//
+//===----------------------------------------------------------------------===//
 
-#include "RefreshTrace.h"
-
-#include "DryRun.h"
+#include "Traces.h"
 
 #include "scytale/Analysis/WordFlow.h"
 #include "scytale/Dialect/CGGI/CGGIOps.h"
 #include "scytale/Dialect/Scytale/Attributes.h"
+#include "scytale/Interpreter/Interpreter.h"
 #include "scytale/Noise/NoiseModel.h"
 
 #include "mlir/IR/TypeUtilities.h"
@@ -21,7 +24,7 @@ namespace {
 
 /// The steady state is the mean of at most so many calls, or steps.
 constexpr uint64_t mostCalls = 2000;
-constexpr uint64_t mostSteps = DryRun::stepBudget / 4;
+constexpr uint64_t mostSteps = Interpreter::stepBudget / 4;
 
 /// Variances are not negative, so their bits are in the same order as they.
 Cell toCell(double bound) { return llvm::bit_cast<Cell>(bound); }
@@ -68,7 +71,7 @@ struct Refreshes {
   double digits = 0, bits = 0;
 };
 
-class Tracer : public Observer {
+class Tracer : Interpreter {
 public:
   Tracer(const ProgramNoise &program, const noise::NoiseModel &model)
       : program(program), digitWidth(model.digitWidth()),
@@ -77,20 +80,20 @@ public:
     counts.resize(2 * program.joins.size());
   }
 
-  RefreshTrace run() {
+  RefreshTrace traceCalls() {
     SmallVector<unsigned> tracked;
     for (auto [argument, result] : feedback)
       if (program.results[result]->isTracked)
         tracked.push_back(result);
-    DryRun machine(program.entry, *this, tracked);
+    load(program.entry, tracked);
 
     RefreshTrace trace;
-    trace.isComplete = machine.call() || llvm::none_of(program.joins, hasLimit);
+    trace.isComplete = call() || llvm::none_of(program.joins, hasLimit);
     for (auto [index, join] : llvm::enumerate(program.joins))
       if (hasLimit(join))
         trace.spared[join.first] = counts[2 * index];
     if (!feedback.empty())
-      trace.steadyState = findSteadyState(machine);
+      trace.steadyState = findSteadyState();
     return trace;
   }
 
@@ -99,7 +102,7 @@ private:
     return join.second.limit.has_value();
   }
 
-  void translate(Operation *op, bytecode::Builder &builder) override {
+  void addEvents(Operation *op, bytecode::Builder &builder) override {
     auto hold = [&](Value from, Value to) {
       auto source = held.find(from);
       if (source == held.end())
@@ -127,7 +130,10 @@ private:
                  isEncrypted(table.getType())) {
         held[word] = builder.maxOf(table);
       }
-      auto event = static_cast<uint32_t>(join - program.joins.begin());
+      auto event = [this, index = join - program.joins.begin()](Cell noisiest,
+                                                                Cell) {
+        return runJoin(index, noisiest);
+      };
       if (!held.contains(word))
         builder.define(word, builder.constant(toCell(join->second.growth.own)));
       else if (hasLimit(*join))
@@ -137,21 +143,21 @@ private:
     }
   }
 
-  Cell handle(uint32_t event, Cell noisiest, Cell) override {
-    const JoinNoise &join = program.joins.begin()[event].second;
+  Cell runJoin(ptrdiff_t index, Cell noisiest) {
+    const JoinNoise &join = program.joins.begin()[index].second;
     double bound =
         std::max(join.growth.own, toBound(noisiest) + join.growth.added);
     if (!join.limit)
       return toCell(bound);
     bool refreshes = bound > *join.limit;
-    ++counts[2 * event + (refreshes ? 1 : 0)];
+    ++counts[2 * index + (refreshes ? 1 : 0)];
     // A word of which nothing is known may not have been refreshed after all.
     if (refreshes && std::isfinite(bound))
       bound = std::max(join.growth.own, refreshed);
     return toCell(bound);
   }
 
-  Cell argument(unsigned index, uint64_t position) override {
+  Cell argumentWord(unsigned index, uint64_t position) override {
     return toCell(arguments[index].empty() ? refreshed
                                            : arguments[index][position]);
   }
@@ -174,7 +180,7 @@ private:
 
   /// Makes the last call's results the next one's arguments, and returns the
   /// refreshes that this takes.
-  Refreshes feedBack(const DryRun &machine) {
+  Refreshes feedBack() {
     double noisiest = refreshed;
     for (const std::vector<double> &bounds : arguments)
       for (double bound : bounds)
@@ -197,7 +203,7 @@ private:
       arguments[argument].resize(array ? array.getNumElements() : 1);
       for (auto [position, bound] : llvm::enumerate(arguments[argument])) {
         bound = prediction.isTracked
-                    ? toBound(machine.getResult(result)[position]) + flood
+                    ? toBound(getResult(result)[position]) + flood
                     : flooded;
         bound = std::clamp(bound, refreshed, 1.0);
         // To take a wide sum apart costs what it does to refresh its digits.
@@ -213,23 +219,23 @@ private:
 
   /// Calls again and again. Where the arguments' bounds come round, by Brent's
   /// search, the mean is that of one period.
-  ProgramReport::SteadyState findSteadyState(DryRun &machine) {
+  ProgramReport::SteadyState findSteadyState() {
     Refreshes first = takeJoinRefreshes();
     Refreshes sum;
     Refreshes sumAtSnapshot;
     std::vector<std::vector<double>> snapshot;
     uint64_t calls = 0;
     uint64_t callsAtSnapshot = 0;
-    for (uint64_t steps = 0; calls < mostCalls && steps < mostSteps;) {
-      Refreshes imported = feedBack(machine);
-      machine.call();
+    for (uint64_t spent = 0; calls < mostCalls && spent < mostSteps;) {
+      Refreshes imported = feedBack();
+      call();
       Refreshes joined = takeJoinRefreshes();
       sum.digits += imported.digits + joined.digits - first.digits;
       sum.bits += imported.bits + joined.bits - first.bits;
       ++calls;
-      steps += machine.getSteps() + counts.size();
+      spent += steps + counts.size();
       for (const std::vector<double> &bounds : arguments)
-        steps += bounds.size();
+        spent += bounds.size();
 
       if (arguments == snapshot) {
         sum = {sum.digits - sumAtSnapshot.digits,
@@ -267,14 +273,9 @@ private:
 
 } // namespace
 
-Work refreshWork(uint64_t digits, uint64_t bits) {
-  return {
-      .blindRotations = digits, .selectors = bits, .externalProducts = bits};
-}
-
 RefreshTrace traceRefreshes(const ProgramNoise &program,
                             const noise::NoiseModel &model) {
-  return Tracer(program, model).run();
+  return Tracer(program, model).traceCalls();
 }
 
 } // namespace scytale

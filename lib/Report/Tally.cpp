@@ -6,13 +6,8 @@
 
 namespace scytale {
 
-static constexpr std::array kCounts = {
-    &Work::blindRotations,  &Work::selectors,    &Work::externalProducts,
-    &Work::expansions,      &Work::expandedBits, &Work::additions,
-    &Work::constantProducts};
-
 static Work worse(Work lhs, const Work &rhs) {
-  for (auto count : kCounts)
+  for (auto count : Work::allCounts)
     lhs.*count = std::max(lhs.*count, rhs.*count);
   return lhs;
 }
@@ -40,7 +35,7 @@ void Tally::deduct(const OpWork &op, uint64_t times) {
     return;
   Work less = op.work * times;
   for (Work *each : {&work, &workBySite[op.site]})
-    for (auto count : kCounts)
+    for (auto count : Work::allCounts)
       // A count that has overflowed is unknown, and stays so.
       if (each->*count != UINT64_MAX)
         each->*count -= std::min(each->*count, less.*count);

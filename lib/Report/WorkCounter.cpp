@@ -1,31 +1,36 @@
 //===- WorkCounter.cpp - Counts what one call of a program runs -----------===//
 //
 // Runs the program's public control flow, and knows the depth of each encrypted
-// value. It visits a counted loop's body once and multiplies, and a function
-// once for each list of constant arguments. Only a loop whose rounds differ in
-// their work, such as a triangular nest, is followed round by round.
+// value. It runs a counted loop's body once and multiplies, and a function once
+// for each list of constant arguments. Only a loop whose rounds differ in their
+// work, such as a triangular nest, is followed round by round.
 //
 //===----------------------------------------------------------------------===//
 
 #include "WorkCounter.h"
 
 #include "Depth.h"
-#include "Interpreter.h"
 
 #include "scytale/Analysis/WordFlow.h"
 #include "scytale/Dialect/CGGI/CGGIOps.h"
+#include "scytale/Interpreter/Interpreter.h"
 
-#include "mlir/IR/Builders.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Transforms/RegionUtils.h"
-#include "llvm/ADT/SetVector.h"
 #include "llvm/Support/SaveAndRestore.h"
 
+#include <map>
+
 using namespace mlir;
+using namespace scytale::bytecode;
 
 namespace scytale {
 namespace {
 
-using Kind = PublicValue::Kind;
+using Depths = std::vector<Depth>;
+
+/// Looking up an op's depths and sites takes as long as so many instructions.
+constexpr uint64_t stepsPerValue = 40;
 
 uint64_t greatestDepth(ArrayRef<Depth> depths) {
   uint64_t greatest = 0;
@@ -34,237 +39,267 @@ uint64_t greatestDepth(ArrayRef<Depth> depths) {
   return greatest;
 }
 
-class WorkCounter : public Interpreter<Depth> {
+class WorkCounter : Interpreter {
 public:
-  WorkCounter(func::FuncOp entry, const WorkTable &table,
-              const CostModel &costs)
-      : Interpreter(entry), table(table), costs(costs) {}
+  WorkCounter(const WorkTable &table, const CostModel &costs)
+      : table(table), costs(costs) {}
 
-  FailureOr<ProgramWork> run(func::FuncOp entry);
+  FailureOr<ProgramWork> count(func::FuncOp entry) {
+    ProgramWork work;
+    load(entry);
+    countIn(work.tally, [&] { call(); });
+    if (recursiveCall)
+      return recursiveCall.emitOpError("is recursive, so it cannot be counted");
+    work.depth = greatestDepth(returnedBy(entry));
+    return work;
+  }
 
 private:
-  /// A call's results, in terms of unknown depths for its arguments.
   struct CallSummary {
     Tally tally;
-    Values results;
+    Contents outputs;
+    /// In terms of unknown depths for its arguments.
+    Depths results;
     Depth::Unknown firstArgument = 0;
   };
 
-  void visitSecretOp(Operation *op) override;
-  Values visitCall(func::CallOp call) override;
-  Values visitUnknownBranch(scf::IfOp branch, Kind condition) override;
-  Values visitCountedLoop(scf::ForOp loop, uint64_t rounds) override;
-  Values visitUncountedLoop(scf::ForOp loop, Kind bounds) override {
-    return visitRunTimeLoop(loop, bounds, lookUp(loop.getInitArgs()));
-  }
-  Values visitWhileLoop(scf::WhileOp loop, LoopTest first) override;
-  Values visitRunTimeLoop(Operation *loop, Kind control, Values results);
+  void addEvents(Operation *op, bytecode::Builder &builder) override;
+  void countOp(Operation *op, ArrayRef<Value> inputs);
+  void passDepths(Operation *loop, ValueRange from);
+  void visit(const Construct &construct) override;
+  void visitCall(const Construct &construct);
+  void visitUnknownBranch(const Construct &branch);
+  void visitCountedLoop(const Construct &construct, uint64_t rounds);
+  void visitWhileLoop(const Construct &loop);
+  void visitRunTimeLoop(const Construct &loop);
 
-  /// Calls `visit`, and counts its work in `part` alone.
-  template <typename Visit>
-  auto countIn(Tally &part, Visit visit) {
-    llvm::SaveAndRestore restore(tally, &part);
-    return visit();
+  /// Calls `action`, and counts its work in `part` alone.
+  template <typename Action>
+  std::invoke_result_t<Action> countIn(Tally &part, Action action) {
+    llvm::SaveAndRestore outer(tally, &part);
+    return action();
   }
-  Depth deepest(ValueRange values) const;
-  Depth::Unknown reserveUnknowns(size_t count) {
-    return std::exchange(numUnknowns, numUnknowns + count);
+
+  Depths depthsOf(ValueRange values) const {
+    Depths found;
+    for (Value value : values)
+      found.push_back(depths.lookup(value));
+    return found;
+  }
+  void setDepths(ValueRange values, ArrayRef<Depth> given) {
+    for (auto [value, depth] : llvm::zip_equal(values, given))
+      if (isEncrypted(value.getType()))
+        depths[value] = depth;
+  }
+  Depths returnedBy(func::FuncOp function) const {
+    return depthsOf(function.front().getTerminator()->getOperands());
+  }
+  /// Gives each value a new unknown depth, and returns the first of those.
+  Depth::Unknown setUnknownDepths(ValueRange values) {
+    setDepths(values, Depth::unknowns(numUnknowns, values.size()));
+    return std::exchange(numUnknowns, numUnknowns + values.size());
   }
 
   const WorkTable &table;
   const CostModel &costs;
 
   Tally *tally = nullptr;
-  DenseMap<Operation *, SetVector<Value>> networkInputs;
-  /// By the callee's name and what is known of the arguments.
-  DenseMap<std::pair<Attribute, Attribute>, CallSummary> calls;
+  /// Without recursion, no value is needed in two states at once.
+  DenseMap<Value, Depth> depths;
+  /// By the callee's block and the cells of its arguments.
+  std::map<std::pair<uint32_t, std::vector<Cell>>, CallSummary> calls;
   Depth::Unknown numUnknowns = 0;
+  SymbolTableCollection symbols;
   func::CallOp recursiveCall;
 };
 
-FailureOr<ProgramWork> WorkCounter::run(func::FuncOp entry) {
-  ProgramWork work;
-  Values results = countIn(work.tally, [&] {
-    return visit(entry.getBody(), unknownValues(entry.getNumArguments()));
-  });
-  if (recursiveCall)
-    return recursiveCall.emitOpError("is recursive, so it cannot be counted");
-  work.depth = greatestDepth(results.secrets);
-  return work;
+void WorkCounter::addEvents(Operation *op, bytecode::Builder &builder) {
+  Operation *parent = op->getParentOp();
+  if (isa<scf::ForOp, scf::WhileOp>(op)) {
+    builder.notify([this, op] { passDepths(op, op->getOperands()); });
+  } else if (isa<scf::YieldOp>(op) && !isa<scf::IfOp>(parent)) {
+    builder.notify([this, op, parent] {
+      tally->recordRounds(parent, 1);
+      passDepths(parent, op->getOperands());
+    });
+  } else if (auto test = dyn_cast<scf::ConditionOp>(op)) {
+    builder.notify([this, parent, passed = test.getArgs()] {
+      setDepths(parent->getResults(), depthsOf(passed));
+      setDepths(parent->getRegion(1).getArguments(), depthsOf(passed));
+    });
+  } else if (op->hasTrait<OpTrait::IsTerminator>()) {
+    // For a function this does nothing, but keeps its calls in the code.
+    builder.notify([this, op, parent] {
+      if (isa<scf::IfOp>(parent))
+        setDepths(parent->getResults(), depthsOf(op->getOperands()));
+    });
+  } else if (!isa<func::CallOp, scf::IfOp>(op) && op->getNumResults() > 0 &&
+             isEncrypted(op->getResult(0).getType())) {
+    SetVector<Value> inputs(llvm::from_range, op->getOperands());
+    getUsedValuesDefinedAbove(op->getRegions(), inputs);
+    builder.notify(
+        [this, op, inputs = inputs.takeVector()] { countOp(op, inputs); });
+  }
 }
 
-void WorkCounter::visitSecretOp(Operation *op) {
-  Depth depth = deepest(op->getOperands());
-  if (auto network = dyn_cast<cggi::NetworkOp>(op)) {
-    auto [entry, isNew] = networkInputs.try_emplace(op);
-    if (isNew)
-      getUsedValuesDefinedAbove(network.getRegion(), network.getRegion(),
-                                entry->second);
-    depth = deepest(entry->second.getArrayRef());
-  }
-  if (const OpWork *counts = table.find(op)) {
-    tally->record(*counts);
-    if (counts->work.blindRotations != 0 &&
-        counts->site.purpose != Site::Refresh)
-      depth.raiseTo(Depth(depth), counts->serialRotations);
+void WorkCounter::countOp(Operation *op, ArrayRef<Value> inputs) {
+  steps += stepsPerValue;
+  Depth depth;
+  for (Value input : inputs)
+    if (auto found = depths.find(input); found != depths.end())
+      depth.raiseTo(found->second);
+  if (const OpWork *work = table.find(op)) {
+    tally->record(*work);
+    if (work->work.blindRotations != 0 && work->site.purpose != Site::Refresh)
+      depth.raiseTo(Depth(depth), work->serialRotations);
   }
   for (Value result : op->getResults())
-    secrets[result] = depth;
+    depths[result] = depth;
 }
 
-WorkCounter::Values WorkCounter::visitCall(func::CallOp call) {
-  Values arguments = lookUp(call.getOperands());
-  Builder builder(call);
-  SmallVector<Attribute> signature;
-  for (auto [argument, type] :
-       llvm::zip_equal(arguments.publics, call.getOperandTypes())) {
+/// Passes the last values of `from` to a loop's next round. An `scf.for` may
+/// end before that round.
+void WorkCounter::passDepths(Operation *loop, ValueRange from) {
+  ValueRange carried = cast<LoopLikeOpInterface>(loop).getRegionIterArgs();
+  steps += stepsPerValue * (1 + carried.size());
+  Depths passed = depthsOf(from.take_back(carried.size()));
+  setDepths(carried, passed);
+  if (isa<scf::ForOp>(loop))
+    setDepths(loop->getResults(), passed);
+}
+
+void WorkCounter::visit(const Construct &construct) {
+  if (construct.kind == Construct::Call)
+    return visitCall(construct);
+  if (construct.kind == Construct::While)
+    return visitWhileLoop(construct);
+  if (construct.kind == Construct::For) {
+    std::optional<uint64_t> rounds = countRounds(construct);
+    return rounds ? visitCountedLoop(construct, *rounds)
+                  : visitRunTimeLoop(construct);
+  }
+  if (isa<scf::IfOp>(construct.op) && !isKnown(getControl(construct)))
+    return visitUnknownBranch(construct);
+  follow(construct);
+}
+
+void WorkCounter::visitCall(const Construct &construct) {
+  auto site = cast<func::CallOp>(construct.op);
+  if (construct.blocks[0] == 0) {
+    recursiveCall = site;
+    return;
+  }
+  std::vector<Cell> constants;
+  for (const Variable &argument : construct.arguments) {
     // Calls with ever new constants would multiply with their nesting.
-    if (steps > stepBudget)
-      argument = {};
-    if (argument.isKnown())
-      signature.push_back(builder.getIntegerAttr(type, argument.bits));
-    else
-      signature.push_back(argument.kind == Kind::Varying
-                              ? Attribute(builder.getUnitAttr())
-                              : TypeAttr::get(type));
+    if (steps > stepBudget || isa<TensorType>(argument.type))
+      forget(argument);
+    constants.push_back(cells[argument.place]);
   }
 
-  std::pair<Attribute, Attribute> key(call.getCalleeAttr(),
-                                      builder.getArrayAttr(signature));
-  if (!calls.contains(key)) {
-    CallSummary summary;
-    summary.firstArgument = reserveUnknowns(call.getNumOperands());
-    std::optional<Values> results = countIn(summary.tally, [&] {
-      return visitCallee(
-          call, {arguments.publics, Depth::unknowns(summary.firstArgument,
-                                                    call.getNumOperands())});
-    });
-    if (!results) {
-      recursiveCall = call;
-      return unknownValues(call.getNumResults());
-    }
-    summary.results = std::move(*results);
-    calls[key] = std::move(summary);
+  auto [entry, isNew] = calls.try_emplace({construct.blocks[0], constants});
+  CallSummary &summary = entry->second;
+  if (isNew) {
+    auto callee = symbols.lookupNearestSymbolFrom<func::FuncOp>(
+        site, site.getCalleeAttr());
+    summary.firstArgument = setUnknownDepths(callee.getArguments());
+    countIn(summary.tally, [&] { run(construct.blocks[0]); });
+    summary.outputs = save(construct.outputs);
+    summary.results = returnedBy(callee);
   }
-
-  const CallSummary &summary = calls.at(key);
+  steps += stepsPerValue * (1 + site.getNumOperands());
   tally->add(summary.tally);
-  return {summary.results.publics,
-          Depth::substitute(summary.results.secrets, summary.firstArgument,
-                            arguments.secrets)};
+  restore(construct.outputs, summary.outputs);
+  setDepths(site.getResults(),
+            Depth::substitute(summary.results, summary.firstArgument,
+                              depthsOf(site.getOperands())));
 }
 
-WorkCounter::Values WorkCounter::visitUnknownBranch(scf::IfOp branch,
-                                                    Kind condition) {
-  Tally thenTally;
-  Tally elseTally;
-  Values ifTrue =
-      countIn(thenTally, [&] { return visit(branch.getThenRegion()); });
-  Values ifFalse =
-      countIn(elseTally, [&] { return visit(branch.getElseRegion()); });
-  tally->addEither(thenTally, elseTally, costs);
-  tally->varies = tally->varies || condition == Kind::Varying;
-  Values results = unknownValues(branch.getNumResults(), condition);
-  for (auto [index, depth] : llvm::enumerate(results.secrets)) {
-    depth = ifTrue.secrets[index];
-    depth.raiseTo(ifFalse.secrets[index]);
-  }
-  return results;
+void WorkCounter::visitUnknownBranch(const Construct &branch) {
+  Tally ifTrue;
+  Tally ifFalse;
+  countIn(ifTrue, [&] { run(branch.blocks[1]); });
+  Depths deepest = depthsOf(branch.op->getResults());
+  countIn(ifFalse, [&] { run(branch.blocks[0]); });
+  for (auto [depth, result] : llvm::zip_equal(deepest, branch.op->getResults()))
+    depth.raiseTo(depths.lookup(result));
+  setDepths(branch.op->getResults(), deepest);
+  tally->addEither(ifTrue, ifFalse, costs);
+  tally->varies |= getControl(branch) == varyingInt;
+  forget(branch.outputs);
 }
 
-WorkCounter::Values WorkCounter::visitCountedLoop(scf::ForOp loop,
-                                                  uint64_t rounds) {
-  tally->recordRounds(loop, rounds);
+void WorkCounter::visitCountedLoop(const Construct &construct,
+                                   uint64_t rounds) {
+  if (rounds == 0)
+    return;
   // One round stands for all, unless its work depends on which it is.
-  Values initial = lookUp(loop.getInitArgs());
-  size_t count = loop.getNumResults();
-  Depth::Unknown first = reserveUnknowns(count);
-  Values anyRound{initial.publics, Depth::unknowns(first, count)};
-  for (PublicValue &value : anyRound.publics)
-    value.kind = std::max(value.kind, Kind::Varying);
+  auto loop = cast<scf::ForOp>(construct.op);
+  Depths initial = depthsOf(loop.getInitArgs());
+  Contents carried = save(construct.outputs);
+  Depth::Unknown first = setUnknownDepths(loop.getRegionIterArgs());
   uint64_t stepsBefore = steps;
   Tally round;
-  Values next = countIn(round, [&] {
-    return visitRound(loop, {Kind::Varying}, std::move(anyRound));
-  });
+  countIn(round, [&] { runAnyRound(construct, varyingInt); });
 
-  bool hasComputableResult = false;
-  for (auto [result, value] : llvm::zip_equal(loop.getResults(), next.publics))
-    if (!result.use_empty() && !isEncrypted(result.getType()) &&
-        value.kind != Kind::RunTime)
-      hasComputableResult = true;
-  bool isAffordable = llvm::SaturatingMultiplyAdd(rounds, steps - stepsBefore,
-                                                  steps) < stepBudget;
-  if ((round.varies || hasComputableResult) && isAffordable)
-    return followRounds(loop, rounds);
+  auto isWorthComputing = [&](BlockArgument value) {
+    return !loop.getTiedLoopResult(value).use_empty() &&
+           cells[code.registers.lookup(value)] != unknownInt;
+  };
+  if ((round.varies ||
+       llvm::any_of(loop.getRegionIterArgs(), isWorthComputing)) &&
+      llvm::SaturatingMultiplyAdd(rounds, steps - stepsBefore, steps) <
+          stepBudget) {
+    restore(construct.outputs, carried);
+    setDepths(loop.getRegionIterArgs(), initial);
+    for (uint64_t number = 0; number < rounds; ++number)
+      runRound(construct, number);
+    return;
+  }
 
   tally->add(round, rounds);
-  return {SmallVector<PublicValue>(count),
-          Depth::repeat(std::move(next.secrets), first, rounds,
-                        std::move(initial.secrets))};
+  forget(construct.outputs);
+  setDepths(loop.getResults(), Depth::repeat(depthsOf(loop.getResults()), first,
+                                             rounds, std::move(initial)));
 }
 
-WorkCounter::Values WorkCounter::visitWhileLoop(scf::WhileOp loop,
-                                                LoopTest first) {
+/// Its rounds count only if they can be followed to the end.
+void WorkCounter::visitWhileLoop(const Construct &loop) {
+  Depths first = depthsOf(loop.op->getResults());
   Tally rounds;
-  // Only the rounds that are sure to follow, within the budget.
-  LoopTest last = first;
-  while (last.goesOn() && steps <= stepBudget) {
-    rounds.recordRounds(loop, 1);
-    last = countIn(rounds, [&] {
-      return visitTest(loop, visit(loop.getAfter(), last.values));
-    });
-  }
-  if (!last.ends())
-    return visitRunTimeLoop(loop, last.condition.kind, std::move(first.values));
-  tally->add(rounds);
-  return std::move(last.values);
+  if (countIn(rounds, [&] { return tryFollow(loop); }))
+    return tally->add(rounds);
+  setDepths(loop.op->getResults(), first);
+  visitRunTimeLoop(loop);
 }
 
 /// Records one round apart, and goes on as if the loop ran none.
-WorkCounter::Values WorkCounter::visitRunTimeLoop(Operation *loop, Kind control,
-                                                  Values results) {
+void WorkCounter::visitRunTimeLoop(const Construct &loop) {
+  tally->varies |= getControl(loop) == varyingInt;
   // The round's depth counts from its own start.
   DenseMap<Value, Depth> outerDepths;
-  secrets.swap(outerDepths);
+  depths.swap(outerDepths);
   Tally round;
-  Values next = countIn(round, [&] {
-    Region &body = loop->getRegions().back();
-    Values yielded = visit(body, unknownValues(body.getNumArguments()));
-    auto whileLoop = dyn_cast<scf::WhileOp>(loop);
-    return whileLoop ? visit(whileLoop.getBefore(), yielded) : yielded;
-  });
-  secrets.swap(outerDepths);
+  countIn(round, [&] { runAnyRound(loop, unknownInt); });
+  uint64_t depth = greatestDepth(depthsOf(loop.op->getResults()));
+  depths.swap(outerDepths);
 
   if (round.work != Work() || !round.runTimeLoops.empty())
-    tally->recordRunTimeLoop(loop,
-                             {round.work, greatestDepth(next.secrets),
-                              round.failure, round.rotationsFor(Site::Crossing),
-                              round.rotationsFor(Site::Refresh)});
+    tally->recordRunTimeLoop(loop.op, {round.work, depth, round.failure,
+                                       round.rotationsFor(Site::Crossing),
+                                       round.rotationsFor(Site::Refresh)});
   tally->addRemarks(round);
-  bool varies = control == Kind::Varying;
-  tally->varies = tally->varies || varies;
-  for (PublicValue &value : results.publics)
-    value = {varies ? Kind::Varying : Kind::RunTime};
-  return results;
-}
-
-Depth WorkCounter::deepest(ValueRange values) const {
-  Depth depth;
-  for (Value value : values)
-    if (auto found = secrets.find(value); found != secrets.end())
-      depth.raiseTo(found->second);
-  return depth;
+  forget(loop.outputs);
 }
 
 } // namespace
 
 FailureOr<ProgramWork> countProgram(func::FuncOp entry, const WorkTable &table,
                                     const CostModel &costs) {
-  FailureOr<ProgramWork> counts = WorkCounter(entry, table, costs).run(entry);
-  // The faster machine follows what had too many different rounds for this one.
+  FailureOr<ProgramWork> counts = WorkCounter(table, costs).count(entry);
+  // Counting only blocks is faster, and so reaches loops of more rounds.
   if (succeeded(counts) && counts->tally.varies && !counts->tally.isExact)
-    if (std::optional<Tally> followed = countByDryRun(entry, table))
+    if (std::optional<Tally> followed = countBlocks(entry, table))
       counts->tally = std::move(*followed);
   return counts;
 }

@@ -21,8 +21,8 @@ mlir::FailureOr<ProgramWork> countProgram(mlir::func::FuncOp entry,
 
 /// The same by following every round, if no public argument steers the call and
 /// it is short enough.
-std::optional<Tally> countByDryRun(mlir::func::FuncOp entry,
-                                   const WorkTable &table);
+std::optional<Tally> countBlocks(mlir::func::FuncOp entry,
+                                 const WorkTable &table);
 
 } // namespace scytale
 

@@ -2,9 +2,7 @@
 
 #include "WorkTable.h"
 
-#include "BulkWork.h"
-#include "ProductTrace.h"
-#include "RefreshTrace.h"
+#include "Traces.h"
 
 #include "scytale/Analysis/NoiseClasses.h"
 #include "scytale/Analysis/WordFlow.h"

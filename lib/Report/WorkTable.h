@@ -33,6 +33,11 @@ private:
   llvm::DenseMap<mlir::Operation *, OpWork> ops;
 };
 
+/// One run of an op of the `bulk` dialect. `fresh` has the lookups and the
+/// addends whose words are fresh.
+OpWork countBulkOp(mlir::Operation *op, const ProgramNoise &program,
+                   const noise::Parameters &parameters, const OpSet &fresh);
+
 /// The work of a bootstrap whose digit is fresh.
 Work expansionWork(mlir::Operation *bootstrap);
 

@@ -2,7 +2,7 @@
 
 #include "tests/Mapping/CheckNoise.h"
 
-#include "lib/Conversion/Mapping/WriteOps.h"
+#include "lib/Conversion/Mapping/Steps.h"
 #include "scytale/Analysis/NoiseAnalysis.h"
 #include "scytale/Analysis/NoiseClasses.h"
 #include "scytale/Dialect/CGGI/CGGIOps.h"

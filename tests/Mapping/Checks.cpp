@@ -194,9 +194,7 @@ Work checkLowering(const LutNetwork &network, const Setting &setting) {
 
 MapperStatistics checkMapping(const Netlist &netlist, const Setting &setting,
                               unsigned effort) {
-  return checkMapping(netlist,
-                      Rounds{decltype(Rounds::values)(netlist.inputs.size())},
-                      setting, effort);
+  return checkMapping(netlist, Rounds(netlist.inputs.size()), setting, effort);
 }
 
 MapperStatistics checkMapping(const Netlist &netlist, const Rounds &rounds,
@@ -204,7 +202,7 @@ MapperStatistics checkMapping(const Netlist &netlist, const Rounds &rounds,
   auto findRounds = [&](llvm::ArrayRef<unsigned> inputs) {
     Rounds found;
     for (unsigned input : inputs)
-      found.values.push_back(rounds.values[input]);
+      found.push_back(rounds[input]);
     return found;
   };
   MapperStatistics statistics;
@@ -218,7 +216,7 @@ MapperStatistics checkMapping(const Netlist &netlist, const Rounds &rounds,
 
   std::vector<Values> vectors = testVectors(netlist.inputs);
   for (auto [index, inputs] : llvm::enumerate(vectors))
-    for (auto [input, values] : llvm::zip_equal(inputs, rounds.values))
+    for (auto [input, values] : llvm::zip_equal(inputs, rounds))
       if (!values.empty())
         input = values[index % values.size()];
   if (!mapped->amounts.results.empty())

@@ -25,9 +25,8 @@ struct Tile : Design {
       values.push_back(draw() & llvm::maskTrailingOnes<uint64_t>(width));
     if (given == Given::AsConstants)
       return constantWord(values.front(), width);
-    rounds.values.resize(inputs.size());
-    rounds.values.push_back(given == Given::InRounds ? values
-                                                     : decltype(values)());
+    rounds.resize(inputs.size());
+    rounds.push_back(given == Given::InRounds ? values : decltype(values)());
     return clear(width);
   }
   Word operand(unsigned width) {
@@ -48,7 +47,7 @@ struct Tile : Design {
   }
 
   Work check(const Setting &setting = Setting()) {
-    rounds.values.resize(inputs.size());
+    rounds.resize(inputs.size());
     return checkMapping(*this, rounds, setting).timing.work;
   }
 

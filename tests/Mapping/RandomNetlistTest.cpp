@@ -33,7 +33,7 @@ public:
     design.outputs = {words.back()};
     for (unsigned count = random.below(4); count > 0; --count)
       design.outputs.push_back(word(width()));
-    rounds.values.resize(design.inputs.size());
+    rounds.resize(design.inputs.size());
     if (!publics.empty())
       drawRounds();
   }
@@ -53,7 +53,7 @@ private:
   /// Most public inputs are known, and many of them are small.
   void drawRounds() {
     unsigned count = random.between(1, 6);
-    for (auto [input, values] : llvm::zip_equal(design.inputs, rounds.values)) {
+    for (auto [input, values] : llvm::zip_equal(design.inputs, rounds)) {
       if (input.isSecret || input.width > 64 || random.oneIn(4))
         continue;
       unsigned bits = random.between(1, input.width);

@@ -262,3 +262,23 @@ func.func @large_triangle(%word: !bit) -> !bit attributes {scytale.entry} {
   }
   return %last : !bit
 }
+
+// -----
+
+// An integer of more than 64 bits steers the loop: 2^100 halves 101 times.
+// CHECK: @wide_integer rotations=101 depth=101 {{.*}} exact []
+func.func @wide_integer(%word: !bit) -> !bit attributes {scytale.entry} {
+  %zero = arith.constant 0 : i128
+  %one = arith.constant 1 : i128
+  %start = arith.constant 0x10000000000000000000000000 : i128
+  %last:2 = scf.while (%x = %word, %left = %start) : (!bit, i128) -> (!bit, i128) {
+    %more = arith.cmpi ne, %left, %zero : i128
+    scf.condition(%more) %x, %left : !bit, i128
+  } do {
+  ^round(%x: !bit, %left: i128):
+    %next = func.call @refresh(%x) : (!bit) -> !bit
+    %half = scytale.shrui %left, %one : i128
+    scf.yield %next, %half : !bit, i128
+  }
+  return %last#0 : !bit
+}

@@ -6,6 +6,7 @@
 #include "scytale/Noise/Conversions.h"
 #include "scytale/Noise/Parameters.h"
 
+#include <array>
 #include <cstdint>
 
 namespace scytale {
@@ -24,10 +25,21 @@ struct Work {
   /// Those of `externalProducts` that choose between packed constants.
   uint64_t constantProducts = 0;
 
+  static constexpr std::array allCounts = {
+      &Work::blindRotations,  &Work::selectors,    &Work::externalProducts,
+      &Work::expansions,      &Work::expandedBits, &Work::additions,
+      &Work::constantProducts};
+
   Work &operator+=(const Work &other);
   Work operator*(uint64_t times) const;
   bool operator==(const Work &) const = default;
 };
+
+/// The work of rebuilding so many digits from the selectors of their bits.
+inline Work refreshWork(uint64_t digits, uint64_t bits) {
+  return {
+      .blindRotations = digits, .selectors = bits, .externalProducts = bits};
+}
 
 /// How much of some work can run at once.
 struct Parallelism {

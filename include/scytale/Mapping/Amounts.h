@@ -8,6 +8,8 @@
 #ifndef SCYTALE_MAPPING_AMOUNTS_H
 #define SCYTALE_MAPPING_AMOUNTS_H
 
+#include "llvm/Support/MathExtras.h"
+
 #include <compare>
 #include <cstdint>
 #include <utility>
@@ -16,12 +18,10 @@
 
 namespace scytale::mapping {
 
-/// The values that some public inputs of a circuit have each time that it runs.
-struct Rounds {
-  /// For each of those inputs, its bits in each round, or nothing if they are
-  /// not known. The rounds may include some that never run.
-  std::vector<std::vector<uint64_t>> values;
-};
+/// For some public inputs of a circuit, the bits that each has every time that
+/// the circuit runs, or nothing if they are not known. The rounds may include
+/// some that never run.
+using Rounds = std::vector<std::vector<uint64_t>>;
 
 /// Straight-line arithmetic on 64-bit signed integers, which never overflows.
 struct Amounts {
@@ -35,6 +35,12 @@ struct Amounts {
     unsigned low, width;
     bool isSigned;
 
+    /// For an operand of up to 64 bits.
+    int64_t readFrom(uint64_t bits) const {
+      bits = bits >> low & llvm::maskTrailingOnes<uint64_t>(width);
+      return isSigned ? llvm::SignExtend64(bits, width)
+                      : static_cast<int64_t>(bits);
+    }
     auto operator<=>(const Field &) const = default;
   };
   struct Sum {

@@ -124,6 +124,15 @@ struct NetworkStep {
   std::vector<Extraction> extractions;
 };
 
+/// The selector that a `NetworkStep::Node` reads, or null.
+template <typename MaybeConstNode>
+auto *findSelector(MaybeConstNode &node) {
+  if (auto *cmux = std::get_if<CmuxNode>(&node))
+    return &cmux->selector;
+  auto *rotation = std::get_if<RotateIfNode>(&node);
+  return rotation != nullptr ? &rotation->selector : nullptr;
+}
+
 struct Circuit {
   struct Step {
     std::variant<SplitStep, PublicSelectorStep, BootstrapStep,

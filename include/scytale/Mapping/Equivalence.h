@@ -5,9 +5,11 @@
 
 #include "llvm/ADT/APInt.h"
 #include "llvm/ADT/ArrayRef.h"
+#include "llvm/ADT/FunctionExtras.h"
 #include "llvm/ADT/STLFunctionalExtras.h"
 #include "llvm/Support/Error.h"
 
+#include <random>
 #include <vector>
 
 namespace scytale::mapping {
@@ -17,7 +19,10 @@ using Behavior = llvm::function_ref<llvm::Expected<std::vector<llvm::APInt>>(
     llvm::ArrayRef<llvm::APInt>)>;
 
 /// Changes inputs into some that can occur, or returns false to skip them.
-using Constraint = llvm::function_ref<bool(llvm::MutableArrayRef<llvm::APInt>)>;
+using Constraint =
+    llvm::unique_function<bool(llvm::MutableArrayRef<llvm::APInt>)>;
+
+llvm::APInt randomWord(unsigned width, std::mt19937_64 &random);
 
 /// Compares on every input if there are at most `maxVectors`, and else on that
 /// many corner and seeded random ones. The error quotes a counterexample.

@@ -18,32 +18,10 @@
 
 namespace scytale::mapping {
 
-/// A node of a decision diagram, or its complement. Node 0 is the constant
-/// false.
-class Edge {
-public:
-  constexpr Edge() = default;
-  constexpr explicit Edge(uint32_t node, bool inverted = false)
-      : packed(node << 1 | static_cast<uint32_t>(inverted)) {}
-  static constexpr Edge constant(bool value) { return Edge(0, value); }
-  static constexpr Edge fromCode(uint32_t code) {
-    return Edge(code >> 1, (code & 1) != 0);
-  }
-
-  /// Twice the node, plus one for a complement.
-  constexpr uint32_t code() const { return packed; }
-  constexpr uint32_t node() const { return packed >> 1; }
-  constexpr bool isInverted() const { return (packed & 1) != 0; }
-  constexpr bool isConstant() const { return node() == 0; }
-
-  constexpr Edge operator^(bool invert) const {
-    return Edge(node(), isInverted() != invert);
-  }
-  constexpr Edge operator!() const { return *this ^ true; }
-  constexpr auto operator<=>(const Edge &) const = default;
-
-private:
-  uint32_t packed = 0;
+/// A node of a decision diagram, or its complement.
+struct Edge : Invertible<Edge> {
+  using Invertible::Invertible;
+  constexpr uint32_t node() const { return code() >> 1; }
 };
 
 /// Boolean functions that share their decisions. A path may test the inputs in
@@ -95,8 +73,7 @@ struct WeightedSumForm {
   std::vector<PublicTerm> publicTerms = {};
 };
 
-/// `choices[index]`, or the last choice for an index past the end. The index
-/// has ceil(log2(choices.size())) bits, and there are at least two choices.
+/// Means what a `SelectCell` does, and moves its choices as whole digits.
 struct SelectForm {
   Word index;
   std::vector<Word> choices;

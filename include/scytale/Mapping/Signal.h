@@ -3,6 +3,8 @@
 #ifndef SCYTALE_MAPPING_SIGNAL_H
 #define SCYTALE_MAPPING_SIGNAL_H
 
+#include "llvm/ADT/Sequence.h"
+
 #include <compare>
 #include <cstdint>
 #include <utility>
@@ -15,26 +17,37 @@ using WireId = uint32_t;
 /// Stands for a place in the user's source. Only the caller knows which.
 using SourceId = uint32_t;
 
-/// A wire or its complement. Wire 0 is the constant false.
-class Signal {
+/// A numbered Boolean value, or its complement. Number 0 is the constant false.
+template <typename Self>
+class Invertible {
 public:
-  constexpr Signal() = default;
-  constexpr explicit Signal(WireId wire, bool inverted = false)
-      : code(wire << 1 | static_cast<uint32_t>(inverted)) {}
-  static constexpr Signal constant(bool value) { return Signal(0, value); }
-
-  constexpr WireId wire() const { return code >> 1; }
-  constexpr bool isInverted() const { return (code & 1) != 0; }
-  constexpr bool isConstant() const { return wire() == 0; }
-
-  constexpr Signal operator^(bool invert) const {
-    return Signal(wire(), isInverted() != invert);
+  constexpr Invertible() = default;
+  constexpr explicit Invertible(uint32_t number, bool inverted = false)
+      : packed(number << 1 | static_cast<uint32_t>(inverted)) {}
+  static constexpr Self constant(bool value) { return Self(0, value); }
+  static constexpr Self fromCode(uint32_t code) {
+    return Self(code >> 1, (code & 1) != 0);
   }
-  constexpr Signal operator!() const { return *this ^ true; }
-  constexpr auto operator<=>(const Signal &) const = default;
+
+  /// Twice the number, plus one for a complement.
+  constexpr uint32_t code() const { return packed; }
+  constexpr bool isInverted() const { return (packed & 1) != 0; }
+  constexpr bool isConstant() const { return packed >> 1 == 0; }
+
+  constexpr Self operator^(bool invert) const {
+    return Self(packed >> 1, isInverted() != invert);
+  }
+  constexpr Self operator!() const { return *this ^ true; }
+  constexpr auto operator<=>(const Invertible &) const = default;
 
 private:
-  uint32_t code = 0;
+  uint32_t packed = 0;
+};
+
+/// A wire or its complement.
+struct Signal : Invertible<Signal> {
+  using Invertible::Invertible;
+  constexpr WireId wire() const { return code() >> 1; }
 };
 
 /// The bits of an integer, lowest first.
@@ -59,6 +72,7 @@ struct Network {
     unsigned width;
     SourceId source;
 
+    auto wires() const { return llvm::seq(firstWire, firstWire + width); }
     auto operator<=>(const Cell &) const = default;
   };
 

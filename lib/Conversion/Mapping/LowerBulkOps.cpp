@@ -1,10 +1,9 @@
 //===- LowerBulkOps.cpp - Lookups and wide sums in cggi form --------------===//
 
-#include "LowerBulkOps.h"
+#include "Steps.h"
 
 #include "scytale/Analysis/NoiseClasses.h"
 #include "scytale/Analysis/SumPlans.h"
-#include "scytale/Dialect/CGGI/Attributes.h"
 #include "scytale/Dialect/CGGI/CGGIOps.h"
 
 #include "mlir/IR/Builders.h"
@@ -46,25 +45,21 @@ static void lowerAccess(Op op, unsigned digitWidth, Values... leading) {
   op.erase();
 }
 
-LogicalResult scytale::lowerBulkOps(ModuleOp module) {
-  FailureOr<ParameterSet> set = getParameters(module);
-  if (failed(set))
-    return failure();
+void scytale::lowerBulkOps(ModuleOp module, const ParameterSet &set) {
   SmallVector<bulk::WideSumOp> sums;
   module.walk([&](Operation *op) {
     if (auto sum = dyn_cast<bulk::WideSumOp>(op))
       sums.push_back(sum);
     else if (auto lookup = dyn_cast<bulk::LookupOp>(op))
-      lowerAccess<bulk::PackedLookupOp>(lookup, (*set)->digitWidth);
+      lowerAccess<bulk::PackedLookupOp>(lookup, set->digitWidth);
     else if (auto store = dyn_cast<bulk::StoreOp>(op))
-      lowerAccess<bulk::PackedStoreOp>(store, (*set)->digitWidth,
-                                       store.getRow());
+      lowerAccess<bulk::PackedStoreOp>(store, set->digitWidth, store.getRow());
   });
   if (sums.empty())
-    return success();
+    return;
 
   NoiseClasses classes(module);
-  SumPlanner planner(*set);
+  SumPlanner planner(set);
   for (bulk::WideSumOp sum : sums) {
     // A narrower word would leave with upper bits that it is not to show.
     auto staysWide = [&](Operation *user) {
@@ -77,5 +72,4 @@ LogicalResult scytale::lowerBulkOps(ModuleOp module) {
       for (Operation *user : sum->getUsers())
         cast<bulk::WideWordOp>(user).setReturned(true);
   }
-  return success();
 }

@@ -3,9 +3,7 @@
 #include "../PublicRounds.h"
 #include "../ReadNetwork.h"
 #include "../SelfCheck.h"
-#include "LowerBulkOps.h"
-#include "QuietResults.h"
-#include "WriteOps.h"
+#include "Steps.h"
 
 #include "scytale/Analysis/NoiseClasses.h"
 #include "scytale/Conversion/Circuits.h"
@@ -31,31 +29,27 @@ namespace scytale {
 using namespace mlir;
 using namespace scytale;
 
-using CircuitVisitor = function_ref<LogicalResult(
-    secret::GenericOp, const ParameterSet &, const mapping::NoiseContract &)>;
+/// The noise that a circuit may assume, and must ensure.
+static mapping::NoiseContract findContract(secret::GenericOp circuit,
+                                           const NoiseClasses &classes) {
+  mapping::NoiseContract contract;
+  for (Value operand : circuit->getOperands())
+    contract.inputs.push_back(isa<secret::SecretType>(operand.getType())
+                                  ? classes.ofOperand(operand)
+                                  : noise::NoiseClass::Noiseless);
+  for (Value result : circuit->getResults())
+    contract.outputs.push_back(classes.ofResult(result));
+  return contract;
+}
 
-/// Visits each circuit, with the noise that it may assume and must ensure.
-static LogicalResult forEachCircuit(ModuleOp module, CircuitVisitor visit) {
+/// Calls `convert` with the module's parameters and its circuits.
+template <typename Convert>
+static LogicalResult withCircuits(ModuleOp module, Convert convert) {
   FailureOr<ParameterSet> parameters = getParameters(module);
   if (failed(parameters))
     return failure();
   FailureOr<SmallVector<secret::GenericOp>> circuits = findCircuits(module);
-  if (failed(circuits))
-    return failure();
-
-  NoiseClasses classes(module);
-  for (secret::GenericOp circuit : *circuits) {
-    mapping::NoiseContract contract;
-    for (Value operand : circuit->getOperands())
-      contract.inputs.push_back(isa<secret::SecretType>(operand.getType())
-                                    ? classes.ofOperand(operand)
-                                    : noise::NoiseClass::Noiseless);
-    for (Value result : circuit->getResults())
-      contract.outputs.push_back(classes.ofResult(result));
-    if (failed(visit(circuit, *parameters, contract)))
-      return failure();
-  }
-  return success();
+  return failed(circuits) ? failure() : convert(*parameters, *circuits);
 }
 
 /// Every op that carries a secret takes it as a word just the same, so the
@@ -83,13 +77,19 @@ struct MapForBootstrapsPass
   using Base::Base;
 
   void runOnOperation() override {
-    Mappings earlier;
-    auto visit = [&](secret::GenericOp circuit, const ParameterSet &parameters,
-                     const mapping::NoiseContract &contract) {
-      return map(circuit, parameters, contract, earlier);
+    auto mapAll = [&](const ParameterSet &parameters,
+                      ArrayRef<secret::GenericOp> circuits) {
+      if (parameters->digitWidth == 1 && circuits.size() > 1 &&
+          failed(promiseQuietResults(getOperation(), circuits)))
+        return failure();
+      NoiseClasses classes(getOperation());
+      Mappings earlier;
+      return success(llvm::all_of(circuits, [&](secret::GenericOp circuit) {
+        return succeeded(
+            map(circuit, parameters, findContract(circuit, classes), earlier));
+      }));
     };
-    if (failed(promiseQuietResults(getOperation())) ||
-        failed(forEachCircuit(getOperation(), visit)))
+    if (failed(withCircuits(getOperation(), mapAll)))
       signalPassFailure();
   }
 
@@ -123,7 +123,7 @@ private:
     auto find = [&](ArrayRef<unsigned> inputs) {
       mapping::Rounds rounds = findRounds(circuit, inputs);
       usesRounds = llvm::any_of(
-          rounds.values, [](const auto &values) { return !values.empty(); });
+          rounds, [](const auto &values) { return !values.empty(); });
       return rounds;
     };
     mapping::MapperStatistics statistics;
@@ -144,33 +144,37 @@ struct LutToCGGIPass : scytale::impl::LutToCGGIBase<LutToCGGIPass> {
   using Base::Base;
 
   void runOnOperation() override {
+    if (failed(withCircuits(getOperation(),
+                            std::bind_front(&LutToCGGIPass::lower, this))))
+      signalPassFailure();
+  }
+
+  LogicalResult lower(const ParameterSet &parameters,
+                      ArrayRef<secret::GenericOp> circuits) {
+    NoiseClasses classes(getOperation());
     SourceTable sources;
-    std::vector<std::pair<secret::GenericOp, mapping::Circuit>> lowerings;
-    auto lower = [&](secret::GenericOp circuit, const ParameterSet &parameters,
-                     const mapping::NoiseContract &contract) -> LogicalResult {
+    std::vector<mapping::Circuit> lowerings;
+    for (secret::GenericOp circuit : circuits) {
       // The library gives source 0 to work that has none of its own.
       sources.intern(circuit.getLoc());
       FailureOr<mapping::LutNetwork> network = readLutNetwork(circuit, sources);
       if (failed(network))
         return failure();
       llvm::Expected<mapping::Circuit> lowered =
-          mapping::lower(*network, parameters, contract);
+          mapping::lower(*network, parameters, findContract(circuit, classes));
       if (!lowered)
         return emitError(circuit.getLoc(), llvm::toString(lowered.takeError()));
       if (failed(checkLowering(*network, *lowered, parameters->polynomialSize,
                                circuit, checkVectors)))
         return failure();
-      lowerings.emplace_back(circuit, std::move(*lowered));
-      return success();
-    };
-    if (failed(forEachCircuit(getOperation(), lower)))
-      return signalPassFailure();
+      lowerings.push_back(std::move(*lowered));
+    }
 
     turnSecretsIntoWords(getOperation());
-    for (auto &[circuit, lowered] : lowerings)
+    for (auto [circuit, lowered] : llvm::zip_equal(circuits, lowerings))
       writeCGGIOps(lowered, sources, circuit);
-    if (failed(lowerBulkOps(getOperation())))
-      signalPassFailure();
+    lowerBulkOps(getOperation(), parameters);
+    return success();
   }
 };
 

@@ -1,32 +1,24 @@
 //===- QuietResults.cpp - Words that the next circuit only XORs -----------===//
 
-#include "QuietResults.h"
+#include "Steps.h"
 
 #include "../ReadNetwork.h"
 
 #include "scytale/Analysis/NoiseClasses.h"
 #include "scytale/Analysis/WordFlow.h"
-#include "scytale/Conversion/Circuits.h"
-#include "scytale/Dialect/CGGI/Attributes.h"
 #include "scytale/Mapping/XorPaths.h"
 
 using namespace mlir;
 using namespace scytale;
 
-LogicalResult scytale::promiseQuietResults(ModuleOp module) {
-  FailureOr<ParameterSet> parameters = getParameters(module);
-  if (failed(parameters))
-    return failure();
-  FailureOr<SmallVector<secret::GenericOp>> circuits = findCircuits(module);
-  if (failed(circuits))
-    return failure();
-  if ((*parameters)->digitWidth > 1 || circuits->size() < 2)
-    return success();
+LogicalResult
+scytale::promiseQuietResults(ModuleOp module,
+                             ArrayRef<secret::GenericOp> circuits) {
 
   NoiseClasses classes(module);
   SmallVector<Value> added;
   SmallVector<OpResult> fresh;
-  for (secret::GenericOp circuit : *circuits) {
+  for (secret::GenericOp circuit : circuits) {
     SourceTable sources;
     FailureOr<mapping::Netlist> netlist = readNetlist(circuit, sources);
     if (failed(netlist))

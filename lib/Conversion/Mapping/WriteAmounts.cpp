@@ -1,10 +1,11 @@
 //===- WriteAmounts.cpp - Rotation amounts as clear ops -------------------===//
 
-#include "WriteOps.h"
+#include "Steps.h"
 
 #include "scytale/Dialect/Scytale/ScytaleOps.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/IR/ImplicitLocOpBuilder.h"
 
 using namespace mlir;
@@ -64,14 +65,8 @@ private:
   }
 
   Value resize(Value value, unsigned width, bool isSigned = true) {
-    Type type = builder.getIntegerType(width);
-    if (value.getType() == type)
-      return value;
-    if (value.getType().getIntOrFloatBitWidth() > width)
-      return builder.create<arith::TruncIOp>(type, value);
-    if (isSigned)
-      return builder.create<arith::ExtSIOp>(type, value);
-    return builder.create<arith::ExtUIOp>(type, value);
+    return convertScalarToDtype(builder, builder.getLoc(), value,
+                                builder.getIntegerType(width), !isSigned);
   }
 
   Value constant(int64_t value, unsigned width = stepWidth) {

@@ -1,6 +1,6 @@
 //===- WriteCGGIOps.cpp - A lowered circuit as cggi ops -------------------===//
 
-#include "WriteOps.h"
+#include "Steps.h"
 
 #include "scytale/Analysis/NoiseClasses.h"
 #include "scytale/Dialect/CGGI/CGGIOps.h"

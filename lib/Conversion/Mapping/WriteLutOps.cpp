@@ -1,6 +1,6 @@
 //===- WriteLutOps.cpp - A mapped network as lut ops ----------------------===//
 
-#include "WriteOps.h"
+#include "Steps.h"
 
 #include "scytale/Conversion/Circuits.h"
 #include "scytale/Dialect/Lut/LutOps.h"

@@ -1,6 +1,6 @@
 //===- RunYosys.cpp - Yosys in a subprocess -------------------------------===//
 
-#include "RunYosys.h"
+#include "Yosys.h"
 
 #include "llvm/ADT/ScopeExit.h"
 #include "llvm/ADT/SmallString.h"

@@ -1,6 +1,6 @@
 //===- WriteRtlil.cpp - Circuits as Yosys modules -------------------------===//
 
-#include "WriteRtlil.h"
+#include "Yosys.h"
 
 #include "scytale/Dialect/Netlist/NetlistOps.h"
 

@@ -2,8 +2,7 @@
 
 #include "../ReadNetwork.h"
 #include "../SelfCheck.h"
-#include "RunYosys.h"
-#include "WriteRtlil.h"
+#include "Yosys.h"
 
 #include "scytale/Conversion/Circuits.h"
 #include "scytale/Conversion/Passes.h"

@@ -2,6 +2,7 @@
 
 #include "lib/Mapping/Lowering/Cones.h"
 
+#include "lib/Mapping/Support.h"
 #include "lib/Mapping/TruthTables.h"
 
 #include "llvm/ADT/DenseSet.h"
@@ -58,8 +59,7 @@ size_t JointWalk::countStates(llvm::ArrayRef<uint32_t> nodes, Order order,
   while (!pending.empty() && seen.size() < limit) {
     State state = pending.pop_back_val();
     llvm::erase(state, 0);
-    llvm::sort(state);
-    state.erase(llvm::unique(state), state.end());
+    sortUnique(state);
     if (state.size() < 2 || !seen.insert(state).second)
       continue;
     uint32_t input = nextInput(state, order);

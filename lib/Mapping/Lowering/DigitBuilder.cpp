@@ -10,7 +10,6 @@
 
 #include "lib/Mapping/Lowering/DigitBuilder.h"
 
-#include "lib/Mapping/Lowering/Walks.h"
 #include "lib/Mapping/TruthTables.h"
 
 #include "llvm/ADT/STLExtras.h"
@@ -148,8 +147,7 @@ std::optional<Value> DigitBuilder::lookUp(const DigitFunction &function) {
       return std::nullopt;
     }
   }
-  llvm::sort(inputs);
-  inputs.erase(llvm::unique(inputs), inputs.end());
+  sortUnique(inputs);
   if (!isOneTable && inputs.size() > maxTableInputs)
     return std::nullopt;
   if (hasDiagrams && nodes <= inputs.size())
@@ -272,11 +270,11 @@ Value DigitBuilder::choose(Signal condition, Value ifFalse, Value ifTrue) {
       wire.isCopied && !wire.needsSelector &&
       !selectors.canBranchOn(condition.wire())) {
     const DiagramForm &form = *plan.formOf<DiagramForm>(condition.wire());
-    return followDiagram(form.diagram,
-                         form.roots[wire.bit] ^ condition.isInverted(), ifFalse,
-                         ifTrue, [&](Signal input, Value low, Value high) {
-                           return choose(input, low, high);
-                         });
+    return followDiagram(
+        form.diagram, form.roots[wire.bit] ^ condition.isInverted(), ifFalse,
+        ifTrue, [&](const auto &node, Value low, Value high) {
+          return choose(form.diagram.inputs[node.input], low, high);
+        });
   }
   if (!condition.isConstant())
     bootstrap(condition.wire());

@@ -1,11 +1,9 @@
-//===- Emission.cpp - Values into steps -----------------------------------===//
+//===- Emission.cpp - Writes scheduled values as a circuit's steps --------===//
 //
 // Tasks go out in the schedule's order. Splits, bootstraps and lookups go out
 // just before their first reader.
 //
 //===----------------------------------------------------------------------===//
-
-#include "lib/Mapping/Lowering/Emission.h"
 
 #include "lib/Mapping/Lowering/Schedule.h"
 
@@ -169,12 +167,9 @@ private:
   /// Runs the walk once for each polynomial that its tables fill.
   void emitWalk(uint32_t id) {
     std::vector<NetworkStep::Node> nodes = graph.walks[id].nodes;
-    for (NetworkStep::Node &node : nodes) {
-      if (auto *cmux = std::get_if<CmuxNode>(&node))
-        cmux->selector = selectorOf(cmux->selector);
-      else if (auto *rotation = std::get_if<RotateIfNode>(&node))
-        rotation->selector = selectorOf(rotation->selector);
-    }
+    for (NetworkStep::Node &node : nodes)
+      if (SelectorId *selector = findSelector(node))
+        *selector = selectorOf(*selector);
 
     llvm::ArrayRef<uint32_t> readings = schedule.readings[id];
     if (rowsOf(readings.front()).size() > polynomialSize) {

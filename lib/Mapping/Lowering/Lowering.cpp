@@ -8,7 +8,7 @@
 #include "scytale/Mapping/Lowering.h"
 
 #include "lib/Mapping/Lowering/DigitBuilder.h"
-#include "lib/Mapping/Lowering/Emission.h"
+#include "lib/Mapping/Lowering/Schedule.h"
 
 #include "llvm/ADT/STLExtras.h"
 
@@ -28,7 +28,7 @@ public:
   void add(const LutNetwork::Cell &cell) {
     graph.setSource(cell.source);
     Group group;
-    for (WireId id = cell.firstWire; id < cell.firstWire + cell.width; ++id) {
+    for (WireId id : cell.wires()) {
       const Plan::Wire &wire = plan[id];
       if (wire.isData() && wire.isLive)
         digits.dataDigit(wire.digitStart);

@@ -10,7 +10,7 @@
 
 #include "lib/Mapping/Lowering/DigitFunction.h"
 #include "lib/Mapping/Lowering/Selectors.h"
-#include "lib/Mapping/Overloaded.h"
+#include "lib/Mapping/Support.h"
 #include "lib/Mapping/TruthTables.h"
 
 #include "llvm/ADT/STLExtras.h"
@@ -20,12 +20,6 @@
 
 namespace scytale::mapping {
 namespace {
-
-template <typename Container>
-void sortUnique(Container &container) {
-  llvm::sort(container);
-  container.erase(llvm::unique(container), container.end());
-}
 
 /// Adds the wires that the nodes below `roots` test.
 void collectInputs(const Diagram &diagram, std::vector<Edge> roots,
@@ -250,7 +244,7 @@ void Plan::planDigit(llvm::ArrayRef<Signal> bits) {
 void Plan::formWaves() {
   std::vector<unsigned> waveOf(network.cells.size());
   for (auto [index, cell] : llvm::enumerate(network.cells)) {
-    if (llvm::none_of(llvm::seq(cell.firstWire, cell.firstWire + cell.width),
+    if (llvm::none_of(cell.wires(),
                       [&](WireId wire) { return wires[wire].isLive; }))
       continue;
     unsigned &wave = waveOf[index];

@@ -134,21 +134,21 @@ Value DigitBuilder::buildSelect(WireId digitStart) {
                          ? refresh(choice)
                          : build(DigitFunction::ofBits(choice)));
 
-  auto tree = [&](auto &self, size_t first, size_t height) -> Value {
-    if (height == 0 || first + 1 >= leaves.size())
-      return leaves[std::min(first, leaves.size() - 1)];
-    Value ifFalse = self(self, first, height - 1);
-    Value ifTrue = self(self, first + (size_t{1} << (height - 1)), height - 1);
-    return choose(index[height - 1], ifFalse, ifTrue);
+  auto tree = [&] {
+    return buildSelectTree(
+        leaves.size(), index.size(), [&](size_t leaf) { return leaves[leaf]; },
+        [&](size_t bit, Value ifFalse, Value ifTrue) {
+          return choose(index[bit], ifFalse, ifTrue);
+        });
   };
-  Value digit = tree(tree, 0, index.size());
+  Value digit = tree();
   if (fits({digit, width}, NoiseClass::Result))
     return digit;
 
   for (auto [leaf, choice] : llvm::zip_equal(leaves, choices))
     if (!model.fits(model.afterPath(graph.noiseOf(leaf), index.size()), width))
       leaf = refresh(choice);
-  digit = tree(tree, 0, index.size());
+  digit = tree();
   if (fits({digit, width}, NoiseClass::Result))
     return digit;
 
@@ -157,7 +157,7 @@ Value DigitBuilder::buildSelect(WireId digitStart) {
   for (auto [position, bit] : llvm::enumerate(bits)) {
     for (auto [leaf, choice] : llvm::zip_equal(leaves, choices))
       leaf = refresh(choice[position]);
-    addBootstrap(bit, tree(tree, 0, index.size()));
+    addBootstrap(bit, tree());
   }
   return refresh(bits);
 }

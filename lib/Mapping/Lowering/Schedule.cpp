@@ -1,4 +1,4 @@
-//===- Schedule.cpp - Values into tasks -----------------------------------===//
+//===- Schedule.cpp - Groups values into tasks ----------------------------===//
 //
 // Groups the nodes of a `ValueGraph` into tasks for the executor. A `Choice`
 // node reads only coefficient 0 of its accumulators, and moving that
@@ -54,14 +54,6 @@ void Schedule::findLive(const ValueGraph &graph) {
     roots.push_back(graph.bootstraps[selector.origin].digit);
     isLive[roots.back().value.node] = true;
   };
-  auto readWalk = [&](const ValueGraph::Walk &walk) {
-    for (const NetworkStep::Node &node : walk.nodes) {
-      if (const auto *cmux = std::get_if<CmuxNode>(&node))
-        read(cmux->selector);
-      else if (const auto *rotation = std::get_if<RotateIfNode>(&node))
-        read(rotation->selector);
-    }
-  };
 
   for (uint32_t node = graph.nodes.size(); node-- > 0;) {
     if (!isLive[node])
@@ -75,7 +67,9 @@ void Schedule::findLive(const ValueGraph &graph) {
       llvm::for_each(lookup->selectors, read);
     } else if (const auto *reading = std::get_if<ValueGraph::Reading>(&kind)) {
       if (readings[reading->walk].empty())
-        readWalk(graph.walks[reading->walk]);
+        for (const NetworkStep::Node &step : graph.walks[reading->walk].nodes)
+          if (const SelectorId *selector = findSelector(step))
+            read(*selector);
       readings[reading->walk].push_back(node);
     }
   }

@@ -1,9 +1,11 @@
-//===- Schedule.h - Values into tasks ---------------------------*- C++ -*-===//
+//===- Schedule.h - Groups values into tasks --------------------*- C++ -*-===//
 
 #ifndef SCYTALE_LIB_MAPPING_LOWERING_SCHEDULE_H
 #define SCYTALE_LIB_MAPPING_LOWERING_SCHEDULE_H
 
 #include "lib/Mapping/Lowering/ValueGraph.h"
+
+#include "scytale/Mapping/LutNetwork.h"
 
 #include <vector>
 
@@ -31,6 +33,12 @@ private:
   void findLive(const ValueGraph &graph);
   void scheduleCone(const ValueGraph &graph, uint32_t root);
 };
+
+/// The steps that compute `outputs`, and no others.
+Circuit emitCircuit(const ValueGraph &graph,
+                    llvm::ArrayRef<LutNetwork::Input> inputs,
+                    llvm::ArrayRef<std::vector<Digit>> outputs,
+                    const noise::Parameters &parameters);
 
 } // namespace scytale::mapping
 

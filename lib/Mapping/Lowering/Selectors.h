@@ -5,6 +5,7 @@
 
 #include "lib/Mapping/DiagramBuilder.h"
 #include "lib/Mapping/Lowering/ValueGraph.h"
+#include "lib/Mapping/Support.h"
 
 #include "llvm/ADT/DenseMap.h"
 
@@ -12,22 +13,6 @@
 #include <vector>
 
 namespace scytale::mapping {
-
-/// One of two things by a diagram, given `choose(input, ifFalse, ifTrue)`.
-template <typename T, typename Choose>
-T followDiagram(const Diagram &diagram, Edge root, T ifFalse, T ifTrue,
-                Choose choose) {
-  llvm::DenseMap<uint32_t, T> copies{{0, ifFalse}, {1, ifTrue}};
-  auto copy = [&](auto &self, Edge edge) -> T {
-    if (copies.contains(edge.code()))
-      return copies.at(edge.code());
-    T low = self(self, diagram[edge].ifFalse ^ edge.isInverted());
-    T high = self(self, diagram[edge].ifTrue ^ edge.isInverted());
-    T result = choose(diagram.inputs[diagram[edge].input], low, high);
-    return copies[edge.code()] = result;
-  };
-  return copy(copy, root);
-}
 
 /// The wires that CMUXes can branch on so far. A public input has a selector
 /// from the start. A table or diagram of public bits needs none: it becomes
@@ -56,17 +41,11 @@ public:
       return cmux(*selector, ifFalse, ifTrue);
 
     assert(isPublic(signal.wire()) && "the wire is not bootstrapped yet");
-    llvm::DenseMap<uint32_t, T> copies{{0, ifFalse}, {1, ifTrue}};
-    auto copy = [&](auto &self, Edge edge) -> T {
-      if (copies.contains(edge.code()))
-        return copies.at(edge.code());
-      const DiagramBuilder::Node &node = diagrams[edge];
-      T low = self(self, node.ifFalse ^ edge.isInverted());
-      T high = self(self, node.ifTrue ^ edge.isInverted());
-      return copies[edge.code()] =
-                 cmux(variableSelectors[node.variable], low, high);
-    };
-    return copy(copy, publicLogic[signal.wire()]);
+    return followDiagram(diagrams, publicLogic[signal.wire()], ifFalse, ifTrue,
+                         [&](const auto &node, T low, T high) {
+                           return cmux(variableSelectors[node.variable], low,
+                                       high);
+                         });
   }
 
 private:
@@ -78,6 +57,12 @@ private:
   /// By wire, and constant for one that is not public.
   std::vector<Edge> publicLogic;
 };
+
+/// Rotates a table by the weight of each true term. `prepare` must make
+/// `selectors` able to branch on a wire.
+ValueGraph::Walk walkTerms(const WeightedSumForm &sum,
+                           const Selectors &selectors,
+                           llvm::function_ref<void(WireId)> prepare);
 
 } // namespace scytale::mapping
 

@@ -2,7 +2,7 @@
 
 #include "lib/Mapping/Lowering/ValueGraph.h"
 
-#include "lib/Mapping/Overloaded.h"
+#include "lib/Mapping/Support.h"
 
 #include "llvm/ADT/STLExtras.h"
 

@@ -6,8 +6,6 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "lib/Mapping/Lowering/Walks.h"
-
 #include "lib/Mapping/Lowering/Selectors.h"
 
 namespace scytale::mapping {
@@ -55,8 +53,9 @@ private:
     };
     return followDiagram(
         diagram, root, ifFalse, ifTrue,
-        [&](Signal input, AccumulatorId low, AccumulatorId high) {
-          return selectors.choose(prepared(input), low, high, cmux);
+        [&](const auto &node, AccumulatorId low, AccumulatorId high) {
+          return selectors.choose(prepared(diagram.inputs[node.input]), low,
+                                  high, cmux);
         });
   }
 

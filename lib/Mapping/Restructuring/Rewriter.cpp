@@ -73,8 +73,7 @@ rewrite(const Netlist &netlist,
       live;
   bool isChanged = false;
   for (const Netlist::Cell &cell : llvm::reverse(netlist.cells)) {
-    if (llvm::none_of(llvm::seq(cell.firstWire, cell.firstWire + cell.width),
-                      [&](WireId wire) { return isLive[wire]; }))
+    if (llvm::none_of(cell.wires(), [&](WireId wire) { return isLive[wire]; }))
       continue;
     std::optional<Replacement> replacement = replace(cell);
     if (replacement) {

@@ -127,8 +127,8 @@ public:
 
   std::optional<Replacement> replace(const Netlist::Cell &cell) {
     Word outputs;
-    for (unsigned bit = 0; bit < cell.width; ++bit)
-      outputs.emplace_back(cell.firstWire + bit);
+    for (WireId wire : cell.wires())
+      outputs.emplace_back(wire);
     // A select of one bit, with a constant choice, is an AND.
     Word conditions;
     if (std::optional<Signal> condition = conditionOf(cell))

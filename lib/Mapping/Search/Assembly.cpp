@@ -1,8 +1,8 @@
 //===- Assembly.cpp - Prunes and groups the mapped network ----------------===//
 
-#include "lib/Mapping/Search/Assembly.h"
+#include "lib/Mapping/Search/NetworkBuilder.h"
 
-#include "lib/Mapping/Overloaded.h"
+#include "lib/Mapping/Support.h"
 
 #include "llvm/ADT/DenseMap.h"
 #include "llvm/ADT/IntEqClasses.h"
@@ -86,7 +86,7 @@ private:
     std::vector<uint32_t> live;
     for (uint32_t index = unpruned.cells.size(); index-- > 0;) {
       LutNetwork::Cell &cell = unpruned.cells[index];
-      if (llvm::none_of(llvm::seq(cell.firstWire, cell.firstWire + cell.width),
+      if (llvm::none_of(cell.wires(),
                         [&](WireId wire) { return isWireLive[wire]; }))
         continue;
       live.push_back(index);
@@ -156,9 +156,7 @@ private:
 
   /// The wires of `unpruned` that a cell drives.
   llvm::SmallVector<WireId> wiresOf(uint32_t index) const {
-    const LutNetwork::Cell &cell = unpruned.cells[index];
-    auto wires =
-        llvm::to_vector(llvm::seq(cell.firstWire, cell.firstWire + cell.width));
+    auto wires = llvm::to_vector(unpruned.cells[index].wires());
     for (uint32_t root : fused.lookup(index))
       wires.push_back(unpruned.cells[root].firstWire);
     return wires;

@@ -13,7 +13,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "lib/Mapping/Search/CarryChains.h"
+#include "lib/Mapping/Search/Sums.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/Sequence.h"
@@ -186,20 +186,11 @@ Edges pickCarry(const Segment &segment, Edges outcomes, Destination destination,
   size_t numBits = outcomes.size() / (segment.maxCarry + 1);
 
   auto build = [&](Composition how) {
-    auto tree = [&](auto &self, size_t bit, size_t first,
-                    size_t height) -> Edge {
-      if (height == 0 || first >= segment.maxCarry)
-        return outcomes[std::min<size_t>(first, segment.maxCarry) * numBits +
-                        bit];
-      Edge ifFalse = self(self, bit, first, height - 1);
-      Edge ifTrue =
-          self(self, bit, first + (size_t{1} << (height - 1)), height - 1);
-      return builder.diagrams.ifThenElse(
-          builder.current(segment.carry[height - 1]), ifTrue, ifFalse, how);
-    };
     Edges carry;
     for (size_t bit = 0; bit < numBits; ++bit)
-      carry.push_back(tree(tree, bit, 0, segment.carry.size()));
+      carry.push_back(builder.select(
+          segment.carry, segment.maxCarry + 1,
+          [&](size_t into) { return outcomes[into * numBits + bit]; }, how));
     return carry;
   };
   Edges carry = collapse({segment.carry,

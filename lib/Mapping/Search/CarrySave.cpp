@@ -6,11 +6,9 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "lib/Mapping/Search/CarrySave.h"
+#include "lib/Mapping/Search/Sums.h"
 
-#include "lib/Mapping/Search/CarryChains.h"
 #include "lib/Mapping/Search/ColumnSum.h"
-#include "lib/Mapping/Search/WeightedSums.h"
 
 #include "llvm/ADT/STLExtras.h"
 

@@ -2,9 +2,8 @@
 
 #include "lib/Mapping/Search/ClearBuilder.h"
 
-#include "lib/Mapping/AmountSteps.h"
 #include "lib/Mapping/Operands.h"
-#include "lib/Mapping/Overloaded.h"
+#include "lib/Mapping/Support.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/SetVector.h"
@@ -64,7 +63,7 @@ const std::vector<uint64_t> &ClearBuilder::roundsOf(uint32_t input) {
           wanted.insert(port - netlist.inputs.data());
       });
   Rounds found = findRounds(wanted.getArrayRef());
-  for (auto [index, values] : llvm::zip_equal(wanted, found.values)) {
+  for (auto [index, values] : llvm::zip_equal(wanted, found)) {
     numRounds = std::max(numRounds, values.size());
     (*rounds)[index] = std::move(values);
   }
@@ -121,7 +120,7 @@ Clear ClearBuilder::field(Clear value, unsigned low, unsigned width,
   Interval bounds = boundsOf(value);
   Amounts::Field field{/*isOfInput=*/false, value.step, low, width, isSigned};
   if (bounds.min >> low == bounds.max >> low)
-    return constant(readField(bounds.min, field));
+    return constant(field.readFrom(bounds.min));
   // A field that cuts nothing off the top is a shift.
   if (contains(rangeOfWidth(width, isSigned),
                {bounds.min >> low, bounds.max >> low})) {
@@ -213,7 +212,7 @@ std::vector<int64_t> ClearBuilder::evaluate(const Amounts::Step &step) {
   match(
       step,
       [&](const Amounts::Field &field) {
-        auto read = [&](uint64_t bits) { return readField(bits, field); };
+        auto read = [&](uint64_t bits) { return field.readFrom(bits); };
         if (field.isOfInput)
           llvm::transform(roundsOf(field.operand), result.begin(), read);
         else
@@ -240,8 +239,19 @@ Amounts ClearBuilder::extract(llvm::ArrayRef<Clear> results) const {
   auto copy = [&](auto &self, Amounts::Operand operand) -> Amounts::Operand {
     if (!copies.contains(operand)) {
       Amounts::Step step = *nodes[operand].step;
-      forEachOperand(step,
-                     [&](Amounts::Operand &read) { read = self(self, read); });
+      match(
+          step,
+          [&](Amounts::Sum &sum) {
+            for (auto &[read, factor] : sum.terms)
+              read = self(self, read);
+          },
+          [&](Amounts::Field &field) {
+            if (!field.isOfInput)
+              field.operand = self(self, field.operand);
+          },
+          [&](Amounts::NegativePart &part) {
+            part.operand = self(self, part.operand);
+          });
       copies[operand] = amounts.steps.size();
       amounts.steps.push_back(std::move(step));
     }

@@ -86,7 +86,7 @@ private:
   const Netlist &netlist;
   RoundFinder findRounds;
   /// By input, once any has been asked for.
-  std::optional<std::vector<std::vector<uint64_t>>> rounds;
+  std::optional<Rounds> rounds;
   size_t numRounds = 0;
 
   std::vector<Node> nodes;

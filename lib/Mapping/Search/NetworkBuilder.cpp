@@ -1,8 +1,7 @@
 //===- NetworkBuilder.cpp - Builds the mapped network ---------------------===//
 
 #include "lib/Mapping/Search/NetworkBuilder.h"
-
-#include "lib/Mapping/Search/Assembly.h"
+#include "lib/Mapping/Support.h"
 
 #include <algorithm>
 
@@ -86,6 +85,16 @@ Edge NetworkBuilder::cut(Edge edge) {
 Edge NetworkBuilder::current(Edge edge) const {
   const Variable &name = variables[names.lookup(edge.node())];
   return name.isCut ? name.literal ^ edge.isInverted() : edge;
+}
+
+Edge NetworkBuilder::select(llvm::ArrayRef<Edge> index, size_t numChoices,
+                            llvm::function_ref<Edge(size_t)> choice,
+                            Composition how) {
+  return buildSelectTree(numChoices, index.size(), choice,
+                         [&](size_t bit, Edge ifFalse, Edge ifTrue) {
+                           return diagrams.ifThenElse(current(index[bit]),
+                                                      ifTrue, ifFalse, how);
+                         });
 }
 
 /// The position of the highest data bit on some path.

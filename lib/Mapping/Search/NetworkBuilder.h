@@ -61,6 +61,10 @@ public:
   /// That literal if the diagram has been cut, and otherwise the diagram.
   Edge current(Edge edge) const;
 
+  /// The diagram of `choice(index)`, or of the last choice past the end.
+  Edge select(llvm::ArrayRef<Edge> index, size_t numChoices,
+              llvm::function_ref<Edge(size_t)> choice, Composition how);
+
   /// A variable takes its place in the order when it is first combined. Bits
   /// that meet become neighbours, with higher positions nearer the root, so
   /// that all bits of a sum share their carries.
@@ -104,6 +108,11 @@ private:
   SourceId currentSource = 0;
   uint32_t numPlaced = 0;
 };
+
+/// Drops the cells that no output needs, and gathers related diagrams into one
+/// cell. In `unpruned`, each `DiagramForm` is a single root in `diagrams`,
+/// whose variables are the wires of `unpruned`.
+LutNetwork assemble(LutNetwork unpruned, DiagramBuilder &diagrams);
 
 } // namespace scytale::mapping
 

@@ -8,7 +8,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "lib/Mapping/Search/Overlaps.h"
+#include "lib/Mapping/Search/Sums.h"
 
 #include "lib/Mapping/Search/ColumnSum.h"
 

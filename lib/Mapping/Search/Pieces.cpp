@@ -11,7 +11,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "lib/Mapping/Search/Pieces.h"
+#include "lib/Mapping/Search/Sums.h"
 
 #include "lib/Mapping/Search/ColumnSum.h"
 

@@ -8,10 +8,9 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "lib/Mapping/Search/WeightedSums.h"
+#include "lib/Mapping/Search/Sums.h"
 
 #include "lib/Mapping/Search/ColumnSum.h"
-#include "lib/Mapping/Search/Pieces.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/MathExtras.h"

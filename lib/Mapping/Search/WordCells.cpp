@@ -4,13 +4,10 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "lib/Mapping/Search/CarryChains.h"
-#include "lib/Mapping/Search/CarrySave.h"
 #include "lib/Mapping/Search/Collapse.h"
 #include "lib/Mapping/Search/Context.h"
-#include "lib/Mapping/Search/Overlaps.h"
 #include "lib/Mapping/Search/SmallDomain.h"
-#include "lib/Mapping/Search/WeightedSums.h"
+#include "lib/Mapping/Search/Sums.h"
 #include "lib/Mapping/TruthTables.h"
 
 #include "llvm/ADT/DenseSet.h"
@@ -385,20 +382,12 @@ private:
       }
     };
     auto build = [&](Composition how) {
-      auto tree = [&](auto &self, unsigned bit, size_t first,
-                      size_t height) -> Edge {
-        if (height == 0 || first + 1 >= numChoices)
-          return builder.current(
-              operands[std::min(first, numChoices - 1)][bit]);
-        Edge ifFalse = self(self, bit, first, height - 1);
-        Edge ifTrue =
-            self(self, bit, first + (size_t{1} << (height - 1)), height - 1);
-        return builder.diagrams.ifThenElse(
-            builder.current(selector[height - 1]), ifTrue, ifFalse, how);
-      };
       Edges bits;
       for (unsigned bit = 0; bit < width; ++bit)
-        bits.push_back(tree(tree, bit, 0, selector.size()));
+        bits.push_back(builder.select(
+            selector, numChoices,
+            [&](size_t row) { return builder.current(operands[row][bit]); },
+            how));
       return bits;
     };
     // On variables, a table is a lookup and its nodes cost nothing.

@@ -1,12 +1,8 @@
-//===- Slice.cpp - Keeps the code that an observer depends on -------------===//
+//===- Slice.cpp - Keeps the code that an analysis depends on -------------===//
 
-#include "Bytecode.h"
+#include "scytale/Interpreter/Bytecode.h"
 
 namespace scytale::bytecode {
-
-static bool hasConstruct(const Instruction &instruction) {
-  return instruction.opcode >= Opcode::Insert;
-}
 
 void slice(Code &code, llvm::ArrayRef<std::pair<uint32_t, uint32_t>> reports,
            llvm::ArrayRef<Register> live) {
@@ -20,7 +16,7 @@ void slice(Code &code, llvm::ArrayRef<std::pair<uint32_t, uint32_t>> reports,
       Place place(number, position);
       if (instruction.opcode != Opcode::ReleaseArray)
         writers[instruction.result].push_back(place);
-      if (!hasConstruct(instruction))
+      if (instruction.opcode < Opcode::Insert)
         continue;
       const Construct &construct = code.constructs[instruction.detail];
       for (uint32_t inner : construct.blocks)
@@ -57,10 +53,11 @@ void slice(Code &code, llvm::ArrayRef<std::pair<uint32_t, uint32_t>> reports,
         left.push_back(instruction);
     block = std::move(left);
   }
-  for (Construct &construct : code.constructs)
-    llvm::erase_if(construct.outputs, [&](const Variable &output) {
-      return !code.isLive[output.place];
-    });
+  auto isDead = [&](const Variable &each) { return !code.isLive[each.place]; };
+  for (Construct &construct : code.constructs) {
+    llvm::erase_if(construct.outputs, isDead);
+    llvm::erase_if(construct.arguments, isDead);
+  }
 }
 
 } // namespace scytale::bytecode

@@ -1,11 +1,7 @@
-//===- RefreshTrace.h - When the executor refreshes words -------*- C++ -*-===//
-//
-// Tracks the bound on each word's noise, by the same rules as the executor.
-//
-//===----------------------------------------------------------------------===//
+//===- Traces.h - Work that the executor turns out to skip ------*- C++ -*-===//
 
-#ifndef SCYTALE_LIB_REPORT_REFRESHTRACE_H
-#define SCYTALE_LIB_REPORT_REFRESHTRACE_H
+#ifndef SCYTALE_LIB_REPORT_TRACES_H
+#define SCYTALE_LIB_REPORT_TRACES_H
 
 #include "scytale/Analysis/NoiseAnalysis.h"
 #include "scytale/Report/ProgramReport.h"
@@ -22,12 +18,21 @@ struct RefreshTrace {
   ProgramReport::SteadyState steadyState;
 };
 
-/// The work of refreshing a word.
-Work refreshWork(uint64_t digits, uint64_t bits);
-
 RefreshTrace traceRefreshes(const ProgramNoise &program,
                             const noise::NoiseModel &model);
 
+struct ProductTrace {
+  /// The products of each network that one call is sure to skip.
+  llvm::MapVector<mlir::Operation *, uint64_t> skipped;
+  /// False if it depends on public arguments, or was too long to follow.
+  bool isComplete = true;
+};
+
+/// Whether a network's node is an external product, unless it is skipped.
+bool isProduct(mlir::Operation &node);
+
+ProductTrace traceProducts(mlir::func::FuncOp entry, unsigned polynomialSize);
+
 } // namespace scytale
 
-#endif // SCYTALE_LIB_REPORT_REFRESHTRACE_H
+#endif // SCYTALE_LIB_REPORT_TRACES_H

@@ -1,6 +1,6 @@
 //===- Bytecode.cpp - Translates a program's public side ------------------===//
 
-#include "Bytecode.h"
+#include "scytale/Interpreter/Bytecode.h"
 
 #include "scytale/Analysis/WordFlow.h"
 #include "scytale/Dialect/Scytale/ScytaleOps.h"
@@ -8,7 +8,7 @@
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
-#include "mlir/IR/TypeUtilities.h"
+#include "mlir/IR/Matchers.h"
 #include "llvm/ADT/TypeSwitch.h"
 #include "llvm/Support/SaveAndRestore.h"
 
@@ -19,16 +19,14 @@ namespace {
 
 constexpr unsigned cellBits = 64;
 
-bool isArray(Value value) { return isa<TensorType>(value.getType()); }
-
-/// The bits of a clear integer or of an array's, or 0 if no cell holds them.
-uint8_t widthOf(Value value) {
-  Type type = getElementTypeOrSelf(value.getType());
-  unsigned width = type.isIndex()     ? cellBits
-                   : type.isInteger() ? type.getIntOrFloatBitWidth()
-                                      : 0;
-  return width <= cellBits ? width : 0;
+/// Returns the new element's position.
+template <typename T>
+uint32_t append(std::vector<T> &list, T element) {
+  list.push_back(std::move(element));
+  return list.size() - 1;
 }
+
+bool isArray(Value value) { return isa<TensorType>(value.getType()); }
 
 /// Whether `user` surely runs before `op` or not at all, in one pass through
 /// the block of the value that both read.
@@ -57,8 +55,7 @@ bool isLastUse(OpOperand &use) {
 
 class Translator : Builder {
 public:
-  Translator(func::FuncOp entry, Observer &observer)
-      : symbols(entry->getParentOp()), observer(observer) {
+  explicit Translator(EventSource addEvents) : addEvents(addEvents) {
     code.blocks.emplace_back();
     constant(unknownInt);
   }
@@ -66,9 +63,9 @@ public:
   Code run(func::FuncOp entry, ArrayRef<unsigned> results) {
     code.results = translateFunction(entry).results;
     code.arguments = variablesOf(entry.getArguments());
-    slice(code, reports, llvm::map_to_vector(results, [&](unsigned index) {
-            return code.results[index].place;
-          }));
+    for (unsigned index : results)
+      watched.push_back(code.results[index].place);
+    slice(code, reports, watched);
     return std::move(code);
   }
 
@@ -79,26 +76,30 @@ private:
   };
 
   Register registerOf(Value value) override {
-    auto [entry, isNew] = registers.try_emplace(value);
+    auto [entry, isNew] = code.registers.try_emplace(value);
     if (isNew)
       entry->second = constant(unknownInt);
     return entry->second;
+  }
+
+  Register watch(Value integer) override {
+    return watched.emplace_back(registerOf(integer));
   }
 
   void define(Value word, Register from) override {
     if (isArray(word))
       splat(from, word);
     else
-      registers[word] = from;
+      code.registers[word] = from;
   }
 
-  void defineEach(Value words, uint32_t event, Register operand) override {
+  void defineEach(Value words, Event event, Register operand) override {
     if (!isArray(words))
-      return define(words, compute(event, operand, 0));
+      return define(words, compute(std::move(event), operand, 0));
     splat(operand, words);
     emit({.opcode = Opcode::EventOnEach,
           .result = registerOf(words),
-          .detail = event});
+          .detail = append(code.events, std::move(event))});
   }
 
   Register maxOf(Value words) override {
@@ -107,10 +108,7 @@ private:
                  .operands = {registerOf(words)}});
   }
 
-  Register constant(Cell cell) override {
-    code.cells.push_back(cell);
-    return code.cells.size() - 1;
-  }
+  Register constant(Cell cell) override { return append(code.cells, cell); }
 
   Register max(Register lhs, Register rhs) override {
     if (lhs == rhs)
@@ -124,16 +122,16 @@ private:
     return entry->second;
   }
 
-  Register compute(uint32_t event, Register lhs, Register rhs) override {
+  Register compute(Event event, Register lhs, Register rhs) override {
     return emit({.opcode = Opcode::Event,
                  .result = constant(0),
                  .operands = {lhs, rhs},
-                 .detail = event});
+                 .detail = append(code.events, std::move(event))});
   }
 
-  Register report(uint32_t event, Register operand) override {
+  Register report(Event event, Register operand) override {
     reports.emplace_back(block, code.blocks[block].size());
-    return compute(event, operand, 0);
+    return compute(std::move(event), operand, 0);
   }
 
   Register emit(const Instruction &instruction) {
@@ -182,11 +180,9 @@ private:
   uint32_t translateRegion(Region &region, ArrayRef<Variable> yields) {
     if (region.empty())
       return 0;
-    uint32_t number = code.blocks.size();
-    code.blocks.emplace_back();
-    llvm::SaveAndRestore outerBlock(block, number);
+    llvm::SaveAndRestore outerBlock(block, append(code.blocks, {}));
     for (Operation &op : region.front()) {
-      observer.translate(&op, *this);
+      addEvents(&op, *this);
       translateOp(&op);
     }
 
@@ -203,7 +199,7 @@ private:
       pass(yielded, yields);
       releaseArrays(region.front());
     }
-    return number;
+    return block;
   }
 
   /// An array that a dead register still shared would be copied when written.
@@ -226,11 +222,11 @@ private:
     return functions.at(function);
   }
 
-  void emitConstruct(Instruction instruction, std::array<uint32_t, 2> blocks,
-                     ArrayRef<Variable> outputs) {
-    instruction.detail = code.constructs.size();
-    code.constructs.push_back({blocks, SmallVector<Variable, 2>(outputs)});
-    emit(instruction);
+  void emitControl(Construct construct) {
+    emit({.opcode = Opcode::Control,
+          .result = construct.counter,
+          .operands = construct.controls,
+          .detail = append(code.constructs, std::move(construct))});
   }
 
   void translateOp(Operation *op) {
@@ -243,35 +239,45 @@ private:
   }
 
   void translate(func::CallOp call) {
-    auto callee = symbols.lookup<func::FuncOp>(call.getCallee());
+    auto callee = symbols.lookupNearestSymbolFrom<func::FuncOp>(
+        call, call.getCalleeAttr());
     Function function = translateFunction(callee);
     std::vector<Variable> results = variablesOf(call.getResults());
-    if (function.block == 0)
-      return emitConstruct({Opcode::If}, {}, results);
-    pass(call->getOpOperands(), variablesOf(callee.getArguments()));
-    emitConstruct({Opcode::Call}, {function.block}, function.results);
+    if (function.block == 0) {
+      // Its events are missed, which an analysis must get to know.
+      reports.emplace_back(block, code.blocks[block].size());
+      return emitControl({Construct::Call, call, {}, {}, results});
+    }
+    std::vector<Variable> arguments = variablesOf(callee.getArguments());
+    pass(call->getOpOperands(), arguments);
+    emitControl({.kind = Construct::Call,
+                 .op = call,
+                 .blocks = {function.block},
+                 .outputs = function.results,
+                 .arguments = arguments});
     move(function.results, results);
   }
 
   void translate(scf::IfOp branch) {
     std::vector<Variable> results = variablesOf(branch.getResults());
-    emitConstruct(
-        {.opcode = Opcode::If, .operands = {registerOf(branch.getCondition())}},
-        {translateRegion(branch.getElseRegion(), results),
-         translateRegion(branch.getThenRegion(), results)},
-        results);
+    std::array sides = {translateRegion(branch.getElseRegion(), results),
+                        translateRegion(branch.getThenRegion(), results)};
+    Register condition = registerOf(branch.getCondition());
+    emitControl({Construct::If, branch, sides, {condition}, results});
   }
 
   void translate(scf::ForOp loop) {
     std::vector<Variable> carried = variablesOf(loop.getRegionIterArgs());
     pass(loop.getInitArgsMutable(), carried);
-    emitConstruct({.opcode = Opcode::For,
-                   .width = widthOf(loop.getInductionVar()),
-                   .result = registerOf(loop.getInductionVar()),
-                   .operands = {registerOf(loop.getLowerBound()),
-                                registerOf(loop.getUpperBound()),
-                                registerOf(loop.getStep())}},
-                  {translateRegion(loop.getRegion(), carried)}, carried);
+    emitControl({.kind = Construct::For,
+                 .op = loop,
+                 .blocks = {translateRegion(loop.getRegion(), carried)},
+                 .controls = {registerOf(loop.getLowerBound()),
+                              registerOf(loop.getUpperBound()),
+                              registerOf(loop.getStep())},
+                 .outputs = carried,
+                 .counter = registerOf(loop.getInductionVar()),
+                 .counterWidth = widthOf(loop.getInductionVar())});
     move(carried, variablesOf(loop.getResults()));
   }
 
@@ -282,20 +288,16 @@ private:
     std::array blocks = {translateRegion(loop.getBefore(), passed),
                          translateRegion(loop.getAfter(), tested)};
     Register condition = registerOf(loop.getConditionOp().getCondition());
-    emitConstruct({.opcode = Opcode::While, .operands = {condition}}, blocks,
-                  passed);
+    emitControl({Construct::While, loop, blocks, {condition}, passed});
     move(passed, variablesOf(loop.getResults()));
   }
 
   void translate(arith::ConstantOp op) {
-    if (widthOf(op) == 0)
-      return;
     Register place = registerOf(op);
-    if (auto scalar = dyn_cast<IntegerAttr>(op.getValue())) {
-      code.cells[place] = scalar.getValue().getZExtValue();
-    } else if (auto table = dyn_cast<DenseIntElementsAttr>(op.getValue())) {
+    if (auto scalar = dyn_cast<IntegerAttr>(op.getValue()))
+      code.cells[place] = code.toCell(scalar.getValue());
+    else if (auto table = dyn_cast<DenseIntElementsAttr>(op.getValue()))
       code.tables.emplace_back(place, table);
-    }
   }
 
   void translate(arith::SelectOp op) {
@@ -312,16 +314,14 @@ private:
   void translateArraySelect(arith::SelectOp op) {
     std::vector<Variable> result = variablesOf(op.getResult());
     auto choose = [&](OpOperand &choice) {
-      llvm::SaveAndRestore outerBlock(
-          block, static_cast<uint32_t>(code.blocks.size()));
-      code.blocks.emplace_back();
+      llvm::SaveAndRestore outerBlock(block, append(code.blocks, {}));
       pass(choice, result);
       return block;
     };
-    emitConstruct(
-        {.opcode = Opcode::If, .operands = {registerOf(op.getCondition())}},
-        {choose(op.getFalseValueMutable()), choose(op.getTrueValueMutable())},
-        result);
+    std::array sides = {choose(op.getFalseValueMutable()),
+                        choose(op.getTrueValueMutable())};
+    Register condition = registerOf(op.getCondition());
+    emitControl({Construct::If, op, sides, {condition}, result});
   }
 
   void splat(Register element, Value array) {
@@ -334,11 +334,11 @@ private:
 
   void insert(Register element, Register into, Register index, Value result,
               bool consumes) {
-    emitConstruct({.opcode = Opcode::Insert,
-                   .consumes = consumes,
-                   .result = registerOf(result),
-                   .operands = {into, index, element}},
-                  {}, variablesOf(result));
+    emit({.opcode = Opcode::Insert,
+          .consumes = consumes,
+          .result = registerOf(result),
+          .operands = {into, index, element},
+          .detail = append(code.constructs, {.outputs = variablesOf(result)})});
   }
 
   Register indexOf(ValueRange indices) {
@@ -360,57 +360,50 @@ private:
   }
 
   void translate(tensor::ExtractOp op) {
-    emit({.opcode = isEncrypted(op.getType()) ? Opcode::ExtractWord
-                                              : Opcode::ExtractInt,
-          .result = registerOf(op),
-          .operands = {registerOf(op.getTensor()), indexOf(op.getIndices())}});
+    Instruction read{
+        .opcode = isEncrypted(op.getType()) ? Opcode::ExtractWord
+                                            : Opcode::ExtractInt,
+        .result = registerOf(op),
+        .operands = {registerOf(op.getTensor()), indexOf(op.getIndices())}};
+    if (DenseIntElementsAttr table;
+        matchPattern(op.getTensor(), m_Constant(&table))) {
+      read.opcode = Opcode::ReadTable;
+      read.operands[0] = 0;
+      read.detail = append(code.tables, {0, table});
+    }
+    emit(read);
   }
 
   /// The result of any other op stays unknown.
   void translateArithmetic(Operation *op) {
-    if (op->getNumResults() != 1 || op->getNumOperands() == 0 ||
-        isArray(op->getResult(0)) || widthOf(op->getResult(0)) == 0 ||
-        widthOf(op->getOperand(0)) == 0)
+    Arithmetic arithmetic = getArithmetic(op);
+    if (!arithmetic)
       return;
-    auto emitAs = [&](Opcode opcode, uint32_t detail = 0, Register rhs = 0) {
-      emit({.opcode = opcode,
-            .width = widthOf(op->getResult(0)),
-            .operandWidth = widthOf(op->getOperand(0)),
-            .result = registerOf(op->getResult(0)),
-            .operands = {registerOf(op->getOperand(0)),
-                         rhs != 0 ? rhs : registerOf(op->getOperands().back())},
-            .detail = detail});
-    };
-    auto call = [&](Code::Function function) {
-      emitAs(Opcode::Binary, code.functions.size());
-      code.functions.push_back(function);
-    };
-    using Int = const APInt &;
-    TypeSwitch<Operation *>(op)
-        .Case([&](arith::AddIOp) { emitAs(Opcode::Add); })
-        .Case([&](arith::MulIOp) { emitAs(Opcode::Multiply); })
-        .Case<arith::ExtUIOp, arith::TruncIOp>(
-            [&](auto) { emitAs(Opcode::Add, 0, constant(0)); })
-        .Case<arith::ExtSIOp, arith::IndexCastOp>(
-            [&](auto) { emitAs(Opcode::SignExtend); })
-        .Case([&](arith::CmpIOp compare) {
-          emitAs(Opcode::Compare,
-                 static_cast<uint32_t>(compare.getPredicate()));
-        })
-        .Case([&](arith::SubIOp) { call([](Int a, Int b) { return a - b; }); })
-        .Case([&](arith::AndIOp) { call([](Int a, Int b) { return a & b; }); })
-        .Case([&](arith::OrIOp) { call([](Int a, Int b) { return a | b; }); })
-        .Case([&](arith::XOrIOp) { call([](Int a, Int b) { return a ^ b; }); })
-        .Case<core::DivUIOp, core::DivSIOp, core::RemUIOp, core::RemSIOp,
-              core::ShLIOp, core::ShRUIOp, core::ShRSIOp>(
-            [&](auto total) { call(&decltype(total)::evaluate); });
+    Instruction instruction{.opcode = Opcode::Compute,
+                            .width = widthOf(op->getResult(0)),
+                            .operandWidth = widthOf(op->getOperand(0)),
+                            .result = registerOf(op->getResult(0)),
+                            .operands = {registerOf(op->getOperands().front()),
+                                         registerOf(op->getOperands().back())}};
+    bool isNarrow =
+        std::max(instruction.width, instruction.operandWidth) <= cellBits;
+    if (isNarrow && isa<arith::AddIOp>(op))
+      instruction.opcode = Opcode::Add;
+    else if (isNarrow && isa<arith::MulIOp>(op))
+      instruction.opcode = Opcode::Multiply;
+    else if (isNarrow &&
+             isa<arith::ExtSIOp, arith::TruncIOp, arith::IndexCastOp>(op))
+      instruction.opcode = Opcode::SignExtend;
+    else
+      instruction.detail = append(code.arithmetic, std::move(arithmetic));
+    emit(instruction);
   }
 
-  SymbolTable symbols;
-  Observer &observer;
+  SymbolTableCollection symbols;
+  EventSource addEvents;
   Code code;
   uint32_t block = 0; ///< Where instructions go.
-  DenseMap<Value, Register> registers;
+  std::vector<Register> watched;
   DenseMap<Operation *, Function> functions;
   DenseMap<std::tuple<uint32_t, Register, Register>, Register> maxima;
   std::vector<std::pair<uint32_t, uint32_t>> reports;
@@ -418,9 +411,55 @@ private:
 
 } // namespace
 
-Code translate(func::FuncOp entry, Observer &observer,
+uint32_t widthOf(Value value) {
+  Type type = value.getType();
+  return type.isIndex()     ? IndexType::kInternalStorageBitWidth
+         : type.isInteger() ? type.getIntOrFloatBitWidth()
+                            : 0;
+}
+
+Cell Code::toCell(const APInt &bits) {
+  if (bits.getBitWidth() <= cellBits)
+    return bits.getZExtValue();
+  auto [entry, isNew] = wideCells.try_emplace(bits, wideInts.size());
+  if (isNew)
+    wideInts.push_back(bits);
+  return entry->second;
+}
+
+Arithmetic getArithmetic(Operation *op) {
+  unsigned width = op->getNumResults() == 1 ? widthOf(op->getResult(0)) : 0;
+  if (width == 0)
+    return nullptr;
+  using Int = const APInt &;
+  return TypeSwitch<Operation *, Arithmetic>(op)
+      .Case([](arith::AddIOp) { return std::plus<APInt>(); })
+      .Case([](arith::SubIOp) { return std::minus<APInt>(); })
+      .Case([](arith::MulIOp) { return std::multiplies<APInt>(); })
+      .Case([](arith::AndIOp) { return std::bit_and<APInt>(); })
+      .Case([](arith::OrIOp) { return std::bit_or<APInt>(); })
+      .Case([](arith::XOrIOp) { return std::bit_xor<APInt>(); })
+      .Case<core::DivUIOp, core::DivSIOp, core::RemUIOp, core::RemSIOp,
+            core::ShLIOp, core::ShRUIOp, core::ShRSIOp>(
+          [](auto total) { return &decltype(total)::evaluate; })
+      .Case([&](arith::ExtUIOp) {
+        return [width](Int value, Int) { return value.zext(width); };
+      })
+      .Case<arith::ExtSIOp, arith::TruncIOp, arith::IndexCastOp>([&](auto) {
+        return [width](Int value, Int) { return value.sextOrTrunc(width); };
+      })
+      .Case([](arith::CmpIOp compare) {
+        return [predicate = compare.getPredicate()](Int lhs, Int rhs) {
+          return APInt(1,
+                       arith::applyCmpPredicate(predicate, lhs, rhs) ? 1 : 0);
+        };
+      })
+      .Default([](Operation *) { return nullptr; });
+}
+
+Code translate(func::FuncOp entry, EventSource addEvents,
                ArrayRef<unsigned> results) {
-  return Translator(entry, observer).run(entry, results);
+  return Translator(addEvents).run(entry, results);
 }
 
 } // namespace scytale::bytecode
