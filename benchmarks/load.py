@@ -7,7 +7,6 @@ memory against the budget.
 """
 
 import argparse
-import itertools
 import operator
 import os
 import random
@@ -16,13 +15,14 @@ import statistics
 import subprocess
 import sys
 import time
-import urllib.request
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import astuple, dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
+
+import urllib3
 
 import scytale
 from benchmarks.applications import APPLICATIONS
@@ -38,6 +38,8 @@ from scytale.serving.settings import MEGABYTE
 _BENCHMARKS = {each.name: each for each in (*OPERATIONS, *APPLICATIONS)}
 # On the default set, these hold the keys of all 20 users, and of a quarter of them.
 _BUDGETS_MB = (5800, 1700)
+# The part of a run's time for which the users call before the clock starts.
+_WARM_UP = 0.1
 
 
 class User:
@@ -120,32 +122,35 @@ def _server(file: Path, threads: int, budget_mb: int) -> Iterator[tuple[str, int
 def time_server(
     file: Path, users: Sequence[User], given: argparse.Namespace, budget_mb: int, at_once: int
 ) -> Load:
-    """Each user's first call, which uploads their key, comes before the clock starts.
-
-    It stops when the last call has returned, so that all work is counted.
-    """
+    """The clock runs in the steady state: after all keys are stored, and before any user stops."""
     with _server(file, given.threads, budget_mb) as (url, pid):
         connections = [scytale.connect(url, user.key, progress=lambda *_: None) for user in users]
         for user, connection in zip(users, connections, strict=True):
             user.check(connection.evaluate(file.stem, user.arguments))
 
-        def keep_calling(user: User, connection: scytale.Connection) -> list[float]:
-            latencies = []
-            while (sent := time.monotonic()) < start + given.seconds:
+        latencies: list[float] = []
+        start = time.monotonic() + given.seconds * _WARM_UP
+        end = start + given.seconds
+
+        def keep_calling(user: User, connection: scytale.Connection) -> None:
+            while (sent := time.monotonic()) < end:
                 user.check(connection.evaluate(file.stem, user.arguments))
                 latencies.append(time.monotonic() - sent)
-            return latencies
 
-        start, cpu_start = time.monotonic(), _cpu_seconds(pid)
+        def totals_at(moment: float) -> Rate:
+            time.sleep(max(0, moment - time.monotonic()))
+            return Rate(len(latencies), time.monotonic(), _cpu_seconds(pid))
+
         with ThreadPoolExecutor(len(users) * at_once) as pool:
-            each = pool.map(keep_calling, [*users] * at_once, connections * at_once)
-            latencies = list(itertools.chain(*each))
-        rate = Rate(len(latencies), time.monotonic() - start, _cpu_seconds(pid) - cpu_start)
+            calling = pool.map(keep_calling, [*users] * at_once, connections * at_once)
+            first, last = totals_at(start), totals_at(end)
+            list(calling)
+        rate = Rate(*map(operator.sub, astuple(last), astuple(first)))
+        if not rate.calls:
+            raise BenchError("no call finished in the time; raise --seconds")
         (peak_kib,) = re.findall(r"VmHWM:\s*(\d+)", Path(f"/proc/{pid}/status").read_text())
-        with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(
-            f"{url}/metrics"
-        ) as metrics:
-            (keys,) = re.findall(rb"(?m)^scytale_loaded_keys (\d+)", metrics.read())
+        metrics = urllib3.request("GET", f"{url}/metrics").data
+        (keys,) = re.findall(rb"(?m)^scytale_loaded_keys (\d+)", metrics)
     return Load(rate, latencies, int(peak_kib) << 10, int(keys))
 
 

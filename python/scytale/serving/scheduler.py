@@ -59,7 +59,7 @@ class _Batch:
     memory: int
     """What is set aside for it."""
     calls: Sequence[Call] = ()
-    """None, while its key loads."""
+    """Empty while its key loads."""
 
     def is_abandoned(self) -> bool:
         return bool(self.calls) and all(call.reply.done() for call in self.calls)
