@@ -1,6 +1,6 @@
 """Scytale, an optimizing compiler for TFHE."""
 
-import importlib
+import importlib.util
 import re
 from typing import TYPE_CHECKING, Any
 
@@ -93,4 +93,6 @@ def __getattr__(name: str) -> Any:
 
 
 def __dir__() -> list[str]:
-    return sorted({*globals(), *__all__})
+    """`help` asks for each of these, so the client's wheel lists only what it has."""
+    is_full = importlib.util.find_spec("scytale.compiler")
+    return sorted({*globals(), *(__all__ if is_full else ("Connection", "connect"))})

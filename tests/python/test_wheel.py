@@ -168,7 +168,8 @@ def test_the_clients_wheel_calls_a_server_by_itself(client_wheel, shell, subtrac
             client("python", "-c", f"import scytale; print({connect}.call('subtract', 4, 1))")
             == "3\n"
         )
-    for command in (["scytale", "run", "x"], ["python", "-c", "from scytale import Program"]):
+    assert "class Connection" in client("python", "-c", "import scytale; help(scytale)")
+    for command in (["scytale", "info", "x"], ["python", "-c", "from scytale import Program"]):
         with pytest.raises(subprocess.CalledProcessError) as raised:
             client(*command, stderr=subprocess.STDOUT)
         assert "needs the full package" in raised.value.output
