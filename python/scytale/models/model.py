@@ -14,15 +14,11 @@ from scytale.frontends.onnx import files, rows, source
 from scytale.frontends.onnx.integer.quantizer import Widths
 from scytale.frontends.onnx.source import Library, Lowered, Prediction
 from scytale.frontends.options import CompileOptions
-from scytale.models import conversion
+from scytale.models import checks
+from scytale.models.estimator import Estimator
 from scytale.server.program import Program
 from scytale.server.runner import Runner
-from scytale.support.errors import CheckError, CompileError, InputError
-from scytale.support.files import warn
-
-_CHECKED_ROWS = 200
-_LEAST_AGREEMENT = 0.95
-"""Of a model with its own ONNX form. Ties and rounding may cost a few rows, but not more."""
+from scytale.support.errors import CheckError, InputError
 
 
 class Model:
@@ -38,6 +34,7 @@ class Model:
     ) -> None:
         self._samples, self._bits, self._options = samples, bits, options
         self._library, self._classes = Library(), getattr(fitted, "classes_", None)
+        self._estimator: Estimator | None = None
         self._runners: dict[tuple[bool, bytes], Runner] = {}
         self._compiled: dict[Prediction | None, tuple[Lowered, Program]] = {}
         if isinstance(fitted, str | os.PathLike):
@@ -47,11 +44,10 @@ class Model:
             self._path, self._graph = Path("model.onnx"), fitted
         else:
             self._path = Path(type(fitted).__name__)
-            self._graph, self._library = conversion.convert(fitted, samples)
+            self._estimator = Estimator(fitted, samples)
+            self._graph, self._library = self._estimator.graph, self._estimator.library
         self._lowered, self.program = self._compile(predict)
         """An ordinary `Program`, from the features to the class, or to the scores."""
-        if hasattr(fitted, "predict") and samples is not None:
-            self._check_against(fitted)
 
     @property
     def bits(self) -> Widths | None:
@@ -82,14 +78,18 @@ class Model:
             return results.astype(self._classes.dtype)
         return results
 
-    def predict_proba(self, features: Any, *, simulate: bool = False) -> NDArray[np.float64]:
+    def predict_proba(self, features: Any, *, simulate: bool = False) -> Any:
         """The same for a classifier's scores, by a second program that is compiled on first use.
 
-        They are probabilities if the model has those, and otherwise its decision function.
+        They are probabilities if the model has those, and otherwise its decision function. Several
+        outputs give a list, as they do in scikit-learn.
         """
         if not self._is_classifier:
             raise InputError(f"{self._path.name} is no classifier, so it has no probabilities")
-        return self._run("scores", features, simulate).astype(np.float64)
+        scores = self._run("scores", features, simulate).astype(np.float64)
+        if isinstance(self._classes, list) and scores.ndim == 3:
+            return [scores[:, n, : len(each)] for n, each in enumerate(self._classes)]
+        return scores
 
     @cached_property
     def _is_classifier(self) -> bool:
@@ -107,41 +107,12 @@ class Model:
                 predict=predict,
                 library=self._library,
             )
+            if self._estimator:
+                checks.check(self._estimator, lowered)
             source.warn_of_loss(lowered)
             program = Module(lowered.source, self._options).program()
             self._compiled[predict] = self._compiled[lowered.prediction] = lowered, program
         return self._compiled[predict]
-
-    def _check_against(self, fitted: Any) -> None:
-        """A converter may leave out an option of the model without a word."""
-        lowered, samples = self._lowered, self._samples[:_CHECKED_ROWS]
-        if self._library.names and rows.names_of(samples):
-            samples = rows.pick_columns(samples, self._library.names)
-        numbers = rows.to_numbers(
-            rows.to_table(samples, lowered.features, by_name=False), lowered.features
-        )
-        is_whole = np.isfinite(numbers).all(axis=1) | (not lowered.is_quantized)
-        if (lowered.prediction == "scores" and self._is_classifier) or not is_whole.any():
-            return
-        native = conversion.predict_natively(
-            fitted, samples, as_class=lowered.prediction == "class"
-        )
-        wanted = np.asarray(native).reshape(len(numbers), -1)[is_whole]
-        found = lowered.evaluate(numbers[is_whole])
-        if lowered.classes:
-            agrees = np.array(lowered.classes)[found.astype(np.int64)] == wanted.astype(str)
-        else:
-            wanted = wanted.astype(np.float64)
-            agrees = np.isclose(found, wanted, rtol=1e-4, atol=1e-3 * np.ptp(wanted) + 1e-9)
-        if agrees.mean() < _LEAST_AGREEMENT:
-            raise CompileError(
-                f"the ONNX form of this {self._path} agrees with it on only {agrees.mean():.0%} of "
-                "the sample rows; its converter does not follow one of its options"
-            )
-        if not agrees.all() and not lowered.is_quantized:
-            warn(
-                self._path, f"its ONNX form differs from it on {(~agrees).sum()} of the sample rows"
-            )
 
     def _run(self, predict: Prediction, features: Any, simulate: bool) -> NDArray[Any]:
         lowered, program = self._compile(predict)
@@ -166,10 +137,11 @@ class Model:
         for outcome in self._runners[key].map(program, ([argument(row)] for row in numbers)):
             if isinstance(outcome, CheckError):
                 raise outcome
-            outcomes.append(
-                getattr(outcome[0], "name", outcome[0]) if lowered.classes else outcome[0]
-            )
-        return np.array(outcomes).reshape(len(numbers), *result.shape)
+            outcomes.append(outcome[0])
+        results = np.array(outcomes, object if lowered.classes else None)
+        if lowered.classes:
+            results = np.array([getattr(each, "name", each) for each in results.flat], str)
+        return results.reshape(len(numbers), *result.shape)
 
 
 def _to_value(cell: float, categories: Any, *, is_text: bool) -> Any:

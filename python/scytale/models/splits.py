@@ -1,90 +1,177 @@
-"""Puts back what the converters lose of a tree's splits."""
+"""Each library's own rule for a split.
 
-from collections import defaultdict
-from collections.abc import Iterator
+The converters round thresholds to 32 bits, and lose where missing values and categories go.
+"""
+
+import functools
+import itertools
+import json
+import math
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
-import onnx
+import pandas as pd
 
+from scytale.frontends.onnx.graph.trees import Split
+from scytale.models.members import Member
 from scytale.support.errors import CompileError
 
+Categories = dict[int, list[Any]]
+"""By column, the values that a library replaces with their positions."""
+_Rule = tuple[int, Callable[[float], bool], Iterable[float]]
+"""A column, the test of its value, and the values at which that may change."""
 
-def list_double_thresholds(estimator: Any) -> set[tuple[int, float]]:
-    """Of trees that compare 64-bit floats: each column, with each threshold of its splits."""
-    if hasattr(estimator, "_predictors"):
-        nodes = [tree.nodes for each in estimator._predictors for tree in each]
-        inner = [each[~each["is_leaf"].astype(bool)] for each in nodes]
-        return {(int(n["feature_idx"]), float(n["num_threshold"])) for each in inner for n in each}
-    if not type(estimator).__module__.startswith("lightgbm"):
-        return set()
-    found = set()
-    pending = [
-        each["tree_structure"]
-        for each in getattr(estimator, "booster_", estimator).dump_model()["tree_info"]
-    ]
+_ZERO = float(np.float32(1e-35))
+"""LightGBM takes any smaller magnitude for zero."""
+_INFINITY = 1e300
+"""How LightGBM prints that."""
+
+
+def list_splits(member: Member, categories: Categories, *, is_sparse: bool) -> list[Split]:
+    """Of all its trees, each before its true side, and that before its false side."""
+    if member.library == "xgboost":
+        rules = _read_xgboost(member, is_sparse)
+    elif member.library == "lightgbm":
+        rules = _read_lightgbm(member.booster)
+    elif member.is_histogram_boosting:
+        rules = _read_histogram_boosting(member.estimator)
+    else:
+        rules = _read_plain(member.estimator)
+
+    def split_of(column: int, holds: Callable[[float], bool], near: Iterable[float]) -> Split:
+        if column not in categories:
+            return Split.of(column, holds, near)
+        values = categories[column]
+        # Text reaches the trees as its position already.
+        codes = {n if isinstance(value, str) else float(value): n for n, value in enumerate(values)}
+        return Split.of(column, lambda x: holds(codes.get(x, math.nan)), codes)
+
+    return [split_of(*rule) for rule in rules]
+
+
+def _walk(roots: Sequence[Any], sides: Callable[[Any], Sequence[Any]]) -> Iterator[Any]:
+    """The nodes that have sides."""
+    pending = list(reversed(roots))
     while pending:
-        if "split_feature" in (node := pending.pop()):
-            if node["missing_type"] == "Zero":
-                raise CompileError("LightGBM's converter cannot follow `zero_as_missing`")
-            if node["decision_type"] == "<=":
-                found.add((node["split_feature"], float(node["threshold"])))
-            pending += [node["left_child"], node["right_child"]]
-    return found
+        if children := sides(node := pending.pop()):
+            yield node
+            pending += reversed(children)
 
 
-def restore_thresholds(model: onnx.ModelProto, thresholds: set[tuple[int, float]]) -> None:
-    """The converters round them to 32 bits, which moves the splits."""
-    exact: dict[tuple[int, float], float] = {}
-    with np.errstate(over="ignore"):
-        for column, value in thresholds:
-            if exact.setdefault((column, float(np.float32(value))), value) != value:
-                raise CompileError(
-                    f"two splits of feature {column} are too close for ONNX to tell apart; "
-                    "subtract its mean, or train on 32-bit floats"
-                )
-    for node in model.graph.node:
-        attributes = {each.name: each for each in node.attribute}
-        if "nodes_values" in attributes:
-            rounded = zip(
-                attributes["nodes_featureids"].ints, attributes["nodes_values"].floats, strict=True
+def _is_at_most(threshold: float, if_missing: bool, x: float) -> bool:
+    return bool(if_missing if math.isnan(x) else x <= threshold)
+
+
+def _read_plain(estimator: Any) -> Iterator[_Rule]:
+    def read(tree: Any) -> Iterator[_Rule]:
+        sides = np.stack([tree.children_left, tree.children_right], axis=1).tolist()
+        columns, thresholds, lefts = tree.feature, tree.threshold, tree.missing_go_to_left
+        for n in _walk([0], lambda n: sides[n] if sides[n][0] > 0 else ()):
+            threshold = float(thresholds[n])
+            yield int(columns[n]), functools.partial(_is_at_most, threshold, lefts[n]), [threshold]
+
+    for each in np.ravel(getattr(estimator, "estimators_", [estimator])):
+        yield from read(each.tree_)
+
+
+def _read_histogram_boosting(estimator: Any) -> Iterator[_Rule]:
+    columns = np.arange(estimator.n_features_in_)
+    if estimator.is_categorical_ is not None:
+        # It moves the categorical features to the front.
+        columns = np.argsort(~estimator.is_categorical_, kind="stable")
+
+    def read(node: Any, bitsets: Any) -> _Rule:
+        column, left = int(columns[node["feature_idx"]]), bool(node["missing_go_to_left"])
+        if not node["is_categorical"]:
+            threshold = float(node["num_threshold"])
+            return column, functools.partial(_is_at_most, threshold, left), [threshold]
+        bits = np.unpackbits(bitsets[node["bitset_idx"]].view(np.uint8), bitorder="little")
+        return column, lambda x: left if math.isnan(x) else bool(bits[int(x)]), ()
+
+    # The nodes are stored in this order.
+    for tree in (tree for each in estimator._predictors for tree in each):
+        inner = tree.nodes[tree.nodes["is_leaf"] == 0]
+        yield from (read(node, tree.raw_left_cat_bitsets) for node in inner)
+
+
+def _read_lightgbm(booster: Any) -> Iterator[_Rule]:
+    def read(node: Any) -> _Rule:
+        column, threshold, kind = node["split_feature"], node["threshold"], node["missing_type"]
+        if node["decision_type"] == "==":
+            codes = set(map(int, str(threshold).split("||")))
+            near = [-1, *codes, *(code + 1 for code in codes)]
+            return column, lambda x: math.isfinite(x) and int(x) in codes, near
+
+        def holds(x: float) -> bool:
+            if abs(x) <= _ZERO or (math.isnan(x) and kind != "NaN"):
+                x = math.nan if kind == "Zero" else 0
+            return _is_at_most(
+                math.inf if threshold >= _INFINITY else threshold, node["default_left"], x
             )
-            values = np.array([exact.get(each, each[1]) for each in rounded])
-            node.attribute.remove(attributes["nodes_values"])
-            node.attribute.append(
-                onnx.helper.make_attribute(
-                    "nodes_values_as_tensor", onnx.numpy_helper.from_array(values)
-                )
+
+        return column, holds, [float(threshold), -_ZERO, _ZERO]
+
+    def sides(node: Any) -> list[Any]:
+        return [node[side] for side in ("left_child", "right_child") if side in node]
+
+    roots = [each["tree_structure"] for each in booster.dump_model()["tree_info"]]
+    return map(read, _walk(roots, sides))
+
+
+def _read_xgboost(member: Member, is_sparse: bool) -> Iterator[_Rule]:
+    missing = float(np.float32(getattr(member.estimator, "missing", np.nan)))
+    stands_for_missing = [] if math.isnan(missing) else [missing]
+    # So does the zero that a sparse matrix leaves out.
+    stands_for_missing += [0] if is_sparse else []
+
+    def read(node: Any) -> _Rule:
+        codes = node["split_condition"]
+        is_category = isinstance(codes, list)
+        near = [*codes, *(n + 1 for n in codes)] if is_category else [float(np.float32(codes))]
+
+        def holds(x: float) -> bool:
+            if math.isnan(x) or x in stands_for_missing:
+                return bool(node["missing"] == node["yes"])
+            return 0 <= x < math.inf and int(x) in codes if is_category else bool(x < near[0])
+
+        return int(node["split"].removeprefix("f")), holds, [*near, *stands_for_missing]
+
+    def sides(node: Any) -> list[Any]:
+        return sorted(node.get("children", ()), key=lambda child: child["nodeid"] != node["yes"])
+
+    roots = list(map(json.loads, member.slice_xgboost().get_dump(dump_format="json")))
+    return map(read, _walk(roots, sides))
+
+
+def find_categories(member: Member, samples: Any) -> Categories:
+    """Those that it took from a data frame, or that it found itself."""
+    estimator = member.estimator
+    if member.library == "xgboost":
+        model = json.loads(member.booster.save_raw("json"))["learner"]["gradient_booster"]
+        lists = model.get("gbtree", model)["model"].get("cats", {}).get("enc", ())
+        return {n: _decode_categories(each) for n, each in enumerate(lists) if each["values"]}
+    if member.library == "lightgbm":
+        lists = member.booster.pandas_categorical or []
+        columns = sorted(member.booster.params.get("categorical_column", ()))
+        if isinstance(samples, pd.DataFrame) and not member.steps and len(columns) != len(lists):
+            columns = np.flatnonzero(samples.dtypes == "category").tolist()
+        if lists and len(columns) != len(lists):
+            raise CompileError(
+                "LightGBM does not say which columns had categories; give some rows of the data "
+                "frame that it was trained on"
             )
+        return dict(zip(columns, lists, strict=False))
+    if member.is_histogram_boosting and estimator.is_categorical_ is not None:
+        lists = estimator._preprocessor.named_transformers_["encoder"].categories_
+        columns = np.flatnonzero(estimator.is_categorical_).tolist()
+        return {n: each[~pd.isna(each)].tolist() for n, each in zip(columns, lists, strict=True)}
+    return {}
 
 
-def _list_trees(estimator: Any) -> Iterator[Any]:
-    """Those of scikit-learn, also within ensembles and pipelines."""
-    if hasattr(estimator, "steps"):
-        yield from _list_trees(estimator.steps[-1][1])
-    elif hasattr(estimator, "tree_"):
-        yield estimator.tree_
-    members = (
-        estimator if isinstance(estimator, np.ndarray) else vars(estimator).get("estimators_", ())
-    )
-    for member in members:
-        yield from _list_trees(member)
-
-
-def restore_missing_sides(model: onnx.ModelProto, estimator: Any) -> None:
-    """The converter sends a missing value right at every split of scikit-learn's trees."""
-    # It keeps their order and the numbers of their nodes, by which they are found again.
-    sides = defaultdict(list)
-    for tree in _list_trees(estimator):
-        layout = np.maximum([tree.feature, tree.children_left], 0)
-        sides[tuple(layout.flat)].append(tree.missing_go_to_left)
-    for node in model.graph.node:
-        attributes = {each.name.removeprefix("nodes_"): each.ints for each in node.attribute}
-        if "missing_value_tracks_true" not in attributes:
-            continue
-        layouts = np.array([attributes["featureids"], attributes["truenodeids"]])
-        starts = np.flatnonzero(np.diff(attributes["treeids"], prepend=-1))
-        for start, layout in zip(starts, np.split(layouts, starts[1:], axis=1), strict=True):
-            if waiting := sides.get(tuple(layout.flat)):
-                own = waiting.pop(0).tolist()
-                attributes["missing_value_tracks_true"][start : start + len(own)] = own
+def _decode_categories(stored: dict[str, Any]) -> list[Any]:
+    """Text is stored as signed bytes, with the offset of each string."""
+    if "offsets" not in stored:
+        return list(stored["values"])
+    data, offsets = bytes(each % 256 for each in stored["values"]), stored["offsets"]
+    return [data[start:end].decode() for start, end in itertools.pairwise(offsets)]

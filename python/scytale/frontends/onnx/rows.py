@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from scytale.frontends.onnx.graph.affine import Reals
-from scytale.frontends.onnx.graph.stages import Feature
+from scytale.frontends.onnx.graph.stages import MISSING, Feature
 from scytale.support.errors import InputError, abridge, count
 
 
@@ -24,11 +24,13 @@ def _list(names: Sequence[str]) -> str:
 
 
 def pick_columns(frame: Any, names: Sequence[str]) -> Any:
-    if missing := [name for name in names if name not in frame.columns]:
+    """LightGBM's names have underscores for spaces."""
+    titles = {title.replace(" ", "_"): title for title in frame} | {title: title for title in frame}
+    if missing := [name for name in names if name not in titles]:
         raise InputError(
             f"the rows have no column {_list(missing)}; they have {_list(frame.columns)}"
         )
-    return frame[list(names)]
+    return frame[[titles[name] for name in names]]
 
 
 def to_table(rows: Any, features: Sequence[Feature], *, by_name: bool) -> Any:
@@ -59,6 +61,7 @@ def to_numbers(table: Any, features: Sequence[Feature]) -> Reals:
         column = table[:, position]
         if feature.is_text:
             codes = {category: code for code, category in enumerate(feature.categories or ())}
+            column = np.where(pd.isna(column), MISSING, column)
             if unknown := [each for each in column if each not in codes]:
                 raise InputError(
                     f"the feature {feature.name!r} has no category {_list(unknown[:1])}"

@@ -1,14 +1,16 @@
 """From an ONNX model and sample rows to MLIR."""
 
+import functools
 import math
 import sys
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 import onnx
+from numpy.typing import NDArray
 
 from scytale.frontends.onnx import files, rows
 from scytale.frontends.onnx.graph import stages
@@ -17,7 +19,7 @@ from scytale.frontends.onnx.graph.conditions import Prefix, find_conditions
 from scytale.frontends.onnx.graph.context import Labels
 from scytale.frontends.onnx.graph.ranking_rules import rank
 from scytale.frontends.onnx.graph.reader import Graph
-from scytale.frontends.onnx.graph.trees import Forest
+from scytale.frontends.onnx.graph.trees import Forest, Split, replace_splits
 from scytale.frontends.onnx.integer import features, network, program
 from scytale.frontends.onnx.integer.network import Network
 from scytale.frontends.onnx.integer.quantizer import Quantizer, Widths, find_fine_stages
@@ -33,15 +35,24 @@ _MOST_SAMPLED_VALUES = 1 << 24
 """Calibration takes evenly spaced rows: at most so many, and so many values of all stages."""
 
 
+class Ensemble(NamedTuple):
+    """The trees of one node, as their library runs them."""
+
+    splits: Sequence[Split]
+    prefix: Prefix
+
+
 @dataclass(frozen=True)
 class Library:
     """What the library that trained a model knows better than its ONNX form."""
 
     names: Sequence[str] | None = None
+    texts: Mapping[int, list[str]] = field(default_factory=dict)
+    """The categories of the features that are text, by position, if the graph takes their codes."""
     has_doubles: bool = False
     """Whether its trees, or the steps before them, take features as 64-bit floats."""
-    prefix: Callable[[Sequence[stages.Feature]], Prefix] | None = None
-    """Runs those steps."""
+    list_ensembles: Callable[[Sequence[stages.Feature]], Mapping[str, Ensemble]] | None = None
+    """Gives them by the names of their nodes."""
 
 
 @dataclass(frozen=True)
@@ -56,8 +67,13 @@ class Lowered:
     is_quantized: bool
     """False if no width matters, as for trees."""
     has_activations: bool
-    evaluate: Callable[[Reals], Reals]
-    """The float model, as it was read."""
+    samples: Reals | None
+    dtype: type[Any]
+    """Of the features that trees read."""
+    conditions: list[Split]
+    """The trees' tests of the features."""
+    evaluate: Callable[[Reals], tuple[Reals, NDArray[np.bool_]]]
+    """The float model, as it was read. It also tells the rows whose classes are tied."""
 
     def describe(self) -> str:
         widths, fidelity = self.network.widths, self.network.fidelity
@@ -145,6 +161,8 @@ def _lower(
 ) -> Lowered:
     inputs = graph.features
     are_named = _name_features(graph, samples, library)
+    for position, texts in library.texts.items():
+        inputs.features[position].is_text, inputs.features[position].categories = True, texts
     prediction, result = _choose_output(graph, wanted)
     output = result.index if isinstance(result, Labels) else result
     used = stages.list_stages(output)
@@ -159,25 +177,23 @@ def _lower(
     forests = [stage for stage in used if isinstance(stage, Forest)]
     is_double = library.has_doubles or any(each.dtype == np.float64 for each in graph.inputs)
     dtype = np.float64 if is_double else np.float32
-    for forest in forests:
-        _find_splits(graph, forest, dtype, library, summed)
+    _find_splits(graph, forests, dtype, library, summed)
 
-    def evaluate(numbers: Reals) -> Reals:
-        exact = numbers.astype(dtype).astype(np.float64) if forests else numbers
-        return output.evaluate(Values({inputs: exact}))
+    def evaluate(numbers: Reals) -> tuple[Reals, NDArray[np.bool_]]:
+        values = Values({inputs: numbers.astype(dtype).astype(np.float64) if forests else numbers})
+        ties = [each.find_ties(values) for each in used if isinstance(each, stages.Ranking)]
+        return output.evaluate(values), np.any([np.zeros(len(numbers), bool), *ties], axis=0)
 
     is_quantized = any(inputs.features[n].grid is None for n in summed) or any(
         isinstance(each, stages.Clip) and each.grid is None for each in used
     )
     is_quantized |= not forests and any(isinstance(each, stages.OneHot) for each in used)
-    numbers = None
+    given = None
     if samples is not None:
-        numbers = rows.to_numbers(
+        given = rows.to_numbers(
             rows.to_table(samples, inputs.features, by_name=are_named), inputs.features
         )
-    numbers = (
-        _choose_rows(numbers, summed, sum(each.size for each in used)) if is_quantized else None
-    )
+    numbers = _choose_rows(given, summed, sum(each.size for each in used)) if is_quantized else None
     values = None if numbers is None else Values({inputs: numbers})
     array_shape = features.choose_array(
         inputs.features, graph.inputs[0].shape[1:], are_named=are_named
@@ -215,29 +231,31 @@ def _lower(
         chosen,
         is_quantized,
         has_activations,
+        given,
+        dtype,
+        [condition for forest in forests for condition in forest.conditions.values()],
         evaluate,
     )
 
 
 def _find_splits(
-    graph: Graph, forest: Forest, dtype: type[Any], library: Library, summed: set[int]
+    graph: Graph, forests: Sequence[Forest], dtype: type[Any], library: Library, summed: set[int]
 ) -> None:
-    def run_graph(numbers: Reals) -> Reals:
-        if (
-            list(forest.columns.terms) == [graph.features]
-            and forest.input_name == graph.inputs[0].name
-        ):
-            return numbers
-        return graph.evaluate(forest.input_name, numbers)
-
-    prefix = library.prefix(graph.features.features) if library.prefix else run_graph
-    try:
-        with np.errstate(all="ignore"):
-            find_conditions(forest, graph.features, prefix, dtype)
-        if any(condition.feature in summed for condition in forest.conditions.values()):
-            raise UnsupportedError("trees and a linear part cannot read the same feature")
-    except UnsupportedError as error:
-        raise graph.error(graph.reader_of(forest.input_name), str(error)) from None
+    ensembles = library.list_ensembles(graph.features.features) if library.list_ensembles else {}
+    for forest in forests:
+        prefix: Prefix = functools.partial(graph.evaluate, forest.node.input[0])
+        try:
+            if ensemble := ensembles.get(forest.node.name):
+                if len(ensemble.splits) != len(forest.splits):
+                    raise UnsupportedError("the converter has changed the shape of its trees")
+                prefix, splits = ensemble.prefix, iter(ensemble.splits)
+                forest.trees = [replace_splits(tree, splits) for tree in forest.trees]
+            with np.errstate(all="ignore"):
+                find_conditions(forest, graph.features, prefix, dtype)
+            if any(condition.column in summed for condition in forest.conditions.values()):
+                raise UnsupportedError("trees and a linear part cannot read the same feature")
+        except UnsupportedError as error:
+            raise graph.error(forest.node, str(error)) from None
 
 
 def _choose_rows(numbers: Reals | None, summed: set[int], values_per_row: int) -> Reals | None:

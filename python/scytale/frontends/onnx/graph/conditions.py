@@ -4,59 +4,85 @@ Whatever comes before the trees is run in its own arithmetic, and searched. So a
 and an imputer are followed exactly, and take no work under encryption.
 """
 
-from collections.abc import Callable, Sequence
-from typing import Any
+import contextlib
+import itertools
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from scytale.frontends.onnx.graph.affine import Integers, Reals, UnsupportedError
 from scytale.frontends.onnx.graph.stages import Inputs, OneHot
-from scytale.frontends.onnx.graph.trees import Condition, Forest, Split
+from scytale.frontends.onnx.graph.trees import Forest, Split
 
 Prefix = Callable[[Reals], Reals]
-"""From rows of features to rows of the trees' columns. It may raise ValueError for a NaN."""
+"""From rows of features to rows of the trees' columns. It may raise ValueError for a value."""
+_Probe = Callable[[Any, Any, Any], Reals]
+"""The columns of typical rows, in which some cells are set: their rows, features and values."""
+_Edge = tuple[int, float]
+"""A column, and a value at which a split of it changes."""
 
 _FAR = 1e30
-"""Larger features may overflow in a scaler, and go the way that this one does."""
+"""If a scaler cannot take infinity, larger features go the way that this one does."""
+
+
+class _Crossing(NamedTuple):
+    """How a column passes an edge as its feature rises."""
+
+    starts_above: bool
+    at: float | None
 
 
 def find_conditions(forest: Forest, inputs: Inputs, prefix: Prefix, dtype: type[Any]) -> None:
     """`dtype` is that of the features, as the client sends them."""
-    splits = forest.splits
-    sources = {
-        column: _find_source(forest, inputs, column) for column in {s.column for s in splits}
-    }
-    categorical = {n for n, feature in enumerate(inputs.features) if feature.categories}
-    filler = np.array([_codes(inputs, n)[0] if n in categorical else 0 for n in range(inputs.size)])
+    typical = np.array([(feature.codes or [0])[0] for feature in inputs.features], np.float64)
 
-    def probe(tested: Sequence[Split], values: Reals) -> Reals:
-        """Each split's column, if its feature has that value."""
-        rows = np.tile(filler.astype(np.float64), (len(tested), 1))
-        rows[np.arange(len(tested)), [sources[each.column] for each in tested]] = values
-        columns: Reals = prefix(rows)[np.arange(len(tested)), [each.column for each in tested]]
-        return columns
+    def probe(at: Any, features: Any, values: Any) -> Reals:
+        rows = np.tile(typical, (np.max(at) + 1, 1))
+        rows[at, features] = values
+        return prefix(rows)
 
+    splits = dict.fromkeys(forest.splits)
+    sources = {n: _find_source(forest, inputs, n) for n in {split.column for split in splits}}
+    reals = [split for split in splits if not inputs.features[sources[split.column]].codes]
+    edges = sorted({(split.column, edge) for split in reals for edge in split.edges})
+    crossings = _find_crossings(edges, sources, probe, dtype) if edges else {}
+
+    by_feature = defaultdict(list)
     for split in splits:
-        if (feature := sources[split.column]) in categorical:
-            codes = np.array(_codes(inputs, feature), np.float64)
-            holding = codes[split.holds(probe([split] * len(codes), codes))]
-            ranges = tuple((code, code) for code in holding.tolist())
-            forest.conditions[split] = Condition(feature, ranges, holds_if_missing=False)
+        by_feature[sources[split.column]].append(split)
+    for feature, own in by_feature.items():
+        codes = inputs.features[feature].codes
+        listed = probe(np.arange(len(codes)), feature, codes) if codes else None
+        # The columns if the feature is missing, or of no known category.
+        other = np.full(forest.columns.size, np.nan)
+        if not inputs.features[feature].is_text:
+            with contextlib.suppress(ValueError):
+                (other,) = probe(0, feature, max(codes) + 1 if codes else np.nan)
+        for split in own:
+            otherwise = bool(split.holds(other[split.column]))
+            forest.conditions[split] = (
+                _test_real(split, feature, crossings, otherwise)
+                if listed is None
+                else _test_category(feature, codes, split.holds(listed[:, split.column]), otherwise)
+            )
 
-    reals = [split for split in splits if sources[split.column] not in categorical]
-    # A probe has a row for each split, so many take several.
-    chunk = max(1, 2**22 // inputs.size)
-    for start in range(0, len(reals), chunk):
-        some = reals[start : start + chunk]
-        found = _search(some, lambda values, some=some: probe(some, values), dtype)  # type: ignore[misc]
-        for split, (ranges, if_missing) in zip(some, found, strict=True):
-            forest.conditions[split] = Condition(sources[split.column], ranges, if_missing)
+
+def _test_real(
+    split: Split, feature: int, crossings: Mapping[_Edge, _Crossing], if_missing: bool
+) -> Split:
+    first, edges = split.holds_at_first, set[float]()
+    for edge in split.edges:
+        starts_above, at = crossings[split.column, edge]
+        first ^= starts_above
+        edges ^= set() if at is None else {at}
+    return Split(feature, first, tuple(sorted(edges)), if_missing)
 
 
-def _codes(inputs: Inputs, number: int) -> list[int]:
-    feature = inputs.features[number]
-    categories = feature.categories or []
-    return list(range(len(categories))) if feature.is_text else list(map(int, categories))
+def _test_category(feature: int, codes: Sequence[int], answers: Any, otherwise: bool) -> Split:
+    known: dict[float, bool] = dict(zip(codes, answers.tolist(), strict=True))
+    return Split.of(feature, lambda x: known.get(x, otherwise), codes)
 
 
 def _find_source(forest: Forest, inputs: Inputs, column: int) -> int:
@@ -74,10 +100,14 @@ def _find_source(forest: Forest, inputs: Inputs, column: int) -> int:
     return int(sources.pop()) if sources else 0
 
 
-def _search(
-    splits: Sequence[Split], probe: Callable[[Reals], Reals], dtype: type[Any]
-) -> list[tuple[tuple[tuple[float, float], ...], bool]]:
-    """Bisects among the floats, in their order, for where each column passes its threshold."""
+def _find_crossings(
+    edges: Sequence[_Edge], sources: Mapping[int, int], probe: _Probe, dtype: type[Any]
+) -> dict[_Edge, _Crossing]:
+    """Bisects among the floats, in their order. One row serves an edge of each feature."""
+    columns, thresholds = map(np.array, zip(*edges, strict=True))
+    features = np.array([sources[column] for column, _ in edges])
+    counters = defaultdict[int, Iterator[int]](itertools.count)
+    rows = np.array([next(counters[feature]) for feature in features])
     bits = np.dtype(dtype).itemsize * 8
     whole = np.dtype(f"int{bits}")
 
@@ -85,42 +115,22 @@ def _search(
         magnitudes = np.abs(keys).astype(whole).view(dtype).astype(np.float64)
         return np.where(keys < 0, -magnitudes, magnitudes)
 
-    far = int(np.array(_FAR, dtype).view(whole))
-    thresholds = np.array([split.threshold for split in splits])
-    ends = [probe(np.full(len(splits), end)) for end in (-_FAR, _FAR)]
-    direction = np.where(ends[1] >= ends[0], 1, -1)
+    def read(values: Reals | float) -> Reals:
+        found: Reals = probe(rows, features, values)[rows, columns]
+        return found
 
-    def first_key(reaches: Callable[[Reals, Reals], Any]) -> Integers:
-        low: Integers = np.full(len(splits), -far)
-        high: Integers = np.full(len(splits), far + 1)
-        for _ in range(bits + 1):
-            middle = np.minimum((low >> 1) + (high >> 1) + (low & high & 1), far)
-            is_past = reaches(direction * probe(to_float(middle)), direction * thresholds)
-            is_open = low < high
-            high = np.where(is_open & is_past, middle, high)
-            low = np.where(is_open & ~is_past, middle + 1, low)
-        return low
-
-    # Below, at and above its threshold, a split's answer stays the same.
-    at, above = first_key(np.greater_equal), first_key(np.greater)
-    edges = np.stack([np.full(len(splits), -far), at, above, np.full(len(splits), far + 1)])
-    starts, stops = edges[:-1], edges[1:] - 1
-    columns = [probe(to_float(np.minimum(keys, far))) for keys in starts]
-    leasts = np.where(starts <= -far, -np.inf, to_float(starts))
-    mosts = np.where(stops >= far, np.inf, to_float(stops))
-    try:
-        missing = probe(np.full(len(splits), np.nan))
-    except ValueError:
-        missing = np.full(len(splits), np.nan)
-
-    found = []
-    for number, split in enumerate(splits):
-        ranges: list[tuple[float, float]] = []
-        follows = False
-        for part in np.flatnonzero(starts[:, number] <= stops[:, number]):
-            if holds := bool(split.holds(columns[part][number])):
-                least = ranges.pop()[0] if follows else float(leasts[part, number])
-                ranges.append((least, float(mosts[part, number])))
-            follows = holds
-        found.append((tuple(ranges), bool(split.holds(missing[number]))))
-    return found
+    end = _FAR
+    with contextlib.suppress(ValueError):
+        if not np.isnan([read(-np.inf), read(np.inf)]).any():
+            end = np.inf
+    far = int(np.array(end, dtype).view(whole))
+    starts_above = read(-end) >= thresholds
+    low: Integers = np.full(len(edges), -far)
+    high: Integers = np.full(len(edges), far + 1)
+    while (is_open := low < high).any():
+        middle = np.minimum((low >> 1) + (high >> 1) + (low & high & 1), far)
+        is_past = (read(to_float(middle)) >= thresholds) != starts_above
+        high = np.where(is_open & is_past, middle, high)
+        low = np.where(is_open & ~is_past, middle + 1, low)
+    found = zip(edges, starts_above.tolist(), to_float(low).tolist(), low <= far, strict=True)
+    return {edge: _Crossing(above, at if crosses else None) for edge, above, at, crosses in found}

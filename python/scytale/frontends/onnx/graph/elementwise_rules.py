@@ -9,7 +9,7 @@ import numpy as np
 from scipy import special
 
 from scytale.frontends.onnx.graph.affine import Affine, Function, Origin, Reals, UnsupportedError
-from scytale.frontends.onnx.graph.context import Node, Value, finite, rule
+from scytale.frontends.onnx.graph.context import Constant, Node, Value, finite, rule
 from scytale.frontends.onnx.graph.stages import Activation, Clip, Quotient
 
 _EVERYWHERE = (-np.inf, np.inf)
@@ -68,6 +68,17 @@ def activate(
     return _traced(Affine.of(stage, x.shape), x, function, is_linear=False)
 
 
+def look_up(table: Constant, index: Affine) -> Affine:
+    numbers = finite(table)
+    if np.array_equal(numbers, np.arange(len(numbers))):
+        return index
+
+    def read(positions: Reals) -> Reals:
+        return numbers[np.clip(np.rint(positions), 0, len(numbers) - 1).astype(np.int64)]
+
+    return activate(index, read, is_integer=np.array_equal(numbers, np.rint(numbers)))
+
+
 def rise(x: Affine, name: str) -> Affine:
     return activate(x, *_RISING[name], order=name)
 
@@ -76,6 +87,8 @@ def clip(x: Affine, least: float, most: float) -> Affine:
     def function(v: Reals) -> Reals:
         return np.clip(v, least, most)
 
+    if x.is_integer and np.array_equal([least, most], np.rint([least, most])):
+        return activate(x, function, is_integer=True)
     stage = Clip(x, least, most)
     if isinstance(inner := whole_stage(x), Clip) and inner.grid is None:
         low, high = function(np.array([inner.least, inner.most]))
@@ -132,6 +145,13 @@ def _negate(node: Node) -> Value:
     return _with_constant("Mul", node.secret(), np.array(-1.0), is_first=True)
 
 
+@rule("Where")
+def _choose(node: Node) -> Value:
+    if_true, if_false = node.weights(1), node.weights(2)
+    chosen: Affine = node.secret() * (if_true - if_false) + if_false
+    return chosen
+
+
 @rule(*_ARITHMETIC)
 def _compute(node: Node) -> Value:
     def combine(left: Value, right: Value) -> Value:
@@ -160,6 +180,8 @@ def _with_constant(name: str, x: Affine, constant: Reals, *, is_first: bool) -> 
         result = x * (constant if name == "Mul" else finite(1 / constant))
     elif name == "PRelu" and is_first and not is_scalar:
         return x * constant + clip(x, 0, np.inf) * (1 - constant)
+    elif name == "Equal" and not is_scalar:
+        return _with_constant(name, x + -constant, np.zeros(()), is_first=True)
     elif not is_scalar:
         raise UnsupportedError("its constant must be one number")
     elif name in ("Max", "Min"):

@@ -1,6 +1,7 @@
 """The operators of `ai.onnx.ml`, each of which is a whole estimator."""
 
 import itertools
+from typing import Any
 
 import numpy as np
 
@@ -133,18 +134,34 @@ def _tree_classifier(node: Node) -> tuple[Value, ...]:
 
 @rule("OneHotEncoder")
 def _one_hot(node: Node) -> Value:
+    return _match(node, node.get("cats_strings") or node.get("cats_int64s"))
+
+
+@rule("LabelEncoder")
+def _encode(node: Node) -> Value:
+    numbers = node.reals("keys_floats", node.get("keys_int64s", ()))
+    if np.any(numbers % 1) or node.get("values_strings"):
+        raise UnsupportedError("it must take whole numbers or text, and give numbers")
+    values = node.reals("values_floats", node.get("values_int64s"))
+    default = node.get("default_float", node.get("default_int64", -1))
+    matches = _match(node, node.get("keys_strings") or numbers.astype(np.int64).tolist())
+    codes: Affine = multiply(matches, values - default) + default
+    return codes
+
+
+def _match(node: Node, categories: Any) -> Affine:
+    """Whether each feature of its input is each category, along a new last axis."""
     x = node.secret()
     picks = x.selection()
     if picks is None or list(x.terms) != [node.features]:
         raise UnsupportedError("it must read the model's own features")
-    categories = node.get("cats_strings") or node.get("cats_int64s")
     parts = []
     for _, position in picks:
         feature = node.features.features[position]
         if feature.categories and feature.categories != categories:
             raise UnsupportedError(f"the feature {feature.name!r} has two lists of categories")
         feature.categories = categories
-        codes = list(range(len(categories))) if feature.is_text else categories
+        codes = feature.codes
         parts.append(Affine.of(OneHot(node.features, position, codes), (len(codes),)))
     joined = concatenate(parts)
     return joined.take(joined.positions().reshape(*x.shape, -1))

@@ -16,6 +16,7 @@ from scytale.frontends.onnx.graph.affine import (
     concatenate,
 )
 from scytale.frontends.onnx.graph.context import Constant, Labels, Node, Value, finite, rule
+from scytale.frontends.onnx.graph.elementwise_rules import look_up
 
 _REALS = (onnx.TensorProto.FLOAT, onnx.TensorProto.DOUBLE, onnx.TensorProto.FLOAT16)
 
@@ -70,12 +71,33 @@ def _pad(node: Node) -> Value:
 
 @rule("Concat")
 def _concatenate(node: Node) -> Value:
-    if any(isinstance(each, Labels) for each in node.inputs):
-        raise UnsupportedError("several outputs must have numbers as their classes")
-    parts = [x if isinstance(x, Affine) else _as_affine(x) for x in node.inputs]
+    labels = [each for each in node.inputs if isinstance(each, Labels)]
+    names = tuple(dict.fromkeys(name for each in labels for name in each.classes))
+
+    def numbers_of(x: Value) -> Affine:
+        if isinstance(x, Labels):
+            return look_up(np.array(list(map(names.index, x.classes))), x.index)
+        return x if isinstance(x, Affine) else _as_affine(x)
+
+    joined, positions = _join(list(map(numbers_of, node.inputs)))
+    joined = joined.take(np.concatenate(positions, node.get("axis")))
+    return Labels(joined, names) if labels else joined
+
+
+@rule("SequenceConstruct")
+def _stack(node: Node) -> Value:
+    """The scores of several outputs. Those with fewer classes are filled with zeros."""
+    joined, positions = _join([node.secret(n) for n in range(len(node.inputs))])
+    width = max(each.size for each in positions)
+    rows = [np.pad(each.ravel(), (0, width - each.size), constant_values=-1) for each in positions]
+    return joined.take(np.array([rows]))
+
+
+def _join(parts: Sequence[Affine]) -> tuple[Affine, list[Integers]]:
+    """One vector, and the positions of each part in it."""
     starts = np.cumsum([0, *(part.size for part in parts)])
     positions = [start + part.positions() for start, part in zip(starts, parts, strict=False)]
-    return concatenate(parts).take(np.concatenate(positions, node.get("axis")))
+    return concatenate(parts), positions
 
 
 def _as_affine(constant: Value) -> Affine:

@@ -10,8 +10,8 @@ from scytale.frontends.onnx.graph.affine import (
     UnsupportedError,
     concatenate,
 )
-from scytale.frontends.onnx.graph.context import Constant, Labels, Node, Value, finite, rule
-from scytale.frontends.onnx.graph.elementwise_rules import activate, share
+from scytale.frontends.onnx.graph.context import Constant, Labels, Node, Value, rule
+from scytale.frontends.onnx.graph.elementwise_rules import activate, look_up, share
 from scytale.frontends.onnx.graph.linear_rules import list_reduced, list_windows, move, multiply
 from scytale.frontends.onnx.graph.stages import (
     Activation,
@@ -71,10 +71,10 @@ def _softmax(node: Node) -> Value:
     return activate(shares, lambda p: np.log(np.maximum(p, np.exp(_LEAST_LOGIT))), order="Log")
 
 
-@rule("Normalizer")
+@rule("Normalizer", "LpNormalization")
 def _normalize(node: Node) -> Value:
     x = node.secret()
-    if node.get("norm") != "L1" or not all(map(_is_probability, x.terms)):
+    if node.get("norm", node.get("p")) not in ("L1", 1) or not all(map(_is_probability, x.terms)):
         raise UnsupportedError("only probabilities can be normalized, and only by their sum")
     return normalize(x)
 
@@ -158,6 +158,22 @@ def _arg_max(node: Node) -> Value:
     return best.take(np.expand_dims(positions, axis) if node.get("keepdims", 1) else positions)
 
 
+def _is_positive(x: Affine) -> Affine:
+    # One at a time, so that each finds the logit behind its probability.
+    tests = concatenate([rank(x.take(np.array([[-1, n]]))) for n in range(x.size)])
+    return tests.take(x.positions())
+
+
+@rule("Binarizer")
+def _binarize(node: Node) -> Value:
+    return _is_positive(node.secret() + -node.get("threshold", 0.0))
+
+
+@rule("Sign")
+def _sign(node: Node) -> Value:
+    return _is_positive(node.secret()) + _is_positive(node.secret() * -1) * -1
+
+
 @rule("TopK")
 def _top_k(node: Node) -> tuple[Value, ...]:
     _check_last_axis(node.secret(), node.get("axis", -1))
@@ -168,15 +184,9 @@ def _top_k(node: Node) -> tuple[Value, ...]:
 def pick(classes: Constant, index: Affine) -> Value:
     """The element of a constant vector at each secret position."""
     if classes.dtype.kind in "OSU":
-        return Labels(index, tuple(map(str, classes)))
-    numbers = finite(classes)
-    if np.array_equal(numbers, np.arange(len(numbers))):
-        return index
-
-    def look_up(positions: Reals) -> Reals:
-        return numbers[np.clip(np.rint(positions), 0, len(numbers) - 1).astype(np.int64)]
-
-    return activate(index, look_up, is_integer=np.array_equal(numbers, np.rint(numbers)))
+        names = tuple(dict.fromkeys(map(str, classes)))
+        return Labels(look_up(np.array([names.index(str(x)) for x in classes]), index), names)
+    return look_up(classes, index)
 
 
 @rule("Gather", "ArrayFeatureExtractor")

@@ -22,7 +22,7 @@ from scytale.support.errors import CompileError, abridge
 
 _DOMAINS = ("", "ai.onnx", "ai.onnx.ml", "com.microsoft")
 _ON_CONSTANTS = (
-    *("Constant", "ConstantOfShape", "Range", "Size", "Where", "Not", "And", "Or", "Less"),
+    *("Constant", "ConstantOfShape", "Range", "Size", "Not", "And", "Or", "Less"),
     *("Greater", "Floor", "Ceil", "Round", "Mod", "Log", "Reciprocal", "ReduceProd"),
 )
 """Operators with no rule for secrets, which exporters use for shapes and weights."""
@@ -124,10 +124,6 @@ class Graph:
     def error(self, node: onnx.NodeProto, cause: str) -> CompileError:
         name = abridge(node.name or next(iter(node.output), ""))
         return CompileError(f"{self.label}: node {name!r} ({abridge(node.op_type)}): {cause}")
-
-    def reader_of(self, name: str) -> onnx.NodeProto:
-        reader: onnx.NodeProto = next(node for node in self.proto.node if name in node.input)
-        return reader
 
     def evaluate(self, name: str, rows: Reals) -> Reals:
         """A value that has been read, for rows of features, in the graph's own arithmetic."""

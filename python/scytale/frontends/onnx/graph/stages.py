@@ -4,8 +4,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
+from numpy.typing import NDArray
 
 from scytale.frontends.onnx.graph.affine import Affine, Function, Integers, Reals, Stage, Values
+
+MISSING = "nan"
+"""The category of a text feature that has no value."""
+_TIE = 1e-5
+"""Scores that are this near, for their size, may be ranked either way by 32-bit floats."""
 
 
 @dataclass(frozen=True)
@@ -29,6 +35,12 @@ class Feature:
     """Set if a one-hot encoder reads it. Text then stands for its position in this list."""
     grid: Grid | None = None
     """Set if the model quantizes it itself."""
+
+    @property
+    def codes(self) -> list[int]:
+        """The number that stands for each of its categories."""
+        categories = self.categories or []
+        return list(range(len(categories))) if self.is_text else list(map(int, categories))
 
 
 @dataclass(eq=False)
@@ -123,6 +135,13 @@ class Ranking(Elementwise):
         scores = self.operand.evaluate(values).reshape(-1, *self.operand.shape)
         order = np.argsort(-scores, axis=2, kind="stable")[..., : self.count]
         return order.reshape(-1, self.size).astype(np.float64)
+
+    def find_ties(self, values: Values) -> NDArray[np.bool_]:
+        """For each sample, whether rounding could change which are the greatest."""
+        scores = self.operand.evaluate(values).reshape(-1, *self.operand.shape)
+        gaps = np.diff(np.sort(scores, axis=2))[..., -self.count :]
+        is_tied: NDArray[np.bool_] = (gaps <= _TIE * np.abs(scores).max()).any(axis=(1, 2))
+        return is_tied
 
 
 @dataclass(eq=False)

@@ -1,18 +1,23 @@
 """Ensembles of decision trees."""
 
+import itertools
+import math
 import operator
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
+import onnx
 
 from scytale.frontends.onnx.graph.affine import Affine, Reals, Stage, UnsupportedError, Values
 from scytale.frontends.onnx.graph.context import Node
 
 MOST_DEPTH = 200
-COMPARISONS: dict[str, Callable[[Any, Any], Any]] = {
+_MOST_COPIES = 10
+"""Of the average node, where branches share their sides."""
+_COMPARISONS: dict[str, Callable[[Any, Any], Any]] = {
     "BRANCH_LEQ": operator.le,
     "BRANCH_LT": operator.lt,
     "BRANCH_GTE": operator.ge,
@@ -24,30 +29,26 @@ COMPARISONS: dict[str, Callable[[Any, Any], Any]] = {
 
 @dataclass(frozen=True)
 class Split:
-    """A test of one column of the trees' input."""
+    """A test of one column, as a step function of its value."""
 
     column: int
-    mode: str
-    threshold: float
+    holds_at_first: bool
+    edges: tuple[float, ...]
+    """In rising order, each value at which the answer changes."""
     holds_if_missing: bool
 
-    def holds(self, x: Reals) -> Any:
-        compared = COMPARISONS[self.mode](x, self.threshold)
-        return np.where(np.isnan(x), self.holds_if_missing, compared)
-
-
-@dataclass(frozen=True)
-class Condition:
-    """The same test, of the feature that the column comes from."""
-
-    feature: int
-    ranges: tuple[tuple[float, float], ...]
-    """The values for which it holds, with both ends."""
-    holds_if_missing: bool
+    @staticmethod
+    def of(column: int, holds: Callable[[float], bool], near: Iterable[float]) -> "Split":
+        """`holds` must change only at the values `near`, or just above them."""
+        first, edges = holds(-math.inf), list[float]()
+        for x in sorted({x for each in near for x in (each, math.nextafter(each, math.inf))}):
+            if holds(x) != first ^ (len(edges) % 2):
+                edges.append(x)
+        return Split(column, first, tuple(edges), holds(math.nan))
 
     def holds(self, x: Reals) -> Any:
-        inside = [(x >= least) & (x <= most) for least, most in self.ranges]
-        return np.logical_or.reduce([np.isnan(x) & self.holds_if_missing, *inside])
+        passed = np.searchsorted(self.edges, x, side="right")
+        return np.where(np.isnan(x), self.holds_if_missing, passed % 2 != self.holds_at_first)
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,6 +63,7 @@ Tree = Branch | Reals
 
 
 def walk(tree: Tree) -> Iterator[Tree]:
+    """Each node comes before its true side, and that before its false side."""
     yield tree
     if isinstance(tree, Branch):
         yield from walk(tree.if_true)
@@ -72,22 +74,31 @@ def list_leaves(tree: Tree) -> Reals:
     return np.array([each for each in walk(tree) if not isinstance(each, Branch)])
 
 
+def replace_splits(tree: Tree, splits: Iterator[Split]) -> Tree:
+    """Takes them in the order of `walk`."""
+    if not isinstance(tree, Branch):
+        return tree
+    split = next(splits)
+    return Branch(split, *(replace_splits(side, splits) for side in (tree.if_true, tree.if_false)))
+
+
 @dataclass(eq=False)
 class Forest(Stage):
     """The sum of its trees' leaves."""
 
     inputs: Stage
     columns: Affine
-    input_name: str
-    """What the graph calls `columns`."""
+    node: onnx.NodeProto
     trees: list[Tree]
     size: int
-    conditions: dict[Split, Condition] = field(default_factory=dict)
+    is_logit: bool
+    conditions: dict[Split, Split] = field(default_factory=dict)
+    """Each split as a test of the feature that its column comes from."""
 
     @property
     def splits(self) -> list[Split]:
         branches = (each for tree in self.trees for each in walk(tree) if isinstance(each, Branch))
-        return list(dict.fromkeys(branch.split for branch in branches))
+        return [branch.split for branch in branches]
 
     def evaluate(self, values: Values) -> Reals:
         return self.add_up(values[self.inputs], lambda leaf: leaf)
@@ -100,7 +111,7 @@ class Forest(Stage):
                 totals[rows] += score(tree)
             elif rows.size:
                 condition = self.conditions[tree.split]
-                holds = condition.holds(features[rows, condition.feature])
+                holds = condition.holds(features[rows, condition.column])
                 descend(tree.if_true, rows[holds])
                 descend(tree.if_false, rows[~holds])
 
@@ -122,30 +133,43 @@ def read_forest(node: Node, prefix: str, size: int) -> Forest:
     )
     missing = node.get("nodes_missing_value_tracks_true") or [0] * len(trees)
     places = {key: place for place, key in enumerate(zip(trees, numbers, strict=True))}
-    built: dict[int, Tree] = {}
-    sizes: dict[int, int] = {}
+    width, branches = node.secret().size, itertools.count()
+
+    def read_split(place: int) -> tuple[Split, int]:
+        """Also gives its false side. A test for several categories is a chain of nodes."""
+        chain = [place]
+        while True:
+            other = places[trees[place], falses[chain[-1]]]
+            is_link = modes[place] == "BRANCH_EQ" and other not in chain
+            if not is_link or any(each[other] != each[place] for each in (modes, columns, trues)):
+                break
+            chain.append(other)
+        compare, values = _COMPARISONS[modes[place]], [float(thresholds[each]) for each in chain]
+        if any(map(math.isnan, values)):
+            raise UnsupportedError("a split's threshold is NaN")
+        takes_nan = any(missing[each] for each in chain)
+
+        def holds(x: float) -> bool:
+            return (takes_nan and math.isnan(x)) or any(compare(x, each) for each in values)
+
+        return Split.of(columns[place], holds, values), other
 
     def build(place: int, depth: int) -> Tree:
         if depth > MOST_DEPTH:
             raise UnsupportedError(f"a tree is more than {MOST_DEPTH} levels deep, or has a cycle")
-        if place not in built and modes[place] == "LEAF":
-            built[place], sizes[place] = leaves[trees[place], numbers[place]], 1
-        elif place not in built:
-            if not 0 <= columns[place] < node.secret().size or modes[place] not in COMPARISONS:
-                raise UnsupportedError("a split has an unknown column or comparison")
-            # With NaN, as in C, only an inequality holds.
-            takes_nan = bool(missing[place]) or modes[place] == "BRANCH_NEQ"
-            split = Split(columns[place], modes[place], float(thresholds[place]), takes_nan)
-            sides = [places[trees[place], side[place]] for side in (trues, falses)]
-            built[place] = Branch(split, *(build(side, depth + 1) for side in sides))
-            sizes[place] = 1 + sum(sizes[side] for side in sides)
-            # LightGBM's converter shares a subtree among the categories that lead to it.
-            if sizes[place] > 100 * len(places):
-                raise UnsupportedError("its trees share too many nodes")
-        return built[place]
+        if modes[place] == "LEAF":
+            return leaves[trees[place], numbers[place]]
+        if not 0 <= columns[place] < width or modes[place] not in _COMPARISONS:
+            raise UnsupportedError("a split has an unknown column or comparison")
+        if next(branches) > _MOST_COPIES * len(places):
+            raise UnsupportedError("its trees share too many nodes")
+        split, if_false = read_split(place)
+        sides = (places[trees[place], trues[place]], if_false)
+        return Branch(split, *(build(side, depth + 1) for side in sides))
 
     roots: dict[int, int] = {}
     for place, tree in enumerate(trees):
         roots.setdefault(tree, place)
     forest = [build(place, 0) for place in roots.values()]
-    return Forest(node.features, node.secret(), node.proto.input[0], forest, size)
+    is_logit = node.get("post_transform", "NONE") != "NONE"
+    return Forest(node.features, node.secret(), node.proto, forest, size, is_logit)

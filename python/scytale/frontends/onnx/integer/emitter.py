@@ -33,6 +33,9 @@ class Emitter:
     def number(self, value: int) -> str:
         return self.writer.hoist(f"arith.constant {value} : {WORD}")
 
+    def truth(self, value: bool) -> str:
+        return self.writer.hoist(f"arith.constant {str(value).lower()}")
+
     def constant(self, values: Integers) -> Tensor:
         fits = (size for size in (1, 2, 4) if np.abs(values).max() < 2 ** (8 * size - 1))
         size = next(fits, 8)

@@ -27,7 +27,6 @@ _FINE_BITS = 14
 """Of the tables, weights and quotients that make a model's scores into probabilities."""
 _EXACT_BITS = 16
 """Of the widest table on whole numbers, and of weights that were quantized by the model."""
-_LOGIT_ERROR = 2.0**-10
 
 
 class Widths(NamedTuple):
@@ -123,8 +122,7 @@ class Quantizer:
             case stages.OneHot():
                 return Scaled.of(Matches(stage.feature, stage.codes))
             case Forest():
-                is_logit = any(stage in x.terms for each in self._fine for x in each.operands)
-                step = choose_step(stage, _LOGIT_ERROR if is_logit else np.inf)
+                step = choose_step(stage)
                 return Scaled.of(Trees(stage, step), step)
             case stages.Clip():
                 return self._clip(stage, by_channel=True)

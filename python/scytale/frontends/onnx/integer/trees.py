@@ -2,26 +2,28 @@
 
 import functools
 import math
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import dataclass
 
 import numpy as np
 
 from scytale.frontends.onnx.graph.affine import Integers, Reals
-from scytale.frontends.onnx.graph.trees import Branch, Condition, Forest, Tree, list_leaves
+from scytale.frontends.onnx.graph.trees import Branch, Forest, Split, Tree, list_leaves
+from scytale.frontends.onnx.integer.comparisons import write_tests
 from scytale.frontends.onnx.integer.emitter import Emitter, Tensor
 from scytale.frontends.onnx.integer.layers import Layer, Samples, Tensors
 
 _BITS_OF_A_DIGIT = 2
-Path = tuple[tuple[Condition, bool], ...]
+_LOGIT_ERROR = 2.0**-10
+Path = tuple[tuple[Split, bool], ...]
 
 
-def choose_step(forest: Forest, most_error: float) -> float:
+def choose_step(forest: Forest) -> float:
     """The unit of its scores. In a forest that averages, a pure leaf is a whole number of them."""
     spreads = np.array([np.ptp(list_leaves(tree), axis=0) for tree in forest.trees])
     # The widest spread of a tree is reached on some input, and the sum of all perhaps on none.
     scores_range = max(spreads.max(), spreads.sum(axis=0).max() / 2)
-    error = min(most_error, scores_range * 2.0**-11) or 1.0
+    error = min(_LOGIT_ERROR if forest.is_logit else np.inf, scores_range * 2.0**-11) or 1.0
     step = 2 * error / max(np.count_nonzero(spreads, axis=0).max(), 1)
     return float(2.0 ** math.floor(math.log2(step * len(forest.trees))) / len(forest.trees))
 
@@ -45,10 +47,11 @@ class Trees(Layer):
 
     def emit(self, emitter: Emitter, tensors: Tensors) -> Tensor:
         """What must be bootstrapped is either each comparison, or each tree's choice of a score."""
-        writer = _TreeWriter(self, emitter, tensors)
         scores = [np.unique(self.score(list_leaves(tree)), axis=0) for tree in self.forest.trees]
         digits = sum(-(-(len(each) - 1).bit_length() // _BITS_OF_A_DIGIT) for each in scores)
-        if len(set(self.forest.conditions.values())) < _BITS_OF_A_DIGIT * digits:
+        adds_steps = len(set(self.forest.conditions.values())) < _BITS_OF_A_DIGIT * digits
+        writer = _TreeWriter(self, emitter, tensors, bootstraps_tests=adds_steps)
+        if adds_steps:
             terms = writer.add_steps()
         else:
             terms = [writer.look_up(*each) for each in zip(self.forest.trees, scores, strict=True)]
@@ -57,36 +60,18 @@ class Trees(Layer):
 
 
 class _TreeWriter:
-    def __init__(self, layer: Trees, emitter: Emitter, tensors: Tensors) -> None:
-        self._layer, self._emitter, self._tensors = layer, emitter, tensors
-        self._emit = emitter.writer.emit
-        self._test = functools.cache(self._write_test)
-
-    def _truth(self, value: bool) -> str:
-        return self._emitter.writer.hoist(f"arith.constant {str(value).lower()}")
-
-    def _write_test(self, condition: Condition) -> str:
-        x = self._tensors.feature(condition.feature)
-        is_float = x.element.startswith("f")
-        order = "u" if condition.holds_if_missing else "o"
-
-        def compare(relation: str, bound: float) -> str:
-            if not is_float:
-                code = self._emitter.widen(x.name, x.element, is_signed=x.is_signed)
-                return self._emitter.op(f"cmpi s{relation}", code, int(bound))
-            bits = np.array(bound, f">f{int(x.element[1:]) // 8}").tobytes().hex()
-            constant = self._emitter.writer.hoist(f"arith.constant 0x{bits} : {x.element}")
-            return self._emit(f"arith.cmpf {order}{relation}, {x.name}, {constant} : {x.element}")
-
-        holds = self._truth(False)
-        if is_float and not condition.ranges:
-            return compare("lt", -np.inf)
-        for least, most in condition.ranges:
-            inside = compare("ge", least) if most == np.inf else compare("le", most)
-            if np.isfinite([least, most]).all():
-                inside = self._emit(f"arith.andi {inside}, {compare('ge', least)} : i1")
-            holds = self._emit(f"arith.ori {holds}, {inside} : i1")
-        return holds
+    def __init__(
+        self, layer: Trees, emitter: Emitter, tensors: Tensors, *, bootstraps_tests: bool
+    ) -> None:
+        self._layer, self._emitter, self._emit = layer, emitter, emitter.writer.emit
+        by_feature = defaultdict[int, Counter[Split]](Counter)
+        for condition in map(layer.forest.conditions.__getitem__, layer.forest.splits):
+            by_feature[condition.column][condition] += 1
+        self._tests: dict[Split, str] = {}
+        for feature, counts in by_feature.items():
+            # A rank has no more bits to bootstrap than its tests would have.
+            uses = math.inf if bootstraps_tests else counts.total()
+            self._tests |= write_tests(emitter, tensors.feature(feature), counts, uses)
 
     def look_up(self, tree: Tree, scores: Integers) -> list[str]:
         """Finds which of its distinct scores a tree gives, and reads that from a table."""
@@ -95,7 +80,7 @@ class _TreeWriter:
         def choose(node: Tree) -> str:
             if not isinstance(node, Branch):
                 return self._emitter.number(numbers[self._layer.score(node).tobytes()])
-            test = self._test(self._layer.forest.conditions[node.split])
+            test = self._tests[self._layer.forest.conditions[node.split]]
             return self._emitter.select(test, choose(node.if_true), choose(node.if_false))
 
         choice = choose(tree)
@@ -124,10 +109,10 @@ class _TreeWriter:
             visit(tree, ())
         terms = []
         for path, step in steps.items():
-            reached = self._truth(True)
+            reached = self._emitter.truth(True)
             for condition, holds in path:
                 test = self._emit(
-                    f"arith.xori {self._test(condition)}, {self._truth(not holds)} : i1"
+                    f"arith.xori {self._tests[condition]}, {self._emitter.truth(not holds)} : i1"
                 )
                 reached = self._emit(f"arith.andi {reached}, {test} : i1")
             bit = self._emitter.widen(reached, "i1", is_signed=False)
