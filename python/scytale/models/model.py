@@ -116,8 +116,7 @@ class Model:
 
     def _run(self, predict: Prediction, features: Any, simulate: bool) -> NDArray[Any]:
         lowered, program = self._compile(predict)
-        table = rows.to_table(features, lowered.features, by_name=lowered.are_named)
-        numbers = rows.to_numbers(table, lowered.features)
+        numbers = rows.to_numbers(features, lowered.features, by_name=lowered.are_named)
         (port, *_), (result,) = program.signature.arguments, program.signature.results
 
         def argument(row: NDArray[np.float64]) -> Any:

@@ -1,7 +1,7 @@
 """The names at the head of a table, or in a JSON object, and the call that their values make."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -88,6 +88,17 @@ class Columns:
                 pieces[name] = _assemble(argument.name, indices, layout, given)
                 argument.split(indices, pieces[name])
         return list(pieces.items())
+
+
+class PlainColumns(Columns):
+    """Reals, or text where `texts` says so, each under a name that is taken as it is."""
+
+    def __init__(self, names: Mapping[int, str], texts: Mapping[str, bool]) -> None:
+        def column(name: str) -> Column:
+            layout = Layout("text" if texts.get(name) else "float")
+            return Column(Port(name, 64, "signless", (), secret=True), (), (), layout)
+
+        self.by_position = {at: column(name) for at, name in names.items()}
 
 
 def count_names(titles: Sequence[str], signature: Signature) -> int:

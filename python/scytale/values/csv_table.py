@@ -2,14 +2,15 @@
 
 import csv
 import itertools
+import math
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from scytale.support import files
 from scytale.support.errors import InputError, ScytaleError, abridge, count, reporting
-from scytale.values.columns import Column, Columns, count_names
+from scytale.values.columns import Column, Columns, PlainColumns, count_names
 from scytale.values.layout import Layout
 from scytale.values.literals import Value, Written, parse_typed, parse_value
 from scytale.values.signature import Signature
@@ -21,6 +22,7 @@ _DELIMITERS = ",;\t|"
 _MAX_CELL_LENGTH = 1 << 30
 _STARTS_AS_VALUE = re.compile(r"[+-]?[.,]?[0-9]|[\[{]|[+-]?(?:inf|nan)\b", re.IGNORECASE)
 _DECIMAL_COMMA = re.compile(r"[+-]?[0-9]*,[0-9]+(?:[eE][+-]?[0-9]+)?")
+_NUMBER = re.compile(r"[+-]?[.,]?[0-9][0-9.,eE+-]*")
 _MAY_BE_THOUSANDS = re.compile(r"[+-]?[1-9][0-9]{0,2}[.,][0-9]{3}")
 
 
@@ -86,11 +88,10 @@ def _open_quote(record: _Record) -> InputError:
 class Header:
     """The record that names the columns, and how to read rows by it."""
 
-    def __init__(self, record: _Record, delimiter: str, signature: Signature) -> None:
-        _check_quotes(record, delimiter)
+    def __init__(self, record: _Record, delimiter: str, columns: Columns) -> None:
         self.record = record
         self.delimiter = delimiter
-        self.columns = Columns(record.cells, signature)
+        self.columns = columns
         self.width = max(position for position, title in enumerate(record.cells, 1) if title)
         """Empty cells may follow."""
         found = self.columns.by_position.items()
@@ -200,7 +201,8 @@ def find_header(
         if not names:
             continue
         try:
-            candidate = Header(record, delimiter, signature)
+            _check_quotes(record, delimiter)
+            candidate = Header(record, delimiter, Columns(record.cells, signature))
             if complete:
                 candidate.columns.check_complete()
             header = candidate
@@ -265,6 +267,63 @@ def read_rows(
         files.warn(f"{path}:{empty[0].number}", message)
     if not has_rows and not may_be_empty:
         raise InputError(f"{path}: the file has a header, but no rows")
+
+
+def read_columns(path: Path, wanted: Mapping[str, bool] | int) -> dict[str, list[float | str]]:
+    """The columns of a table that no signature describes yet, by their titles.
+
+    `wanted` has their names, each with whether it is text. Or it is their number, and then all
+    columns that have a title are read, as reals. An empty cell is a NaN.
+    """
+    lines = files.read_lines(path)
+    head = list(itertools.islice(lines, MAX_HEADER_LINE))
+    header = _find_plain_header(path, head, wanted)
+    columns = header.columns.by_position.values()
+    table: dict[str, list[float | str]] = {column.label: [] for column in columns}
+    kinds = [(*each, x.layout.is_string) for each, x in zip(table.items(), columns, strict=True)]
+    for number, values in read_rows(path, header, itertools.chain(head, lines)):
+        for (title, cells, is_text), cell in zip(kinds, map(str, values), strict=True):
+            try:
+                cells.append((cell or math.nan) if is_text else float(cell))
+            except ValueError:
+                message = f"column {title}: {abridge(cell)!r} is not a number"
+                raise InputError(f"{path}:{number}: {message}") from None
+    return table
+
+
+def _find_plain_header(path: Path, head: Sequence[str], wanted: Mapping[str, bool] | int) -> Header:
+    """As `find_header`, the last valid one before the first row."""
+    size, texts = (wanted, {}) if isinstance(wanted, int) else (len(wanted), wanted)
+    # LightGBM's names have underscores for spaces.
+    known = {name.casefold().replace(" ", "_"): name for name in texts}
+
+    def find_titles(cells: Sequence[str]) -> dict[int, str]:
+        titled = {at: cell for at, cell in enumerate(cells) if cell}
+        if texts:
+            spelt = ((at, cell.casefold().replace(" ", "_"), cell) for at, cell in titled.items())
+            return {at: x if x in texts else known[key] for at, key, x in spelt if key in known}
+        are_positions = list(titled.values()) == list(map(str, range(size)))
+        return titled if are_positions or not any(map(_NUMBER.fullmatch, cells)) else {}
+
+    header, closest = None, list[str]()
+    for number, line in enumerate(head, start=1):
+        if header and number <= header.record.end:
+            continue
+        if header and header.is_part_of_row(line):
+            break
+        for delimiter in _DELIMITERS:
+            record = next(_split(itertools.islice(head, number - 1, None), delimiter, number))
+            titles = find_titles(record.cells)
+            closest = max(closest, list(titles.values()), key=len)
+            if len(titles) == len(set(titles.values())) == size and record.is_closed:
+                header = Header(record, delimiter, PlainColumns(titles, texts))
+                break
+    if header:
+        return header
+    if absent := [name for name in texts if name not in closest]:
+        raise InputError(f"{path}: there is no column for {abridge(', '.join(absent))}")
+    found = f"it has {len(closest)}: {abridge(', '.join(closest))}" if closest else "add one"
+    raise InputError(f"{path}: expected a header with {count(size, 'distinct title')}; {found}")
 
 
 def _is_blank(record: _Record, header: Header) -> bool:

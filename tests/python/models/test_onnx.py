@@ -27,8 +27,8 @@ def network(signature, body, **shapes):
     return model
 
 
-def dense(activation="Relu(a)", ending="Identity(z)"):
-    body = f"a = Gemm(x, w, b) h = {activation} z = MatMul(h, v) y = {ending}"
+def dense(activation="Relu(a)", ending="Identity(z)", before=""):
+    body = f"a = Gemm(x, w, b) {before} h = {activation} z = MatMul(h, v) y = {ending}"
     return network("(float[N, 4] x) => (float[N, 3] y)", body, w=(4, 5), b=(5,), v=(5, 3))
 
 
@@ -63,9 +63,18 @@ def error_of(found, wanted):
     return np.sqrt(((found - wanted) ** 2).mean() / wanted.var(axis=0).mean())
 
 
-@pytest.mark.parametrize("name", ["Relu", "Sigmoid", "LeakyRelu", "Gelu"])
-def test_activations(name):
-    graph = dense(f"{name}(a)")
+@pytest.mark.parametrize(
+    "activation",
+    [
+        *(f"{name}(a)" for name in ("Relu", "Sigmoid", "LeakyRelu", "Gelu")),
+        # As PyTorch exports LogSigmoid and Softplus.
+        "Log(s)|s = Sigmoid(a)",
+        "Where(g, a, s)|s = Softplus(a) t = Constant<value_float = 2.0>() g = Greater(a, t)",
+    ],
+)
+def test_activations(activation):
+    last, _, before = activation.partition("|")
+    graph = dense(last, before=before)
     model = scytale.compile_model(graph, ROWS)
     error = error_of(model.predict(ROWS, simulate=True), run(graph, ROWS))
     assert error == pytest.approx(model.error, abs=1e-4)
@@ -83,6 +92,46 @@ def test_a_softmax_makes_a_classifier():
     assert model.program.signature.results[0].shape == ()
     assert model.predict(ROWS, simulate=True).tolist() == wanted.argmax(axis=1).tolist()
     assert np.abs(model.predict_proba(ROWS, simulate=True) - wanted).max() < 0.02
+
+
+def test_the_logarithm_of_a_softmax_is_fine_for_unlikely_classes_too():
+    graph = dense(ending="LogSoftmax(z)")
+    model, wanted = scytale.compile_model(graph, 3 * ROWS), run(graph, 3 * ROWS)
+    assert wanted.min() < -10
+    assert np.mean(model.predict(3 * ROWS, simulate=True) == wanted.argmax(axis=1)) >= 0.99
+    assert error_of(model.predict_proba(3 * ROWS, simulate=True), wanted) <= 0.005
+
+
+def test_an_average_counts_its_padding_but_not_what_lies_past_that():
+    body = """
+        p = AveragePool<kernel_shape = [3, 3], strides = [2, 2], pads = [1, 1, 1, 1],
+                        ceil_mode = 1, count_include_pad = 1>(x)
+        y = Flatten(p)
+    """
+    graph = network("(float[N, 1, 6, 6] x) => (float[N, 16] y)", body)
+    found = scytale.compile_model(graph, IMAGES).predict(IMAGES, simulate=True)
+    assert error_of(found, run(graph, IMAGES)) <= 0.005
+
+
+@pytest.mark.parametrize("step", ["Cast<to = 2>({})", "Clip({}, , top)", "Clip({}, , odd)"])
+def test_models_that_pytorch_has_quantized(step):
+    """It casts the integers after training, and clips them to 7 bits in training."""
+
+    def quantize(x, y):
+        return f"""{y}q = QuantizeLinear({x}, scale, zero) {y}c = {step.format(y + "q")}
+                   {y} = DequantizeLinear({y}c, scale, zero)"""
+
+    body = f"""
+        scale = Constant<value = float {{0.03}}>() zero = Constant<value = uint8 {{60}}>()
+        top = Constant<value = uint8 {{127}}>() odd = Constant<value = uint8 {{100}}>()
+        {quantize("x", "i")} a = MatMul(i, w) {quantize("a", "b")} r = Relu(b) {quantize("r", "h")}
+        z = MatMul(h, v) {quantize("z", "y")}
+    """
+    graph = network("(float[N, 4] x) => (float[N, 3] y)", body, w=(4, 5), v=(5, 3))
+    model, rows = scytale.compile_model(graph), ROWS.clip(-1.7, 1.9)
+    assert (
+        np.isclose(model.predict(rows, simulate=True), run(graph, rows), atol=1e-4).mean() >= 0.99
+    )
 
 
 def test_no_sum_overflows_at_the_corners_of_the_range():

@@ -1,24 +1,15 @@
-"""Reads a model and its sample rows. Neither file can run code, or name a file elsewhere."""
+"""Reads a model. Its file cannot run code, or name a file elsewhere."""
 
-import csv
-import io
-import re
 from pathlib import Path
-from typing import Any
 
-import numpy as np
 import onnx
-import pandas as pd
 from google.protobuf.message import DecodeError
 from onnx import external_data_helper
 
-from scytale.support import files
-from scytale.support.errors import CompileError, InputError, abridge, count, reporting
+from scytale.support.errors import CompileError, abridge, reporting
 
 MOST_BYTES = 256 << 20
 """Of a model with its weights. One that is a tenth of this would take hours for a prediction."""
-
-_DECIMAL_COMMA = re.compile(r"[+-]?[0-9]*,[0-9]+(?:[eE][+-]?[0-9]+)?\s*")
 
 
 def _check_size(path: Path, size: int) -> None:
@@ -75,41 +66,3 @@ def check_self_contained(model: onnx.ModelProto, label: str) -> None:
                 visit(attribute.g)
 
     visit(model.graph)
-
-
-def read_rows(path: Path) -> Any:
-    """An array from a `.npy` file, or else a data frame from a CSV file with a header."""
-    try:
-        if path.suffix.lower() == ".npy":
-            with reporting(path):
-                return np.load(path, allow_pickle=False)
-        return _read_table(files.read_text(path))
-    except (ValueError, EOFError, csv.Error) as error:
-        raise InputError(f"{path}: {abridge(str(error).strip(), 200)}") from None
-
-
-def _read_table(text: str) -> Any:
-    header = text.lstrip().partition("\n")[0]
-    delimiter = max(",;\t|", key=lambda each: len(next(csv.reader([header], delimiter=each), [])))
-    # pandas would cut a long row, fill a short one, and take a row of numbers for the header.
-    reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
-    records = ((reader.line_num, cells) for cells in reader if any(map(str.strip, cells)))
-    _, titles = next(records, (0, []))
-    are_positions = titles == [str(position) for position in range(len(titles))]
-    if not are_positions and pd.to_numeric(pd.Series(titles), errors="coerce").notna().all():
-        raise ValueError("the first row has only numbers; add a header that names the columns")
-    has_commas = False
-    for line, cells in records:
-        if len(cells) < len(titles) or any(map(str.strip, cells[len(titles) :])):
-            raise ValueError(
-                f"line {line} has {count(len(cells), 'cell')}, but the header has {len(titles)}"
-            )
-        has_commas |= delimiter == ";" and any(map(_DECIMAL_COMMA.fullmatch, cells))
-    frame = pd.read_csv(
-        io.StringIO(text),
-        sep=delimiter,
-        decimal="," if has_commas else ".",
-        index_col=False,
-        skipinitialspace=True,
-    )
-    return frame.dropna(how="all").rename(columns=str.strip)

@@ -1,7 +1,9 @@
-"""Arrays and data frames as rows of a model's features."""
+"""Arrays, data frames and their files as rows of a model's features."""
 
 import math
+import os
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -9,7 +11,22 @@ import pandas as pd
 
 from scytale.frontends.onnx.graph.affine import Reals
 from scytale.frontends.onnx.graph.stages import MISSING, Feature
-from scytale.support.errors import InputError, abridge, count
+from scytale.support.errors import InputError, abridge, count, reporting
+from scytale.values import csv_table
+
+
+def load(rows: Any, features: Sequence[Feature], *, by_name: bool) -> Any:
+    """Reads a `.npy` file as an array, and any other as CSV. What is no path stays as it is."""
+    if not isinstance(rows, str | os.PathLike):
+        return rows
+    if (path := Path(rows)).suffix.lower() != ".npy":
+        wanted = {each.name: each.is_text for each in features} if by_name else len(features)
+        return pd.DataFrame(csv_table.read_columns(path, wanted))
+    with reporting(path):
+        try:
+            return np.load(path, allow_pickle=False)
+        except (ValueError, EOFError) as error:
+            raise InputError(abridge(str(error).strip(), 200)) from None
 
 
 def names_of(rows: Any) -> list[str] | None:
@@ -33,7 +50,7 @@ def pick_columns(frame: Any, names: Sequence[str]) -> Any:
     return frame[[titles[name] for name in names]]
 
 
-def to_table(rows: Any, features: Sequence[Feature], *, by_name: bool) -> Any:
+def _to_table(rows: Any, features: Sequence[Feature], *, by_name: bool) -> Any:
     """A matrix with a column for each feature, of objects if any is text."""
     if by_name and names_of(rows):
         rows = pick_columns(rows, [feature.name for feature in features])
@@ -54,8 +71,9 @@ def to_table(rows: Any, features: Sequence[Feature], *, by_name: bool) -> Any:
     return table.reshape(len(table), len(features))
 
 
-def to_numbers(table: Any, features: Sequence[Feature]) -> Reals:
+def to_numbers(rows: Any, features: Sequence[Feature], *, by_name: bool) -> Reals:
     """Text becomes its position among the feature's categories."""
+    table = _to_table(load(rows, features, by_name=by_name), features, by_name=by_name)
     numbers = np.empty(table.shape)
     for position, feature in enumerate(features):
         column = table[:, position]

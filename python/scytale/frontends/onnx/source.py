@@ -17,7 +17,7 @@ from scytale.frontends.onnx.graph import stages
 from scytale.frontends.onnx.graph.affine import Affine, Integers, Reals, UnsupportedError, Values
 from scytale.frontends.onnx.graph.conditions import Prefix, find_conditions
 from scytale.frontends.onnx.graph.context import Labels
-from scytale.frontends.onnx.graph.ranking_rules import rank
+from scytale.frontends.onnx.graph.ranking_rules import ends_in_softmax, rank
 from scytale.frontends.onnx.graph.reader import Graph
 from scytale.frontends.onnx.graph.trees import Forest, Split, replace_splits
 from scytale.frontends.onnx.integer import features, network, program
@@ -25,7 +25,7 @@ from scytale.frontends.onnx.integer.network import Network
 from scytale.frontends.onnx.integer.quantizer import Quantizer, Widths, find_fine_stages
 from scytale.frontends.options import CompileOptions
 from scytale.frontends.source import Source
-from scytale.support.errors import CompileError, InputError, ScytaleError
+from scytale.support.errors import CompileError, InputError
 from scytale.support.files import warn
 
 Prediction = Literal["class", "scores"]
@@ -103,10 +103,7 @@ def _choose_output(graph: Graph, wanted: Prediction | None) -> tuple[Prediction,
     output = graph.read(scores[0])
     if isinstance(output, Labels):
         return "class", output
-    tail = [*output.terms, *(s for stage in output.terms for x in stage.operands for s in x.terms)]
-    if wanted == "scores" or not (
-        wanted or any(isinstance(each, stages.Quotient) for each in tail)
-    ):
+    if wanted == "scores" or not (wanted or ends_in_softmax(output)):
         return "scores", output
     if output.shape[-1] == 1:
         is_probability = any(getattr(each, "order", None) == "Sigmoid" for each in output.terms)
@@ -140,15 +137,14 @@ def lower(
         raise CompileError(f"{path}: the model has too many layers") from None
 
 
-def _name_features(graph: Graph, samples: Any, library: Library) -> bool:
+def _name_features(graph: Graph, names: Sequence[str] | None) -> bool:
     """Returns whether they have names that a user would know."""
-    listed, titles = graph.features.features, library.names or rows.names_of(samples)
-    is_column_each = len(graph.inputs) == len(listed) > 1
-    if titles and len(titles) == len(listed) and (library.names or not is_column_each):
-        for feature, title in zip(listed, titles, strict=True):
-            feature.name = title
+    listed = graph.features.features
+    if names and len(names) == len(listed):
+        for feature, name in zip(listed, names, strict=True):
+            feature.name = name
         return True
-    return is_column_each
+    return len(graph.inputs) == len(listed) > 1
 
 
 def _lower(
@@ -160,9 +156,11 @@ def _lower(
     library: Library,
 ) -> Lowered:
     inputs = graph.features
-    are_named = _name_features(graph, samples, library)
     for position, texts in library.texts.items():
         inputs.features[position].is_text, inputs.features[position].categories = True, texts
+    are_named = _name_features(graph, library.names)
+    samples = rows.load(samples, inputs.features, by_name=are_named)
+    are_named = are_named or _name_features(graph, rows.names_of(samples))
     prediction, result = _choose_output(graph, wanted)
     output = result.index if isinstance(result, Labels) else result
     used = stages.list_stages(output)
@@ -188,11 +186,9 @@ def _lower(
         isinstance(each, stages.Clip) and each.grid is None for each in used
     )
     is_quantized |= not forests and any(isinstance(each, stages.OneHot) for each in used)
-    given = None
-    if samples is not None:
-        given = rows.to_numbers(
-            rows.to_table(samples, inputs.features, by_name=are_named), inputs.features
-        )
+    given = (
+        None if samples is None else rows.to_numbers(samples, inputs.features, by_name=are_named)
+    )
     numbers = _choose_rows(given, summed, sum(each.size for each in used)) if is_quantized else None
     values = None if numbers is None else Values({inputs: numbers})
     array_shape = features.choose_array(
@@ -281,13 +277,8 @@ def warn_of_loss(lowered: Lowered) -> None:
 
 
 def read(path: Path, options: CompileOptions) -> Source:
-    samples = None if options.calibration is None else files.read_rows(Path(options.calibration))
-    try:
-        lowered = lower(
-            files.read_model(path), path, samples, bits=options.bits, predict=options.predict
-        )
-    except InputError as error:
-        raise ScytaleError(f"{options.calibration or path}: {error}") from None
+    model = files.read_model(path)
+    lowered = lower(model, path, options.calibration, bits=options.bits, predict=options.predict)
     warn_of_loss(lowered)
     if lowered.is_quantized and options.bits is None:
         print(f"{path}: {lowered.describe()}", file=sys.stderr)

@@ -64,6 +64,8 @@ class Affine:
     terms: Mapping[Stage, Matrix]
     bias: Reals
     origin: "Origin | None" = field(default=None, repr=False)
+    narrow: Callable[[float, float], "Affine"] | None = field(default=None, repr=False)
+    """Set if it has just been quantized to integers. Quantizes it again, to fewer of them."""
 
     @staticmethod
     def of(stage: Stage, shape: Sequence[int]) -> "Affine":

@@ -13,6 +13,7 @@ from scytale.frontends.onnx.graph.context import Constant, Node, Value, finite, 
 from scytale.frontends.onnx.graph.stages import Activation, Clip, Quotient
 
 _EVERYWHERE = (-np.inf, np.inf)
+_TINY = 1e-38
 _RISING: dict[str, tuple[Function, tuple[float, float]]] = {
     # Each with the domain outside which it moves by less than 2^-13.
     "Sigmoid": (special.expit, (-9.5, 9.5)),
@@ -20,6 +21,7 @@ _RISING: dict[str, tuple[Function, tuple[float, float]]] = {
     "Erf": (special.erf, (-3.0, 3.0)),
     "Exp": (np.exp, _EVERYWHERE),
     "Sqrt": (lambda x: np.sqrt(np.maximum(x, 0)), (0.0, np.inf)),
+    "Log": (lambda x: np.log(np.maximum(x, _TINY)), (_TINY, np.inf)),
 }
 _OTHERS = (
     *("Abs", "Celu", "Elu", "Gelu", "HardSigmoid", "HardSwish", "LeakyRelu", "Mish", "Selu"),
@@ -36,6 +38,8 @@ _ARITHMETIC: dict[str, Callable[[Reals, Reals], Reals]] = {
     "Max": np.maximum,
     "Min": np.minimum,
     "Equal": lambda x, y: (x == y).astype(np.float64),
+    "Greater": lambda x, y: (x > y).astype(np.float64),
+    "Less": lambda x, y: (x < y).astype(np.float64),
 }
 
 
@@ -87,12 +91,17 @@ def clip(x: Affine, least: float, most: float) -> Affine:
     def function(v: Reals) -> Reals:
         return np.clip(v, least, most)
 
-    if x.is_integer and np.array_equal([least, most], np.rint([least, most])):
+    are_whole = np.array_equal([least, most], np.rint([least, most]))
+    if x.narrow and are_whole:
+        return x.narrow(least, most)
+    if x.is_integer and are_whole:
         return activate(x, function, is_integer=True)
     stage = Clip(x, least, most)
-    if isinstance(inner := whole_stage(x), Clip) and inner.grid is None:
+    # Zero is on every grid, so a ReLU may come before the rounding.
+    is_relu = (least, most) == (0, np.inf)
+    if isinstance(inner := whole_stage(x), Clip) and (inner.grid is None or is_relu):
         low, high = function(np.array([inner.least, inner.most]))
-        stage = Clip(inner.operand, low, high)
+        stage = Clip(inner.operand, low, high, inner.grid)
     elif not origin_of(x).is_linear:
         return activate(x, function)
     return _traced(Affine.of(stage, x.shape), x, function, is_linear=False)
@@ -147,9 +156,22 @@ def _negate(node: Node) -> Value:
 
 @rule("Where")
 def _choose(node: Node) -> Value:
-    if_true, if_false = node.weights(1), node.weights(2)
-    chosen: Affine = node.secret() * (if_true - if_false) + if_false
-    return chosen
+    condition, *sides = node.secret(), *node.inputs[1:]
+    if not any(isinstance(each, Affine) for each in sides):
+        if_true, if_false = map(finite, sides)
+        chosen: Affine = condition * (if_true - if_false) + if_false
+        return chosen
+    base = origin_of(condition).base
+
+    def function_of(x: Value) -> Function:
+        if isinstance(x, Affine) and origin_of(x).base is base:
+            return origin_of(x).function
+        if isinstance(x, np.ndarray) and x.size == 1:
+            return lambda _: finite(x).reshape(())
+        raise UnsupportedError("its inputs must be numbers, or functions of one tensor")
+
+    test, first, second = map(function_of, node.inputs)
+    return activate(base, lambda v: np.where(test(v), first(v), second(v)))
 
 
 @rule(*_ARITHMETIC)
@@ -190,7 +212,7 @@ def _with_constant(name: str, x: Affine, constant: Reals, *, is_first: bool) -> 
     elif name == "Equal" and not x.is_integer:
         raise UnsupportedError("only whole numbers can be compared for equality")
     else:
-        return activate(x, function, is_integer=name == "Equal")
+        return activate(x, function, is_integer=name in ("Equal", "Greater", "Less"))
     return _traced(result, x, function, is_linear=True) if is_scalar else result
 
 

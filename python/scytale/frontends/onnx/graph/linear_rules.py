@@ -19,6 +19,7 @@ from scytale.frontends.onnx.graph.context import Constant, Labels, Node, Value, 
 from scytale.frontends.onnx.graph.elementwise_rules import look_up
 
 _REALS = (onnx.TensorProto.FLOAT, onnx.TensorProto.DOUBLE, onnx.TensorProto.FLOAT16)
+_PADDING, _PAST_PADDING = -1, -2
 
 
 @rule("Identity", "Dropout", "Imputer", "ZipMap")
@@ -32,7 +33,7 @@ def _keep(node: Node) -> Value:
 @rule("Cast")
 def _cast(node: Node) -> Value:
     x = node.inputs[0]
-    if isinstance(x, Affine) and node.get("to") not in _REALS and not x.is_integer:
+    if isinstance(x, Affine) and node.get("to") not in _REALS and not (x.is_integer or x.narrow):
         # A raw feature may be a category, which a one-hot encoder will say.
         if list(x.terms) != [node.features] or x.selection() is None:
             raise UnsupportedError("reals cannot be cast to integers; use QuantizeLinear")
@@ -143,7 +144,7 @@ def _gemm(node: Node) -> Value:
 
 
 def list_windows(node: Node, x: Affine, kernel: Sequence[int]) -> Integers:
-    """Positions by batch, channel and place, then by place in the kernel. Padding is -1."""
+    """Positions by batch, channel and place, then by place in the kernel. Padding is negative."""
     count, sizes = len(kernel), np.array(x.shape[2:])
     strides = np.array(node.get("strides", [1] * count))
     dilations = np.array(node.get("dilations", [1] * count))
@@ -153,13 +154,13 @@ def list_windows(node: Node, x: Affine, kernel: Sequence[int]) -> Integers:
         total = np.maximum((-(-sizes // strides) - 1) * strides + spans - sizes, 0)
         before = total // 2 if mode == "SAME_UPPER" else total - total // 2
         after = total - before
-    if node.get("ceil_mode"):
-        # A last window counts if it starts before the padding does.
-        spare = -(sizes + before + after - spans) % strides
-        after = after + spare * (after + spare < spans)
-    check_size(x.shape[1] * np.prod(sizes + before + after, dtype=float))
-    padding = [(0, 0), (0, 0), *zip(before, after, strict=True)]
-    padded = np.pad(x.positions(), padding, constant_values=-1)
+    # A last window that is not whole counts if it starts before the padding does.
+    spare = -(sizes + before + after - spans) % strides * node.get("ceil_mode", 0)
+    spare *= after + spare < spans
+    check_size(x.shape[1] * np.prod(sizes + before + after + spare, dtype=float))
+    padded = x.positions()
+    for mark, ends in ((_PADDING, (before, after)), (_PAST_PADDING, (0 * spare, spare))):
+        padded = np.pad(padded, [(0, 0), (0, 0), *zip(*ends, strict=True)], constant_values=mark)
     axes = tuple(range(2, 2 + count))
     windows = np.lib.stride_tricks.sliding_window_view(padded, tuple(spans), axes)  # type: ignore[call-overload]
     steps = [slice(None, None, step) for step in (1, 1, *strides, *dilations)]
@@ -190,11 +191,8 @@ def _conv(node: Node) -> Value:
 def _average_pool(node: Node) -> Value:
     x = node.secret()
     windows = list_windows(node, x, node.get("kernel_shape"))
-    if not node.get("count_include_pad"):
-        return x.combine(windows, 1 / (windows >= 0).sum(axis=-1, keepdims=True))
-    if node.get("ceil_mode"):
-        raise UnsupportedError("it cannot have both ceil_mode and count_include_pad")
-    return x.combine(windows, np.full(1, 1 / windows.shape[-1]))
+    counted = windows >= (_PADDING if node.get("count_include_pad") else 0)
+    return x.combine(windows, 1 / counted.sum(axis=-1, keepdims=True))
 
 
 def list_reduced(node: Node, x: Affine) -> Integers:

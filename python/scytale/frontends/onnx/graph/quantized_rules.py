@@ -47,11 +47,21 @@ def _is_on(x: Affine, grid: Grid) -> bool:
 
 
 def _quantize(node: Node, x: Affine, first: int) -> Affine:
-    """Gives the integers, as an affine function of a stage that holds their reals."""
     grid = _grid_of(node, x, first)
+
+    def narrow(least: float, most: float) -> Affine:
+        ends = np.clip([least, most], grid.least, grid.most).astype(np.int64).tolist()
+        return _round(node, x, Grid(grid.scale, grid.offset, *ends))
+
+    return replace(_round(node, x, grid), narrow=narrow)
+
+
+def _round(node: Node, x: Affine, grid: Grid) -> Affine:
+    """Gives the integers, as an affine function of a stage that holds their reals."""
     scale, offset = (np.reshape(each, x.shape) for each in (grid.scale, grid.offset))
     inner = whole_stage(x)
-    if list(x.terms) == [node.features] and (picks := x.selection()):
+    fills_port = grid.least in (0, ~grid.most) and (grid.most + 1).bit_count() == 1
+    if list(x.terms) == [node.features] and fills_port and (picks := x.selection()):
         # The client rounds its features to this grid.
         for (_, position), step, start in zip(picks, scale.ravel(), offset.ravel(), strict=True):
             own = Grid(float(step), float(start), grid.least, grid.most)

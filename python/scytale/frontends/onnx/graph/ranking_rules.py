@@ -45,12 +45,15 @@ def _reduce_max(node: Node) -> Value:
     return maximum(node.secret(), list_reduced(node, node.secret()))
 
 
-def softmax(x: Affine) -> Affine:
-    """Along the last axis."""
+def _exponentiate(x: Affine) -> tuple[Affine, Affine]:
+    """How far each is below the greatest along the last axis, and e to that power."""
     logits = Affine.of(Clip(x, grid=_LOGITS), x.shape)
     below = logits + maximum(logits, logits.positions()[..., None, :]) * -1
-    powers = activate(below, np.exp, (_LEAST_LOGIT, 0.0), order="Exp")
-    return normalize(powers)
+    return below, activate(below, np.exp, (_LEAST_LOGIT, 0.0), order="Exp")
+
+
+def softmax(x: Affine) -> Affine:
+    return normalize(_exponentiate(x)[1])
 
 
 def normalize(x: Affine) -> Affine:
@@ -65,10 +68,11 @@ def _check_last_axis(x: Affine, axis: int) -> None:
 @rule("Softmax", "LogSoftmax")
 def _softmax(node: Node) -> Value:
     _check_last_axis(node.secret(), node.get("axis", -1 if node.opsets[""] >= 13 else 1))
-    shares = softmax(node.secret())
     if node.operator == "Softmax":
-        return shares
-    return activate(shares, lambda p: np.log(np.maximum(p, np.exp(_LEAST_LOGIT))), order="Log")
+        return softmax(node.secret())
+    below, powers = _exponentiate(node.secret())
+    total = powers.combine(powers.positions()[..., None, :], np.ones(1))
+    return below + activate(total, np.log, (1.0, powers.shape[-1]), order="Log") * -1
 
 
 @rule("Normalizer", "LpNormalization")
@@ -81,6 +85,13 @@ def _normalize(node: Node) -> Value:
 
 def _is_probability(stage: object) -> bool:
     return isinstance(stage, Quotient) or getattr(stage, "order", None) == "Sigmoid"
+
+
+def ends_in_softmax(x: Affine) -> bool:
+    last = [*x.terms, *(s for stage in x.terms for each in stage.operands for s in each.terms)]
+    # A logarithm of one subtracts the logarithm of the exponentials' sum.
+    is_logarithm = {"Log", "Exp"} <= {getattr(stage, "order", None) for stage in last}
+    return is_logarithm or any(isinstance(stage, Quotient) for stage in last)
 
 
 def _without_common_terms(x: Affine) -> Affine:
@@ -159,6 +170,8 @@ def _arg_max(node: Node) -> Value:
 
 
 def _is_positive(x: Affine) -> Affine:
+    if not all(map(_is_probability, x.terms)):
+        return rank(x.take(np.stack([np.full(x.shape, -1), x.positions()], -1))).take(x.positions())
     # One at a time, so that each finds the logit behind its probability.
     tests = concatenate([rank(x.take(np.array([[-1, n]]))) for n in range(x.size)])
     return tests.take(x.positions())

@@ -22,8 +22,8 @@ from scytale.support.errors import CompileError, abridge
 
 _DOMAINS = ("", "ai.onnx", "ai.onnx.ml", "com.microsoft")
 _ON_CONSTANTS = (
-    *("Constant", "ConstantOfShape", "Range", "Size", "Not", "And", "Or", "Less"),
-    *("Greater", "Floor", "Ceil", "Round", "Mod", "Log", "Reciprocal", "ReduceProd"),
+    *("Constant", "ConstantOfShape", "Range", "Size", "Not", "And", "Or"),
+    *("Floor", "Ceil", "Round", "Mod", "Reciprocal", "ReduceProd"),
 )
 """Operators with no rule for secrets, which exporters use for shapes and weights."""
 MOST_FEATURES = 1 << 18

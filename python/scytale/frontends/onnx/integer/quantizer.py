@@ -82,12 +82,13 @@ class _Sum:
 
 
 def find_fine_stages(output: Affine) -> set[Stage]:
-    """Those that no later layer mixes, so that their rounding shows in the output."""
+    """Those that no later layer mixes, but for a softmax, so that their rounding shows."""
     fine: set[Stage] = set()
     pending = [output]
     while pending:
         for stage, matrix in pending.pop().terms.items():
-            if np.diff(matrix.indptr).max() == 1 and stage not in fine and not stage.is_integer:
+            is_unmixed = np.diff(matrix.indptr).max() == 1 or getattr(stage, "order", "") == "Exp"
+            if is_unmixed and stage not in fine and not stage.is_integer:
                 fine.add(stage)
                 pending += stage.operands
     return fine
