@@ -122,6 +122,16 @@ def _convolutional(data: Data) -> Fitted:
     return model, last.predict(features(data.test))
 
 
+def list_weights(fitted: Any) -> list[NDArray[Any]]:
+    """Of a network, in PyTorch's order and shapes. Any other model gives none."""
+    from onnx.numpy_helper import to_array
+
+    if hasattr(fitted, "graph"):
+        return list(map(to_array, fitted.graph.initializer))
+    layers = zip(getattr(fitted, "coefs_", ()), getattr(fitted, "intercepts_", ()), strict=True)
+    return [array for matrix, bias in layers for array in (matrix.T, bias)]
+
+
 MODELS = {
     "xgboost": Model(_breast_cancer, _boosting, 1.5),
     "random_forest": Model(_breast_cancer, _forest, 3),

@@ -39,6 +39,8 @@ class Outcome:
     accuracy: float | None = None
     agreement: float | None = None
     """Of a model: the share of test rows with the right class, and with the float model's."""
+    stopped: str | None = None
+    """If it has no time, since it passed a limit: when it was stopped."""
 
     def record(self, threads: int, answer: dict[str, Any], program: Program | None) -> None:
         """Adds a run, from what its server answered."""

@@ -41,6 +41,7 @@ def race_table(results: Results, program: str) -> str:
 
 def _facts(race: Race) -> Iterator[tuple[str, list[str]]]:
     outcomes = race.values()
+    yield "Stopped", [outcome.stopped or "" for outcome in outcomes]
     yield "Ceiling", [_figure(outcome.ceiling_seconds) for outcome in outcomes]
     yield "Accuracy", [_share(outcome.accuracy) for outcome in outcomes]
     yield "Agreement", [_share(outcome.agreement) for outcome in outcomes]
