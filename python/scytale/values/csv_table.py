@@ -157,7 +157,7 @@ class Header:
                 return self._read_real(cell or "nan")
             if layout.is_string and not (layout.kind == "bytes" and cell.startswith('{"hex"')):
                 return record.text(position)
-            return parse_typed(cell, layout)
+            return parse_typed(cell or "nan", layout)
         except ScytaleError as error:
             raise InputError(f"column {column.label}: {error}") from None
 
@@ -179,8 +179,8 @@ class Header:
 
 
 def _may_be_empty(layout: Layout) -> bool:
-    """Writers leave a cell empty for a NaN."""
-    return layout.is_string or layout.kind == "float"
+    """Writers leave a cell empty for a NaN, which a model's categories may have among them."""
+    return layout.is_string or layout.kind == "float" or "nan" in layout.names
 
 
 def find_header(

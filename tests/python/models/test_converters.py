@@ -115,6 +115,14 @@ def test_the_categories_of_a_data_frame(estimator):
     assert_same_values(estimator.fit(FRAME, VALUE), FRAME)
 
 
+def test_a_client_leaves_the_cell_of_a_missing_category_empty(shell, tmp_path):
+    estimator = LGBMClassifier(**LIGHT).fit(FRAME, NAME)
+    scytale.compile_model(estimator, FRAME).program.save(file := tmp_path / "model.scy")
+    shell.write("rows.csv", FRAME.to_csv(index=False))
+    found = shell.succeeds("run", file, "--simulate", "--inputs", "rows.csv").split()
+    assert found[-len(FRAME) :] == [f'"{each}"' for each in estimator.predict(FRAME)]
+
+
 @pytest.mark.parametrize(
     ("encoder", "last"),
     [

@@ -163,6 +163,52 @@ def test_a_quantized_model_keeps_its_scales(tmp_path, form):
     assert np.isclose(found, wanted, atol=1e-4).mean() >= 0.99
 
 
+def tree(modes, values, trues, falses):
+    """Its branches test feature 0, and are followed by three leaves."""
+    size = len(modes) + 3
+    node = onnx.helper.make_node(
+        "TreeEnsembleRegressor",
+        ["x"],
+        ["y"],
+        domain="ai.onnx.ml",
+        n_targets=1,
+        nodes_treeids=[0] * size,
+        nodes_nodeids=range(size),
+        nodes_featureids=[0] * size,
+        nodes_modes=[f"BRANCH_{mode}" for mode in modes] + ["LEAF"] * 3,
+        nodes_values=[*map(float, values), 0.0, 0.0, 0.0],
+        nodes_truenodeids=[*trues, 0, 0, 0],
+        nodes_falsenodeids=[*falses, 0, 0, 0],
+        nodes_missing_value_tracks_true=[0, 1] + [0] * (size - 2),
+        target_treeids=[0] * 3,
+        target_nodeids=range(size - 3, size),
+        target_ids=[0] * 3,
+        target_weights=[1.0, 2.0, 4.0],
+    )
+    model = network("(float[N, 4] x) => (float[N, 1] y)", "")
+    model.graph.node.append(node)
+    model.opset_import.add(domain="ai.onnx.ml", version=3)
+    return model
+
+
+@pytest.mark.parametrize("mode", ["LEQ", "LT", "GTE", "GT", "EQ", "NEQ"])
+@pytest.mark.parametrize("threshold", [0, -1.5])
+def test_each_comparison_of_a_tree(mode, threshold):
+    """After it come two tests for categories, which lead to one leaf."""
+    graph = tree([mode, "EQ", "EQ"], [threshold, 3, -7], trues=[3, 4, 4], falses=[1, 2, 5])
+    values = np.float32([threshold, -0.0, 3, -7, np.inf, -np.inf, np.nan])
+    values = np.r_[values, np.nextafter(values, 9), np.nextafter(values, -9)]
+    rows = np.tile(values[:, None], 4)
+    found = scytale.compile_model(graph).predict(rows, simulate=True)
+    assert found.tolist() == run(graph, rows).ravel().tolist()
+
+
+@pytest.mark.parametrize("mode", ["LT", "EQ"])
+def test_a_tree_with_a_cycle(mode):
+    with pytest.raises(scytale.CompileError, match=r"has a cycle|share too many nodes"):
+        scytale.compile_model(tree([mode] * 2, [1, 2], trues=[2, 2], falses=[1, 0]))
+
+
 def test_from_a_file_and_a_table_to_predictions(shell):
     graph = dense(ending="Softmax(z)")
     shell.write("net.onnx", graph.SerializeToString())

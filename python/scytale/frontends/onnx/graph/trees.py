@@ -137,20 +137,20 @@ def read_forest(node: Node, prefix: str, size: int) -> Forest:
 
     def read_split(place: int) -> tuple[Split, int]:
         """Also gives its false side. A test for several categories is a chain of nodes."""
-        chain = [place]
-        while True:
-            other = places[trees[place], falses[chain[-1]]]
-            is_link = modes[place] == "BRANCH_EQ" and other not in chain
-            if not is_link or any(each[other] != each[place] for each in (modes, columns, trues)):
+        chain, other = {place}, places[trees[place], falses[place]]
+        while modes[place] == "BRANCH_EQ" and other not in chain:
+            if any(each[other] != each[place] for each in (modes, columns, trues)):
                 break
-            chain.append(other)
-        compare, values = _COMPARISONS[modes[place]], [float(thresholds[each]) for each in chain]
+            chain.add(other)
+            other = places[trees[place], falses[other]]
+        values = {float(thresholds[each]) for each in chain}
         if any(map(math.isnan, values)):
             raise UnsupportedError("a split's threshold is NaN")
-        takes_nan = any(missing[each] for each in chain)
+        compare, takes_nan = _COMPARISONS[modes[place]], any(missing[each] for each in chain)
 
         def holds(x: float) -> bool:
-            return (takes_nan and math.isnan(x)) or any(compare(x, each) for each in values)
+            compared = x in values if len(chain) > 1 else compare(x, float(thresholds[place]))
+            return (takes_nan and math.isnan(x)) or bool(compared)
 
         return Split.of(columns[place], holds, values), other
 
