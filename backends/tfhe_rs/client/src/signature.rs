@@ -94,6 +94,24 @@ pub enum Scalar {
     Array(PublicArray),
 }
 
+impl Scalar {
+    /// Its value, if it is one integer in the clear.
+    pub fn as_public(&self) -> Option<&Int> {
+        match self {
+            Self::Public(int) => Some(int),
+            Self::Secret(_) | Self::Array(_) => None,
+        }
+    }
+
+    /// Its ciphertext, if it is encrypted.
+    pub fn as_secret(&self) -> Option<&Ciphertext> {
+        match self {
+            Self::Secret(ciphertext) => Some(ciphertext),
+            Self::Public(_) | Self::Array(_) => None,
+        }
+    }
+}
+
 /// The arguments or the results of one call: for each port, its elements in
 /// row-major order. A scalar has one.
 pub type Row = Vec<Vec<Scalar>>;

@@ -1,13 +1,14 @@
 //! A sum that is held as a few windows, in place of its digits.
 
 use num_bigint::BigInt;
+use serde::{Deserialize, Serialize};
 
 use crate::ciphertext::PortableDigit;
 use crate::lwe::{SecretKey, WideLayout};
 use crate::{Int, Result};
 
 /// How the windows of a wide ciphertext make its value.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct WideForm {
     /// Which bits of the sum each window holds.
     pub layout: WideLayout,

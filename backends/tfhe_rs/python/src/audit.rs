@@ -1,12 +1,11 @@
 //! The noise of real runs, under a key that never leaves the auditor.
 
-use std::ops::ControlFlow;
-
 use pyo3::prelude::*;
 use scytale_runtime::Prediction;
 use scytale_runtime::audit::{self, Encryption, Errors};
 
 use crate::errors::to_python;
+use crate::monitor::{Monitor, monitored};
 use crate::program::Program;
 use crate::rows::import_row;
 
@@ -57,23 +56,8 @@ impl Auditor {
             None => Encryption::Fresh,
         };
 
-        let mut interruption = None;
-        let monitor = |digits: u64| {
-            interruption = Python::attach(|py| {
-                py.check_signals()?;
-                progress.call1(py, (digits,))
-            })
-            .err();
-            match interruption {
-                Some(_) => ControlFlow::Break(()),
-                None => ControlFlow::Continue(()),
-            }
-        };
-        let noise = py.detach(|| self.0.call(&program.0, &row, encryption, monitor));
-        match interruption {
-            Some(interruption) => Err(interruption),
-            None => noise.map(export).map_err(to_python),
-        }
+        let call = |monitor: Monitor| self.0.call(&program.0, &row, encryption, monitor);
+        monitored(py, Some(progress), call).map(export)
     }
 }
 

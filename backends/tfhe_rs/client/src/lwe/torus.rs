@@ -15,6 +15,18 @@ pub fn round_off(value: u64, low_bits: u32) -> u64 {
     (value.wrapping_add(1 << (low_bits - 1)) >> low_bits) << low_bits
 }
 
+/// A point rounded to 32 bits, which is how most ciphertexts are stored.
+#[inline(always)]
+pub fn top_half(point: &u64) -> u32 {
+    (round_off(*point, u32::BITS) >> u32::BITS) as u32
+}
+
+/// The point that a [`top_half`] stands for.
+#[inline(always)]
+pub fn from_top_half(half: &u32) -> u64 {
+    u64::from(*half) << u32::BITS
+}
+
 /// The shortest way from `origin` to `point`, from −½ to ½.
 pub fn distance(point: u64, origin: u64) -> f64 {
     point.wrapping_sub(origin) as i64 as f64 / 64f64.exp2()

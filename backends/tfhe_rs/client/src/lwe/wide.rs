@@ -6,36 +6,40 @@
 
 use std::iter::zip;
 use std::ops::Range;
-use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
 
 use super::torus::round_off;
 use super::{Digit, SecretKey};
 use crate::Parameters;
 
 /// The tops of a wide sum's windows, ascending. The last is the sum's width.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct WideLayout(Arc<[u8]>);
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct WideLayout(Box<[u8]>);
 
 impl WideLayout {
     /// The coefficients that come before those of the sum's digits, in each row of the
     /// table that reads one.
     pub const READER_WORD_DIGITS: usize = 3;
 
-    /// `None` unless a server of this set can take such a sum apart.
+    /// `None` unless it [fits](Self::fits) the set.
     pub fn new(parameters: &Parameters, tops: Vec<u8>) -> Option<Self> {
+        Some(Self(tops.into())).filter(|layout| layout.fits(parameters))
+    }
+
+    /// Whether a server of this set can take such a sum apart. Ask it of a deserialized one.
+    pub fn fits(&self, parameters: &Parameters) -> bool {
         /// A window is stored with 32 bits.
         const MAX_SPAN: u32 = 32;
-
-        let (layout, tau) = (Self(tops.into()), parameters.digit_width());
-        let width = u32::from(*layout.0.last()?);
+        let tau = parameters.digit_width();
+        let width = self.0.last().map_or(0, |&top| u32::from(top));
         let is_window = |bits: Range<u32>| {
             !bits.is_empty() && bits.end - bits.start <= MAX_SPAN && bits.start.is_multiple_of(tau)
         };
         let row = Self::READER_WORD_DIGITS + width.div_ceil(tau) as usize;
-        let fits = width <= u128::BITS
-            && layout.spans().all(is_window)
-            && row <= parameters.polynomial_size() >> tau;
-        fits.then_some(layout)
+        (1..=u128::BITS).contains(&width)
+            && self.spans().all(is_window)
+            && row <= parameters.polynomial_size() >> tau
     }
 
     /// The argument of [`Self::new`].

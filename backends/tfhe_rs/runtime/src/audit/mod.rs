@@ -21,7 +21,7 @@ use crate::{
     Ciphertext, ClientKey, Encryptor, Evaluator, Int, Port, Prediction, Program, Result, Row,
     Scalar, Statistics,
 };
-use probe::{Probe, ProbedBackend};
+use probe::Probe;
 
 /// The site of each blind rotation that takes a wide sum apart.
 pub(crate) const SUM_SITE: u32 = u32::MAX;
@@ -108,9 +108,12 @@ impl Auditor {
     pub fn new(program: &Program, threads: Option<usize>) -> Result<Self> {
         let probe = Probe::new(ClientKey::generate_insecure(program.parameters())?);
         let key = probe.client.server_key()?;
-        let backend = ProbedBackend {
-            probe: Arc::clone(&probe),
-            cpu: CpuBackend(Arc::clone(key.expanded()?)),
+        let observer = Arc::clone(&probe);
+        let backend = CpuBackend {
+            key: Arc::clone(key.expanded()?),
+            observer: Some(Arc::new(move |job, digit, kernel| {
+                observer.measure(job, digit, kernel)
+            })),
         };
         let evaluator = Evaluator::new(&key.with_backend(backend)).without_randomizing();
         let threads = threads.unwrap_or(evaluator.threads());
@@ -121,13 +124,13 @@ impl Auditor {
     }
 
     /// Calls the program once, on arguments that are all in the clear. `monitor` gets
-    /// the [`Statistics::digits_read`] so far, and can stop the call.
+    /// the encrypted work so far, and can stop the call.
     pub fn call(
         &mut self,
         program: &Program,
         arguments: &Row,
         encryption: Encryption,
-        mut monitor: impl FnMut(u64) -> ControlFlow<()>,
+        mut monitor: impl FnMut(&Statistics) -> ControlFlow<()>,
     ) -> Result<CallNoise> {
         let signature = program.signature();
         let simulator = ClientKey::simulated(program.parameters())?;
@@ -135,7 +138,8 @@ impl Auditor {
         let row = zip(&signature.arguments, arguments)
             .map(|(port, elements)| encrypt(&simulator, port, elements))
             .collect::<Result<Row>>()?;
-        let expected = call_unchecked(program, &simulation, row, |_| monitor(0))?;
+        let nothing = Statistics::default();
+        let expected = call_unchecked(program, &simulation, row, |_| monitor(&nothing))?;
 
         // A call that was stopped has left its measurements.
         self.probe.take_bootstraps();
@@ -150,9 +154,7 @@ impl Auditor {
             });
         }
         let read_before = self.evaluator.statistics().digits_read();
-        let found = call_unchecked(program, &self.evaluator, row, |statistics| {
-            monitor(statistics.digits_read())
-        })?;
+        let found = call_unchecked(program, &self.evaluator, row, monitor)?;
 
         let measured = self.probe.take_bootstraps().into_iter();
         let (sums, bootstraps) = measured.partition(|noise| noise.prediction.site == SUM_SITE);
@@ -183,10 +185,8 @@ fn call_unchecked(
 ) -> Result<Row> {
     let mut results =
         (program.run_rows(evaluator, &[row], Checking::Ignored, monitor)?).swap_remove(0)?;
-    let status = results.iter().flatten().find_map(|scalar| match scalar {
-        Scalar::Secret(ciphertext) => ciphertext.status().cloned(),
-        Scalar::Public(_) | Scalar::Array(_) => None,
-    });
+    let mut secrets = results.iter().flatten().filter_map(Scalar::as_secret);
+    let status = secrets.find_map(Ciphertext::status).cloned();
     results.extend(status.map(|status| vec![Scalar::Secret(status.code.clone())]));
     Ok(results)
 }
@@ -238,14 +238,8 @@ fn measure(
 ) -> Result<(Option<Prediction>, Errors)> {
     let (secret, parameters) = (key.secret()?, key.parameters());
     let (mut digits, mut windows, mut bound) = (Errors::default(), Errors::default(), f64::MIN);
-    for element in elements {
-        let Scalar::Secret(ciphertext) = element else {
-            continue;
-        };
-        let parts = ciphertext
-            .digits()
-            .iter()
-            .map(|each| each.expand(parameters));
+    for ciphertext in elements.iter().filter_map(Scalar::as_secret) {
+        let parts = (ciphertext.digits().iter()).map(|each| each.expand(parameters));
         let parts = parts.collect::<Result<Vec<_>>>()?;
         if let Some(WideForm { layout, .. }) = ciphertext.wide_form() {
             let phases = layout.encode(secret.decrypt_wide(layout, &parts));
@@ -270,9 +264,6 @@ fn measure(
 
 /// The secret elements. No noise can change a public one.
 fn decrypt(key: &ClientKey, elements: &[Scalar]) -> Result<Vec<Int>> {
-    let secret = |scalar: &Scalar| match scalar {
-        Scalar::Secret(ciphertext) => Some(key.decrypt_unchecked(ciphertext)),
-        Scalar::Public(_) | Scalar::Array(_) => None,
-    };
-    elements.iter().filter_map(secret).collect()
+    let secrets = elements.iter().filter_map(Scalar::as_secret);
+    secrets.map(|each| key.decrypt_unchecked(each)).collect()
 }

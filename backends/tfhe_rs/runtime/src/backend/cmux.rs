@@ -3,18 +3,20 @@
 //! The walk takes public branches in the clear, skips what no output needs, and
 //! frees each accumulator at its last use.
 
+use std::any::Any;
 use std::rc::Rc;
 
-use super::{Choice, Extracted};
+use super::{Choice, Extracted, Handle, reveal};
+use crate::Result;
 use crate::digit::Phase;
 use crate::network::{Network, Node};
 
 /// The arithmetic on accumulators that [`walk_network`] needs.
 pub trait Accumulators {
     /// An LWE ciphertext.
-    type Digit;
+    type Digit: Any + Send + Sync;
     /// A GGSW ciphertext.
-    type Selector;
+    type Selector: Any;
     /// A GLWE ciphertext.
     type Accumulator: Clone;
 
@@ -60,12 +62,13 @@ pub trait Accumulators {
 pub fn walk_network<A: Accumulators>(
     engine: &mut A,
     network: Network<'_>,
-    selectors: &[Choice<&A::Selector>],
-    digits: &[&A::Digit],
-) -> Extracted<A::Digit> {
-    let embed = |engine: &mut A, position: usize| engine.embed(digits[position]);
+    selectors: &[Choice],
+    digits: &[Handle],
+) -> Result<Extracted> {
+    let embed = |engine: &mut A, position: usize| Ok(engine.embed(reveal(&digits[position])?));
     let extract = |engine: &mut A, _, from: &A::Accumulator, at| engine.extract(from, at);
-    walk_with(engine, network, selectors, embed, extract)
+    let made = walk_with(engine, network, selectors, embed, extract)?;
+    Ok(Extracted::new(made.digits, made.external_products))
 }
 
 /// As [`walk_network`], for any inputs and outputs. `extract` gets a node's number, its
@@ -73,11 +76,12 @@ pub fn walk_network<A: Accumulators>(
 pub(super) fn walk_with<A: Accumulators, D>(
     engine: &mut A,
     network: Network<'_>,
-    selectors: &[Choice<&A::Selector>],
-    mut embed: impl FnMut(&mut A, usize) -> A::Accumulator,
+    selectors: &[Choice],
+    mut embed: impl FnMut(&mut A, usize) -> Result<A::Accumulator>,
     mut extract: impl FnMut(&mut A, usize, &A::Accumulator, usize) -> D,
-) -> Extracted<D> {
-    let mut live = LiveAccumulators::new(network, selectors);
+) -> Result<Extracted<D>> {
+    let selectors = Choice::map_all(selectors, reveal::<A::Selector>)?;
+    let mut live = LiveAccumulators::new(network, &selectors);
     let period = 2 * engine.polynomial_size() as i64;
     let reduce = |amount: i32| i64::from(amount).rem_euclid(period) as usize;
 
@@ -97,7 +101,7 @@ pub(super) fn walk_with<A: Accumulators, D>(
                 let phases = numerators.iter().map(|&n| Phase::new(n.into(), scale));
                 Rc::new(engine.polynomial(phases))
             }
-            Node::Embed(digit) => Rc::new(embed(engine, digit as usize)),
+            Node::Embed(digit) => Rc::new(embed(engine, digit as usize)?),
             Node::Cmux(selector, if_false, if_true) => match selectors[selector as usize] {
                 Choice::Public(bit) => live.read(if bit { if_true } else { if_false }),
                 Choice::Secret(selector) => {
@@ -133,19 +137,14 @@ pub(super) fn walk_with<A: Accumulators, D>(
             }
         });
         while let Some((position, output)) = outputs.next_if(|(_, o)| o.node as usize == index) {
-            let accumulator = live.read(output.node);
-            results[position] = Some(extract(
-                engine,
-                index,
-                &accumulator,
-                output.coefficient as usize,
-            ));
+            let (accumulator, at) = (live.read(output.node), output.coefficient as usize);
+            results[position] = Some(extract(engine, index, &accumulator, at));
         }
     }
-    Extracted {
+    Ok(Extracted {
         digits: results.into_iter().flatten().collect(),
         external_products,
-    }
+    })
 }
 
 /// Each node's accumulator, and how many reads of it are still to come.

@@ -16,14 +16,6 @@ use crate::{Parameters, Result};
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Packed(pub Vec<u64>);
 
-/// What a packed network embeds.
-pub enum Input<'a, D> {
-    /// A digit, as coefficient 0.
-    Digit(&'a D),
-    /// A whole accumulator.
-    Packed(&'a Packed),
-}
-
 /// A digit that a blind rotation has made ready to be added.
 pub enum Addend {
     /// Its bits at each weight of the selector's gadget.
@@ -88,8 +80,17 @@ impl Windows {
     }
 }
 
+/// A sum that is being taken apart.
+#[derive(Clone, Copy)]
+pub struct PartlyRead<'a> {
+    /// The whole sum.
+    pub windows: &'a Windows,
+    /// What the digits that have been read take from later ones. The first step has none.
+    pub lower: Option<&'a Packed>,
+}
+
 /// One step of taking a sum apart. Each reads one digit, from the lowest up.
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct ReadStep {
     /// That of the sum.
     pub form: WideForm,

@@ -9,8 +9,8 @@ use serde::{Deserialize, Serialize};
 use super::randomizer::Randomizer;
 use super::task::Slot;
 use crate::backend::{
-    Addend, AnyWorker, Choice, Extracted, Handle, Input, Packed, PackedWorkerOf, ReadStep, RowTree,
-    Term, TermDigit, Windows, reveal,
+    Addend, AnyWorker, Choice, Extracted, PackedWorker, PartlyRead, ReadStep, RowTree, Term,
+    TermDigit, Windows,
 };
 use crate::ciphertext::PortableDigit;
 use crate::digit::canonical_digits;
@@ -29,9 +29,10 @@ const LONE_TRACE_COST: f64 = 8.0;
 const ZERO_COST: f64 = 2.0;
 
 /// Each variant says what its task's digit operands are.
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(super) enum PackedWork {
-    /// A subtree of a public table. It has none.
+    /// A subtree of a public table. It has none. A cluster's piece sends the table apart.
+    #[serde(skip)]
     Rows(RowTree),
     /// The accumulator that some digits lie in, at these coefficients, from those digits.
     Gather(Vec<u32>),
@@ -55,7 +56,7 @@ pub(super) enum PackedWork {
 }
 
 /// Some terms of a sum.
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(super) struct Share {
     pub layout: WideLayout,
     pub bias: u128,
@@ -109,41 +110,45 @@ impl PackedWork {
         }
     }
 
+    /// Whether work that came from another process can run on this set.
+    pub fn fits(&self, parameters: &Parameters) -> bool {
+        match self {
+            Self::Sum(share) => share.layout.fits(parameters),
+            Self::NextDigit(step) | Self::ReadDigit(step) => {
+                step.form.layout.fits(parameters) && step.digit_width == parameters.digit_width()
+            }
+            _ => true,
+        }
+    }
+
     /// Work that reads a blind rotation has it in place of a selector.
     pub fn execute(
         &self,
-        selectors: &[Choice<&Handle>],
+        selectors: &[Choice],
         operands: &[Slot],
         randomizer: &Randomizer,
         worker: &mut AnyWorker<'_>,
-    ) -> Result<Extracted<Handle>> {
+    ) -> Result<Extracted> {
         let worker = worker.packed()?;
-        let read = || operands.iter().map(Slot::read).collect::<Result<Vec<_>>>();
-        let given = || {
-            let given = operands.iter().map(Slot::given).collect::<Option<Vec<_>>>();
-            given.ok_or_else(missing_operand)
-        };
+        let read = || Slot::read_all(operands);
+        let given = || operands.iter().map(Slot::given).collect::<Option<Vec<_>>>();
         let rotation = || match selectors {
-            [Choice::Secret(rotation)] => Ok(*rotation),
+            [Choice::Secret(rotation)] => Ok(rotation),
             _ => Err(missing_operand()),
         };
         match self {
             Self::Rows(rows) => {
                 let (packed, external_products) = worker.choose_rows(rows, selectors)?;
-                Ok(Extracted {
-                    external_products,
-                    ..only(packed)
-                })
+                Ok(Extracted::new([packed], external_products))
             }
             Self::Gather(positions) => {
-                let digits = operands
-                    .iter()
-                    .map(|slot| slot.smallest_form(randomizer.backend()));
+                let backend = randomizer.backend();
+                let digits = operands.iter().map(|slot| slot.smallest_form(backend));
                 let digits = digits.collect::<Result<Vec<_>>>()?;
                 let packed = worker.gather(&at_positions(positions, &digits))?;
                 Ok(only(match given() {
-                    Ok(_) => randomizer.randomize_packed(packed),
-                    Err(_) => packed,
+                    Some(_) => randomizer.randomize_packed(packed),
+                    None => packed,
                 }))
             }
             Self::Pack(positions) => {
@@ -152,10 +157,8 @@ impl PackedWork {
                 worker.pack(&at_positions(positions, &digits)).map(only)
             }
             Self::Network(nodes, outputs) => {
-                let held = read()?;
-                let input = |handle| reveal(handle).map_or(Input::Digit(handle), Input::Packed);
-                let inputs: Vec<_> = held.iter().map(input).collect();
-                let made = worker.packed_network(Network { nodes, outputs }, selectors, &inputs)?;
+                let made =
+                    worker.packed_network(Network { nodes, outputs }, selectors, &read()?)?;
                 let digits = made.digits.into_iter().map(|digit| randomizer.hold(digit));
                 Ok(Extracted {
                     digits: digits.collect::<Result<_>>()?,
@@ -163,26 +166,22 @@ impl PackedWork {
                 })
             }
             Self::Addend { width } => worker.addend(rotation()?, *width).map(only),
-            Self::Sum(share) => share
-                .add(operands, randomizer.parameters(), worker)
-                .map(only),
-            Self::Hide(floods) => {
-                let held = read()?;
-                randomizer.hide(sum_and_lower(&held)?.0, floods).map(only)
+            Self::Sum(share) => Ok(only(share.add(
+                operands,
+                randomizer.parameters(),
+                worker,
+            )?)),
+            Self::Hide(floods) => Ok(only(randomizer.hide(sum_of(operands)?.windows, floods)?)),
+            Self::ImportSum => {
+                let windows = given().ok_or_else(missing_operand)?;
+                randomizer.import_sum(&windows).map(only)
             }
-            Self::ImportSum => randomizer.import_sum(&given()?).map(only),
-            Self::NextDigit(step) => {
-                let held = read()?;
-                let (sum, lower) = sum_and_lower(&held)?;
-                Ok(Extracted {
-                    digits: vec![worker.next_digit(step, sum, lower)?],
-                    external_products: 0,
-                })
-            }
+            Self::NextDigit(step) => Ok(Extracted {
+                digits: vec![worker.next_digit(step, sum_of(operands)?)?],
+                external_products: 0,
+            }),
             Self::ReadDigit(step) => {
-                let held = read()?;
-                let (sum, lower) = sum_and_lower(&held)?;
-                let (mut made, lower) = worker.read_digit(step, sum, lower, rotation()?)?;
+                let (mut made, lower) = worker.read_digit(step, sum_of(operands)?, rotation()?)?;
                 made.digits.push(Arc::new(lower));
                 Ok(made)
             }
@@ -195,7 +194,7 @@ impl Share {
         &self,
         operands: &[Slot],
         parameters: &Parameters,
-        worker: PackedWorkerOf<'_, Handle, Handle, Handle>,
+        worker: &mut dyn PackedWorker,
     ) -> Result<Windows> {
         let (mut operands, mut terms) = (operands.iter(), Vec::with_capacity(operands.len()));
         for element in &self.elements {
@@ -214,10 +213,8 @@ impl Share {
                 low += u32::from(ty.width);
             }
         }
-        let shares = operands
-            .map(Slot::intermediate)
-            .collect::<Result<Vec<_>>>()?;
-        worker.wide_sum(&self.layout, self.bias, &terms, &shares)
+        let shares: Result<Vec<_>> = operands.map(Slot::intermediate).collect();
+        worker.wide_sum(&self.layout, self.bias, &terms, &shares?)
     }
 }
 
@@ -225,16 +222,16 @@ fn at_positions<'a, T>(positions: &[u32], digits: &'a [T]) -> Vec<(usize, &'a T)
     (positions.iter().map(|&at| at as usize).zip(digits)).collect()
 }
 
-fn sum_and_lower(operands: &[Handle]) -> Result<(&Windows, Option<&Packed>)> {
-    let sum = reveal(operands.first().ok_or_else(missing_operand)?)?;
-    Ok((sum, operands.get(1).map(reveal).transpose()?))
+fn sum_of(operands: &[Slot]) -> Result<PartlyRead<'_>> {
+    let (windows, lower) = operands.split_first().ok_or_else(missing_operand)?;
+    Ok(PartlyRead {
+        windows: windows.intermediate()?,
+        lower: lower.first().map(Slot::intermediate).transpose()?,
+    })
 }
 
-fn only(value: impl Any + Send + Sync) -> Extracted<Handle> {
-    Extracted {
-        digits: vec![Arc::new(value)],
-        external_products: 0,
-    }
+fn only(value: impl Any + Send + Sync) -> Extracted {
+    Extracted::new([value], 0)
 }
 
 fn missing_operand() -> Error {

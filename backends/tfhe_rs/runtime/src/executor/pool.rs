@@ -10,17 +10,17 @@ use super::engine::Engine;
 use super::scheduler::Scheduler;
 use super::split::THREAD_GRAIN;
 use super::task::{BootstrapTask, LeveledTask, SELECTOR_SIZE, Submission, execute};
-use crate::backend::{AnyBackend, AnyWorker};
+use crate::backend::{AnyWorker, Backend};
 use crate::{Error, Result};
 
 /// `lookahead` is in selectors.
 pub(super) fn new_scheduler<B, L>(
-    backend: &dyn AnyBackend,
+    backend: &dyn Backend,
     threads: usize,
     lookahead: usize,
 ) -> Scheduler<B, L> {
     let memory = lookahead.saturating_mul(SELECTOR_SIZE);
-    Scheduler::new(threads, backend.max_batch(), memory)
+    Scheduler::new(threads, backend.max_batch().max(1), memory)
 }
 
 /// A pool as the walking thread uses it, which is one of the pool's threads.
@@ -74,7 +74,7 @@ impl<'a> Engine<'a> for Threads<'a> {
 }
 
 pub(super) struct Pool<'a> {
-    backend: &'a dyn AnyBackend,
+    backend: &'a dyn Backend,
     cores: Option<&'a Cores>,
     state: Mutex<State<'a>>,
     changed: Condvar,
@@ -96,7 +96,7 @@ type Guard<'p, 'a> = MutexGuard<'p, State<'a>>;
 
 impl<'a> Pool<'a> {
     pub fn new(
-        backend: &'a dyn AnyBackend,
+        backend: &'a dyn Backend,
         cores: Option<&'a Cores>,
         threads: usize,
         lookahead: usize,

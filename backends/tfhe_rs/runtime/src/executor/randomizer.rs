@@ -5,13 +5,15 @@
 //! results' noise unpredictable, and one on each result hides its mask.
 
 use std::collections::HashMap;
+use std::iter::zip;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use scytale_client::lwe::polynomial::add_multiple;
+use scytale_client::lwe::torus::{from_top_half, top_half};
 use scytale_kernel::{self as kernel, Digit, SeededSelector, StoredDigit};
 
-use crate::backend::{AnyBackend, Handle, Packed, Windows, top_half};
+use crate::backend::{Backend, Handle, Packed, Windows};
 use crate::ciphertext::{PortableDigit, needs_real_keys};
 use crate::keys::ReadyKey;
 use crate::{Parameters, Result};
@@ -23,7 +25,7 @@ const MAX_KEPT_IMPORTS: usize = 16_384;
 /// All threads of a run share one. It leaves a simulation's digits as they are.
 pub(super) struct Randomizer {
     parameters: Parameters,
-    backend: Arc<dyn AnyBackend>,
+    backend: Arc<dyn Backend>,
     key: Option<Arc<kernel::ServerKey>>,
     /// Those that no thread is using.
     idle: Mutex<Vec<kernel::Randomizer>>,
@@ -35,7 +37,7 @@ pub(super) struct Randomizer {
 /// memory. The bodies of other rows were dropped when it was made.
 pub(super) struct PackedDigit {
     pub digit: PortableDigit,
-    backend: Arc<dyn AnyBackend>,
+    backend: Arc<dyn Backend>,
 }
 
 impl PackedDigit {
@@ -65,7 +67,7 @@ impl Randomizer {
         self.key.is_some()
     }
 
-    pub fn backend(&self) -> &dyn AnyBackend {
+    pub fn backend(&self) -> &dyn Backend {
         &*self.backend
     }
 
@@ -109,10 +111,8 @@ impl Randomizer {
     /// Whether one more imported digit may be kept. If so, [`Self::release_import`] must follow.
     pub fn reserve_import(&self) -> bool {
         let add = |kept| (kept < MAX_KEPT_IMPORTS).then_some(kept + 1);
-        (self
-            .kept_imports
-            .fetch_update(Ordering::Relaxed, Ordering::Relaxed, add))
-        .is_ok()
+        let order = Ordering::Relaxed;
+        self.kept_imports.fetch_update(order, order, add).is_ok()
     }
 
     pub fn release_import(&self) {
@@ -145,32 +145,28 @@ impl Randomizer {
     ) -> PortableDigit {
         let PortableDigit::Stored(
             StoredDigit::Packed {
-                mask,
+                ref mask,
                 position,
                 body,
             },
             _,
-        ) = &packed.digit
+        ) = packed.digit
         else {
             unreachable!("only packed digits are held so");
         };
-        let add = |half: u32, zero: u64| top_half(&zero.wrapping_add(u64::from(half) << u32::BITS));
+        let add = |(half, zero): (&u32, &u64)| top_half(&zero.wrapping_add(from_top_half(half)));
         let hidden = self.draw(|zeros| {
             let (new_mask, bodies) = masks.0.entry(Arc::as_ptr(mask).addr()).or_insert_with(|| {
                 let zero = zeros.zero();
                 let (zero_mask, bodies) = zero.as_slice().split_at(mask.len());
-                let sums = mask
-                    .iter()
-                    .zip(zero_mask)
-                    .map(|(&half, &zero)| add(half, zero));
-                (sums.collect(), bodies.to_vec())
+                (zip(&**mask, zero_mask).map(add).collect(), bodies.to_vec())
             });
-            let mut zero = [bodies[*position]];
+            let mut zero = [bodies[position]];
             zeros.flood(&mut zero, flood);
             StoredDigit::Packed {
                 mask: Arc::clone(new_mask),
-                position: *position,
-                body: add(*body, zero[0]),
+                position,
+                body: add((&body, &zero[0])),
             }
         });
         hidden.map_or_else(|| packed.digit.clone(), PortableDigit::from)

@@ -10,7 +10,7 @@ use super::split::THREAD_GRAIN;
 use super::task::Submission;
 use super::task::{BootstrapTask, LeveledTask, Work, execute};
 use super::{Costs, Statistics};
-use crate::backend::{AnyBackend, AnyWorker};
+use crate::backend::{AnyWorker, Backend};
 use crate::{Error, Result};
 
 /// Each task does run, one at a time, so `backend` should be the clear one.
@@ -27,7 +27,7 @@ pub(super) struct Replay<'a> {
 }
 
 impl<'a> Replay<'a> {
-    pub fn new(backend: &'a dyn AnyBackend, cores: usize, lookahead: usize, costs: Costs) -> Self {
+    pub fn new(backend: &'a dyn Backend, cores: usize, lookahead: usize, costs: Costs) -> Self {
         Self {
             scheduler: new_scheduler(backend, cores, lookahead),
             worker: backend.worker(),
@@ -44,33 +44,25 @@ impl<'a> Replay<'a> {
         ticket: Ticket,
         batch: Batch<BootstrapTask, LeveledTask<'a>>,
     ) -> Result<()> {
-        let mut seconds = match &batch {
+        // Tables and networks are priced by the products that they turn out to take.
+        let estimate = match &batch {
             Batch::Bootstraps(tasks) => {
-                let each = tasks
-                    .iter()
-                    .map(|task| self.costs.bootstrap(task.bits.len()));
-                self.costs.batch_seconds + each.sum::<f64>()
+                let each = (tasks.iter()).map(|task| self.costs.bootstrap(task.bits.len()));
+                Some(self.costs.batch_seconds + each.sum::<f64>())
             }
             Batch::Leveled(task) => match &task.work {
-                Work::Expansion { bits, .. } => self.costs.expansion(bits.len()),
-                Work::Conversion { bits, .. } => bits.len() as f64 * self.costs.selector_seconds,
-                Work::Packed(work, _) => {
-                    self.costs.external_product_seconds * work.cost(&task.digits)
+                Work::Expansion { bits, .. } => Some(self.costs.expansion(bits.len())),
+                Work::Conversion { bits, .. } => {
+                    Some(bits.len() as f64 * self.costs.selector_seconds)
                 }
-                Work::Linear { .. } | Work::Table(_) | Work::Network(..) => 0.0,
+                Work::Packed(work, _) => {
+                    Some(self.costs.external_product_seconds * work.cost(&task.digits))
+                }
+                Work::Linear { .. } | Work::Table(_) | Work::Network(..) => None,
             },
         };
-        let is_packed = matches!(
-            &batch,
-            Batch::Leveled(LeveledTask {
-                work: Work::Packed(..),
-                ..
-            })
-        );
         let work = execute(batch, &mut self.worker)?;
-        if !is_packed {
-            seconds += self.costs.products(work.external_products);
-        }
+        let seconds = estimate.unwrap_or(self.costs.products(work.external_products));
         self.statistics += work;
 
         let end = Duration::try_from_secs_f64(seconds).ok();

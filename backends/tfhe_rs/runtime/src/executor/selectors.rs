@@ -77,24 +77,19 @@ fn make_selectors(
 
 /// Selectors that there was no room to keep, made again with no blind rotation.
 fn remake(held: &Held, digit: &Digit, bits: &[u8]) -> Vec<Selector> {
-    let (width, results) = (digit.ty.width, Slot::empty(bits.len()));
-    let (work, source, after) = match (held, digit.slot.sent_selectors(bits)) {
-        (_, Some(sent)) => return Rc::<Deferred>::default().promise(sent),
-        (Held::Rotation(rotation, bootstrap), _) => {
-            let bits = bits.to_vec();
-            (Work::Conversion { width, bits }, rotation, Some(bootstrap))
-        }
+    if let Some(sent) = digit.slot.sent_selectors(bits) {
+        return Rc::<Deferred>::default().promise(sent);
+    }
+    let (width, bits, results) = (digit.ty.width, bits.to_vec(), Slot::empty(bits.len()));
+    let (work, source, after) = match held {
+        Held::Rotation(slot, task) => (Work::Conversion { width, bits }, slot, Some(task)),
         _ => {
-            let (bits, is_repeat) = (bits.to_vec(), true);
-            (
-                Work::Expansion {
-                    width,
-                    bits,
-                    is_repeat,
-                },
-                &digit.slot,
-                None,
-            )
+            let work = Work::Expansion {
+                width,
+                bits,
+                is_repeat: true,
+            };
+            (work, &digit.slot, None)
         }
     };
     let submission = work.making_selectors(source.clone(), results.clone());

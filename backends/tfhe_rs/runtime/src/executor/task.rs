@@ -8,7 +8,7 @@ use super::Statistics;
 use super::packed_work::PackedWork;
 use super::randomizer::{PackedDigit, Randomizer};
 use super::scheduler::{self, Batch, Task, TaskId};
-use crate::backend::{AnyBackend, AnyWorker, Bootstrap, Choice, Extracted, Handle, reveal};
+use crate::backend::{AnyWorker, Backend, Bootstrap, Choice, Extracted, Handle, reveal};
 use crate::ciphertext::PortableDigit;
 use crate::digit::Phase;
 use crate::network::{Network, Node, Output, Table};
@@ -144,12 +144,9 @@ impl Slot {
 
     /// Takes the value of a slot that has been filled.
     pub fn fill_from(&self, other: &Self) {
-        other
-            .0
-            .value
-            .get()
-            .into_iter()
-            .for_each(|value| self.fill(Arc::clone(value)));
+        if let Some(value) = other.0.value.get() {
+            self.fill(Arc::clone(value));
+        }
     }
 
     pub fn fill(&self, handle: Handle) {
@@ -172,6 +169,10 @@ impl Slot {
         Ok(handle)
     }
 
+    pub fn read_all(slots: &[Self]) -> Result<Vec<Handle>> {
+        slots.iter().map(Self::read).collect()
+    }
+
     /// Its value, for a reader that is likely to be the last.
     pub fn read_once(&self) -> Result<Handle> {
         if let Some(packed) = self.packed() {
@@ -185,7 +186,7 @@ impl Slot {
     }
 
     /// Its digit, to send. An argument's or a packed one is still as small as it came.
-    pub fn smallest_form(&self, backend: &dyn AnyBackend) -> Result<PortableDigit> {
+    pub fn smallest_form(&self, backend: &dyn Backend) -> Result<PortableDigit> {
         match self.given().or(self.packed().map(|packed| &packed.digit)) {
             Some(digit) => Ok(digit.without_selectors()),
             None => backend.export(&self.read()?),
@@ -313,23 +314,22 @@ pub(super) fn execute(
 }
 
 fn execute_bootstraps(tasks: &[BootstrapTask], worker: &mut AnyWorker<'_>) -> Result<Statistics> {
-    let digits = tasks.iter().map(|task| task.digit.read_once());
-    let digits = digits.collect::<Result<Vec<_>>>()?;
-    let jobs = tasks.iter().zip(&digits).map(|(task, digit)| Bootstrap {
-        digit,
-        width: task.width,
-        bits: &task.bits,
-        prediction: task.prediction,
+    let jobs = tasks.iter().map(|task| {
+        Ok(Bootstrap {
+            digit: task.digit.read_once()?,
+            width: task.width,
+            bits: &task.bits,
+            prediction: task.prediction,
+        })
     });
-    let mut rotations = worker.blind_rotate(&jobs.collect::<Vec<_>>())?.into_iter();
+    let jobs = jobs.collect::<Result<Vec<_>>>()?;
+    let mut rotations = worker.blind_rotate(&jobs)?.into_iter();
     for task in tasks {
         let missing = || Error::Backend("the back end left out a blind rotation".into());
         let rotation = rotations.next().ok_or_else(missing)?;
         if !task.bits.is_empty() {
-            fill(
-                &task.results,
-                worker.convert(&rotation, task.width, &task.bits)?,
-            )?;
+            let selectors = worker.convert(&rotation, task.width, &task.bits)?;
+            fill(&task.results, selectors)?;
         }
         if let Some(slot) = &task.rotation {
             slot.fill(rotation);
@@ -344,23 +344,12 @@ fn execute_bootstraps(tasks: &[BootstrapTask], worker: &mut AnyWorker<'_>) -> Re
 
 fn execute_leveled(task: &LeveledTask<'_>, worker: &mut AnyWorker<'_>) -> Result<Statistics> {
     let mut statistics = Statistics::default();
-    let mut count = |extracted: Extracted<Handle>| {
+    let mut count = |extracted: Extracted| {
         statistics.external_products = extracted.external_products;
         extracted.digits
     };
-    let selectors = task.selectors.iter().map(|choice| match choice {
-        Choice::Public(bit) => Ok(Choice::Public(*bit)),
-        Choice::Secret(slot) => slot.read().map(Choice::Secret),
-    });
-    let selectors = selectors.collect::<Result<Vec<_>>>()?;
-    let selectors: Vec<_> = selectors.iter().map(Choice::as_ref).collect();
-    let digits = || {
-        task.digits
-            .iter()
-            .map(Slot::read)
-            .collect::<Result<Vec<_>>>()
-    };
-
+    let selectors = Choice::map_all(&task.selectors, Slot::read)?;
+    let digits = || Slot::read_all(&task.digits);
     let results = match &task.work {
         Work::Linear { weights, constant } => {
             let digits = digits()?;
@@ -369,8 +358,7 @@ fn execute_leveled(task: &LeveledTask<'_>, worker: &mut AnyWorker<'_>) -> Result
         }
         Work::Table(table) => count(worker.vertical_packing(*table, &selectors)?),
         Work::Network(nodes, outputs) => {
-            let (network, digits) = (Network { nodes, outputs }, digits()?);
-            count(worker.network(network, &selectors, &Vec::from_iter(&digits))?)
+            count(worker.network(Network { nodes, outputs }, &selectors, &digits()?)?)
         }
         Work::Expansion {
             width,
@@ -378,9 +366,7 @@ fn execute_leveled(task: &LeveledTask<'_>, worker: &mut AnyWorker<'_>) -> Result
             is_repeat,
         } => {
             statistics.expansions = u64::from(!is_repeat);
-            let digit = task.digits[0]
-                .given()
-                .expect("only a fresh digit is expanded");
+            let digit = task.digits[0].given().expect("the digit is fresh");
             worker.expand(digit, *width, bits)?
         }
         Work::Conversion { width, bits } => {

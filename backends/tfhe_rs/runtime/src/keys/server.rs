@@ -5,7 +5,7 @@ use scytale_client::lwe::{Digit, StoredDigit};
 use scytale_client::{self as client, Compressor, Encode};
 use scytale_kernel as kernel;
 
-use crate::backend::{AnyBackend, Backend, ClearBackend, CpuBackend};
+use crate::backend::{Backend, ClearBackend, CpuBackend};
 use crate::{Ciphertext, FileBytes, FileKind, KeyIdentity, Parameters, Result};
 
 /// The [key that a client sends](client::ServerKey), and the back end that computes on
@@ -15,13 +15,13 @@ pub struct ServerKey {
     stored: Arc<client::ServerKey>,
     /// Made when it is first needed. Compression and re-randomizing use it on any back end.
     expanded: Arc<OnceLock<Arc<kernel::ServerKey>>>,
-    backend: Option<Arc<dyn AnyBackend>>,
+    backend: Option<Arc<dyn Backend>>,
 }
 
 /// The part of a server key that an evaluator keeps.
 pub(crate) struct ReadyKey {
     pub identity: KeyIdentity,
-    pub backend: Arc<dyn AnyBackend>,
+    pub backend: Arc<dyn Backend>,
     /// What ciphertexts are re-randomized with. A simulation has none.
     pub kernel: Option<Arc<kernel::ServerKey>>,
 }
@@ -64,9 +64,12 @@ impl ServerKey {
 
     pub(crate) fn ready(&self) -> ReadyKey {
         let kernel = self.expanded().ok().cloned();
-        let backend: Arc<dyn AnyBackend> = match (&self.backend, &kernel) {
+        let backend: Arc<dyn Backend> = match (&self.backend, &kernel) {
             (Some(chosen), _) => Arc::clone(chosen),
-            (None, Some(key)) => Arc::new(CpuBackend(Arc::clone(key))),
+            (None, Some(key)) => Arc::new(CpuBackend {
+                key: Arc::clone(key),
+                observer: None,
+            }),
             (None, None) => Arc::new(ClearBackend::new(self.parameters())),
         };
         ReadyKey {

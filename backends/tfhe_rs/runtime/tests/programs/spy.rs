@@ -1,20 +1,19 @@
 //! The clear back end, wrapped to count what the executor does with it.
 
 use std::collections::HashSet;
-use std::num::Wrapping;
 use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 use std::sync::{Arc, Mutex};
 use std::thread::{self, ThreadId};
 
-use scytale_runtime::backend::{Backend, Bootstrap, Choice, ClearBackend, Extracted, Worker};
+use scytale_runtime::backend::{
+    AnyWorker, Backend, Bootstrap, Choice, ClearBackend, Extracted, Handle, Worker, hide, reveal,
+};
 use scytale_runtime::ciphertext::PortableDigit;
 use scytale_runtime::digit::Phase;
 use scytale_runtime::network::{Network, Table};
 use scytale_runtime::{ClientKey, Evaluator, Result};
 
 use crate::{Bench, parameters};
-
-type Digit = Wrapping<u16>;
 
 /// Runs before each batch of bootstraps, with the number of earlier batches.
 type Hook = dyn Fn(usize) -> Result<()> + Send + Sync;
@@ -50,7 +49,7 @@ struct Spy<T> {
     hook: Arc<Hook>,
 }
 
-struct CountedSelector(bool, Arc<Log>);
+struct CountedSelector(Handle, Arc<Log>);
 
 impl Drop for CountedSelector {
     fn drop(&mut self) {
@@ -59,15 +58,11 @@ impl Drop for CountedSelector {
 }
 
 impl Backend for Spy<ClearBackend> {
-    type Digit = Digit;
-    type Selector = CountedSelector;
-    type Rotation = Phase;
-
-    fn import(&self, digit: &PortableDigit) -> Result<Digit> {
+    fn import(&self, digit: &PortableDigit) -> Result<Handle> {
         self.inner.import(digit)
     }
 
-    fn export(&self, digit: &Digit) -> PortableDigit {
+    fn export(&self, digit: &Handle) -> Result<PortableDigit> {
         self.inner.export(digit)
     }
 
@@ -75,32 +70,28 @@ impl Backend for Spy<ClearBackend> {
         8
     }
 
-    fn worker(&self) -> impl Worker<Digit = Digit, Selector = CountedSelector, Rotation = Phase> {
+    fn worker(&self) -> AnyWorker<'_> {
         let thread = thread::current().id();
         self.log.threads.lock().unwrap().insert(thread);
-        Spy {
+        Box::new(Spy {
             inner: self.inner.worker(),
             log: Arc::clone(&self.log),
             hook: Arc::clone(&self.hook),
-        }
+        })
     }
 }
 
 impl Log {
-    fn count(self: &Arc<Self>, bits: Vec<bool>) -> Vec<CountedSelector> {
+    fn count(self: &Arc<Self>, bits: Vec<Handle>) -> Vec<Handle> {
         let live = self.live_selectors.fetch_add(bits.len(), SeqCst) + bits.len();
         self.peak_selectors.fetch_max(live, SeqCst);
         let count = |bit| CountedSelector(bit, Arc::clone(self));
-        bits.into_iter().map(count).collect()
+        hide(bits.into_iter().map(count))
     }
 }
 
-impl<W: Worker<Digit = Digit, Selector = bool, Rotation = Phase>> Worker for Spy<W> {
-    type Digit = Digit;
-    type Selector = CountedSelector;
-    type Rotation = Phase;
-
-    fn blind_rotate(&mut self, batch: &[Bootstrap<'_, Digit>]) -> Result<Vec<Phase>> {
+impl Worker for Spy<AnyWorker<'_>> {
+    fn blind_rotate(&mut self, batch: &[Bootstrap]) -> Result<Vec<Handle>> {
         let mut widths = self.log.batch_widths.lock().unwrap();
         let earlier = widths.len();
         widths.push(batch.len());
@@ -109,50 +100,34 @@ impl<W: Worker<Digit = Digit, Selector = bool, Rotation = Phase>> Worker for Spy
         self.inner.blind_rotate(batch)
     }
 
-    fn convert(
-        &mut self,
-        rotation: &Phase,
-        width: u8,
-        bits: &[u8],
-    ) -> Result<Vec<CountedSelector>> {
+    fn convert(&mut self, rotation: &Handle, width: u8, bits: &[u8]) -> Result<Vec<Handle>> {
         Ok(self.log.count(self.inner.convert(rotation, width, bits)?))
     }
 
-    fn expand(
-        &mut self,
-        digit: &PortableDigit,
-        width: u8,
-        bits: &[u8],
-    ) -> Result<Vec<CountedSelector>> {
+    fn expand(&mut self, digit: &PortableDigit, width: u8, bits: &[u8]) -> Result<Vec<Handle>> {
         Ok(self.log.count(self.inner.expand(digit, width, bits)?))
     }
 
-    fn linear(&mut self, terms: &[(i32, &Digit)], constant: Phase) -> Result<Digit> {
+    fn linear(&mut self, terms: &[(i32, &Handle)], constant: Phase) -> Result<Handle> {
         self.inner.linear(terms, constant)
     }
 
-    fn vertical_packing(
-        &mut self,
-        table: Table<'_>,
-        selectors: &[Choice<&CountedSelector>],
-    ) -> Result<Extracted<Digit>> {
-        self.inner.vertical_packing(table, &bits(selectors))
+    fn vertical_packing(&mut self, table: Table, selectors: &[Choice]) -> Result<Extracted> {
+        self.inner.vertical_packing(table, &bits(selectors)?)
     }
 
     fn network(
         &mut self,
-        network: Network<'_>,
-        selectors: &[Choice<&CountedSelector>],
-        digits: &[&Digit],
-    ) -> Result<Extracted<Digit>> {
-        self.inner.network(network, &bits(selectors), digits)
+        network: Network,
+        selectors: &[Choice],
+        digits: &[Handle],
+    ) -> Result<Extracted> {
+        self.inner.network(network, &bits(selectors)?, digits)
     }
 }
 
-fn bits<'a>(selectors: &[Choice<&'a CountedSelector>]) -> Vec<Choice<&'a bool>> {
-    let bit = |choice: &Choice<&'a CountedSelector>| match *choice {
-        Choice::Public(bit) => Choice::Public(bit),
-        Choice::Secret(selector) => Choice::Secret(&selector.0),
-    };
-    selectors.iter().map(bit).collect()
+fn bits(selectors: &[Choice]) -> Result<Vec<Choice>> {
+    Choice::map_all(selectors, |selector| {
+        Ok(Arc::clone(&reveal::<CountedSelector>(selector)?.0))
+    })
 }

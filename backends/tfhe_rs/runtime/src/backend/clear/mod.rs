@@ -8,10 +8,12 @@ mod packed;
 
 use std::num::Wrapping;
 use std::rc::Rc;
+use std::sync::Arc;
 
 use super::table::table_cost;
 use super::{
-    Accumulators, Backend, Bootstrap, Choice, Extracted, PackedWorkerOf, Worker, walk_network,
+    Accumulators, AnyWorker, Backend, Bootstrap, Choice, Extracted, Handle, PackedWorker, Worker,
+    hide, reveal, walk_network,
 };
 use crate::ciphertext::PortableDigit;
 use crate::digit::Phase;
@@ -21,7 +23,7 @@ use crate::{Parameters, Result};
 /// A phase times 2^16.
 type Torus = Wrapping<u16>;
 
-/// The back end of a simulation.
+/// The back end of a simulation. A selector is a `bool`, and a blind rotation a [`Phase`].
 #[derive(Clone, Copy, Debug)]
 pub struct ClearBackend {
     polynomial_size: usize,
@@ -37,30 +39,21 @@ impl ClearBackend {
 }
 
 impl Backend for ClearBackend {
-    type Digit = Torus;
-    type Selector = bool;
-    type Rotation = Phase;
-
-    fn import(&self, digit: &PortableDigit) -> Result<Torus> {
-        digit.simulated_phase().map(Wrapping)
+    fn import(&self, digit: &PortableDigit) -> Result<Handle> {
+        Ok(Arc::new(Wrapping(digit.simulated_phase()?)))
     }
 
-    fn export(&self, digit: &Torus) -> PortableDigit {
-        PortableDigit::Simulated(digit.0)
+    fn export(&self, digit: &Handle) -> Result<PortableDigit> {
+        Ok(PortableDigit::Simulated(reveal::<Torus>(digit)?.0))
     }
 
-    fn export_rotation(&self, phase: &Phase) -> Result<Vec<u64>> {
-        Ok(vec![phase.to_torus()])
+    fn export_rotation(&self, rotation: &Handle) -> Result<Vec<u64>> {
+        Ok(vec![reveal::<Phase>(rotation)?.to_torus()])
     }
 
-    fn import_rotation(&self, words: Vec<u64>) -> Option<Phase> {
+    fn import_rotation(&self, words: Vec<u64>) -> Option<Handle> {
         let [torus] = words.try_into().ok()?;
-        Some(Phase::round(torus, u8::BITS as u8))
-    }
-
-    /// As on the CPU, so that a simulation schedules as an encrypted run does.
-    fn max_batch(&self) -> usize {
-        scytale_kernel::Evaluator::MAX_BATCH
+        Some(Arc::new(Phase::round(torus, u8::BITS as u8)))
     }
 
     /// A task takes less time than handing it to another thread.
@@ -68,11 +61,11 @@ impl Backend for ClearBackend {
         1
     }
 
-    fn worker(&self) -> impl Worker<Digit = Torus, Selector = bool, Rotation = Phase> {
-        ClearWorker {
+    fn worker(&self) -> AnyWorker<'_> {
+        Box::new(ClearWorker {
             polynomial_size: self.polynomial_size,
             garbage_seed: 0,
-        }
+        })
     }
 }
 
@@ -82,61 +75,53 @@ struct ClearWorker {
 }
 
 impl Worker for ClearWorker {
-    type Digit = Torus;
-    type Selector = bool;
-    type Rotation = Phase;
-
-    fn blind_rotate(&mut self, batch: &[Bootstrap<'_, Torus>]) -> Result<Vec<Phase>> {
-        let round = |job: &Bootstrap<'_, Torus>| {
-            Phase::from_simulated(job.digit.0, job.width, "bootstrapped")
+    fn blind_rotate(&mut self, batch: &[Bootstrap]) -> Result<Vec<Handle>> {
+        let round = |job: &Bootstrap| {
+            Phase::from_simulated(reveal::<Torus>(&job.digit)?.0, job.width, "bootstrapped")
         };
-        batch.iter().map(round).collect()
+        Ok(hide(batch.iter().map(round).collect::<Result<Vec<_>>>()?))
     }
 
-    fn convert(&mut self, phase: &Phase, width: u8, bits: &[u8]) -> Result<Vec<bool>> {
-        let (code, top) = (phase.numerator(width), width - 1);
+    fn convert(&mut self, rotation: &Handle, width: u8, bits: &[u8]) -> Result<Vec<Handle>> {
+        let (code, top) = (reveal::<Phase>(rotation)?.numerator(width), width - 1);
         let bit = |position: u8| code >> position & 1 == 1;
         let read = |&position: &u8| bit(position) ^ (position != top && bit(top));
-        Ok(bits.iter().map(read).collect())
+        Ok(hide(bits.iter().map(read)))
     }
 
-    fn expand(&mut self, digit: &PortableDigit, width: u8, bits: &[u8]) -> Result<Vec<bool>> {
+    fn expand(&mut self, digit: &PortableDigit, width: u8, bits: &[u8]) -> Result<Vec<Handle>> {
         let phase = Phase::from_simulated(digit.simulated_phase()?, width, "fresh")?;
-        self.convert(&phase, width, bits)
+        self.convert(&(Arc::new(phase) as Handle), width, bits)
     }
 
-    fn linear(&mut self, terms: &[(i32, &Torus)], constant: Phase) -> Result<Torus> {
-        let terms = terms.iter().map(|&(w, digit)| Wrapping(w as u16) * digit);
-        Ok(terms.sum::<Torus>() + to_torus(constant))
-    }
-
-    fn vertical_packing(
-        &mut self,
-        table: Table<'_>,
-        selectors: &[Choice<&bool>],
-    ) -> Result<Extracted<Torus>> {
-        let (mut row, mut secret) = (0, 0);
-        for (position, &choice) in selectors.iter().enumerate() {
-            let (Choice::Public(bit) | Choice::Secret(&bit)) = choice;
-            row |= usize::from(bit) << position;
-            secret += usize::from(matches!(choice, Choice::Secret(_)));
+    fn linear(&mut self, terms: &[(i32, &Handle)], constant: Phase) -> Result<Handle> {
+        let mut sum = to_torus(constant);
+        for &(weight, digit) in terms {
+            sum += Wrapping(weight as u16) * reveal::<Torus>(digit)?;
         }
-        Ok(Extracted {
-            digits: vec![to_torus(table.digit.encode(table.rows[row]))],
-            external_products: table_cost(secret, self.polynomial_size),
-        })
+        Ok(Arc::new(sum))
+    }
+
+    fn vertical_packing(&mut self, table: Table, selectors: &[Choice]) -> Result<Extracted> {
+        let (mut row, mut secret) = (0, 0);
+        for (position, choice) in selectors.iter().enumerate() {
+            row |= usize::from(bit_of(choice)?) << position;
+            secret += usize::from(choice.secret().is_some());
+        }
+        let (entry, size) = (table.digit.encode(table.rows[row]), self.polynomial_size);
+        Ok(Extracted::new([to_torus(entry)], table_cost(secret, size)))
     }
 
     fn network(
         &mut self,
-        network: Network<'_>,
-        selectors: &[Choice<&bool>],
-        digits: &[&Torus],
-    ) -> Result<Extracted<Torus>> {
-        Ok(walk_network(self, network, selectors, digits))
+        network: Network,
+        selectors: &[Choice],
+        digits: &[Handle],
+    ) -> Result<Extracted> {
+        walk_network(self, network, selectors, digits)
     }
 
-    fn packed(&mut self) -> Result<PackedWorkerOf<'_, Torus, bool, Phase>> {
+    fn packed(&mut self) -> Result<&mut dyn PackedWorker> {
         Ok(self)
     }
 }
@@ -247,6 +232,13 @@ impl Accumulators for ClearWorker {
 
     fn extract(&mut self, accumulator: &ClearAccumulator, coefficient: usize) -> Torus {
         accumulator.coefficient(coefficient, self.polynomial_size)
+    }
+}
+
+fn bit_of(choice: &Choice) -> Result<bool> {
+    match choice {
+        Choice::Public(bit) => Ok(*bit),
+        Choice::Secret(selector) => reveal(selector).copied(),
     }
 }
 

@@ -1,14 +1,15 @@
 //! Packed lookups and wide sums in the clear.
 
 use std::num::Wrapping;
+use std::sync::Arc;
 
 use scytale_client::lwe::WideLayout;
 
-use super::{ClearAccumulator, ClearWorker, Polynomial, Torus, garbage, to_torus};
+use super::{ClearAccumulator, ClearWorker, Polynomial, Torus, bit_of, garbage, to_torus};
 use crate::backend::cmux::walk_with;
 use crate::backend::{
-    Accumulators, Addend, Choice, Extracted, Input, Packed, PackedWorker, ReadStep, RowTree, Term,
-    TermDigit, Windows,
+    Accumulators, Addend, Choice, Extracted, Handle, Packed, PackedWorker, PartlyRead, ReadStep,
+    RowTree, Term, TermDigit, Windows, reveal,
 };
 use crate::ciphertext::PortableDigit;
 use crate::digit::{Phase, folded};
@@ -16,32 +17,18 @@ use crate::network::Network;
 use crate::{Error, Result};
 
 impl PackedWorker for ClearWorker {
-    type Digit = Torus;
-    type Selector = bool;
-    type Rotation = Phase;
-
     /// It reads only the leaf that is chosen.
-    fn choose_rows(
-        &mut self,
-        rows: &RowTree,
-        selectors: &[Choice<&bool>],
-    ) -> Result<(Packed, u64)> {
+    fn choose_rows(&mut self, rows: &RowTree, selectors: &[Choice]) -> Result<(Packed, u64)> {
+        let bits = selectors.iter().map(bit_of).collect::<Result<Vec<_>>>()?;
         let (mut products, mut numerators) = (0, Vec::new());
         let leaf = rows.fold(std::convert::identity, |position, low, high| {
-            let (Choice::Public(bit) | Choice::Secret(&bit)) = selectors[position];
-            products += u64::from(matches!(selectors[position], Choice::Secret(_)));
-            if bit { high } else { low }
+            products += u64::from(selectors[position].secret().is_some());
+            if bits[position] { high } else { low }
         });
         rows.reader().read(leaf, &mut numerators);
-        let phase = |numerator: u8| {
-            Phase::new(numerator.into(), rows.scale())
-                .to_simulated()
-                .into()
-        };
-        Ok((
-            Packed(numerators.into_iter().map(phase).collect()),
-            products,
-        ))
+        let phase = |numerator: &u8| Phase::new((*numerator).into(), rows.scale()).to_simulated();
+        let phases = numerators.iter().map(phase).map(u64::from);
+        Ok((Packed(phases.collect()), products))
     }
 
     fn gather(&mut self, digits: &[(usize, &PortableDigit)]) -> Result<Packed> {
@@ -53,33 +40,36 @@ impl PackedWorker for ClearWorker {
         Ok(Packed(phases))
     }
 
-    fn pack(&mut self, digits: &[(usize, &Torus)]) -> Result<Packed> {
+    fn pack(&mut self, digits: &[(usize, &Handle)]) -> Result<Packed> {
         let mut phases = vec![0; self.polynomial_size];
-        (digits.iter()).for_each(|&(position, digit)| phases[position] = digit.0.into());
+        for &(position, digit) in digits {
+            phases[position] = reveal::<Torus>(digit)?.0.into();
+        }
         Ok(Packed(phases))
     }
 
     fn packed_network(
         &mut self,
-        network: Network<'_>,
-        selectors: &[Choice<&bool>],
-        inputs: &[Input<'_, Torus>],
+        network: Network,
+        selectors: &[Choice],
+        inputs: &[Handle],
     ) -> Result<Extracted<PortableDigit>> {
-        let embed = |worker: &mut Self, input: usize| match inputs[input] {
-            Input::Digit(digit) => worker.embed(digit),
-            Input::Packed(Packed(phases)) => {
+        let embed = |worker: &mut Self, input: usize| match inputs[input].downcast_ref() {
+            Some(Packed(phases)) => {
                 let phases = phases.iter().map(|&phase| Wrapping(phase as u16));
-                ClearAccumulator::new(Polynomial::Listed(phases.collect()))
+                Ok(ClearAccumulator::new(Polynomial::Listed(phases.collect())))
             }
+            None => Ok(worker.embed(reveal(&inputs[input])?)),
         };
         let extract = |worker: &mut Self, _, accumulator: &ClearAccumulator, position| {
             PortableDigit::Simulated(worker.extract(accumulator, position).0)
         };
-        Ok(walk_with(self, network, selectors, embed, extract))
+        walk_with(self, network, selectors, embed, extract)
     }
 
-    fn addend(&mut self, phase: &Phase, width: u8) -> Result<Addend> {
-        Ok(Addend::Simulated(folded(width, width).decode(*phase)))
+    fn addend(&mut self, rotation: &Handle, width: u8) -> Result<Addend> {
+        let value = folded(width, width).decode(*reveal(rotation)?);
+        Ok(Addend::Simulated(value))
     }
 
     fn wide_sum(
@@ -90,14 +80,9 @@ impl PackedWorker for ClearWorker {
         shares: &[&Windows],
     ) -> Result<Windows> {
         let mut sum = Wrapping(bias);
-        for &Term {
-            digit,
-            width,
-            weight,
-            is_signed,
-        } in terms
-        {
-            let value = match digit {
+        for term in terms {
+            let width = term.width;
+            let value = match term.digit {
                 TermDigit::Fresh(digit) => {
                     let phase = Phase::from_simulated(digit.simulated_phase()?, width, "fresh")?;
                     folded(width, width).decode(phase)
@@ -105,10 +90,9 @@ impl PackedWorker for ClearWorker {
                 TermDigit::Rotated(Addend::Simulated(value)) => *value,
                 TermDigit::Rotated(Addend::Encrypted(_)) => return Err(not_simulated()),
             };
-            let sign = u128::from(is_signed) << (width - 1);
-            sum += (u128::from(value) ^ sign)
-                .wrapping_sub(sign)
-                .wrapping_mul(weight);
+            let sign = u128::from(term.is_signed) << (width - 1);
+            let extended = (u128::from(value) ^ sign).wrapping_sub(sign);
+            sum += extended.wrapping_mul(term.weight);
         }
         for share in shares {
             sum += value_of(share)?;
@@ -116,27 +100,23 @@ impl PackedWorker for ClearWorker {
         Ok(Windows::Simulated(sum.0))
     }
 
-    fn next_digit(&mut self, step: &ReadStep, sum: &Windows, _: Option<&Packed>) -> Result<Torus> {
-        let bits = (value_of(sum)? >> step.low_bit()) as u8;
-        Ok(to_torus(Phase::new(bits.into(), step.width())))
+    fn next_digit(&mut self, step: &ReadStep, sum: PartlyRead) -> Result<Handle> {
+        let bits = (value_of(sum.windows)? >> step.low_bit()) as u8;
+        Ok(Arc::new(to_torus(Phase::new(bits.into(), step.width()))))
     }
 
     fn read_digit(
         &mut self,
         step: &ReadStep,
-        sum: &Windows,
-        _: Option<&Packed>,
-        _: &Phase,
-    ) -> Result<(Extracted<Torus>, Packed)> {
-        let word = step.form.extend(value_of(sum)?, step.word_width);
+        sum: PartlyRead,
+        _: &Handle,
+    ) -> Result<(Extracted, Packed)> {
+        let word = step.form.extend(value_of(sum.windows)?, step.word_width);
         let digits = step.word_digits().map(|(low, ty)| {
             let bits = (0..ty.width).map(|bit| u8::from(word.bit(low + u32::from(bit))) << bit);
             to_torus(ty.encode(bits.sum()))
         });
-        let made = Extracted {
-            digits: digits.collect(),
-            external_products: step.width().into(),
-        };
+        let made = Extracted::new(digits, step.width().into());
         Ok((made, Packed::default()))
     }
 }

@@ -4,10 +4,11 @@ mod packed;
 
 use std::sync::Arc;
 
+use scytale_client::lwe::torus::{from_top_half, top_half};
 use scytale_kernel::{Accumulator, Digit, Evaluator, Expansion, Selector, ServerKey};
 
-use super::{Accumulators, Backend, Bootstrap, Choice, Extracted, Worker};
-use super::{NarrowedTable, PackedWorkerOf, walk_network};
+use super::{Accumulators, AnyWorker, Backend, Bootstrap, Choice, Extracted, Handle, Worker};
+use super::{NarrowedTable, PackedWorker, hide, reveal, walk_network};
 use crate::Result;
 use crate::ciphertext::{PortableDigit, needs_real_keys};
 use crate::digit::Phase;
@@ -25,127 +26,115 @@ impl From<&Digit> for CpuDigit {
     }
 }
 
-/// A word of the torus, rounded to 32 bits.
-pub(crate) fn top_half(word: &u64) -> u32 {
-    (word.wrapping_add(1 << (u32::BITS - 1)) >> u32::BITS) as u32
-}
-
 impl CpuDigit {
     /// The digit as the kernel takes it.
     pub fn widen(&self) -> Digit {
-        let data = self.0.iter().map(|&word| u64::from(word) << u32::BITS);
-        Digit {
-            data: data.collect(),
-        }
+        let data = self.0.iter().map(from_top_half).collect();
+        Digit { data }
     }
 }
 
-pub(crate) struct CpuBackend(pub Arc<ServerKey>);
+fn widen(digit: &Handle) -> Result<Digit> {
+    reveal(digit).map(CpuDigit::widen)
+}
+
+/// Sees each digit just before its blind rotation, and may borrow the worker's evaluator.
+type Observer = dyn Fn(&Bootstrap, &Digit, &mut Evaluator) + Send + Sync;
+
+/// Its handles hold a [`CpuDigit`], a [`Selector`] or, for a rotation, an [`Accumulator`].
+pub(crate) struct CpuBackend {
+    pub key: Arc<ServerKey>,
+    /// Only an audit has one.
+    pub observer: Option<Arc<Observer>>,
+}
 
 impl Backend for CpuBackend {
-    type Digit = CpuDigit;
-    type Selector = Selector;
-    type Rotation = Accumulator;
-
-    fn import(&self, digit: &PortableDigit) -> Result<CpuDigit> {
-        Ok(CpuDigit::from(&digit.expand(self.0.parameters())?))
+    fn import(&self, digit: &PortableDigit) -> Result<Handle> {
+        let whole = digit.expand(self.key.parameters())?;
+        Ok(Arc::new(CpuDigit::from(&whole)))
     }
 
-    fn import_selector(&self, rows: &[u64]) -> Result<Selector> {
-        Ok(Selector::from_rows(&self.0, rows))
+    fn import_selector(&self, rows: &[u64]) -> Result<Handle> {
+        Ok(Arc::new(Selector::from_rows(&self.key, rows)))
     }
 
-    fn export(&self, digit: &CpuDigit) -> PortableDigit {
-        digit.widen().into()
+    fn export(&self, digit: &Handle) -> Result<PortableDigit> {
+        Ok(widen(digit)?.into())
     }
 
-    fn export_rotation(&self, rotation: &Accumulator) -> Result<Vec<u64>> {
-        Ok(rotation.as_slice().to_vec())
+    fn export_rotation(&self, rotation: &Handle) -> Result<Vec<u64>> {
+        Ok(reveal::<Accumulator>(rotation)?.as_slice().to_vec())
     }
 
-    fn import_rotation(&self, words: Vec<u64>) -> Option<Accumulator> {
-        Accumulator::from_words(self.0.parameters(), words)
+    fn import_rotation(&self, words: Vec<u64>) -> Option<Handle> {
+        let rotation = Accumulator::from_words(self.key.parameters(), words)?;
+        Some(Arc::new(rotation))
     }
 
-    fn max_batch(&self) -> usize {
-        Evaluator::MAX_BATCH
-    }
-
-    fn worker(&self) -> impl Worker<Digit = CpuDigit, Selector = Selector, Rotation = Accumulator> {
-        CpuWorker(Evaluator::new(Arc::clone(&self.0)))
+    fn worker(&self) -> AnyWorker<'_> {
+        Box::new(CpuWorker {
+            kernel: Evaluator::new(Arc::clone(&self.key)),
+            observer: self.observer.clone(),
+        })
     }
 }
 
-/// Runs tasks on a kernel evaluator.
-pub struct CpuWorker(Evaluator);
-
-impl From<Evaluator> for CpuWorker {
-    fn from(evaluator: Evaluator) -> Self {
-        Self(evaluator)
-    }
+struct CpuWorker {
+    kernel: Evaluator,
+    observer: Option<Arc<Observer>>,
 }
 
 impl Worker for CpuWorker {
-    type Digit = CpuDigit;
-    type Selector = Selector;
-    type Rotation = Accumulator;
-
-    fn blind_rotate(&mut self, batch: &[Bootstrap<'_, CpuDigit>]) -> Result<Vec<Accumulator>> {
-        let digits: Vec<_> = batch.iter().map(|job| job.digit.widen()).collect();
-        let requests: Vec<_> = (batch.iter().zip(&digits))
-            .map(|(job, digit)| scytale_kernel::Bootstrap {
-                digit,
-                width: job.width,
-                bits: job.bits,
-            })
-            .collect();
-        Ok(self.0.rotate_digits(&requests))
+    fn blind_rotate(&mut self, batch: &[Bootstrap]) -> Result<Vec<Handle>> {
+        let digits = batch.iter().map(|job| widen(&job.digit));
+        let (digits, mut requests) = (digits.collect::<Result<Vec<_>>>()?, Vec::new());
+        for (job @ &Bootstrap { width, bits, .. }, digit) in batch.iter().zip(&digits) {
+            if let Some(observe) = &self.observer {
+                observe(job, digit, &mut self.kernel);
+            }
+            requests.push(scytale_kernel::Bootstrap { digit, width, bits });
+        }
+        Ok(hide(self.kernel.rotate_digits(&requests)))
     }
 
-    fn convert(&mut self, rotation: &Accumulator, width: u8, bits: &[u8]) -> Result<Vec<Selector>> {
-        Ok(self.0.convert(rotation, width, bits))
+    fn convert(&mut self, rotation: &Handle, width: u8, bits: &[u8]) -> Result<Vec<Handle>> {
+        Ok(hide(self.kernel.convert(reveal(rotation)?, width, bits)))
     }
 
-    fn expand(&mut self, digit: &PortableDigit, _: u8, bits: &[u8]) -> Result<Vec<Selector>> {
+    fn expand(&mut self, digit: &PortableDigit, _: u8, bits: &[u8]) -> Result<Vec<Handle>> {
         let PortableDigit::Fresh(digit) = digit else {
             return Err(needs_real_keys());
         };
-        Ok(self.0.expand(&[Expansion { digit, bits }]).swap_remove(0))
+        let mut selectors = self.kernel.expand(&[Expansion { digit, bits }]);
+        Ok(hide(selectors.swap_remove(0)))
     }
 
-    fn linear(&mut self, terms: &[(i32, &CpuDigit)], constant: Phase) -> Result<CpuDigit> {
-        let mut sum = Digit::trivial(self.0.parameters(), constant.to_torus());
+    fn linear(&mut self, terms: &[(i32, &Handle)], constant: Phase) -> Result<Handle> {
+        let mut sum = Digit::trivial(self.kernel.parameters(), constant.to_torus());
         for &(weight, term) in terms {
-            sum.add_multiple(weight, &term.widen());
+            sum.add_multiple(weight, &widen(term)?);
         }
-        Ok(CpuDigit::from(&sum))
+        Ok(Arc::new(CpuDigit::from(&sum)))
     }
 
-    fn vertical_packing(
-        &mut self,
-        table: Table<'_>,
-        selectors: &[Choice<&Selector>],
-    ) -> Result<Extracted<CpuDigit>> {
-        let table = NarrowedTable::new(table, selectors);
-        let digit = self
-            .0
-            .vertical_packing(table.selectors(), |row| table.entry(row).to_torus());
-        Ok(Extracted {
-            digits: vec![CpuDigit::from(&digit)],
-            external_products: table.external_products(self.polynomial_size()),
-        })
+    fn vertical_packing(&mut self, table: Table, selectors: &[Choice]) -> Result<Extracted> {
+        let table = NarrowedTable::new(table, &Choice::map_all(selectors, reveal)?);
+        let entry = |row| table.entry(row).to_torus();
+        let digit = self.kernel.vertical_packing(table.selectors(), entry);
+        let products = table.external_products(self.polynomial_size());
+        Ok(Extracted::new([CpuDigit::from(&digit)], products))
     }
 
     fn network(
         &mut self,
-        network: Network<'_>,
-        selectors: &[Choice<&Selector>],
-        digits: &[&CpuDigit],
-    ) -> Result<Extracted<CpuDigit>> {
-        Ok(walk_network(self, network, selectors, digits))
+        network: Network,
+        selectors: &[Choice],
+        digits: &[Handle],
+    ) -> Result<Extracted> {
+        walk_network(self, network, selectors, digits)
     }
 
-    fn packed(&mut self) -> Result<PackedWorkerOf<'_, CpuDigit, Selector, Accumulator>> {
+    fn packed(&mut self) -> Result<&mut dyn PackedWorker> {
         Ok(self)
     }
 }
@@ -156,15 +145,15 @@ impl Accumulators for CpuWorker {
     type Accumulator = Accumulator;
 
     fn polynomial_size(&self) -> usize {
-        self.0.parameters().polynomial_size()
+        self.kernel.parameters().polynomial_size()
     }
 
     fn polynomial(&mut self, coefficients: impl Iterator<Item = Phase>) -> Accumulator {
-        Accumulator::trivial(self.0.parameters(), coefficients.map(Phase::to_torus))
+        Accumulator::trivial(self.kernel.parameters(), coefficients.map(Phase::to_torus))
     }
 
     fn embed(&mut self, digit: &CpuDigit) -> Accumulator {
-        Accumulator::embed(self.0.parameters(), &digit.widen())
+        Accumulator::embed(self.kernel.parameters(), &digit.widen())
     }
 
     fn cmux(
@@ -173,7 +162,7 @@ impl Accumulators for CpuWorker {
         mut if_false: Accumulator,
         if_true: &Accumulator,
     ) -> Accumulator {
-        self.0.cmux(selector, &mut if_false, if_true);
+        self.kernel.cmux(selector, &mut if_false, if_true);
         if_false
     }
 
@@ -187,12 +176,13 @@ impl Accumulators for CpuWorker {
         mut accumulator: Accumulator,
         amount: usize,
     ) -> Accumulator {
-        self.0.rotate_if(selector, &mut accumulator, amount as i32);
+        self.kernel
+            .rotate_if(selector, &mut accumulator, amount as i32);
         accumulator
     }
 
     fn combine(&mut self, terms: &[(i32, &Accumulator)]) -> Accumulator {
-        let mut sum = Accumulator::trivial(self.0.parameters(), []);
+        let mut sum = Accumulator::trivial(self.kernel.parameters(), []);
         for &(weight, term) in terms {
             sum.add_multiple(weight, term);
         }

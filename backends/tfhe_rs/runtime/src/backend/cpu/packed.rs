@@ -1,18 +1,19 @@
 //! Packed lookups and wide sums on the CPU.
 
-use std::cell::RefCell;
+use std::iter::zip;
 use std::sync::Arc;
 
+use scytale_client::lwe::torus::{from_top_half, top_half};
 use scytale_client::lwe::{FreshDigit, FreshMask, Masks, StoredDigit, WideLayout};
 use scytale_kernel::{
     self as kernel, Accumulator, Digit, RotatedDigit, Selector, WideReader, phase,
 };
 
-use super::{CpuDigit, CpuWorker, top_half};
+use super::{CpuDigit, CpuWorker};
 use crate::backend::cmux::walk_with;
 use crate::backend::{
-    Accumulators, Addend, Choice, Extracted, Input, Leaf, Packed, PackedWorker, ReadStep, RowTree,
-    Term, TermDigit, Windows,
+    Accumulators, Addend, Choice, Extracted, Handle, Leaf, Packed, PackedWorker, PartlyRead,
+    ReadStep, RowTree, Term, TermDigit, Windows, reveal,
 };
 use crate::ciphertext::{PortableDigit, needs_real_keys};
 use crate::network::Network;
@@ -25,16 +26,9 @@ enum Choices {
 }
 
 impl PackedWorker for CpuWorker {
-    type Digit = CpuDigit;
-    type Selector = Selector;
-    type Rotation = Accumulator;
-
-    fn choose_rows(
-        &mut self,
-        rows: &RowTree,
-        selectors: &[Choice<&Selector>],
-    ) -> Result<(Packed, u64)> {
-        let (parameters, reader) = (self.0.parameters().clone(), rows.reader());
+    fn choose_rows(&mut self, rows: &RowTree, selectors: &[Choice]) -> Result<(Packed, u64)> {
+        let selectors = Choice::map_all(selectors, reveal::<Selector>)?;
+        let (parameters, reader) = (self.kernel.parameters().clone(), rows.reader());
         let whole = |choices| match choices {
             Choices::Chosen(accumulator) => accumulator,
             Choices::Leaf(leaf) => {
@@ -56,11 +50,11 @@ impl PackedWorker for CpuWorker {
                 reader.read(*high, &mut highs);
                 let mut chosen =
                     (spare.pop()).unwrap_or_else(|| Accumulator::trivial(&parameters, []));
-                (self.0).choose_digits(selector, &lows, &highs, rows.scale(), &mut chosen);
+                (self.kernel).choose_digits(selector, &lows, &highs, rows.scale(), &mut chosen);
                 return Choices::Chosen(chosen);
             }
             let (mut low, high) = (whole(low), whole(high));
-            self.0.cmux(selector, &mut low, &high);
+            self.kernel.cmux(selector, &mut low, &high);
             spare.push(high);
             Choices::Chosen(low)
         });
@@ -68,53 +62,45 @@ impl PackedWorker for CpuWorker {
     }
 
     fn gather(&mut self, digits: &[(usize, &PortableDigit)]) -> Result<Packed> {
-        let mut words = vec![0; self.0.parameters().accumulator_len()];
-        let (mask, bodies) = words.split_at_mut(self.0.parameters().mask_len());
-        let widen = |half: u32| u64::from(half) << u32::BITS;
-        match digits.first() {
-            Some((
-                _,
-                PortableDigit::Fresh(FreshDigit {
-                    mask: FreshMask::Seeded(seed),
-                    ..
-                }),
-            )) => {
-                Masks::new(*seed).fill(mask);
-            }
-            Some((_, PortableDigit::Stored(StoredDigit::Packed { mask: halves, .. }, _))) => {
-                (mask.iter_mut().zip(&**halves)).for_each(|(word, &half)| *word = widen(half));
+        let mut words = vec![0; self.kernel.parameters().accumulator_len()];
+        let (mask, bodies) = words.split_at_mut(self.kernel.parameters().mask_len());
+        match digits.first().map(|&(_, first)| first) {
+            Some(PortableDigit::Fresh(fresh)) => match fresh.mask {
+                FreshMask::Seeded(seed) => Masks::new(seed).fill(mask),
+                FreshMask::Compact(_) => return Err(needs_real_keys()),
+            },
+            Some(PortableDigit::Stored(StoredDigit::Packed { mask: halves, .. }, _)) => {
+                zip(mask, &**halves).for_each(|(word, half)| *word = from_top_half(half));
             }
             _ => return Err(needs_real_keys()),
         }
         for &(position, digit) in digits {
             bodies[position] = match digit {
                 PortableDigit::Fresh(FreshDigit { body, .. })
-                | PortableDigit::Stored(StoredDigit::Packed { body, .. }, _) => widen(*body),
+                | PortableDigit::Stored(StoredDigit::Packed { body, .. }, _) => from_top_half(body),
                 _ => return Err(needs_real_keys()),
             };
         }
         Ok(Packed(words))
     }
 
-    fn pack(&mut self, digits: &[(usize, &CpuDigit)]) -> Result<Packed> {
-        let whole: Vec<_> = digits.iter().map(|(_, digit)| digit.widen()).collect();
+    fn pack(&mut self, digits: &[(usize, &Handle)]) -> Result<Packed> {
+        let whole = digits.iter().map(|(_, digit)| super::widen(digit));
+        let whole = whole.collect::<Result<Vec<_>>>()?;
         let placed: Vec<_> = digits.iter().map(|&(at, _)| at).zip(&whole).collect();
-        Ok(Packed(self.0.pack_digits(&placed).as_slice().into()))
+        Ok(Packed(self.kernel.pack_digits(&placed).as_slice().into()))
     }
 
     fn packed_network(
         &mut self,
-        network: Network<'_>,
-        selectors: &[Choice<&Selector>],
-        inputs: &[Input<'_, CpuDigit>],
+        network: Network,
+        selectors: &[Choice],
+        inputs: &[Handle],
     ) -> Result<Extracted<PortableDigit>> {
-        let (mask_len, failure) = (self.0.parameters().mask_len(), RefCell::new(None));
-        let embed = |worker: &mut Self, input: usize| match inputs[input] {
-            Input::Digit(digit) => worker.embed(digit),
-            Input::Packed(packed) => worker.accumulator(packed).unwrap_or_else(|error| {
-                failure.replace(Some(error));
-                worker.polynomial(std::iter::empty())
-            }),
+        let mask_len = self.kernel.parameters().mask_len();
+        let embed = |worker: &mut Self, input: usize| match inputs[input].downcast_ref() {
+            Some(packed) => worker.accumulator(packed),
+            None => Ok(worker.embed(reveal(&inputs[input])?)),
         };
         let mut last: Option<(usize, Arc<[u32]>)> = None;
         let extract = |_: &mut Self, node: usize, accumulator: &Accumulator, position: usize| {
@@ -127,12 +113,11 @@ impl PackedWorker for CpuWorker {
                 body: top_half(&bodies[position]),
             })
         };
-        let made = walk_with(self, network, selectors, embed, extract);
-        failure.take().map_or(Ok(made), Err)
+        walk_with(self, network, selectors, embed, extract)
     }
 
-    fn addend(&mut self, rotation: &Accumulator, width: u8) -> Result<Addend> {
-        let digit = RotatedDigit::new(self.0.parameters(), rotation, width);
+    fn addend(&mut self, rotation: &Handle, width: u8) -> Result<Addend> {
+        let digit = RotatedDigit::new(self.kernel.parameters(), reveal(rotation)?, width);
         Ok(Addend::Encrypted(digit))
     }
 
@@ -154,50 +139,43 @@ impl PackedWorker for CpuWorker {
                 is_signed: term.is_signed,
             })
         });
-        let mut sum = (self.0).wide_sum(layout, bias, &mut terms.collect::<Result<Vec<_>>>()?);
+        let mut terms = terms.collect::<Result<Vec<_>>>()?;
+        let mut sum = self.kernel.wide_sum(layout, bias, &mut terms);
         for share in shares {
             (sum.iter_mut().zip(widen(share)?)).for_each(|(all, one)| all.add_multiple(1, &one));
         }
         Ok(Windows::Encrypted(sum.iter().map(CpuDigit::from).collect()))
     }
 
-    fn next_digit(
-        &mut self,
-        step: &ReadStep,
-        sum: &Windows,
-        lower: Option<&Packed>,
-    ) -> Result<CpuDigit> {
-        let next = self.reader(step, lower)?.next_digit(&widen(sum)?);
+    fn next_digit(&mut self, step: &ReadStep, sum: PartlyRead) -> Result<Handle> {
+        let (reader, windows) = (self.reader(step, sum.lower)?, widen(sum.windows)?);
+        let next = reader.next_digit(&windows);
         let (digit, _) = next.ok_or_else(|| Error::Backend("a sum has no digit left".into()))?;
-        Ok(CpuDigit::from(&digit))
+        Ok(Arc::new(CpuDigit::from(&digit)))
     }
 
     fn read_digit(
         &mut self,
         step: &ReadStep,
-        _: &Windows,
-        lower: Option<&Packed>,
-        rotation: &Accumulator,
-    ) -> Result<(Extracted<CpuDigit>, Packed)> {
-        let mut reader = self.reader(step, lower)?;
-        let digits = self.0.read_digit(&mut reader, rotation);
-        let made = Extracted {
-            digits: digits.iter().map(CpuDigit::from).collect(),
-            external_products: step.width().into(),
-        };
+        sum: PartlyRead,
+        rotation: &Handle,
+    ) -> Result<(Extracted, Packed)> {
+        let mut reader = self.reader(step, sum.lower)?;
+        let digits = self.kernel.read_digit(&mut reader, reveal(rotation)?);
+        let made = Extracted::new(digits.iter().map(CpuDigit::from), step.width().into());
         Ok((made, Packed(reader.state().1.as_slice().into())))
     }
 }
 
 impl CpuWorker {
     fn accumulator(&self, packed: &Packed) -> Result<Accumulator> {
-        let accumulator = Accumulator::from_words(self.0.parameters(), packed.0.clone());
+        let accumulator = Accumulator::from_words(self.kernel.parameters(), packed.0.clone());
         accumulator.ok_or_else(|| Error::Backend("an accumulator has the wrong size".into()))
     }
 
     fn reader(&self, step: &ReadStep, lower: Option<&Packed>) -> Result<WideReader> {
-        let (layout, is_signed) = (step.form.layout.clone(), step.form.is_signed);
-        let reader = WideReader::new(self.0.parameters(), layout, step.word_width, is_signed);
+        let (parameters, layout) = (self.kernel.parameters(), step.form.layout.clone());
+        let reader = WideReader::new(parameters, layout, step.word_width, step.form.is_signed);
         Ok(match lower {
             Some(lower) => reader.resumed(step.position as usize, self.accumulator(lower)?),
             None => reader,

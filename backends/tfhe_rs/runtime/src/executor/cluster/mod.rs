@@ -187,7 +187,7 @@ impl<'a> Dispatcher<'a> {
             };
         }
         let seconds =
-            costs.bootstrap(0) + costs.batch_seconds / self.key.backend.max_batch() as f64;
+            costs.bootstrap(0) + costs.batch_seconds / self.key.backend.max_batch().max(1) as f64;
         Bootstrap {
             rotation: match source.rotation.read_once() {
                 Ok(_) => Rotation::Sent,
@@ -199,17 +199,16 @@ impl<'a> Dispatcher<'a> {
 
     /// At most how many external products a task takes.
     fn products(&self, task: &LeveledTask) -> u64 {
-        let is_secret = |choice: &Choice<Slot>| matches!(choice, Choice::Secret(_));
         match &task.work {
             Work::Linear { .. } | Work::Expansion { .. } | Work::Conversion { .. } => 0,
             Work::Table(_) => {
-                let secret = task.selectors.iter().filter(|choice| is_secret(choice));
+                let secret = task.selectors.iter().filter_map(Choice::secret);
                 table_cost(secret.count(), self.key.parameters().polynomial_size())
             }
             Work::Network(nodes, _) => {
                 let products = nodes.iter().filter(|node| match node {
                     Node::Cmux(at, ..) | Node::RotateIf(at, ..) => {
-                        is_secret(&task.selectors[*at as usize])
+                        task.selectors[*at as usize].secret().is_some()
                     }
                     _ => false,
                 });
@@ -298,27 +297,15 @@ impl<'a> Engine<'a> for Dispatcher<'a> {
                 Task::Bootstrap(task) => {
                     // It counts until it is read, or a round might run rotations and nothing else.
                     self.rotations_size += ROTATION_SIZE;
-                    let bootstrap =
-                        leave_to_workers(task.digit, task.width, task.bits, &task.results);
-                    if let Some(slot) = task.rotation {
-                        let position = None;
-                        slot.fill(Arc::new(RemoteSelector {
-                            bootstrap,
-                            position,
-                        }));
-                    }
+                    let (selectors, rotation) = (&task.results, task.rotation);
+                    leave_to_workers(task.digit, task.width, task.bits, selectors, rotation);
                 }
                 Task::Leveled(LeveledTask {
                     work: Work::Expansion { width, bits, .. },
                     mut digits,
                     results,
                     ..
-                }) => drop(leave_to_workers(
-                    digits.swap_remove(0),
-                    width,
-                    bits,
-                    &results,
-                )),
+                }) => leave_to_workers(digits.swap_remove(0), width, bits, &results, None),
                 Task::Leveled(task) => {
                     let own = task.results.len().max(1) + task.own_size();
                     let size = own + std::mem::take(&mut self.rotations_size);
@@ -361,37 +348,37 @@ impl<'a> Engine<'a> for Dispatcher<'a> {
 /// The distinct bootstraps and expansions whose selectors a task reads.
 fn bootstraps_of(task: &LeveledTask) -> Result<Vec<Arc<RemoteBootstrap>>> {
     let (mut sources, mut seen) = (Vec::new(), HashSet::new());
-    for choice in &task.selectors {
-        if let Choice::Secret(slot) = choice {
-            let source = &remote_selector(slot)?.bootstrap;
-            if seen.insert(Arc::as_ptr(source)) {
-                sources.push(Arc::clone(source));
-            }
+    for slot in task.selectors.iter().filter_map(Choice::secret) {
+        let source = &remote_selector(slot)?.bootstrap;
+        if seen.insert(Arc::as_ptr(source)) {
+            sources.push(Arc::clone(source));
         }
     }
     Ok(sources)
 }
 
+/// Fills the slots of a bootstrap's results with the bootstrap itself.
 fn leave_to_workers(
     digit: Slot,
     width: u8,
     bits: Vec<u8>,
     selectors: &[Slot],
-) -> Arc<RemoteBootstrap> {
+    rotation: Option<Slot>,
+) {
     let bootstrap = Arc::new(RemoteBootstrap {
         digit,
         width,
         bits,
         rotation: Slot::default(),
     });
-    for (position, slot) in selectors.iter().enumerate() {
+    let selectors = selectors.iter().zip((0..).map(Some));
+    for (slot, position) in selectors.chain(rotation.iter().zip([None])) {
         let bootstrap = Arc::clone(&bootstrap);
         slot.fill(Arc::new(RemoteSelector {
             bootstrap,
-            position: Some(position),
+            position,
         }));
     }
-    bootstrap
 }
 
 fn remote_selector(selector: &Slot) -> Result<Arc<RemoteSelector>> {

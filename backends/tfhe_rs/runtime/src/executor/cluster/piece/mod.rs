@@ -14,16 +14,18 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
 
-use crate::backend::Choice;
+use crate::backend::{Choice, RowLayout};
 use crate::ciphertext::PortableDigit;
 use crate::digit::{DigitType, Phase};
 use crate::executor::Statistics;
+use crate::executor::packed_work::PackedWork;
 use crate::executor::randomizer::Randomizer;
 use crate::executor::task::Slot;
 use crate::keys::ReadyKey;
+use crate::lookup::Subtree;
 use crate::network::{Node, Output};
 use crate::{KeyIdentity, Result};
-use packed::{Intermediate, PackedRecord};
+use packed::Intermediate;
 use scytale_client::file::transit::{self, Digits};
 use scytale_client::public_array::Excerpt;
 
@@ -61,7 +63,10 @@ enum WorkRecord {
     Table(DigitType, ByteBuf),
     /// An index into the networks, and the outputs.
     Network(usize, Vec<Output>),
-    Packed(PackedRecord),
+    /// An index into the tables, and the part of that one's tree.
+    Rows(usize, RowLayout, Subtree),
+    /// Any other step of a lookup or a sum.
+    Packed(PackedWork),
 }
 
 /// The wanted digits and rotations, and the work that the piece took.

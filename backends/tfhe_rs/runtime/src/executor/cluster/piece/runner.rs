@@ -7,8 +7,9 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use super::{Cargo, Plan, Reply, Step, Value, WorkRecord, fill_rotation, pack_rotation};
-use crate::backend::Choice;
+use crate::backend::{Choice, RowTree};
 use crate::ciphertext::PortableDigit;
+use crate::executor::packed_work::PackedWork;
 use crate::executor::scheduler::{Task, TaskId};
 use crate::executor::task::{BootstrapTask, LeveledTask, Slot, Submission, Work};
 use crate::executor::{Evaluator, Run, Statistics};
@@ -26,13 +27,10 @@ impl Evaluator {
     ) -> Result<Vec<u8>> {
         let key = &self.key.identity;
         let (inputs, mut plan): (Cargo, Plan) = transit::open(key, piece)?;
-        let tables = plan
-            .tables
-            .drain(..)
-            .map(|each| PublicArray::from_excerpt(&each));
-        let tables = tables
-            .collect::<Result<_, _>>()
-            .map_err(transit::malformed)?;
+        let excerpts = std::mem::take(&mut plan.tables).into_iter();
+        let tables =
+            excerpts.map(|each| PublicArray::from_excerpt(&each).map_err(transit::malformed));
+        let tables = tables.collect::<Result<_>>()?;
         self.run_monitored(key.parameters(), Box::new(monitor), |run| {
             let carried =
                 |digits: &Arc<[PortableDigit]>, at| Ok(Slot::carried(&run.randomizer, digits, at));
@@ -43,19 +41,13 @@ impl Evaluator {
             }
             run.finish()?;
             let mut slots = |wanted: &[Value]| -> Result<Vec<_>> {
-                wanted
-                    .iter()
-                    .map(|&value| Ok(values.read(value)?.0))
-                    .collect()
+                wanted.iter().map(|&at| Ok(values.read(at)?.0)).collect()
             };
             let (digits, rotations) = (slots(&plan.wanted_digits)?, slots(&plan.wanted_rotations)?);
             let rotations = rotations.iter().map(|slot| pack_rotation(&self.key, slot));
             let rotations = rotations.collect::<Result<_>>()?;
-            let reply: Reply = (
-                Cargo::pack(&self.key, &digits)?,
-                rotations,
-                run.statistics(),
-            );
+            let digits = Cargo::pack(&self.key, &digits)?;
+            let reply: Reply = (digits, rotations, run.statistics());
             transit::seal(key, &reply)
         })
     }
@@ -82,12 +74,8 @@ impl Values {
                 Step::Input(_) | Step::Rotation(_) => {}
                 Step::Bootstrap(source, ..) | Step::Conversion(source, ..) => count(source),
                 Step::Leveled(_, selectors, digits) => {
-                    digits.iter().for_each(&mut count);
-                    for choice in selectors {
-                        if let Choice::Secret(value) = choice {
-                            count(value);
-                        }
-                    }
+                    let selectors = selectors.iter().filter_map(Choice::secret);
+                    digits.iter().chain(selectors).for_each(&mut count);
                 }
             }
         }
@@ -110,10 +98,8 @@ impl Values {
         let (submission, results) = match step {
             Step::Input(position) => {
                 let input = self.inputs.get_mut(*position).and_then(Option::take);
-                self.define(
-                    input.ok_or_else(|| transit::malformed("an input is missing"))?,
-                    None,
-                );
+                let input = input.ok_or_else(|| transit::malformed("an input is missing"))?;
+                self.define(input, None);
                 return Ok(());
             }
             Step::Rotation(bytes) => {
@@ -139,23 +125,19 @@ impl Values {
             Step::Conversion(rotation, width, bits) => {
                 let (width, bits, results) = (*width, bits.clone(), Slot::empty(bits.len()));
                 let work = Work::Conversion { width, bits };
-                let submission = work.making_selectors(read(*rotation)?, results.clone());
-                (
-                    Submission {
-                        needs,
-                        ..submission
-                    },
-                    results,
-                )
+                let mut submission = work.making_selectors(read(*rotation)?, results.clone());
+                submission.needs = needs;
+                (submission, results)
             }
             Step::Leveled(record, selectors, digits) => {
-                let (work, result_count) = record.work(run, plan, &tables)?;
-                let selectors = selectors.iter().map(|choice| match *choice {
-                    Choice::Public(bit) => Ok(Choice::Public(bit)),
-                    Choice::Secret(value) => read(value).map(Choice::Secret),
+                let misfit = || transit::malformed("a task does not fit its piece");
+                let work = record.work(run, plan, &tables).ok_or_else(misfit)?;
+                let selectors = Choice::map_all(selectors, |&value| read(value))?;
+                let results = Slot::empty(match &work {
+                    Work::Network(_, outputs) => outputs.len(),
+                    Work::Packed(work, _) => work.results(),
+                    _ => 1,
                 });
-                let selectors = selectors.collect::<Result<_>>()?;
-                let results = Slot::empty(result_count);
                 let task = LeveledTask {
                     work,
                     selectors,
@@ -186,37 +168,23 @@ impl Values {
 }
 
 impl WorkRecord {
-    /// The work, and how many digits it makes.
-    fn work<'a>(
-        &'a self,
-        run: &Run,
-        plan: &'a Plan,
-        tables: &[PublicArray],
-    ) -> Result<(Work<'a>, usize)> {
-        Ok(match self {
-            Self::Linear(weights, constant) => {
-                let (weights, constant) = (weights.clone(), *constant);
-                (Work::Linear { weights, constant }, 1)
+    /// `None` if it does not fit the piece or the parameter set.
+    fn work<'a>(&'a self, run: &Run, plan: &'a Plan, tables: &[PublicArray]) -> Option<Work<'a>> {
+        Some(match *self {
+            Self::Linear(ref weights, constant) => {
+                let weights = weights.clone();
+                Work::Linear { weights, constant }
             }
-            Self::Table(digit, rows) => {
-                let digit = *digit;
-                (Work::Table(Table { digit, rows }), 1)
+            Self::Table(digit, ref rows) => Work::Table(Table { digit, rows }),
+            Self::Network(number, ref outputs) => {
+                Work::Network(Cow::Borrowed(plan.networks.get(number)?), outputs.clone())
             }
-            Self::Network(number, outputs) => {
-                let nodes = plan.networks.get(*number);
-                let nodes = nodes.ok_or_else(|| transit::malformed("a network is missing"))?;
-                (
-                    Work::Network(Cow::Borrowed(nodes), outputs.clone()),
-                    outputs.len(),
-                )
+            Self::Rows(number, ref layout, top) => {
+                let (table, layout) = (tables.get(number)?.clone(), Arc::new(layout.clone()));
+                run.packed_work(PackedWork::Rows(RowTree { table, layout, top }))
             }
-            Self::Packed(record) => {
-                let work = record.work(tables, run.parameters());
-                let work =
-                    work.ok_or_else(|| transit::malformed("a task does not fit its piece"))?;
-                let count = work.results();
-                (run.packed_work(work), count)
-            }
+            Self::Packed(ref work) if work.fits(run.parameters()) => run.packed_work(work.clone()),
+            Self::Packed(_) => return None,
         })
     }
 }

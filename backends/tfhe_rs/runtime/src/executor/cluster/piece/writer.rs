@@ -3,11 +3,12 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use super::packed::{PackedRecord, Tables};
+use super::packed::Tables;
 use super::{Awaited, Cargo, Plan, Step, Value, WorkRecord, pack_rotation};
 use crate::Result;
 use crate::backend::Choice;
 use crate::executor::cluster::{RemoteBootstrap, bootstraps_of, remote_selector};
+use crate::executor::packed_work::PackedWork;
 use crate::executor::scheduler::Task;
 use crate::executor::task::{LeveledTask, Slot, WeakSlot, Work};
 use crate::keys::ReadyKey;
@@ -84,37 +85,34 @@ struct Writer<'a> {
 
 impl<'a> Writer<'a> {
     fn task(&mut self, task: &LeveledTask<'a>) -> Result<()> {
-        let selectors = task.selectors.iter().map(|choice| match choice {
-            Choice::Public(bit) => Ok(Choice::Public(*bit)),
-            Choice::Secret(slot) => {
-                let selector = remote_selector(slot)?;
-                Ok(Choice::Secret(match selector.position {
-                    Some(position) => self.selectors[&Arc::as_ptr(&selector.bootstrap)] + position,
-                    None => self.values[&selector.bootstrap.rotation.address()],
-                }))
-            }
-        });
-        let selectors = selectors.collect::<Result<_>>()?;
+        let selectors = Choice::map_all(&task.selectors, |slot| {
+            let selector = remote_selector(slot)?;
+            Ok(match selector.position {
+                Some(position) => self.selectors[&Arc::as_ptr(&selector.bootstrap)] + position,
+                None => self.values[&selector.bootstrap.rotation.address()],
+            })
+        })?;
         let digits = task.digits.iter().map(|slot| self.digit(slot)).collect();
         let work = match &task.work {
             Work::Linear { weights, constant } => WorkRecord::Linear(weights.clone(), *constant),
             Work::Table(table) => WorkRecord::Table(table.digit, table.rows.to_vec().into()),
             Work::Network(nodes, outputs) => {
-                let number = self
-                    .network_numbers
-                    .entry(&raw const **nodes)
-                    .or_insert_with(|| {
-                        self.plan.networks.push(nodes.clone());
-                        self.plan.networks.len() - 1
-                    });
+                let entry = self.network_numbers.entry(&raw const **nodes);
+                let number = entry.or_insert_with(|| {
+                    self.plan.networks.push(nodes.clone());
+                    self.plan.networks.len() - 1
+                });
                 WorkRecord::Network(*number, outputs.clone())
             }
-            Work::Packed(work, _) => WorkRecord::Packed(PackedRecord::new(work, &mut self.tables)),
+            Work::Packed(PackedWork::Rows(rows), _) => {
+                WorkRecord::Rows(self.tables.number(rows), (*rows.layout).clone(), rows.top)
+            }
+            Work::Packed(work, _) => WorkRecord::Packed(work.clone()),
             Work::Expansion { .. } | Work::Conversion { .. } => {
                 unreachable!("a worker makes the selectors that its piece reads")
             }
         };
-        self.plan.steps.push(Step::Leveled(work, selectors, digits));
+        self.push(Step::Leveled(work, selectors, digits));
         for slot in &task.results {
             let value = self.define(slot);
             self.digits.push((value, slot.downgrade()));
@@ -126,7 +124,7 @@ impl<'a> Writer<'a> {
         if let Some(&value) = self.values.get(&slot.address()) {
             return value;
         }
-        self.plan.steps.push(Step::Input(self.inputs.len()));
+        self.push(Step::Input(self.inputs.len()));
         self.inputs.push(slot.clone());
         self.define(slot)
     }
@@ -137,9 +135,7 @@ impl<'a> Writer<'a> {
         }
         let (rotation, bits) = (&source.rotation, source.bits.clone());
         if !self.values.contains_key(&rotation.address()) && rotation.read_once().is_ok() {
-            self.plan
-                .steps
-                .push(Step::Rotation(pack_rotation(key, rotation)?));
+            self.push(Step::Rotation(pack_rotation(key, rotation)?));
             self.define(rotation);
         }
         match self.values.get(&rotation.address()) {
@@ -164,13 +160,15 @@ impl<'a> Writer<'a> {
     /// Numbers its rotation, and leaves its selectors to the caller.
     fn bootstrap(&mut self, source: &RemoteBootstrap, bits: Vec<u8>) {
         let digit = self.digit(&source.digit);
-        self.plan
-            .steps
-            .push(Step::Bootstrap(digit, source.width, bits));
+        self.push(Step::Bootstrap(digit, source.width, bits));
         if !source.digit.is_fresh() {
             let value = self.define(&source.rotation);
             self.rotations.push((value, source.rotation.downgrade()));
         }
+    }
+
+    fn push(&mut self, step: Step) {
+        self.plan.steps.push(step);
     }
 
     /// Gives a slot the next value.
