@@ -133,37 +133,13 @@ class Parameters:
 class Port:
     """One argument or result of a program."""
 
-    def __new__(
-        cls,
-        name: str,
-        width: int,
-        signedness: str,
-        shape: Sequence[int],
-        secret: bool,
-        path: Sequence[str | None],
-        encoding: str | None = None,
-        records: Sequence[str] = ...,
-    ) -> Port: ...
+    @staticmethod
+    def from_json(text: str) -> Port: ...
+    def to_json(self) -> str:
+        """Its fields, as the client crate names them. Those that are empty may be left out."""
+
     @property
     def name(self) -> str: ...
-    @property
-    def width(self) -> int: ...
-    @property
-    def signedness(self) -> Literal["signless", "signed", "unsigned"]: ...
-    @property
-    def shape(self) -> list[int]:
-        """Empty for a scalar."""
-
-    @property
-    def secret(self) -> bool: ...
-    @property
-    def path(self) -> list[str | None]: ...
-    @property
-    def records(self) -> list[str]: ...
-    @property
-    def encoding(self) -> str | None:
-        """As JSON."""
-
     @property
     def type(self) -> Type: ...
     @property
@@ -202,13 +178,7 @@ class Program:
     @staticmethod
     def from_bytes(data: bytes) -> Program: ...
     @property
-    def name(self) -> str: ...
-    @property
-    def arguments(self) -> list[Port]: ...
-    @property
     def results(self) -> list[Port]: ...
-    @property
-    def parameters(self) -> Parameters: ...
     @property
     def interface(self) -> Interface: ...
     @property

@@ -9,6 +9,7 @@ import pytest
 
 from conftest import ROOT
 from scytale import _runtime
+from scytale.values.signature import Port
 
 # tally(counts: secret [u4; 2], weight: u4, rounds: u8) = rounds * weight * sum(counts)
 SAMPLE = (ROOT / "backends/tfhe_rs/runtime/tests/samples/version1.scy").read_bytes()
@@ -21,7 +22,7 @@ def program():
 
 @pytest.fixture
 def client(program):
-    return _runtime.ClientKey.simulated(program.parameters)
+    return _runtime.ClientKey.simulated(program.interface.parameters)
 
 
 @pytest.fixture
@@ -42,11 +43,12 @@ def test_stub_matches_the_module(tmp_path):
 
 
 def test_signature(program):
-    assert program.name == "tally"
-    assert [(p.name, p.width, p.signedness, p.shape, p.secret) for p in program.arguments] == [
-        ("counts", 4, "signless", [2], True),
-        ("weight", 4, "signless", [], False),
-        ("rounds", 8, "signless", [], False),
+    assert program.interface.name == "tally"
+    ports = map(Port.from_runtime, program.interface.arguments)
+    assert [(p.name, p.width, p.signedness, p.shape, p.secret) for p in ports] == [
+        ("counts", 4, "signless", (2,), True),
+        ("weight", 4, "signless", (), False),
+        ("rounds", 8, "signless", (), False),
     ]
 
 
@@ -71,7 +73,7 @@ def test_counts_add_up_over_calls(program, client, evaluator):
 
 def test_bad_input_is_an_error(program, client, evaluator):
     counts = client.encrypt([([1, 2], 4)], "digits")[0]
-    stranger = _runtime.ClientKey.simulated(program.parameters)
+    stranger = _runtime.ClientKey.simulated(program.interface.parameters)
     for action, message in [
         (lambda: _runtime.Program.from_bytes(SAMPLE[:-1]), "truncated"),
         (lambda: _runtime.Evaluator(client.server_key(), -1), "-1 threads"),

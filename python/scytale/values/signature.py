@@ -7,6 +7,7 @@ import functools
 import itertools
 import json
 import math
+import operator
 import re
 import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -47,17 +48,16 @@ class Port:
 
     @classmethod
     def from_runtime(cls, port: _runtime.Port) -> "Port":
-        shape, path = tuple(port.shape), tuple(port.path)
-        encoding = Encoding.from_fields(**json.loads(port.encoding)) if port.encoding else None
-        typed = (path, encoding, tuple(port.records))
-        return cls(port.name, port.width, port.signedness, shape, port.secret, *typed)
+        fields = json.loads(port.to_json())
+        shape, path, records = (tuple(fields.get(key, ())) for key in ("shape", "path", "records"))
+        encoding = Encoding.from_fields(**fields["encoding"]) if "encoding" in fields else None
+        name, width, signedness = fields["name"], fields["width"], fields["signedness"]
+        return cls(name, width, signedness, shape, fields["secret"], path, encoding, records)
 
     def to_runtime(self) -> _runtime.Port:
-        encoding = json.dumps(self.encoding.to_fields()) if self.encoding else None
-        typed = (self.path, encoding, self.records)
-        return _runtime.Port(
-            self.name, self.width, self.signedness, self.shape, self.secret, *typed
-        )
+        fields = vars(self) | {"encoding": self.encoding.to_fields() if self.encoding else None}
+        # A size may be one of NumPy's integers.
+        return _runtime.Port.from_json(json.dumps(fields, default=operator.index))
 
     def piece(self, index: Sequence[int]) -> "Port":
         """The type of what these leading indices select."""

@@ -169,7 +169,7 @@ impl Interface {
     /// It leaves out the signature's noise predictions.
     pub fn new(parameters: &Parameters, signature: &Signature) -> Self {
         let mut signature = signature.clone();
-        for port in signature.arguments.iter_mut().chain(&mut signature.results) {
+        for port in signature.ports_mut() {
             *port = port.without_prediction();
         }
         Self {

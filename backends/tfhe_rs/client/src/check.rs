@@ -101,18 +101,6 @@ impl Check {
 }
 
 impl CheckKind {
-    /// Every kind.
-    pub const ALL: [Self; 8] = [
-        Self::Assertion,
-        Self::Raise,
-        Self::Abort,
-        Self::Index,
-        Self::Division,
-        Self::Value,
-        Self::Overflow,
-        Self::LoopBound,
-    ];
-
     /// As the compiler and the files spell it, such as `loop_bound`.
     pub const fn name(self) -> &'static str {
         match self {

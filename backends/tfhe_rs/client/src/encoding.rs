@@ -46,18 +46,6 @@ pub struct Grid {
     pub offset: f64,
 }
 
-impl Encoding {
-    /// Reads an object such as `{"kind": "fixed", "fraction": 7}`.
-    pub fn from_json(text: &str) -> crate::Result<Self> {
-        serde_json::from_str(text).map_err(|error| crate::Error::Argument(error.to_string()))
-    }
-
-    /// The inverse of [`Self::from_json`].
-    pub fn to_json(&self) -> String {
-        serde_json::json!(self).to_string()
-    }
-}
-
 /// The members of an enum.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]

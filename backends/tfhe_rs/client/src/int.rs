@@ -96,6 +96,21 @@ impl Int {
         }
     }
 
+    /// The value, in two's complement or not.
+    pub fn value(&self, is_signed: bool) -> BigInt {
+        match is_signed {
+            true => self.signed(),
+            false => self.bits.clone().into(),
+        }
+    }
+
+    /// The bit pattern in ⌈width/8⌉ bytes.
+    pub fn to_le_bytes(&self) -> Vec<u8> {
+        let mut bytes = self.bits.to_bytes_le();
+        bytes.resize(self.width.div_ceil(8) as usize, 0);
+        bytes
+    }
+
     /// The low 64 bits of the value in two's complement.
     pub fn low_signed(&self) -> i64 {
         let unused = u64::BITS.saturating_sub(self.width.max(1));

@@ -1,5 +1,7 @@
 //! Puts the arguments of a call together, from several parties' files.
 
+use std::iter::zip;
+
 use crate::bundle::label;
 use crate::ensure;
 use crate::table::pad_column;
@@ -52,22 +54,18 @@ impl Signature {
             rows: vec![None; self.arguments.len()],
             key: bundles.first().map(|(_, bundle)| bundle.identity()),
         };
-        let parts = |role| {
-            let bundles = bundles
-                .iter()
-                .filter(move |(_, bundle)| bundle.role() == role);
-            bundles
-                .flat_map(|&(source, bundle)| bundle.parts().iter().map(move |part| (source, part)))
-        };
+        let with_role = |role| (bundles.iter()).filter(move |(_, bundle)| bundle.role() == role);
         for part in own {
             part.check()?;
             call.put_by_name(part, "the server")?;
         }
-        for (source, part) in parts(Role::Arguments) {
-            call.put_by_name(part, source)
-                .map_err(|reason| format!("{source}: {reason}"))?;
+        for &(source, bundle) in with_role(Role::Arguments) {
+            for part in bundle.parts() {
+                call.put_by_name(part, source)
+                    .map_err(|reason| format!("{source}: {reason}"))?;
+            }
         }
-        for &(source, bundle) in bundles.iter().filter(|x| x.1.role() == Role::Results) {
+        for &(source, bundle) in with_role(Role::Results) {
             for part in bundle.parts().iter().filter(|part| part.port.secret) {
                 call.put_in_order(part, rows_in_use(bundle, part), source)
                     .map_err(|reason| format!("{source}: {reason}"))?;
@@ -90,11 +88,7 @@ impl Signature {
             describe(port, &port.shape)
         );
         let padded = index.iter().chain(std::iter::repeat(&0));
-        let element = port
-            .shape
-            .iter()
-            .zip(padded)
-            .fold(0, |offset, (size, at)| offset * size + at);
+        let element = zip(&port.shape, padded).fold(0, |offset, (size, at)| offset * size + at);
         Ok(Place { argument, element })
     }
 }
@@ -103,12 +97,8 @@ impl Signature {
 fn rows_in_use(results: &Bundle, column: &Part) -> Option<usize> {
     let table = column.port.path.first()?;
     let mut counts = (results.parts().iter()).filter(|part| part.port.counts_rows());
-    read_count(
-        counts
-            .find(|part| part.port.path.first() == Some(table))?
-            .elements
-            .first()?,
-    )
+    let count = counts.find(|part| part.port.path.first() == Some(table))?;
+    read_count(count.elements.first()?)
 }
 
 fn is_whole_array(part: &Part) -> bool {
@@ -116,10 +106,7 @@ fn is_whole_array(part: &Part) -> bool {
 }
 
 fn read_count(count: &Scalar) -> Option<usize> {
-    match count {
-        Scalar::Public(int) => Some(int.unsigned().try_into().unwrap_or(usize::MAX)),
-        Scalar::Secret(_) | Scalar::Array(_) => None,
-    }
+    Some((count.as_public()?.unsigned().try_into()).unwrap_or(usize::MAX))
 }
 
 /// An argument's position, and an element's in row-major order.
@@ -169,12 +156,7 @@ impl<'a> Call<'a> {
             match self.slots[argument].get(element).filter(|_| secret) {
                 Some(None) => return Some(self.cursor),
                 Some(Some(_)) => self.cursor.element += 1,
-                None => {
-                    self.cursor = Place {
-                        argument: argument + 1,
-                        element: 0,
-                    }
-                }
+                None => (self.cursor.argument, self.cursor.element) = (argument + 1, 0),
             }
         }
     }
@@ -243,12 +225,7 @@ impl<'a> Call<'a> {
     }
 
     fn finish(self) -> Result<Row, String> {
-        let arguments = self
-            .signature
-            .arguments
-            .iter()
-            .zip(self.slots)
-            .zip(self.rows);
+        let arguments = zip(zip(&self.signature.arguments, self.slots), self.rows);
         let arguments = arguments.map(|((port, slots), rows)| {
             if let Some(rows) = rows {
                 let stated = slots.first().and_then(|slot| read_count(slot.as_ref()?.0));

@@ -44,6 +44,6 @@ pub use parameters::{Gadget, ParameterError, Parameters};
 pub use public_array::PublicArray;
 pub use signature::{Outcome, Port, Prediction, Row, Scalar, Signature, Signedness, check_size};
 pub use typed::{Bytes, Columns, EncryptedValue, F16, Fixed, Ported, Rows, Str};
-pub use typed::{Decrypt, Encrypt, Encrypted, Integer, Signed, Unsigned, try_array};
+pub use typed::{Clear, Decrypt, Encrypt, Encrypted, Integer, Signed, Unsigned};
 pub use types::{Declaration, Record, Step, Type};
 pub use value::{Date, Given, Json, Real, Value, parse_integer};

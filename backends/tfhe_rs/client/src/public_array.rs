@@ -159,13 +159,11 @@ impl PublicArray {
     }
 
     /// The array that an excerpt was taken from, with zeros for what it left out.
-    pub fn from_excerpt(Excerpt(width, length, blocks): &Excerpt) -> Result<Self, String> {
-        check_public_size(*width, *length)?;
-        let mut array = Self::splat(&Int::new(*width, 0), *length);
+    pub fn from_excerpt(Excerpt(width, length, blocks): Excerpt) -> Result<Self> {
+        check_public_size(width, length).map_err(Error::Argument)?;
+        let mut array = Self::splat(&Int::new(width, 0), length);
         for (start, bytes) in blocks {
-            array
-                .write(*start, bytes)
-                .map_err(|error| error.to_string())?;
+            array.write(start, &bytes)?;
         }
         Ok(array)
     }
@@ -186,10 +184,8 @@ impl PublicArray {
     /// The part of the range that lies in its first block.
     #[inline]
     fn leading_bytes(&self, Range { start, end }: Range<usize>) -> &[u8] {
-        let (size, count) = (
-            element_bytes(self.width),
-            end.min(self.end_of_block(start)) - start,
-        );
+        let size = element_bytes(self.width);
+        let count = end.min(self.end_of_block(start)) - start;
         let within = start & ((1 << self.block_bits) - 1);
         &self.blocks.get(start >> self.block_bits)[within * size..][..count * size]
     }
@@ -198,10 +194,8 @@ impl PublicArray {
         let size = element_bytes(self.width);
         let top_mask = (0xffu16 >> (8 * size as u32 - self.width)) as u8;
         while !bytes.is_empty() {
-            let (within, end) = (
-                start & ((1 << self.block_bits) - 1),
-                self.end_of_block(start),
-            );
+            let within = start & ((1 << self.block_bits) - 1);
+            let end = self.end_of_block(start);
             let (here, rest) = bytes.split_at(bytes.len().min((end - start) * size));
             let block = self.blocks.get_mut(start >> self.block_bits);
             let target = &mut block[within * size..][..here.len()];
@@ -310,7 +304,7 @@ mod tests {
     fn an_excerpt_has_its_ranges_and_little_more() {
         let excerpt = counting(4000).excerpt([10..20, 3990..4000]);
         assert_eq!(excerpt.2.len(), 2);
-        let found = values(&PublicArray::from_excerpt(&excerpt).unwrap());
+        let found = values(&PublicArray::from_excerpt(excerpt).unwrap());
         assert_eq!([found[19], found[2000], found[3999]], [19, 0, 3999]);
     }
 

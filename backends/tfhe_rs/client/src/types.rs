@@ -89,14 +89,11 @@ impl<'a> Declaration<'a> {
             ports: std::slice::from_ref(port),
         };
         let groups = ports.chunk_by(|one, next| one.path.first() == next.path.first());
-        let groups =
-            groups.flat_map(
-                |ports| match (ports[0].path.first(), Type::of_whole(ports)) {
-                    (Some(Step::Name(name)), Some(ty)) => vec![Self { name, ty, ports }],
-                    _ => ports.iter().map(alone).collect(),
-                },
-            );
-        groups.collect()
+        let declare = |ports: &'a [Port]| match (ports[0].path.first(), Type::of_whole(ports)) {
+            (Some(Step::Name(name)), Some(ty)) => vec![Self { name, ty, ports }],
+            _ => ports.iter().map(alone).collect(),
+        };
+        groups.flat_map(declare).collect()
     }
 }
 
@@ -247,23 +244,15 @@ impl fmt::Display for Type {
             Self::Integer(width, Signedness::Unsigned) => write!(f, "ui{width}"),
             Self::Float(width) => write!(f, "f{width}"),
             Self::Fixed(width, signedness, fraction) => {
-                let prefix = if *signedness == Signedness::Unsigned {
-                    "u"
-                } else {
-                    ""
-                };
-                write!(
-                    f,
-                    "{prefix}fixed<{}, {fraction}>",
-                    width.saturating_sub(*fraction)
-                )
+                let whole = width.saturating_sub(*fraction);
+                match signedness {
+                    Signedness::Unsigned => write!(f, "ufixed<{whole}, {fraction}>"),
+                    _ => write!(f, "fixed<{whole}, {fraction}>"),
+                }
             }
             Self::Quantized(width, signedness, Grid { scale, offset }) => {
-                write!(
-                    f,
-                    "real<{offset:?} + {scale:?} * {}>",
-                    Self::Integer(*width, *signedness)
-                )
+                let integer = Self::Integer(*width, *signedness);
+                write!(f, "real<{offset:?} + {scale:?} * {integer}>")
             }
             Self::Text(capacity) => write!(f, "str<{capacity}>"),
             Self::Bytes(capacity) => write!(f, "bytes<{capacity}>"),

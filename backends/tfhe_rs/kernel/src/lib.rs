@@ -35,7 +35,7 @@ mod measurement;
 mod randomizer;
 mod server_key;
 
-pub use algorithms::wide::{Addend, MIN_SHARE, RotatedDigit, Term, WideReader};
+pub use algorithms::wide::{Addend, RotatedDigit, Term, WideReader};
 pub use entities::{Accumulator, Selector, SwitchedDigit};
 pub use evaluator::{Bootstrap, Evaluator, Expansion};
 pub use math::torus::phase;

@@ -8,7 +8,7 @@
 
 use std::sync::Arc;
 
-use scytale_client::lwe::{Entropy, Generator, Masks};
+use scytale_client::lwe::{Entropy, Generator, Masks, add_noise};
 
 use crate::algorithms::gadget_product::Multiplier;
 use crate::entities::{GadgetMatrices, Shape};
@@ -87,8 +87,7 @@ impl Randomizer {
 
     /// Adds Gaussian noise of this variance to each of `bodies`.
     pub fn flood(&mut self, bodies: &mut [u64], variance: f64) {
-        self.gaussian
-            .unsigned_torus_slice_wrapping_add_random_gaussian_assign(bodies, 0.0, variance.sqrt());
+        add_noise(&mut self.gaussian, bodies, variance.sqrt());
     }
 
     /// The rows of a selector, with a random rotation of one fresh zero added to each.
@@ -137,10 +136,5 @@ pub(crate) fn zeros_of_selector(
     let top_level = &selector[selector.len() - (k + 1) * row_len..];
     let times_base = |word: &u64| word << parameters.bootstrap().base_log;
     let zeros: Vec<_> = top_level[..k * row_len].iter().map(times_base).collect();
-    let shape = Shape {
-        gadget: WEIGHTS,
-        rows: k,
-        columns: k + 1,
-    };
-    multiplier.transform(shape, &zeros)
+    multiplier.transform(Shape::new(WEIGHTS, k, k + 1), &zeros)
 }

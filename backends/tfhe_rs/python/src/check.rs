@@ -3,6 +3,7 @@
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use scytale_runtime as runtime;
+use serde_json::json;
 
 #[pyclass(frozen, module = "scytale._runtime")]
 #[derive(Clone)]
@@ -18,18 +19,11 @@ impl Check {
         line: Option<u32>,
         detail: Option<String>,
     ) -> PyResult<Self> {
-        let known = runtime::CheckKind::ALL
-            .into_iter()
-            .find(|each| each.name() == kind);
-        let unknown = || PyValueError::new_err(format!("there is no kind of check {kind:?}"));
-        let mut check = runtime::Check::new(known.ok_or_else(unknown)?, "");
-        check.message = message.into();
-        check.location = (file.zip(line)).map(|(file, line)| runtime::Location {
-            file: file.into(),
-            line,
-            detail: detail.map(Into::into),
-        });
-        Ok(Self(check))
+        let location = |(file, line)| json!({"file": file, "line": line, "detail": detail});
+        let location = file.zip(line).map(location);
+        let fields = json!({"kind": kind, "message": message, "location": location});
+        let check = serde_json::from_value(fields).map(Self);
+        check.map_err(|error| PyValueError::new_err(error.to_string()))
     }
 
     #[getter]

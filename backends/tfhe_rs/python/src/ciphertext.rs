@@ -1,7 +1,6 @@
 //! Ciphertexts, and the identity of their key.
 
 use pyo3::prelude::*;
-use pyo3::types::PyBytes;
 use scytale_runtime as runtime;
 
 use crate::errors::to_python;
@@ -54,8 +53,8 @@ pub struct KeyIdentity(pub runtime::KeyIdentity);
 #[pymethods]
 impl KeyIdentity {
     #[getter]
-    fn id<'py>(&self, py: Python<'py>) -> Bound<'py, PyBytes> {
-        PyBytes::new(py, &self.0.id())
+    fn id(&self) -> [u8; 16] {
+        self.0.id()
     }
 
     #[getter]
@@ -63,11 +62,8 @@ impl KeyIdentity {
         Parameters(self.0.parameters().clone())
     }
 
-    fn batch_start<'py>(&self, py: Python<'py>, rows: u64) -> PyResult<Bound<'py, PyBytes>> {
-        Ok(PyBytes::new(
-            py,
-            &self.0.batch_start(rows).map_err(to_python)?,
-        ))
+    fn batch_start(&self, rows: u64) -> PyResult<Vec<u8>> {
+        Ok(self.0.batch_start(rows).map_err(to_python)?.to_vec())
     }
 
     fn check_owns(&self, found: &Self) -> PyResult<()> {

@@ -1,4 +1,4 @@
-//! The module's exceptions.
+//! The module's exceptions. `_runtime.pyi` says what each is for.
 
 use pyo3::exceptions::{PyException, PyOSError};
 use pyo3::prelude::*;
@@ -6,33 +6,11 @@ use scytale_runtime::ErrorClass;
 
 use crate::check::Check;
 
-pyo3::create_exception!(
-    scytale._runtime,
-    Error,
-    PyException,
-    "Bad input, unless it is of a subclass."
-);
-
-pyo3::create_exception!(
-    scytale._runtime,
-    CheckFailed,
-    Error,
-    "A check failed. Its one argument is the `Check`."
-);
-
-pyo3::create_exception!(
-    scytale._runtime,
-    WrongKey,
-    Error,
-    "A ciphertext or a program does not go with the key."
-);
-pyo3::create_exception!(
-    scytale._runtime,
-    DamagedFile,
-    Error,
-    "A file is not whole and sound."
-);
-pyo3::create_exception!(scytale._runtime, Internal, Error, "A bug in Scytale.");
+pyo3::create_exception!(scytale._runtime, Error, PyException);
+pyo3::create_exception!(scytale._runtime, CheckFailed, Error);
+pyo3::create_exception!(scytale._runtime, WrongKey, Error);
+pyo3::create_exception!(scytale._runtime, DamagedFile, Error);
+pyo3::create_exception!(scytale._runtime, Internal, Error);
 
 pub fn to_python(error: impl Into<scytale_runtime::Error>) -> PyErr {
     let error = error.into();

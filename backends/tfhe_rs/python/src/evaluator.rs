@@ -1,14 +1,13 @@
 //! Evaluation.
 
 use pyo3::prelude::*;
-use pyo3::types::PyBytes;
 use scytale_runtime::{self as runtime, BigInt};
 
 use crate::cluster::Transport;
 use crate::errors::{Error, to_python};
 use crate::keys::ServerKey;
-use crate::monitor::{Monitor, monitored};
-use crate::program::{Costs, Program};
+use crate::monitor::{Monitor, Progress, monitored};
+use crate::program::{Program, read_costs};
 use crate::rows::{Outcome, Rows, export_rows, import_rows};
 use crate::serving::Cores;
 
@@ -50,8 +49,8 @@ impl Evaluator {
         &self,
         py: Python<'_>,
         program: &Program,
-        rows: Rows<Bound<'_, PyAny>>,
-        progress: Option<Py<PyAny>>,
+        rows: Rows,
+        progress: Progress,
     ) -> PyResult<Vec<Outcome>> {
         let rows = import_rows(program.0.signature(), &rows)?;
         let call = |monitor: Monitor| program.0.try_rows(&self.0, &rows, monitor);
@@ -63,45 +62,38 @@ impl Evaluator {
         &self,
         py: Python<'_>,
         program: &Program,
-        rows: Rows<Bound<'_, PyAny>>,
+        rows: Rows,
         transport: Py<PyAny>,
-        costs: Costs,
-        progress: Option<Py<PyAny>>,
+        #[pyo3(from_py_with = read_costs)] costs: runtime::Costs,
+        progress: Progress,
     ) -> PyResult<Vec<Outcome>> {
         let rows = import_rows(program.0.signature(), &rows)?;
         let mut transport = Transport::new(py, transport)?;
         let results = monitored(py, progress, |monitor| {
-            (program.0).try_spread_rows(&self.0, &mut transport, costs.into(), rows, monitor)
+            (program.0).try_spread_rows(&self.0, &mut transport, costs, rows, monitor)
         });
         transport.finish()?;
         results.map(export_rows)
     }
 
     #[pyo3(signature = (piece, progress = None))]
-    fn run_piece<'py>(
-        &self,
-        py: Python<'py>,
-        piece: &[u8],
-        progress: Option<Py<PyAny>>,
-    ) -> PyResult<Bound<'py, PyBytes>> {
-        let reply = monitored(py, progress, |monitor| self.0.run_piece(piece, monitor))?;
-        Ok(PyBytes::new(py, &reply))
+    fn run_piece(&self, py: Python<'_>, piece: &[u8], progress: Progress) -> PyResult<Vec<u8>> {
+        monitored(py, progress, |monitor| self.0.run_piece(piece, monitor))
     }
 
     #[pyo3(signature = (program, rows, progress = None))]
-    fn run_packed<'py>(
+    fn run_packed(
         &self,
-        py: Python<'py>,
+        py: Python<'_>,
         program: &Program,
         rows: &[u8],
-        progress: Option<Py<PyAny>>,
-    ) -> PyResult<Bound<'py, PyBytes>> {
+        progress: Progress,
+    ) -> PyResult<Vec<u8>> {
         let key = self.0.identity();
-        let reply = monitored(py, progress, |monitor| {
+        monitored(py, progress, |monitor| {
             let rows = key.unpack_rows(rows)?;
             key.pack_outcomes(&program.0.try_rows(&self.0, &rows, monitor)?)
-        })?;
-        Ok(PyBytes::new(py, &reply))
+        })
     }
 
     #[getter]

@@ -1,7 +1,6 @@
 //! The three keys.
 
 use pyo3::prelude::*;
-use pyo3::types::PyBytes;
 use scytale_runtime::{self as runtime, BigInt, BigUint, Encryptor, Int};
 
 use crate::ciphertext::{Ciphertext, KeyIdentity};
@@ -18,9 +17,8 @@ const SHARING_CHUNK: usize = 8192;
 pub struct ServerKey(pub runtime::ServerKey);
 
 persistent_methods!(ServerKey {
-    fn pack<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyBytes>> {
-        let message = py.detach(|| self.0.pack()).map_err(to_python)?;
-        Ok(PyBytes::new(py, &message))
+    fn pack(&self, py: Python<'_>) -> PyResult<Vec<u8>> {
+        py.detach(|| self.0.pack()).map_err(to_python)
     }
 
     #[staticmethod]
@@ -43,14 +41,15 @@ persistent_methods!(PublicKey {
         KeyIdentity(self.0.identity().clone())
     }
 
-    #[pyo3(signature = (ports, form = Form::Fresh))]
-    fn encrypt(&self, py: Python<'_>, ports: Vec<Clear>, form: Form) -> PyResult<Vec<Vec<Ciphertext>>> {
+    #[pyo3(signature = (ports, form = "fresh"))]
+    fn encrypt(&self, py: Python<'_>, ports: Vec<Clear>, form: &str) -> PyResult<Vec<Vec<Ciphertext>>> {
         match form {
-            Form::Fresh => encrypt(py, &self.0, ports, SHARING_CHUNK),
-            Form::Digits => encrypt(py, &self.0.with_digits(), ports, SHARING_CHUNK),
-            Form::Selectors => Err(Error::new_err(
+            "fresh" => encrypt(py, &self.0, ports, SHARING_CHUNK),
+            "digits" => encrypt(py, &self.0.with_digits(), ports, SHARING_CHUNK),
+            "selectors" => Err(Error::new_err(
                 "only the client key can encrypt selectors, and this is a public key",
             )),
+            _ => Err(Error::new_err(format!("there is no form {form:?}"))),
         }
     }
 });
@@ -91,12 +90,13 @@ persistent_methods!(ClientKey {
         key.map(PublicKey).map_err(to_python)
     }
 
-    #[pyo3(signature = (ports, form = Form::Fresh))]
-    fn encrypt(&self, py: Python<'_>, ports: Vec<Clear>, form: Form) -> PyResult<Vec<Vec<Ciphertext>>> {
+    #[pyo3(signature = (ports, form = "fresh"))]
+    fn encrypt(&self, py: Python<'_>, ports: Vec<Clear>, form: &str) -> PyResult<Vec<Vec<Ciphertext>>> {
         match form {
-            Form::Fresh => encrypt(py, &self.0, ports, SHARING_CHUNK),
-            Form::Digits => encrypt(py, &self.0.with_digits(), ports, CHUNK),
-            Form::Selectors => encrypt(py, &self.0.with_selectors(), ports, 1),
+            "fresh" => encrypt(py, &self.0, ports, SHARING_CHUNK),
+            "digits" => encrypt(py, &self.0.with_digits(), ports, CHUNK),
+            "selectors" => encrypt(py, &self.0.with_selectors(), ports, 1),
+            _ => Err(Error::new_err(format!("there is no form {form:?}"))),
         }
     }
 
@@ -111,26 +111,6 @@ persistent_methods!(ClientKey {
 /// A port's elements, and their width.
 type Clear = (Vec<BigInt>, u32);
 
-/// How arguments are encrypted.
-enum Form {
-    Fresh,
-    Digits,
-    Selectors,
-}
-
-impl FromPyObject<'_, '_> for Form {
-    type Error = PyErr;
-
-    fn extract(name: Borrowed<'_, '_, PyAny>) -> PyResult<Self> {
-        match name.extract()? {
-            "fresh" => Ok(Self::Fresh),
-            "digits" => Ok(Self::Digits),
-            "selectors" => Ok(Self::Selectors),
-            other => Err(Error::new_err(format!("there is no form {other:?}"))),
-        }
-    }
-}
-
 /// Encrypts all ports together, so that they share masks.
 fn encrypt(
     py: Python<'_>,
@@ -139,14 +119,12 @@ fn encrypt(
     chunk: usize,
 ) -> PyResult<Vec<Vec<Ciphertext>>> {
     let lengths: Vec<_> = ports.iter().map(|(values, _)| values.len()).collect();
-    let ints = ports.into_iter().flat_map(|(values, width)| {
-        values
-            .into_iter()
-            .map(move |value| Int::exact(width, value))
-    });
-    let ints = ints
-        .collect::<runtime::Result<Vec<_>>>()
-        .map_err(to_python)?;
+    let mut ints = Vec::new();
+    for (values, width) in ports {
+        for value in values {
+            ints.push(Int::exact(width, value).map_err(to_python)?);
+        }
+    }
     let all = map_detached(py, &ints, chunk, |ints| key.encrypt_ints(ints))?;
     let mut all = all.into_iter().map(Ciphertext);
     let port = |length| all.by_ref().take(length).collect();

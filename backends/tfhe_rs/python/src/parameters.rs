@@ -1,7 +1,6 @@
 //! Parameter sets.
 
 use pyo3::prelude::*;
-use pyo3::types::PyBytes;
 use scytale_runtime as runtime;
 
 use crate::errors::to_python;
@@ -24,7 +23,7 @@ impl Parameters {
     }
 
     #[getter]
-    fn content_hash<'py>(&self, py: Python<'py>) -> Bound<'py, PyBytes> {
-        PyBytes::new(py, &self.0.content_hash())
+    fn content_hash(&self) -> [u8; 32] {
+        self.0.content_hash()
     }
 }

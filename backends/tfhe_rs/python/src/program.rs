@@ -1,8 +1,7 @@
 //! Programs.
 
 use pyo3::prelude::*;
-use pyo3::types::PyBytes;
-use scytale_runtime as runtime;
+use scytale_runtime::{self as runtime, Costs};
 
 use crate::bundle::Interface;
 use crate::check::Check;
@@ -10,36 +9,23 @@ use crate::ciphertext::KeyIdentity;
 use crate::encoding::Port;
 use crate::errors::to_python;
 use crate::monitor::{Monitor, monitored};
-use crate::parameters::Parameters;
 use crate::rows::{Outcome, Rows, export_rows, import_row, import_rows};
 
 /// About what an expansion costs, for each selector, over a bootstrap's conversion.
 const EXPANSION_SHARE: f64 = 0.25;
 
-/// The `cost_model` of a program's report.
-#[derive(FromPyObject)]
-#[pyo3(from_item_all)]
-pub struct Costs {
-    batch_seconds: f64,
-    rotation_seconds: f64,
-    selector_seconds: f64,
-    /// A program from before fresh bits has none.
-    #[pyo3(default)]
-    expansion_seconds: Option<f64>,
-    external_product_seconds: f64,
-}
-
-impl From<Costs> for runtime::Costs {
-    fn from(costs: Costs) -> Self {
-        Self {
-            batch_seconds: costs.batch_seconds,
-            rotation_seconds: costs.rotation_seconds,
-            selector_seconds: costs.selector_seconds,
-            expansion_seconds: (costs.expansion_seconds)
-                .unwrap_or(EXPANSION_SHARE * costs.selector_seconds),
-            external_product_seconds: costs.external_product_seconds,
-        }
-    }
+/// Reads the `cost_model` of a program's report.
+pub fn read_costs(model: &Bound<'_, PyAny>) -> PyResult<Costs> {
+    let get = |key| model.get_item(key)?.extract::<f64>();
+    let selector_seconds = get("selector_seconds")?;
+    Ok(Costs {
+        batch_seconds: get("batch_seconds")?,
+        rotation_seconds: get("rotation_seconds")?,
+        selector_seconds,
+        // A program from before fresh bits has none.
+        expansion_seconds: get("expansion_seconds").unwrap_or(EXPANSION_SHARE * selector_seconds),
+        external_product_seconds: get("external_product_seconds")?,
+    })
 }
 
 #[pyclass(frozen, module = "scytale._runtime")]
@@ -54,25 +40,9 @@ impl Program {
     }
 
     #[getter]
-    fn name(&self) -> &str {
-        &self.0.signature().name
-    }
-
-    #[getter]
-    fn arguments(&self) -> Vec<Port> {
-        let ports = &self.0.signature().arguments;
-        ports.iter().cloned().map(Port).collect()
-    }
-
-    #[getter]
     fn results(&self) -> Vec<Port> {
         let ports = &self.0.signature().results;
         ports.iter().cloned().map(Port).collect()
-    }
-
-    #[getter]
-    fn parameters(&self) -> Parameters {
-        Parameters(self.0.parameters().clone())
     }
 
     #[getter]
@@ -95,15 +65,9 @@ impl Program {
         self.0.report()
     }
 
-    fn pack_rows<'py>(
-        &self,
-        py: Python<'py>,
-        key: &KeyIdentity,
-        rows: Rows<Bound<'_, PyAny>>,
-    ) -> PyResult<Bound<'py, PyBytes>> {
+    fn pack_rows(&self, py: Python<'_>, key: &KeyIdentity, rows: Rows) -> PyResult<Vec<u8>> {
         let rows = import_rows(self.0.signature(), &rows)?;
-        let message = py.detach(|| key.0.pack_rows(&rows)).map_err(to_python)?;
-        Ok(PyBytes::new(py, &message))
+        py.detach(|| key.0.pack_rows(&rows)).map_err(to_python)
     }
 
     #[staticmethod]
@@ -117,18 +81,14 @@ impl Program {
         &self,
         py: Python<'_>,
         cores: usize,
-        costs: Costs,
+        #[pyo3(from_py_with = read_costs)] costs: Costs,
         arguments: Vec<Vec<Bound<'_, PyAny>>>,
         progress: Option<Py<PyAny>>,
     ) -> PyResult<(f64, u64, u64, u64)> {
         let row = import_row(self.0.signature(), &arguments)?;
-        let predict = |monitor: Monitor| self.0.predict(cores, costs.into(), row, monitor);
+        let predict = |monitor: Monitor| self.0.predict(cores, costs, row, monitor);
         let work = monitored(py, progress, predict)?;
-        Ok((
-            work.elapsed.as_secs_f64(),
-            work.blind_rotations,
-            work.batches,
-            work.expansions,
-        ))
+        let seconds = work.elapsed.as_secs_f64();
+        Ok((seconds, work.blind_rotations, work.batches, work.expansions))
     }
 }

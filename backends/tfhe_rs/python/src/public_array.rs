@@ -35,8 +35,7 @@ impl PublicArray {
         Ok(Self(changed))
     }
 
-    fn read<'py>(&self, py: Python<'py>, start: usize, stop: usize) -> Bound<'py, PyBytes> {
-        let pieces: Vec<_> = self.0.bytes(start..stop.min(self.0.len())).collect();
-        PyBytes::new(py, &pieces.concat())
+    fn read(&self, start: usize, stop: usize) -> Vec<u8> {
+        Vec::from_iter(self.0.bytes(start..stop.min(self.0.len()))).concat()
     }
 }

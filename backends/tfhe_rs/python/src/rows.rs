@@ -9,7 +9,7 @@ use crate::errors::Error;
 use crate::public_array::PublicArray;
 
 /// For each call and port, the elements.
-pub type Rows<T> = Vec<Vec<Vec<T>>>;
+pub type Rows<'py> = Vec<Vec<Vec<Bound<'py, PyAny>>>>;
 
 /// One element of an argument or a result.
 #[derive(IntoPyObject)]
@@ -26,7 +26,7 @@ pub enum Outcome {
     Failed(Check),
 }
 
-pub fn import_rows(signature: &Signature, rows: &Rows<Bound<'_, PyAny>>) -> PyResult<Vec<Row>> {
+pub fn import_rows(signature: &Signature, rows: &Rows) -> PyResult<Vec<Row>> {
     rows.iter().map(|row| import_row(signature, row)).collect()
 }
 
@@ -62,7 +62,7 @@ pub fn import_scalar(port: &Port, element: &Bound<'_, PyAny>) -> PyResult<Scalar
 
 pub fn export_elements(elements: Vec<Scalar>) -> Vec<Element> {
     let export = |scalar| match scalar {
-        Scalar::Public(int) => Element::Public(int.unsigned().clone().into()),
+        Scalar::Public(int) => Element::Public(int.value(false)),
         Scalar::Secret(ciphertext) => Element::Secret(Ciphertext(ciphertext)),
         Scalar::Array(array) => Element::Array(PublicArray(array)),
     };

@@ -4,7 +4,6 @@ use std::num::NonZeroUsize;
 use std::sync::Arc;
 
 use pyo3::prelude::*;
-use pyo3::types::PyBytes;
 use scytale_runtime::{self as runtime, FileError, FileKind, Header};
 
 use crate::errors::to_python;
@@ -40,11 +39,7 @@ pub fn check_security(parameters: &Parameters) -> PyResult<()> {
 }
 
 #[pyfunction]
-pub fn server_key_header<'py>(
-    py: Python<'py>,
-    start: &[u8],
-    file_bytes: u64,
-) -> PyResult<Bound<'py, PyBytes>> {
+pub fn server_key_header(start: &[u8], file_bytes: u64) -> PyResult<[u8; 32]> {
     let header = Header::parse(start).map_err(to_python)?;
     let expected = FileKind::ServerKey;
     match FileKind::of(start) {
@@ -53,7 +48,7 @@ pub fn server_key_header<'py>(
         None => Err(FileError::Foreign),
     }
     .map_err(to_python)?;
-    Ok(PyBytes::new(py, &header.parameters_hash()))
+    Ok(header.parameters_hash())
 }
 
 #[pyfunction]

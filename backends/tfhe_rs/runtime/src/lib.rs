@@ -27,7 +27,7 @@ pub use executor::{Cluster, ClusterSize, Cores, Costs, Evaluator, ResultNoise, S
 pub use file::{BatchReader, PartialFile, Persist, open_batch, peek_file, read_file};
 pub use keys::{ClientKey, ServerKey};
 pub use operand::Operand;
-pub use prepared::{Clear, Prepared, Public};
+pub use prepared::{Prepared, Public};
 pub use program::Program;
 pub use scytale_client::file::Header;
 pub use scytale_client::public_array::{PublicArray, check_public_size};
@@ -39,8 +39,8 @@ pub use scytale_client::{
     Unsigned, Value, WithDigits, WithSelectors, ciphertext, digit,
 };
 pub use scytale_client::{
-    Bytes, Columns, Date, Encoding, EncryptedValue, Enumeration, F16, Fixed, Grid, Json, Ported,
-    Real, Record, Rows, Str, enumeration, parse_integer, record,
+    Bytes, Clear, Columns, Date, Encoding, EncryptedValue, Enumeration, F16, Fixed, Grid, Json,
+    Ported, Real, Record, Rows, Str, enumeration, parse_integer, record,
 };
 
 use scytale_client::status;

@@ -1,59 +1,50 @@
 //! How the typed arguments and results of an emitted function enter and leave a run.
 
-use scytale_client::try_array;
-
 use crate::executor::{ResultBound, ResultNoise, Run, Word};
 use crate::{
-    Array, ArrayElement, Ciphertext, Encrypted, Error, Int, Integer, Result, Signed, Unsigned,
+    Array, ArrayElement, Columns, Encrypted, Error, Int, Integer, Ported, Result, Scalar, Signed,
+    Unsigned,
 };
 
-/// A type that an emitted function takes or returns: an integer, clear or
+/// A type of one port that an emitted function takes or returns: an integer, clear or
 /// encrypted, or an array of them with any number of dimensions.
-pub trait Operand: Sized {
+pub trait Operand: Ported {
     /// What each integer is inside the function.
     type Element: Element;
     /// What the whole is inside the function.
     type Value: Flat<Self::Element>;
-    /// The number of integers.
-    const LENGTH: usize;
-
-    /// Appends the integers in row-major order. `noise` is the log2 of the
-    /// variance that the program assumes, if that is known.
-    fn import(
-        &self,
-        run: &Run,
-        noise: Option<f64>,
-        elements: &mut Vec<Self::Element>,
-    ) -> Result<()>;
-
-    /// Rebuilds a value from its [`Self::LENGTH`] integers.
-    fn assemble(elements: &[<Self::Element as Element>::Exported]) -> Result<Self>;
 }
 
 /// An integer inside a run.
 pub trait Element: ArrayElement {
-    /// What it is outside.
-    type Exported;
+    /// Brings an element of this kind into the run. `noise` is the log2 of the variance that
+    /// the program assumes, if that is known.
+    fn import(run: &Run, element: &Scalar, noise: Option<f64>) -> Result<Self>;
 
     /// Takes the integers of one result out of the run.
-    fn export(run: &Run, bound: ResultBound, elements: Vec<Self>) -> Result<Vec<Self::Exported>>;
+    fn export(run: &Run, bound: ResultBound, elements: Vec<Self>) -> Result<Vec<Scalar>>;
 }
 
 impl Element for Int {
-    type Exported = Self;
+    fn import(_: &Run, element: &Scalar, _: Option<f64>) -> Result<Self> {
+        Ok(element.as_public().expect("its type is clear").clone())
+    }
 
-    fn export(_: &Run, _: ResultBound, ints: Vec<Self>) -> Result<Vec<Self>> {
-        Ok(ints)
+    fn export(_: &Run, _: ResultBound, ints: Vec<Self>) -> Result<Vec<Scalar>> {
+        Ok(ints.into_iter().map(Scalar::Public).collect())
     }
 }
 
 impl Element for Word {
-    type Exported = Ciphertext;
+    fn import(run: &Run, element: &Scalar, noise: Option<f64>) -> Result<Self> {
+        run.import(element.as_secret().expect("its type is encrypted"), noise)
+    }
 
-    fn export(run: &Run, bound: ResultBound, words: Vec<Self>) -> Result<Vec<Ciphertext>> {
+    fn export(run: &Run, bound: ResultBound, words: Vec<Self>) -> Result<Vec<Scalar>> {
         let words: Vec<_> = words.iter().map(|word| run.sanitize(word)).collect();
         let status = run.sole_status()?;
-        run.export(&words, run.sanitized_bound(bound), status.as_ref())
+        let secrets = run.export(&words, run.sanitized_bound(bound), status.as_ref())?;
+        Ok(secrets.into_iter().map(Scalar::Secret).collect())
     }
 }
 
@@ -63,16 +54,6 @@ macro_rules! clear_operands {
         impl$(<const $width: u32>)? Operand for $integer {
             type Element = Int;
             type Value = Int;
-            const LENGTH: usize = 1;
-
-            fn import(&self, _: &Run, _: Option<f64>, elements: &mut Vec<Int>) -> Result<()> {
-                elements.push(self.to_int());
-                Ok(())
-            }
-
-            fn assemble(elements: &[Int]) -> Result<Self> {
-                Ok(Self::from_int(&elements[0]))
-            }
         }
     )*};
 }
@@ -83,31 +64,11 @@ clear_operands!(Signed<WIDTH> where WIDTH, Unsigned<WIDTH> where WIDTH);
 impl<T: Integer> Operand for Encrypted<T> {
     type Element = Word;
     type Value = Word;
-    const LENGTH: usize = 1;
-
-    fn import(&self, run: &Run, noise: Option<f64>, elements: &mut Vec<Word>) -> Result<()> {
-        elements.push(run.import(self.as_ref(), noise)?);
-        Ok(())
-    }
-
-    fn assemble(elements: &[Ciphertext]) -> Result<Self> {
-        elements[0].clone().try_into()
-    }
 }
 
 impl<T: Operand, const N: usize> Operand for [T; N] {
     type Element = T::Element;
     type Value = Array<T::Element>;
-    const LENGTH: usize = N * T::LENGTH;
-
-    fn import(&self, run: &Run, noise: Option<f64>, elements: &mut Vec<T::Element>) -> Result<()> {
-        self.iter()
-            .try_for_each(|row| row.import(run, noise, elements))
-    }
-
-    fn assemble(elements: &[<T::Element as Element>::Exported]) -> Result<Self> {
-        try_array(|index| T::assemble(&elements[index * T::LENGTH..][..T::LENGTH]))
-    }
 }
 
 /// A scalar or an array, seen as a list of elements.
@@ -179,18 +140,18 @@ impl Run<'_> {
     fn export_operand<T: Operand>(&self, value: &T::Value, bound: ResultBound) -> Result<T> {
         self.check_running()?;
         let elements = value.to_list();
-        let (expected, found) = (T::LENGTH, elements.len());
+        let (expected, found) = (T::lengths()[0], elements.len());
         if found != expected {
             return Err(Error::Miscompiled(format!(
                 "a result has {found} elements, but its type has {expected}"
             )));
         }
-        T::assemble(&Element::export(self, bound, elements)?)
+        Columns(vec![Element::export(self, bound, elements)?]).gather()
     }
 
     fn import_operand<T: Operand>(&self, argument: &T, noise: Option<f64>) -> Result<T::Value> {
-        let mut elements = Vec::with_capacity(T::LENGTH);
-        argument.import(self, noise, &mut elements)?;
-        Ok(T::Value::from_list(elements))
+        let scalars = Columns::of(argument).0.into_iter().flatten();
+        let elements = scalars.map(|scalar| Element::import(self, &scalar, noise));
+        Ok(T::Value::from_list(elements.collect::<Result<_>>()?))
     }
 }

@@ -3,58 +3,7 @@
 use std::marker::PhantomData;
 
 use crate::executor::Run;
-use crate::{Array, Error, Int, Integer, PublicArray, Result, Signed, Unsigned};
-
-/// A clear integer, or an array of them with any number of dimensions.
-pub trait Clear {
-    /// The number of bits in each integer.
-    const WIDTH: u32;
-    /// The number of integers.
-    const COUNT: usize;
-
-    /// Appends each integer's little-endian bytes, in row-major order.
-    fn append_bytes(&self, bytes: &mut Vec<u8>);
-}
-
-macro_rules! clear_primitives {
-    ($($primitive:ty)*) => {$(
-        impl Clear for $primitive {
-            const WIDTH: u32 = Self::BITS;
-            const COUNT: usize = 1;
-
-            fn append_bytes(&self, bytes: &mut Vec<u8>) {
-                bytes.extend(self.to_le_bytes());
-            }
-        }
-    )*};
-}
-
-macro_rules! clear_integers {
-    ($($integer:ty $(where $width:ident)?),*) => {$(
-        impl$(<const $width: u32>)? Clear for $integer {
-            const WIDTH: u32 = <Self as Integer>::WIDTH;
-            const COUNT: usize = 1;
-
-            fn append_bytes(&self, bytes: &mut Vec<u8>) {
-                let end = bytes.len() + <Self as Clear>::WIDTH.div_ceil(8) as usize;
-                bytes.extend(self.to_int().unsigned().to_bytes_le());
-                bytes.resize(end, 0);
-            }
-        }
-    )*};
-}
-
-clear_primitives!(u8 u16 u32 u64 u128 i8 i16 i32 i64 i128);
-clear_integers!(bool, Signed<BITS> where BITS, Unsigned<BITS> where BITS);
-
-impl<T: Clear, const N: usize> Clear for [T; N] {
-    const WIDTH: u32 = T::WIDTH;
-    const COUNT: usize = N * T::COUNT;
-
-    fn append_bytes(&self, bytes: &mut Vec<u8>) {
-        self.iter().for_each(|row| row.append_bytes(bytes));
-    }
-}
+use crate::{Array, Clear, Error, Int, PublicArray, Result};
 
 /// What an emitted function takes for a public array of the type `A`: one, or a [`Prepared`] one.
 pub trait Public<A> {
@@ -66,7 +15,7 @@ impl<R: Clear, const N: usize> Public<[R; N]> for [R; N] {
     fn elements(&self) -> PublicArray {
         let mut bytes = Vec::new();
         self.append_bytes(&mut bytes);
-        PublicArray::from_le_bytes(R::WIDTH, &bytes)
+        PublicArray::from_le_bytes(R::BITS, &bytes)
     }
 }
 
@@ -83,7 +32,7 @@ impl<R: Clear, const N: usize> Prepared<[R; N]> {
                 "the table has {N} rows, but {found} were given"
             )));
         }
-        let zeros = PublicArray::splat(&Int::new(R::WIDTH, 0), N * R::COUNT);
+        let zeros = PublicArray::splat(&Int::new(R::BITS, 0), N * R::COUNT);
         let mut table = Self(zeros, PhantomData);
         table.set_rows(0, rows).map(|()| table)
     }

@@ -6,7 +6,7 @@ use serde_bytes::ByteBuf;
 use super::ports::{fits_version_1, read_paths};
 use super::values::{Reader, ScalarRecord, Shared, StatusRecord, Writer};
 use super::{Encode, FileBytes, FileKind};
-use crate::{Bundle, Check, Part, Port, Result, Role};
+use crate::{Bundle, Check, KeyIdentity, Part, Port, Result, Role, ensure};
 
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -33,7 +33,13 @@ struct PartRecord {
 impl Contents {
     fn of(bundle: &Bundle) -> Result<Self> {
         let mut writer = Writer::default();
-        let parts = bundle.parts().iter().map(|part| writer.part(part));
+        let parts = bundle.parts().iter().map(|part| {
+            Ok(PartRecord {
+                port: part.port.without_prediction(),
+                index: part.index.clone(),
+                elements: writer.elements(&part.elements)?,
+            })
+        });
         let parts = parts.collect::<Result<_>>()?;
         let (has_new_forms, shared) = (writer.has_new_forms, writer.into_shared());
         Ok(Self {
@@ -47,17 +53,37 @@ impl Contents {
         })
     }
 
+    fn read(mut self, file: &[u8], key: &KeyIdentity) -> Result<Bundle, String> {
+        read_paths(file, self.parts.iter_mut().map(|part| &mut part.port))?;
+        if let Some(check) = self.failure {
+            let is_alone = self.role == Role::Results && self.parts.is_empty();
+            ensure!(is_alone, "it holds both values and a failure");
+            return Ok(Bundle::of_failure(key, check));
+        }
+        let shared = Shared {
+            compact_masks: self.compact_masks,
+            packed_masks: self.packed_masks,
+            statuses: self.statuses,
+        };
+        let (reader, mut parts) = (Reader::new(key, shared, false)?, Vec::new());
+        for part in self.parts {
+            part.port.check_size()?;
+            parts.push(Part {
+                elements: reader.elements(part.elements, part.port.width)?,
+                port: part.port,
+                index: part.index,
+            });
+        }
+        Bundle::new(key, self.role, parts).map_err(|error| error.to_string())
+    }
+
     /// The oldest version that holds it, so that as many clients as possible can read it.
     fn version(&self) -> u32 {
         let has_old_ports = self.parts.iter().all(|part| fits_version_1(&part.port));
-        if has_old_ports
-            && !self.has_new_forms
-            && self.statuses.is_empty()
-            && self.failure.is_none()
-        {
-            1
-        } else {
-            2
+        let has_checks = !self.statuses.is_empty() || self.failure.is_some();
+        match has_old_ports && !self.has_new_forms && !has_checks {
+            true => 1,
+            false => 2,
         }
     }
 }
@@ -76,10 +102,7 @@ impl Encode for Bundle {
 
     fn to_bytes(&self) -> Result<FileBytes> {
         let mut contents = Contents::of(self)?;
-        let secret = contents
-            .statuses
-            .iter_mut()
-            .flat_map(|each| &mut each.checks);
+        let secret = (contents.statuses.iter_mut()).flat_map(|each| &mut each.checks);
         for check in secret.chain(&mut contents.failure) {
             check.location = None;
         }
@@ -87,51 +110,7 @@ impl Encode for Bundle {
     }
 
     fn from_bytes(file: &[u8]) -> Result<Self> {
-        let (key, mut contents) = Self::KIND.decode_keyed::<Contents>(file)?;
-        let ports = contents.parts.iter_mut().map(|part| &mut part.port);
-        read_paths(file, ports).map_err(|reason| Self::KIND.invalid(reason))?;
-        if let Some(check) = contents.failure {
-            return match (contents.role, contents.parts.len()) {
-                (Role::Results, 0) => Ok(Self::of_failure(&key, check)),
-                _ => Err(Self::KIND.invalid("it holds both values and a failure")),
-            };
-        }
-        let shared = Shared {
-            compact_masks: contents.compact_masks,
-            packed_masks: contents.packed_masks,
-            statuses: contents.statuses,
-        };
-        let reader = Reader::for_file(&key, shared).map_err(|reason| Self::KIND.invalid(reason))?;
-        let parts = contents.parts.into_iter().map(|part| reader.part(part));
-        let parts = parts.collect::<Result<_, _>>();
-        let parts = parts.map_err(|reason| Self::KIND.invalid(reason))?;
-        Self::new(&key, contents.role, parts).map_err(|error| Self::KIND.invalid(error))
-    }
-}
-
-impl Writer {
-    fn part(&mut self, part: &Part) -> Result<PartRecord> {
-        Ok(PartRecord {
-            port: part.port.without_prediction(),
-            index: part.index.clone(),
-            elements: self.elements(&part.elements)?,
-        })
-    }
-}
-
-impl Reader<'_> {
-    fn part(&self, record: PartRecord) -> Result<Part, String> {
-        let PartRecord {
-            port,
-            index,
-            elements,
-        } = record;
-        port.check_size()?;
-        let elements = self.elements(elements, port.width)?;
-        Ok(Part {
-            port,
-            index,
-            elements,
-        })
+        let (key, contents) = Self::KIND.decode_keyed::<Contents>(file)?;
+        (contents.read(file, &key)).map_err(|reason| Self::KIND.invalid(reason))
     }
 }

@@ -4,7 +4,7 @@
 use serde::{Deserialize, Serialize};
 use serde_bytes::{ByteArray, ByteBuf};
 
-use super::payload::from_bytes;
+use super::payload::{from_bytes, to_bytes};
 use crate::Parameters;
 use crate::lwe::{FreshDigit, FreshMask};
 
@@ -61,7 +61,7 @@ impl Run {
                 mask: mask.clone(),
                 position,
                 body: u32::from_le_bytes(rest.split_off(..DIGIT_BYTES)?.try_into().ok()?),
-                bits: from_bytes(rest.split_off(..width * BIT_BYTES)?, u64::from_le_bytes)?.into(),
+                bits: from_bytes(rest.split_off(..width * BIT_BYTES)?)?.into(),
             };
             digits.push(digit.fits(parameters).then_some(digit)?);
             position += 1 + width;
@@ -78,7 +78,6 @@ impl Run {
 
     fn append(&mut self, digit: &FreshDigit) {
         self.2.extend(digit.body.to_le_bytes());
-        self.2
-            .extend(digit.bits.iter().flat_map(|bit| bit.to_le_bytes()));
+        self.2.extend(to_bytes(&digit.bits));
     }
 }

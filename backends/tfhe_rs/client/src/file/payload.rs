@@ -2,9 +2,10 @@
 
 use std::io::{self, Write};
 
+use bytemuck::{Pod, cast_slice, cast_slice_mut};
 use rmp_serde::decode::Error as DecodeError;
 use serde::{Deserialize, Serialize};
-use serde_bytes::ByteArray;
+use serde_bytes::{ByteArray, ByteBuf};
 
 use super::FileBytes;
 use super::header::{FileKind, HEADER_BYTES, Header};
@@ -15,16 +16,6 @@ const MAX_DEPTH: usize = 16;
 const MAX_MESSAGE_CHARS: usize = 200;
 
 impl FileKind {
-    /// The file whose payload is `[parameters, contents]`.
-    pub(super) fn encode(
-        self,
-        version: u32,
-        parameters: &Parameters,
-        contents: &impl Serialize,
-    ) -> Result<FileBytes> {
-        self.encode_payload(version, parameters, &(parameters.to_json(), contents))
-    }
-
     /// The file whose payload is `[parameters, key, contents]`.
     pub(super) fn encode_keyed(
         self,
@@ -41,12 +32,8 @@ impl FileKind {
         key: &KeyIdentity,
         contents: &impl Serialize,
     ) -> Result<FileBytes> {
-        let payload = (
-            key.parameters().to_json(),
-            ByteArray::new(key.id()),
-            contents,
-        );
-        self.encode_payload(version, key.parameters(), &payload)
+        let (parameters, id) = (key.parameters(), ByteArray::new(key.id()));
+        self.encode_payload(version, parameters, &(parameters.to_json(), id, contents))
     }
 
     pub(super) fn decode<'a, T: Deserialize<'a>>(self, file: &'a [u8]) -> Result<(Parameters, T)> {
@@ -72,7 +59,7 @@ impl FileKind {
         }
     }
 
-    fn encode_payload(
+    pub(super) fn encode_payload(
         self,
         version: u32,
         parameters: &Parameters,
@@ -133,21 +120,17 @@ impl Write for ByteCount {
     }
 }
 
-/// Integers as little-endian bytes, given their type's `to_le_bytes`.
-pub(super) fn to_bytes<T: Copy, const N: usize>(
-    integers: &[T],
-    each: impl Fn(T) -> [u8; N],
-) -> Vec<u8> {
-    let arrays: Vec<_> = integers.iter().copied().map(each).collect();
-    arrays.into_flattened()
+/// Integers as little-endian bytes.
+pub(super) fn to_bytes<T: Pod>(integers: &[T]) -> ByteBuf {
+    const { assert!(cfg!(target_endian = "little")) };
+    cast_slice::<T, u8>(integers).to_vec().into()
 }
 
 /// The inverse of [`to_bytes`], if no byte is left over.
-pub(super) fn from_bytes<T, const N: usize>(
-    bytes: &[u8],
-    each: impl Fn([u8; N]) -> T,
-) -> Option<Vec<T>> {
-    let (arrays, rest) = bytes.as_chunks();
-    rest.is_empty()
-        .then(|| arrays.iter().copied().map(each).collect())
+pub(super) fn from_bytes<T: Pod>(bytes: &[u8]) -> Option<Vec<T>> {
+    bytes.len().is_multiple_of(size_of::<T>()).then(|| {
+        let mut integers = vec![T::zeroed(); bytes.len() / size_of::<T>()];
+        cast_slice_mut(&mut integers).copy_from_slice(bytes);
+        integers
+    })
 }

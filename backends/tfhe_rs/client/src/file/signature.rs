@@ -8,13 +8,13 @@ impl Encode for Interface {
     const KIND: FileKind = FileKind::Signature;
 
     fn to_bytes(&self) -> Result<FileBytes> {
-        let mut ports = self
-            .signature
-            .arguments
-            .iter()
-            .chain(&self.signature.results);
+        let Self {
+            parameters,
+            signature,
+        } = self;
+        let mut ports = signature.arguments.iter().chain(&signature.results);
         let version = if ports.all(fits_version_1) { 1 } else { 2 };
-        Self::KIND.encode(version, &self.parameters, &self.signature)
+        Self::KIND.encode_payload(version, parameters, &(parameters.to_json(), signature))
     }
 
     fn from_bytes(file: &[u8]) -> Result<Self> {

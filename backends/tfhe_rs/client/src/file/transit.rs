@@ -68,7 +68,7 @@ impl Digits {
 
     /// The inverse of [`Self::pack`].
     pub fn unpack(self, key: &KeyIdentity) -> Result<Vec<PortableDigit>> {
-        let reader = Reader::for_transit(key, self.0).map_err(malformed)?;
+        let reader = Reader::new(key, self.0, true).map_err(malformed)?;
         let digits = self.1.into_iter();
         let digits = digits.map(|record| reader.digit(record, Vec::new()));
         let digits = digits.collect::<Option<_>>();
@@ -98,10 +98,8 @@ impl KeyIdentity {
 
     /// The inverse of [`Self::pack_rows`].
     pub fn unpack_rows(&self, message: &[u8]) -> Result<Vec<Row>> {
-        Ok(self
-            .unpack_outcomes(message)?
-            .into_iter()
-            .collect::<Result<_, _>>()?)
+        let outcomes = self.unpack_outcomes(message)?.into_iter();
+        outcomes.map(|outcome| Ok(outcome?)).collect()
     }
 
     /// As [`Self::pack_rows`], for what the calls gave.
@@ -129,15 +127,12 @@ impl KeyIdentity {
             };
             Ok((width, writer.scalar(&scalar)?))
         })?;
-        let shared = writer.into_shared();
-        let mut message = seal(
-            self,
-            &Rows {
-                shared,
-                rows,
-                failures,
-            },
-        )?;
+        let contents = Rows {
+            shared: writer.into_shared(),
+            rows,
+            failures,
+        };
+        let mut message = seal(self, &contents)?;
         if !arrays.is_empty() {
             let whole = |array: &PublicArray| array.excerpt(std::iter::once(0..array.len()));
             let arrays: Arrays = arrays.iter().map(whole).collect();
@@ -148,27 +143,21 @@ impl KeyIdentity {
 
     /// The inverse of [`Self::pack_outcomes`].
     pub fn unpack_outcomes(&self, mut message: &[u8]) -> Result<Vec<Outcome>> {
-        let Rows {
-            shared,
-            rows,
-            mut failures,
-        } = open_start(self, &mut message)?;
+        let mut contents: Rows = open_start(self, &mut message)?;
         let arrays: Arrays = match message {
             [] => Vec::new(),
             rest => rmp_serde::from_slice(rest).map_err(malformed)?,
         };
-        let arrays = arrays
-            .into_iter()
-            .map(|each| PublicArray::from_excerpt(&each));
+        let arrays = arrays.into_iter().map(PublicArray::from_excerpt);
         let arrays = arrays.collect::<Result<Vec<_>, _>>().map_err(malformed)?;
-        let reader = Reader::for_transit(self, shared).map_err(malformed)?;
-        let rows = map_elements(rows, |(width, record)| match record {
+        let reader = Reader::new(self, contents.shared, true).map_err(malformed)?;
+        let rows = map_elements(contents.rows, |(width, record)| match record {
             ScalarRecord::Array(number) if number < arrays.len() => {
                 Ok(Scalar::Array(arrays[number].clone()))
             }
             record => reader.scalar(record, width).map_err(malformed),
         })?;
-        let outcome = |(number, row)| failures.remove(&number).map_or(Ok(row), Err);
+        let outcome = |(number, row)| contents.failures.remove(&number).map_or(Ok(row), Err);
         Ok(rows.into_iter().enumerate().map(outcome).collect())
     }
 }

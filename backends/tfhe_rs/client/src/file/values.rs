@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use crate::ensure;
 use crate::lwe::{Digit, FreshDigit, FreshMask, SeededSelector, StoredDigit, WideLayout};
+use bytemuck::Pod;
 use serde::{Deserialize, Serialize};
 use serde_bytes::{ByteArray, ByteBuf};
 
@@ -18,6 +19,8 @@ use crate::public_array::only_arguments_are_arrays;
 use crate::status::{Status, check_status};
 use crate::wide::{SIMULATED_PIECES, WideForm};
 use crate::{Check, Ciphertext, Int, KeyIdentity, Result, Scalar};
+
+type Digits = Arc<[PortableDigit]>;
 
 /// What several values share, and refer to by number.
 #[derive(Serialize, Deserialize)]
@@ -101,14 +104,10 @@ struct MaskTable {
 }
 
 impl MaskTable {
-    fn number<T: Copy, const N: usize>(
-        &mut self,
-        mask: &Arc<[T]>,
-        each: fn(T) -> [u8; N],
-    ) -> usize {
+    fn number<T: Pod>(&mut self, mask: &Arc<[T]>) -> usize {
         let entry = self.numbers_by_address.entry(Arc::as_ptr(mask).addr());
         *entry.or_insert_with(|| {
-            self.masks.push(to_bytes(mask, each).into());
+            self.masks.push(to_bytes(mask));
             self.masks.len() - 1
         })
     }
@@ -149,11 +148,7 @@ impl Writer {
 
     pub fn scalar(&mut self, scalar: &Scalar) -> Result<ScalarRecord> {
         Ok(match scalar {
-            Scalar::Public(int) => {
-                let mut bytes = int.unsigned().to_bytes_le();
-                bytes.resize(int.width().div_ceil(8) as usize, 0);
-                ScalarRecord::Public(bytes.into())
-            }
+            Scalar::Public(int) => ScalarRecord::Public(int.to_le_bytes().into()),
             Scalar::Secret(ciphertext) => match (&ciphertext.wide, &ciphertext.status) {
                 (Some(form), _) => ScalarRecord::Wide(self.wide(ciphertext, form)?),
                 (None, None) => ScalarRecord::Secret(self.secret(ciphertext)?),
@@ -181,7 +176,7 @@ impl Writer {
     fn secret(&mut self, ciphertext: &Ciphertext) -> Result<SecretRecord> {
         let digits = ciphertext.digits.iter().map(|carried| {
             let selectors = carried.selectors().iter();
-            let selectors = selectors.map(|bit| ListRecord::new(bit.as_list(), u64::to_le_bytes));
+            let selectors = selectors.map(|bit| ListRecord::new(bit.as_list()));
             Ok((self.digit(carried)?, selectors.collect()))
         });
         Ok((ciphertext.log2_variance, digits.collect::<Result<_>>()?))
@@ -189,53 +184,45 @@ impl Writer {
 
     /// Writes a status unless it has been written, and gives its number.
     fn status(&mut self, status: &Arc<Status>) -> Result<usize> {
-        let next = self.statuses.len();
-        let number = *self
-            .status_numbers
-            .entry(Arc::as_ptr(status))
-            .or_insert(next);
-        if number == next {
-            let code = self.secret(&status.code)?;
-            self.statuses.push(StatusRecord {
-                width: status.code.width,
-                code,
-                checks: status.checks.to_vec(),
-                longest_path: status.longest_path,
-            });
+        if let Some(&number) = self.status_numbers.get(&Arc::as_ptr(status)) {
+            return Ok(number);
         }
+        let (number, code) = (self.statuses.len(), self.secret(&status.code)?);
+        self.status_numbers.insert(Arc::as_ptr(status), number);
+        self.statuses.push(StatusRecord {
+            width: status.code.width,
+            code,
+            checks: status.checks.to_vec(),
+            longest_path: status.longest_path,
+        });
         Ok(number)
     }
 
     pub fn digit(&mut self, carried: &PortableDigit) -> Result<DigitRecord> {
-        match carried {
-            PortableDigit::Stored(digit, _) => Ok(self.stored_digit(digit)),
-            PortableDigit::Fresh(digit) => Ok(DigitRecord::Fresh(Run::new(
-                self.fresh_mask(&digit.mask),
-                digit,
-            ))),
-            _ if !self.in_transit => Err(needs_real_keys()),
-            PortableDigit::Simulated(phase) => Ok(DigitRecord::Clear(*phase)),
-            &PortableDigit::SimulatedFresh(phase, mask, at) => {
-                Ok(DigitRecord::ClearFresh(phase, mask, at))
+        Ok(match *carried {
+            PortableDigit::Stored(ref digit, _) => self.stored_digit(digit),
+            PortableDigit::Fresh(ref digit) => {
+                DigitRecord::Fresh(Run::new(self.fresh_mask(&digit.mask), digit))
             }
-        }
+            _ if !self.in_transit => return Err(needs_real_keys()),
+            PortableDigit::Simulated(phase) => DigitRecord::Clear(phase),
+            PortableDigit::SimulatedFresh(phase, mask, at) => {
+                DigitRecord::ClearFresh(phase, mask, at)
+            }
+        })
     }
 
     fn fresh_mask(&mut self, mask: &FreshMask) -> MaskRecord {
         self.has_new_forms = true;
         match mask {
             FreshMask::Seeded(seed) => MaskRecord::Seeded(seed.to_le_bytes().into()),
-            FreshMask::Compact(mask) => {
-                MaskRecord::Compact(self.compact.number(mask, u64::to_le_bytes))
-            }
+            FreshMask::Compact(mask) => MaskRecord::Compact(self.compact.number(mask)),
         }
     }
 
     fn stored_digit(&mut self, digit: &StoredDigit) -> DigitRecord {
         match digit {
-            StoredDigit::Whole(digit) => {
-                DigitRecord::Whole(to_bytes(digit.as_slice(), u64::to_le_bytes).into())
-            }
+            StoredDigit::Whole(digit) => DigitRecord::Whole(to_bytes(digit.as_slice())),
             StoredDigit::Seeded { seed, body } => {
                 DigitRecord::Seeded(seed.to_le_bytes().into(), *body)
             }
@@ -243,16 +230,12 @@ impl Writer {
                 mask,
                 position,
                 body,
-            } => DigitRecord::Compact(
-                self.compact.number(mask, u64::to_le_bytes),
-                *position,
-                *body,
-            ),
+            } => DigitRecord::Compact(self.compact.number(mask), *position, *body),
             StoredDigit::Packed {
                 mask,
                 position,
                 body,
-            } => DigitRecord::Packed(self.packed.number(mask, u32::to_le_bytes), *position, *body),
+            } => DigitRecord::Packed(self.packed.number(mask), *position, *body),
         }
     }
 }
@@ -279,33 +262,22 @@ pub(super) struct Reader<'a> {
     statuses: Vec<Arc<Status>>,
 }
 
-fn read_masks<T, const N: usize>(
-    masks: Vec<ByteBuf>,
-    each: fn([u8; N]) -> T,
-) -> Result<Vec<Arc<[T]>>, String> {
+fn read_masks<T: Pod>(masks: Vec<ByteBuf>) -> Result<Vec<Arc<[T]>>, String> {
     let masks = masks
         .into_iter()
-        .map(|bytes| from_bytes(&bytes, each).map(Arc::from));
+        .map(|mask| Some(from_bytes(&mask)?.into()));
     let masks = masks.collect::<Option<_>>();
     masks.ok_or_else(|| "a mask ends within an integer".into())
 }
 
 impl<'a> Reader<'a> {
-    pub fn for_file(key: &'a KeyIdentity, shared: Shared) -> Result<Self, String> {
-        Self::new(key, shared, false)
-    }
-
-    /// A reader that takes simulated digits too.
-    pub fn for_transit(key: &'a KeyIdentity, shared: Shared) -> Result<Self, String> {
-        Self::new(key, shared, true)
-    }
-
-    fn new(key: &'a KeyIdentity, shared: Shared, in_transit: bool) -> Result<Self, String> {
+    /// Only one that is `in_transit` takes simulated digits.
+    pub fn new(key: &'a KeyIdentity, shared: Shared, in_transit: bool) -> Result<Self, String> {
         let mut reader = Self {
             in_transit,
             key,
-            compact: read_masks(shared.compact_masks, u64::from_le_bytes)?,
-            packed: read_masks(shared.packed_masks, u32::from_le_bytes)?,
+            compact: read_masks(shared.compact_masks)?,
+            packed: read_masks(shared.packed_masks)?,
             statuses: Vec::new(),
         };
         for record in shared.statuses {
@@ -339,10 +311,8 @@ impl<'a> Reader<'a> {
         let widths = canonical_digits(width, parameters).map(|ty| usize::from(ty.width));
         let widths: Vec<_> = widths.collect();
         let mut digits = Vec::with_capacity(widths.len());
-        let (mut next_widths, bound) = (
-            widths.iter().copied().cycle(),
-            fresh_log2_variance(self.key),
-        );
+        let mut next_widths = widths.iter().copied().cycle();
+        let bound = fresh_log2_variance(self.key);
         for run in runs {
             for digit in run.digits(&self.fresh_mask(&run.0)?, &mut next_widths, parameters)? {
                 digits.push(PortableDigit::Fresh(digit));
@@ -387,9 +357,8 @@ impl<'a> Reader<'a> {
     }
 
     fn status(&self, number: usize) -> Result<Arc<Status>, String> {
-        Ok(Arc::clone(
-            self.statuses.get(number).ok_or("a status is missing")?,
-        ))
+        let status = self.statuses.get(number).cloned();
+        status.ok_or_else(|| "a status is missing".into())
     }
 
     fn wide(&self, record: WideRecord, width: u32) -> Result<Ciphertext, String> {
@@ -398,7 +367,7 @@ impl<'a> Reader<'a> {
         let layout = layout.ok_or_else(|| format!("a wide sum does not fit {width} bits"))?;
         let windows = record.windows.into_iter();
         let windows = windows.map(|window| self.digit(window, Vec::new()));
-        let fit = |windows: &Arc<[PortableDigit]>| {
+        let fit = |windows: &Digits| {
             let all = |is_so: fn(&PortableDigit) -> bool| windows.iter().all(is_so);
             windows.len() == layout.tops().len()
                 && all(|each| matches!(each, PortableDigit::Stored(..)))
@@ -407,27 +376,20 @@ impl<'a> Reader<'a> {
         };
         let windows = windows.collect::<Option<_>>().filter(fit);
         let windows = windows.ok_or("the windows of a wide sum do not fit it")?;
-        let log2_variance = record.log2_variance;
-        ensure!(
-            log2_variance.is_finite(),
-            "a noise bound is {log2_variance}"
-        );
-        let status = record
-            .status
-            .map(|number| self.status(number))
-            .transpose()?;
+        let mut sum = self.ciphertext(width, windows, record.log2_variance)?;
+        sum.status = record.status.map(|at| self.status(at)).transpose()?;
         let is_signed = record.signed;
-        let sum = Ciphertext::from_digits(self.key, width, windows, log2_variance, status);
         Ok(sum.into_wide(WideForm { layout, is_signed }))
     }
 
-    fn secret(
-        &self,
-        (log2_variance, digits): SecretRecord,
-        width: u32,
-    ) -> Result<Ciphertext, String> {
-        let bounded = log2_variance.is_finite();
-        ensure!(bounded, "a noise bound is {log2_variance}");
+    fn ciphertext(&self, width: u32, digits: Digits, bound: f64) -> Result<Ciphertext, String> {
+        ensure!(bound.is_finite(), "a noise bound is {bound}");
+        Ok(Ciphertext::from_digits(
+            self.key, width, digits, bound, None,
+        ))
+    }
+
+    fn secret(&self, (bound, digits): SecretRecord, width: u32) -> Result<Ciphertext, String> {
         let types: Vec<_> = canonical_digits(width, self.key.parameters()).collect();
         let found = digits.len();
         ensure!(
@@ -444,48 +406,26 @@ impl<'a> Reader<'a> {
         });
         let digits = digits.collect::<Option<_>>();
         let digits = digits.ok_or("a digit does not fit its parameter set")?;
-        Ok(Ciphertext::from_digits(
-            self.key,
-            width,
-            digits,
-            log2_variance,
-            None,
-        ))
+        self.ciphertext(width, digits, bound)
     }
 
     pub fn digit(&self, record: DigitRecord, selectors: Vec<ListRecord>) -> Option<PortableDigit> {
         let parameters = self.key.parameters();
-        match record {
-            DigitRecord::Clear(phase) if self.in_transit => {
-                return Some(PortableDigit::Simulated(phase));
+        let stored = match record {
+            DigitRecord::Clear(phase) => {
+                return self.in_transit.then_some(PortableDigit::Simulated(phase));
             }
-            DigitRecord::ClearFresh(phase, mask, position) if self.in_transit => {
-                return Some(PortableDigit::SimulatedFresh(phase, mask, position));
+            DigitRecord::ClearFresh(phase, mask, at) => {
+                return self
+                    .in_transit
+                    .then_some(PortableDigit::SimulatedFresh(phase, mask, at));
             }
-            DigitRecord::Fresh(run) if selectors.is_empty() => {
-                let digit = run.only_digit(&self.fresh_mask(&run.0)?, parameters);
-                return digit.map(PortableDigit::Fresh);
-            }
-            _ => {}
-        }
-        let digit = (self.stored_digit(record)).filter(|digit| digit.fits(parameters))?;
-        let selectors = selectors.into_iter().map(|record| {
-            SeededSelector::from_list(parameters, record.into_list(u64::from_le_bytes)?)
-        });
-        Some(PortableDigit::Stored(
-            digit,
-            selectors.collect::<Option<_>>()?,
-        ))
-    }
-
-    fn stored_digit(&self, record: DigitRecord) -> Option<StoredDigit> {
-        Some(match record {
-            DigitRecord::Fresh(_) | DigitRecord::Clear(_) | DigitRecord::ClearFresh(..) => {
-                return None;
+            DigitRecord::Fresh(run) => {
+                let digit = run.only_digit(&self.fresh_mask(&run.0)?, parameters)?;
+                return selectors.is_empty().then_some(PortableDigit::Fresh(digit));
             }
             DigitRecord::Whole(bytes) => {
-                let data = from_bytes(&bytes, u64::from_le_bytes)?;
-                StoredDigit::Whole(Digit::from_vec(self.key.parameters(), data)?)
+                StoredDigit::Whole(Digit::from_vec(parameters, from_bytes(&bytes)?)?)
             }
             DigitRecord::Seeded(seed, body) => StoredDigit::Seeded {
                 seed: u128::from_le_bytes(seed.into_array()),
@@ -501,6 +441,9 @@ impl<'a> Reader<'a> {
                 position,
                 body,
             },
-        })
+        };
+        let read = |list: ListRecord| SeededSelector::from_list(parameters, list.into_list()?);
+        let selectors = selectors.into_iter().map(read).collect::<Option<_>>()?;
+        (stored.fits(parameters)).then_some(PortableDigit::Stored(stored, selectors))
     }
 }

@@ -9,6 +9,11 @@ use tfhe::core_crypto::prelude::{DefaultRandomGenerator, Seeder};
 /// tfhe's AES counter mode, which stretches a seed.
 pub type Generator = RandomGenerator<DefaultRandomGenerator>;
 
+/// Adds Gaussian noise to each of `points`. `std_dev` is on the unit torus.
+pub fn add_noise(generator: &mut Generator, points: &mut [u64], std_dev: f64) {
+    generator.unsigned_torus_slice_wrapping_add_random_gaussian_assign(points, 0.0, std_dev);
+}
+
 /// A source of seeds.
 pub enum Entropy {
     /// Every seed is asked of the operating system. With no state in between,

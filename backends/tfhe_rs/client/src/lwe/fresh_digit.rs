@@ -8,8 +8,8 @@ use std::iter::{once, zip};
 use std::sync::Arc;
 
 use super::secret_multiplier::SecretMultiplier;
-use super::torus::{phase, round_off};
-use super::{Digit, Masks, PublicKey, SecretKey, polynomial};
+use super::torus::{from_top_half, phase, top_half};
+use super::{Digit, Masks, PublicKey, SecretKey, add_noise, polynomial};
 use crate::Parameters;
 use crate::digit::DigitType;
 
@@ -53,7 +53,7 @@ impl FreshDigit {
     /// # Panics
     /// Unless it [fits](Self::fits).
     pub fn digit(&self, parameters: &Parameters) -> Digit {
-        self.reader(parameters)(self.position, u64::from(self.body) << u32::BITS)
+        self.reader(parameters)(self.position, from_top_half(&self.body))
     }
 
     /// Ciphertexts of the `wanted` bits, each with the phase bit / 2^[`Parameters::fresh_scale`].
@@ -98,19 +98,13 @@ impl SecretKey {
     /// A fresh digit of each type and value.
     pub fn encrypt_fresh(&self, digits: &[(DigitType, u8)]) -> Vec<FreshDigit> {
         let parameters = self.parameters();
-        let (size, std_dev) = (
-            parameters.polynomial_size(),
-            parameters.glwe_noise_std_dev(),
-        );
+        let size = parameters.polynomial_size();
+        let std_dev = parameters.glwe_noise_std_dev();
         let (mut multiplier, mut noise) = (SecretMultiplier::new(self), self.entropy.generator());
         let mut mask = vec![0; parameters.mask_len()];
         encrypt_in_runs(digits, size, parameters, |mut bodies| {
             let (seed, used) = (self.entropy.draw().0, bodies.len());
-            noise.unsigned_torus_slice_wrapping_add_random_gaussian_assign(
-                &mut bodies,
-                0.0,
-                std_dev,
-            );
+            add_noise(&mut noise, &mut bodies, std_dev);
             Masks::new(seed).fill(&mut mask);
             // The unused coefficients have no noise, and so give the secret away.
             let mut product = zeroize::Zeroizing::new(vec![0; size]);
@@ -157,7 +151,7 @@ fn encrypt_in_runs(
         fresh.extend(spans.into_iter().map(|span| FreshDigit {
             mask: mask.clone(),
             position: span.start,
-            body: (round_off(bodies[span.start], u32::BITS) >> u32::BITS) as u32,
+            body: top_half(&bodies[span.start]),
             bits: bodies[span][1..].into(),
         }));
     }

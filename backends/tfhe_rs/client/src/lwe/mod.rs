@@ -20,7 +20,7 @@ mod wide;
 
 pub use crate::parameters::{ConversionPlan, ConversionPlans};
 pub use digit::Digit;
-pub use entropy::{Entropy, Generator};
+pub use entropy::{Entropy, Generator, add_noise};
 pub use fresh_digit::{FreshDigit, FreshMask};
 pub use generation::as_keyswitch_key;
 pub use masks::Masks;

@@ -6,14 +6,12 @@
 
 use std::iter::zip;
 
+const MISFIT: &str = "operands of different parameter sets";
+
 /// `sum` += `weight` × `term`.
 #[inline(always)]
 pub fn add_multiple(sum: &mut [u64], weight: i32, term: &[u64]) {
-    assert_eq!(
-        sum.len(),
-        term.len(),
-        "operands of different parameter sets"
-    );
+    assert_eq!(sum.len(), term.len(), "{MISFIT}");
     let pairs = zip(sum, term);
     // Only AVX-512 multiplies vectors of 64-bit words.
     match weight {
@@ -28,10 +26,8 @@ pub fn add_multiple(sum: &mut [u64], weight: i32, term: &[u64]) {
 /// `difference` = `left` − `right`.
 #[inline(always)]
 pub fn subtract(difference: &mut [u64], left: &[u64], right: &[u64]) {
-    assert!(
-        difference.len() == left.len() && left.len() == right.len(),
-        "operands of different parameter sets"
-    );
+    let len = difference.len();
+    assert!(left.len() == len && right.len() == len, "{MISFIT}");
     for (difference, (left, right)) in zip(difference, zip(left, right)) {
         *difference = left.wrapping_sub(*right);
     }
@@ -52,11 +48,7 @@ pub fn add_rotated(sum: &mut [u64], input: &[u64], size: usize, amount: i32) {
 /// `gain` = `input` × (X^-`amount` − 1).
 #[inline(always)]
 pub fn rotation_gain(gain: &mut [u64], input: &[u64], size: usize, amount: i32) {
-    assert_eq!(
-        gain.len(),
-        input.len(),
-        "operands of different parameter sets"
-    );
+    assert_eq!(gain.len(), input.len(), "{MISFIT}");
     let amount = amount as usize & (2 * size - 1);
     let (shift, negated) = (amount & (size - 1), amount >= size);
     for (gain, input) in zip(gain.chunks_exact_mut(size), input.chunks_exact(size)) {
@@ -79,11 +71,7 @@ fn zip_rotated(
     amount: i32,
     combine: impl Fn(u64, u64) -> u64,
 ) {
-    assert_eq!(
-        output.len(),
-        input.len(),
-        "operands of different parameter sets"
-    );
+    assert_eq!(output.len(), input.len(), "{MISFIT}");
     let amount = amount.rem_euclid(2 * size as i32) as usize;
     let (shift, negated) = (amount % size, amount >= size);
     for (output, input) in zip(output.chunks_exact_mut(size), input.chunks_exact(size)) {

@@ -69,20 +69,17 @@ impl PublicKey {
     /// A fresh digit of each phase, from the operating system's randomness. The
     /// noise is within [`Parameters::transport_variance`].
     pub fn encrypt(&self, phases: &[u64]) -> Vec<StoredDigit> {
-        let batches = phases.chunks(self.parameters.mask_len());
-        batches
-            .flat_map(|batch| self.encrypt_batch(batch))
-            .collect()
-    }
-
-    fn encrypt_batch(&self, phases: &[u64]) -> Vec<StoredDigit> {
-        let (mask, bodies) = self.encrypt_under_one_mask(phases);
-        let digit = |(position, body)| StoredDigit::Compact {
-            mask: Arc::clone(&mask),
-            position,
-            body,
-        };
-        bodies.into_iter().enumerate().map(digit).collect()
+        let mut digits = Vec::with_capacity(phases.len());
+        for batch in phases.chunks(self.parameters.mask_len()) {
+            let (mask, bodies) = self.encrypt_under_one_mask(batch);
+            let digit = |(position, body)| StoredDigit::Compact {
+                mask: Arc::clone(&mask),
+                position,
+                body,
+            };
+            digits.extend(bodies.into_iter().enumerate().map(digit));
+        }
+        digits
     }
 
     /// The mask of up to kN phases, and their bodies.

@@ -154,13 +154,9 @@ impl SecretKey {
     }
 
     pub(super) fn noisy_phase(&self, digit: &Digit) -> u64 {
-        let ciphertext =
-            LweCiphertext::from_container(digit.as_slice(), CiphertextModulus::new_native());
-        decrypt_lwe_ciphertext(
-            &LweSecretKey::from_container(&self.ring_secret[..]),
-            &ciphertext,
-        )
-        .0
+        let (data, modulus) = (digit.as_slice(), CiphertextModulus::new_native());
+        let key = LweSecretKey::from_container(&self.ring_secret[..]);
+        decrypt_lwe_ciphertext(&key, &LweCiphertext::from_container(data, modulus)).0
     }
 }
 

@@ -3,7 +3,7 @@
 use std::slice::ChunksExact;
 
 use super::SecretKey;
-use super::entropy::Generator;
+use super::entropy::{Generator, add_noise};
 use super::masks::Masks;
 use super::secret_multiplier::SecretMultiplier;
 use crate::{Gadget, Parameters};
@@ -48,14 +48,9 @@ impl ListWriter {
     pub fn push(&mut self, factor: u64, polynomial: &[u64]) {
         let bodies = &mut self.list.bodies;
         let start = bodies.len();
-        bodies.extend(
-            polynomial
-                .iter()
-                .map(|coefficient| coefficient.wrapping_mul(factor)),
-        );
+        bodies.extend(polynomial.iter().map(|each| each.wrapping_mul(factor)));
         let body = &mut bodies[start..];
-        self.noise
-            .unsigned_torus_slice_wrapping_add_random_gaussian_assign(body, 0.0, self.std_dev);
+        add_noise(&mut self.noise, body, self.std_dev);
         self.masks.fill(&mut self.mask);
         self.multiplier.add_product(body, &self.mask);
     }

@@ -1,4 +1,4 @@
-use std::fmt;
+//! The server key, in the form that a client makes and sends.
 
 use super::SeededList;
 use crate::{Gadget, Parameters};
@@ -54,25 +54,9 @@ impl SeededServerKey {
     pub fn parameters(&self) -> &Parameters {
         &self.parameters
     }
-
-    /// The number of bytes in the bodies of its ciphertexts.
-    pub fn size_in_bytes(&self) -> usize {
-        let lists = [&self.bootstrap, &self.trace, &self.scheme_switch];
-        let ring_bytes: usize = lists.iter().map(|list| size_of_val(&list.bodies[..])).sum();
-        ring_bytes + size_of_val(&self.keyswitch.bodies[..])
-    }
 }
 
 /// The automorphisms of the trace, in order: 3, 5, 9, …, N + 1.
 pub fn trace_exponents(parameters: &Parameters) -> impl Iterator<Item = usize> {
     (1..=parameters.polynomial_size().ilog2()).map(|step| (1 << step) + 1)
-}
-
-impl fmt::Debug for SeededServerKey {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter
-            .debug_struct("SeededServerKey")
-            .field("parameters", &self.parameters.name())
-            .finish_non_exhaustive()
-    }
 }

@@ -1,8 +1,7 @@
 use std::sync::Arc;
 
-use super::Digit;
-use super::Masks;
-use super::polynomial;
+use super::torus::from_top_half;
+use super::{Digit, Masks, polynomial};
 use crate::Parameters;
 
 /// A digit in a form that is small enough to send. Expanding it takes no key.
@@ -62,7 +61,6 @@ impl StoredDigit {
         let len = parameters.mask_len();
         let mut data = vec![0; len + 1];
         let own_mask = &mut data[..len];
-        let widen = |half: &u32| u64::from(*half) << u32::BITS;
         data[len] = match self {
             Self::Whole(digit) => return digit.clone(),
             Self::Seeded { seed, body } => {
@@ -82,9 +80,9 @@ impl StoredDigit {
                 position,
                 body,
             } => {
-                let mask: Vec<u64> = mask.iter().map(widen).collect();
+                let mask: Vec<u64> = mask.iter().map(from_top_half).collect();
                 polynomial::reflect(own_mask, &mask, parameters.polynomial_size(), *position);
-                widen(body)
+                from_top_half(body)
             }
         };
         Digit { data }

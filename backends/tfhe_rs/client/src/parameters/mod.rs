@@ -9,7 +9,7 @@ mod validation;
 
 use std::sync::Arc;
 
-use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use serde::{Serialize, Serializer};
 
 pub use conversion::{ConversionPlan, ConversionPlans};
 use file::ParameterFile;
@@ -21,30 +21,34 @@ pub use validation::ParameterError;
 #[derive(Clone, Debug, PartialEq)]
 pub struct Parameters(Arc<ParameterFile>);
 
+/// A method for each of these keys of the file.
+macro_rules! getters {
+    ($($(#[$doc:meta])* $key:ident: $type:ty,)*) => {$(
+        $(#[$doc])*
+        pub fn $key(&self) -> $type {
+            self.0.$key
+        }
+    )*};
+}
+
 impl Parameters {
     /// Reads the text of a parameter file.
     pub fn from_json(text: &str) -> Result<Self, ParameterError> {
-        Self::validated(serde_json::from_str(text)?)?.secure()
+        let parameters = Self::insecure_from_json(text)?;
+        parameters.check_security().map(|()| parameters)
     }
 
     /// The same for a set of any strength. Whoever makes a key or encrypts under it
     /// must call [`Self::check_security`], unless it is for a test.
     pub fn insecure_from_json(text: &str) -> Result<Self, ParameterError> {
-        Self::validated(serde_json::from_str(text)?)
+        let file = serde_json::from_str(text)?;
+        validation::validate(&file)?;
+        Ok(Self(Arc::new(file)))
     }
 
     /// Text that [`Self::from_json`] reads back.
     pub fn to_json(&self) -> String {
         serde_json::to_string(self).expect("a set has only names and finite numbers")
-    }
-
-    fn validated(file: ParameterFile) -> Result<Self, ParameterError> {
-        validation::validate(&file)?;
-        Ok(Self(Arc::new(file)))
-    }
-
-    fn secure(self) -> Result<Self, ParameterError> {
-        self.check_security().map(|()| self)
     }
 
     /// What users call the set.
@@ -58,75 +62,36 @@ impl Parameters {
         self.0.content_hash()
     }
 
-    /// τ, the number of bits in a full digit of an argument or a result.
-    pub fn digit_width(&self) -> u32 {
-        self.0.digit_width
-    }
-
-    /// The log2 of the probability with which one bootstrap may fail.
-    pub fn log2_failure_target(&self) -> f64 {
-        self.0.log2_failure_target
-    }
-
-    /// n, the size of the small secret, and the CMUXes in a blind rotation.
-    pub fn lwe_dimension(&self) -> usize {
-        self.0.lwe_dimension
-    }
-
-    /// Each block of so many bits of the small secret has at most one set. It is 1 for the
-    /// standard, binary secret.
-    pub fn lwe_block_size(&self) -> usize {
-        self.0.lwe_block_size
-    }
-
-    /// k, the number of polynomials in the ring secret.
-    pub fn glwe_dimension(&self) -> usize {
-        self.0.glwe_dimension
-    }
-
-    /// N, the number of coefficients of an accumulator.
-    pub fn polynomial_size(&self) -> usize {
-        self.0.polynomial_size
-    }
-
-    /// The noise of encryptions under the small secret, on the unit torus.
-    pub fn lwe_noise_std_dev(&self) -> f64 {
-        self.0.lwe_noise_std_dev
-    }
-
-    /// The noise of encryptions under the ring secret, on the unit torus.
-    pub fn glwe_noise_std_dev(&self) -> f64 {
-        self.0.glwe_noise_std_dev
-    }
-
-    /// The gadget of the switch from the ring secret to the small one.
-    pub fn keyswitch(&self) -> Gadget {
-        self.0.keyswitch
-    }
-
-    /// The gadget of the blind rotation.
-    pub fn bootstrap(&self) -> Gadget {
-        self.0.bootstrap
-    }
-
-    /// The gadget of the selectors that a circuit bootstrap makes.
-    pub fn selector(&self) -> Gadget {
-        self.0.selector
-    }
-
-    /// The gadget of the trace's automorphism keys.
-    pub fn trace(&self) -> Gadget {
-        self.0.trace
-    }
-
-    /// The gadget of the scheme switch.
-    pub fn scheme_switch(&self) -> Gadget {
-        self.0.scheme_switch
-    }
-
-    /// How many of the trace's last steps use the split FFT.
-    pub fn split_trace_steps(&self) -> u32 {
-        self.0.split_trace_steps
+    getters! {
+        /// τ, the number of bits in a full digit of an argument or a result.
+        digit_width: u32,
+        /// The log2 of the probability with which one bootstrap may fail.
+        log2_failure_target: f64,
+        /// n, the size of the small secret, and the CMUXes in a blind rotation.
+        lwe_dimension: usize,
+        /// Each block of so many bits of the small secret has at most one set. It is 1 for the
+        /// standard, binary secret.
+        lwe_block_size: usize,
+        /// k, the number of polynomials in the ring secret.
+        glwe_dimension: usize,
+        /// N, the number of coefficients of an accumulator.
+        polynomial_size: usize,
+        /// The noise of encryptions under the small secret, on the unit torus.
+        lwe_noise_std_dev: f64,
+        /// The noise of encryptions under the ring secret, on the unit torus.
+        glwe_noise_std_dev: f64,
+        /// The gadget of the switch from the ring secret to the small one.
+        keyswitch: Gadget,
+        /// The gadget of the blind rotation.
+        bootstrap: Gadget,
+        /// The gadget of the selectors that a circuit bootstrap makes.
+        selector: Gadget,
+        /// The gadget of the trace's automorphism keys.
+        trace: Gadget,
+        /// The gadget of the scheme switch.
+        scheme_switch: Gadget,
+        /// How many of the trace's last steps use the split FFT.
+        split_trace_steps: u32,
     }
 
     /// θ: a blind rotation moves in steps of 2^θ coefficients, so that one
@@ -181,13 +146,5 @@ impl Parameters {
 impl Serialize for Parameters {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         self.0.serialize(serializer)
-    }
-}
-
-impl<'de> Deserialize<'de> for Parameters {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        Self::validated(ParameterFile::deserialize(deserializer)?)
-            .and_then(Self::secure)
-            .map_err(serde::de::Error::custom)
     }
 }

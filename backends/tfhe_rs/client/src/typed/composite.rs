@@ -4,9 +4,9 @@ use std::ops::Deref;
 use std::vec::IntoIter;
 
 use super::ported::{Ported, next_int};
-use super::{Decrypt, Encrypt, Integer};
+use super::{Columns, Decrypt, Encrypt, Integer};
 use crate::value::{DATE_WIDTH, abridge, length_bytes, pack_bytes, unpack_bytes};
-use crate::{Ciphertext, ClientKey, Date, Error, Int, Result, Scalar};
+use crate::{Date, Encryptor, Error, Int, Result, Scalar};
 
 /// Has a [`Ported`] type encrypt to an [`EncryptedValue`](crate::EncryptedValue).
 #[doc(hidden)]
@@ -15,16 +15,6 @@ macro_rules! encrypt_whole {
     ([$($generics:tt)*] $type:ty) => {
         impl<$($generics)*> $crate::Encrypt for $type {
             type Output = $crate::EncryptedValue<Self>;
-
-            fn append_ints(&self, ints: &mut Vec<$crate::Int>) {
-                $crate::EncryptedValue::append_ints(self, ints);
-            }
-
-            fn assemble(
-                ciphertexts: &mut impl Iterator<Item = $crate::Ciphertext>,
-            ) -> $crate::Result<$crate::EncryptedValue<Self>> {
-                $crate::EncryptedValue::assemble(ciphertexts)
-            }
         }
     };
 }
@@ -88,12 +78,6 @@ macro_rules! enumeration {
         pub enum $name { $($member = $code,)* }
 
         impl $crate::Ported for $name {
-            const PORTS: usize = 1;
-
-            fn lengths() -> Vec<usize> {
-                vec![1]
-            }
-
             fn scatter(&self, ports: &mut [Vec<$crate::Scalar>]) {
                 let code = $crate::Int::from_signed($width, (*self as i64).into());
                 ports[0].push($crate::Scalar::Public(code));
@@ -130,12 +114,6 @@ macro_rules! tuples {
 tuples!([] 0 a A 1 b B 2 c C 3 d D 4 e E 5 f F 6 g G 7 h H 8 i I 9 j J 10 k K 11 l L);
 
 impl Ported for Date {
-    const PORTS: usize = 1;
-
-    fn lengths() -> Vec<usize> {
-        vec![1]
-    }
-
     fn scatter(&self, ports: &mut [Vec<Scalar>]) {
         ports[0].push(Scalar::Public(Int::new(DATE_WIDTH, self.to_bits().into())));
     }
@@ -179,8 +157,6 @@ macro_rules! impl_string {
         }
 
         impl<const N: usize> Ported for $name<N> {
-            const PORTS: usize = 1;
-
             fn lengths() -> Vec<usize> {
                 vec![N + length_bytes(N)]
             }
@@ -249,28 +225,15 @@ impl<T: Ported, const N: usize> Ported for Rows<T, N> {
     }
 }
 
-/// A table is a whole argument, never a part of one, so it takes all the ciphertexts.
 impl<T: Encrypt, const N: usize> Encrypt for Rows<T, N> {
     type Output = Rows<T::Output, N>;
 
-    fn append_ints(&self, ints: &mut Vec<Int>) {
-        self.iter().for_each(|row| row.append_ints(ints));
-    }
-
-    fn assemble(ciphertexts: &mut impl Iterator<Item = Ciphertext>) -> Result<Self::Output> {
-        let (mut rest, mut rows) = (ciphertexts.peekable(), Vec::new());
-        while rest.peek().is_some() {
-            rows.push(T::assemble(&mut rest)?);
-        }
-        Rows::new(rows)
+    /// The first port is the count, which stays in the clear.
+    fn encrypt(&self, key: &dyn Encryptor) -> Result<Self::Output> {
+        Columns::of(self).encrypt(1, key)?.gather()
     }
 }
 
 impl<T: Decrypt, const N: usize> Decrypt for Rows<T, N> {
     type Output = Rows<T::Output, N>;
-
-    fn decrypt(&self, key: &ClientKey) -> Result<Self::Output> {
-        let rows = self.iter().map(|row| row.decrypt(key));
-        rows.collect::<Result<_>>().map(Rows)
-    }
 }

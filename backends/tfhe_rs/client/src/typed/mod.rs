@@ -6,7 +6,7 @@ mod reals;
 
 use std::marker::PhantomData;
 
-use num_bigint::{BigInt, Sign};
+use num_bigint::BigInt;
 
 pub use composite::{Bytes, Rows, Str};
 pub use ported::{Columns, EncryptedValue, Ported};
@@ -26,6 +26,11 @@ pub trait Integer: Sized {
 
     /// Reads the low [`Self::WIDTH`] bits.
     fn from_int(int: &Int) -> Self;
+
+    /// As [`Int::to_le_bytes`].
+    fn le_bytes(&self) -> impl IntoIterator<Item = u8> {
+        self.to_int().to_le_bytes()
+    }
 }
 
 impl Integer for bool {
@@ -53,6 +58,10 @@ macro_rules! impl_integer {
                 let bytes = int.unsigned().to_bytes_le();
                 Self::from_le_bytes(std::array::from_fn(|i| bytes.get(i).copied().unwrap_or(0)))
             }
+
+            fn le_bytes(&self) -> impl IntoIterator<Item = u8> {
+                self.to_le_bytes()
+            }
         }
     )*};
 }
@@ -68,7 +77,7 @@ pub struct Unsigned<const WIDTH: u32>(BigInt);
 pub struct Signed<const WIDTH: u32>(BigInt);
 
 macro_rules! impl_any_width {
-    ($name:ident, $adjective:literal, $read:expr) => {
+    ($name:ident, $adjective:literal, $is_signed:literal) => {
         impl<const WIDTH: u32> $name<WIDTH> {
             /// The value, or an error if it is out of range.
             pub fn new(value: impl Into<BigInt>) -> Result<Self> {
@@ -96,7 +105,7 @@ macro_rules! impl_any_width {
             }
 
             fn from_int(int: &Int) -> Self {
-                Self($read(&int.trunci(WIDTH)))
+                Self(int.trunci(WIDTH).value($is_signed))
             }
         }
 
@@ -108,10 +117,8 @@ macro_rules! impl_any_width {
     };
 }
 
-impl_any_width!(Signed, "a signed", Int::signed);
-impl_any_width!(Unsigned, "an unsigned", |int: &Int| {
-    BigInt::from_biguint(Sign::Plus, int.unsigned().clone())
-});
+impl_any_width!(Signed, "a signed", true);
+impl_any_width!(Unsigned, "an unsigned", false);
 
 /// An encrypted `T`. A clone is free.
 #[derive(Clone, Debug)]
@@ -143,32 +150,26 @@ impl<T> From<Encrypted<T>> for Ciphertext {
     }
 }
 
-/// An integer, or an array of them with any number of dimensions.
-pub trait Encrypt {
-    /// The same shape, with each integer encrypted.
-    type Output;
+/// A value in the clear that has an encrypted form.
+pub trait Encrypt: Ported {
+    /// That form. An array's is the same shape, with each element encrypted.
+    type Output: Ported;
 
-    /// Appends its integers, in row-major order.
-    fn append_ints(&self, ints: &mut Vec<Int>);
-
-    /// Takes the ciphertexts of those integers.
-    fn assemble(ciphertexts: &mut impl Iterator<Item = Ciphertext>) -> Result<Self::Output>;
-
-    /// See [`ClientKey::encrypt`]. The integers are encrypted together, to share masks.
+    /// See [`ClientKey::encrypt`].
     fn encrypt(&self, key: &dyn Encryptor) -> Result<Self::Output> {
-        let mut ints = Vec::new();
-        self.append_ints(&mut ints);
-        Self::assemble(&mut key.encrypt_ints(&ints)?.into_iter())
+        Columns::of(self).encrypt(0, key)?.gather()
     }
 }
 
-/// An encrypted integer, or an array of them with any number of dimensions.
-pub trait Decrypt {
-    /// The same shape, in the clear.
-    type Output;
+/// The [`Encrypt::Output`] of some type.
+pub trait Decrypt: Ported {
+    /// That type.
+    type Output: Ported;
 
     /// See [`ClientKey::decrypt`].
-    fn decrypt(&self, key: &ClientKey) -> Result<Self::Output>;
+    fn decrypt(&self, key: &ClientKey) -> Result<Self::Output> {
+        Columns::of(self).decrypt(key)?.gather()
+    }
 }
 
 impl ClientKey {
@@ -210,49 +211,46 @@ impl WithSelectors<'_> {
 
 impl<T: Integer> Encrypt for T {
     type Output = Encrypted<T>;
-
-    fn append_ints(&self, ints: &mut Vec<Int>) {
-        ints.push(self.to_int());
-    }
-
-    fn assemble(ciphertexts: &mut impl Iterator<Item = Ciphertext>) -> Result<Encrypted<T>> {
-        let missing = || Error::Argument("there are too few ciphertexts".into());
-        ciphertexts.next().ok_or_else(missing)?.try_into()
-    }
 }
 
 impl<T: Integer> Decrypt for Encrypted<T> {
     type Output = T;
-
-    fn decrypt(&self, key: &ClientKey) -> Result<T> {
-        Ok(T::from_int(&key.decrypt_int(&self.0)?))
-    }
 }
 
 impl<T: Encrypt, const N: usize> Encrypt for [T; N] {
     type Output = [T::Output; N];
-
-    fn append_ints(&self, ints: &mut Vec<Int>) {
-        self.iter().for_each(|row| row.append_ints(ints));
-    }
-
-    fn assemble(ciphertexts: &mut impl Iterator<Item = Ciphertext>) -> Result<Self::Output> {
-        try_array(|_| T::assemble(ciphertexts))
-    }
 }
 
 impl<T: Decrypt, const N: usize> Decrypt for [T; N] {
     type Output = [T::Output; N];
+}
 
-    fn decrypt(&self, key: &ClientKey) -> Result<Self::Output> {
-        try_array(|index| self[index].decrypt(key))
+/// A clear integer, or an array of them with any number of dimensions. Unlike [`Ported`], it
+/// gives a large array's bytes with no [`Int`] for each element.
+pub trait Clear {
+    /// The number of bits in each integer.
+    const BITS: u32;
+    /// The number of integers.
+    const COUNT: usize;
+
+    /// Appends each integer's little-endian bytes, in row-major order.
+    fn append_bytes(&self, bytes: &mut Vec<u8>);
+}
+
+impl<T: Integer> Clear for T {
+    const BITS: u32 = T::WIDTH;
+    const COUNT: usize = 1;
+
+    fn append_bytes(&self, bytes: &mut Vec<u8>) {
+        bytes.extend(self.le_bytes());
     }
 }
 
-/// An array whose elements may fail to be made.
-pub fn try_array<T, const N: usize>(element: impl FnMut(usize) -> Result<T>) -> Result<[T; N]> {
-    let mut elements = (0..N).map(element).collect::<Result<Vec<_>>>()?.into_iter();
-    Ok(std::array::from_fn(|_| {
-        elements.next().expect("there are N elements")
-    }))
+impl<T: Clear, const N: usize> Clear for [T; N] {
+    const BITS: u32 = T::BITS;
+    const COUNT: usize = N * T::COUNT;
+
+    fn append_bytes(&self, bytes: &mut Vec<u8>) {
+        self.iter().for_each(|row| row.append_bytes(bytes));
+    }
 }

@@ -1,19 +1,23 @@
 //! How Rust's values are spread over a program's ports, and gathered from them.
 
+use std::iter::zip;
 use std::marker::PhantomData;
 use std::vec::IntoIter;
 
-use super::{Decrypt, Encrypted, Integer, try_array};
+use super::{Decrypt, Encrypted, Integer};
 use crate::table::pad_column;
-use crate::{Ciphertext, ClientKey, Error, Int, KeyIdentity, Result, Scalar};
+use crate::{Ciphertext, ClientKey, Encryptor, Error, Int, KeyIdentity, Result, Scalar};
 
-/// A type that a program takes or returns, in the clear or encrypted.
+/// A type that a program takes or returns, in the clear or encrypted. By default it is one
+/// element of one port.
 pub trait Ported: Sized {
     /// The number of its ports.
-    const PORTS: usize;
+    const PORTS: usize = 1;
 
     /// How many elements one value has in each port.
-    fn lengths() -> Vec<usize>;
+    fn lengths() -> Vec<usize> {
+        vec![1]
+    }
 
     /// Appends its elements to each of its ports.
     fn scatter(&self, ports: &mut [Vec<Scalar>]);
@@ -34,39 +38,30 @@ pub fn next_int(port: &mut IntoIter<Scalar>) -> Result<Int> {
     }
 }
 
-impl<T: Integer> Ported for T {
-    const PORTS: usize = 1;
-
-    fn lengths() -> Vec<usize> {
-        vec![1]
+fn next_secret(port: &mut IntoIter<Scalar>) -> Result<Ciphertext> {
+    match port.next() {
+        Some(Scalar::Secret(ciphertext)) => Ok(ciphertext),
+        _ => Err(misfit()),
     }
+}
 
+impl<T: Integer> Ported for T {
     fn scatter(&self, ports: &mut [Vec<Scalar>]) {
         ports[0].push(Scalar::Public(self.to_int()));
     }
 
     fn gather(ports: &mut [IntoIter<Scalar>]) -> Result<Self> {
-        let bits = next_int(&mut ports[0])?.unsigned().clone();
-        Ok(T::from_int(&Int::from_unsigned(T::WIDTH, bits)))
+        Ok(T::from_int(&next_int(&mut ports[0])?))
     }
 }
 
 impl<T: Integer> Ported for Encrypted<T> {
-    const PORTS: usize = 1;
-
-    fn lengths() -> Vec<usize> {
-        vec![1]
-    }
-
     fn scatter(&self, ports: &mut [Vec<Scalar>]) {
         ports[0].push(Scalar::Secret(self.as_ref().clone()));
     }
 
     fn gather(ports: &mut [IntoIter<Scalar>]) -> Result<Self> {
-        match ports[0].next() {
-            Some(Scalar::Secret(ciphertext)) => ciphertext.try_into(),
-            _ => Err(misfit()),
-        }
+        next_secret(&mut ports[0])?.try_into()
     }
 }
 
@@ -82,7 +77,8 @@ impl<T: Ported, const N: usize> Ported for [T; N] {
     }
 
     fn gather(ports: &mut [IntoIter<Scalar>]) -> Result<Self> {
-        try_array(|_| T::gather(ports))
+        let elements = (0..N).map(|_| T::gather(ports));
+        (elements.collect::<Result<Vec<_>>>()?.try_into()).map_err(|_| misfit())
     }
 }
 
@@ -94,22 +90,6 @@ impl<T: Ported> EncryptedValue<T> {
     /// The ciphertexts of each port.
     pub fn ports(&self) -> &[Vec<Ciphertext>] {
         &self.0
-    }
-
-    /// Takes as many ciphertexts as a `T` has, port by port.
-    pub fn assemble(ciphertexts: &mut impl Iterator<Item = Ciphertext>) -> Result<Self> {
-        let port = |length| (0..length).map(|_| ciphertexts.next()).collect();
-        let ports: Option<_> = T::lengths().into_iter().map(port).collect();
-        Ok(Self(ports.ok_or_else(misfit)?, PhantomData))
-    }
-
-    /// Appends the integers that [`Self::assemble`] takes the ciphertexts of.
-    pub fn append_ints(value: &T, ints: &mut Vec<Int>) {
-        let elements = Columns::of(value).0.into_iter().flatten();
-        ints.extend(elements.filter_map(|element| match element {
-            Scalar::Public(int) => Some(int),
-            Scalar::Secret(_) | Scalar::Array(_) => None,
-        }));
     }
 }
 
@@ -127,27 +107,19 @@ impl<T: Ported> Ported for EncryptedValue<T> {
     }
 
     fn gather(ports: &mut [IntoIter<Scalar>]) -> Result<Self> {
-        let own = ports.iter_mut().zip(T::lengths());
-        let elements = own.flat_map(|(port, length)| port.take(length));
-        Self::assemble(&mut elements.map_while(|element| match element {
-            Scalar::Secret(ciphertext) => Some(ciphertext),
-            Scalar::Public(_) | Scalar::Array(_) => None,
-        }))
+        let own = zip(ports, T::lengths())
+            .map(|(port, length)| (0..length).map(|_| next_secret(port)).collect());
+        Ok(Self(own.collect::<Result<_>>()?, PhantomData))
     }
 }
 
 impl<T: Ported> Decrypt for EncryptedValue<T> {
     type Output = T;
-
-    fn decrypt(&self, key: &ClientKey) -> Result<T> {
-        let port = |port| Ok((key.decrypt_ints(port)?.into_iter().map(Scalar::Public)).collect());
-        Columns(self.0.iter().map(port).collect::<Result<_>>()?).gather()
-    }
 }
 
 /// The elements of each port of one value. An emitted function converts through these.
 #[derive(Default)]
-pub struct Columns(Vec<Vec<Scalar>>);
+pub struct Columns(pub Vec<Vec<Scalar>>);
 
 impl Columns {
     /// Takes a value apart.
@@ -161,6 +133,27 @@ impl Columns {
         self.0.resize(start + T::PORTS, Vec::new());
         value.scatter(&mut self.0[start..]);
         self
+    }
+
+    /// Encrypts the ports from `first` on. They are encrypted together, to share masks.
+    pub(super) fn encrypt(mut self, first: usize, key: &dyn Encryptor) -> Result<Self> {
+        let elements = self.0[first..].iter().flatten();
+        let ints: Option<Vec<_>> = elements.map(|each| each.as_public().cloned()).collect();
+        let secrets = key.encrypt_ints(&ints.ok_or_else(misfit)?)?;
+        for (element, secret) in zip(self.0[first..].iter_mut().flatten(), secrets) {
+            *element = Scalar::Secret(secret);
+        }
+        Ok(self)
+    }
+
+    /// Decrypts every secret element.
+    pub(super) fn decrypt(mut self, key: &ClientKey) -> Result<Self> {
+        let ints = key.decrypt_ints(self.0.iter().flatten().filter_map(Scalar::as_secret))?;
+        let elements = self.0.iter_mut().flatten();
+        for (element, int) in zip(elements.filter(|each| each.as_secret().is_some()), ints) {
+            *element = Scalar::Public(int);
+        }
+        Ok(self)
     }
 
     /// The value that all the ports make.

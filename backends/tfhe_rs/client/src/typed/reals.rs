@@ -108,10 +108,6 @@ impl<const I: u32, const F: u32, const SIGNED: bool> Integer for Fixed<I, F, SIG
     }
 
     fn from_int(int: &Int) -> Self {
-        let bits = int.trunci(I + F);
-        Self(match SIGNED {
-            true => bits.signed(),
-            false => bits.unsigned().clone().into(),
-        })
+        Self(int.trunci(I + F).value(SIGNED))
     }
 }

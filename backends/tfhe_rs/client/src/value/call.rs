@@ -1,7 +1,5 @@
 //! A client's two steps on whole values: encrypting arguments, and decrypting results.
 
-use num_bigint::BigInt;
-
 use super::{Given, Value};
 use crate::bundle::label;
 use crate::{Bundle, ClientKey, Declaration, Encryptor, Error, Int, Interface, Part, Port, Result};
@@ -49,7 +47,7 @@ impl Bundle {
     /// Each of its values, after its name. For `unsigned`, see [`Type::decode`](crate::Type).
     pub fn decrypt_values(&self, key: &ClientKey, unsigned: bool) -> Result<Vec<(String, Value)>> {
         let ports: Vec<Port> = self.parts().iter().map(Part::piece).collect();
-        let bits = |int: Int| BigInt::from(int.unsigned().clone());
+        let bits = |int: Int| int.value(false);
         let mut elements = (key.decrypt_bundle(self)?.into_iter()).map(|x| x.into_iter().map(bits));
         let values = Declaration::group(&ports).into_iter().map(|each| {
             let mut own: Vec<_> = elements.by_ref().take(each.ports.len()).collect();

@@ -33,10 +33,7 @@ impl Type {
         let mut next = || (ports[0].next()).ok_or_else(|| format!("{name} has too few elements"));
         let mut read = |width, signedness: Signedness| {
             let bits = Int::from_signed(width, next()?);
-            Ok::<BigInt, String>(match signedness.reads_signed(width) && !unsigned {
-                true => bits.signed(),
-                false => bits.unsigned().clone().into(),
-            })
+            Ok::<_, String>(bits.value(signedness.reads_signed(width) && !unsigned))
         };
         let low = |bits: BigInt| bits.iter_u64_digits().next().unwrap_or(0);
         Ok(match self {

@@ -18,6 +18,12 @@ struct Column {
     warning: Option<String>,
 }
 
+impl Column {
+    fn push(&mut self, element: impl Into<BigInt>) {
+        self.elements.push(element.into());
+    }
+}
+
 impl Type {
     /// Checks the shape and the ranges of the argument `name`, and gives each port's
     /// elements. [`Int::from_signed`](crate::Int::from_signed) makes the bits of one.
@@ -49,28 +55,20 @@ impl Type {
             value,
         };
         match self {
-            Self::Integer(width, signedness) => {
-                ports[0].elements.push(place.integer(*width, *signedness)?)
-            }
-            Self::Float(width) => ports[0].elements.push(place.float(*width)?.into()),
+            Self::Integer(width, signedness) => ports[0].push(place.integer(*width, *signedness)?),
+            Self::Float(width) => ports[0].push(place.float(*width)?),
             Self::Fixed(width, signedness, fraction) => {
-                ports[0]
-                    .elements
-                    .push(place.fixed(*width, *signedness, *fraction)?);
+                ports[0].push(place.fixed(*width, *signedness, *fraction)?);
             }
             Self::Quantized(width, signedness, grid) => {
                 place.quantize(&signedness.range(*width), *grid, &mut ports[0])?;
             }
             Self::Text(capacity) | Self::Bytes(capacity) => {
                 let packed = pack_bytes(&place.string(*capacity)?, *capacity);
-                ports[0]
-                    .elements
-                    .extend(packed.into_iter().map(BigInt::from));
+                packed.into_iter().for_each(|byte| ports[0].push(byte));
             }
-            Self::Date => ports[0].elements.push(place.date()?.to_bits().into()),
-            Self::Enum(_, _, members) => ports[0]
-                .elements
-                .push(members.code(place.member(members)?).into()),
+            Self::Date => ports[0].push(place.date()?.to_bits()),
+            Self::Enum(_, _, members) => ports[0].push(members.code(place.member(members)?)),
             Self::Array(size, element) => {
                 let noun = match self.dimensions().1 {
                     Self::Record(Record { name: None, .. }) => "struct",
@@ -86,7 +84,7 @@ impl Type {
                 let mismatch =
                     || place.miscount(&format!("a list of up to {}", count(*capacity, "row")));
                 let items = items.ok_or_else(mismatch)?;
-                ports[0].elements.push(items.len().into());
+                ports[0].push(items.len());
                 element.append_each(name, items, &mut ports[1..])?;
                 for (port, length) in ports.iter_mut().zip(self.lengths()) {
                     port.elements.resize(length, BigInt::ZERO);
@@ -126,11 +124,9 @@ impl<G: Given> Place<'_, G> {
     }
 
     fn miscount(&self, expected: &str) -> String {
+        let name = self.name;
         match self.value.items().map(|items| items.len()) {
-            Some(found) => format!(
-                "argument {} must be {expected}, not a list of {found}",
-                self.name
-            ),
+            Some(found) => format!("argument {name} must be {expected}, not a list of {found}"),
             None => self.mismatch(expected),
         }
     }
@@ -196,8 +192,7 @@ impl<G: Given> Place<'_, G> {
                 "argument {name} was clipped to its range, {least:?} to {most:?}"
             ));
         }
-        port.elements
-            .push(nearest.clamp(range.start().clone(), range.end().clone()));
+        port.push(nearest.clamp(range.start().clone(), range.end().clone()));
         Ok(())
     }
 

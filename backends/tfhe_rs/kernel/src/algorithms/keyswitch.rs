@@ -51,7 +51,7 @@ pub(crate) fn keyswitch<'a>(
             "a digit of another parameter set"
         );
         output.data.fill(0);
-        *output.body_mut() = (torus::round_off(digit.body(), 32) >> 32) as u32;
+        *output.body_mut() = torus::top_half(&digit.body());
         *salt = salts.draw();
     }
 

@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use super::gadget_product::Multiplier;
 use super::trace::Tracer;
-use crate::math::torus::round_off;
+use crate::math::torus::top_half;
 use crate::{Accumulator, Digit, ServerKey, StoredDigit};
 
 /// An accumulator with each digit at its position, and zeros elsewhere.
@@ -49,13 +49,8 @@ fn merge_all(
         tracer.trace(&mut merged.data, &key.trace[step..steps], multiplier);
     } else {
         let mut odd = merge_all(&odd, step, key, tracer, multiplier);
-        tracer.merge(
-            &mut merged.data,
-            &mut odd.data,
-            step,
-            &key.trace[step],
-            multiplier,
-        );
+        let (even, odd) = (&mut merged.data, &mut odd.data);
+        tracer.merge(even, odd, step, &key.trace[step], multiplier);
     }
     merged
 }
@@ -73,7 +68,6 @@ impl ServerKey {
         let placed: Vec<_> = digits.iter().enumerate().collect();
         let sum = pack(&placed, self, &mut Tracer::new(parameters), multiplier).data;
 
-        let top_half = |value: &u64| (round_off(*value, u32::BITS) >> u32::BITS) as u32;
         let (mask, bodies) = sum.split_at(parameters.mask_len());
         let mask: Arc<[u32]> = mask.iter().map(top_half).collect();
         let digit = |position| StoredDigit::Packed {

@@ -1,4 +1,4 @@
-use std::fmt;
+//! The Fourier-domain matrices that selectors and keys are made of.
 
 use crate::math::fourier::{Complex, Plan};
 use crate::math::memory::Buffer;
@@ -16,13 +16,17 @@ pub(crate) struct Shape {
 }
 
 impl Shape {
-    /// That of a GGSW ciphertext.
-    pub fn square(gadget: Gadget, rows: usize) -> Self {
+    pub fn new(gadget: Gadget, rows: usize, columns: usize) -> Self {
         Self {
             gadget,
             rows,
-            columns: rows,
+            columns,
         }
+    }
+
+    /// That of a GGSW ciphertext.
+    pub fn square(gadget: Gadget, rows: usize) -> Self {
+        Self::new(gadget, rows, rows)
     }
 
     /// The number of polynomials in a decomposed row, and in a column.
@@ -91,15 +95,5 @@ impl GadgetMatrices {
     /// Leaves no matrices.
     pub fn take_memory(&mut self) -> Buffer<f64> {
         std::mem::replace(&mut self.spectra, Buffer::zeroed(0))
-    }
-}
-
-impl fmt::Debug for GadgetMatrices {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter
-            .debug_struct("GadgetMatrices")
-            .field("shape", &self.shape)
-            .field("len", &self.len())
-            .finish_non_exhaustive()
     }
 }

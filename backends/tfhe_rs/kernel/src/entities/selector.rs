@@ -7,7 +7,7 @@ use crate::{Gadget, ServerKey};
 ///
 /// It is held in the Fourier domain, in the order of one instruction set. Dropping it
 /// leaves its memory to the next selector.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct Selector {
     matrix: GadgetMatrices,
 }

@@ -102,14 +102,7 @@ fn expand_trace(
             None => ciphertexts,
         };
         let columns = (rows + 1) * if low_bits.is_some() { 2 } else { 1 };
-        let matrix = multiplier.transform(
-            Shape {
-                gadget,
-                rows,
-                columns,
-            },
-            polynomials,
-        );
+        let matrix = multiplier.transform(Shape::new(gadget, rows, columns), polynomials);
         keys.push(AutomorphismKey {
             exponent,
             low_bits,
@@ -126,11 +119,7 @@ fn expand_scheme_switch(
 ) -> GadgetMatrices {
     let (gadget, k) = (parameters.scheme_switch(), parameters.glwe_dimension());
     let mut list = ListReader::new(list, parameters);
-    let shape = Shape {
-        gadget,
-        rows: k,
-        columns: k * (k + 1),
-    };
+    let shape = Shape::new(gadget, k, k * (k + 1));
     multiplier.transform(shape, list.read(gadget.levels * k * k))
 }
 
@@ -152,11 +141,8 @@ fn split(ciphertexts: &[u64], ciphertext_len: usize, low_bits: u32) -> Vec<u64> 
     for ciphertext in ciphertexts.chunks_exact(ciphertext_len) {
         let high = |value: &u64| round_off(*value, low_bits);
         parts.extend(ciphertext.iter().map(high));
-        parts.extend(
-            ciphertext
-                .iter()
-                .map(|value| value.wrapping_sub(high(value))),
-        );
+        let low = |value: &u64| value.wrapping_sub(high(value));
+        parts.extend(ciphertext.iter().map(low));
     }
     parts
 }

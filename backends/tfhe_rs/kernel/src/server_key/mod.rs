@@ -2,8 +2,6 @@
 
 mod expansion;
 
-use std::fmt;
-
 use crate::entities::GadgetMatrices;
 use crate::math::memory::Buffer;
 use crate::{ConversionPlan, ConversionPlans, InstructionSet, Parameters};
@@ -48,14 +46,5 @@ impl ServerKey {
             true => &self.exact_trace,
             false => &self.trace,
         }
-    }
-}
-
-impl fmt::Debug for ServerKey {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter
-            .debug_struct("ServerKey")
-            .field("parameters", &self.parameters.name())
-            .finish_non_exhaustive()
     }
 }

@@ -134,7 +134,7 @@ impl Bench {
         self.bootstrap_all(&[digit], 2)
             .remove(0)
             .try_into()
-            .unwrap()
+            .unwrap_or_else(|_| panic!("a digit of two bits has two selectors"))
     }
 
     /// The number that `selectors` spell, lowest first.

@@ -44,11 +44,10 @@ fn a_generated_server_key_is_small_when_seeded_and_works_when_expanded() {
     let parameters = default_parameters();
     let client = SecretKey::generate(&parameters);
     let seeded = client.seeded_server_key();
-    assert!(
-        seeded.size_in_bytes() < 60_000_000,
-        "{} bytes",
-        seeded.size_in_bytes()
-    );
+    let (keyswitch, rings) = seeded.parts();
+    let ring_words: usize = rings.iter().map(|list| list.bodies.len()).sum();
+    let bytes = 4 * keyswitch.bodies.len() + 8 * ring_words;
+    assert!(bytes < 60_000_000, "{bytes} bytes");
 
     let evaluator = Evaluator::new(Arc::new(ServerKey::expand(&seeded)));
     let mut bench = Bench {

@@ -10,7 +10,7 @@ fn refusal(text: &str) -> String {
 #[test]
 fn shipped_sets_survive_a_round_trip() {
     for parameters in shipped_sets() {
-        let text = serde_json::to_string(&parameters).unwrap();
+        let text = parameters.to_json();
         assert_eq!(Parameters::from_json(&text).unwrap(), parameters);
     }
 }
@@ -143,15 +143,6 @@ fn a_refusal_names_the_key_the_value_and_the_limit() {
         assert!(error.contains(expected), "{error}");
     }
     assert!(refusal(&default_json()[..100]).starts_with("malformed parameter set"));
-}
-
-#[test]
-fn deserializing_validates_too() {
-    let text = edited_json(json!({"lwe_noise_std_dev": 1e-12}));
-    let error = serde_json::from_str::<Parameters>(&text)
-        .unwrap_err()
-        .to_string();
-    assert!(error.contains("insecure"), "{error}");
 }
 
 #[test]

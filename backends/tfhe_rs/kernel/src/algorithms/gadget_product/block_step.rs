@@ -31,10 +31,8 @@ impl Multiplier {
     ) {
         let (plan, shape) = (&self.plan, selectors[0].shape);
         let monomials = self.monomials.get_or_insert_with(|| Monomials::new(plan));
-        let (products, terms) = (
-            exponents.len() * shape.columns,
-            exponents.len() * shape.terms(),
-        );
+        let products = exponents.len() * shape.columns;
+        let terms = exponents.len() * shape.terms();
         assert!(accumulators.len() == products * plan.size && shape.rows == shape.columns);
         assert_eq!(selectors[0].instructions, plan.instructions);
 
@@ -86,16 +84,9 @@ struct MultiplyBlock<'a, 'b> {
 impl Job for MultiplyBlock<'_, '_> {
     #[inline(always)]
     fn run<V: Vector<L>, const L: usize>(self) {
-        let Workspace {
-            plan,
-            pitch,
-            mut prefetcher,
-            ..
-        } = *self.workspace;
-        let (tiles, pitch) = (
-            tiles_mut::<V, L>(self.workspace.spectra),
-            pitch / (2 * L * L),
-        );
+        let (plan, pitch, mut prefetcher) = self.workspace.copies();
+        let tiles = tiles_mut::<V, L>(self.workspace.spectra);
+        let pitch = pitch / (2 * L * L);
         let shape = self.selectors[0].shape;
         let (products, terms) =
             tiles_mut::<V, L>(self.scratch).split_at_mut(self.exponents.len() * shape.columns);

@@ -11,14 +11,21 @@ use crate::math::fourier::{Complex, Plan, head, middle};
 use crate::math::memory::Prefetcher;
 use crate::math::vector::{Job, Vector};
 
-/// What the sweeps share. Each works on a copy of the prefetcher, which can then
-/// stay in registers.
+/// What the sweeps share.
 pub(super) struct Workspace<'a> {
     pub plan: &'a Plan,
     pub spectra: &'a mut [f64],
     /// The distance from one spectrum to the next, in doubles.
     pub pitch: usize,
     pub prefetcher: Prefetcher,
+}
+
+impl<'a> Workspace<'a> {
+    /// A sweep works on copies of these, so that the prefetcher can stay in registers.
+    #[inline(always)]
+    pub fn copies(&self) -> (&'a Plan, usize, Prefetcher) {
+        (self.plan, self.pitch, self.prefetcher)
+    }
 }
 
 /// How often the sweeps step the prefetcher, on so many torus polynomials and spectra.
@@ -42,12 +49,7 @@ pub(super) struct Decompose<'a, 'b> {
 impl Job for Decompose<'_, '_> {
     #[inline(always)]
     fn run<V: Vector<L>, const L: usize>(self) {
-        let Workspace {
-            plan,
-            pitch,
-            mut prefetcher,
-            ..
-        } = *self.workspace;
+        let (plan, pitch, mut prefetcher) = self.workspace.copies();
         let spectra: &mut [Complex<V, L>] = cast_slice_mut(self.workspace.spectra);
         let pitch = pitch / (2 * L);
         for (levels, polynomial) in zip(
@@ -81,16 +83,9 @@ pub(super) struct Multiply<'a, 'b> {
 impl Job for Multiply<'_, '_> {
     #[inline(always)]
     fn run<V: Vector<L>, const L: usize>(self) {
-        let Workspace {
-            plan,
-            pitch,
-            mut prefetcher,
-            ..
-        } = *self.workspace;
-        let (tiles, pitch) = (
-            tiles_mut::<V, L>(self.workspace.spectra),
-            pitch / (2 * L * L),
-        );
+        let (plan, pitch, mut prefetcher) = self.workspace.copies();
+        let tiles = tiles_mut::<V, L>(self.workspace.spectra);
+        let pitch = pitch / (2 * L * L);
         let (shape, columns) = (self.matrix.shape, self.matrix.shape.columns);
         let (products, terms) = tiles_mut::<V, L>(self.scratch).split_at_mut(self.count * columns);
         let terms_each = terms.len() / self.count;
@@ -208,12 +203,7 @@ pub(super) struct Recompose<'a, 'b> {
 impl Job for Recompose<'_, '_> {
     #[inline(always)]
     fn run<V: Vector<L>, const L: usize>(self) {
-        let Workspace {
-            plan,
-            pitch,
-            mut prefetcher,
-            ..
-        } = *self.workspace;
+        let (plan, pitch, mut prefetcher) = self.workspace.copies();
         let spectra: &mut [Complex<V, L>] = cast_slice_mut(self.workspace.spectra);
         for (sum, spectrum) in zip(
             self.sums.chunks_exact_mut(plan.size),

@@ -25,12 +25,7 @@ pub(super) struct Transform<'a, 'b> {
 impl Job for Transform<'_, '_> {
     #[inline(always)]
     fn run<V: Vector<L>, const L: usize>(self) {
-        let Workspace {
-            plan,
-            pitch,
-            mut prefetcher,
-            ..
-        } = *self.workspace;
+        let (plan, pitch, mut prefetcher) = self.workspace.copies();
         let (shape, levels) = (self.shape, self.shape.gadget.levels);
         let spectra: &mut [Complex<V, L>] = cast_slice_mut(self.workspace.spectra);
         for (index, polynomial) in self.polynomials.chunks_exact(plan.size).enumerate() {

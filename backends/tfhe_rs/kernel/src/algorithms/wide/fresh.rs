@@ -49,11 +49,8 @@ impl MaskMultiplier {
             levels: 1,
             base_log,
         };
-        let shape = Shape {
-            gadget: one_level(parameters.fresh_scale() + HEADROOM),
-            rows: 1,
-            columns: len / size,
-        };
+        let gadget = one_level(parameters.fresh_scale() + HEADROOM);
+        let shape = Shape::new(gadget, 1, len / size);
         let multiplier = Multiplier::new(size, key.instructions);
         Self {
             gadget: one_level(parameters.fresh_scale()),
@@ -78,11 +75,21 @@ impl MaskMultiplier {
             assert!(digit.fits(parameters), "a digit of another parameter set");
             for (bit, &body) in digit.bits.iter().enumerate() {
                 let position = digit.position + 1 + bit;
-                self.add_bit(Bit {
-                    position,
-                    body,
-                    weight: term.bit_weight(bit, digit.bits.len()),
-                });
+                let weight = term.bit_weight(bit, digit.bits.len());
+                match &mut self.places[position] {
+                    Some(place) => {
+                        let total = &mut self.bits[*place as usize].weight;
+                        *total = total.wrapping_add(weight);
+                    }
+                    place @ None => {
+                        *place = Some(self.bits.len() as u32);
+                        self.bits.push(Bit {
+                            position,
+                            body,
+                            weight,
+                        });
+                    }
+                }
             }
         }
 
@@ -96,19 +103,6 @@ impl MaskMultiplier {
             }
         };
         self.multiplier.transform_into(&mut self.spectra, 0, mask);
-    }
-
-    fn add_bit(&mut self, bit: Bit) {
-        match &mut self.places[bit.position] {
-            Some(place) => {
-                let weight = &mut self.bits[*place as usize].weight;
-                *weight = weight.wrapping_add(bit.weight);
-            }
-            place @ None => {
-                *place = Some(self.bits.len() as u32);
-                self.bits.push(bit);
-            }
-        }
     }
 
     /// Adds the terms that are loaded to the window with this top.

@@ -23,10 +23,6 @@ pub use reader::WideReader;
 pub use rotated::RotatedDigit;
 use rotated::RotatedSum;
 
-/// The fewest addends in each piece of a sum that threads share. The compiler's bound
-/// depends on it.
-pub const MIN_SHARE: usize = 256;
-
 /// A canonical digit whose bits can be added.
 #[derive(Clone, Copy, Debug)]
 pub enum Addend<'a> {

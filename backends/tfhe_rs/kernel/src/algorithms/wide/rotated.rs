@@ -12,7 +12,7 @@ use super::dither::Dither;
 use crate::algorithms::bit_extraction::waves;
 use crate::math::memory::Buffer;
 use crate::math::polynomial;
-use crate::math::torus::round_off;
+use crate::math::torus::{from_top_half, top_half};
 use crate::{Accumulator, Digit, Parameters, ServerKey};
 
 /// What a wide sum needs of a canonical digit's blind rotation: the mask, and then the body
@@ -34,8 +34,8 @@ impl RotatedDigit {
                 })
             })
         });
-        let top_half = |word| (round_off(word, u32::BITS) >> u32::BITS) as u32;
-        Self(mask.iter().copied().chain(bits).map(top_half).collect())
+        let words = mask.iter().copied().chain(bits);
+        Self(words.map(|word| top_half(&word)).collect())
     }
 
     /// For another process of a cluster.
@@ -97,9 +97,8 @@ impl RotatedSum {
     }
 
     pub fn extract(&self, parameters: &Parameters) -> Digit {
-        let widen = |word: &u32| u64::from(*word) << u32::BITS;
-        let mask: Vec<_> = self.mask.iter().map(widen).collect();
-        let mut digit = Digit::trivial(parameters, widen(&self.body));
+        let mask: Vec<_> = self.mask.iter().map(from_top_half).collect();
+        let mut digit = Digit::trivial(parameters, from_top_half(&self.body));
         let size = parameters.polynomial_size();
         polynomial::reflect(&mut digit.data[..mask.len()], &mask, size, 0);
         digit

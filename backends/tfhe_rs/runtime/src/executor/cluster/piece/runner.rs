@@ -27,10 +27,8 @@ impl Evaluator {
     ) -> Result<Vec<u8>> {
         let key = &self.key.identity;
         let (inputs, mut plan): (Cargo, Plan) = transit::open(key, piece)?;
-        let excerpts = std::mem::take(&mut plan.tables).into_iter();
-        let tables =
-            excerpts.map(|each| PublicArray::from_excerpt(&each).map_err(transit::malformed));
-        let tables = tables.collect::<Result<_>>()?;
+        let tables = plan.tables.drain(..).map(PublicArray::from_excerpt);
+        let tables = tables.collect::<Result<_>>().map_err(transit::malformed)?;
         self.run_monitored(key.parameters(), Box::new(monitor), |run| {
             let carried =
                 |digits: &Arc<[PortableDigit]>, at| Ok(Slot::carried(&run.randomizer, digits, at));
