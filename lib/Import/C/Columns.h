@@ -5,7 +5,8 @@
 // Stretches that no access joins become segments. A segment is rows, as long as
 // the strides in it allow, and each row is cut wherever an access begins or
 // ends. An array of structs thus gets a column for each field, and words that
-// are also seen as bytes get one column of bytes.
+// are also seen as bytes get one column of bytes. Where a struct holds arrays,
+// each field is cut as if it were a variable, with all its rows end to end.
 //
 //===----------------------------------------------------------------------===//
 
@@ -15,6 +16,7 @@
 #include "lib/Import/C/Program.h"
 
 #include <map>
+#include <memory>
 
 namespace scytale::c {
 
@@ -46,15 +48,24 @@ private:
     int64_t size;
     unsigned column;
   };
+  struct Field {
+    int64_t size;
+    std::unique_ptr<Columns> columns;
+  };
   struct Segment {
     int64_t period;
-    /// By their place in a row.
+    /// By their place in a row. A segment has cells or fields.
     std::map<int64_t, Cell> cells;
+    std::map<int64_t, Field> fields;
   };
 
   void addSegment(llvm::ArrayRef<Footprint> accesses, int64_t end,
                   llvm::ArrayRef<uint8_t> initial,
                   std::vector<Column> &columns);
+
+  /// Fails unless the accesses keep to fields of rows that are `period` long.
+  bool addFields(llvm::ArrayRef<Footprint> accesses, int64_t period,
+                 llvm::ArrayRef<uint8_t> initial, std::vector<Column> &columns);
 
   /// By their first byte.
   std::map<int64_t, Segment> segments;

@@ -150,8 +150,8 @@ public:
   FailureOr<OwningOpRef<ModuleOp>> run(Region &body);
 
 private:
-  void addColumns();
-  void addArguments();
+  void addArguments(const DenseSet<unsigned> &written);
+  Value getColumn(unsigned number);
   void addResults();
   LogicalResult convert(Operation *op);
   Value convertAccess(LLVM::CallOp call);
@@ -174,7 +174,8 @@ private:
   Location loc;
   OwningOpRef<ModuleOp> module;
   func::FuncOp entry;
-  SmallVector<Value> columns;
+  /// The buffers made so far, by their number in the program.
+  DenseMap<unsigned, Value> columns;
   SmallVector<const Port *> outputs;
 };
 
@@ -203,24 +204,27 @@ NamedAttrList Converter::describe(const Parameter &parameter,
   return attributes;
 }
 
-void Converter::addColumns() {
+Value Converter::getColumn(unsigned number) {
+  Value &buffer = columns[number];
+  if (buffer)
+    return buffer;
+  const c::Column &column = program.columns[number];
+  Type element = builder.getIntegerType(column.width);
+  Attribute initial = builder.getUnitAttr();
+  if (!column.initial.empty())
+    initial = DenseElementsAttr::get(
+        RankedTensorType::get(column.shape, element), column.initial);
+  auto type = MemRefType::get(column.shape, element);
+  std::string name = "column." + std::to_string(number);
   OpBuilder outside(entry);
-  for (auto [number, column] : llvm::enumerate(program.columns)) {
-    Type element = builder.getIntegerType(column.width);
-    Attribute initial = builder.getUnitAttr();
-    if (!column.initial.empty())
-      initial = DenseElementsAttr::get(
-          RankedTensorType::get(column.shape, element), column.initial);
-    auto type = MemRefType::get(column.shape, element);
-    std::string name = "column." + std::to_string(number);
-    memref::GlobalOp::create(outside, loc, name,
-                             builder.getStringAttr("private"), type, initial,
-                             /*constant=*/false, /*alignment=*/IntegerAttr());
-    columns.push_back(memref::GetGlobalOp::create(builder, loc, type, name));
-  }
+  memref::GlobalOp::create(outside, loc, name, builder.getStringAttr("private"),
+                           type, initial, /*constant=*/false,
+                           /*alignment=*/IntegerAttr());
+  auto first = OpBuilder::atBlockBegin(&entry.front());
+  return buffer = memref::GetGlobalOp::create(first, loc, type, name);
 }
 
-void Converter::addArguments() {
+void Converter::addArguments(const DenseSet<unsigned> &written) {
   SmallVector<DictionaryAttr> notes;
   for (const Parameter &parameter : program.parameters) {
     if (parameter.input == Parameter::Input::No)
@@ -232,12 +236,20 @@ void Converter::addArguments() {
         attributes.set(attributes::kOptional,
                        builder.getStringAttr(parameter.name));
       notes.push_back(attributes.getDictionary(builder.getContext()));
+      RankedTensorType type = getType(port, IntegerType::Signless);
       Value bits = tensor::BitcastOp::create(
-          builder, at, getType(port, IntegerType::Signless),
+          builder, at, type,
           entry.front().addArgument(getDeclaredType(port), at));
-      bufferization::MaterializeInDestinationOp::create(
-          builder, at, Type(), bits, columns[port.column], /*restrict=*/false,
-          /*writable=*/true);
+      // A table may be too large to copy, so it is read where it is.
+      if (!written.contains(port.column))
+        columns[port.column] = bufferization::ToBufferOp::create(
+            builder, at,
+            MemRefType::get(type.getShape(), type.getElementType()), bits,
+            /*read_only=*/true);
+      else
+        bufferization::MaterializeInDestinationOp::create(
+            builder, at, Type(), bits, getColumn(port.column),
+            /*restrict=*/false, /*writable=*/true);
     }
   }
   entry.setType(builder.getFunctionType(entry.front().getArgumentTypes(), {}));
@@ -304,7 +316,7 @@ Value Converter::convertAccess(LLVM::CallOp call) {
       sizes, builder.getIntegerType(program.columns[view.column].width),
       StridedLayoutAttr::get(builder.getContext(), view.offset, strides));
   Value window = memref::ReinterpretCastOp::create(
-      builder, at, type, columns[view.column], view.offset, sizes, strides);
+      builder, at, type, getColumn(view.column), view.offset, sizes, strides);
   if (getMarkerKind(call) == marker::kLoad)
     return memref::LoadOp::create(builder, at, window, indices);
   memref::StoreOp::create(builder, at, call->getOperands().back(), window,
@@ -332,7 +344,7 @@ bool Converter::convertTerminator(Operation *op) {
     for (const Port *port : outputs) {
       Value bits = bufferization::ToTensorOp::create(
           builder, loc, getType(*port, IntegerType::Signless),
-          columns[port->column], /*restrict=*/false, /*writable=*/false);
+          getColumn(port->column), /*restrict=*/false, /*writable=*/false);
       results.push_back(tensor::BitcastOp::create(
           builder, loc, getDeclaredType(*port), bits));
     }
@@ -410,9 +422,12 @@ FailureOr<OwningOpRef<ModuleOp>> Converter::run(Region &body) {
       argument.setLoc(block.front().getLoc());
   }
 
+  DenseSet<unsigned> written;
+  for (Operation *op : ops)
+    if (getMarkerKind(op) == marker::kStore)
+      written.insert(program.views[getNumber(op->getOperand(0))].column);
   builder.setInsertionPointToStart(&entry.front());
-  addColumns();
-  addArguments();
+  addArguments(written);
   addResults();
   SmallVector<LLVM::CallOp> tests;
   for (Operation *op : ops) {

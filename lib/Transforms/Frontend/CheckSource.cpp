@@ -7,6 +7,7 @@
 #include "scytale/Dialect/Secret/SecretOps.h"
 #include "scytale/Transforms/Frontend/Passes.h"
 
+#include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
@@ -114,8 +115,9 @@ static bool isUnpacked(Value value) {
 static bool isViewOfArgument(Value value) {
   while (Operation *source = value.getDefiningOp()) {
     if (!isRetyping(source) &&
-        !isa<ViewLikeOpInterface, tensor::BitcastOp, tensor::CastOp,
-             tensor::CollapseShapeOp, tensor::ExpandShapeOp>(source))
+        !isa<ViewLikeOpInterface, bufferization::ToBufferOp, tensor::BitcastOp,
+             tensor::CastOp, tensor::CollapseShapeOp, tensor::ExpandShapeOp>(
+            source))
       return false;
     value = source->getOperand(0);
   }

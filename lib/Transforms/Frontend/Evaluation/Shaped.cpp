@@ -92,7 +92,7 @@ FailureOr<Shape> frontend::getFixed(Evaluator &evaluator, Operation *op,
 }
 
 static FailureOr<Shape> checkSizes(Evaluator &evaluator, Operation *op,
-                                   FailureOr<Shape> sizes) {
+                                   FailureOr<Shape> sizes, int64_t viewed = 0) {
   if (failed(sizes))
     return failure();
   int64_t count = 1;
@@ -100,7 +100,7 @@ static FailureOr<Shape> checkSizes(Evaluator &evaluator, Operation *op,
     if (size < 0)
       return evaluator.refuse(op, "a size cannot be " + Twine(size));
     count *= std::max<int64_t>(size, 1);
-    if (count > limits::kElements)
+    if (count > std::max(limits::kElements, viewed))
       return evaluator.refuse(op, "this array is too large: the limit is " +
                                       Twine(limits::kElements) +
                                       " elements; process the data in pieces");
@@ -109,8 +109,9 @@ static FailureOr<Shape> checkSizes(Evaluator &evaluator, Operation *op,
 }
 
 FailureOr<Shape> frontend::getSizes(Evaluator &evaluator, Operation *op,
-                                    ArrayRef<OpFoldResult> values) {
-  return checkSizes(evaluator, op, getFixed(evaluator, op, values));
+                                    ArrayRef<OpFoldResult> values,
+                                    int64_t viewed) {
+  return checkSizes(evaluator, op, getFixed(evaluator, op, values), viewed);
 }
 
 FailureOr<Shape> frontend::getResultShape(Evaluator &evaluator, Operation *op,
@@ -213,7 +214,8 @@ FailureOr<Layout> frontend::slice(Evaluator &evaluator,
                                   OffsetSizeAndStrideOpInterface op,
                                   const Layout &layout,
                                   const llvm::SmallBitVector &dropped) {
-  FailureOr<Shape> sizes = getSizes(evaluator, op, op.getMixedSizes());
+  FailureOr<Shape> sizes =
+      getSizes(evaluator, op, op.getMixedSizes(), getNumElements(layout.sizes));
   FailureOr<Shape> steps = getFixed(evaluator, op, op.getMixedStrides());
   if (failed(sizes) || failed(steps))
     return failure();

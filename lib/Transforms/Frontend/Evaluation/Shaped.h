@@ -18,9 +18,11 @@ Term *getIndex(Evaluator &evaluator, mlir::OpFoldResult index);
 /// Sizes or strides, which must be known when compiling.
 FailureOr<Shape> getFixed(Evaluator &evaluator, mlir::Operation *op,
                           ArrayRef<mlir::OpFoldResult> values);
-/// Likewise, for the sizes of a shape within the limits.
+/// Likewise, for the sizes of a shape within the limits. A view may have as
+/// many elements as are `viewed`.
 FailureOr<Shape> getSizes(Evaluator &evaluator, mlir::Operation *op,
-                          ArrayRef<mlir::OpFoldResult> values);
+                          ArrayRef<mlir::OpFoldResult> values,
+                          int64_t viewed = 0);
 /// The shape of the result of `op`, given the sizes that its type leaves open.
 FailureOr<Shape> getResultShape(Evaluator &evaluator, mlir::Operation *op,
                                 mlir::ValueRange dynamicSizes);

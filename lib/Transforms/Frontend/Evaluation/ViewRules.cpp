@@ -91,7 +91,9 @@ static LogicalResult checkAddressable(Evaluator &evaluator, Operation *op,
 
 static LogicalResult reinterpret(Evaluator &evaluator,
                                  memref::ReinterpretCastOp op, View &view) {
-  FailureOr<Shape> sizes = getSizes(evaluator, op, op.getMixedSizes());
+  FailureOr<Shape> sizes =
+      getSizes(evaluator, op, op.getMixedSizes(),
+               evaluator.memory[view.buffer].contents.size());
   FailureOr<Shape> strides = getFixed(evaluator, op, op.getMixedStrides());
   if (failed(sizes) || failed(strides) ||
       failed(checkAddressable(evaluator, op, view)))
