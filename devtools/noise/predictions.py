@@ -102,7 +102,7 @@ def path(length: int, uses: int, first: int = 0) -> list[int]:
 
 def stage_variances(fields: ParameterSet) -> dict[str, float]:
     """The log2 of what each stage adds."""
-    described = _describe(fields)["stages"]
+    described = describe_set(fields)["stages"]
     # The bound is no stage of the kernel's. The chains below hold the kernel to it.
     stages = {name: log2 for name, log2 in described.items() if not name.startswith("cmux_bound")}
 
@@ -127,7 +127,7 @@ def stage_variances(fields: ParameterSet) -> dict[str, float]:
     return stages
 
 
-def _describe(fields: ParameterSet) -> Description:
+def describe_set(fields: ParameterSet) -> Description:
     with _as_file(fields) as file:
         return describe(file, allow_insecure_parameters=True)
 

@@ -103,7 +103,7 @@ def test_the_kernel_and_the_compiler_choose_the_same_conversions():
         *({**DEFAULT, "log2_failure_target": -1, **v} for v in variants),
     ]:
         chosen += sample(fields, ONE_KEY, "plans")
-        assert predictions.conversions(fields) == chosen[-1], fields
+        assert predictions.describe_set(fields)["conversions"] == chosen[-1], fields
     assert chosen[0]["expansion"]["selector"] == gadget(3, 6)
     assert chosen[len(SETS)]["expansion"] is None
 
