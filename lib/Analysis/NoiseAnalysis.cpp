@@ -311,7 +311,7 @@ void NoisePropagator::visitPackedOp(Operation *op, ValueRange indices) {
     for (Value selector : indices)
       noise.rotateIf(selectors.lookup(selector));
   };
-  Value table = op->getOperand(0);
+  Value table = bulk::getTable(op);
   auto words = cast<TypedValue<RankedTensorType>>(op->getResult(0));
   unsigned bits = bulk::getWordWidth(words.getType().getElementType());
   unsigned width = std::min(bits, model.digitWidth());
@@ -319,8 +319,11 @@ void NoisePropagator::visitPackedOp(Operation *op, ValueRange indices) {
   if (isEncrypted(table.getType()))
     path = TrackedNoise::input(model.assumed(classes.ofOperand(table)));
   pass(path);
-  // A clamp, or the edge of a mask, may feed an accumulator twice at each level
-  // of a store. One more CMUX stands for its traces, which add far less.
+  // One more CMUX stands for the traces of a packing, which add far less.
+  if (table != op->getOperand(0))
+    path.rotateIf(selectors.lookup(indices.front()));
+  // A store packs too. A clamp, or the edge of a mask, may feed an accumulator
+  // twice at each of its levels.
   auto passStore = [&](TrackedNoise &noise) {
     pass(noise);
     noise.rotateIf(selectors.lookup(indices.front()));

@@ -123,8 +123,8 @@ LogicalResult checkProgramLimits(ModuleOp module,
       return LogicalResult(op->emitOpError("must be inside a function"));
     if (isa_and_nonnull<cggi::CGGIDialect>(op->getDialect()))
       return checkCGGIOp(op, parameters);
-    if (isa<bulk::PackedLookupOp, bulk::PackedStoreOp, bulk::AddendsOp,
-            bulk::WideSumOp, bulk::WideWordOp>(op))
+    if (isa<bulk::PackOp, bulk::PackedLookupOp, bulk::PackedStoreOp,
+            bulk::AddendsOp, bulk::WideSumOp, bulk::WideWordOp>(op))
       return success();
     return checkOtherOp(op);
   };

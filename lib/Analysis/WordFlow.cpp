@@ -73,7 +73,7 @@ void WordFlow::addDigitMoves(Operation *op) {
 
 void WordFlow::addDataMoves(Operation *op) {
   if (isa<bulk::PackedLookupOp, bulk::PackedStoreOp>(op))
-    connect(op->getOperand(0), op->getResult(0));
+    connect(bulk::getTable(op), op->getResult(0));
   // Most nodes hold no word's digit, and need no edge.
   forEachDataMove(op, [&](Value from, Value to) {
     if (predecessors.contains(from))

@@ -87,8 +87,27 @@ uint64_t boundWordLookup(const noise::Parameters &parameters,
   uint64_t digitsPerMask =
       parameters.polynomialSize / (1 + parameters.digitWidth);
   uint64_t pieces = isFresh ? llvm::divideCeil(digits, digitsPerMask) : digits;
-  return SaturatingMultiply(SaturatingMultiply(numOffsets, pieces),
-                            treeOf(axes, 0).leaves - 1);
+  uint64_t products = treeOf(axes, 0).leaves - 1;
+  if (auto [bits, extent, stride] = axes.front();
+      isFresh && axes.size() == 1 && stride != 0 && pieces == 1) {
+    // At each level, the subtrees inside one accumulator share a product. Any
+    // other crosses an edge, or the last row.
+    uint64_t numEdges =
+        llvm::divideCeil(extent * stride, digitsPerMask / digits);
+    uint64_t shared = 0;
+    for (uint64_t subtrees = extent; bits-- > 0;) {
+      subtrees = llvm::divideCeil(subtrees, 2);
+      shared += std::min(subtrees, 2 * numEdges + 2);
+    }
+    products = std::min(products, shared);
+  }
+  return SaturatingMultiply(SaturatingMultiply(numOffsets, pieces), products);
+}
+
+Work countPacking(const noise::Parameters &parameters, uint64_t numWords,
+                  unsigned elementWidth) {
+  return Work{.additions = additionsPerMerge} *
+         llvm::divideCeil(elementWidth, parameters.digitWidth) * numWords;
 }
 
 Work boundWordStore(const noise::Parameters &parameters,
@@ -100,10 +119,9 @@ Work boundWordStore(const noise::Parameters &parameters,
       Work{.externalProducts = boundWordLookup(
                parameters, axes, numOffsets, elementWidth, /*isFresh=*/true)} *
       2;
-  Work merges = Work{.additions = additionsPerMerge} *
-                llvm::divideCeil(elementWidth, parameters.digitWidth);
-  work += merges * numOffsets * parameters.log2PolynomialSize();
-  work += merges * (isPacked ? 0 : tableLength);
+  work += countPacking(parameters, numOffsets, elementWidth) *
+          parameters.log2PolynomialSize();
+  work += countPacking(parameters, isPacked ? 0 : tableLength, elementWidth);
   return work;
 }
 

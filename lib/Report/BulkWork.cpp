@@ -16,10 +16,13 @@ namespace scytale {
 
 static SmallVector<LookupAxis> listAxes(bulk::RowsAttr rows) {
   SmallVector<LookupAxis> axes;
-  for (auto [bits, extent] : llvm::zip_equal(rows.getBits().asArrayRef(),
-                                             rows.getExtents().asArrayRef()))
-    axes.push_back(
-        {static_cast<unsigned>(bits), static_cast<uint64_t>(extent)});
+  ArrayRef<int64_t> row = rows.getOffsets();
+  for (auto [bits, extent, stride] : llvm::zip_equal(
+           rows.getBits().asArrayRef(), rows.getExtents().asArrayRef(),
+           rows.getStrides().asArrayRef()))
+    axes.push_back({static_cast<unsigned>(bits), static_cast<uint64_t>(extent),
+                    static_cast<uint64_t>(
+                        stride > row.back() - row.front() ? stride : 0)});
   return axes;
 }
 
@@ -37,7 +40,8 @@ static void countAccess(OpWork &counts, Op op, const JoinNoise &noise,
   // How a secret table's digits lie under their masks shows only at run time.
   counts.isExact = false;
   counts.serialRotations = 0;
-  bool isPacked = isFresh || table.getDefiningOp<bulk::PackedStoreOp>();
+  bool isPacked = isFresh || isa_and_present<bulk::PackOp, bulk::PackedStoreOp>(
+                                 table.getDefiningOp());
   if constexpr (std::is_same_v<Op, bulk::PackedLookupOp>) {
     counts.work.externalProducts =
         boundWordLookup(parameters, axes, length, width, isPacked);
@@ -76,6 +80,10 @@ OpWork countBulkOp(Operation *op, const ProgramNoise &program,
                    const noise::Parameters &parameters, const OpSet &fresh) {
   OpWork counts{{op->getLoc()}};
   TypeSwitch<Operation *>(op)
+      .Case([&](bulk::PackOp pack) {
+        counts.work = countPacking(parameters, pack.getType().getLength(),
+                                   pack.getType().getWidth());
+      })
       .Case([&](bulk::PackedLookupOp lookup) {
         countAccess(counts, lookup, program.joins.lookup(op), parameters,
                     fresh.contains(op));

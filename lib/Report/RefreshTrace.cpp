@@ -126,7 +126,7 @@ private:
       if (isa<cggi::JoinOp>(op)) {
         for (Value digit : op->getOperands())
           hold(digit, word);
-      } else if (Value table = op->getOperand(0);
+      } else if (Value table = bulk::getTable(op);
                  isEncrypted(table.getType())) {
         held[word] = builder.maxOf(table);
       }

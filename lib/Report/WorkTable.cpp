@@ -54,12 +54,14 @@ FreshBootstraps FreshBootstraps::find(const ProgramNoise &program) {
   auto module = entry->getParentOfType<ModuleOp>();
   SmallVector<Value> made;
   module.walk([&](Operation *op) {
-    if (isa<cggi::PublicWordOp, cggi::VerticalPackingOp, cggi::LinearOp,
-            cggi::NetworkOp, bulk::PackedLookupOp, bulk::PackedStoreOp,
-            bulk::WideWordOp>(op))
+    if (isa<cggi::VerticalPackingOp, cggi::LinearOp, cggi::NetworkOp,
+            bulk::PackedLookupOp, bulk::PackedStoreOp, bulk::WideWordOp>(op))
       llvm::append_range(made, op->getResults());
   });
   WordFlow flow(module, WordFlow::Reach::Digits);
+  // A public word among addends only joins the bias.
+  DenseSet<Value> maybeComputed = flow.reachedFrom(made);
+  module.walk([&](cggi::PublicWordOp word) { made.push_back(word); });
   DenseSet<Value> maybeMade = flow.reachedFrom(std::move(made));
   DenseSet<Value> maybeFresh =
       flow.reachedFrom(llvm::to_vector_of<Value>(entry.getArguments()));
@@ -72,7 +74,8 @@ FreshBootstraps FreshBootstraps::find(const ProgramNoise &program) {
   module.walk([&](Operation *op) {
     if (isa<bulk::PackedLookupOp, bulk::PackedStoreOp, bulk::AddendsOp>(op) &&
         maybeFresh.contains(op->getOperand(0)) &&
-        !maybeMade.contains(op->getOperand(0)))
+        !(isa<bulk::AddendsOp>(op) ? maybeComputed : maybeMade)
+             .contains(op->getOperand(0)))
       fresh.always.insert(op);
   });
   return fresh;

@@ -73,10 +73,10 @@ std::string target::getConstantBytes(TypedAttr constant) {
 
 SmallVector<Value> target::getOperandsByPart(bulk::WideSumOp sum) {
   SmallVector<Value> operands{sum.getBias()};
-  for (auto [addends, weights, valueBase, weightBase] :
+  for (auto [addends, weights, valueBase, weightBase, scale] :
        llvm::zip_equal(sum.getAddends(), sum.getWeights(), sum.getValueBases(),
-                       sum.getWeightBases()))
-    operands.append({addends, weights, valueBase, weightBase});
+                       sum.getWeightBases(), sum.getScales()))
+    operands.append({addends, weights, valueBase, weightBase, scale});
   return operands;
 }
 
@@ -128,8 +128,9 @@ static bool isRuntimeType(Type type) {
   if (auto array = dyn_cast<RankedTensorType>(type))
     return array.getRank() == 1 && array.hasStaticShape() &&
            isRuntimeScalar(array.getElementType());
-  return isRuntimeScalar(type) || isa<cggi::DigitType, cggi::SelectorType,
-                                      bulk::AddendsType, bulk::WideType>(type);
+  return isRuntimeScalar(type) ||
+         isa<cggi::DigitType, cggi::SelectorType, bulk::PackedType,
+             bulk::AddendsType, bulk::WideType>(type);
 }
 
 static bool isRuntimeOp(Operation *op) {
@@ -143,9 +144,9 @@ static bool isRuntimeOp(Operation *op) {
   if (auto function = dyn_cast<func::FuncOp>(op))
     return function.getBody().hasOneBlock() && isa<ModuleOp>(op->getParentOp());
   return isa_and_present<cggi::CGGIDialect>(op->getDialect()) ||
-         isa<bulk::PackedLookupOp, bulk::PackedStoreOp, bulk::AddendsOp,
-             bulk::WideSumOp, bulk::WideWordOp, cf::AssertOp, func::CallOp,
-             func::ReturnOp, scf::ForOp, scf::IfOp, scf::WhileOp,
+         isa<bulk::PackOp, bulk::PackedLookupOp, bulk::PackedStoreOp,
+             bulk::AddendsOp, bulk::WideSumOp, bulk::WideWordOp, cf::AssertOp,
+             func::CallOp, func::ReturnOp, scf::ForOp, scf::IfOp, scf::WhileOp,
              scf::ConditionOp, scf::YieldOp, tensor::FromElementsOp,
              tensor::SplatOp, tensor::ExtractOp, tensor::InsertOp>(op);
 }

@@ -219,6 +219,9 @@ public:
   }
 
   void write(Type type) {
+    // The executor knows of each digit where it lies.
+    if (auto packed = dyn_cast<bulk::PackedType>(type))
+      return variant("words", packed.getWidth(), packed.getLength());
     if (auto addends = dyn_cast<bulk::AddendsType>(type))
       return variant("addends", addends.getWidth(), addends.getLength());
     if (auto wide = dyn_cast<bulk::WideType>(type))

@@ -36,6 +36,8 @@ static StringRef typeName(Type type) {
     return "Digit";
   if (isa<cggi::SelectorType>(type))
     return "Selector";
+  if (isa<bulk::PackedType>(type))
+    return "Array<Word>";
   if (isa<bulk::AddendsType>(type))
     return "Addends";
   if (isa<bulk::WideType>(type))
@@ -412,9 +414,13 @@ private:
           SmallVector<Value> byPart = getOperandsByPart(sum);
           std::string parts = commaSeparated(
               llvm::seq(sum.getParts().size()), [&](size_t part) {
-                return "(" +
-                       references(ArrayRef(byPart).slice(1 + 4 * part, 4)) +
-                       ")";
+                ArrayRef<Value> own = ArrayRef(byPart).slice(1 + 5 * part, 5);
+                return formatv("({0}, ValueBase::{1}(&{2}), {3})",
+                               references(own.take_front(2)),
+                               isa<TensorType>(own[2].getType()) ? "Among"
+                                                                 : "At",
+                               name(own[2]), references(own.take_back(2)))
+                    .str();
               });
           return callRuntime(formatv("&{0}, &{1}, &[{2}]", statics.addSum(sum),
                                      name(sum.getBias()), parts));

@@ -32,6 +32,7 @@ TEST(PackedLookups, FreshWordsMoveWhole) {
   ParameterSet set = shipped("default");
   EXPECT_EQ(boundWordLookup(*set, {{9, 500}}, 1, 32, true), 501);
   EXPECT_EQ(boundWordLookup(*set, {{9, 500}}, 1, 32, false), 16 * 501);
+  EXPECT_EQ(boundWordLookup(*set, {{9, 500, 1}}, 1, 32, true), 213);
 }
 
 TEST(PackedLookups, AStoreWalksTheTreeTwice) {

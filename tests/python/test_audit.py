@@ -128,6 +128,25 @@ def test_the_noise_of_tables_is_just_below_its_prediction(shell, small):
     assert 0 < margin < 3
 
 
+def test_packed_digits_and_wide_sums_are_measured(shell, small):
+    source = shell.write(
+        "forms.py",
+        """
+import numpy as np
+from scytale import I8, U8, Secret, Tensor
+def main(x: Secret[Tensor[[64], U8]], w: Tensor[[2, 64], I8], i: Secret[U8], t: Tensor[[256, 8], U8]):
+    sums = w.astype(np.int32) @ x
+    return sums[0], sums[1] < 0, t[i]
+""",
+    )
+    report = run_audit(shell, source, *small, "--calls", 4)
+    assert report["passed"]
+    for inputs in ("random", "worst-case"):
+        assert 0 < len(margins(report, inputs, "sum"))
+        assert min(margins(report, inputs, "sum")) < 4
+        assert len(margins(report, inputs, "result")) == 3
+
+
 def test_noise_carried_round_a_loop(shell, small):
     report = run_audit(shell, shell.write("rolled.mlir", ROLLED), *small, "--calls", 4)
     assert report["passed"]

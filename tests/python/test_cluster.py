@@ -94,6 +94,27 @@ def test_a_dot_product_of_digits_is_shared_by_sending_its_rotations(client, work
     assert min(runner.report()["blind_rotations_per_worker"]) > 0.4 * needed
 
 
+def test_lookups_stores_and_wide_sums_run_on_workers(client, workers):
+    @scytale.compile
+    def shop(
+        x: Secret[Tensor[[256], U8]],
+        i: Secret[U8],
+        w: Tensor[[2, 256], U8],
+        table: Tensor[[256, 600], U8],
+    ):
+        sums = w.astype(np.int32) @ x
+        x[i] = 7
+        return sums[0], sums[1] >> 9, table[i], x
+
+    rng = np.random.default_rng(0)
+    x, w, table = (rng.integers(0, 256, shape) for shape in (256, (2, 256), (256, 600)))
+    runner = Runner(shop.program.parameters, cluster=client)
+    found = runner.call(shop.program, x.tolist(), 200, w, table)
+    sums, x[200] = w @ x, 7
+    assert found == [sums[0], sums[1] >> 9, table[200].tolist(), x.tolist()]
+    assert sum(runner.report()["blind_rotations_per_worker"]) > 0
+
+
 def test_a_compiled_function_takes_a_client(client, workers):
     @scytale.compile
     def larger(a: Secret[U8], b: Secret[U8]) -> U8:

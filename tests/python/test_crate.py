@@ -122,7 +122,7 @@ def test_records_and_text_cross_as_themselves(shell):
 
 SHOP = """
 import numpy as np
-from scytale import I8, U8, U16, Secret, Tensor
+from scytale import I8, I32, U8, U16, Secret, Tensor
 
 
 def shop(
@@ -133,6 +133,8 @@ def shop(
     stock: Secret[Tensor[[256], U8]],
 ):
     scores = w.astype(np.int32) @ x
+    for k in range(64):
+        scores[0] += I32(x[k * k % 64]) * (k % 3)
     stock[i] = 7
     return scores[0], scores[1] < 0, prices[i], stock
 """
@@ -161,4 +163,8 @@ def test_lookups_stores_and_wide_sums(shell):
     shell.succeeds("compile", "shop.py", "--emit", "rust", "-o", "shop")
     text = (shell.folder / "shop" / "src" / "lib.rs").read_text()
     assert all(f"rt.{op}(" in text for op in ("packed_lookup", "packed_store", "wide_sum"))
-    assert run_crate(shell.folder / "shop", SHOP_MAIN) == "1632 true\n[200, 50000] [1, 7, 1]\n"
+    assert "ValueBase::Among" in text
+    assert (
+        run_crate(shell.folder / "shop", SHOP_MAIN)
+        == f"{1632 + sum((k * k % 64 - 40) * (k % 3) for k in range(64))} true\n[200, 50000] [1, 7, 1]\n"
+    )

@@ -155,7 +155,9 @@ SUM = """
     %zero = arith.constant 0 : i16
     LOOP
       %x = tensor.extract %xs[%i] : tensor<200xi4>
-      %wide = arith.extui %x : i4 to i16
+      %five = arith.constant 5 : i4
+      %mixed = arith.xori %x, %five : i4
+      %wide = arith.extui %mixed : i4 to i16
       %next = arith.addi %sum, %wide : i16
     END
   }"""
@@ -185,7 +187,7 @@ def test_a_run_time_bound_runs_rounds_in_groups(compile_text, source):
     assert [group["rounds"] for group in loop["groups"]] == [64, 16, 4]
     for n in (-1, 0, 1, 4, 63, 64, 85, 200):
         results, rotations = count(program, xs, n)
-        assert results == [sum(xs[: max(n, 0)])]
+        assert results == [sum(x ^ 5 for x in xs[: max(n, 0)])]
         assert rotations <= max(n, 0) * loop["blind_rotations"]
     # The elements need 400, and single rounds would take 2,000.
     assert rotations <= 480

@@ -106,6 +106,34 @@ def main(x: Secret[Tensor[[3000], U12]]):
     "two arrays": """
 def main(x: Secret[Tensor[[90], U8]], y: Secret[Tensor[[70], I16]], w: Tensor[[90], I8]):
     return x @ w.astype(np.int64) + y.sum() - 5""",
+    "totals in an array": """
+def main(x: Secret[Tensor[[60, 16], U8]], w: Tensor[[60], I8]):
+    totals = np.zeros(16, np.int64)
+    for k, row in enumerate(x):
+        totals += row.astype(np.int64) * w[k]
+    return totals""",
+    "a total for each public group": """
+def main(x: Secret[Tensor[[600], U16]], group: Tensor[[600], U4]):
+    totals = np.zeros(16, np.int64)
+    for i in range(600):
+        totals[group[i]] += x[i]
+    return totals""",
+    "under a public mask": """
+def main(x: Secret[Tensor[[900], U16]], mask: Tensor[[900], U8]):
+    return np.where(mask > 70, x, 0).sum()""",
+    "at public positions": """
+def main(x: Secret[Tensor[[256], U8]], at: Tensor[[900], U8], w: Tensor[[900], I8]):
+    total = 0
+    for i in range(900):
+        total += int(x[at[i]]) * int(w[i])
+    return total""",
+    "a multiple of a sum": """
+def main(x: Secret[Tensor[[64], I8]], rows: Tensor[[200, 64], I8]):
+    wide = rows.astype(np.int32)
+    return (wide * wide).sum(axis=1) - 6 * (wide @ x)""",
+    "a convolution with padding": """
+def main(x: Secret[Tensor[[600], I8]], k: Tensor[[15], I8]):
+    return np.convolve(x.astype(np.int32), k, "same")""",
     "scalars": """
 def main(a: Secret[U16], b: Secret[I16], c: Secret[U16], rate: U16):
     return int(a) * int(rate) - 1000 * int(b) + int(c)""",
@@ -120,7 +148,9 @@ def test_a_sum_that_is_only_returned_takes_no_bootstrap(build, name):
     # With digits, each is rotated once, however many sums read it.
     ports = [port for port in compiled.program.signature.arguments if port.secret]
     digits = sum(np.prod(port.shape, dtype=int) * port.width // 2 for port in ports)
-    assert compiled.report["fed_back"]["blind_rotations"] == digits
+    # The report takes zeros of padding for digits too.
+    assert compiled.report["fed_back"]["blind_rotations"] == digits + 56 * ("padding" in name)
+
     compiled.simulate()
 
 
@@ -148,6 +178,90 @@ def test_c_gets_the_same_forms(build, form):
     assert compiled.forms == {form}
     assert compiled.report["blind_rotations"] == 0
     compiled.simulate()
+
+
+C_LOOPS = {
+    "i, k, j": (
+        "const uint8_t x[6][20], const int8_t w[20][700], int32_t y[6][700]",
+        """for (int i = 0; i < 6; i++) {
+             for (int j = 0; j < 700; j++) y[i][j] = 0;
+             for (int k = 0; k < 20; k++)
+               for (int j = 0; j < 700; j++) y[i][j] += x[i][k] * w[k][j];
+           }""",
+    ),
+    "i, k, j, cleared first": (
+        "const uint8_t x[5][12], const int8_t w[12][900], int32_t y[5][900]",
+        """__builtin_memset(y, 0, 5 * 900 * 4);
+           for (int i = 0; i < 5; i++)
+             for (int k = 0; k < 12; k++)
+               for (int j = 0; j < 900; j++) y[i][j] += x[i][k] * w[k][j];""",
+    ),
+    "borders": (
+        "const uint8_t x[3][12][12], const int8_t w[3][3][3], int32_t y[12][12]",
+        """for (int i = 0; i < 12; i++)
+             for (int j = 0; j < 12; j++) {
+               y[i][j] = 0;
+               for (int c = 0; c < 3; c++)
+                 for (int a = -1; a <= 1; a++) {
+                   if (i + a < 0 || i + a >= 12) continue;
+                   for (int b = -1; b <= 1; b++)
+                     if (j + b >= 0 && j + b < 12)
+                       y[i][j] += w[c][a + 1][b + 1] * x[c][i + a][j + b];
+                 }
+             }""",
+    ),
+    "a filter's start": (
+        "const int16_t x[300], const int16_t h[32], int64_t y[300]",
+        """for (int n = 0; n < 300; n++) {
+             int64_t total = 0;
+             for (int k = 0; k < 32; k++) if (k <= n) total += h[k] * x[n - k];
+             y[n] = total;
+           }""",
+    ),
+    "a window of run-time length": (
+        "const int8_t x[300], const int8_t w[256], uint8_t first, int32_t y[1]",
+        """int32_t total = 0;
+           for (int k = first; k < 256; k++) total += w[k] * x[k + 44];
+           y[0] = total;""",
+    ),
+}
+
+
+@pytest.mark.parametrize("name", C_LOOPS)
+def test_loops_are_wide_however_they_are_written(build, name):
+    compiled = build(
+        "SCYTALE_PROGRAM void f(SCYTALE_SECRET {}) {{ {} }}".format(*C_LOOPS[name]), ".c"
+    )
+    assert compiled.forms == {"wide_sum"}
+    assert (compiled.report["blind_rotations"], compiled.report["expansions"]) == (0, 0)
+    compiled.simulate()
+
+
+def test_a_count_with_no_bound_takes_only_the_terms_that_run(build, encrypted):
+    compiled = build(
+        """
+SCYTALE_PROGRAM int32_t f(SCYTALE_SECRET const uint8_t x[500], const int8_t w[500], int n) {
+  int32_t total = 0;
+  for (int k = 0; k < n; k++) total += w[k % 500] * x[k % 500];
+  return total;
+}""",
+        ".c",
+    )
+    assert compiled.forms == {"wide_sum"}
+    x, w, _ = (each.tolist() for each in compiled.draw(2))
+    terms = np.tile(np.multiply(x, w), 2)
+    for n in (-1, 3, 700):
+        runner = Runner(compiled.program.parameters, simulate=True, digits=True)
+        assert runner.call(compiled.program, x, w, n) == [terms[: max(n, 0)].sum()]
+        assert runner.report()["blind_rotations"] == 4 * np.clip(n, 0, 500)
+    assert encrypted(compiled.program).call(compiled.program, x, w, 700) == [terms[:700].sum()]
+
+
+def test_a_multiple_that_is_read_is_made_from_the_digits_of_its_sum(build):
+    text = """
+def main(x: Secret[Tensor[[500], U8]], w: Tensor[[500], I8]):
+    return (w.astype(np.int64) @ x * {}) > 5"""
+    assert "-> <25, signed" in build(text.format(2**20 + 1)).text
 
 
 def test_a_sum_is_taken_apart_only_as_far_as_it_is_read(build):
@@ -248,6 +362,53 @@ def main(i: Secret[U12], j: Secret[U12], column: U1):
     compiled.simulate()
 
 
+def test_a_computed_table_is_packed_once_for_many_reads(build, encrypted):
+    compiled = build("""
+def main(x: Secret[Tensor[[1024], U8]], at: Secret[Tensor[[100], U10]]):
+    return (x ^ (x >> 1))[at]""")
+    assert compiled.text.count("bulk.pack ") == 1
+    compiled.simulate()
+    runner = Runner(compiled.program.parameters, simulate=True)
+    compiled.check(runner, [2])
+    assert runner.report()["external_products"] < 25_000
+    compiled.check(encrypted(compiled.program), [2])
+
+
+C_TABLES = {
+    "rows": ("const uint8_t t[{}][32], uint8_t out[32]", "memcpy(out, t[i], 32);"),
+    "records": ("const struct record t[{}], struct record out[1]", "out[0] = t[i];"),
+    "flat": (
+        "const uint8_t t[{} * 32], uint8_t out[32]",
+        "for (int j = 0; j < 32; j++) out[j] = t[i * 32 + j];",
+    ),
+}
+
+
+@pytest.mark.parametrize("name", C_TABLES)
+def test_a_table_in_c_may_be_larger_than_a_variable(build, name):
+    def build_table(rows):
+        parameters, body = C_TABLES[name]
+        return build(
+            f"""#include <string.h>
+struct record {{ uint32_t id; uint16_t price; uint8_t name[26]; }};
+SCYTALE_PROGRAM void f(SCYTALE_SECRET uint32_t i, {parameters.format(rows)}) {{ {body} }}""",
+            ".c",
+        )
+
+    assert build_table(30_000_000).report["external_products"] < 30_000_000 / 6
+    small = build_table(300)
+    assert small.forms == {"packed_lookup"}
+    data = np.random.default_rng(0).integers(0, 256, (300, 32)).tolist()
+    rows = [[row[0] << 20, row[1], row[6:]] for row in data]
+    table, row = {
+        "rows": (data, data[299]),
+        "records": (rows, rows[299:]),
+        "flat": (np.ravel(data), data[299]),
+    }[name]
+    runner = Runner(small.program.parameters, simulate=True)
+    assert runner.call(small.program, 299, table) == [row]
+
+
 @pytest.mark.parametrize("rows", [600, 9000])
 def test_a_large_table_is_widened_without_a_copy(build, rows):
     compiled = build(f"""
@@ -300,7 +461,8 @@ def test_a_write_at_a_secret_index_is_packed(build, encrypted, name):
     compiled = build("def main({}):\n    {}\n    return t".format(*STORES[name]))
     assert "packed_store" in compiled.forms
     assert compiled.report["blind_rotations"] <= 20
-    # The report has only a loose bound, since the table's layout shows at run time.
+    # The report has only a bound, since the table's layout shows at run time.
+
     runner = Runner(compiled.program.parameters, simulate=True)
     compiled.check(runner, [2])
     assert runner.report()["external_products"] < 600

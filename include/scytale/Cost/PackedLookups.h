@@ -15,6 +15,8 @@ namespace scytale {
 struct LookupAxis {
   unsigned bits = 0;
   uint64_t extent = 1;
+  /// The elements from one row to the next, if no two rows overlap; or else 0.
+  uint64_t stride = 0;
 };
 
 /// The external products that read a row of `numOffsets` elements from a public
@@ -28,6 +30,10 @@ Work countPackedLookup(const noise::Parameters &parameters,
 uint64_t boundWordLookup(const noise::Parameters &parameters,
                          llvm::ArrayRef<LookupAxis> axes, uint64_t numOffsets,
                          unsigned elementWidth, bool isFresh);
+
+/// What it takes to pack so many words.
+Work countPacking(const noise::Parameters &parameters, uint64_t numWords,
+                  unsigned elementWidth);
 
 /// The most that it takes to write such a row of a secret table, which has
 /// `tableLength` elements. Unless `isPacked`, they are first packed together.

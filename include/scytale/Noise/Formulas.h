@@ -70,7 +70,7 @@ ProductVariance bootstrapProductVariance(const Parameters &parameters,
 ProductVariance expansionProductVariance(const Parameters &parameters,
                                          const Conversion &conversion);
 
-/// What compression adds to each of N digits, if they have different masks.
+/// What packing adds to each digit, with the rounding of a compressed file.
 double packingVariance(const Parameters &parameters);
 /// The most that encryption or compression can add to any digit.
 double transportVariance(const Parameters &parameters);

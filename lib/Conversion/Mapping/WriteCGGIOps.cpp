@@ -31,8 +31,16 @@ public:
     }
     for (auto [output, result] :
          llvm::zip_equal(lowered.outputs, circuit->getResults())) {
-      auto join = builder.create<cggi::JoinOp>(
-          circuit.getLoc(), result.getType(), gather(digits, output));
+      SmallVector<Value> own = gather(digits, output);
+      // A public word stays one, which a wide sum then adds in the clear.
+      if (auto split = own.front().getDefiningOp<cggi::SplitOp>();
+          split && split.getWord().getDefiningOp<cggi::PublicWordOp>() &&
+          llvm::equal(own, split.getDigits())) {
+        result.replaceAllUsesWith(split.getWord());
+        continue;
+      }
+      auto join =
+          builder.create<cggi::JoinOp>(circuit.getLoc(), result.getType(), own);
       if (isPromisedQuiet(result))
         promiseQuiet(join->getResult(0));
       result.replaceAllUsesWith(join);

@@ -31,7 +31,7 @@ constexpr int64_t kMostIndexBits = 40;
 
 void BulkDialect::initialize() {
   addAttributes<RowsAttr, TermsAttr>();
-  addTypes<AddendsType, WideType>();
+  addTypes<PackedType, AddendsType, WideType>();
   addOperations<
 #define GET_OP_LIST
 #include "scytale/Dialect/Bulk/BulkOps.cpp.inc"
@@ -56,6 +56,22 @@ static unsigned getElementWidth(Type array) {
 //===----------------------------------------------------------------------===//
 // Packed digits
 //===----------------------------------------------------------------------===//
+
+LogicalResult PackOp::verify() {
+  RankedTensorType words = getWords().getType();
+  if (getType().getWidth() != getElementWidth(words) ||
+      getType().getLength() != words.getNumElements())
+    return emitOpError() << "cannot pack " << words << " as " << getType();
+  if (!llvm::all_of((*this)->getUsers(),
+                    llvm::IsaPred<LookupOp, PackedLookupOp>))
+    return emitOpError("may be read only by lookups");
+  return success();
+}
+
+Value bulk::getTable(Operation *access) {
+  auto pack = access->getOperand(0).getDefiningOp<PackOp>();
+  return pack ? pack.getWords() : access->getOperand(0);
+}
 
 LogicalResult RowsAttr::verify(function_ref<InFlightDiagnostic()> emitError,
                                DenseI64ArrayAttr bits,
@@ -91,7 +107,10 @@ static LogicalResult verifyRow(Op op) {
   if (row.getNumElements() != length)
     return op.emitOpError() << "has " << length << " offsets, but a row of "
                             << row.getNumElements();
-  unsigned width = getElementWidth(op.getTable().getType());
+  Type table = getTable(op).getType();
+  if (isa<PackedType>(table))
+    return op.emitOpError("must take a packed table from `bulk.pack` itself");
+  unsigned width = getElementWidth(table);
   if (getElementWidth(row) != width)
     return op.emitOpError()
            << "has a table of " << width << "-bit elements, but a row of "
@@ -182,16 +201,17 @@ LogicalResult AddendsOp::verify() {
 }
 
 LogicalResult WideSumOp::verify() {
-  if (getParts().empty() || getNumOperands() != 1 + 4 * getParts().size())
-    return emitOpError("needs addends, weights and two bases for each of one "
-                       "or more parts");
+  if (getParts().empty() || getNumOperands() != 1 + 5 * getParts().size())
+    return emitOpError("needs addends, weights, two bases and a scale for each "
+                       "of one or more parts");
   if (getBias().getType().getWidth() != getType().getWidth())
     return emitOpError() << "needs a bias of " << getType().getWidth()
                          << " bits";
-  for (Type type : getWeights().getTypes())
-    if (getElementWidth(type) > kWidestSum)
-      return emitOpError() << "takes weights of at most " << kWidestSum
-                           << " bits, not " << type;
+  for (Value array : llvm::concat<Value>(getWeights(), getValueBases()))
+    if (Type type = array.getType();
+        isa<TensorType>(type) && getElementWidth(type) > kWidestSum)
+      return emitOpError() << "takes weights and positions of at most "
+                           << kWidestSum << " bits, not " << type;
   for (Value addends : getAddends())
     if (!addends.getDefiningOp<AddendsOp>())
       return emitOpError("must take its addends from `bulk.addends` itself");

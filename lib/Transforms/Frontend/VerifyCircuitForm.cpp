@@ -97,8 +97,8 @@ static LogicalResult verifyOutside(Operation *op) {
     return verifyPublicScalars(op, select.getCondition().getType());
   if (isCoreOp(op))
     return verifyPublicScalars(op, op->getResultTypes());
-  if (isa<bulk::LookupOp, bulk::StoreOp, bulk::AddendsOp, bulk::WideSumOp,
-          bulk::WideWordOp>(op))
+  if (isa<bulk::PackOp, bulk::LookupOp, bulk::StoreOp, bulk::AddendsOp,
+          bulk::WideSumOp, bulk::WideWordOp>(op))
     return success();
   if (!isa<arith::ConstantOp, cf::AssertOp, func::CallOp, func::ReturnOp,
            scf::ForOp, scf::WhileOp, scf::IfOp, scf::YieldOp, scf::ConditionOp,

@@ -65,7 +65,15 @@ func.func @too_long(%words: tensor<4x!cggi.word<8>>, %start: i64) {
 func.func @bias(%words: tensor<4x!cggi.word<8>>, %weights: tensor<4xi8>, %at: i64, %bias: i8) {
   %addends = bulk.addends %words[%at] used 4 : tensor<4x!cggi.word<8>> -> <8, 4>
   // expected-error @below {{needs a bias of 18 bits}}
-  %sum = bulk.wide_sum %bias + (%addends)[%at] * (%weights)[%at] [#terms]
-      : i8, (!bulk.addends<8, 4>), (tensor<4xi8>) -> <18, signed = false>
+  %sum = bulk.wide_sum %bias + (%addends)[%at] * (%weights)[%at] * (%at) [#terms]
+      : i8, (!bulk.addends<8, 4>)[i64], (tensor<4xi8>) -> <18, signed = false>
   return
+}
+
+// -----
+
+func.func @packed_escapes(%words: tensor<4x!cggi.word<8>>) -> !bulk.packed<8, 4> {
+  // expected-error @below {{may be read only by lookups}}
+  %table = bulk.pack %words : tensor<4x!cggi.word<8>> -> <8, 4>
+  return %table : !bulk.packed<8, 4>
 }

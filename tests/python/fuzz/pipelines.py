@@ -88,21 +88,25 @@ def formula(b, sources, counters):
 
 
 @contextlib.contextmanager
-def loops(b, counts, state, counters):
-    """A nest that carries `state`, a list which the body and the exit both update."""
+def loops(b, counts, state, counters, ends=()):
+    """A nest that carries `state`, a list which the body and the exit both update.
+
+    The first loops stop at `ends` instead, which must be within their counts.
+    """
     if not counts:
         yield
         return
     counter, carried = b.fresh(INDEX), [b.fresh(each.type) for each in state]
     results = [b.fresh(each.type) for each in state]
     bounds = [b.constant(INDEX, bound) for bound in (0, counts[0], 1)]
+    bounds[1] = ends[0] if ends else bounds[1]
     initial = listed(f"{each.name} = {first}" for each, first in zip(carried, state, strict=True))
     header = "scf.for {} = {} to {} step {}".format(counter, *bounds)
     b.assign(results, f"{header} iter_args({initial}) -> ({types_of(state)}) {{")
     with b.region():
         state[:] = carried
         counters.append((counter, counts[0]))
-        with loops(b, counts[1:], state, counters):
+        with loops(b, counts[1:], state, counters, ends[1:]):
             yield
         b.line(f"scf.yield {typed(state)}")
     state[:] = results

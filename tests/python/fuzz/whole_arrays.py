@@ -1,5 +1,7 @@
 """Tables and weighted sums that are large enough to be packed, or to be wide."""
 
+import math
+
 from fuzz.builder import INDEX, Type, listed, typed
 from fuzz.pipelines import loops, position
 
@@ -34,6 +36,8 @@ def vector(b, secret):
 
 def read(b, array, counters, type):
     at = position(b, counters, array.type.size)
+    if b.chance(0.12):
+        at = b.confined(b.op(b.rng.choice(["subi", "muli", "xori"]), at, 5), array.type.size)
     element = b.temporary(f"tensor.extract {array}[{at}] : {array.type}", array.type.element)
     return b.cast(element, type, b.chance(0.5))
 
@@ -51,15 +55,49 @@ def term(b, values, weights, counters, type):
     return b.cast(b.op(name, value, other), type, b.chance(0.7))
 
 
+def public_index(b, counters):
+    if counters and b.chance(0.6):
+        return b.op("addi", b.rng.choice(counters)[0], b.rng.choice(counters)[0])
+    return b.cast(b.scalar(Type(8), public=True), INDEX)
+
+
+def guarded(b, counters, state, advance):
+    """`advance(state)`, mostly as it is, and otherwise under a public condition."""
+    if b.chance(0.75):
+        return advance(list(state))
+    condition = b.op("cmpi ult", b.op("remui", public_index(b, counters), 5), b.rng.randint(1, 4))
+    results = [b.fresh(each.type) for each in state]
+    b.assign(results, f"scf.if {condition} -> ({listed(each.type for each in state)}) {{")
+    for closing, share in (("} else {", 1), ("}", 0.25)):
+        with b.region(closing=closing):
+            b.line(f"scf.yield {typed(advance(list(state)) if b.chance(share) else state)}")
+    return results
+
+
+def choose_end(b, counters, count):
+    """Sometimes one that is known only at run time."""
+    return [b.op("remui", public_index(b, counters), count + 1)] if b.chance(0.2) else []
+
+
 def add_up(b, values, weights, counters, type):
-    counts = b.rng.choice([[40], [24], [3, 8], [6, 6], [2, 3, 5], [4]])
-    totals = [b.scalar(type, public=b.chance(0.8)) for _ in range(b.rng.choice([1, 1, 2]))]
-    counters = list(counters)
-    with loops(b, counts, totals, counters):
+    def add_terms(totals, counters):
         for i in range(len(totals)):
             for _ in range(b.rng.choice([1, 1, 3])):
                 name = b.rng.choice(["addi", "addi", "addi", "subi"])
                 totals[i] = b.op(name, totals[i], term(b, values, weights, counters, type))
+        return totals
+
+    def nest(totals, counts, outer):
+        if not counts:
+            return add_terms(totals, outer)
+        inner = list(outer)
+        with loops(b, counts[:1], totals, inner, choose_end(b, outer, counts[0])):
+            totals[:] = guarded(b, inner, totals, lambda each: nest(each, counts[1:], inner))
+        return totals
+
+    counts = b.rng.choice([[40], [24], [3, 8], [6, 6], [2, 3, 5], [4]])
+    totals = [b.scalar(type, public=b.chance(0.8)) for _ in range(b.rng.choice([1, 1, 2]))]
+    totals = nest(totals, counts, counters)
     total = totals[0] if len(totals) == 1 else b.op(b.rng.choice(["addi", "subi"]), *totals)
     if b.chance(0.4):
         name = b.rng.choice(["addi", "addi", "muli", "shrsi", "maxsi", "andi"])
@@ -80,6 +118,31 @@ def weighted_sums(b):
         total = b.cast(add_up(b, values, weights, counters, type), type, b.chance(0.5))
         text = f"tensor.insert {total} into {state[0]}[{counters[0][0]}] : {outputs}"
         state[0] = b.temporary(text, outputs)
+    b.offer(state[0])
+
+
+def accumulate(b):
+    """Totals in an array, which the outermost loop adds to again and again."""
+    values, weights = vector(b, secret=True), vector(b, secret=False)
+    element = Type(b.rng.choice([16, 32, 64]))
+    rounds, counts = b.rng.choice([9, 20, 40]), b.rng.choice([[], [4], [6], [2, 3], [12]])
+    strides = [0, *(math.prod(counts[i + 1 :]) for i in range(len(counts)))]
+    type = element.tensor(math.prod(counts) + b.rng.choice([0, 0, 3]) + (not counts))
+
+    def add_to_element(state):
+        at = position(b, counters, type.size, strides if b.chance(0.9) else None)
+        if not counts and b.chance(0.7):
+            at = b.op("remui", public_index(b, counters), type.size)
+        # Now and then an element depends on another, and the loops cannot trade places.
+        source = at if b.chance(0.9) else position(b, counters, type.size)
+        old = b.temporary(f"tensor.extract {state[0]}[{source}] : {type}", element)
+        added = b.rng.choice([term, term, term, add_up])(b, values, weights, counters, element)
+        new = b.op("addi", old, b.cast(added, element))
+        return [b.temporary(f"tensor.insert {new} into {state[0]}[{at}] : {type}", type)]
+
+    state, counters = [b.overwritable(b.tensor(type))], []
+    with loops(b, [rounds, *counts], state, counters, choose_end(b, [], rounds)):
+        state[:] = guarded(b, counters, state, add_to_element)
     b.offer(state[0])
 
 
@@ -146,4 +209,4 @@ def store(b):
     b.offer(result)
 
 
-STATEMENTS = {weighted_sums: 3, look_up: 2, store: 2}
+STATEMENTS = {weighted_sums: 3, accumulate: 2, look_up: 2, store: 2}

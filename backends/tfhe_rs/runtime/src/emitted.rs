@@ -34,7 +34,7 @@ macro_rules! constant_array {
 }
 
 pub use crate::digit::{binary, folded};
-pub use crate::executor::{Addends, Digit, Evaluator, Frame, Run, Selector, Wide, Word};
+pub use crate::executor::{Addends, Digit, Evaluator, Frame, Run, Selector, ValueBase, Wide, Word};
 pub use crate::lookup::{Lookup, Store, axis};
 pub use crate::network::{
     Network, Table, cmux, combine, embed, output, polynomial, rotate, rotate_by, rotate_if,

@@ -14,6 +14,9 @@ namespace scytale::bulk {
 /// The bits of a word, in circuit form or in `cggi`; or 0 for any other type.
 unsigned getWordWidth(mlir::Type type);
 
+/// The table of a lookup or a store, as it was before any `bulk.pack`.
+mlir::Value getTable(mlir::Operation *access);
+
 /// The most bits of a sum, of an addend and of a weight.
 constexpr unsigned kWidestSum = 64;
 

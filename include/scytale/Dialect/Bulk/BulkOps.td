@@ -41,6 +41,32 @@ def Bulk_Integers : RankedTensorOf<[AnySignlessInteger],
 // Packed digits
 //===----------------------------------------------------------------------===//
 
+def Bulk_Packed : TypeDef<Bulk_Dialect, "Packed"> {
+  let mnemonic = "packed";
+  let summary = "words whose digits lie side by side in accumulators";
+  let description = [{
+    Only a lookup can read them. A public table needs no packing. Nor does a
+    secret argument or the result of a store, whose digits come packed.
+  }];
+  let parameters = (ins "unsigned":$width, "int64_t":$length);
+  let assemblyFormat = "`<` $width `,` $length `>`";
+}
+
+def Bulk_PackOp : Bulk_Op<"pack"> {
+  let summary = "Packs a computed table, for many lookups";
+  let description = [{
+    Takes one step of a trace for each digit. The lookups bear its noise, which is
+    less than that of one CMUX.
+
+    ```mlir
+    %table = bulk.pack %words : tensor<1000x!cggi.word<8>> -> <8, 1000>
+    ```
+  }];
+  let arguments = (ins Bulk_Words:$words);
+  let results = (outs Bulk_Packed:$packed);
+  let assemblyFormat = "$words attr-dict `:` type($words) `->` type($packed)";
+}
+
 def Bulk_RowsAttr : AttrDef<Bulk_Dialect, "Rows"> {
   let mnemonic = "rows";
   let summary = "where a table has its rows";
@@ -63,7 +89,8 @@ def Bulk_RowsAttr : AttrDef<Bulk_Dialect, "Rows"> {
 
 class Bulk_RowOp<string mnemonic, Type indexType>
     : Bulk_Op<mnemonic> {
-  let arguments = (ins AnyTypeOf<[Bulk_Integers, Bulk_Words]>:$table, I64:$base,
+  let arguments = (ins AnyTypeOf<[Bulk_Integers, Bulk_Words, Bulk_Packed]>:$table,
+                       I64:$base,
                        Variadic<indexType>:$indices, Bulk_RowsAttr:$rows);
   let results = (outs Bulk_Words:$row);
   let assemblyFormat = [{
@@ -208,23 +235,28 @@ def Bulk_WideSumOp : Bulk_Op<"wide_sum", [SameVariadicOperandSize]> {
   let summary = "A sum with public weights, by additions alone";
   let description = [{
     Adds to `bias` the terms of each part, which has one of each other operand.
-    A term's positions count from the part's two bases.
+    A term's positions count from the part's two bases, and its weight is
+    multiplied by the part's scale. A value base may instead be an array of
+    positions, which count from 1. The value offsets then pick one of those, and
+    a 0 leaves its term out.
 
     ```mlir
-    %s = bulk.wide_sum %bias + (%a)[%zero] * (%w)[%column] [#terms]
-        : i15, (!bulk.addends<4, 784>), (tensor<100352xi4>) -> <15, signed = true>
+    %s = bulk.wide_sum %bias + (%a)[%zero] * (%w)[%column] * (%one) [#terms]
+        : i15, (!bulk.addends<4, 784>)[i64], (tensor<100352xi4>)
+        -> <15, signed = true>
     ```
   }];
   let arguments = (ins AnySignlessInteger:$bias, Variadic<Bulk_Addends>:$addends,
-                       Variadic<I64>:$value_bases,
+                       Variadic<AnyTypeOf<[I64, Bulk_Integers]>>:$value_bases,
                        Variadic<Bulk_Integers>:$weights,
-                       Variadic<I64>:$weight_bases,
+                       Variadic<I64>:$weight_bases, Variadic<I64>:$scales,
                        TypedArrayAttrBase<Bulk_TermsAttr, "terms">:$parts);
   let results = (outs Bulk_Wide:$sum);
   let assemblyFormat = [{
     $bias `+` ` ` `(` $addends `)` `[` $value_bases `]` `*` ` ` `(` $weights `)`
-    `[` $weight_bases `]` $parts attr-dict `:` type($bias) `,` `(`
-    type($addends) `)` `,` `(` type($weights) `)` `->` type($sum)
+    `[` $weight_bases `]` `*` ` ` `(` $scales `)` $parts attr-dict `:`
+    type($bias) `,` `(` type($addends) `)` `[` type($value_bases) `]` `,` `(`
+    type($weights) `)` `->` type($sum)
   }];
 }
 

@@ -161,8 +161,12 @@ FailureOr<Data> frontend::branch(Evaluator &evaluator, Operation *op,
     return failure();
 
   if (!condition->secret) {
-    if (graph.estimate.costlyTerms != before.costlyTerms ||
-        graph.estimate.gates > before.gates + kGatesNotWorthSkipping) {
+    // In a wide sum, a branch only sets weights to zero.
+    if (graph.trial != Graph::Trial::None
+            ? graph.estimate.openLoops != before.openLoops
+            : graph.estimate.costlyTerms != before.costlyTerms ||
+                  graph.estimate.gates >
+                      before.gates + kGatesNotWorthSkipping) {
       FailureOr<Data> merged = keepBranch(evaluator, op, condition, sides,
                                           {*whenTrue, *whenFalse}, firstLocal);
       if (succeeded(merged) || graph.estimate.openLoops != before.openLoops)

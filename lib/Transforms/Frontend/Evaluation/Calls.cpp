@@ -157,6 +157,7 @@ LogicalResult Caller::compile(SharedFunction &shared, func::FuncOp callee,
   auto inside = graph.enter(shared.body);
   // Hints name buffers, and this body stands for calls with others too.
   llvm::SaveAndRestore hints(evaluator.rollingHints, {});
+  llvm::SaveAndRestore trial(graph.trial, Graph::Trial::None);
 
   Data parameters;
   for (auto [slots, datum] : llvm::zip(shared.inputSlots, inputs.data))

@@ -82,7 +82,11 @@ Datum Evaluator::finishSum(Value value, Datum datum) {
   if (!sums || !scalar || narrowSums.contains(value.getDefiningOp()))
     return datum;
   auto mayGoOn = [&](Operation *user) {
-    // A product goes on with a sum only if its other factor is public.
+    // A product or a choice goes on with a sum only by a public operand.
+    if (auto select = dyn_cast<arith::SelectOp>(user)) {
+      auto known = environment.find(select.getCondition());
+      return known != environment.end() && !isSecret(known->second);
+    }
     if (isa<arith::MulIOp>(user))
       return llvm::any_of(user->getOperands(), [&](Value factor) {
         auto known = environment.find(factor);

@@ -137,9 +137,14 @@ static bool isWideCheaper(const Graph &graph, const Term *sum,
 bool FormPlan::dropCostlySums(const Graph &graph, const Liveness &program) {
   SumUses uses(graph, program, Storage(program));
   size_t before = narrowSums.size();
-  for (const Term *sum : uses.getSums())
-    if (!isWideCheaper(graph, sum, uses))
-      narrowSums.insert_range(graph.sumLayouts[sum->slot].origins);
+  for (const Term *sum : uses.getSums()) {
+    const SumLayout &layout = graph.sumLayouts[sum->slot];
+    // A multiple has more digits to take off than a circuit needs to make it.
+    if (layout.scaledAt && !uses.isOnlyReturned(sum))
+      narrowSums.insert(layout.scaledAt);
+    else if (!isWideCheaper(graph, sum, uses))
+      narrowSums.insert_range(layout.origins);
+  }
   return narrowSums.size() != before;
 }
 

@@ -7,11 +7,11 @@
 
 namespace scytale::frontend {
 
-/// If all that a traced loop of `count` rounds does with secrets is add them,
+/// If all that a traced loop does with secrets is add them,
 /// with public weights, to its totals: the state after it, with each total a
 /// wide sum. The loop then stays only for its public work.
 std::optional<Data> finishAsWideSums(Evaluator &evaluator, mlir::Operation *op,
-                                     RolledLoop &loop, int64_t count);
+                                     RolledLoop &loop);
 
 } // namespace scytale::frontend
 

@@ -122,6 +122,29 @@ static FailureOr<uint64_t> boundForRounds(Evaluator &evaluator, scf::ForOp op,
   return std::min(possible, bound.value_or(possible));
 }
 
+/// Whether loops and branches only hand a value on, and nothing reads it. So it
+/// is with a loop's own variable in Python, which outlives the loop.
+static bool isNeverRead(Value start) {
+  SetVector<Value> reached;
+  reached.insert(start);
+  for (size_t i = 0; i < reached.size(); ++i)
+    for (OpOperand &use : reached[i].getUses()) {
+      Operation *user = use.getOwner();
+      bool isYield = isa<scf::YieldOp>(user);
+      Operation *owner = isYield ? user->getParentOp() : user;
+      auto loop = dyn_cast<scf::ForOp>(owner);
+      if (isYield ? !loop && !isa<scf::IfOp>(owner)
+                  : !loop || !loop.getTiedLoopResult(&use))
+        return false;
+      unsigned number =
+          use.getOperandNumber() - (isYield ? 0 : loop.getNumControlOperands());
+      reached.insert(owner->getResult(number));
+      if (loop)
+        reached.insert(loop.getRegionIterArg(number));
+    }
+  return true;
+}
+
 static FailureOr<Data> runFor(Evaluator &evaluator, scf::ForOp op) {
   Arithmetic &math = evaluator.math;
   Term *lower = evaluator.getScalar(op.getLowerBound());
@@ -132,7 +155,14 @@ static FailureOr<Data> runFor(Evaluator &evaluator, scf::ForOp op) {
   auto runAt = [&](const Data &state, Term *counter) {
     Data arguments{counter};
     arguments.append(state);
-    return evaluator.run(op.getRegion(), arguments);
+    FailureOr<Data> next = evaluator.run(op.getRegion(), arguments);
+    // A sum's loop may carry no other secret.
+    if (succeeded(next) && evaluator.graph.trial != Graph::Trial::None)
+      for (OpResult result : op.getResults())
+        if (isNeverRead(result) &&
+            isNeverRead(op.getTiedLoopRegionIterArg(result)))
+          (*next)[result.getResultNumber()] = state[result.getResultNumber()];
+    return next;
   };
   auto round = [&](const Data &state, Term *number) {
     Term *offset =

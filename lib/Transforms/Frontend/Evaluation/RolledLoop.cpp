@@ -301,6 +301,15 @@ SmallVector<Term *> RolledLoop::addToGraph() {
   return results;
 }
 
+SmallVector<Term *> RolledLoop::addPublicWorkToGraph() {
+  WorkEstimate &estimate = evaluator->graph.estimate;
+  WorkEstimate before = estimate;
+  SmallVector<Term *> results = addToGraph();
+  before.openLoops = estimate.openLoops;
+  estimate = before;
+  return results;
+}
+
 Data RolledLoop::getState(ArrayRef<Term *> results) {
   Data state;
   for (auto [guess, datum] : llvm::zip(carried, start))

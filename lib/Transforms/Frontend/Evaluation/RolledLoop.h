@@ -31,8 +31,12 @@ struct RollingHints {
   llvm::DenseMap<mlir::Operation *, Hint> guesses;
   /// Loops, with their counts, that keep just one round in their body.
   llvm::DenseSet<std::pair<mlir::Operation *, uint64_t>> ungrouped;
-  /// How often each loop has turned out to be no wide sum.
-  llvm::DenseMap<mlir::Operation *, unsigned> numFailedSums;
+  /// What has been spent on trying each loop as a wide sum, in vain.
+  struct Waste {
+    unsigned tries = 0;
+    uint64_t steps = 0;
+  };
+  llvm::DenseMap<mlir::Operation *, Waste> failedSums;
 
   static RollingHints &of(Evaluator &evaluator);
   /// The steps from which a loop is costly.
@@ -53,15 +57,20 @@ public:
   RollingHints::Hint makeHint() const;
 
   Scope &getBody() const { return *body; }
+  Term *getNumRounds() const { return numRounds; }
   SmallVector<Term *> &getInitialValues() { return initial; }
 
   /// Has readers compute the elements of the arrays that the loop fills. Fails
   /// if it fills no secret one.
   mlir::LogicalResult fuse();
+  /// The slots that `fuse` has found to be filled, and how.
+  ArrayRef<std::pair<uint32_t, Fill>> getFills() const { return fills; }
   /// Adds the loop to the graph, and returns the state after it.
   Data finish() { return getState(addToGraph()); }
   /// The same in two steps, between which the results can be changed.
   SmallVector<Term *> addToGraph();
+  /// For a loop whose secret results will all be replaced. It ends no circuit.
+  SmallVector<Term *> addPublicWorkToGraph();
   Data getState(ArrayRef<Term *> results);
 
 private:

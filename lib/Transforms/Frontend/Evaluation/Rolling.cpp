@@ -9,9 +9,8 @@
 
 #include "lib/Transforms/Frontend/Evaluation/Rolling.h"
 
-#include "lib/Transforms/Frontend/Evaluation/LinearLoops.h"
 #include "lib/Transforms/Frontend/Evaluation/Reductions.h"
-#include "lib/Transforms/Frontend/Symbolic/Limits.h"
+#include "lib/Transforms/Frontend/Evaluation/SumTrials.h"
 #include "scytale/Dialect/Scytale/Attributes.h"
 
 using namespace mlir;
@@ -20,10 +19,6 @@ using namespace scytale::frontend;
 
 /// The most pieces that a loop is cut into, at the seams of a fused array.
 constexpr unsigned kMostPieces = 64;
-/// How often a loop is tried as a wide sum in vain. Each try evaluates the
-/// loops inside it again, but an early guess at a loop around it may be to
-/// blame.
-constexpr unsigned kMostFailedSums = 8;
 
 //===----------------------------------------------------------------------===//
 // Counted loops
@@ -47,7 +42,7 @@ private:
   }
   FailureOr<RolledLoop> traceOneRound(const Data &state);
   std::optional<Data> fuse(const Data &state);
-  std::optional<Data> addUp(const Data &state);
+
   std::optional<uint64_t> findSeam(const Data &state);
   FailureOr<Data> runInTwo(const Data &state, uint64_t seam);
   FailureOr<Data> roll(const Data &state, Grouping grouping);
@@ -203,23 +198,6 @@ std::optional<Data> Repetition::fuse(const Data &state) {
   return loop->finish();
 }
 
-/// Runs a loop that only adds up as wide sums.
-std::optional<Data> Repetition::addUp(const Data &state) {
-  auto &numFailures = RollingHints::of(evaluator).numFailedSums;
-  if (!evaluator.sums || count < 2 || count > limits::kTableBytes ||
-      isa<ModuleOp>(op) || evaluator.narrowSums.contains(op) ||
-      numFailures.lookup(op) >= kMostFailedSums)
-    return std::nullopt;
-  UnrollMeter meter(graph);
-  if (FailureOr<RolledLoop> loop = traceOneRound(state); succeeded(loop))
-    if (std::optional<Data> after =
-            finishAsWideSums(evaluator, op, *loop, static_cast<int64_t>(count)))
-      return after;
-  meter.discard();
-  ++numFailures[op];
-  return std::nullopt;
-}
-
 std::optional<uint64_t> Repetition::findSeam(const Data &state) {
   if (!evaluator.fills.hasSeams() || numEarlierPieces == kMostPieces ||
       graph.estimate.gates >= evaluator.budgets.largeProgram)
@@ -256,8 +234,9 @@ FailureOr<Data> Repetition::run(const Data &state) {
                         {rounds >= count ? count : count % rounds, rounds});
   }
 
-  if (std::optional<Data> sums = addUp(state))
-    return *sums;
+  if (std::optional<Data> after = tryAsWideSums(
+          evaluator, op, graph.constant(kIndexWidth, count), state, round))
+    return *after;
   if (count > 1 && evaluator.plan.fused.contains(evaluator.current))
     if (std::optional<Data> fused = fuse(state))
       return *fused;
@@ -332,6 +311,22 @@ FailureOr<Data> frontend::repeat(Evaluator &evaluator, Operation *op,
   return Repetition(evaluator, op, count, round, stopsEarly).run(state);
 }
 
+FailureOr<Data> frontend::repeatNest(
+    Evaluator &evaluator, ArrayRef<int64_t> counts, const Data &state,
+    function_ref<FailureOr<Data>(const Data &, ArrayRef<Term *>)> round) {
+  if (counts.empty())
+    return round(state, {});
+  auto runInner = [&](const Data &before, Term *number) {
+    return repeatNest(evaluator, counts.drop_back(), before,
+                      [&](const Data &inner, ArrayRef<Term *> numbers) {
+                        SmallVector<Term *> all(numbers);
+                        all.push_back(number);
+                        return round(inner, all);
+                      });
+  };
+  return repeat(evaluator, evaluator.module, counts.back(), state, runInner);
+}
+
 //===----------------------------------------------------------------------===//
 // Run-time bounds
 //===----------------------------------------------------------------------===//
@@ -339,6 +334,9 @@ FailureOr<Data> frontend::repeat(Evaluator &evaluator, Operation *op,
 FailureOr<Data> frontend::repeatAtRunTime(Evaluator &evaluator, Operation *op,
                                           Term *count, Data state,
                                           Round round) {
+  if (std::optional<Data> after =
+          tryAsWideSums(evaluator, op, count, state, round))
+    return *after;
   UnrollMeter meter(evaluator.graph);
   FailureOr<RolledLoop> loop =
       RolledLoop::trace(evaluator, op, state, count, round);

@@ -15,6 +15,12 @@ FailureOr<Data> repeat(Evaluator &evaluator, mlir::Operation *op,
                        uint64_t count, Data state, Round round,
                        bool stopsEarly = false);
 
+/// Runs a nest of loops that the source does not have. The last of `counts` is
+/// the outermost's, and `round` takes the number of each.
+FailureOr<Data> repeatNest(
+    Evaluator &evaluator, ArrayRef<int64_t> counts, const Data &state,
+    llvm::function_ref<FailureOr<Data>(const Data &, ArrayRef<Term *>)> round);
+
 /// Runs a public number of rounds, in groups as large as that number allows.
 FailureOr<Data> repeatAtRunTime(Evaluator &evaluator, mlir::Operation *op,
                                 Term *count, Data state, Round round);

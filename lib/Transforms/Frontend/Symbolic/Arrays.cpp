@@ -271,8 +271,20 @@ Term *Arrays::countRead(Term *element) {
   return element;
 }
 
+/// Whether a loop leaves a table alone, and reads it at other indices in each
+/// round. Its words have to be stored for that anyway.
+static bool isReadOften(const Term *table, ArrayRef<Address::Axis> axes,
+                        const Scope *scope) {
+  for (; scope != table->scope->resolve(); scope = scope->parent)
+    if (scope->role == Scope::Role::Loop && llvm::any_of(axes, [&](auto axis) {
+          return axis.index->isWithin(*scope);
+        }))
+      return true;
+  return false;
+}
+
 /// Of the secret arrays, only an argument has its digits side by side, and what
-/// stores make of one.
+/// stores make of one. To pack any other costs about as much as one read.
 Term *Arrays::findTable(const Array &array, ArrayRef<Address::Axis> axes,
                         bool isWrite) {
   Term *base = array.base;
@@ -280,17 +292,31 @@ Term *Arrays::findTable(const Array &array, ArrayRef<Address::Axis> axes,
     return nullptr;
   if (!array.isSecret())
     return materialize(array);
+  if (!array.overlay.isEmpty())
+    return nullptr;
   const Term *first = findFirstTable(base);
-  bool isPacked = array.overlay.isEmpty() && graph.isArgument(first) &&
-                  (!packing.unpackedArguments.contains(first->slot) ||
-                   hasTooManyChoices(axes));
+  bool isPacked = graph.isArgument(first)
+                      ? !packing.unpackedArguments.contains(first->slot) ||
+                            hasTooManyChoices(axes)
+                      : !isWrite && isReadOften(base, axes, graph.getScope());
   return isPacked ? base : nullptr;
 }
 
 Term *Arrays::search(const Array &array, const Address &address) {
+  if (std::optional<RowAndColumn> parts = findRowAndColumn(math, address))
+    return math.select(parts->isInRange, read(array, parts->address),
+                       read(array, parts->last));
   auto [position, secretAxes] = split(address);
-  if (isPackedCheaper(array.base, position, secretAxes, /*isWrite=*/false))
-    if (Term *table = findTable(array, secretAxes, /*isWrite=*/false))
+  // A loop that has not written to an array gets it whole.
+  Scope *scope = graph.getScope();
+  bool isInvariant = scope->role == Scope::Role::Loop && !secretAxes.empty() &&
+                     array.isSecret() && !array.base->isWithin(*scope) &&
+                     llvm::none_of(array.overlay, [&](const auto &entry) {
+                       return entry.second->isWithin(*scope);
+                     });
+  Array stored = isInvariant ? Array{materialize(array)} : array;
+  if (isPackedCheaper(stored.base, position, secretAxes, /*isWrite=*/false))
+    if (Term *table = findTable(stored, secretAxes, /*isWrite=*/false))
       return lookUp(graph, math, table, position, secretAxes);
   if (!canVisit(secretAxes))
     return graph.constant(array.base->width, 0);
@@ -427,6 +453,9 @@ Array Arrays::select(Term *condition, const Array &ifTrue,
   if (!isListed(ifTrue) || !isListed(ifFalse)) {
     Term *whenTrue = materialize(ifTrue);
     Term *whenFalse = materialize(ifFalse);
+    if (!condition->secret && graph.trial != Graph::Trial::None)
+      if (auto merged = selectWrites(condition, whenTrue, whenFalse))
+        return *merged;
     if (!condition->secret)
       return {graph.get(Kind::Select, {condition, whenTrue, whenFalse},
                         whenTrue->width, whenTrue->length)};

@@ -42,6 +42,22 @@ static std::vector<int64_t> listOffsets(const LookupLayout &layout) {
   return offsets;
 }
 
+Value BulkEmitter::emitTable(const Term *table) {
+  Value words = values.getValue(table);
+  if (!table->secret || graph.isArgument(findFirstTable(table)))
+    return words;
+  Value &packed = packedTables[table];
+  if (!packed) {
+    OpBuilder::InsertionGuard guard(builder);
+    builder.setInsertionPointAfterValue(words);
+    packed = bulk::PackOp::create(builder, table->loc,
+                                  builder.getType<bulk::PackedType>(
+                                      storage.get(table).width, table->length),
+                                  words);
+  }
+  return packed;
+}
+
 /// To truncate a stored word could take a bootstrap, so it goes as it is.
 Value BulkEmitter::emitIndex(const Term *index) {
   const Term *word = findIndexWord(index);
@@ -108,9 +124,8 @@ Value BulkEmitter::emitLookup(const Term *lookup) {
       builder, lookup->loc,
       RankedTensorType::get(std::ssize(offsets),
                             getWordType(builder, storage.get(lookup).width)),
-      values.getValue(lookup->operands[0]),
-      values.getValue(lookup->operands[1]), emitIndices(lookup),
-      cast<bulk::RowsAttr>(describeRows(lookup, offsets)));
+      emitTable(lookup->operands[0]), values.getValue(lookup->operands[1]),
+      emitIndices(lookup), cast<bulk::RowsAttr>(describeRows(lookup, offsets)));
   for (const Term *each : alike) {
     std::vector<int64_t> places = listOffsets(graph.lookupLayouts[each->slot]);
     for (int64_t &place : places)
@@ -153,7 +168,8 @@ Value BulkEmitter::locate(const Term *lookup, const Term *position) {
 std::pair<Value, Value> BulkEmitter::emitAddends(const Term *sum,
                                                  size_t number) {
   const SumLayout::Part &part = graph.sumLayouts[sum->slot].parts[number];
-  auto [array, base, weights, weightBase] = SumOperands::of(sum, number);
+  const Term *array = SumOperands::of(sum, number).values;
+  const Term *base = SumOperands::of(sum, number).valueBase;
   const AddendUse &use = uses.of(array);
   Location loc = sum->loc;
   Value words = values.getValue(array);
@@ -177,11 +193,12 @@ std::pair<Value, Value> BulkEmitter::emitAddends(const Term *sum,
     builder.setInsertionPointAfterValue(words);
     addends = create(constant(loc, use.span.least), use.span, use.numTerms);
   }
+  // An array of positions has all the elements in its span.
   return {addends, add(loc, base, -use.span.least)};
 }
 
 Value BulkEmitter::emitSum(const Term *sum) {
-  SmallVector<Value> addends, valueBases, weights, weightBases;
+  SmallVector<Value> addends, valueBases, weights, weightBases, scales;
   SmallVector<Attribute> parts;
   auto list = [&](ArrayRef<int64_t> numbers) {
     return builder.getDenseI64ArrayAttr(numbers);
@@ -199,6 +216,7 @@ Value BulkEmitter::emitSum(const Term *sum) {
     valueBases.push_back(base);
     weights.push_back(values.getValue(operands.weights));
     weightBases.push_back(values.getValue(operands.weightBase));
+    scales.push_back(values.getValue(operands.scale));
     SmallVector<int64_t> counts, valueStrides, weightStrides;
     for (SumLayout::Axis axis : part.axes) {
       counts.push_back(axis.count);
@@ -219,7 +237,7 @@ Value BulkEmitter::emitSum(const Term *sum) {
   return bulk::WideSumOp::create(
       builder, sum->loc,
       builder.getType<bulk::WideType>(field.width, field.sign == Sign::Signed),
-      bias, addends, valueBases, weights, weightBases,
+      bias, addends, valueBases, weights, weightBases, scales,
       builder.getArrayAttr(parts));
 }
 

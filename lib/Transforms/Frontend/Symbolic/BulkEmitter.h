@@ -48,6 +48,7 @@ private:
 
   mlir::Value constant(mlir::Location loc, int64_t value);
   mlir::Value add(mlir::Location loc, const Term *position, int64_t offset);
+  mlir::Value emitTable(const Term *table);
   mlir::Value emitIndex(const Term *index);
   mlir::Attribute describeRows(const Term *access, ArrayRef<int64_t> offsets);
   SmallVector<mlir::Value> emitIndices(const Term *access);
@@ -62,7 +63,7 @@ private:
   Values &values;
   mlir::OpBuilder &builder;
   llvm::DenseMap<const Term *, Row> rows;
-  llvm::DenseMap<const Term *, mlir::Value> sharedAddends;
+  llvm::DenseMap<const Term *, mlir::Value> packedTables, sharedAddends;
 };
 
 } // namespace scytale::frontend

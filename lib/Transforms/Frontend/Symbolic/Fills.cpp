@@ -200,10 +200,8 @@ Term *Fills::rebuild(const Term *term, ArrayRef<Term *> operands) {
   }
 }
 
-Term *Fills::substitute(const FillPattern &pattern, ArrayRef<Affine> counters) {
-  llvm::DenseMap<Term *, Term *> copies;
-  for (auto [dimension, counter] : llvm::zip(pattern.dimensions, counters))
-    copies[dimension.counter] = counter.build(graph, math);
+Term *Fills::substitute(const FillPattern &pattern,
+                        llvm::DenseMap<Term *, Term *> copies) {
   auto getCopy = [&](Term *term) { return copies.lookup_or(term, term); };
 
   llvm::SaveAndRestore location(graph.loc);
@@ -231,8 +229,12 @@ Term *Fills::lookThrough(const Fill &fill, Term *array, Term *position) {
     writer = &pattern;
     counters = std::move(found.counters);
   }
-  if (writer)
-    return substitute(*writer, counters);
+  if (writer) {
+    llvm::DenseMap<Term *, Term *> copies;
+    for (auto [dimension, counter] : llvm::zip(writer->dimensions, counters))
+      copies[dimension.counter] = counter.build(graph, math);
+    return substitute(*writer, std::move(copies));
+  }
   return resolve(
       arrays.extract(array->operands[0]->operands[array->slot], position));
 }

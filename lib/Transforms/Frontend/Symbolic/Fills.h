@@ -46,6 +46,12 @@ public:
   void fuse(const Term *result, Fill fill);
 
   bool isFused(const Term *array) const { return fused.contains(array); }
+  /// The writes that make a fused array.
+  const Fill &getFill(const Term *array) const { return fused.at(array); }
+
+  /// The value of `pattern`, with `copies` in place of some terms.
+  Term *substitute(const FillPattern &pattern,
+                   llvm::DenseMap<Term *, Term *> copies);
 
   /// The formula's value for a read of a fused array, where it is clear which
   /// write made the element. Otherwise `read` itself.
@@ -68,7 +74,7 @@ private:
   void noteSeam(Affine position, int64_t size);
   /// One step of `resolve`. Gives null if it is not clear.
   Term *lookThrough(const Fill &fill, Term *array, Term *position);
-  Term *substitute(const FillPattern &pattern, ArrayRef<Affine> counters);
+
   /// The like of `term`, on other operands.
   Term *rebuild(const Term *term, ArrayRef<Term *> operands);
 

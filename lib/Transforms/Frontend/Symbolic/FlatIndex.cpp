@@ -2,6 +2,8 @@
 
 #include "lib/Transforms/Frontend/Symbolic/FlatIndex.h"
 
+#include "lib/Transforms/Frontend/Symbolic/Semantics.h"
+
 using namespace scytale;
 using namespace scytale::frontend;
 
@@ -97,4 +99,50 @@ Address frontend::separateAxes(Arithmetic &math, const Address &address) {
                      getGreatest(term) + 1, weight * axis.stride);
   }
   return result;
+}
+
+std::optional<RowAndColumn> frontend::findRowAndColumn(Arithmetic &math,
+                                                       const Address &address) {
+  // A smaller array is read for less than the choice costs.
+  constexpr int64_t kLeastExtent = 4096;
+  if (address.axes.size() != 1 || address.axes[0].extent < kLeastExtent ||
+      !address.axes[0].index->secret ||
+      getGreatest(address.axes[0].index) < address.axes[0].extent)
+    return std::nullopt;
+  auto [index, extent, stride] = address.axes[0];
+  // Only these bits of an index count, so it may wrap above them.
+  unsigned bits = llvm::Log2_64_Ceil(extent);
+  auto uncast = [&](Term *term) {
+    while (isCast(term->kind) && term->operands[0]->width >= bits)
+      term = term->operands[0];
+    return term;
+  };
+  Term *start = uncast(index);
+  Term *column = math.constantLike(start, 0);
+  if (start->kind == Kind::Add &&
+      start->operands[0]->secret != start->operands[1]->secret) {
+    column = start->operands[start->operands[0]->secret];
+    start = uncast(start->operands[start->operands[1]->secret]);
+  }
+  if ((start->kind != Kind::Mul && start->kind != Kind::Shl) ||
+      !start->operands[1]->isConstant())
+    return std::nullopt;
+  int64_t length = getGreatest(start->operands[1]);
+  if (start->kind == Kind::Shl)
+    length = int64_t{1} << std::min<int64_t>(length, 30);
+  if (!llvm::isPowerOf2_64(length) || length == 1 || length >= extent ||
+      extent % length != 0 || getGreatest(column) >= length)
+    return std::nullopt;
+
+  Term *row = math.resize(Sign::Unsigned, start->operands[0],
+                          bits - llvm::Log2_64(length));
+  row = math.resize(Sign::Unsigned, row, kIndexWidth);
+  RowAndColumn parts{
+      math.less(Sign::Unsigned, row, math.constantLike(row, extent / length)),
+      {address.offset},
+      {address.offset + (extent - 1) * stride}};
+  parts.address.advance(row, extent / length, length * stride);
+  parts.address.advance(math.resize(Sign::Unsigned, column, kIndexWidth),
+                        length, stride);
+  return parts;
 }

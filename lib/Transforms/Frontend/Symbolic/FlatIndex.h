@@ -12,6 +12,17 @@ namespace scytale::frontend {
 /// costs no choices.
 Address separateAxes(Arithmetic &math, const Address &address);
 
+/// An address, as two others of which a secret picks one.
+struct RowAndColumn {
+  Term *isInRange;
+  Address address, last;
+};
+
+/// For a large array, and an index that may be past its end: sees that as a
+/// secret row times a power of two, plus a public column.
+std::optional<RowAndColumn> findRowAndColumn(Arithmetic &math,
+                                             const Address &address);
+
 } // namespace scytale::frontend
 
 #endif // SCYTALE_TRANSFORMS_FRONTEND_SYMBOLIC_FLATINDEX_H

@@ -83,7 +83,7 @@ enum class Kind : uint8_t {
   // On whole arrays; `slot` is the number of the layout.
   Lookup,  ///< (table, base, secret indices...); a row, which is only read.
   Store,   ///< (table, base, row, secret indices...)
-  WideSum, ///< (bias, then each part's values, their base, weights, theirs)
+  WideSum, ///< (bias, then the `SumOperands` of each part)
 
   // Checks; `slot` says which.
   Assert,  ///< (earlier assertions, public condition); stops the call if false.
@@ -267,6 +267,9 @@ public:
   /// Whether a read of a secret array stays in a loop that it does not depend
   /// on, so that it counts once for each round.
   bool keepsReadsInLoops = false;
+  /// What the loop that is being traced is tried as. Both trials see through
+  /// public branches, and the second has the loops inside fused.
+  enum class Trial : uint8_t { None, Sum, Interchange } trial = Trial::None;
 
 private:
   struct Key {

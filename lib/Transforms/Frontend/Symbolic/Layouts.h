@@ -65,6 +65,8 @@ struct SumLayout {
   std::optional<Bounds> bounds;
   /// The source ops at which it, or a part of it, was made wide.
   std::set<mlir::Operation *> origins;
+  /// The op, if any, at which it became a large multiple of another sum.
+  mlir::Operation *scaledAt = nullptr;
 
   auto operator<=>(const SumLayout &) const = default;
 };

@@ -97,6 +97,7 @@ void LinearForm::append(const LinearForm &other, Arithmetic &math) {
   bias = math.add(bias, other.bias);
   llvm::append_range(addends, other.addends);
   origins.insert(other.origins.begin(), other.origins.end());
+  isScaled |= other.isScaled;
 }
 
 /// Whether a term is linear in its secret operands, as long as nothing wraps.
@@ -110,6 +111,8 @@ static bool isLinear(const Term *term) {
     return true;
   case Kind::Mul:
     return operands[0]->secret != operands[1]->secret;
+  case Kind::Select:
+    return !operands[0]->secret && !term->isArray();
   case Kind::Shl:
     return operands[1]->isConstant() &&
            operands[1]->getValue().ult(term->width);
@@ -190,6 +193,17 @@ Linearizer::Node Linearizer::describe(Term *term) {
             .size = {scaled.size.terms,
                      llvm::SaturatingMultiply(scaled.size.bitProducts, bits)}};
   }
+  if (term->kind == Kind::Select) {
+    const Node &ifTrue = nodes.at(term->operands[1]);
+    const Node &ifFalse = nodes.at(term->operands[2]);
+    // The sides may share nearly all, and a mere choice is no sum.
+    Node node{.size = ifTrue.size.terms > ifFalse.size.terms ? ifTrue.size
+                                                             : ifFalse.size};
+    if (ifTrue.bounds && ifFalse.bounds)
+      node.bounds = {std::min(ifTrue.bounds->least, ifFalse.bounds->least),
+                     std::max(ifTrue.bounds->most, ifFalse.bounds->most)};
+    return node;
+  }
   const Node &lhs = nodes.at(term->operands[0]);
   const Node &rhs = nodes.at(term->operands[1]);
   int64_t direction = term->kind == Kind::Sub ? -1 : 1;
@@ -225,13 +239,16 @@ const Linearizer::Node &Linearizer::analyze(Term *root) {
   return nodes.at(root);
 }
 
-LinearForm Linearizer::open(Term *sum) {
+LinearForm Linearizer::open(Term *sum, Term *scale) {
   const SumLayout &layout = graph.sumLayouts[sum->slot];
-  LinearForm form{sum->operands[0], {}, layout.origins};
+  LinearForm form{math.mul(sum->operands[0], scale), {}, layout.origins};
+  form.isScaled = layout.scaledAt || scale->range.abs().getUnsignedMax().ugt(2);
   for (auto [number, part] : llvm::enumerate(layout.parts)) {
     SumOperands operands = SumOperands::of(sum, number);
     auto read = [&](Term *array, Term *base, int64_t offset, Sign sign,
                     int64_t SumLayout::Axis::*stride) -> Factor {
+      if (base->isArray())
+        return {array, sign, {offset}, base};
       Affine position = Affine::of(base) + Affine{offset};
       if (llvm::any_of(part.axes, [&](auto axis) { return axis.*stride != 0; }))
         return {array, sign, position};
@@ -246,25 +263,67 @@ LinearForm Linearizer::open(Term *sum) {
                 &SumLayout::Axis::valueStride),
            read(operands.weights, operands.weightBase, weight, part.weightSign,
                 &SumLayout::Axis::weightStride),
-           part.axes});
+           math.mul(operands.scale, scale), part.axes});
   }
   return form;
 }
+
+namespace {
+
+/// A weight on its way to the leaves. A choice passes `c·w` to one side and
+/// `w - c·w` to the other. Those shares are kept apart, so that they cancel in
+/// what both sides hold.
+class Weight {
+public:
+  explicit Weight(Term *fixed) : fixed(fixed) {}
+
+  void addShare(Term *share, int64_t times) {
+    if ((shares[share] += times) == 0)
+      shares.erase(share);
+  }
+  void add(const Weight &other, Arithmetic &math, bool negates = false) {
+    fixed =
+        negates ? math.sub(fixed, other.fixed) : math.add(fixed, other.fixed);
+    for (auto [share, times] : other.shares)
+      addShare(share, negates ? -times : times);
+    // More than branches nest, in a chain of choices where nothing cancels.
+    constexpr size_t kMostShares = 8;
+    if (shares.size() > kMostShares || llvm::any_of(shares, [](auto share) {
+          return std::abs(share.second) > 2;
+        }))
+      *this = Weight(build(math));
+  }
+  Term *build(Arithmetic &math) const {
+    Term *total = fixed;
+    for (auto [share, times] : shares)
+      total = math.add(total, math.mul(share, math.constantLike(share, times)));
+    return total;
+  }
+
+private:
+  Term *fixed;
+  llvm::SmallMapVector<Term *, int64_t, 1> shares;
+};
+
+} // namespace
 
 LinearForm Linearizer::linearize(Term *term,
                                  llvm::function_ref<bool(Term *)> mayOpen) {
   analyze(term);
   Term *zero = graph.constant(kFormWidth, 0);
+  Term *one = graph.constant(kFormWidth, 1);
   LinearForm form{zero};
   // Newest first, so that a term has its whole weight before it passes it on.
   auto isNewer = [](Term *lhs, Term *rhs) { return lhs->id > rhs->id; };
-  std::map<Term *, Term *, decltype(isNewer)> pending;
-  llvm::MapVector<std::pair<Term *, unsigned>, Term *> leaves;
-  auto pass = [&](Term *to, Term *weight) {
-    Term *&total = pending.try_emplace(to, zero).first->second;
-    total = math.add(total, weight);
+  std::map<Term *, Weight, decltype(isNewer)> pending;
+  llvm::MapVector<std::pair<Term *, unsigned>, Weight> leaves;
+  auto weightOf = [&](Term *each) -> Weight & {
+    return pending.try_emplace(each, zero).first->second;
   };
-  pass(term, graph.constant(kFormWidth, 1));
+  auto pass = [&](Term *to, const Weight &weight, bool negates = false) {
+    weightOf(to).add(weight, math, negates);
+  };
+  pass(term, Weight(one));
   bool isExtended = false;
   while (!pending.empty()) {
     ++graph.steps;
@@ -274,36 +333,55 @@ LinearForm Linearizer::linearize(Term *term,
     isExtended |= each->width < term->width ||
                   (node.leaf && node.leaf->width < term->width);
     if (!each->secret) {
-      form.bias =
-          math.add(form.bias,
-                   math.mul(weight, math.resize(node.sign, each, kFormWidth)));
+      form.bias = math.add(form.bias,
+                           math.mul(weight.build(math),
+                                    math.resize(node.sign, each, kFormWidth)));
     } else if (node.leaf) {
-      Term *&total =
-          leaves
-              .try_emplace({node.leaf, static_cast<unsigned>(node.sign)}, zero)
-              .first->second;
-      total = math.add(total, weight);
+      leaves.try_emplace({node.leaf, static_cast<unsigned>(node.sign)}, zero)
+          .first->second.add(weight, math);
     } else if (isCast(each->kind)) {
       pass(getUncast(each), weight);
     } else if (each->kind == Kind::Mul || each->kind == Kind::Shl) {
-      pass(getScaled(each), math.mul(weight, getFactor(each, node.sign)));
+      pass(getScaled(each),
+           Weight(math.mul(weight.build(math), getFactor(each, node.sign))));
+    } else if (each->kind == Kind::Select) {
+      Term *share = math.select(each->operands[0], weight.build(math), zero);
+      weightOf(each->operands[1]).addShare(share, 1);
+      weight.addShare(share, -1);
+      pass(each->operands[2], weight);
     } else {
       pass(each->operands[0], weight);
-      pass(each->operands[1],
-           each->kind == Kind::Sub ? math.sub(zero, weight) : weight);
+      pass(each->operands[1], weight, each->kind == Kind::Sub);
     }
   }
 
-  for (auto [leaf, weight] : llvm::reverse(leaves)) {
-    Term *value = leaf.first;
-    auto sign = static_cast<Sign>(leaf.second);
-    if (value->kind == Kind::WideSum && weight->isOne() &&
-        (!isExtended ||
-         fits(graph.sumLayouts[value->slot].bounds, sign, value->width)) &&
-        mayOpen(value))
-      form.append(open(value), math);
-    else if (!weight->isZero())
-      form.addends.push_back({Factor::of(value, sign), {weight, Sign::Signed}});
+  for (auto &[leaf, weight] : llvm::reverse(leaves)) {
+    Term *sum = leaf.first;
+    if (sum->kind != Kind::WideSum ||
+        (isExtended && !fits(graph.sumLayouts[sum->slot].bounds,
+                             static_cast<Sign>(leaf.second), sum->width)) ||
+        !mayOpen(sum))
+      continue;
+    Term *scale = weight.build(math);
+    LinearForm inner = open(sum, scale);
+    // A total that a branch adds to is both in the sum and beside it.
+    llvm::erase_if(inner.addends, [&](const Addend &addend) {
+      auto *beside = leaves.find(
+          {addend.value.term, static_cast<unsigned>(addend.value.sign)});
+      if (scale->isOne() || beside == leaves.end() || !addend.axes.empty() ||
+          !addend.weight.term->isOne() || addend.scale != scale)
+        return false;
+      beside->second.add(weight, math);
+      return true;
+    });
+    form.append(inner, math);
+    weight = Weight(zero);
   }
+  for (const auto &[leaf, total] : llvm::reverse(leaves))
+    if (Term *weight = total.build(math); !weight->isZero())
+      form.addends.push_back(
+          {Factor::of(leaf.first, static_cast<Sign>(leaf.second)),
+           {weight, Sign::Signed},
+           one});
   return form;
 }

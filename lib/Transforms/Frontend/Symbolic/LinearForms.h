@@ -1,8 +1,9 @@
 //===- LinearForms.h - Secrets as sums with public weights ------*- C++ -*-===//
 //
-// Sees through additions, products with public values and casts that cannot
-// wrap, to the secrets that are added up. Weights and the bias are public terms
-// of `kFormWidth` bits, so a form equals its term modulo the term's own width.
+// Sees through additions, products with public values, public choices and casts
+// that cannot wrap, to the secrets that are added up. Weights and the bias are
+// public terms of `kFormWidth` bits, so a form equals its term modulo the
+// term's own width.
 //
 //===----------------------------------------------------------------------===//
 
@@ -30,14 +31,18 @@ struct Factor {
   Sign sign;
   /// If `term` is an array.
   Affine position;
+  /// If set, `position` is a constant one in this array. That has positions in
+  /// `term`, counted from 1, and a 0 where there is no term.
+  Term *positions = nullptr;
 
   /// `scalar` as an element of its array, if it is read from one.
   static Factor of(Term *scalar, Sign sign);
 };
 
-/// A secret value times a public weight, summed over the axes.
+/// A secret value times a public weight, summed over the axes, times a scale.
 struct Addend {
   Factor value, weight;
+  Term *scale;
   std::vector<SumLayout::Axis> axes;
 
   uint64_t countTerms() const;
@@ -48,6 +53,10 @@ struct LinearForm {
   std::vector<Addend> addends;
   /// Those of the wide sums that it has taken in.
   std::set<mlir::Operation *> origins;
+  /// Whether it holds one of those times more than 2.
+  bool isScaled = false;
+  /// Set if that may be taken back: see `SumLayout`.
+  mlir::Operation *scaledAt = nullptr;
 
   void append(const LinearForm &other, Arithmetic &math);
 };
@@ -68,7 +77,7 @@ public:
   Size measure(Term *term) { return analyze(term).size; }
 
   /// `term` must have at most `kFormWidth` bits. The wide sums in it that
-  /// `mayOpen` allows give their own addends, if their weights stay the same.
+  /// `mayOpen` allows give their own addends.
   LinearForm linearize(Term *term, llvm::function_ref<bool(Term *)> mayOpen);
 
 private:
@@ -87,7 +96,7 @@ private:
   Node describeLeaf(Term *value, Sign sign) const;
   /// What a product or a shift multiplies its secret operand by.
   Term *getFactor(Term *term, Sign sign);
-  LinearForm open(Term *sum);
+  LinearForm open(Term *sum, Term *scale);
 
   Graph &graph;
   Arithmetic &math;

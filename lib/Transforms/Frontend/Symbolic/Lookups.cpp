@@ -23,6 +23,11 @@ bool scytale::frontend::isStoredWord(const Term *term) {
          llvm::is_contained({Parameter, Result, Extract}, term->kind);
 }
 
+bool scytale::frontend::isExtendedWord(const Term *term) {
+  bool extends = term->kind == Kind::ExtendU || term->kind == Kind::ExtendS;
+  return isStoredWord(extends ? term->operands[0] : term);
+}
+
 const Term *scytale::frontend::findIndexWord(const Term *index) {
   return index->kind == Kind::Truncate && isStoredWord(index->operands[0])
              ? index->operands[0]

@@ -17,6 +17,8 @@ namespace scytale::frontend {
 
 /// Whether a term is a word that exists outside any circuit.
 bool isStoredWord(const Term *term);
+/// Whether it is one, or an extension of one, which is stored as that word.
+bool isExtendedWord(const Term *term);
 
 /// The stored word whose low bits `index` is, or else `index`.
 const Term *findIndexWord(const Term *index);

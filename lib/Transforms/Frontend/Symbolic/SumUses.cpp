@@ -27,7 +27,8 @@ void SumUses::findReaders(const Liveness &liveness, const Storage &storage) {
   llvm::DenseSet<const Term *> readWebs;
   for (const Term *term : liveness.getTerms()) {
     if (llvm::is_contained({Kind::Extract, Kind::Lookup, Kind::Store},
-                           term->kind)) {
+                           term->kind) &&
+        term->operands[0]->secret) {
       readWebs.insert(storage.getWeb(term->operands[0]));
       auto use = uses.find(term->operands[0]);
       // One element, read at a constant position, is not worth counting.
@@ -111,7 +112,7 @@ static bool isRewired(const Term *term) {
 /// could read the selectors of a word that is only rewired.
 static bool isFreeToCircuits(const Term *array, double numTerms) {
   auto isFree = [&](const Term *element) {
-    return element->secret && !isStoredWord(element) &&
+    return element->secret && !isExtendedWord(element) &&
            (numTerms < 2.0 * array->length || isRewired(element));
   };
   if (array->kind == Kind::Insert)
@@ -151,6 +152,12 @@ void SumUses::findAddendUses(const Graph &graph) {
       const Term *values = operands.values;
       uses[values].numTerms += static_cast<double>(part.countTerms()) *
                                countRounds(scope, values->scope->resolve());
+      if (operands.valueBase->isArray()) {
+        uses[values].readsEachOnce = false;
+        uses[values].span = {0, values->length - 1};
+        sitesOfArray.try_emplace(values);
+        continue;
+      }
       Affine base = Affine::of(operands.valueBase);
       int64_t offset = std::exchange(base.offset, 0);
       SmallVector<Site, 1> &sites = sitesOfArray[values];

@@ -69,6 +69,7 @@ Term *WideSums::finish(Term *term, mlir::Operation *origin) {
                                     finished[sum]++ < kMostReopenings);
       });
     form.origins.insert(origin);
+    form.scaledAt = form.isScaled ? origin : nullptr;
     if (Term *wide = build(std::move(form), term->width))
       term = refine(wide, term->range);
   }
@@ -102,7 +103,9 @@ Term *WideSums::build(LinearForm form, unsigned width) {
     return math.resize(factor.sign, scalar, width);
   };
   for (const Addend &addend : others)
-    sum = math.add(sum, math.mul(read(addend.value), read(addend.weight)));
+    sum = math.add(sum, math.mul(read(addend.value),
+                                 math.mul(read(addend.weight),
+                                          read({addend.scale, Sign::Signed}))));
   return sum;
 }
 
@@ -149,7 +152,7 @@ Term *WideSums::buildInPieces(LinearForm form, unsigned width) {
   if (terms < 2 * kSmallestPiece || graph.isExhausted())
     return nullptr;
   LinearForm half{graph.constant(kFormWidth, 0), takeHalf(form.addends),
-                  form.origins};
+                  form.origins, form.isScaled, form.scaledAt};
   Term *first = buildInPieces(std::move(form), width);
   Term *second = first ? buildInPieces(std::move(half), width) : nullptr;
   if (!second)
@@ -171,11 +174,13 @@ struct Group {
     auto isAlike = [](const Factor &lhs, const Factor &rhs) {
       if (lhs.sign != rhs.sign || lhs.term->isArray() != rhs.term->isArray())
         return false;
-      return lhs.term->isArray() ? lhs.term == rhs.term &&
-                                       lhs.position.parts == rhs.position.parts
-                                 : lhs.term->width == rhs.term->width;
+      return lhs.term->isArray()
+                 ? lhs.term == rhs.term && lhs.positions == rhs.positions &&
+                       lhs.position.parts == rhs.position.parts
+                 : lhs.term->width == rhs.term->width;
     };
-    return addend.axes == first->axes && isAlike(addend.value, first->value) &&
+    return addend.axes == first->axes && addend.scale == first->scale &&
+           isAlike(addend.value, first->value) &&
            isAlike(addend.weight, first->weight);
   }
 };
@@ -195,33 +200,37 @@ Term *WideSums::buildOne(const LinearForm &form, unsigned width) {
       return nullptr;
   }
 
-  SumLayout layout{.origins = form.origins};
+  SumLayout layout{.origins = form.origins, .scaledAt = form.scaledAt};
   SmallVector<Term *> operands{form.bias};
   std::optional<Bounds> bounds = getBounds(form.bias->range, Sign::Signed);
   for (const Group &group : groups) {
     // Appends an array and a base, and returns the offsets from there.
     auto addOperands = [&](Factor Addend::*side) {
       const Factor &first = group.first->*side;
+      int64_t start = first.positions ? 0 : first.position.offset;
       std::vector<int64_t> offsets;
       SmallVector<Term *> scalars;
       for (const Addend *addend : group.members) {
         const Factor &factor = addend->*side;
-        offsets.push_back(first.term->isArray()
-                              ? factor.position.offset - first.position.offset
-                              : std::ssize(scalars));
+        offsets.push_back(first.term->isArray() ? factor.position.offset - start
+                                                : std::ssize(scalars));
         scalars.push_back(factor.term);
       }
       operands.push_back(first.term->isArray() ? first.term
                                                : arrays.list(scalars).base);
-      operands.push_back(first.position.build(graph, math));
+      operands.push_back(first.positions ? first.positions
+                                         : first.position.build(graph, math));
       return offsets;
     };
     layout.parts.push_back({group.first->value.sign, group.first->weight.sign,
                             group.first->axes, addOperands(&Addend::value),
                             addOperands(&Addend::weight)});
     ArrayRef<Term *> added = ArrayRef(operands).take_back(4);
-    bounds = bounds + boundPart(layout.parts.back(), added[0], added[2],
-                                Affine::of(added[3]));
+    Term *scale = group.first->scale;
+    bounds = bounds + getBounds(scale->range, Sign::Signed) *
+                          boundPart(layout.parts.back(), added[0], added[2],
+                                    Affine::of(added[3]));
+    operands.push_back(scale);
   }
   layout.bounds = bounds;
   Term *sum = graph.get(Kind::WideSum, operands, width, /*length=*/0,

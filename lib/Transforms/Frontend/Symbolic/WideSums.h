@@ -20,11 +20,14 @@ namespace scytale::frontend {
 
 /// The operands of one part of a `WideSum`, which follow its bias.
 struct SumOperands {
-  Term *values, *valueBase, *weights, *weightBase;
+  Term *values;
+  /// A position, or an array of them that the value offsets pick from.
+  Term *valueBase;
+  Term *weights, *weightBase, *scale;
 
   static SumOperands of(const Term *sum, size_t part) {
-    ArrayRef<Term *> four = sum->operands.slice(1 + 4 * part, 4);
-    return {four[0], four[1], four[2], four[3]};
+    ArrayRef<Term *> five = sum->operands.slice(1 + 5 * part, 5);
+    return {five[0], five[1], five[2], five[3], five[4]};
   }
 };
 

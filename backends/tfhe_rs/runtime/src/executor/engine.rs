@@ -15,6 +15,11 @@ pub(super) trait Engine<'a> {
     /// The fewest CMUXes that are worth splitting off a network, if any are.
     fn grain(&self) -> Option<usize>;
 
+    /// Whether a thread is waiting for work, with no more than `size` in the window.
+    fn is_starved(&self, _size: usize) -> bool {
+        false
+    }
+
     /// Appends tasks, which take the next ids.
     fn admit(&mut self, submissions: Vec<Submission<'a>>);
 

@@ -44,7 +44,7 @@ pub use frame::Frame;
 pub(crate) use kept::check_kept_digits;
 pub use run::Run;
 pub(crate) use status::PromisedStatus;
-pub use sums::{Addends, Wide};
+pub use sums::{Addends, ValueBase, Wide};
 pub(crate) use tracking::check_tracking;
 pub use value::{Digit, Selector, Word};
 

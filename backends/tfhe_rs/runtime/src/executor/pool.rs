@@ -49,6 +49,11 @@ impl<'a> Engine<'a> for Threads<'a> {
         (self.count > 1).then_some(THREAD_GRAIN)
     }
 
+    fn is_starved(&self, size: usize) -> bool {
+        let state = self.pool.lock();
+        state.sleeping_threads > 0 && state.scheduler.size() <= size
+    }
+
     fn admit(&mut self, submissions: Vec<Submission<'a>>) {
         self.pool.lock().scheduler.admit(submissions.into_iter());
         self.pool.changed.notify_all();

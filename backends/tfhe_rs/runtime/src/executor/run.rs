@@ -215,6 +215,14 @@ impl<'a> Run<'a> {
         self.next_id.replace(self.next_id.get() + 1)
     }
 
+    /// For work that takes the walk about as long to describe as a thread to do. Other
+    /// work waits for more, which makes better batches.
+    pub(super) fn feed_idle_threads(&self) {
+        if self.engine.borrow().is_starved(self.pending_size.get()) {
+            self.flush();
+        }
+    }
+
     fn flush(&self) {
         let size = self.pending_size.take();
         if size > 0 {

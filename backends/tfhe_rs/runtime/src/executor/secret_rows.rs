@@ -98,6 +98,33 @@ impl Inputs {
 }
 
 impl Run<'_> {
+    /// `bulk.pack`. The words keep their bounds: the lookups that read them allow for its noise.
+    pub fn pack(&self, table: &Array<Word>) -> Array<Word> {
+        let size = self.parameters().polynomial_size();
+        let length = table.0.first().map_or(1, |word| word.digits().len());
+        // An accumulator then holds a whole subtree of a lookup.
+        let together = 1 << (size / length).max(1).ilog2();
+        let words = Vec::from_iter(table.iter());
+        let mut packed = Vec::with_capacity(words.len());
+        for group in words.chunks(together) {
+            if !self.step() {
+                return table.clone();
+            }
+            let digits = Vec::from_iter(group.iter().flat_map(|word| word.digits()));
+            let mut digits = digits.chunks(size).flat_map(|each| self.pack_digits(each));
+            let repack = |word: &Word| Word::new(digits.by_ref().take(length), word.bound());
+            packed.extend(group.iter().map(repack));
+        }
+        packed.into_iter().collect()
+    }
+
+    fn pack_digits(&self, digits: &[&Digit]) -> Vec<Digit> {
+        let group = Vec::from_iter((0..).zip(digits.iter().map(|&digit| digit.clone())));
+        let outputs = group.iter().map(|(at, digit)| output(0, *at, digit.ty));
+        let accumulator = self.submit_group(PackedWork::Pack, &group);
+        self.submit_packed_network((vec![embed(0)], outputs.collect()), &[], &[accumulator])
+    }
+
     pub(super) fn read_secret_row(&self, table: &Array<Word>, read: &Read) -> Vec<Digit> {
         let (mut digits, mut loudest) = (Vec::new(), 0f64);
         let (mut network, mut inputs) = (RowNetwork::default(), Inputs::default());

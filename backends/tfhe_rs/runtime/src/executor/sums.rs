@@ -41,8 +41,17 @@ struct Sum {
     hidden: OnceCell<Digit>,
 }
 
-/// The addends, the weights, and where each starts.
-pub type SumOperands<'r> = (&'r Addends, &'r Array<Int>, &'r Int, &'r Int);
+/// The addends, the weights, where each starts, and what the part is multiplied by.
+pub type SumOperands<'r> = (&'r Addends, &'r Array<Int>, ValueBase<'r>, &'r Int, &'r Int);
+
+/// What the value offsets of a part count from.
+#[derive(Clone, Copy)]
+pub enum ValueBase<'r> {
+    /// A position among the addends.
+    At(&'r Int),
+    /// The start of a list of such positions, which count from 1. A 0 leaves its term out.
+    Among(&'r Array<Int>),
+}
 
 impl Run<'_> {
     /// `bulk.addends`.
@@ -70,12 +79,7 @@ impl Run<'_> {
         };
         let parts = sum.parts.iter().zip(operands);
         let parts: Vec<_> = parts.filter(|(terms, _)| terms.count() > 0).collect();
-        let is_in_range =
-            |&(terms, &(addends, weights, value, weight)): &(&Terms, &SumOperands)| {
-                self.lies_within(value, terms.span(0), addends.0.len())
-                    && self.lies_within(weight, terms.span(1), weights.len())
-            };
-        if !self.step() || !parts.iter().all(is_in_range) {
+        if !self.step() || !parts.iter().all(|part| self.is_in_range(part)) {
             return Wide::default();
         }
 
@@ -133,6 +137,21 @@ impl Run<'_> {
         Word::wide(word, self.refreshed_variance())
     }
 
+    /// Fails the run if a term lies outside an array.
+    fn is_in_range(&self, &(terms, &(addends, weights, values, weight, _)): &Part) -> bool {
+        let has_values = match values {
+            ValueBase::At(base) => self.lies_within(base, terms.span(0), addends.0.len()),
+            ValueBase::Among(positions) => {
+                let start = Int::new(1, 0);
+                let each = (0..positions.len()).map(|at| read_int(&positions.0, at, false));
+                let last = each.max().unwrap_or(0).try_into().unwrap_or(i64::MAX);
+                self.lies_within(&start, terms.span(0), positions.len())
+                    && self.lies_within(&start, 0..=last.max(1) - 1, addends.0.len())
+            }
+        };
+        has_values && self.lies_within(weight, terms.span(1), weights.len())
+    }
+
     fn submit_shares(&self, parts: &[Part], plan: &WidePlan, mut bias: u128) -> Digit {
         let mut submit = |elements: Vec<Element>, operands: &[&Digit]| {
             let share = Share {
@@ -140,6 +159,7 @@ impl Run<'_> {
                 bias: std::mem::take(&mut bias),
                 elements,
             };
+            self.feed_idle_threads();
             self.submit_intermediate(self.packed_work(PackedWork::Sum(share)), &[], operands)
         };
         let (mut shares, mut elements, mut digits) = (Vec::new(), Vec::new(), Vec::new());
@@ -192,19 +212,28 @@ type Part<'r> = (&'r Terms<'r>, &'r SumOperands<'r>);
 
 /// Visits each term's addend, its weight modulo 2^128, and whether the addend is signed.
 fn for_each_term<'r>(parts: &[Part<'r>], mut visit: impl FnMut(&'r LazyAddend, u128, bool)) {
-    for &(terms, &(addends, weights, value, weight)) in parts {
-        let bases = [value, weight].map(Int::low_signed);
-        terms.for_each(bases, &mut |value, weight| {
-            let weight = read_weight(&weights.0, weight, terms.signed_weights);
+    for &(terms, &(addends, weights, values, weight, scale)) in parts {
+        let (start, positions) = match values {
+            ValueBase::At(base) => (base.low_signed(), None),
+            ValueBase::Among(positions) => (0, Some(&positions.0)),
+        };
+        let scale = scale.low_signed() as u128;
+        terms.for_each([start, weight.low_signed()], &mut |value, weight| {
+            let listed = |list| (read_int(list, value, false) as usize).checked_sub(1);
+            let Some(value) = positions.map_or(Some(value), listed) else {
+                return;
+            };
+            let weight = read_int(&weights.0, weight, terms.signed_weights).wrapping_mul(scale);
             visit(&addends.0[value], weight, terms.signed_values);
         });
     }
 }
 
-fn read_weight(weights: &PublicArray, index: usize, is_signed: bool) -> u128 {
-    let bytes = weights.element(index).unwrap_or_default().iter();
+/// An element of up to 128 bits, modulo 2^128.
+fn read_int(array: &PublicArray, index: usize, is_signed: bool) -> u128 {
+    let bytes = array.element(index).unwrap_or_default().iter();
     let bits = bytes.rfold(0u128, |bits, &byte| bits << 8 | u128::from(byte));
-    let sign = u128::from(is_signed) << (weights.width() - 1);
+    let sign = u128::from(is_signed) << (array.width() - 1);
     (bits ^ sign).wrapping_sub(sign)
 }
 

@@ -145,6 +145,7 @@ pub(super) enum Op {
     Linear(Vec<i32>, i32),
     /// The nodes, and the node and coefficient of each result.
     Network(Vec<Node>, Vec<(u32, u32)>),
+    Pack,
     PackedLookup(Box<LookupRecord>),
     PackedStore(Box<StoreRecord>),
     Addends,

@@ -8,7 +8,7 @@ use super::format::{
 };
 use crate::digit::DigitType;
 use crate::executor::{
-    Addends, Digit, PromisedStatus, ResultBound, ResultNoise, Run, Selector, Wide, Word,
+    Addends, Digit, PromisedStatus, ResultBound, ResultNoise, Run, Selector, ValueBase, Wide, Word,
 };
 use crate::network::Table;
 use crate::{Array, Error, Int, Outcome, Port, Result, Row, Scalar};
@@ -336,6 +336,7 @@ impl<'a> Activation<'a, '_> {
                 let terms: Vec<_> = weights.iter().copied().zip(digits()).collect();
                 Value::Digit(run.linear(&terms, *constant, digit))
             }
+            (Op::Pack, _) => Value::Words(run.pack(operand(0).words())),
             (Op::PackedLookup(record), _) => {
                 let selectors: Vec<_> = self.values(&operands[2..]).map(Value::selector).collect();
                 let lookup = &record.lookup();
@@ -354,14 +355,14 @@ impl<'a> Activation<'a, '_> {
             }
             (Op::WideSum(record), _) => {
                 let part = |at| {
-                    (
-                        operand(at).addends(),
-                        operand(at + 1).ints(),
-                        int(at + 2),
-                        int(at + 3),
-                    )
+                    let values = match operand(at + 2) {
+                        Value::Ints(positions) => ValueBase::Among(positions),
+                        _ => ValueBase::At(int(at + 2)),
+                    };
+                    let (addends, weights) = (operand(at).addends(), operand(at + 1).ints());
+                    (addends, weights, values, int(at + 3), int(at + 4))
                 };
-                let parts: Vec<_> = (1..operands.len()).step_by(4).map(part).collect();
+                let parts: Vec<_> = (1..operands.len()).step_by(5).map(part).collect();
                 Value::Wide(record.with_sum(|sum| run.wide_sum(sum, int(0), &parts)))
             }
             (&Op::WideWord { returned }, Type::Word(width)) => {

@@ -133,10 +133,11 @@ impl SumRecord {
         let &[Int(width), ref parts @ ..] = operands else {
             return Ok(false);
         };
-        let widths = parts.chunks(4).map(|part| match *part {
+        let widths = parts.chunks(5).map(|part| match *part {
             [
                 Addends(values, _),
                 Ints(weights, _),
+                Int(..=u64::BITS) | Ints(..=u64::BITS, _),
                 Int(..=u64::BITS),
                 Int(..=u64::BITS),
             ] => Some([values, weights]),

@@ -52,6 +52,7 @@ impl Typing<'_> {
             | Op::VerticalPacking(_)
             | Op::Linear(..)
             | Op::Network(..) => self.encrypted_fits(op, operands, results)?,
+            Op::Pack => matches!(operands, [Words(..)]) && operands == results,
             Op::PackedLookup(lookup) => lookup.fits(operands, results)?,
             Op::PackedStore(store) => store.fits(operands, results)?,
             Op::Addends => matches!(

@@ -261,11 +261,16 @@ fn sample_of_whole_arrays() -> Value {
         let store = json!({"packed_store": [[[1, 2, 1], [1, 2, 2]], [0, 2], 0.0, 0.0, 1.0, 1.0]});
         let operands = [&[words, zero, row][..], &selectors].concat();
         let words = f.one(store, &operands, json!({"words": [2, 6]}));
+        let words = f.one("pack", &[words], json!({"words": [2, 6]}));
         let addends = f.one("addends", &[words, zero], json!({"addends": [2, 5]}));
         let axes = json!([{"strided": [2, 1, 2]}, {"listed": [[0, 3], [1, 0]]}]);
         let plan = json!([0.0, 2, 0.0, 0.5, 4, 0.0, 0.5]);
         let sum = json!({"wide_sum": [[[axes, true, false]], true, [], plan]});
-        let sum = f.one(sum, &[zero, addends, ints, zero, zero], json!({"wide": 4}));
+        let sum = f.one(
+            sum,
+            &[zero, addends, ints, zero, zero, zero],
+            json!({"wide": 4}),
+        );
         let to_word = |returned| f.one(json!({"wide_word": [returned]}), &[sum], word(5));
         [true, false].map(to_word).into()
     })

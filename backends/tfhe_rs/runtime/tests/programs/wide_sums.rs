@@ -34,7 +34,7 @@ fn dot(
         int(width),
     ];
     program(types, |f, [values, weights, bias]| {
-        let zero = f.constant(8, 0);
+        let [zero, one] = [0, 1].map(|value| f.constant(8, value));
         let addends = f.one(
             "addends",
             &[values, zero],
@@ -43,7 +43,7 @@ fn dot(
         let op = sum_op(width, json!([[[{"strided": [count, 1, 1]}], true, true]]));
         let sum = f.one(
             op,
-            &[bias, addends, weights, zero, zero],
+            &[bias, addends, weights, zero, zero, one],
             json!({"wide": width}),
         );
         rest(f, sum)
@@ -168,7 +168,7 @@ fn parts_share_their_addends_and_public_words_join_the_bias() {
             [[{"strided": [2, 0, -1]}, {"strided": [2, -1, 0]}], true, true],
             [[{"strided": [0, 99, 99]}], false, false],
         ]);
-        let part = |value, weight| [addends, weights, value, weight];
+        let part = |value, weight| [addends, weights, value, weight, one];
         let operands = [
             &[bias][..],
             &part(one, two),
