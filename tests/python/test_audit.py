@@ -134,7 +134,9 @@ def test_packed_digits_and_wide_sums_are_measured(shell, small):
         """
 import numpy as np
 from scytale import I8, U8, Secret, Tensor
-def main(x: Secret[Tensor[[64], U8]], w: Tensor[[2, 64], I8], i: Secret[U8], t: Tensor[[256, 8], U8]):
+def main(
+    x: Secret[Tensor[[64], U8]], w: Tensor[[2, 64], I8], i: Secret[U8], t: Tensor[[256, 8], U8]
+):
     sums = w.astype(np.int32) @ x
     return sums[0], sums[1] < 0, t[i]
 """,
@@ -142,7 +144,7 @@ def main(x: Secret[Tensor[[64], U8]], w: Tensor[[2, 64], I8], i: Secret[U8], t: 
     report = run_audit(shell, source, *small, "--calls", 4)
     assert report["passed"]
     for inputs in ("random", "worst-case"):
-        assert 0 < len(margins(report, inputs, "sum"))
+        assert len(margins(report, inputs, "sum")) > 0
         assert min(margins(report, inputs, "sum")) < 4
         assert len(margins(report, inputs, "result")) == 3
 

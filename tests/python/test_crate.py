@@ -164,7 +164,5 @@ def test_lookups_stores_and_wide_sums(shell):
     text = (shell.folder / "shop" / "src" / "lib.rs").read_text()
     assert all(f"rt.{op}(" in text for op in ("packed_lookup", "packed_store", "wide_sum"))
     assert "ValueBase::Among" in text
-    assert (
-        run_crate(shell.folder / "shop", SHOP_MAIN)
-        == f"{1632 + sum((k * k % 64 - 40) * (k % 3) for k in range(64))} true\n[200, 50000] [1, 7, 1]\n"
-    )
+    score = 1632 + sum((k * k % 64 - 40) * (k % 3) for k in range(64))
+    assert run_crate(shell.folder / "shop", SHOP_MAIN) == f"{score} true\n[200, 50000] [1, 7, 1]\n"
