@@ -148,14 +148,11 @@ pub(crate) struct Subtree {
     index: u64,
 }
 
-/// What [`Tree::fold`] makes of a tree.
-pub(crate) trait Folder {
-    type Value;
-
-    fn leaf(&mut self, leaf: Subtree) -> Self::Value;
-
-    /// `selector` is a position among the lookup's.
-    fn choose(&mut self, selector: usize, low: Self::Value, high: Self::Value) -> Self::Value;
+/// What [`Tree::fold`] meets, from the leaves up.
+pub(crate) enum Visit<T> {
+    Leaf(Subtree),
+    /// A selector's position among the lookup's, and what was made of its low and high sides.
+    Choice(usize, T, T),
 }
 
 impl Tree {
@@ -194,16 +191,16 @@ impl Tree {
 
     /// Walks depth first, down to the subtrees of the height `floor`. It skips each choice
     /// whose two sides are the same, since both are past the extent.
-    pub fn fold<F: Folder>(&self, top: Subtree, floor: usize, folder: &mut F) -> F::Value {
+    pub fn fold<T>(&self, top: Subtree, floor: usize, visit: &mut impl FnMut(Visit<T>) -> T) -> T {
         if top.height <= floor {
-            return folder.leaf(top);
+            return visit(Visit::Leaf(top));
         }
-        let low = self.fold(self.child(top, false), floor, folder);
+        let low = self.fold(self.child(top, false), floor, visit);
         if self.is_past_extent(top) {
             return low;
         }
-        let high = self.fold(self.child(top, true), floor, folder);
-        folder.choose(top.height - 1, low, high)
+        let high = self.fold(self.child(top, true), floor, visit);
+        visit(Visit::Choice(top.height - 1, low, high))
     }
 
     /// Both children of a subtree, or only the first if they are the same.
@@ -263,17 +260,10 @@ impl Tree {
 mod tests {
     use super::*;
 
-    struct Addresses;
-
-    impl Folder for Addresses {
-        type Value = Vec<i64>;
-
-        fn leaf(&mut self, leaf: Subtree) -> Vec<i64> {
-            vec![leaf.address]
-        }
-
-        fn choose(&mut self, _: usize, low: Vec<i64>, high: Vec<i64>) -> Vec<i64> {
-            [low, high].concat()
+    fn addresses(visit: Visit<Vec<i64>>) -> Vec<i64> {
+        match visit {
+            Visit::Leaf(leaf) => vec![leaf.address],
+            Visit::Choice(_, low, high) => [low, high].concat(),
         }
     }
 
@@ -281,7 +271,7 @@ mod tests {
     fn rows_past_the_extent_are_met_once_a_level() {
         let tree = Tree::new(&[axis(4, 6, -3)]);
         let rows = [0, 1, 2, 3, 4, 5, 5, 5].map(|row| 100 - 3 * row);
-        assert_eq!(tree.fold(tree.root(100), 0, &mut Addresses), rows);
+        assert_eq!(tree.fold(tree.root(100), 0, &mut addresses), rows);
         assert!(tree.rows(tree.root(100)).eq(rows));
         assert_eq!(tree.span(tree.root(100)), 85..=100);
     }
@@ -293,7 +283,7 @@ mod tests {
             let mut top = tree.root(0);
             for is_set in [outer > 8, false, true, false, true, true] {
                 for floor in 0..=7 {
-                    let met = tree.fold(top, floor, &mut Addresses).len() as u64;
+                    let met = tree.fold(top, floor, &mut addresses).len() as u64;
                     assert_eq!(tree.leaves(top, floor), met);
                 }
                 top = tree.child(top, is_set);

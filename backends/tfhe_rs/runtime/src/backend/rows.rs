@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::PublicArray;
 use crate::digit::folded;
-use crate::lookup::{Folder, Subtree, Tree};
+use crate::lookup::{Subtree, Tree, Visit};
 
 /// A part of a public table's CMUX tree. Its leaves are polynomials of rows.
 #[derive(Clone)]
@@ -57,9 +57,12 @@ impl RowLayout {
 
 impl RowTree {
     /// Walks depth first. `choose` gets the position of a selector, and what it chooses between.
-    pub fn fold<T>(&self, leaf: impl FnMut(Leaf) -> T, choose: impl FnMut(usize, T, T) -> T) -> T {
+    pub fn fold<T>(&self, leaf: impl Fn(Leaf) -> T, mut choose: impl FnMut(usize, T, T) -> T) -> T {
         let RowLayout { tree, rotating, .. } = &*self.layout;
-        tree.fold(self.top, *rotating, &mut Closures(leaf, choose))
+        tree.fold(self.top, *rotating, &mut |visit| match visit {
+            Visit::Leaf(rows) => leaf(Leaf(rows)),
+            Visit::Choice(selector, low, high) => choose(selector, low, high),
+        })
     }
 
     /// Reads the leaves.
@@ -85,20 +88,6 @@ impl RowTree {
         let (lowest, highest) = self.layout.tree.span(self.top).into_inner();
         let runs = self.layout.runs.iter();
         runs.map(move |run| (lowest + run.start) as usize..(highest + run.end) as usize)
-    }
-}
-
-struct Closures<L, C>(L, C);
-
-impl<T, L: FnMut(Leaf) -> T, C: FnMut(usize, T, T) -> T> Folder for Closures<L, C> {
-    type Value = T;
-
-    fn leaf(&mut self, leaf: Subtree) -> T {
-        (self.0)(Leaf(leaf))
-    }
-
-    fn choose(&mut self, selector: usize, low: T, high: T) -> T {
-        (self.1)(selector, low, high)
     }
 }
 

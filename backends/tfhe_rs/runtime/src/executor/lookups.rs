@@ -13,7 +13,7 @@ use super::{Digit, Run, Selector, Word};
 use crate::array::ArrayElement;
 use crate::backend::{RowLayout, RowTree};
 use crate::digit::{DigitType, canonical_digits};
-use crate::lookup::{Folder, Lookup, Subtree, Tree};
+use crate::lookup::{Lookup, Subtree, Tree, Visit};
 use crate::network::{Node, Output, cmux, embed, output, rotate_if};
 use crate::{Array, Error, Int};
 
@@ -138,65 +138,36 @@ impl TableElement for Int {
         let mut digits = Vec::with_capacity(length);
         for start in (0..length).step_by(size) {
             let slice = start..length.min(start + size);
-            let layout = RowLayout::new(
+            let layout = Arc::new(RowLayout::new(
                 (&read.tree, rotating),
                 read.offsets,
                 slice.clone(),
                 (per_element, parameters.digit_width()),
-            );
-            let mut top = TopOfTree {
-                run,
-                selectors: read.selectors,
-                rows: RowTree {
-                    table: table.0.clone(),
-                    layout: Arc::new(layout),
-                    top: read.root,
-                },
-                nodes: Vec::new(),
-                subtrees: Vec::new(),
-            };
-            let mut row = read.tree.fold(read.root, floor, &mut top);
+            ));
+            // Each subtree is a task, and one network joins them.
+            let (mut nodes, mut subtrees) = (Vec::new(), Vec::new());
+            let mut row = read.tree.fold(read.root, floor, &mut |visit| match visit {
+                Visit::Leaf(top) => {
+                    let (table, layout) = (table.0.clone(), Arc::clone(&layout));
+                    let work = run.packed_work(PackedWork::Rows(RowTree { table, layout, top }));
+                    let subtree = run.submit_intermediate(work, &read.selectors[..top.height], &[]);
+                    push(&mut nodes, embed(push(&mut subtrees, subtree)))
+                }
+                Visit::Choice(by, low, high) => push(&mut nodes, cmux(by as u32, low, high)),
+            });
             for selector in 0..rotating {
                 let amount = (slice.len() << selector) as i32;
-                row = push(&mut top.nodes, rotate_if(selector as u32, row, amount));
+                row = push(&mut nodes, rotate_if(selector as u32, row, amount));
             }
             let extract = |at| output(row, (at - start) as u32, read.types[at % per_element]);
-            let network = (top.nodes, slice.map(extract).collect());
-            digits.extend(run.submit_packed_network(network, read.selectors, &top.subtrees));
+            let network = (nodes, slice.map(extract).collect());
+            digits.extend(run.submit_packed_network(network, read.selectors, &subtrees));
         }
         digits
     }
 
     fn bits(&self) -> u32 {
         self.width()
-    }
-}
-
-/// Submits a task for each subtree, and joins them in a network.
-struct TopOfTree<'r, 'a> {
-    run: &'r Run<'a>,
-    selectors: &'r [&'r Selector],
-    rows: RowTree,
-    nodes: Vec<Node>,
-    subtrees: Vec<Digit>,
-}
-
-impl Folder for TopOfTree<'_, '_> {
-    type Value = u32;
-
-    fn leaf(&mut self, top: Subtree) -> u32 {
-        let rows = RowTree {
-            top,
-            ..self.rows.clone()
-        };
-        let work = self.run.packed_work(PackedWork::Rows(rows));
-        let selectors = &self.selectors[..top.height];
-        let subtree = self.run.submit_intermediate(work, selectors, &[]);
-        push(&mut self.nodes, embed(push(&mut self.subtrees, subtree)))
-    }
-
-    fn choose(&mut self, selector: usize, low: u32, high: u32) -> u32 {
-        push(&mut self.nodes, cmux(selector as u32, low, high))
     }
 }
 

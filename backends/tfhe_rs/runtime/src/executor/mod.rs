@@ -124,7 +124,7 @@ impl Evaluator {
     pub fn new(key: &ServerKey) -> Self {
         let key = key.ready();
         Self {
-            threads: key.backend.default_threads(),
+            threads: key.backend.default_threads().max(1),
             kept_selectors: (KEPT_MIB << 20) / selector_bytes(key.parameters()),
             key,
             cores: None,

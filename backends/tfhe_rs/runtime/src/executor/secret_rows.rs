@@ -8,7 +8,7 @@ use super::packed_work::PackedWork;
 use super::{Digit, Run, Selector, Word};
 use crate::Array;
 use crate::digit::DigitType;
-use crate::lookup::{Folder, Subtree};
+use crate::lookup::Visit;
 use crate::network::{Node, Output, cmux, embed, output, rotate, rotate_if};
 
 /// An accumulator, by its node or its place among the inputs, and one of its coefficients.
@@ -28,25 +28,21 @@ pub(super) struct RowNetwork {
 
 impl RowNetwork {
     /// Adds the tree of one digit. `locate` finds that among the inputs, from its row's address.
-    pub fn add_output(&mut self, read: &Read, ty: DigitType, locate: impl FnMut(i64) -> Place) {
-        let (node, coefficient) = read.tree.fold(read.root, 0, &mut Column(self, locate));
+    pub fn add_output(&mut self, read: &Read, ty: DigitType, mut locate: impl FnMut(i64) -> Place) {
+        let (node, coefficient) = read.tree.fold(read.root, 0, &mut |visit| match visit {
+            Visit::Leaf(row) => self.embed(locate(row.address)),
+            Visit::Choice(selector, low, high) => self.choose(selector, low, high),
+        });
         self.outputs.push(output(node, coefficient, ty));
     }
-}
 
-struct Column<'n, F>(&'n mut RowNetwork, F);
-
-impl<F: FnMut(i64) -> Place> Folder for Column<'_, F> {
-    type Value = Place;
-
-    fn leaf(&mut self, row: Subtree) -> Place {
-        let ((input, at), RowNetwork { nodes, embeds, .. }) = (self.1(row.address), &mut *self.0);
-        let node = embeds.entry(input);
-        (*node.or_insert_with(|| push(nodes, embed(input))), at)
+    fn embed(&mut self, (input, at): Place) -> Place {
+        let add = || push(&mut self.nodes, embed(input));
+        (*self.embeds.entry(input).or_insert_with(add), at)
     }
 
     fn choose(&mut self, selector: usize, (low, at): Place, (high, from): Place) -> Place {
-        let RowNetwork { nodes, choices, .. } = self.0;
+        let Self { nodes, choices, .. } = self;
         let (selector, amount) = (selector as u32, from as i32 - at as i32);
         let choice = choices.entry((selector, low, high, amount));
         let node = choice.or_insert_with(|| match (low == high, amount) {
