@@ -1,4 +1,4 @@
-//! What can go wrong.
+//! The errors of the client and the runtime, and their classes.
 
 use crate::{Check, FileKind, KeyIdentity, ParameterError};
 

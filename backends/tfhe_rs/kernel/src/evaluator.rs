@@ -1,4 +1,4 @@
-//! Everything that takes a server key or scratch space.
+//! The kernel's entry point: bootstraps, expansions and CMUXes on one thread.
 
 mod stages;
 mod wide;

@@ -1,4 +1,4 @@
-//! Checks that failed.
+//! A program's checks, as Python sees them.
 
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;

@@ -1,4 +1,4 @@
-//! A cluster whose pieces Python carries.
+//! Implements `Cluster` by a Python object, which sends pieces to the workers.
 
 use std::time::Duration;
 

@@ -1,4 +1,4 @@
-//! Public arrays for emitted functions, as they are or prepared once.
+//! Public array arguments of emitted functions, which can be converted once for many calls.
 
 use std::marker::PhantomData;
 

@@ -1,3 +1,5 @@
+//! The secret key: making the other keys, encrypting integers and decrypting them.
+
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 

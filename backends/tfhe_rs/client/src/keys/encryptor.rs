@@ -1,3 +1,5 @@
+//! The trait of all ways to encrypt, and the splitting of integers that they share.
+
 use crate::ciphertext::{PortableDigit, fresh_log2_variance};
 use crate::digit::{DigitType, split_int};
 use crate::{Ciphertext, Int, KeyIdentity, Result};

@@ -3,7 +3,7 @@ use crate::Parameters;
 
 /// An LWE ciphertext of a few bits, under the ring secret.
 ///
-/// A digit holds a phase. Which value a phase stands for is the program's affair.
+/// A digit holds a phase. The program decides which value a phase stands for.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Digit {
     /// The mask, then the body.

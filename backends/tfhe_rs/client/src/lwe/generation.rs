@@ -1,4 +1,4 @@
-//! What each part of a server key encrypts. docs/reference/files.md has the order.
+//! Generates the four parts of a server key. docs/reference/files.md has their order.
 
 use tfhe::core_crypto::commons::math::random::Seed;
 use tfhe::core_crypto::prelude::{

@@ -1,4 +1,4 @@
-//! The masks that a public seed stands for. Files depend on them.
+//! Expands a public seed into the masks of ciphertexts. The stream is part of the file formats.
 
 use aes::cipher::{BlockCipherEncrypt, KeyInit};
 use aes::{Aes128, Block};

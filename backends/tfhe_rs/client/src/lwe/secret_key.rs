@@ -1,3 +1,5 @@
+//! The two binary secrets, and the encryption of single phases under them.
+
 use std::fmt;
 
 use tfhe::core_crypto::commons::math::random::Seed;

@@ -1,3 +1,5 @@
+//! The compact forms in which a digit is stored and sent.
+
 use std::sync::Arc;
 
 use super::torus::from_top_half;

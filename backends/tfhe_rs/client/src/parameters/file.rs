@@ -1,4 +1,4 @@
-//! A parameter set as it is written down, before anything is known about it.
+//! The JSON form of a parameter set, before it is validated.
 
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};

@@ -1,4 +1,4 @@
-//! How Rust's values are spread over a program's ports, and gathered from them.
+//! Converts Rust's values to and from the elements of a program's ports.
 
 use std::iter::zip;
 use std::marker::PhantomData;

@@ -1,4 +1,4 @@
-//! What public selectors leave of a table.
+//! Narrows a table to the rows that agree with its public selectors.
 
 use super::Choice;
 use crate::digit::Phase;

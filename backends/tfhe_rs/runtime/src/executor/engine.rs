@@ -1,4 +1,4 @@
-//! What the walking thread hands its tasks to.
+//! The interface between the walk and what runs its tasks: threads, a cluster or a replay.
 
 use std::time::Instant;
 

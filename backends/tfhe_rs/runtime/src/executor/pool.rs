@@ -1,4 +1,4 @@
-//! The threads' side of a run: the scheduler behind a lock.
+//! The thread pool of a run. Its threads take tasks from the scheduler, under one lock.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};

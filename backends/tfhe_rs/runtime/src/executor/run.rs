@@ -1,4 +1,4 @@
-//! The walking thread's side of a run: submission, control flow and failure.
+//! The state of the thread that walks a program: task submission, control flow and failure.
 
 use std::cell::{Cell, RefCell};
 use std::collections::HashMap;

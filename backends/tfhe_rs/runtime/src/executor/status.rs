@@ -1,4 +1,4 @@
-//! Makes one status of a call's own and those that its arguments brought.
+//! Merges a call's own status with those that came with its arguments.
 //!
 //! The first that is not 0 wins: the arguments' in their order, then the call's own. The
 //! result counts in the union of their lists of checks, so a chain of calls stops growing

@@ -1,4 +1,4 @@
-//! Follows the noise that words have really borne. docs/internals/noise.md has the rules.
+//! Tracks a bound on each word's noise at run time. docs/internals/noise.md has the rules.
 //!
 //! The walk does it all, with only `max` and `+` on variances, so the compiler can
 //! predict each refresh, and a simulation makes the same ones.

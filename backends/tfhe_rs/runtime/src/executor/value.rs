@@ -1,4 +1,4 @@
-//! Encrypted values as the walking thread sees them: promises.
+//! Digits, selectors and words during the walk. Each is a promise of a task's result.
 //!
 //! A promise points to the slot that its task will fill, and never to that task
 //! or its inputs. So a ciphertext is freed once the walk has dropped its promise

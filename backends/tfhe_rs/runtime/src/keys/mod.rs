@@ -1,4 +1,4 @@
-//! The client and server keys, where one process may also evaluate.
+//! Wrappers of the client crate's keys, which add a back end to the server key.
 
 mod client;
 mod server;

@@ -1,3 +1,5 @@
+//! A server key, with its expansion and its choice of back end.
+
 use std::ops::Deref;
 use std::sync::{Arc, OnceLock};
 

@@ -1,4 +1,4 @@
-//! Where a window of tasks can be cut, so that no selector crosses.
+//! Groups a window's tasks into units, so that no selector has to pass between workers.
 //!
 //! Tasks that read one bootstrap's selectors must share a worker, or else each worker
 //! must make those selectors: by the whole bootstrap, or from its blind rotation, which

@@ -1,4 +1,4 @@
-//! A piece of a circuit as it travels: its inputs, its tasks, and which of their digits
+//! The message that a worker gets, called a piece: its inputs, its tasks, and which digits
 //! and blind rotations to send back.
 
 mod packed;
