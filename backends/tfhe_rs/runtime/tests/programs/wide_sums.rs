@@ -299,7 +299,8 @@ fn a_sum_that_cannot_run_is_refused() {
         Builder::default().entry(types, |f, [values, weights, at]| {
             let zero = f.constant(8, 0);
             let addends = f.one("addends", &[values, zero], json!({"addends": [2, 4]}));
-            let sum = f.one(op, &[zero, addends, weights, at, zero], json!({"wide": 8}));
+            let operands = [zero, addends, weights, at, zero, f.constant(8, 1)];
+            let sum = f.one(op, &operands, json!({"wide": 8}));
             vec![to_word(f, sum, 8, true)]
         })
     };
