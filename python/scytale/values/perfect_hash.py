@@ -80,7 +80,9 @@ class PerfectHash:
 
     def _digests(self, keys: Bytes) -> Integers:
         sums = np.einsum("...i,i->...", keys, self.weights) >> np.uint64(DROPPED_BITS)
-        return np.asarray(sums).astype(np.int64) % (1 << 2 * self._bits)
+        # A sum is taken apart from below, so the displacement is read while the place comes off.
+        place, bucket = np.divmod(np.asarray(sums).astype(np.int64), len(self.digests))
+        return np.asarray(bucket << self._bits | place % len(self.digests))
 
     def _slots(self, digests: Integers) -> Integers:
         slots: Integers = (digests % len(self.digests)) ^ self.displacements[digests >> self._bits]

@@ -45,7 +45,7 @@ def slot_of(cx: Context, key: Sequence[Value], weights: Array, displacements: Ar
     """For the bytes of a key."""
     index = IntegerType(slot_bits(displacements.size), signed=False)
     total = operators.apply(cx, ast.MatMult, weights, arrays.cast(cx, _array(cx, key), WEIGHT))
-    place, bucket = (_field(cx, total, DROPPED_BITS + low, index) for low in (0, index.width))
+    bucket, place = (_field(cx, total, DROPPED_BITS + low, index) for low in (0, index.width))
     return operators.apply(cx, ast.BitXor, place, indexing.get(cx, displacements, bucket))
 
 
