@@ -26,7 +26,7 @@ def add_compile_options(parser: Parser) -> None:
     parser.begin_section("compiling a source file")
     parser.add_text("--entry", "NAME", "the function or top module to compile")
     parser.add_repeated("--secret", "ARG", "make an argument secret, by name or position")
-    parser.add_repeated("--bind", "ARG=VALUE", "fix a public argument, which leaves the signature")
+    parser.add_repeated("--bind", "ARG=VALUE", "fix a public argument, so calls omit it")
     parser.add_repeated("--shape", "ARG=N", "C, C++: how many elements a pointer points to")
     parser.add_repeated("--public", "PORT", "netlists: make an input public")
     parser.add_repeated("--define", "NAME=VALUE", "set a C macro or a Verilog parameter")
