@@ -12,9 +12,16 @@ from scipy import sparse
 
 from scytale.frontends.onnx import rows
 from scytale.frontends.onnx.graph.affine import Reals
-from scytale.frontends.onnx.graph.stages import MISSING, Feature
-from scytale.frontends.onnx.source import Ensemble, Library
+from scytale.frontends.onnx.graph.stages import Feature
+from scytale.frontends.onnx.source import Ensemble, Library, Text
 from scytale.models import conversion, splits
+from scytale.models.categories import (
+    are_text,
+    describe_text,
+    find_categories,
+    list_codes,
+    list_encoders,
+)
 from scytale.models.members import Member, list_members
 from scytale.support.errors import InputError
 
@@ -32,8 +39,7 @@ class Estimator:
 
         self._is_sparse = sparse.issparse(samples)
         self._members = {
-            node: (member, splits.find_categories(member, samples))
-            for node, member in by_node.items()
+            node: (member, find_categories(member, samples)) for node, member in by_node.items()
         }
         self._categories = {
             column: values
@@ -47,14 +53,38 @@ class Estimator:
         if is_scaled and _are_singles(samples):
             self._dtype = np.float32
         has_doubles = is_scaled or any(each.compares_doubles for each in members)
-        texts = {
-            column: list(dict.fromkeys([*values, MISSING]))
-            for column, values in self._categories.items()
-            if isinstance(values[0], str)
-        }
+        # Whole numbers as categories may need more bits than the trees compare.
+        codes = [code for values in self._categories.values() for code in list_codes(values)]
+        has_doubles |= not np.array_equal(np.array(codes, np.float32), codes)
+        self._encoded: dict[int, list[Any]] = {}
+        texts = self._find_texts(members)
         self.library = Library(
             self._names, texts, has_doubles and self._dtype == np.float64, self._list_ensembles
         )
+
+    def _find_texts(self, members: Sequence[Member]) -> dict[int, Text]:
+        """Also notes the values that the encoders have for them."""
+        # XGBoost refuses a category that it has not seen, and the others take it for missing.
+        is_lenient = all(member.library != "xgboost" for member in members)
+        texts = {
+            column: describe_text(values, takes_missing=True, takes_unknown=is_lenient)
+            for column, values in self._categories.items()
+            if are_text(values)
+        }
+        encoders = [x for member in members for step in member.steps for x in list_encoders(step)]
+        for column, title in enumerate(self._names or ()):
+            readers = [
+                (encoder, encoder.categories_[position].tolist())
+                for encoder in encoders
+                for position in np.flatnonzero(getattr(encoder, "feature_names_in_", "") == title)
+            ]
+            if readers and are_text(values := readers[0][1]):
+                takes_unknown = all(encoder.handle_unknown != "error" for encoder, _ in readers)
+                self._encoded[column] = values
+                texts[column] = describe_text(
+                    values, takes_missing=False, takes_unknown=takes_unknown
+                )
+        return texts
 
     def predict(self, features: Sequence[Feature], numbers: Reals, *, as_class: bool) -> Any:
         """The library's classes, or else its scores or values. None if it has no probabilities."""
@@ -76,12 +106,14 @@ class Estimator:
             return table
         table = pd.DataFrame(table, columns=self._names)
         for position, (title, feature) in enumerate(zip(table.columns, features, strict=True)):
-            if feature.is_text:
-                texts = [np.nan if each == MISSING else each for each in feature.categories or [""]]
-                table[title] = np.array(texts, object)[numbers[:, position].astype(np.int64)]
+            column = numbers[:, position]
             if values := self._categories.get(position):
-                codes = pd.Index(values).get_indexer(table[title])
-                table[title] = pd.Categorical.from_codes(codes, values)
+                codes = list_codes(values)
+                table[title] = pd.Categorical.from_codes([codes.get(x, -1) for x in column], values)
+            elif feature.is_text:
+                known = self._encoded.get(position, feature.categories or ())
+                texts = np.array([*known, feature.unknown], object)
+                table[title] = pd.Series(texts[column.astype(np.int64)], dtype=object)
         return table
 
     def _list_ensembles(self, features: Sequence[Feature]) -> dict[str, Ensemble]:
@@ -98,12 +130,13 @@ class Estimator:
                     )
             return columns
 
-        def prefix(member: Member, numbers: Reals) -> Reals:
+        def prefix(member: Member, categorical: list[int], numbers: Reals) -> Reals:
             columns = transform(member, numbers)
             exact = _to_array(columns).astype(np.float64)
             if member.compares_doubles:
                 return exact
             rounded = exact.astype(np.float32).astype(np.float64)
+            rounded[:, categorical] = exact[:, categorical]
             # To XGBoost, a value that only rounds to zero is not left out of a sparse matrix.
             keeps_tiny = member.library == "xgboost" and sparse.issparse(columns)
             return np.where(keeps_tiny & (rounded == 0), exact, rounded)
@@ -113,7 +146,7 @@ class Estimator:
         for node, (member, categories) in self._members.items():
             is_sparse = sparse.issparse(transform(member, typical))
             own = splits.list_splits(member, categories, is_sparse=is_sparse)
-            ensembles[node] = Ensemble(own, functools.partial(prefix, member))
+            ensembles[node] = Ensemble(own, functools.partial(prefix, member, list(categories)))
         return ensembles
 
 
@@ -136,7 +169,8 @@ def _find_names(fitted: Any, first: Member, samples: Any) -> list[str] | None:
         known = first.booster.feature_names
     else:
         # LightGBM makes up names where it has none, and puts underscores for spaces.
-        known = rows.names_of(samples) or first.booster.feature_name()
+        titles = {each.replace(" ", "_"): each for each in rows.names_of(samples) or ()}
+        known = [titles.get(each, each) for each in first.booster.feature_name()]
         known = None if known[0] == "Column_0" else known
     return rows.names_of(samples) if known is None else list(known)
 

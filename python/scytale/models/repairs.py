@@ -13,6 +13,7 @@ from onnx import helper
 from scipy import special
 from sklearn import ensemble, linear_model, tree
 
+from scytale.models.categories import list_encoders
 from scytale.models.members import Member
 from scytale.support.errors import CompileError
 
@@ -31,6 +32,10 @@ def check_options(member: Member) -> None:
 def prepare(member: Member) -> Any:
     """Changes the estimator and returns it. A bare booster of XGBoost gets a new one."""
     estimator = member.estimator
+    for encoder in (each for step in member.steps for each in list_encoders(step)):
+        # NaN can be no weight, and trees run the encoder themselves.
+        if member.has_trees and getattr(encoder, "unknown_value", None) is not None:
+            encoder.unknown_value = -1
     if member.library == "xgboost":
         return _prepare_xgboost(member)
     if member.library == "lightgbm":

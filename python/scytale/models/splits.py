@@ -4,21 +4,17 @@ The converters round thresholds to 32 bits, and lose where missing values and ca
 """
 
 import functools
-import itertools
 import json
 import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from scytale.frontends.onnx.graph.trees import Split
+from scytale.models.categories import Categories, list_codes
 from scytale.models.members import Member
-from scytale.support.errors import CompileError
 
-Categories = dict[int, list[Any]]
-"""By column, the values that a library replaces with their positions."""
 _Rule = tuple[int, Callable[[float], bool], Iterable[float]]
 """A column, the test of its value, and the values at which that may change."""
 
@@ -42,9 +38,7 @@ def list_splits(member: Member, categories: Categories, *, is_sparse: bool) -> l
     def split_of(column: int, holds: Callable[[float], bool], near: Iterable[float]) -> Split:
         if column not in categories:
             return Split.of(column, holds, near)
-        values = categories[column]
-        # Text reaches the trees as its position already.
-        codes = {n if isinstance(value, str) else float(value): n for n, value in enumerate(values)}
+        codes = list_codes(categories[column])
         return Split.of(column, lambda x: holds(codes.get(x, math.nan)), codes)
 
     return [split_of(*rule) for rule in rules]
@@ -142,36 +136,3 @@ def _read_xgboost(member: Member, is_sparse: bool) -> Iterator[_Rule]:
 
     roots = list(map(json.loads, member.slice_xgboost().get_dump(dump_format="json")))
     return map(read, _walk(roots, sides))
-
-
-def find_categories(member: Member, samples: Any) -> Categories:
-    """Those that it took from a data frame, or that it found itself."""
-    estimator = member.estimator
-    if member.library == "xgboost":
-        model = json.loads(member.booster.save_raw("json"))["learner"]["gradient_booster"]
-        lists = model.get("gbtree", model)["model"].get("cats", {}).get("enc", ())
-        return {n: _decode_categories(each) for n, each in enumerate(lists) if each["values"]}
-    if member.library == "lightgbm":
-        lists = member.booster.pandas_categorical or []
-        columns = sorted(member.booster.params.get("categorical_column", ()))
-        if isinstance(samples, pd.DataFrame) and not member.steps and len(columns) != len(lists):
-            columns = np.flatnonzero(samples.dtypes == "category").tolist()
-        if lists and len(columns) != len(lists):
-            raise CompileError(
-                "LightGBM does not say which columns had categories; give some rows of the data "
-                "frame that it was trained on"
-            )
-        return dict(zip(columns, lists, strict=False))
-    if member.is_histogram_boosting and estimator.is_categorical_ is not None:
-        lists = estimator._preprocessor.named_transformers_["encoder"].categories_
-        columns = np.flatnonzero(estimator.is_categorical_).tolist()
-        return {n: each[~pd.isna(each)].tolist() for n, each in zip(columns, lists, strict=True)}
-    return {}
-
-
-def _decode_categories(stored: dict[str, Any]) -> list[Any]:
-    """Text is stored as signed bytes, with the offset of each string."""
-    if "offsets" not in stored:
-        return list(stored["values"])
-    data, offsets = bytes(each % 256 for each in stored["values"]), stored["offsets"]
-    return [data[start:end].decode() for start, end in itertools.pairwise(offsets)]

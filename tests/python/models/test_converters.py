@@ -10,7 +10,7 @@ from sklearn import datasets, ensemble, linear_model, multiclass, multioutput, t
 from sklearn.compose import make_column_transformer
 from sklearn.neural_network import MLPClassifier
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import OneHotEncoder, OrdinalEncoder, StandardScaler
+from sklearn.preprocessing import MinMaxScaler, OneHotEncoder, OrdinalEncoder, StandardScaler
 from xgboost import XGBClassifier, XGBRegressor
 
 import scytale
@@ -226,3 +226,65 @@ def test_a_forest_reads_each_float_once():
     assert model.program.report["blind_rotations"] <= 247
     assert model.program.report["external_products"] <= 48_155
     assert model.predict(rows[::40], simulate=True).tolist() == forest.predict(rows[::40]).tolist()
+
+
+def with_kinds(values, dtype="category"):
+    kinds = pd.Series(np.array(values, object)[WHOLE[:, 2].astype(int)].tolist(), dtype=dtype)
+    return pd.DataFrame({"net weight": WHOLE[:, 0], "count": WHOLE[:, 1] + 2, "kind": kinds})
+
+
+def test_lightgbm_keeps_its_own_order_of_columns():
+    estimator = LGBMRegressor(**LIGHT).fit(FRAME, VALUE)
+    assert_same_values(estimator, FRAME, samples=FRAME.assign(target=VALUE).iloc[:, ::-1])
+
+
+def test_lightgbm_may_split_other_columns_as_categories():
+    frame = with_kinds(list("abcde"))
+    estimator = LGBMRegressor(**LIGHT).fit(frame, VALUE, categorical_feature=["count"])
+    assert_same_values(estimator, frame, samples=frame)
+
+
+@pytest.mark.parametrize(
+    ("estimator", "values", "unseen"),
+    [
+        (LGBMRegressor(**LIGHT), ["a", "nan", "other", None, "b"], "z"),
+        (LGBMRegressor(**LIGHT), [False, True, False, True, False], None),
+        (XGBRegressor(**BOOSTER, **BY_SETS), range(10**8, 10**8 + 5), None),
+        (
+            ensemble.HistGradientBoostingRegressor(max_iter=3),
+            pd.interval_range(0, 5),
+            pd.Interval(8, 9),
+        ),
+    ],
+    ids=name_of,
+)
+def test_unusual_categories(estimator, values, unseen):
+    estimator.fit(with_kinds(values), VALUE)
+    assert_same_values(estimator, with_kinds(values))
+    if unseen:
+        assert_same_values(estimator, with_kinds([unseen, *values[1:]]))
+
+
+@pytest.mark.parametrize("odd", ["nan", None, np.nan, "c"])
+@pytest.mark.parametrize(
+    "encoder",
+    [
+        OneHotEncoder(handle_unknown="ignore"),
+        OrdinalEncoder(handle_unknown="use_encoded_value", unknown_value=np.nan),
+    ],
+    ids=name_of,
+)
+def test_an_encoder_takes_missing_and_unseen_text(encoder, odd):
+    frame = with_kinds(["a", odd, "b", "d", "e"], object).assign(note="dropped")
+    columns = make_column_transformer((encoder, ["kind"]), (MinMaxScaler(clip=True), ["count"]))
+    estimator = make_pipeline(columns, tree.DecisionTreeRegressor(max_depth=4)).fit(frame, VALUE)
+    rows = with_kinds(["a", odd, "b", "unseen", "e"], object).assign(note="anything")
+    assert_same_values(estimator, rows.assign(count=2 * rows["count"] - 2), samples=frame)
+
+
+def test_a_strict_encoder_refuses_unseen_text():
+    frame = with_kinds(list("abcde"), object)
+    columns = make_column_transformer((OneHotEncoder(), ["kind"]))
+    estimator = make_pipeline(columns, tree.DecisionTreeRegressor(max_depth=2)).fit(frame, VALUE)
+    with pytest.raises(scytale.InputError, match="'kind' has no category 'z'"):
+        scytale.compile_model(estimator, frame).predict(frame.assign(kind="z"), simulate=True)

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from scytale.frontends.onnx.graph.affine import Reals
-from scytale.frontends.onnx.graph.stages import MISSING, Feature
+from scytale.frontends.onnx.graph.stages import Feature
 from scytale.support.errors import InputError, abridge, count, reporting
 from scytale.values import csv_table
 
@@ -71,6 +71,16 @@ def _to_table(rows: Any, features: Sequence[Feature], *, by_name: bool) -> Any:
     return table.reshape(len(table), len(features))
 
 
+def _to_codes(column: Any, feature: Feature) -> list[int]:
+    codes = {str(category): code for code, category in enumerate(feature.categories or ())}
+    names = list(map(str, np.where(pd.isna(column), feature.missing, column)))
+    if feature.unknown is not None:
+        return [codes.get(name, codes[feature.unknown]) for name in names]
+    if unknown := [name for name in names if name not in codes]:
+        raise InputError(f"the feature {feature.name!r} has no category {_list(unknown[:1])}")
+    return [codes[name] for name in names]
+
+
 def to_numbers(rows: Any, features: Sequence[Feature], *, by_name: bool) -> Reals:
     """Text becomes its position among the feature's categories."""
     table = _to_table(load(rows, features, by_name=by_name), features, by_name=by_name)
@@ -78,13 +88,7 @@ def to_numbers(rows: Any, features: Sequence[Feature], *, by_name: bool) -> Real
     for position, feature in enumerate(features):
         column = table[:, position]
         if feature.is_text:
-            codes = {category: code for code, category in enumerate(feature.categories or ())}
-            column = np.where(pd.isna(column), MISSING, column)
-            if unknown := [each for each in column if each not in codes]:
-                raise InputError(
-                    f"the feature {feature.name!r} has no category {_list(unknown[:1])}"
-                )
-            column = [codes[each] for each in column]
+            column = _to_codes(column, feature)
         try:
             numbers[:, position] = column
         except (TypeError, ValueError) as error:

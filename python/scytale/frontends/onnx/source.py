@@ -42,13 +42,25 @@ class Ensemble(NamedTuple):
     prefix: Prefix
 
 
+class Text(NamedTuple):
+    """The fields of a `Feature` that is text."""
+
+    categories: list[str]
+    missing: str
+    unknown: str | None
+
+
+_UNREAD = Text([stages.MISSING], stages.MISSING, stages.MISSING)
+"""A column that a pipeline drops may hold any text."""
+
+
 @dataclass(frozen=True)
 class Library:
     """What the library that trained a model knows better than its ONNX form."""
 
     names: Sequence[str] | None = None
-    texts: Mapping[int, list[str]] = field(default_factory=dict)
-    """The categories of the features that are text, by position, if the graph takes their codes."""
+    texts: Mapping[int, Text] = field(default_factory=dict)
+    """By position. The categories start with those of the graph's encoder, if it has one."""
     has_doubles: bool = False
     """Whether its trees, or the steps before them, take features as 64-bit floats."""
     list_ensembles: Callable[[Sequence[stages.Feature]], Mapping[str, Ensemble]] | None = None
@@ -156,12 +168,16 @@ def _lower(
     library: Library,
 ) -> Lowered:
     inputs = graph.features
-    for position, texts in library.texts.items():
-        inputs.features[position].is_text, inputs.features[position].categories = True, texts
+    for position in library.texts:
+        inputs.features[position].is_text = True
     are_named = _name_features(graph, library.names)
     samples = rows.load(samples, inputs.features, by_name=are_named)
     are_named = are_named or _name_features(graph, rows.names_of(samples))
     prediction, result = _choose_output(graph, wanted)
+    for position, feature in enumerate(inputs.features):
+        unread = _UNREAD if feature.is_text and not feature.categories else None
+        if text := library.texts.get(position, unread):
+            feature.categories, feature.missing, feature.unknown = text
     output = result.index if isinstance(result, Labels) else result
     used = stages.list_stages(output)
     tensors = [output, *(operand for stage in used for operand in stage.operands)]

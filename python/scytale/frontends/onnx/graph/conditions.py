@@ -12,8 +12,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from scytale.frontends.onnx.graph.affine import Integers, Reals, UnsupportedError
-from scytale.frontends.onnx.graph.stages import Inputs, OneHot
+from scytale.frontends.onnx.graph.affine import Affine, Integers, Reals, UnsupportedError
+from scytale.frontends.onnx.graph.stages import Clip, Inputs, OneHot
 from scytale.frontends.onnx.graph.trees import Forest, Split
 
 Prefix = Callable[[Reals], Reals]
@@ -85,13 +85,20 @@ def _test_category(feature: int, codes: Sequence[int], answers: Any, otherwise: 
     return Split.of(feature, lambda x: known.get(x, otherwise), codes)
 
 
+def _list_sources(x: Affine, element: int, inputs: Inputs) -> Iterator[int]:
+    """The features behind it, and -1 for a stage that need not keep their order."""
+    terms = [(stage, n) for stage, matrix in x.terms.items() for n in matrix[[element]].indices]
+    for stage, position in terms:
+        if stage is inputs:
+            yield position
+        elif isinstance(stage, Clip) and len(terms) == 1:
+            yield from _list_sources(stage.operand, position, inputs)
+        else:
+            yield stage.feature if isinstance(stage, OneHot) else -1
+
+
 def _find_source(forest: Forest, inputs: Inputs, column: int) -> int:
-    sources = set()
-    for stage, matrix in forest.columns.terms.items():
-        for position in matrix[[column]].indices:
-            sources.add(
-                position if stage is inputs else stage.feature if isinstance(stage, OneHot) else -1
-            )
+    sources = set(_list_sources(forest.columns, column, inputs))
     if len(sources) > 1 or -1 in sources:
         raise UnsupportedError(
             "each column of a tree model must come from one feature, since only then can its "

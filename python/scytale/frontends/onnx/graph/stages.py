@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from scytale.frontends.onnx.graph.affine import Affine, Function, Integers, Reals, Stage, Values
 
 MISSING = "nan"
-"""The category of a text feature that has no value."""
+"""The usual category of a text feature that has no value. An empty cell of CSV is this too."""
 _TIE = 1e-5
 """Scores that are this near, for their size, may be ranked either way by 32-bit floats."""
 
@@ -35,6 +35,10 @@ class Feature:
     """Set if a one-hot encoder reads it. Text then stands for its position in this list."""
     grid: Grid | None = None
     """Set if the model quantizes it itself."""
+    missing: str = MISSING
+    """The category that a missing text stands for."""
+    unknown: str | None = None
+    """The category that any other text stands for, if the model takes such text."""
 
     @property
     def codes(self) -> list[int]:

@@ -45,9 +45,7 @@ def _calibrate(values: Reals, bits: int) -> Grid:
 
 
 def _port_of(feature: Feature, grid: Grid | None, float_width: int) -> Port:
-    if feature.is_text:
-        if not feature.categories:
-            raise UnsupportedError(f"the feature {feature.name!r} is text, but no encoder reads it")
+    if feature.is_text and feature.categories:
         names = tuple(map(str, feature.categories))
         return replace(fit_integer(0, len(names) - 1), encoding=Enumeration(feature.name, names))
     if feature.categories:
