@@ -1,6 +1,5 @@
 """Fitted estimators as ONNX, by their libraries' own converters."""
 
-import copy
 import warnings
 from collections.abc import Sequence
 from typing import Any
@@ -11,6 +10,7 @@ import pandas as pd
 import skl2onnx
 from onnxmltools.convert.common.data_types import FloatTensorType
 from skl2onnx.common import _registration, data_types, shape_calculator
+from sklearn import svm
 
 from scytale.models import repairs
 from scytale.models.members import Member, list_members
@@ -24,7 +24,7 @@ def convert(fitted: Any, frame: Any, count: int) -> tuple[onnx.ModelProto, dict[
 
     It has `count` features. A data frame of them tells which are text.
     """
-    members, copied = list(list_members(fitted)), copy.deepcopy(fitted)
+    members, copied = list(list_members(fitted)), repairs.make_copy(fitted)
     for member in members:
         repairs.check_options(member)
     try:
@@ -74,7 +74,12 @@ def _convert_whole(fitted: Any, inputs: Any) -> tuple[onnx.ModelProto, dict[str,
 
     watched = {type(member.estimator): convert_trees for member in members if member.has_trees}
     model = skl2onnx.convert_sklearn(
-        fitted, initial_types=inputs, target_opset=_OPSETS, custom_conversion_functions=watched
+        fitted,
+        initial_types=inputs,
+        target_opset=_OPSETS,
+        custom_conversion_functions=watched,
+        # A pipeline would otherwise hand it an option that it refuses.
+        options={svm.LinearSVC: {}},
     )
     return model, positions
 

@@ -3,6 +3,7 @@
 `prepare` gives a converter an estimator in a form that it follows, and `restore` mends its graph.
 """
 
+import copy
 import json
 from collections.abc import Mapping
 from typing import Any
@@ -29,6 +30,17 @@ def check_options(member: Member) -> None:
         raise CompileError("XGBoost's converter cannot follow `multi_output_tree`")
 
 
+def make_copy(fitted: Any) -> Any:
+    """For `prepare` to change."""
+    parts: dict[int, Any] = {}
+    copied = copy.deepcopy(fitted, parts)
+    for part in parts.values():
+        if isinstance(part, ensemble.VotingClassifier):
+            # The converter refuses the default, which changes no prediction.
+            part.flatten_transform = False
+    return copied
+
+
 def prepare(member: Member) -> Any:
     """Changes the estimator and returns it. A bare booster of XGBoost gets a new one."""
     estimator = member.estimator
@@ -41,6 +53,9 @@ def prepare(member: Member) -> Any:
     if member.library == "lightgbm":
         # It would take a random forest to have 100 trees.
         estimator.boosting_type = "gbdt"
+        # Its classes must be signed integers, floats or text.
+        if hasattr(estimator, "classes_") and estimator.classes_.dtype.kind in "bu":
+            estimator._classes = estimator.classes_.astype(np.int64)
     elif member.has_trees and isinstance(getattr(estimator, "classes_", None), list):
         # With several outputs, it would read a table for each tree. A regressor's leaves are the
         # shares of each class of each output.

@@ -6,7 +6,7 @@ import pytest
 import xgboost
 from lightgbm import LGBMClassifier, LGBMRegressor
 from scipy import sparse
-from sklearn import datasets, ensemble, linear_model, multiclass, multioutput, tree
+from sklearn import datasets, ensemble, linear_model, multiclass, multioutput, svm, tree
 from sklearn.compose import make_column_transformer
 from sklearn.neural_network import MLPClassifier
 from sklearn.pipeline import make_pipeline
@@ -148,9 +148,18 @@ def test_encoded_categories(encoder, last):
         (ensemble.RandomForestClassifier(**SMALL), np.c_[NAME, np.where(LEVEL, "high", "no")]),
         (multioutput.MultiOutputClassifier(LGBMClassifier(**LIGHT)), np.c_[NAME, NAME[::-1]]),
         (XGBClassifier(**BOOSTER), np.c_[LEVEL == 0, LEVEL == 1].astype(int)),
+        (LGBMClassifier(**LIGHT), LEVEL == 0),
+        (LGBMClassifier(**LIGHT), LEVEL.astype(np.uint8)),
         (XGBClassifier(**BOOSTER, num_parallel_tree=2, objective="multi:softmax"), LEVEL),
         (LGBMClassifier(**LIGHT, objective="multiclassova", sigmoid=2), LEVEL),
         (ensemble.AdaBoostClassifier(n_estimators=3), LEVEL),
+        (
+            ensemble.VotingClassifier(
+                [(str(n), tree.DecisionTreeClassifier(max_depth=n)) for n in (2, 3)],
+                voting="soft",
+            ),
+            NAME,
+        ),
     ],
     ids=name_of,
 )
@@ -175,6 +184,12 @@ def test_classes_and_their_probabilities(estimator, target):
 )
 def test_quantized_models_with_several_sigmoids(estimator, target):
     model = scytale.compile_model(estimator.fit(WHOLE, target), WHOLE)
+    assert np.mean(model.predict(WHOLE, simulate=True) == estimator.predict(WHOLE)) >= 0.99
+
+
+def test_a_scaler_before_a_linear_support_vector_machine():
+    estimator = make_pipeline(StandardScaler(), svm.LinearSVC()).fit(WHOLE, NAME)
+    model = scytale.compile_model(estimator, WHOLE)
     assert np.mean(model.predict(WHOLE, simulate=True) == estimator.predict(WHOLE)) >= 0.99
 
 
