@@ -5,6 +5,7 @@ folder: `Dialect/CGGI/CGGIOps.td` gives "scytale/Dialect/CGGI/CGGIOps.h.inc".
 """
 
 load("@toolchain//:prefix.bzl", "PREFIX")
+load(":cc.bzl", "mlir_library")
 
 def _tablegen(ctx):
     folder = ctx.file.td.dirname.removeprefix("include/")
@@ -51,9 +52,12 @@ def tablegen(name, td, outs):
         visibility = ["//visibility:public"],
     )
 
-def dialect_tablegen(name, td, dialect, types = False, attrs = False, enums = False):
-    """From `XOps.td`: XDialect, XOps and, if asked, XTypes, XAttrs and XEnums, as .inc files."""
-    stem = td.rpartition("/")[2].removesuffix("Ops.td")
+def dialect_library(name, types = False, attrs = False, enums = False, deps = []):
+    """The dialect `X`: this package's sources, and the .inc files from `Dialect/X/XOps.td`.
+
+    Those are XDialect, XOps and, if asked, XTypes, XAttrs and XEnums.
+    """
+    dialect = name.lower()
     generators = {"Dialect": "-gen-dialect-%s -dialect=" + dialect, "Ops": "-gen-op-%s"}
     if types:
         generators["Types"] = "-gen-typedef-%s -typedefs-dialect=" + dialect
@@ -61,11 +65,17 @@ def dialect_tablegen(name, td, dialect, types = False, attrs = False, enums = Fa
         generators["Attrs"] = "-gen-attrdef-%s -attrdefs-dialect=" + dialect
     if enums:
         generators["Enums"] = "-gen-enum-%s"
-    tablegen(name, td, {
-        stem + part + extension: flags % kind
+    tablegen("inc", "Dialect/%s/%sOps.td" % (name, name), {
+        name + part + extension: flags % kind
         for part, flags in generators.items()
         for extension, kind in [(".h.inc", "decls"), (".cpp.inc", "defs")]
     })
+    mlir_library(
+        name = name,
+        srcs = native.glob(["*.cpp"]),
+        hdrs = ["//include:Dialect/" + name],
+        deps = [":inc"] + deps,
+    )
 
 def pass_tablegen(name, td, group):
     """From `Passes.td`: Passes.h.inc, which declares `register<group>Passes`."""

@@ -2,14 +2,13 @@
 
 #include "Program.h"
 
+#include "scytale/Analysis/WordFlow.h"
 #include "scytale/Dialect/CGGI/Attributes.h"
-#include "scytale/Dialect/Scytale/Attributes.h"
 #include "scytale/Dialect/Scytale/ScytaleOps.h"
 #include "scytale/Noise/NoiseModel.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
-#include "mlir/Dialect/SCF/IR/SCF.h"
-#include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "mlir/IR/TypeUtilities.h"
 
 #include <cmath>
 
@@ -144,11 +143,10 @@ static bool isRuntimeOp(Operation *op) {
   if (auto function = dyn_cast<func::FuncOp>(op))
     return function.getBody().hasOneBlock() && isa<ModuleOp>(op->getParentOp());
   return isa_and_present<cggi::CGGIDialect>(op->getDialect()) ||
+         onlyMovesValues(op) ||
          isa<bulk::PackOp, bulk::PackedLookupOp, bulk::PackedStoreOp,
-             bulk::AddendsOp, bulk::WideSumOp, bulk::WideWordOp, cf::AssertOp,
-             func::CallOp, func::ReturnOp, scf::ForOp, scf::IfOp, scf::WhileOp,
-             scf::ConditionOp, scf::YieldOp, tensor::FromElementsOp,
-             tensor::SplatOp, tensor::ExtractOp, tensor::InsertOp>(op);
+             bulk::AddendsOp, bulk::WideSumOp, bulk::WideWordOp, cf::AssertOp>(
+             op);
 }
 
 static LogicalResult verifyRunnable(Operation *op) {
@@ -277,7 +275,9 @@ static LogicalResult readStatus(Program &program,
         entry.getResultAttrOfType<ArrayAttr>(position, attributes::kStatus);
     if (!entries)
       continue;
-    std::vector<Check> checks = Check::readStatus(entries);
+    std::vector<Check> checks;
+    for (DictionaryAttr each : entries.getAsRange<DictionaryAttr>())
+      checks.push_back(Check::of(each));
     auto word = dyn_cast<cggi::WordType>(entry.getResultTypes()[position]);
     if (position + 1 != entry.getNumResults() || !word ||
         word.getWidth() < llvm::Log2_64_Ceil(checks.size() + 1))
@@ -310,7 +310,7 @@ FailureOr<Program> Program::read(ModuleOp module) {
   if (failed(parameters))
     return failure();
 
-  Program program = {std::move(*parameters), {}, {}, {}, {}, {}, {}, {}};
+  Program program = {std::move(*parameters)};
   llvm::append_range(program.functions, module.getOps<func::FuncOp>());
   auto entries =
       llvm::filter_to_vector(program.functions, [](func::FuncOp function) {
@@ -324,9 +324,6 @@ FailureOr<Program> Program::read(ModuleOp module) {
   noise::NoiseModel model = program.parameters.noiseModel();
   if (failed(readSignature(program)) || failed(readStatus(program, model)))
     return failure();
-  module.walk([&](cf::AssertOp assertion) {
-    program.checks.insert({assertion, Check::read(assertion)});
-  });
   double refreshed = model.refreshedVariance();
   program.refreshed = {
       std::log2(refreshed),

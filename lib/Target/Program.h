@@ -3,17 +3,19 @@
 #ifndef SCYTALE_LIB_TARGET_PROGRAM_H
 #define SCYTALE_LIB_TARGET_PROGRAM_H
 
-#include "Checks.h"
-
 #include "scytale/Analysis/NoiseAnalysis.h"
 #include "scytale/Dialect/Bulk/BulkOps.h"
 #include "scytale/Dialect/CGGI/CGGIOps.h"
+#include "scytale/Dialect/Scytale/Attributes.h"
 #include "scytale/Dialect/Scytale/Encoding.h"
 #include "scytale/Parameters/ParameterSet.h"
 
+#include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 
 namespace scytale::target {
+
+using attributes::Check;
 
 /// What the noise check recorded on a bootstrap or a result.
 std::optional<Prediction> getPrediction(mlir::DictionaryAttr notes);
@@ -57,8 +59,6 @@ struct Program {
   mlir::func::FuncOp entry;
   std::vector<Port> arguments, results;
   std::optional<Status> status;
-  /// Those in the clear, by their `cf.assert`.
-  llvm::MapVector<mlir::Operation *, Check> checks;
   /// Of a result that the runtime sanitizes.
   ResultNoise refreshed;
 };

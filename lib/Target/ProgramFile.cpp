@@ -108,13 +108,15 @@ public:
   }
 
   void write(const Check &check) {
-    beginStruct(check.location ? 3 : 2);
-    field("kind", check.kind);
-    field("message", check.message);
-    if (FileLineColLoc location = check.location) {
+    FileLineColLoc line = check.getLine();
+    beginStruct(line ? 3 : 2);
+    field("kind", check.kind.getValue());
+    field("message", check.message.getValue());
+    if (line) {
+      StringRef detail = check.getDetail();
       beginField("location");
-      tuple(location.getFilename().getValue(), location.getLine(),
-            check.detail.empty() ? std::nullopt : std::optional(check.detail));
+      tuple(line.getFilename().getValue(), line.getLine(),
+            detail.empty() ? std::nullopt : std::optional(detail));
     }
   }
 
@@ -270,10 +272,7 @@ public:
     for (func::FuncOp function : program.functions)
       writeFunction(function);
     encoder.field("entry", functionNumbers.at(entryName));
-    encoder.beginField("checks");
-    encoder.beginArray(program.checks.size());
-    for (const Check &check : llvm::make_second_range(program.checks))
-      encoder.write(check);
+    encoder.field("checks", ArrayRef(checks));
     encoder.field("status", program.status);
     encoder.field("refreshed", program.refreshed);
   }
@@ -349,8 +348,8 @@ private:
         })
         .Case([&](arith::IndexCastOp) { encoder.write(getCastName(&op)); })
         .Case([&](cf::AssertOp) {
-          encoder.variant(name,
-                          program.checks.find(&op) - program.checks.begin());
+          encoder.variant(name, checks.size());
+          checks.push_back(Check::of(&op));
         })
         .Case([&](func::CallOp call) {
           encoder.variant(name, functionNumbers.at(call.getCallee()));
@@ -457,6 +456,7 @@ private:
 
   const Program &program;
   Encoder encoder;
+  std::vector<Check> checks; ///< Those of the assertions written so far.
   std::vector<Type> types;
   DenseMap<Type, size_t> typeNumbers;
   DenseMap<StringRef, size_t> functionNumbers;

@@ -29,15 +29,14 @@ using llvm::formatv;
 static constexpr size_t maxOpsInPart = 128;
 
 static StringRef typeName(Type type) {
-  bool isSecret = isa<cggi::WordType>(getElementTypeOrSelf(type));
-  if (isa<TensorType>(type))
+  bool isSecret =
+      isa<cggi::WordType, bulk::PackedType>(getElementTypeOrSelf(type));
+  if (isa<TensorType, bulk::PackedType>(type))
     return isSecret ? "Array<Word>" : "Array<Int>";
   if (isa<cggi::DigitType>(type))
     return "Digit";
   if (isa<cggi::SelectorType>(type))
     return "Selector";
-  if (isa<bulk::PackedType>(type))
-    return "Array<Word>";
   if (isa<bulk::AddendsType>(type))
     return "Addends";
   if (isa<bulk::WideType>(type))
@@ -254,7 +253,7 @@ private:
       return printIf(branch);
     if (auto assertion = dyn_cast<cf::AssertOp>(op))
       return line("rt.assert(&{0}, &{1});", name(assertion.getArg()),
-                  statics.addCheck(program.checks.lookup(&op)));
+                  statics.addCheck(Check::of(&op)));
     bool givesArray =
         isa<cggi::SplitOp, cggi::BatchedCircuitBootstrapOp, cggi::NetworkOp>(
             op);
@@ -380,12 +379,10 @@ private:
                              list(operands));
         })
         .Case([&](cggi::LinearOp linear) {
-          std::string terms = commaSeparated(
-              llvm::zip_equal(linear.getWeights(), operands), [&](auto term) {
-                auto [weight, digit] = term;
-                return formatv("({0}, &{1})", weight, name(digit)).str();
-              });
-          return callRuntime(formatv("&[{0}], {1}, {2}", terms,
+          std::string terms =
+              weightedTerms(linear.getWeights(), operands,
+                            [&](Value digit) { return references(digit); });
+          return callRuntime(formatv("{0}, {1}, {2}", terms,
                                      linear.getConstant(),
                                      digitFormat(linear.getType())));
         })

@@ -19,10 +19,19 @@ std::string target::digitFormat(Type digit) {
                  type.getWidth(), type.getScale());
 }
 
+std::string target::weightedTerms(ArrayRef<int32_t> weights, ValueRange values,
+                                  function_ref<std::string(Value)> print) {
+  auto printTerm = [&](size_t term) {
+    return formatv("({0}, {1})", weights[term], print(values[term])).str();
+  };
+  return "&[" + commaSeparated(llvm::seq(weights.size()), printTerm) + "]";
+}
+
 static std::string printNode(Operation &node, const NetworkLayout &layout) {
-  std::string operands = commaSeparated(node.getOperands(), [&](Value operand) {
+  auto position = [&](Value operand) {
     return std::to_string(layout.positionOf(operand));
-  });
+  };
+  std::string operands = commaSeparated(node.getOperands(), position);
   std::string arguments =
       TypeSwitch<Operation &, std::string>(node)
           .Case([](cggi::PolynomialOp polynomial) {
@@ -35,18 +44,8 @@ static std::string printNode(Operation &node, const NetworkLayout &layout) {
                           : operands;
           })
           .Case([&](cggi::CombineOp combine) {
-            auto terms = llvm::zip_equal(combine.getWeights(),
-                                         combine.getAccumulators());
-            return "&[" +
-                   commaSeparated(terms,
-                                  [&](auto term) {
-                                    auto [weight, accumulator] = term;
-                                    return formatv(
-                                               "({0}, {1})", weight,
-                                               layout.positionOf(accumulator))
-                                        .str();
-                                  }) +
-                   "]";
+            return weightedTerms(combine.getWeights(), combine.getOperands(),
+                                 position);
           })
           .Default(operands);
   return formatv("{0}({1})", getNodeName(node), arguments);
@@ -59,16 +58,16 @@ static std::string printText(StringRef text) {
 }
 
 static std::string printCheck(const Check &check) {
-  std::string kind =
-      llvm::convertToCamelFromSnakeCase(check.kind, /*capitalizeFirst=*/true);
-  FileLineColLoc location = check.location;
-  if (!location)
-    return formatv("Check::new(CheckKind::{0}, {1})", kind,
-                   printText(check.message));
-  std::string arguments =
-      formatv("CheckKind::{0}, {1}, {2}, {3}", kind, printText(check.message),
-              printText(location.getFilename().getValue()), location.getLine());
-  if (check.detail.empty())
+  std::string arguments = formatv(
+      "CheckKind::{0}, {1}",
+      llvm::convertToCamelFromSnakeCase(check.kind, /*capitalizeFirst=*/true),
+      printText(check.message));
+  FileLineColLoc line = check.getLine();
+  if (!line)
+    return formatv("Check::new({0})", arguments);
+  arguments +=
+      formatv(", {0}, {1}", printText(line.getFilename()), line.getLine());
+  if (check.getDetail().empty())
     return formatv("Check::at({0})", arguments);
   return formatv("Check::detailed({0}, {1})", arguments,
                  printText(check.detail));

@@ -11,6 +11,10 @@ namespace scytale::target {
 
 /// The runtime's expression for a digit's format.
 std::string digitFormat(mlir::Type digit);
+/// `&[(weight, print(value)), ...]`.
+std::string weightedTerms(llvm::ArrayRef<int32_t> weights,
+                          mlir::ValueRange values,
+                          llvm::function_ref<std::string(mlir::Value)> print);
 
 /// Collects the `static` items of a crate, each distinct one once.
 class RustStatics {

@@ -24,9 +24,9 @@ std::vector<unsigned> tops(const WideSumShape &shape, bool isFresh) {
 }
 
 using Tops = std::vector<unsigned>;
-const WideSumShape scores{{{128, 8, 8}}, 23, true};
-const WideSumShape column{{{10'000, 16, 1}}, 30, false};
-const WideSumShape layer{{{784, 4, 4}}, 18, false};
+const WideSumShape scores{{{128, 8}}, 23, true};
+const WideSumShape column{{{10'000, 16}}, 30, false};
+const WideSumShape layer{{{784, 4}}, 18, false};
 
 TEST(WideSums, TakeFewWindows) {
   EXPECT_EQ(tops(scores, true), (Tops{10, 18, 22, 23}));
@@ -51,7 +51,7 @@ TEST(WideSums, EverySetMeetsItsTarget) {
   for (const ParameterSet &set : ParameterSet::allShipped())
     for (bool isFresh : {true, false})
       for (const WideSumShape &shape :
-           {scores, layer, WideSumShape{{{8, 16, 16}}, 32, false}})
+           {scores, layer, WideSumShape{{{8, 16}}, 32, false}})
         EXPECT_LE(plan(shape, isFresh, set)
                       .value_or(WideSumPlan{.log2Failure = 0})
                       .log2Failure,
@@ -61,12 +61,12 @@ TEST(WideSums, EverySetMeetsItsTarget) {
 
 TEST(WideSums, TheDefaultSetServesTheGreatestWidth) {
   for (bool isReturned : {true, false})
-    EXPECT_TRUE(plan({{{100, 64, 64}}, 128, isReturned}, false));
+    EXPECT_TRUE(plan({{{100, 64}}, 128, isReturned}, false));
 }
 
 TEST(WideSums, TooManyBitsHaveNoPlan) {
-  EXPECT_FALSE(plan({{{1 << 20, 16, 8}}, 44, false}, false));
-  EXPECT_FALSE(plan({{{2, 8, 8}}, 129, false}, true));
+  EXPECT_FALSE(plan({{{1 << 20, 16}}, 44, false}, false));
+  EXPECT_FALSE(plan({{{2, 8}}, 129, false}, true));
 }
 
 TEST(WideSums, ReadingStopsAtTheHighestDigitThatIsWanted) {

@@ -33,7 +33,7 @@ private:
   ParameterSet set;
   noise::NoiseModel model;
   /// The sums of a layer all have one shape.
-  std::map<std::vector<uint64_t>, std::optional<SumPlans>> plansByShape;
+  std::map<WideSumShape, std::optional<SumPlans>> plansByShape;
 };
 
 } // namespace scytale

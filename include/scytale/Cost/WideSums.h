@@ -12,18 +12,19 @@
 
 namespace scytale {
 
-/// All that a plan depends on. The weights' values are not among it.
+/// All that a plan depends on. The weights are not among it.
 struct WideSumShape {
   struct Part {
     uint64_t numTerms = 0;
-    unsigned valueWidth = 0, weightWidth = 0;
-    bool signedValues = false, signedWeights = false;
+    unsigned valueWidth = 0;
+    auto operator<=>(const Part &) const = default;
   };
   std::vector<Part> parts;
   /// The sum is modulo 2^width, for a width of up to 128.
   unsigned width = 0;
   /// Whether it goes to the key's owner as it is, and so must be flooded.
   bool isReturned = false;
+  auto operator<=>(const WideSumShape &) const = default;
 };
 
 struct WideSumPlan {

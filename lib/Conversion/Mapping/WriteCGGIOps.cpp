@@ -151,8 +151,10 @@ private:
   template <typename Op, typename... Operands>
   Value createRotation(Amount amount, Operands... operands) {
     if (amount.input)
-      return createNode<Op>(operands..., circuit->getOperand(*amount.input));
-    return createNode<Op>(operands..., amount.constant);
+      return createNode<Op>(operands..., circuit->getOperand(*amount.input),
+                            IntegerAttr());
+    return createNode<Op>(operands..., Value(),
+                          builder.getSI32IntegerAttr(amount.constant));
   }
 
   Type typeOf(DigitId digit) {

@@ -1,20 +1,10 @@
-load("//bazel:cc.bzl", "mlir_library")
-load("//bazel:tablegen.bzl", "dialect_tablegen")
+load("//bazel:tablegen.bzl", "dialect_library")
 
-dialect_tablegen(
-    name = "inc",
-    attrs = True,
-    dialect = "bulk",
-    td = "Dialect/Bulk/BulkOps.td",
-    types = True,
-)
-
-mlir_library(
+dialect_library(
     name = "Bulk",
-    srcs = ["BulkOps.cpp"],
-    hdrs = ["//include:Dialect/Bulk"],
+    attrs = True,
+    types = True,
     deps = [
-        ":inc",
         "//lib/Dialect/CGGI",
         "//lib/Dialect/Secret",
     ],

@@ -200,30 +200,7 @@ static LogicalResult verifyAmount(Rotation op) {
   return success();
 }
 
-void RotateOp::build(OpBuilder &builder, OperationState &state, Type type,
-                     Value accumulator, int32_t amount) {
-  build(builder, state, type, accumulator, Value(),
-        builder.getSI32IntegerAttr(amount));
-}
-
-void RotateOp::build(OpBuilder &builder, OperationState &state, Type type,
-                     Value accumulator, Value amount) {
-  build(builder, state, type, accumulator, amount, IntegerAttr());
-}
-
 LogicalResult RotateOp::verify() { return verifyAmount(*this); }
-
-void RotateIfOp::build(OpBuilder &builder, OperationState &state, Type type,
-                       Value selector, Value accumulator, int32_t amount) {
-  build(builder, state, type, selector, accumulator, Value(),
-        builder.getSI32IntegerAttr(amount));
-}
-
-void RotateIfOp::build(OpBuilder &builder, OperationState &state, Type type,
-                       Value selector, Value accumulator, Value amount) {
-  build(builder, state, type, selector, accumulator, amount, IntegerAttr());
-}
-
 LogicalResult RotateIfOp::verify() { return verifyAmount(*this); }
 
 LogicalResult CombineOp::verify() {

@@ -33,11 +33,6 @@ bool DigitType::isCanonical() const {
   return getFolded() && getScale() == getWidth();
 }
 
-unsigned DigitType::encode(unsigned value) const {
-  unsigned topBit = 1U << (getWidth() - 1);
-  return getFolded() && (value & topBit) != 0 ? value ^ (topBit - 1) : value;
-}
-
 LogicalResult DigitType::verify(function_ref<InFlightDiagnostic()> emitError,
                                 unsigned width, unsigned scale,
                                 bool /*folded*/) {

@@ -1,15 +1,3 @@
-load("//bazel:cc.bzl", "mlir_library")
-load("//bazel:tablegen.bzl", "dialect_tablegen")
+load("//bazel:tablegen.bzl", "dialect_library")
 
-dialect_tablegen(
-    name = "inc",
-    dialect = "lut",
-    td = "Dialect/Lut/LutOps.td",
-)
-
-mlir_library(
-    name = "Lut",
-    srcs = glob(["*.cpp"]),
-    hdrs = ["//include:Dialect/Lut"],
-    deps = [":inc"],
-)
+dialect_library(name = "Lut")

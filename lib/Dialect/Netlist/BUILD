@@ -1,15 +1,3 @@
-load("//bazel:cc.bzl", "mlir_library")
-load("//bazel:tablegen.bzl", "dialect_tablegen")
+load("//bazel:tablegen.bzl", "dialect_library")
 
-dialect_tablegen(
-    name = "inc",
-    dialect = "netlist",
-    td = "Dialect/Netlist/NetlistOps.td",
-)
-
-mlir_library(
-    name = "Netlist",
-    srcs = glob(["*.cpp"]),
-    hdrs = ["//include:Dialect/Netlist"],
-    deps = [":inc"],
-)
+dialect_library(name = "Netlist")

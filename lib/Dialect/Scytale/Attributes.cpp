@@ -1,4 +1,4 @@
-//===- Attributes.cpp - Verifies our attributes on other dialects' ops ----===//
+//===- Attributes.cpp - Our attributes on other dialects' ops -------------===//
 
 #include "scytale/Dialect/Scytale/Attributes.h"
 
@@ -6,7 +6,6 @@
 
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Interfaces/FunctionInterfaces.h"
-#include "llvm/ADT/StringExtras.h"
 
 using namespace mlir;
 using namespace scytale;
@@ -194,4 +193,25 @@ LogicalResult attributes::refuseMisspellings(Operation *op) {
       if (looksLikeOurs(attribute) && failed(verifyOnResult(op, attribute)))
         return failure();
   return success();
+}
+
+Check Check::of(Operation *assertion) {
+  auto kind = assertion->getAttrOfType<StringAttr>(kCheck);
+  return {kind ? kind : StringAttr::get(assertion->getContext(), kAssertion),
+          cast<cf::AssertOp>(assertion).getMsgAttr(), assertion->getLoc(),
+          assertion->getAttrOfType<StringAttr>(kDetail)};
+}
+
+Check Check::of(DictionaryAttr entry) {
+  return {entry.getAs<StringAttr>("kind"), entry.getAs<StringAttr>("message"),
+          entry.getAs<LocationAttr>("location"),
+          entry.getAs<StringAttr>("detail")};
+}
+
+DictionaryAttr Check::getDictionary() const {
+  SmallVector<NamedAttribute> fields{
+      {"kind", kind}, {"location", LocationAttr(loc)}, {"message", message}};
+  if (detail)
+    fields.emplace_back("detail", detail);
+  return DictionaryAttr::get(loc.getContext(), fields);
 }

@@ -1,16 +1,6 @@
-load("//bazel:cc.bzl", "mlir_library")
-load("//bazel:tablegen.bzl", "dialect_tablegen")
+load("//bazel:tablegen.bzl", "dialect_library")
 
-dialect_tablegen(
-    name = "inc",
-    dialect = "scytale",
-    enums = True,
-    td = "Dialect/Scytale/ScytaleOps.td",
-)
-
-mlir_library(
+dialect_library(
     name = "Scytale",
-    srcs = glob(["*.cpp"]),
-    hdrs = ["//include:Dialect/Scytale"],
-    deps = [":inc"],
+    enums = True,
 )

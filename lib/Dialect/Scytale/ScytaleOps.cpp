@@ -12,6 +12,31 @@
 using namespace mlir;
 using namespace scytale::core;
 
+template <typename OpT>
+static OpFoldResult foldConstants(typename OpT::FoldAdaptor operands) {
+  auto lhs = dyn_cast_or_null<IntegerAttr>(operands.getLhs());
+  auto rhs = dyn_cast_or_null<IntegerAttr>(operands.getRhs());
+  if (!lhs || !rhs)
+    return {};
+  return IntegerAttr::get(lhs.getType(),
+                          OpT::evaluate(lhs.getValue(), rhs.getValue()));
+}
+
+static LogicalResult verifyFixedPoint(Operation *op, uint32_t fraction) {
+  constexpr unsigned kWidest = 128;
+  unsigned width =
+      getElementTypeOrSelf(op->getResult(0)).getIntOrFloatBitWidth();
+  if (width > kWidest)
+    return op->emitOpError()
+           << "takes at most " << kWidest << " bits, but this has " << width;
+  if (fraction >= width)
+    return op->emitOpError()
+           << "has " << static_cast<int32_t>(fraction)
+           << " bits after the point, but there must be from 0 to " << width - 1
+           << ", which leaves one for the sign";
+  return success();
+}
+
 #include "scytale/Dialect/Scytale/ScytaleDialect.cpp.inc"
 #include "scytale/Dialect/Scytale/ScytaleEnums.cpp.inc"
 
@@ -76,75 +101,6 @@ APInt ShRUIOp::evaluate(const APInt &lhs, const APInt &rhs) {
 
 APInt ShRSIOp::evaluate(const APInt &lhs, const APInt &rhs) {
   return lhs.ashr(rhs);
-}
-
-template <typename OpT>
-static OpFoldResult foldConstants(typename OpT::FoldAdaptor operands) {
-  auto lhs = dyn_cast_or_null<IntegerAttr>(operands.getLhs());
-  auto rhs = dyn_cast_or_null<IntegerAttr>(operands.getRhs());
-  if (!lhs || !rhs)
-    return {};
-  return IntegerAttr::get(lhs.getType(),
-                          OpT::evaluate(lhs.getValue(), rhs.getValue()));
-}
-
-OpFoldResult DivUIOp::fold(FoldAdaptor adaptor) {
-  return foldConstants<DivUIOp>(adaptor);
-}
-OpFoldResult DivSIOp::fold(FoldAdaptor adaptor) {
-  return foldConstants<DivSIOp>(adaptor);
-}
-OpFoldResult RemUIOp::fold(FoldAdaptor adaptor) {
-  return foldConstants<RemUIOp>(adaptor);
-}
-OpFoldResult RemSIOp::fold(FoldAdaptor adaptor) {
-  return foldConstants<RemSIOp>(adaptor);
-}
-OpFoldResult ShLIOp::fold(FoldAdaptor adaptor) {
-  return foldConstants<ShLIOp>(adaptor);
-}
-OpFoldResult ShRUIOp::fold(FoldAdaptor adaptor) {
-  return foldConstants<ShRUIOp>(adaptor);
-}
-OpFoldResult ShRSIOp::fold(FoldAdaptor adaptor) {
-  return foldConstants<ShRSIOp>(adaptor);
-}
-
-static LogicalResult verifyFixedPoint(Operation *op, uint32_t fraction) {
-  constexpr unsigned kWidest = 128;
-  unsigned width =
-      getElementTypeOrSelf(op->getResult(0)).getIntOrFloatBitWidth();
-  if (width > kWidest)
-    return op->emitOpError()
-           << "takes at most " << kWidest << " bits, but this has " << width;
-  if (fraction >= width)
-    return op->emitOpError()
-           << "has " << static_cast<int32_t>(fraction)
-           << " bits after the point, but there must be from 0 to " << width - 1
-           << ", which leaves one for the sign";
-  return success();
-}
-
-LogicalResult FixedSqrtOp::verify() {
-  return verifyFixedPoint(*this, getFraction());
-}
-LogicalResult FixedExpOp::verify() {
-  return verifyFixedPoint(*this, getFraction());
-}
-LogicalResult FixedLogOp::verify() {
-  return verifyFixedPoint(*this, getFraction());
-}
-LogicalResult FixedSigmoidOp::verify() {
-  return verifyFixedPoint(*this, getFraction());
-}
-LogicalResult FixedTanhOp::verify() {
-  return verifyFixedPoint(*this, getFraction());
-}
-LogicalResult FixedSinOp::verify() {
-  return verifyFixedPoint(*this, getFraction());
-}
-LogicalResult FixedCosOp::verify() {
-  return verifyFixedPoint(*this, getFraction());
 }
 
 static unsigned countOperands(Intrinsic function) {

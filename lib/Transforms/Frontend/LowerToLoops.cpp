@@ -106,20 +106,17 @@ static void narrowSwitch(LoopBuilder &builder, cf::SwitchOp op) {
   DenseIntElementsAttr labels = op.getCaseValuesAttr();
   if (!labels || op.getFlag().getType().getWidth() <= 64)
     return;
-  auto constant = [&](const APInt &value) -> Value {
-    return arith::ConstantOp::create(
-        builder, builder.loc,
-        builder.getIntegerAttr(builder.getIntegerType(value.getBitWidth()),
-                               value));
+  auto constant = [&](auto... arguments) -> Value {
+    return builder.create<arith::ConstantIntOp>(builder.loc, arguments...);
   };
   SmallVector<int32_t> numbers;
-  Value matching = constant(APInt(32, labels.size()));
+  Value matching = constant(labels.size(), 32);
   for (auto [number, label] : llvm::enumerate(labels)) {
-    Value matches =
-        arith::CmpIOp::create(builder, builder.loc, arith::CmpIPredicate::eq,
-                              op.getFlag(), constant(label));
+    Value matches = arith::CmpIOp::create(
+        builder, builder.loc, arith::CmpIPredicate::eq, op.getFlag(),
+        constant(labels.getElementType(), label));
     matching = arith::SelectOp::create(builder, builder.loc, matches,
-                                       constant(APInt(32, number)), matching);
+                                       constant(number, 32), matching);
     numbers.push_back(number);
   }
   op.getFlagMutable().assign(matching);

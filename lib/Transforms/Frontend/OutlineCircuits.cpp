@@ -17,9 +17,8 @@
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/IR/BuiltinOps.h"
 #include "mlir/IR/IRMapping.h"
-#include "mlir/IR/Matchers.h"
 
-#include <deque>
+#include <map>
 
 namespace scytale {
 #define GEN_PASS_DEF_OUTLINECIRCUITS

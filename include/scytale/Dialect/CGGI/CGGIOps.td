@@ -250,11 +250,6 @@ def CGGI_RotateOp
     ```
   }];
   let assemblyFormat = "$accumulator" # amountFormat;
-  let builders = [
-    OpBuilder<(ins "mlir::Type":$type, "mlir::Value":$accumulator,
-                   "int32_t":$amount)>,
-    OpBuilder<(ins "mlir::Type":$type, "mlir::Value":$accumulator,
-                   "mlir::Value":$amount)>];
 }
 
 def CGGI_RotateIfOp
@@ -271,11 +266,6 @@ def CGGI_RotateIfOp
     ```
   }];
   let assemblyFormat = "$selector `,` $accumulator" # amountFormat;
-  let builders = [
-    OpBuilder<(ins "mlir::Type":$type, "mlir::Value":$selector,
-                   "mlir::Value":$accumulator, "int32_t":$amount)>,
-    OpBuilder<(ins "mlir::Type":$type, "mlir::Value":$selector,
-                   "mlir::Value":$accumulator, "mlir::Value":$amount)>];
 }
 
 def CGGI_CombineOp : CGGI_NodeOp<"combine"> {

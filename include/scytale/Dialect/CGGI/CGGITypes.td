@@ -53,8 +53,6 @@ def CGGI_Digit : CGGI_Type<"Digit", "digit"> {
   let builders = [TypeBuilder<(ins "unsigned":$width)>];
   let extraClassDeclaration = [{
     bool isCanonical() const;
-    /// The numerator of the phase that holds `value`.
-    unsigned encode(unsigned value) const;
   }];
   let hasCustomAssemblyFormat = 1;
   let genVerifyDecl = 1;

@@ -53,12 +53,30 @@ constexpr std::array<llvm::StringLiteral, 8> kCheckKinds = {
 constexpr llvm::StringLiteral kDetail = "scytale.detail";
 /// On the last result of a compiled entry: the result is the encrypted status.
 /// It is 0, or the position from 1 in this array of the check that failed
-/// first. Each check is a dictionary of `kind`, `message`, `location` and
-/// perhaps `detail`.
+/// first. Each entry is the dictionary of a `Check`.
 constexpr llvm::StringLiteral kStatus = "scytale.status";
 /// On a circuit or a `cggi.join`: the results that are no noisier than an
 /// argument, by position.
 constexpr llvm::StringLiteral kQuiet = "scytale.quiet";
+
+/// What the user is told when a check fails.
+struct Check {
+  /// That of a `cf.assert`, or of an entry of `scytale.status`.
+  static Check of(mlir::Operation *assertion);
+  static Check of(mlir::DictionaryAttr entry);
+  mlir::DictionaryAttr getDictionary() const;
+
+  /// Null if it is unknown.
+  mlir::FileLineColLoc getLine() const {
+    return mlir::LocationAttr(loc).findInstanceOf<mlir::FileLineColLoc>();
+  }
+  llvm::StringRef getDetail() const { return detail ? detail.getValue() : ""; }
+
+  mlir::StringAttr kind, message;
+  mlir::Location loc;
+  /// Null, or the `scytale.detail`.
+  mlir::StringAttr detail;
+};
 
 /// Each refuses an attribute that is unknown, misplaced or of the wrong kind.
 mlir::LogicalResult verifyOnOp(mlir::Operation *op,

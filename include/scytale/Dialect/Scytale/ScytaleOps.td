@@ -41,6 +41,11 @@ class Scytale_TotalOp<string mnemonic, string what>
     static ::llvm::APInt evaluate(const ::llvm::APInt &lhs,
                                   const ::llvm::APInt &rhs);
   }];
+  let extraClassDefinition = [{
+    OpFoldResult $cppClass::fold(FoldAdaptor adaptor) {
+      return foldConstants<$cppClass>(adaptor);
+    }
+  }];
 }
 
 def Scytale_DivUIOp
@@ -76,6 +81,11 @@ class Scytale_FixedOp<string function, string what>
   let results = (outs SignlessIntegerLike:$result);
   let assemblyFormat = "$operand `fraction` $fraction attr-dict `:` type($result)";
   let hasVerifier = 1;
+  let extraClassDefinition = [{
+    LogicalResult $cppClass::verify() {
+      return verifyFixedPoint(*this, getFraction());
+    }
+  }];
 }
 
 def Scytale_FixedSqrtOp

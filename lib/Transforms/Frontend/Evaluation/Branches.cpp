@@ -4,7 +4,6 @@
 
 #include "lib/Transforms/Frontend/Evaluation/MemRefSlots.h"
 #include "lib/Transforms/Frontend/Evaluation/Slots.h"
-#include "scytale/Dialect/Scytale/Attributes.h"
 
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
@@ -214,7 +213,7 @@ static FailureOr<Data> runCases(Evaluator &evaluator, scf::IndexSwitchOp op,
 }
 
 void frontend::addBranchRules(Evaluator &evaluator) {
-  evaluator.addRule<scf::IfOp>([&](scf::IfOp op) {
+  evaluator.addRule([&](scf::IfOp op) {
     return branch(
         evaluator, op, evaluator.getScalar(op.getCondition()),
         [&] { return evaluator.run(op.getThenRegion(), {}); },
@@ -224,18 +223,14 @@ void frontend::addBranchRules(Evaluator &evaluator) {
           return evaluator.run(op.getElseRegion(), {});
         });
   });
-  evaluator.addRule<scf::IndexSwitchOp>([&](scf::IndexSwitchOp op) {
+  evaluator.addRule([&](scf::IndexSwitchOp op) {
     return runCases(evaluator, op, evaluator.getScalar(op.getArg()), 0,
                     op.getNumCases() + 1);
   });
-  evaluator.addRule<cf::AssertOp>([&](cf::AssertOp op) {
-    auto kind = op->getAttrOfType<StringAttr>(attributes::kCheck);
-    evaluator.checks.require(
-        evaluator.getScalar(op.getArg()),
-        kind ? kind.getValue() : StringRef(attributes::kAssertion), op.getMsg(),
-        op.getLoc(), op->getAttrOfType<StringAttr>(attributes::kDetail));
+  evaluator.addRule([&](cf::AssertOp op) {
+    evaluator.checks.require(evaluator.getScalar(op.getArg()), Check::of(op));
   });
-  evaluator.addRule<scf::ExecuteRegionOp>([&](scf::ExecuteRegionOp op) {
+  evaluator.addRule([&](scf::ExecuteRegionOp op) {
     return evaluator.run(op.getRegion(), {});
   });
 }

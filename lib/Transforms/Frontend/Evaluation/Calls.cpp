@@ -301,8 +301,6 @@ FailureOr<Data> Caller::call(func::CallOp op) {
 }
 
 void frontend::addCallRules(Evaluator &evaluator) {
-  evaluator.addRule<func::CallOp>(
-      [caller = std::make_shared<Caller>(evaluator)](func::CallOp op) {
-        return caller->call(op);
-      });
+  evaluator.addRule([caller = std::make_shared<Caller>(evaluator)](
+                        func::CallOp op) { return caller->call(op); });
 }

@@ -52,25 +52,20 @@ bool Checks::isKnownToHold(Term *condition, bool isSecret) {
   return implies(facts, {condition, 1});
 }
 
-void Checks::require(Term *condition, llvm::StringRef kind,
-                     const llvm::Twine &message, mlir::Location loc,
-                     mlir::StringAttr detail) {
+void Checks::require(Term *condition, Check check) {
   if (!isEnabled || condition->isOne())
     return;
   bool isSecret = condition->secret || isOnSecretPath();
   if (isKnownToHold(condition, isSecret))
     return;
-  mlir::MLIRContext *context = loc.getContext();
+  llvm::SaveAndRestore location(graph.loc, check.loc);
   // A helper's check is one check, wherever the helper is inlined.
-  mlir::LocationAttr line = loc->findInstanceOf<mlir::FileLineColLoc>();
-  uint32_t check =
-      graph.numberCheck({mlir::StringAttr::get(context, kind),
-                         mlir::StringAttr::get(context, message),
-                         line ? line : mlir::UnknownLoc::get(context), detail});
-  llvm::SaveAndRestore location(graph.loc, loc);
+  mlir::LocationAttr line = check.getLine();
+  check.loc = line ? line : mlir::UnknownLoc::get(check.loc.getContext());
+  uint32_t number = graph.numberCheck(check);
   if (isSecret) {
     write(status,
-          appendFailure(graph, read(status), math.invert(condition), check));
+          appendFailure(graph, read(status), math.invert(condition), number));
     return;
   }
   // Clear work this cheap must not decide whether a loop unrolls.
@@ -79,7 +74,7 @@ void Checks::require(Term *condition, llvm::StringRef kind,
   for (auto [branch, taken] : path.branches)
     condition = math.either(taken ? math.invert(branch) : branch, condition);
   write(assertions, graph.get(Kind::Assert, {read(assertions), condition},
-                              kAssertionWidth, 0, check));
+                              kAssertionWidth, 0, number));
 }
 
 llvm::SaveAndRestore<Checks::Path> Checks::enterFunction() {

@@ -37,9 +37,7 @@ public:
          std::optional<unsigned> statusWidth);
 
   /// Fails the call here unless `condition` holds.
-  void require(Term *condition, llvm::StringRef kind,
-               const llvm::Twine &message, mlir::Location loc,
-               mlir::StringAttr detail = {});
+  void require(Term *condition, Check check);
 
   /// Says that what follows runs only where `branch` holds.
   [[nodiscard]] auto enterBranch(Fact branch) {

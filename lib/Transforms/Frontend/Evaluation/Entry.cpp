@@ -304,16 +304,8 @@ LogicalResult EntryEvaluator::describeStatus() {
 
   Builder builder(entry.getContext());
   SmallVector<Attribute> checks;
-  for (uint32_t number : liveness->getSecretChecks()) {
-    const Check &check = evaluator.graph.getCheck(number);
-    NamedAttrList fields;
-    fields.set("kind", check.kind);
-    fields.set("message", check.message);
-    fields.set("location", check.loc);
-    if (check.detail)
-      fields.set("detail", check.detail);
-    checks.push_back(fields.getDictionary(entry.getContext()));
-  }
+  for (uint32_t number : liveness->getSecretChecks())
+    checks.push_back(evaluator.graph.getCheck(number).getDictionary());
   secretResults.push_back(true);
   resultAttrs.push_back(builder.getDictionaryAttr(
       NamedAttribute(attributes::kStatus, builder.getArrayAttr(checks))));

@@ -145,10 +145,8 @@ FailureOr<Data> Evaluator::run(Region &region, ArrayRef<Datum> arguments) {
 }
 
 Data Evaluator::get(ValueRange values) const {
-  Data data;
-  for (Value value : values)
-    data.push_back(environment.at(value));
-  return data;
+  return llvm::map_to_vector<2>(
+      values, [&](Value value) { return environment.at(value); });
 }
 
 Term *Evaluator::getScalar(Value value) const {

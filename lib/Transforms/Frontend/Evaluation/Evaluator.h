@@ -58,10 +58,11 @@ class Evaluator {
 public:
   Evaluator(mlir::ModuleOp module, const Settings &settings);
 
-  /// Gives `OpT` its meaning. The rule takes the op, and returns its one
+  /// Gives an op its meaning. The rule takes the op, and returns its one
   /// result, all its results, or nothing; and may fail.
-  template <typename OpT, typename Rule>
+  template <typename Rule>
   void addRule(Rule rule) {
+    using OpT = typename llvm::function_traits<Rule>::template arg_t<0>;
     rules[mlir::TypeID::get<OpT>()] =
         [rule](mlir::Operation *op) -> FailureOr<Data> {
       using Result = decltype(rule(OpT()));
@@ -78,7 +79,7 @@ public:
   /// One rule for several ops, which takes a plain `Operation *`.
   template <typename... OpTs, typename Rule>
   void addRules(Rule rule) {
-    (addRule<OpTs>([rule](OpTs op) { return rule(op.getOperation()); }), ...);
+    (addRule([rule](OpTs op) { return rule(op.getOperation()); }), ...);
   }
 
   /// Runs a region of one block, and returns its terminator's operands.

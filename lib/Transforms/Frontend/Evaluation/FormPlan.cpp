@@ -168,11 +168,9 @@ SumLimit frontend::makeSumLimit(const ParameterSet &set) {
              uint64_t terms, unsigned valueWidth, unsigned width) {
     auto [answer, isNew] = known->try_emplace({terms, valueWidth, width});
     if (isNew)
-      answer->second =
-          planWideSum(*set, model,
-                      {{{terms, valueWidth, kFormWidth, true, true}}, width},
-                      /*isFresh=*/false)
-              .has_value();
+      answer->second = planWideSum(*set, model, {{{terms, valueWidth}}, width},
+                                   /*isFresh=*/false)
+                           .has_value();
     return answer->second;
   };
 }

@@ -19,18 +19,8 @@ constexpr size_t kMostSiblings = 32;
 /// The reads of an array that is needed as a whole.
 constexpr double kEscapes = std::numeric_limits<double>::infinity();
 
-/// The `For` of which `term` is a result, or null.
 static const Term *getLoop(const Term *term) {
-  return term->kind == Kind::Result && term->operands[0]->kind == Kind::For
-             ? term->operands[0]
-             : nullptr;
-}
-
-/// The array that a write or a loop makes `array` from, or null.
-static const Term *getEarlier(const Term *array) {
-  if (const Term *loop = getLoop(array))
-    return loop->operands[array->slot];
-  return array->kind == Kind::Insert ? array->operands[0] : nullptr;
+  return term->getControl(Kind::For);
 }
 
 /// Whether a reader can take `value` into its own sum or wiring for nothing: it
@@ -146,7 +136,7 @@ void Planner::addToNest(const Term *result, double numRuns, Nest &nest) const {
   const Scope *body = getLoop(result)->bodies[0];
   numRuns *= numRounds.at(body);
   for (const Term *array = body->yields[result->slot];
-       array && array->isWithin(*body); array = getEarlier(array)) {
+       array && array->isWithin(*body); array = array->getEarlierArray()) {
     if (getLoop(array)) {
       addToNest(array, numRuns, nest);
     } else if (array->kind == Kind::Insert) {
@@ -173,7 +163,8 @@ void Planner::countReads(const Term *term) {
       reads[array].add(site, count);
     return;
   }
-  if (const Term *earlier = term->isArray() ? getEarlier(term) : nullptr) {
+  if (const Term *earlier =
+          term->isArray() ? term->getEarlierArray() : nullptr) {
     // What a loop overwrites is no longer there to be read.
     if (!getLoop(term) || nests.at(term).numWrites < term->length) {
       Reads later = reads.lookup(term);
@@ -208,7 +199,7 @@ void Planner::decide(const Term *loop) {
   if (results.empty() || !llvm::all_of(results, isWorthFusing)) {
     stored.insert(body->source);
     for (const Term *result : results)
-      reads[getEarlier(result)].escape();
+      reads[result->getEarlierArray()].escape();
     return;
   }
   double most = 0;
@@ -273,7 +264,7 @@ FusionPlan Planner::run() {
       continue;
     if (getLoop(term))
       addToNest(term, 1, nests[term]);
-    double filled = numFilled.lookup(getEarlier(term)) +
+    double filled = numFilled.lookup(term->getEarlierArray()) +
                     (getLoop(term) ? nests.at(term).numWrites : 0);
     numFilled[term] = std::min<double>(filled, term->length);
   }

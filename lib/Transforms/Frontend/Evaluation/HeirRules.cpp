@@ -76,19 +76,19 @@ static void addGates(Evaluator &evaluator, Kind kind) {
 }
 
 void frontend::addHeirRules(Evaluator &evaluator) {
-  evaluator.addRule<secret::GenericOp>([&](secret::GenericOp op) {
+  evaluator.addRule([&](secret::GenericOp op) {
     return evaluator.run(op.getRegion(), evaluator.get(op.getInputs()));
   });
   evaluator.addRules<secret::ConcealOp, secret::RevealOp>(
       [&](Operation *op) { return evaluator.get(op->getOperands()); });
-  evaluator.addRule<secret::SeparatorOp>([](secret::SeparatorOp) {});
-  evaluator.addRule<secret::CastOp>(
+  evaluator.addRule([](secret::SeparatorOp) {});
+  evaluator.addRule(
       [&](secret::CastOp op) { return regroupBits(evaluator, op); });
 
-  evaluator.addRule<netlist::PackOp>([&](netlist::PackOp op) {
+  evaluator.addRule([&](netlist::PackOp op) {
     return evaluator.math.pack(evaluator.getScalars(op.getBits()));
   });
-  evaluator.addRule<netlist::UnpackOp>([&](netlist::UnpackOp op) {
+  evaluator.addRule([&](netlist::UnpackOp op) {
     Term *word = evaluator.getScalar(op.getWord());
     Data bits;
     for (unsigned position : llvm::seq(word->width))
@@ -96,11 +96,11 @@ void frontend::addHeirRules(Evaluator &evaluator) {
     return bits;
   });
 
-  evaluator.addRule<comb::TruthTableOp>([&](comb::TruthTableOp op) {
+  evaluator.addRule([&](comb::TruthTableOp op) {
     return lookUp(evaluator, op.getLookupTable().getValue(),
                   evaluator.getScalars(op.getInputs()));
   });
-  evaluator.addRule<comb::InvOp>([&](comb::InvOp op) {
+  evaluator.addRule([&](comb::InvOp op) {
     return evaluator.math.invert(evaluator.getScalar(op.getInput()));
   });
   addGates<comb::AddOp>(evaluator, Kind::Add);

@@ -57,11 +57,13 @@ static FailureOr<uint64_t> getLastResort(Evaluator &evaluator, Operation *loop,
 
 static void requireEnd(Evaluator &evaluator, Operation *loop, Term *goesOn,
                        uint64_t bound) {
-  evaluator.checks.require(evaluator.math.invert(goesOn),
-                           attributes::kLoopBound,
-                           "the loop needs more than " + Twine(bound) +
-                               (bound == 1 ? " round" : " rounds"),
-                           loop->getLoc());
+  Builder builder(loop);
+  StringAttr message =
+      builder.getStringAttr("the loop needs more than " + Twine(bound) +
+                            (bound == 1 ? " round" : " rounds"));
+  evaluator.checks.require(
+      evaluator.math.invert(goesOn),
+      {builder.getStringAttr(attributes::kLoopBound), message, loop->getLoc()});
 }
 
 //===----------------------------------------------------------------------===//
@@ -501,9 +503,8 @@ FailureOr<Data> WhileLoop::run() {
 }
 
 void frontend::addLoopRules(Evaluator &evaluator) {
-  evaluator.addRule<scf::ForOp>(
-      [&](scf::ForOp op) { return runFor(evaluator, op); });
-  evaluator.addRule<scf::WhileOp>([&](scf::WhileOp op) {
+  evaluator.addRule([&](scf::ForOp op) { return runFor(evaluator, op); });
+  evaluator.addRule([&](scf::WhileOp op) {
     FailureOr<Data> state = WhileLoop(evaluator, op).run();
     if (succeeded(state))
       state->erase(state->begin());

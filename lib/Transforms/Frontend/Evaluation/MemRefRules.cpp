@@ -90,26 +90,25 @@ static FailureOr<Data> copyAll(Evaluator &evaluator, Operation *op,
 }
 
 static void addAccessRules(Evaluator &evaluator) {
-  evaluator.addRule<memref::LoadOp>([&](memref::LoadOp op) {
+  evaluator.addRule([&](memref::LoadOp op) {
     return loadElement(evaluator, op.getMemRef(), op.getIndices());
   });
-  evaluator.addRule<memref::StoreOp>([&](memref::StoreOp op) {
+  evaluator.addRule([&](memref::StoreOp op) {
     return storeElement(evaluator, op, op.getMemRef(), op.getIndices(),
                         evaluator.getScalar(op.getValue()));
   });
-  evaluator.addRule<memref::CopyOp>([&](memref::CopyOp op) {
+  evaluator.addRule([&](memref::CopyOp op) {
     return copyAll(evaluator, op, op.getSource(), op.getTarget());
   });
-  evaluator.addRule<memref::GenericAtomicRMWOp>(
-      [&](memref::GenericAtomicRMWOp op) -> FailureOr<Data> {
-        Term *old = loadElement(evaluator, op.getMemref(), op.getIndices());
-        FailureOr<Data> stored = evaluator.run(op.getAtomicBody(), {old});
-        if (failed(stored) ||
-            failed(storeElement(evaluator, op, op.getMemref(), op.getIndices(),
-                                std::get<Term *>(stored->front()))))
-          return failure();
-        return Data{old};
-      });
+  evaluator.addRule([&](memref::GenericAtomicRMWOp op) -> FailureOr<Data> {
+    Term *old = loadElement(evaluator, op.getMemref(), op.getIndices());
+    FailureOr<Data> stored = evaluator.run(op.getAtomicBody(), {old});
+    if (failed(stored) ||
+        failed(storeElement(evaluator, op, op.getMemref(), op.getIndices(),
+                            std::get<Term *>(stored->front()))))
+      return failure();
+    return Data{old};
+  });
 }
 
 //===----------------------------------------------------------------------===//
@@ -147,15 +146,15 @@ static FailureOr<Data> reallocate(Evaluator &evaluator, memref::ReallocOp op) {
 }
 
 static void addAllocationRules(Evaluator &evaluator) {
-  evaluator.addRule<memref::AllocOp>([&](memref::AllocOp op) {
+  evaluator.addRule([&](memref::AllocOp op) {
     return allocateZeros(evaluator, op, op.getDynamicSizes());
   });
-  evaluator.addRule<memref::AllocaOp>([&](memref::AllocaOp op) {
+  evaluator.addRule([&](memref::AllocaOp op) {
     return allocateZeros(evaluator, op, op.getDynamicSizes());
   });
-  evaluator.addRule<memref::ReallocOp>(
+  evaluator.addRule(
       [&](memref::ReallocOp op) { return reallocate(evaluator, op); });
-  evaluator.addRule<memref::AllocaScopeOp>([&](memref::AllocaScopeOp op) {
+  evaluator.addRule([&](memref::AllocaScopeOp op) {
     return evaluator.run(op.getBodyRegion(), {});
   });
   // A transfer is complete as soon as it has started.
@@ -176,17 +175,16 @@ static void addBufferizationRules(Evaluator &evaluator) {
             makeTensor(all->elements, op->getResult(0).getType(), all->shape)};
       });
   // Its results only steer further deallocations.
-  evaluator.addRule<DeallocOp>([&](DeallocOp op) {
+  evaluator.addRule([&](DeallocOp op) {
     return Data(op->getNumResults(), evaluator.graph.constant(1, 0));
   });
-  evaluator.addRule<MaterializeInDestinationOp>(
-      [&](MaterializeInDestinationOp op) -> FailureOr<Data> {
-        if (!op.getResult())
-          return copyAll(evaluator, op, op.getSource(), op.getDest());
-        return Data{makeTensor(evaluator.getArray(op.getSource()),
-                               op.getResult().getType(),
-                               evaluator.getTensorShape(op.getSource()))};
-      });
+  evaluator.addRule([&](MaterializeInDestinationOp op) -> FailureOr<Data> {
+    if (!op.getResult())
+      return copyAll(evaluator, op, op.getSource(), op.getDest());
+    return Data{makeTensor(evaluator.getArray(op.getSource()),
+                           op.getResult().getType(),
+                           evaluator.getTensorShape(op.getSource()))};
+  });
 }
 
 static LogicalResult addGlobals(Evaluator &evaluator) {
@@ -209,7 +207,7 @@ static LogicalResult addGlobals(Evaluator &evaluator) {
       evaluator.mutableGlobals.push_back(reference.front().buffer);
     globals[global.getSymNameAttr()] = std::move(reference);
   }
-  evaluator.addRule<memref::GetGlobalOp>([globals](memref::GetGlobalOp op) {
+  evaluator.addRule([globals](memref::GetGlobalOp op) {
     return globals.at(op.getNameAttr().getAttr());
   });
   return success();

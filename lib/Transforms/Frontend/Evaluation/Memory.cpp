@@ -2,17 +2,12 @@
 
 #include "lib/Transforms/Frontend/Evaluation/Memory.h"
 
+#include "mlir/Dialect/Utils/IndexingUtils.h"
+
 using namespace scytale::frontend;
 
 Layout Layout::rowMajor(ArrayRef<int64_t> shape) {
-  Layout layout{{}, Shape(shape)};
-  layout.strides.resize(shape.size());
-  int64_t stride = 1;
-  for (size_t dimension : llvm::reverse(llvm::seq(shape.size()))) {
-    layout.strides[dimension] = stride;
-    stride *= shape[dimension];
-  }
-  return layout;
+  return {{}, Shape(shape), mlir::computeSuffixProduct(shape)};
 }
 
 Address Layout::locate(ArrayRef<Term *> indices) const {

@@ -228,13 +228,13 @@ static void addMathRules(Evaluator &evaluator) {
   addBinary<math::IPowIOp>(evaluator, [&](Term *base, Term *exponent) {
     return power(evaluator.math, base, exponent);
   });
-  evaluator.addRule<math::AbsIOp>([&](math::AbsIOp op) {
+  evaluator.addRule([&](math::AbsIOp op) {
     Arithmetic &math = evaluator.math;
     Term *value = evaluator.getScalar(op.getOperand());
     return math.select(isNegative(math, value),
                        math.sub(math.constantLike(value, 0), value), value);
   });
-  evaluator.addRule<math::CtPopOp>([&](math::CtPopOp op) {
+  evaluator.addRule([&](math::CtPopOp op) {
     return countOnes(evaluator, evaluator.getScalar(op.getOperand()));
   });
   evaluator.addRules<math::CountLeadingZerosOp, math::CountTrailingZerosOp>(
@@ -258,12 +258,12 @@ void frontend::addScalarRules(Evaluator &evaluator) {
   addArithmeticRules(evaluator);
   addMathRules(evaluator);
 
-  evaluator.addRule<arith::CmpIOp>([&](arith::CmpIOp op) {
+  evaluator.addRule([&](arith::CmpIOp op) {
     return compare(evaluator.math, op.getPredicate(),
                    evaluator.getScalar(op.getLhs()),
                    evaluator.getScalar(op.getRhs()));
   });
-  evaluator.addRule<index::CmpOp>([&](index::CmpOp op) {
+  evaluator.addRule([&](index::CmpOp op) {
     // Both dialects number their predicates as LLVM does.
     return compare(
         evaluator.math, static_cast<arith::CmpIPredicate>(op.getPred()),
@@ -271,16 +271,16 @@ void frontend::addScalarRules(Evaluator &evaluator) {
   });
   evaluator.addRules<arith::SelectOp, comb::MuxOp>(
       [&](Operation *op) { return selectOperand(evaluator, op); });
-  evaluator.addRule<core::IntrinsicOp>([&](core::IntrinsicOp op) {
+  evaluator.addRule([&](core::IntrinsicOp op) {
     return applyIntrinsic(evaluator.graph, intrinsics::getFunction(op),
                           evaluator.getScalars(op.getInputs()));
   });
-  evaluator.addRule<index::ConstantOp>([&](index::ConstantOp op) {
+  evaluator.addRule([&](index::ConstantOp op) {
     return evaluator.graph.constant(op.getValue());
   });
-  evaluator.addRule<index::BoolConstantOp>([&](index::BoolConstantOp op) {
+  evaluator.addRule([&](index::BoolConstantOp op) {
     return evaluator.graph.constant(1, op.getValue());
   });
-  evaluator.addRule<index::SizeOfOp>(
+  evaluator.addRule(
       [&](index::SizeOfOp) { return evaluator.graph.index(kIndexWidth); });
 }

@@ -6,6 +6,7 @@
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/Dialect/UB/IR/UBOps.h"
 
@@ -18,7 +19,7 @@ using namespace scytale::frontend;
 static void addConstantRules(Evaluator &evaluator) {
   // A table in a loop or a function is read in only once.
   auto tables = std::make_shared<DenseMap<Attribute, Term *>>();
-  evaluator.addRule<arith::ConstantOp>(
+  evaluator.addRule(
       [&evaluator, tables](arith::ConstantOp op) -> FailureOr<Data> {
         if (auto integer = dyn_cast<IntegerAttr>(op.getValue()))
           return Data{evaluator.graph.constant(integer.getValue())};
@@ -35,7 +36,7 @@ static void addConstantRules(Evaluator &evaluator) {
         return Data{Array{table}};
       });
 
-  evaluator.addRule<ub::PoisonOp>([&](ub::PoisonOp op) -> Datum {
+  evaluator.addRule([&](ub::PoisonOp op) -> Datum {
     Type type = secret::getClearType(op.getType());
     Term *poison = evaluator.graph.undefined(getWidth(type));
     if (isa<MemRefType>(type))
@@ -77,31 +78,28 @@ static Layout getLayout(Evaluator &evaluator, Value tensor) {
 }
 
 static void addSliceRules(Evaluator &evaluator) {
-  evaluator.addRule<tensor::ExtractSliceOp>(
-      [&](tensor::ExtractSliceOp op) -> FailureOr<Data> {
-        FailureOr<Layout> layout =
-            slice(evaluator, op, getLayout(evaluator, op.getSource()),
-                  op.getDroppedDims());
-        if (failed(layout))
-          return failure();
-        Array part = gather(evaluator, evaluator.getArray(op.getSource()),
-                            *layout, getWidth(op.getType()));
-        return Data{makeTensor(part, op.getType(), layout->sizes)};
-      });
-  evaluator.addRule<tensor::InsertSliceOp>(
-      [&](tensor::InsertSliceOp op) -> FailureOr<Data> {
-        Layout whole = getLayout(evaluator, op.getDest());
-        FailureOr<Layout> layout =
-            slice(evaluator, op, whole, op.getDroppedDims());
-        if (failed(layout))
-          return failure();
-        if (evaluator.getTensorShape(op.getSource()) != ArrayRef(layout->sizes))
-          return evaluator.refuse(op, "the slice and the tensor that goes into "
-                                      "it differ in shape here");
-        Array changed = scatter(evaluator, evaluator.getArray(op.getDest()),
-                                *layout, evaluator.getArray(op.getSource()));
-        return Data{makeTensor(changed, op.getType(), whole.sizes)};
-      });
+  evaluator.addRule([&](tensor::ExtractSliceOp op) -> FailureOr<Data> {
+    FailureOr<Layout> layout =
+        slice(evaluator, op, getLayout(evaluator, op.getSource()),
+              op.getDroppedDims());
+    if (failed(layout))
+      return failure();
+    Array part = gather(evaluator, evaluator.getArray(op.getSource()), *layout,
+                        getWidth(op.getType()));
+    return Data{makeTensor(part, op.getType(), layout->sizes)};
+  });
+  evaluator.addRule([&](tensor::InsertSliceOp op) -> FailureOr<Data> {
+    Layout whole = getLayout(evaluator, op.getDest());
+    FailureOr<Layout> layout = slice(evaluator, op, whole, op.getDroppedDims());
+    if (failed(layout))
+      return failure();
+    if (evaluator.getTensorShape(op.getSource()) != ArrayRef(layout->sizes))
+      return evaluator.refuse(op, "the slice and the tensor that goes into "
+                                  "it differ in shape here");
+    Array changed = scatter(evaluator, evaluator.getArray(op.getDest()),
+                            *layout, evaluator.getArray(op.getSource()));
+    return Data{makeTensor(changed, op.getType(), whole.sizes)};
+  });
 }
 
 static FailureOr<Data> fill(Evaluator &evaluator, Operation *op, Term *element,
@@ -118,20 +116,20 @@ static void addCreationRules(Evaluator &evaluator) {
   auto zero = [&evaluator](Type type) {
     return evaluator.graph.constant(getWidth(type), 0);
   };
-  evaluator.addRule<tensor::EmptyOp>([&evaluator, zero](tensor::EmptyOp op) {
+  evaluator.addRule([&evaluator, zero](tensor::EmptyOp op) {
     return fill(evaluator, op, zero(op.getType()), op.getDynamicSizes());
   });
-  evaluator.addRule<bufferization::AllocTensorOp>(
+  evaluator.addRule(
       [&evaluator, zero](bufferization::AllocTensorOp op) -> FailureOr<Data> {
         if (op.getCopy())
           return evaluator.get(op.getCopy());
         return fill(evaluator, op, zero(op.getType()), op.getDynamicSizes());
       });
-  evaluator.addRule<tensor::SplatOp>([&](tensor::SplatOp op) {
+  evaluator.addRule([&](tensor::SplatOp op) {
     return fill(evaluator, op, evaluator.getScalar(op.getInput()),
                 op.getDynamicSizes());
   });
-  evaluator.addRule<tensor::FromElementsOp>([&](tensor::FromElementsOp op) {
+  evaluator.addRule([&](tensor::FromElementsOp op) {
     if (op.getElements().empty())
       return makeZeros(evaluator, {}, getWidth(op.getType()));
     return evaluator.arrays.list(evaluator.getScalars(op.getElements()));
@@ -148,13 +146,13 @@ void frontend::addTensorRules(Evaluator &evaluator) {
                      tensor::ExpandShapeOp, tensor::ReshapeOp>(
       [&](Operation *op) { return reinterpret(evaluator, op); });
 
-  evaluator.addRule<tensor::ExtractOp>([&](tensor::ExtractOp op) {
+  evaluator.addRule([&](tensor::ExtractOp op) {
     return readAt(evaluator, evaluator.getArray(op.getTensor()),
                   getLayout(evaluator, op.getTensor())
                       .locate(evaluator.getScalars(op.getIndices())),
                   getWidth(op.getType()));
   });
-  evaluator.addRule<tensor::InsertOp>([&](tensor::InsertOp op) {
+  evaluator.addRule([&](tensor::InsertOp op) {
     Layout layout = getLayout(evaluator, op.getDest());
     Array changed = evaluator.arrays.write(
         evaluator.getArray(op.getDest()),
@@ -162,12 +160,11 @@ void frontend::addTensorRules(Evaluator &evaluator) {
         evaluator.getScalar(op.getScalar()));
     return makeTensor(changed, op.getType(), layout.sizes);
   });
-  evaluator.addRule<tensor::DimOp>([&](tensor::DimOp op) {
+  evaluator.addRule([&](tensor::DimOp op) {
     return getDimension(evaluator, op,
                         evaluator.getTensorShape(op.getSource()));
   });
-  evaluator.addRule<tensor::RankOp>([&](tensor::RankOp op) {
-    return evaluator.graph.constant(kIndexWidth,
-                                    getShape(op.getTensor().getType()).size());
+  evaluator.addRules<tensor::RankOp, memref::RankOp>([&](Operation *op) {
+    return evaluator.graph.index(getShape(op->getOperand(0).getType()).size());
   });
 }

@@ -13,7 +13,7 @@ using namespace scytale::frontend;
 template <typename OpT>
 static void addViewRule(Evaluator &evaluator,
                         LogicalResult (*change)(Evaluator &, OpT, View &)) {
-  evaluator.addRule<OpT>([&evaluator, change](OpT op) -> FailureOr<Data> {
+  evaluator.addRule([&evaluator, change](OpT op) -> FailureOr<Data> {
     Reference reference = evaluator.getReference(op->getOperand(0));
     for (View &view : reference)
       if (failed(change(evaluator, op, view)))
@@ -165,13 +165,12 @@ void frontend::addViewRules(Evaluator &evaluator) {
   addViewRule(evaluator, reshape<memref::CollapseShapeOp>);
   addViewRule(evaluator, reshape<memref::ExpandShapeOp>);
   addViewRule(evaluator, reshape<memref::ReshapeOp>);
-  evaluator.addRule<memref::ExtractStridedMetadataOp>(
-      [&](memref::ExtractStridedMetadataOp op) {
-        return describe(evaluator, op);
-      });
+  evaluator.addRule([&](memref::ExtractStridedMetadataOp op) {
+    return describe(evaluator, op);
+  });
   evaluator.addRules<memref::MemorySpaceCastOp, memref::AssumeAlignmentOp>(
       [&](Operation *op) { return evaluator.get(op->getOperand(0)); });
-  evaluator.addRule<memref::DimOp>([&](memref::DimOp op) {
+  evaluator.addRule([&](memref::DimOp op) {
     Term *size =
         getDimension(evaluator, op, getPoisonShape(op.getSource().getType()));
     for (auto [number, view] :
@@ -180,9 +179,5 @@ void frontend::addViewRules(Evaluator &evaluator) {
       size = number == 0 ? own : evaluator.math.select(view.guard, own, size);
     }
     return size;
-  });
-  evaluator.addRule<memref::RankOp>([&](memref::RankOp op) {
-    return evaluator.graph.constant(kIndexWidth,
-                                    getShape(op.getMemref().getType()).size());
   });
 }

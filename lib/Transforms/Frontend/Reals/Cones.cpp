@@ -10,6 +10,7 @@
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/IR/Matchers.h"
+#include "mlir/Interfaces/InferIntRangeInterface.h"
 #include "llvm/ADT/TypeSwitch.h"
 
 #include <map>
@@ -25,8 +26,7 @@ constexpr unsigned kMostNarrowSteps = 256;
 constexpr unsigned kMostOpenBits = 4 * kTableBits;
 
 static unsigned widthOf(Value value) {
-  return value.getType().isIndex() ? kIndexWidth
-                                   : value.getType().getIntOrFloatBitWidth();
+  return ConstantIntRanges::getStorageBitwidth(value.getType());
 }
 
 static bool isConstant(Value value) {
@@ -40,26 +40,8 @@ static bool isReal(Operation *op) {
 
 /// Of a binary op or a cast.
 static std::optional<Kind> getKind(Operation *op) {
-  using enum Kind;
-  static const llvm::StringMap<Kind> kinds = {{"arith.addi", Add},
-                                              {"arith.subi", Sub},
-                                              {"arith.muli", Mul},
-                                              {"scytale.divui", DivU},
-                                              {"scytale.divsi", DivS},
-                                              {"scytale.remui", RemU},
-                                              {"scytale.remsi", RemS},
-                                              {"arith.andi", And},
-                                              {"arith.ori", Or},
-                                              {"arith.xori", Xor},
-                                              {"scytale.shli", Shl},
-                                              {"scytale.shrui", ShrU},
-                                              {"scytale.shrsi", ShrS},
-                                              {"arith.extui", ExtendU},
-                                              {"arith.extsi", ExtendS},
-                                              {"arith.trunci", Truncate},
-                                              {"arith.index_cast", ExtendS}};
-  auto found = kinds.find(op->getName().getStringRef());
-  return found == kinds.end() ? std::nullopt : std::optional(found->second);
+  return isa<arith::IndexCastOp>(op) ? Kind::ExtendS
+                                     : findKind(op->getName().getStringRef());
 }
 
 /// Null, unless `op` reads a constant array.

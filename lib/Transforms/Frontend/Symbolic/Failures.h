@@ -1,4 +1,4 @@
-//===- Failures.h - The status of secret checks, as terms -------*- C++ -*-===//
+//===- Failures.h - Builds and emits the status of checks -------*- C++ -*-===//
 //
 // A status is 0, or says which check failed first. It is kept as a list of
 // `First` terms, and becomes selects only when it is emitted, from the last
@@ -11,6 +11,8 @@
 #define SCYTALE_TRANSFORMS_FRONTEND_SYMBOLIC_FAILURES_H
 
 #include "lib/Transforms/Frontend/Symbolic/Arithmetic.h"
+
+#include "mlir/IR/Builders.h"
 
 namespace scytale::frontend {
 
@@ -28,6 +30,12 @@ Term *selectStatus(Graph &graph, Arithmetic &math, Term *condition,
 /// What a `First` term takes the first of, back to the start of its scope and
 /// newest first: `Failure` terms, and other statuses.
 SmallVector<Term *> listStatuses(const Term *first);
+
+/// Emits a `First` term. A failure of check `n` gives the value of its position
+/// in `secretChecks`, which is sorted, counting from 1.
+mlir::Value emitStatus(mlir::OpBuilder &builder, const Term *first,
+                       ArrayRef<uint32_t> secretChecks,
+                       llvm::function_ref<mlir::Value(const Term *)> getValue);
 
 } // namespace scytale::frontend
 

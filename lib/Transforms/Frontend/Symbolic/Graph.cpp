@@ -9,6 +9,12 @@
 
 using namespace scytale::frontend;
 
+Term *Term::getEarlierArray() const {
+  if (const Term *loop = getControl(Kind::For))
+    return loop->operands[slot];
+  return kind == Kind::Insert ? operands[0] : nullptr;
+}
+
 bool Term::isWithin(const Scope &body) const {
   return scope && scope->resolve()->depth >= body.depth;
 }
@@ -32,17 +38,6 @@ std::vector<Term *> scytale::frontend::collectTerms(
   std::vector<Term *> terms = reached.takeVector();
   llvm::sort(terms, [](Term *lhs, Term *rhs) { return lhs->id < rhs->id; });
   return terms;
-}
-
-unsigned Graph::KeyInfo::getHashValue(const Key &key) {
-  return llvm::hash_combine(key.kind, key.width, key.length, key.slot,
-                            key.operands);
-}
-
-bool Graph::KeyInfo::isEqual(const Key &lhs, const Key &rhs) {
-  return lhs.kind == rhs.kind && lhs.width == rhs.width &&
-         lhs.length == rhs.length && lhs.slot == rhs.slot &&
-         lhs.operands == rhs.operands;
 }
 
 Term *Graph::add(Kind kind, TermType type, ArrayRef<Term *> operands,
@@ -120,7 +115,7 @@ Term *Graph::get(Kind kind, ArrayRef<Term *> operands, unsigned width,
   Term *term =
       add(kind, {width, length, secret}, operands, slot, std::move(range));
   term->scope = findHome(kind, operands);
-  key.operands = term->operands;
+  std::get<ArrayRef<Term *>>(key) = term->operands;
   numbered[key] = term;
 
   // Most lists of elements are only read at constant positions, and vanish.
@@ -190,8 +185,8 @@ SmallVector<Term *> Graph::addResults(Term *control) {
 }
 
 uint32_t Graph::numberCheck(Check check) {
-  auto [entry, isNew] = checkNumbers.try_emplace(
-      {check.kind, check.message, check.loc, check.detail}, checks.size());
+  auto [entry, isNew] =
+      checkNumbers.try_emplace(check.getDictionary(), checks.size());
   if (isNew)
     checks.push_back(check);
   return entry->second;

@@ -10,9 +10,8 @@
 #define SCYTALE_TRANSFORMS_FRONTEND_SYMBOLIC_GRAPH_H
 
 #include "lib/Transforms/Frontend/Symbolic/Layouts.h"
+#include "scytale/Dialect/Scytale/Attributes.h"
 
-#include "mlir/IR/BuiltinAttributes.h"
-#include "mlir/IR/Location.h"
 #include "llvm/ADT/DenseMap.h"
 #include "llvm/ADT/SmallVector.h"
 #include "llvm/ADT/UniqueVector.h"
@@ -25,12 +24,9 @@
 #include <optional>
 #include <vector>
 
-namespace mlir {
-class Operation;
-} // namespace mlir
-
 namespace scytale::frontend {
 
+using attributes::Check;
 using llvm::APInt;
 using llvm::ArrayRef;
 using llvm::ConstantRange;
@@ -106,14 +102,6 @@ struct TermType {
 
 struct Scope;
 
-/// What the user is told when a check fails.
-struct Check {
-  mlir::StringAttr kind, message;
-  mlir::LocationAttr loc;
-  /// Null, or a message that quotes the source.
-  mlir::StringAttr detail;
-};
-
 struct Term : TermType {
   Kind kind;
   /// A constant that stands for poison, so that a merge may ignore it.
@@ -136,6 +124,13 @@ struct Term : TermType {
   bool isZero() const { return isConstant() && getValue().isZero(); }
   bool isOne() const { return isConstant() && getValue().isOne(); }
   bool isAllOnes() const { return isConstant() && getValue().isAllOnes(); }
+  /// The control of this kind of which it is a result, or null.
+  const Term *getControl(Kind control) const {
+    return kind == Kind::Result && operands[0]->kind == control ? operands[0]
+                                                                : nullptr;
+  }
+  /// The array that a write or a counted loop makes this one from, or null.
+  Term *getEarlierArray() const;
   /// For a term that `body` can read, or that is made inside it: whether it is
   /// the latter.
   bool isWithin(const Scope &body) const;
@@ -272,18 +267,8 @@ public:
   enum class Trial : uint8_t { None, Sum, Interchange } trial = Trial::None;
 
 private:
-  struct Key {
-    Kind kind;
-    unsigned width;
-    uint32_t length, slot;
-    ArrayRef<Term *> operands;
-  };
-  struct KeyInfo {
-    static Key getEmptyKey() { return {Kind::Constant, 0}; }
-    static Key getTombstoneKey() { return {Kind::Constant, 1}; }
-    static unsigned getHashValue(const Key &key);
-    static bool isEqual(const Key &lhs, const Key &rhs);
-  };
+  /// The kind, width, length, slot and operands of a term.
+  using Key = std::tuple<Kind, unsigned, uint32_t, uint32_t, ArrayRef<Term *>>;
 
   Term *add(Kind kind, TermType type, ArrayRef<Term *> operands, uint32_t slot,
             ConstantRange range);
@@ -293,14 +278,11 @@ private:
   std::deque<Term> terms;
   std::deque<Scope> scopes;
   llvm::BumpPtrAllocator operandLists;
-  llvm::DenseMap<Key, Term *, KeyInfo> numbered;
+  llvm::DenseMap<Key, Term *> numbered;
   llvm::DenseMap<APInt, Term *> constants;
   llvm::DenseMap<unsigned, Term *> undefinedByWidth;
   std::vector<Check> checks;
-  llvm::DenseMap<std::tuple<mlir::Attribute, mlir::Attribute, mlir::Attribute,
-                            mlir::Attribute>,
-                 uint32_t>
-      checkNumbers;
+  llvm::DenseMap<mlir::DictionaryAttr, uint32_t> checkNumbers;
 };
 
 } // namespace scytale::frontend

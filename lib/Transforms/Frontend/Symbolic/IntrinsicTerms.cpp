@@ -91,8 +91,7 @@ bool frontend::mayBeTabulated(const Term &root) {
       continue;
     unsigned bits = BitField::of(term->range).width;
     bool isIntrinsic = term->kind == Kind::Intrinsic;
-    bool isComputed = isIntrinsic || isBinary(term->kind) ||
-                      isCast(term->kind) || term->kind == Kind::Select;
+    bool isComputed = isIntrinsic || isCoreOp(term->kind);
     // A single bit is likely a test of a value that is counted anyway.
     if (isComputed &&
         (isIntrinsic || bits == 1 || bits > intrinsics::kTableBits))

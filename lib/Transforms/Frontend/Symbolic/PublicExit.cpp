@@ -12,10 +12,6 @@ using namespace scytale::frontend;
 /// How many ops deep a condition is taken apart.
 constexpr unsigned kDeepest = 12;
 
-static bool isResultOfBranch(const Term *term) {
-  return term->kind == Kind::Result && term->operands[0]->kind == Kind::If;
-}
-
 namespace {
 struct Weakener {
   /// A public bit that is true whenever the lowest bit of `term` is `wanted`.
@@ -60,7 +56,7 @@ Term *Weakener::mayBe(Term *term, bool wanted, unsigned depth) {
     return mayBe(term->operands[0], wanted, depth);
   if (term->kind == Kind::Xor && term->operands[1]->isAllOnes())
     return mayBe(term->operands[0], !wanted, depth);
-  if (term->kind == Kind::Select || isResultOfBranch(term))
+  if (term->kind == Kind::Select || term->getControl(Kind::If))
     return mayBeChosen(term, wanted, depth);
   if (term->kind != Kind::And && term->kind != Kind::Or)
     return graph.constant(1, 1);
@@ -76,8 +72,8 @@ Term *frontend::mayHold(Graph &graph, Arithmetic &math, Term *condition) {
 
 /// Looks through a branch whose other side leaves the loop, and gives poison.
 static Term *skipPoison(Term *term) {
-  while (isResultOfBranch(term)) {
-    auto [whenTrue, whenFalse] = term->operands[0]->bodies;
+  while (const Term *branch = term->getControl(Kind::If)) {
+    auto [whenTrue, whenFalse] = branch->bodies;
     Term *lhs = whenTrue->yields[term->slot];
     Term *rhs = whenFalse->yields[term->slot];
     if (!lhs->undefined && !rhs->undefined)
@@ -101,12 +97,11 @@ bool frontend::endsByCounting(const Scope &body) {
   size_t numVisited = 0;
   while (numVisited < slice.size()) {
     Term *term = skipPoison(slice[numVisited++]);
-    if (!term->scope || term->scope->resolve()->depth < body.depth)
+    if (!term->isWithin(body))
       continue;
     if (term->kind == Kind::Parameter && isCounter(body, term))
       hasCounter = true;
-    else if (isBinary(term->kind) || isCast(term->kind) ||
-             term->kind == Kind::Select)
+    else if (isCoreOp(term->kind))
       slice.insert_range(term->operands);
     else
       return false;

@@ -36,11 +36,11 @@ private:
 /// The operands of a term that can be interpreted; the result of a branch has
 /// those of a select. Any other term has none.
 static SmallVector<Term *, 3> getInputs(const Term *term) {
-  if (isBinary(term->kind) || isCast(term->kind) || term->kind == Kind::Select)
+  if (isCoreOp(term->kind))
     return {term->operands.begin(), term->operands.end()};
-  if (term->kind != Kind::Result || term->operands[0]->kind != Kind::If)
+  const Term *branch = term->getControl(Kind::If);
+  if (!branch)
     return {};
-  const Term *branch = term->operands[0];
   return {branch->operands[0], branch->bodies[0]->yields[term->slot],
           branch->bodies[1]->yields[term->slot]};
 }

@@ -11,6 +11,30 @@
 using namespace scytale;
 using namespace scytale::frontend;
 
+constexpr std::pair<Kind, llvm::StringLiteral> kOpNames[] = {
+    {Kind::Add, "arith.addi"},      {Kind::Sub, "arith.subi"},
+    {Kind::Mul, "arith.muli"},      {Kind::DivU, "scytale.divui"},
+    {Kind::DivS, "scytale.divsi"},  {Kind::RemU, "scytale.remui"},
+    {Kind::RemS, "scytale.remsi"},  {Kind::And, "arith.andi"},
+    {Kind::Or, "arith.ori"},        {Kind::Xor, "arith.xori"},
+    {Kind::Shl, "scytale.shli"},    {Kind::ShrU, "scytale.shrui"},
+    {Kind::ShrS, "scytale.shrsi"},  {Kind::ExtendU, "arith.extui"},
+    {Kind::ExtendS, "arith.extsi"}, {Kind::Truncate, "arith.trunci"}};
+
+llvm::StringRef frontend::getOpName(Kind kind) {
+  for (auto [each, name] : kOpNames)
+    if (each == kind)
+      return name;
+  llvm_unreachable("no op has just this meaning");
+}
+
+std::optional<Kind> frontend::findKind(llvm::StringRef opName) {
+  for (auto [kind, name] : kOpNames)
+    if (name == opName)
+      return kind;
+  return std::nullopt;
+}
+
 APInt frontend::foldBinary(Kind kind, const APInt &lhs, const APInt &rhs) {
   switch (kind) {
   case Kind::Add:

@@ -16,7 +16,16 @@ inline bool isCast(Kind kind) {
   return kind >= Kind::ExtendU && kind <= Kind::Truncate;
 }
 
+/// A binary op, a select or a cast.
+inline bool isCoreOp(Kind kind) {
+  return kind >= Kind::Add && kind <= Kind::Truncate;
+}
+
 inline bool isControl(Kind kind) { return kind >= Kind::For; }
+
+/// The op of circuit form for a cast or a binary op other than a comparison.
+llvm::StringRef getOpName(Kind kind);
+std::optional<Kind> findKind(llvm::StringRef opName);
 
 /// The value of a binary op, which is defined for all operands.
 APInt foldBinary(Kind kind, const APInt &lhs, const APInt &rhs);

@@ -35,14 +35,10 @@ static std::optional<Line> fitLine(Term *position, const Term *counter) {
 
 Term *frontend::findOrigin(Term *array) {
   for (unsigned length = 0; length < kLongestPath; ++length) {
-    const Term *control =
-        array->kind == Kind::Result ? array->operands[0] : nullptr;
-    if (array->kind == Kind::Insert)
-      array = array->operands[0];
-    else if (control && control->kind == Kind::For)
-      array = control->operands[array->slot];
-    else
+    Term *earlier = array->getEarlierArray();
+    if (!earlier)
       break;
+    array = earlier;
   }
   return array;
 }
