@@ -1,4 +1,4 @@
-//===- ProgramLimits.cpp - What the analyses take for granted -------------===//
+//===- ProgramLimits.cpp - Preconditions of the noise analysis ------------===//
 
 #include "ProgramLimits.h"
 

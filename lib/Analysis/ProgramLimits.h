@@ -1,4 +1,4 @@
-//===- ProgramLimits.h - What the analyses take for granted -----*- C++ -*-===//
+//===- ProgramLimits.h - Preconditions of the noise analysis ----*- C++ -*-===//
 
 #ifndef SCYTALE_LIB_ANALYSIS_PROGRAMLIMITS_H
 #define SCYTALE_LIB_ANALYSIS_PROGRAMLIMITS_H

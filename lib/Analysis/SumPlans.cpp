@@ -1,4 +1,4 @@
-//===- SumPlans.cpp - The windows of a module's wide sums -----------------===//
+//===- SumPlans.cpp - Plans each shape of wide sum once -------------------===//
 
 #include "scytale/Analysis/SumPlans.h"
 

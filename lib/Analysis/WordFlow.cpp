@@ -1,4 +1,4 @@
-//===- WordFlow.cpp - Where encrypted words can go ------------------------===//
+//===- WordFlow.cpp - Data flow of encrypted words ------------------------===//
 
 #include "scytale/Analysis/WordFlow.h"
 

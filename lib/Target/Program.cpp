@@ -1,4 +1,4 @@
-//===- Program.cpp - What both emitters read from a module ----------------===//
+//===- Program.cpp - A checked module, as both emitters read it -----------===//
 
 #include "Program.h"
 

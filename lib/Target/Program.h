@@ -1,4 +1,4 @@
-//===- Program.h - What both emitters read from a module --------*- C++ -*-===//
+//===- Program.h - A checked module, as both emitters read it ---*- C++ -*-===//
 
 #ifndef SCYTALE_LIB_TARGET_PROGRAM_H
 #define SCYTALE_LIB_TARGET_PROGRAM_H

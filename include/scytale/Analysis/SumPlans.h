@@ -1,4 +1,4 @@
-//===- SumPlans.h - The windows of a module's wide sums ---------*- C++ -*-===//
+//===- SumPlans.h - Plans each shape of wide sum once -----------*- C++ -*-===//
 
 #ifndef SCYTALE_ANALYSIS_SUMPLANS_H
 #define SCYTALE_ANALYSIS_SUMPLANS_H

@@ -1,4 +1,4 @@
-//===- WordFlow.h - Where encrypted words can go ----------------*- C++ -*-===//
+//===- WordFlow.h - Data flow of encrypted words ----------------*- C++ -*-===//
 
 #ifndef SCYTALE_ANALYSIS_WORDFLOW_H
 #define SCYTALE_ANALYSIS_WORDFLOW_H

@@ -1,4 +1,4 @@
-//===- CheckSource.cpp - Refuses what no encrypted program can do ---------===//
+//===- CheckSource.cpp - Refuses unsupported types, shapes and calls ------===//
 
 #include "lib/Transforms/Frontend/Lowering/Retyping.h"
 #include "lib/Transforms/Frontend/Symbolic/Limits.h"

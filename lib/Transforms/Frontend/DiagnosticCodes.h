@@ -1,7 +1,8 @@
-//===- DiagnosticCodes.h - Errors whose cure varies by language -*- C++ -*-===//
+//===- DiagnosticCodes.h - Codes for advice in each language ----*- C++ -*-===//
 //
-// Such an error ends in a code. The frontend of the source's language puts its
-// advice in the code's place; see python/scytale/frontends/source.py.
+// Some errors are fixed differently in each source language, so their messages
+// end in a code. That language's frontend replaces the code with its advice;
+// see python/scytale/frontends/source.py.
 //
 //===----------------------------------------------------------------------===//
 

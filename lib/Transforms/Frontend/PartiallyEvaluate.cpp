@@ -1,8 +1,8 @@
-//===- PartiallyEvaluate.cpp - Evaluates the entry until it settles -------===//
+//===- PartiallyEvaluate.cpp - The partial evaluation pass ----------------===//
 //
 // Some choices need facts that only a whole evaluation gives: how many checks
-// are secret, how often each array is read, and which sums are. Evaluating is
-// quick beside mapping, so it is simply repeated.
+// are secret, how often each array is read, and which sums gain from being
+// wide. Evaluating is quick beside mapping, so it is repeated with each fact.
 //
 //===----------------------------------------------------------------------===//
 

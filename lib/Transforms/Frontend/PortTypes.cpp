@@ -1,4 +1,4 @@
-//===- PortTypes.cpp - Settles what the entry's ports stand for -----------===//
+//===- PortTypes.cpp - Checks the encodings of the entry's ports ----------===//
 
 #include "lib/Transforms/Frontend/PortTypes.h"
 

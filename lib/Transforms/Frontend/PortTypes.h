@@ -1,4 +1,4 @@
-//===- PortTypes.h - Settles what the entry's ports stand for ---*- C++ -*-===//
+//===- PortTypes.h - Checks the encodings of the entry's ports --*- C++ -*-===//
 
 #ifndef SCYTALE_LIB_TRANSFORMS_FRONTEND_PORTTYPES_H
 #define SCYTALE_LIB_TRANSFORMS_FRONTEND_PORTTYPES_H

@@ -1,4 +1,4 @@
-//===- SelectEntry.cpp - Chooses the entry and settles its arguments ------===//
+//===- SelectEntry.cpp - Chooses the entry; names and binds its arguments -===//
 
 #include "lib/Transforms/Frontend/BoundValue.h"
 #include "lib/Transforms/Frontend/DiagnosticCodes.h"

@@ -1,4 +1,4 @@
-//===- VerifyCircuitForm.cpp - Checks what the mappers start from ---------===//
+//===- VerifyCircuitForm.cpp - Checks that a module is in circuit form ----===//
 
 #include "scytale/Dialect/Bulk/BulkOps.h"
 #include "scytale/Dialect/Netlist/NetlistOps.h"

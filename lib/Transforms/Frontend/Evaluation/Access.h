@@ -1,7 +1,7 @@
 //===- Access.h - Reads and writes through a layout -------------*- C++ -*-===//
 //
-// After `memref.view`, an element may be of another width than its buffer's
-// bytes. It then takes several of those, lowest first.
+// `memref.view` makes a view of wider elements on a buffer of bytes. Each of
+// its elements is then read from several bytes, lowest first.
 //
 //===----------------------------------------------------------------------===//
 

@@ -1,4 +1,4 @@
-//===- Branches.cpp - Conditional work ------------------------------------===//
+//===- Branches.cpp - Evaluates branches, secret or public ----------------===//
 
 #include "lib/Transforms/Frontend/Evaluation/Branches.h"
 

@@ -1,4 +1,4 @@
-//===- Branches.h - Conditional work ----------------------------*- C++ -*-===//
+//===- Branches.h - Evaluates branches, secret or public --------*- C++ -*-===//
 
 #ifndef SCYTALE_TRANSFORMS_FRONTEND_EVALUATION_BRANCHES_H
 #define SCYTALE_TRANSFORMS_FRONTEND_EVALUATION_BRANCHES_H

@@ -1,4 +1,4 @@
-//===- Checks.cpp - Conditions on which a call fails ----------------------===//
+//===- Checks.cpp - Records assertions during evaluation ------------------===//
 
 #include "lib/Transforms/Frontend/Evaluation/Checks.h"
 

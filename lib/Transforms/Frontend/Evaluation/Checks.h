@@ -1,4 +1,4 @@
-//===- Checks.h - Conditions on which a call fails --------------*- C++ -*-===//
+//===- Checks.h - Records assertions during evaluation ----------*- C++ -*-===//
 //
 // A check with a public condition on a public path stops the call at once. Any
 // other goes into the status, which is an encrypted result. Both kinds are kept

@@ -1,4 +1,4 @@
-//===- Grouping.cpp - How many rounds to write out ------------------------===//
+//===- Grouping.cpp - Chooses the unroll factor of a loop -----------------===//
 
 #include "lib/Transforms/Frontend/Evaluation/Grouping.h"
 

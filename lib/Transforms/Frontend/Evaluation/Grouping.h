@@ -1,4 +1,4 @@
-//===- Grouping.h - How many rounds to write out ----------------*- C++ -*-===//
+//===- Grouping.h - Chooses the unroll factor of a loop ---------*- C++ -*-===//
 
 #ifndef SCYTALE_TRANSFORMS_FRONTEND_EVALUATION_GROUPING_H
 #define SCYTALE_TRANSFORMS_FRONTEND_EVALUATION_GROUPING_H

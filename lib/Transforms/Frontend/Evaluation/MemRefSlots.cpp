@@ -1,4 +1,4 @@
-//===- MemRefSlots.cpp - Memrefs that pass through control ----------------===//
+//===- MemRefSlots.cpp - Memrefs through loops and branches ---------------===//
 
 #include "lib/Transforms/Frontend/Evaluation/MemRefSlots.h"
 

@@ -1,4 +1,4 @@
-//===- MemRefSlots.h - Memrefs that pass through control --------*- C++ -*-===//
+//===- MemRefSlots.h - Memrefs through loops and branches -------*- C++ -*-===//
 
 #ifndef SCYTALE_TRANSFORMS_FRONTEND_EVALUATION_MEMREFSLOTS_H
 #define SCYTALE_TRANSFORMS_FRONTEND_EVALUATION_MEMREFSLOTS_H

@@ -1,4 +1,4 @@
-//===- Reductions.cpp - Reduces in a tree of tiles ------------------------===//
+//===- Reductions.cpp - Turns a loop's total into a tree ------------------===//
 
 #include "lib/Transforms/Frontend/Evaluation/Reductions.h"
 

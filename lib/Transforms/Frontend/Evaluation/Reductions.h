@@ -1,4 +1,4 @@
-//===- Reductions.h - Reduces in a tree of tiles ----------------*- C++ -*-===//
+//===- Reductions.h - Turns a loop's total into a tree ----------*- C++ -*-===//
 //
 // A carried total makes each round wait for the one before, and costs its
 // bootstraps in each. So each round starts from the neutral element instead,

@@ -1,4 +1,4 @@
-//===- Shaped.cpp - What the tensor and memref rules share ----------------===//
+//===- Shaped.cpp - Shapes, slices and constant arrays --------------------===//
 
 #include "lib/Transforms/Frontend/Evaluation/Shaped.h"
 

@@ -1,4 +1,4 @@
-//===- Shaped.h - What the tensor and memref rules share --------*- C++ -*-===//
+//===- Shaped.h - Shapes, slices and constant arrays ------------*- C++ -*-===//
 
 #ifndef SCYTALE_TRANSFORMS_FRONTEND_EVALUATION_SHAPED_H
 #define SCYTALE_TRANSFORMS_FRONTEND_EVALUATION_SHAPED_H

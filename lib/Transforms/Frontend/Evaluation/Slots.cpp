@@ -1,4 +1,4 @@
-//===- Slots.cpp - The parts of a value that pass through control ---------===//
+//===- Slots.cpp - What loops, branches and calls pass along --------------===//
 
 #include "lib/Transforms/Frontend/Evaluation/Slots.h"
 

@@ -1,4 +1,4 @@
-//===- Slots.h - The parts of a value that pass through control -*- C++ -*-===//
+//===- Slots.h - What loops, branches and calls pass along ------*- C++ -*-===//
 
 #ifndef SCYTALE_TRANSFORMS_FRONTEND_EVALUATION_SLOTS_H
 #define SCYTALE_TRANSFORMS_FRONTEND_EVALUATION_SLOTS_H

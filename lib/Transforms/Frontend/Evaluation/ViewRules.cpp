@@ -1,4 +1,4 @@
-//===- ViewRules.cpp - The ops that look at a buffer another way ----------===//
+//===- ViewRules.cpp - The memref ops that make views ---------------------===//
 
 #include "lib/Transforms/Frontend/Evaluation/Access.h"
 #include "lib/Transforms/Frontend/Evaluation/Shaped.h"

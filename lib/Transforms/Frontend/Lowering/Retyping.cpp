@@ -1,4 +1,4 @@
-//===- Retyping.cpp - Replaces the types that evaluation lacks ------------===//
+//===- Retyping.cpp - Lowers vectors and function values ------------------===//
 
 #include "lib/Transforms/Frontend/Lowering/Retyping.h"
 

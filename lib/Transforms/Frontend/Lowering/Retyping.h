@@ -1,4 +1,4 @@
-//===- Retyping.h - Replaces the types that evaluation lacks ----*- C++ -*-===//
+//===- Retyping.h - Lowers vectors and function values ----------*- C++ -*-===//
 
 #ifndef SCYTALE_TRANSFORMS_FRONTEND_LOWERING_RETYPING_H
 #define SCYTALE_TRANSFORMS_FRONTEND_LOWERING_RETYPING_H

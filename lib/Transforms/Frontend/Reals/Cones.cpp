@@ -1,4 +1,4 @@
-//===- Cones.cpp - Computations that depend on few bits -------------------===//
+//===- Cones.cpp - Finds and tabulates cones with few input bits ----------===//
 
 #include "lib/Transforms/Frontend/Reals/Cones.h"
 

@@ -1,4 +1,4 @@
-//===- Cones.h - Computations that depend on few bits -----------*- C++ -*-===//
+//===- Cones.h - Finds and tabulates cones with few input bits --*- C++ -*-===//
 
 #ifndef SCYTALE_TRANSFORMS_FRONTEND_REALS_CONES_H
 #define SCYTALE_TRANSFORMS_FRONTEND_REALS_CONES_H

@@ -1,4 +1,4 @@
-//===- Graph.cpp - What is left to compute at run time --------------------===//
+//===- Graph.cpp - The term graph of the residual program -----------------===//
 
 #include "lib/Transforms/Frontend/Symbolic/Graph.h"
 

@@ -1,4 +1,4 @@
-//===- Graph.h - What is left to compute at run time ------------*- C++ -*-===//
+//===- Graph.h - The term graph of the residual program ---------*- C++ -*-===//
 //
 // The partial evaluator records run-time work as a graph of pure, numbered
 // terms, not as IR. A term that no result reaches is never emitted, so trying

@@ -1,4 +1,4 @@
-//===- Implication.cpp - What follows from known values -------------------===//
+//===- Implication.cpp - Proves a condition from value ranges -------------===//
 
 #include "lib/Transforms/Frontend/Symbolic/Implication.h"
 

@@ -1,7 +1,7 @@
-//===- Implication.h - What follows from known values -----------*- C++ -*-===//
+//===- Implication.h - Proves a condition from value ranges -----*- C++ -*-===//
 //
-// A term's own range holds everywhere. Under a branch or after a check more is
-// known: where `i < 4` holds, so does `i < 5`.
+// A term's own range holds everywhere. Under a branch or after a check, the
+// condition narrows it: where `i < 4` holds, a check of `i < 5` can be dropped.
 //
 //===----------------------------------------------------------------------===//
 

@@ -1,4 +1,4 @@
-//===- IntrinsicTerms.cpp - Terms that stay whole for now -----------------===//
+//===- IntrinsicTerms.cpp - Intrinsics in the term graph ------------------===//
 
 #include "lib/Transforms/Frontend/Symbolic/IntrinsicTerms.h"
 

@@ -1,4 +1,4 @@
-//===- IntrinsicTerms.h - Terms that stay whole for now ---------*- C++ -*-===//
+//===- IntrinsicTerms.h - Intrinsics in the term graph ----------*- C++ -*-===//
 //
 // Whether an intrinsic becomes a table or a circuit depends on the bits behind
 // it, which show only once calls are inlined and loops are fused.

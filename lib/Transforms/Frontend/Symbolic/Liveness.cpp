@@ -1,4 +1,4 @@
-//===- Liveness.cpp - The terms that a program's results need -------------===//
+//===- Liveness.cpp - Dead code elimination on the term graph -------------===//
 
 #include "lib/Transforms/Frontend/Symbolic/Liveness.h"
 

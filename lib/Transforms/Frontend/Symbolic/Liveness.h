@@ -1,4 +1,4 @@
-//===- Liveness.h - The terms that a program's results need -----*- C++ -*-===//
+//===- Liveness.h - Dead code elimination on the term graph -----*- C++ -*-===//
 
 #ifndef SCYTALE_TRANSFORMS_FRONTEND_SYMBOLIC_LIVENESS_H
 #define SCYTALE_TRANSFORMS_FRONTEND_SYMBOLIC_LIVENESS_H

@@ -1,4 +1,4 @@
-//===- PublicExit.cpp - The public part of a secret exit ------------------===//
+//===- PublicExit.cpp - A public bound on a secret loop exit --------------===//
 
 #include "lib/Transforms/Frontend/Symbolic/PublicExit.h"
 

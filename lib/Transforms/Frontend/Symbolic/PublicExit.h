@@ -1,4 +1,4 @@
-//===- PublicExit.h - The public part of a secret exit ----------*- C++ -*-===//
+//===- PublicExit.h - A public bound on a secret loop exit ------*- C++ -*-===//
 //
 // A search such as `i < n && words[i] != key` needs no `max_iter` when `n` is
 // public: it can run for as long as `i < n`.

@@ -1,4 +1,4 @@
-//===- RoundCount.cpp - How long a while loop can run ---------------------===//
+//===- RoundCount.cpp - The trip count of a while loop --------------------===//
 
 #include "lib/Transforms/Frontend/Symbolic/RoundCount.h"
 

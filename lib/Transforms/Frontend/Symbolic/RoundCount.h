@@ -1,4 +1,4 @@
-//===- RoundCount.h - How long a while loop can run -------------*- C++ -*-===//
+//===- RoundCount.h - The trip count of a while loop ------------*- C++ -*-===//
 
 #ifndef SCYTALE_TRANSFORMS_FRONTEND_SYMBOLIC_ROUNDCOUNT_H
 #define SCYTALE_TRANSFORMS_FRONTEND_SYMBOLIC_ROUNDCOUNT_H

@@ -1,4 +1,4 @@
-//===- Storage.cpp - The bits that are kept of a value --------------------===//
+//===- Storage.cpp - Narrows stored values to the bits that vary ----------===//
 
 #include "lib/Transforms/Frontend/Symbolic/Storage.h"
 

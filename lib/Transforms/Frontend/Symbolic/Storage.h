@@ -1,4 +1,4 @@
-//===- Storage.h - The bits that are kept of a value ------------*- C++ -*-===//
+//===- Storage.h - Narrows stored values to the bits that vary --*- C++ -*-===//
 //
 // A secret that passes through an array, a loop, a branch or a call is stored
 // as digits, each of which takes memory and a bootstrap to read. So only the

@@ -1,4 +1,4 @@
-//===- StridedWrites.cpp - Writes that move along an array ----------------===//
+//===- StridedWrites.cpp - Array writes at a constant stride --------------===//
 
 #include "lib/Transforms/Frontend/Symbolic/StridedWrites.h"
 

@@ -1,7 +1,8 @@
-//===- StridedWrites.h - Writes that move along an array --------*- C++ -*-===//
+//===- StridedWrites.h - Array writes at a constant stride ------*- C++ -*-===//
 //
-// A loop that fills an array carries it as a secret, although the elements that
-// it has yet to reach still have their first values, which may be constants.
+// A loop that writes secrets into an array carries the whole array as a secret.
+// If its writes advance at a constant stride, a read ahead of them is known to
+// give the initial element, which may be a constant.
 //
 //===----------------------------------------------------------------------===//
 
