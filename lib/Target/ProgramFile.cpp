@@ -14,6 +14,7 @@
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/TypeSwitch.h"
+#include "llvm/BinaryFormat/MsgPack.h"
 #include "llvm/BinaryFormat/MsgPackWriter.h"
 #include "llvm/Support/Compression.h"
 #include "llvm/Support/EndianStream.h"
@@ -35,7 +36,7 @@ namespace {
 /// MessagePack, in the shapes that serde gives to tuples, lists and enums.
 class Encoder {
 public:
-  explicit Encoder(raw_ostream &out) : writer(out) {}
+  explicit Encoder(raw_ostream &out) : out(out), writer(out) {}
 
   void beginArray(size_t size) { writer.writeArraySize(size); }
 
@@ -74,7 +75,12 @@ public:
   void write(std::integral auto value) {
     writer.write(static_cast<int64_t>(value));
   }
-  void write(double value) { writer.write(value); }
+  /// LLVM's writer would round it to 32 bits.
+  void write(double value) {
+    llvm::support::endian::Writer raw(out, llvm::endianness::big);
+    raw.write(llvm::msgpack::FirstByte::Float64);
+    raw.write(value);
+  }
   void write(StringRef text) {
     std::string valid =
         llvm::json::isUTF8(text) ? text.str() : llvm::json::fixUTF8(text);
@@ -241,6 +247,7 @@ public:
   }
 
 private:
+  raw_ostream &out;
   llvm::msgpack::Writer writer;
 };
 

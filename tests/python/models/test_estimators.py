@@ -213,3 +213,12 @@ def test_the_signature_is_the_same_for_other_weights_and_thresholds(kind):
 def test_refusals(estimator, samples, message):
     with pytest.raises(scytale.ScytaleError, match=message):
         scytale.compile_model(estimator, samples)
+
+
+def test_a_feature_far_from_zero_keeps_its_grid():
+    """32 bits cannot hold its offset."""
+    rows = np.random.default_rng(0).normal(2**30, 3, (200, 1))
+    scaled = make_pipeline(StandardScaler(), svm.LinearSVC()).fit(rows, rows[:, 0] > 2**30)
+    model = scytale.compile_model(scaled, rows)
+    assert model.program.signature.arguments[0].encoding.offset == rows.min()
+    assert np.mean(model.predict(rows, simulate=True) == scaled.predict(rows)) > 0.95
