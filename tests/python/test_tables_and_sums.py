@@ -127,6 +127,16 @@ def main(x: Secret[Tensor[[256], U8]], at: Tensor[[900], U8], w: Tensor[[900], I
     for i in range(900):
         total += int(x[at[i]]) * int(w[i])
     return total""",
+    "a filter, window by window": """
+def main(x: Secret[Tensor[[12, 12], U8]], k: Tensor[[5, 5], I8]):
+    wide = k.astype(np.int32)
+    return np.array([[(wide * x[i : i + 5, j : j + 5]).sum() for j in range(8)] for i in range(8)])""",
+    "a filter, tap by tap": """
+def main(x: Secret[Tensor[[120], I16]], h: Tensor[[12], I8]):
+    y = np.zeros(131, np.int64)
+    for k in range(12):
+        y[k : k + 120] += x.astype(np.int64) * h[k]
+    return y""",
     "a multiple of a sum": """
 def main(x: Secret[Tensor[[64], I8]], rows: Tensor[[200, 64], I8]):
     wide = rows.astype(np.int32)
@@ -195,6 +205,26 @@ C_LOOPS = {
            for (int i = 0; i < 5; i++)
              for (int k = 0; k < 12; k++)
                for (int j = 0; j < 900; j++) y[i][j] += x[i][k] * w[k][j];""",
+    ),
+    "computed weights for many totals": (
+        "const uint8_t x[20], const int8_t w[20][70], int32_t y[70]",
+        """for (int j = 0; j < 70; j++) y[j] = 0;
+           for (int k = 0; k < 20; k++) {
+             if (w[k][0] < -50) continue;
+             for (int j = 0; j < 70; j++) y[j] -= x[k] * (w[k][j] - 3);
+           }""",
+    ),
+    "a filter that scatters": (
+        "const int8_t x[200], const int8_t h[32], int32_t y[231]",
+        """for (int i = 0; i < 231; i++) y[i] = 0;
+           for (int i = 0; i < 200; i++)
+             for (int k = 0; k < 32; k++) y[i + k] += x[i] * h[k];""",
+    ),
+    "bounds in an array": (
+        "const int8_t x[256], const int8_t w[256], const uint8_t ends[2], int32_t y[1]",
+        """int32_t total = 0;
+           for (int k = ends[0] / 4; k < ends[1]; k++) total += w[k] * x[k];
+           y[0] = total;""",
     ),
     "borders": (
         "const uint8_t x[3][12][12], const int8_t w[3][3][3], int32_t y[12][12]",

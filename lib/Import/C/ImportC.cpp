@@ -86,6 +86,7 @@ static void forgetDeadLoops(llvm::Function &caller, Program &program) {
 static llvm::Error lowerControl(llvm::Function &caller, Program &program) {
   resumeAfterFailures(caller, program);
   simplify(caller);
+  hoistLoopBounds(caller, program);
   warnOfNarrowSums(caller, program);
   // C lets a compiler assume that most loops end, and counting `i <= n` needs
   // it. A count that rests on this gets a check.

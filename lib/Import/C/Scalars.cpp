@@ -1,7 +1,8 @@
 //===- Scalars.cpp - Makes SSA values of the columns of one integer -------===//
 //
 // SROA leaves a global in memory, and a struct with an array that is indexed at
-// run time. A counter in one of those must be a phi for its loop to be counted.
+// run time. A counter in one of those must be a phi for its loop to be counted,
+// and a bound must be read before the loop.
 //
 //===----------------------------------------------------------------------===//
 
@@ -72,4 +73,24 @@ void c::promoteScalarColumns(Function &function, const Program &program) {
           moveToSlot(function, column, ports.contains(number), own));
   DominatorTree dominators(function);
   PromoteMemToReg(slots, dominators);
+}
+
+void c::hoistLoopBounds(Function &function, const Program &program) {
+  DenseSet<unsigned> written;
+  for (CallInst *store : marker::collect(function, marker::kStore))
+    written.insert(getView(*store, program).column);
+  Analyses analyses(function);
+  for (CallInst *load : marker::collect(function, marker::kLoad)) {
+    Loop *loop = analyses.loops.getLoopFor(load->getParent());
+    if (!loop || loop->getHeader() != load->getParent() ||
+        !loop->getLoopPreheader() || !loop->isLoopExiting(load->getParent()) ||
+        written.contains(getView(*load, program).column))
+      continue;
+    bool changed = false;
+    if (all_of(load->args(), [&](Value *index) {
+          return loop->makeLoopInvariant(index, changed);
+        }))
+      load->moveBefore(
+          loop->getLoopPreheader()->getTerminator()->getIterator());
+  }
 }

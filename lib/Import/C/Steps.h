@@ -77,6 +77,8 @@ llvm::Error lowerMemory(llvm::Function &function, const PointsTo &pointsTo,
 
 /// Makes an SSA value of each column that holds one integer.
 void promoteScalarColumns(llvm::Function &function, const Program &program);
+/// Moves what a loop's test reads of a constant column out of the loop.
+void hoistLoopBounds(llvm::Function &function, const Program &program);
 
 /// Undoes C's promotions to `int` where only the low bits are used.
 void narrowArithmetic(llvm::Function &function);

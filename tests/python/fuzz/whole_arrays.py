@@ -125,12 +125,15 @@ def accumulate(b):
     """Totals in an array, which the outermost loop adds to again and again."""
     values, weights = vector(b, secret=True), vector(b, secret=False)
     element = Type(b.rng.choice([16, 32, 64]))
-    rounds, counts = b.rng.choice([9, 20, 40]), b.rng.choice([[], [4], [6], [2, 3], [12]])
+    rounds, counts = b.rng.choice([9, 20, 40]), b.rng.choice([[], [4], [6], [2, 3], [12], [70]])
     strides = [0, *(math.prod(counts[i + 1 :]) for i in range(len(counts)))]
     type = element.tensor(math.prod(counts) + b.rng.choice([0, 0, 3]) + (not counts))
 
     def add_to_element(state):
         at = position(b, counters, type.size, strides if b.chance(0.9) else None)
+        if len(counts) == 1 and type.size > counts[0] and b.chance(0.5):
+            start = b.op("remui", public_index(b, counters[:1]), type.size - counts[0] + 1)
+            at = b.op("addi", start, counters[1][0])
         if not counts and b.chance(0.7):
             at = b.op("remui", public_index(b, counters), type.size)
         # Now and then an element depends on another, and the loops cannot trade places.

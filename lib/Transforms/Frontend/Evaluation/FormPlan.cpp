@@ -109,6 +109,15 @@ static bool isWideCheaper(const Graph &graph, const Term *sum,
                                                kBitProductsPerTable));
   double circuit = kCmuxesPerBitProduct * static_cast<double>(bitProducts) +
                    carries * 2 * kBootstrappedBit;
+  // A loop that keeps its totals in an array stores each of them in every
+  // round,
+  // unless it is small enough to unroll.
+  constexpr uint64_t kMostUnrolledTerms = 4;
+  if (terms > kMostUnrolledTerms &&
+      llvm::any_of(
+          graph.sumLayouts[sum->slot].origins,
+          [&](mlir::Operation *op) { return graph.interchanged.contains(op); }))
+    circuit += static_cast<double>(terms) * width * kBootstrappedBit;
   double wide = kAddition * static_cast<double>(terms);
   if (!uses.isOnlyReturned(sum))
     wide += kBootstrapsPerReadBit * width * kBootstrappedBit;

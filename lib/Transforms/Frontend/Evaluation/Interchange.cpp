@@ -17,9 +17,10 @@ using namespace mlir;
 using namespace scytale;
 using namespace scytale::frontend;
 
-/// Where each round picks its element, as in a total for each group, there must
-/// be so many rounds for each. Every element's sum goes through all of them.
-constexpr int64_t kLeastRoundsPerGroup = 4;
+/// Where each round picks its elements, as in a total for each group, there
+/// must be so many writes for each. Every element's sum goes through all the
+/// rounds.
+constexpr int64_t kLeastWritesPerElement = 4;
 
 namespace {
 
@@ -28,8 +29,11 @@ struct Update {
   uint32_t slot;
   /// Its formula starts from the array before the round, and from counters.
   FillPattern pattern;
-  /// If the round writes one element of its own choice: the position.
+  /// If the round writes a run of elements of its own choice: where that
+  /// starts.
   std::optional<FillPattern> choice;
+  /// Whether the round writes at all.
+  FillPattern guard;
 };
 
 } // namespace
@@ -82,6 +86,15 @@ static std::optional<Update> findUpdate(Evaluator &evaluator, RolledLoop &loop,
   const Term *after = body.yields[slot];
   Update update{slot};
   FillPattern &pattern = update.pattern;
+  auto inside = evaluator.graph.enter(&loop.getBody());
+  update.guard.value = evaluator.graph.constant(1, 1);
+  if (after->kind == Kind::Select &&
+      llvm::is_contained(after->operands, before)) {
+    bool skips = after->operands[1] == before;
+    update.guard.value =
+        skips ? evaluator.math.invert(after->operands[0]) : after->operands[0];
+    after = after->operands[skips ? 2 : 1];
+  }
   const Term *written = nullptr;
   if (after->kind == Kind::Insert) {
     pattern = {{}, Affine::of(after->operands[1]), after->operands[2]};
@@ -98,7 +111,8 @@ static std::optional<Update> findUpdate(Evaluator &evaluator, RolledLoop &loop,
     numWrites *= dimension.count;
   // A new array for each round is the same, if it is written all over.
   if ((written != before && numWrites != before->length) ||
-      failed(findFormula(evaluator.graph, body, before, pattern)))
+      failed(findFormula(evaluator.graph, body, before, pattern)) ||
+      failed(findFormula(evaluator.graph, body, before, update.guard)))
     return std::nullopt;
   if (llvm::none_of(pattern.origin.parts, [&](Affine::Part part) {
         return part.term->isWithin(body);
@@ -106,11 +120,14 @@ static std::optional<Update> findUpdate(Evaluator &evaluator, RolledLoop &loop,
     return update;
 
   APInt rounds = loop.getNumRounds()->range.getUnsignedMax();
-  if (after->kind != Kind::Insert ||
-      rounds.ult(kLeastRoundsPerGroup * before->length) ||
-      rounds.ugt(limits::kSteps / before->length))
+  if (pattern.dimensions.size() > 1 ||
+      (!pattern.dimensions.empty() && pattern.dimensions[0].stride != 1) ||
+      rounds.ugt(limits::kSteps / before->length) ||
+      rounds.getSExtValue() * numWrites <
+          kLeastWritesPerElement * before->length)
     return std::nullopt;
-  update.choice = FillPattern{.value = after->operands[1]};
+  update.choice = FillPattern{
+      .value = pattern.origin.build(evaluator.graph, evaluator.math)};
   if (failed(findFormula(evaluator.graph, body, before, *update.choice)))
     return std::nullopt;
   return update;
@@ -157,7 +174,7 @@ static FailureOr<Data> runInterchanged(Evaluator &evaluator, Operation *op,
   SmallVector<FillPattern::Dimension> dimensions(
       llvm::reverse(update.pattern.dimensions));
   if (update.choice)
-    dimensions.push_back({nullptr, array->length, 1});
+    dimensions = {{nullptr, array->length, 1}};
 
   auto addUpElement = [&](const Data &state,
                           ArrayRef<Term *> numbers) -> FailureOr<Data> {
@@ -172,11 +189,21 @@ static FailureOr<Data> runInterchanged(Evaluator &evaluator, Operation *op,
       Term *total = std::get<Term *>(totals.front());
       copies[body.counter] = number;
       copies[array] = arrays.splat(total, array->length).base;
-      Term *next = evaluator.fills.substitute(update.pattern, copies);
-      if (!update.choice)
-        return Data{next};
-      Term *chosen = evaluator.fills.substitute(*update.choice, copies);
-      return Data{math.select(math.equal(chosen, position), next, total)};
+      auto evaluate = [&](const FillPattern &pattern) {
+        return evaluator.fills.substitute(pattern, copies);
+      };
+      Term *isWritten = evaluate(update.guard);
+      if (update.choice) {
+        const auto &run = update.pattern.dimensions;
+        int64_t length = run.empty() ? 1 : run[0].count;
+        Term *place = math.sub(position, evaluate(*update.choice));
+        isWritten = math.both(
+            isWritten, math.less(Sign::Unsigned, place, graph.index(length)));
+        if (!run.empty())
+          copies[run[0].counter] =
+              math.min(Sign::Unsigned, place, graph.index(length - 1));
+      }
+      return Data{math.select(isWritten, evaluate(update.pattern), total)};
     };
     Term *start = readStart(evaluator, initial, position);
     FailureOr<RolledLoop> inner = RolledLoop::trace(
@@ -220,5 +247,6 @@ std::optional<Data> frontend::finishInterchanged(Evaluator &evaluator,
     results[update.slot] =
         evaluator.arrays.materialize(std::get<Array>(after->front()));
   }
+  evaluator.graph.interchanged.insert(op);
   return loop.getState(results);
 }

@@ -99,9 +99,9 @@ static bool listsLinearForms(const Term *array) {
     while (word->secret && !isStoredWord(word)) {
       if (!isCast(word->kind) &&
           !(llvm::is_contained({Kind::Add, Kind::Sub, Kind::Mul}, word->kind) &&
-            !word->operands[1]->secret))
+            word->operands[0]->secret != word->operands[1]->secret))
         return false;
-      word = word->operands[0];
+      word = word->operands[!word->operands[0]->secret];
     }
     return word != term && !isExtendedWord(term);
   };
@@ -243,7 +243,6 @@ LogicalResult LinearLoop::addAxis(Addend &addend) {
       return failure();
   }
   if (!valueStride) {
-
     value = {values,
              value.sign,
              {},

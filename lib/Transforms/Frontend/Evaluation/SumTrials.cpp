@@ -23,6 +23,9 @@ constexpr uint64_t kShortLoop = 8;
 
 /// Whether a round reads a secret array that the loop makes.
 static bool readsOwnArray(const Scope &body) {
+  // It may carry one element by element, if the loops inside it have unrolled.
+  if (body.parameters.size() > kShortLoop)
+    return true;
   auto follow = [](const Term *term) {
     SmallVector<Term *, 2> next(term->operands);
     for (const Scope *inner : term->bodies)
@@ -96,7 +99,9 @@ std::optional<Data> frontend::tryAsWideSums(Evaluator &evaluator, Operation *op,
     if (count->isConstant() && most.ugt(kShortLoop) &&
         succeeded(fuseClearing(**loop)))
       return (*loop)->finish();
-    if (mayInterchange && succeeded(*(loop = trace(Interchange))))
+    if (mayInterchange)
+      loop = trace(Interchange);
+    if (mayInterchange && succeeded(*loop))
       if (std::optional<Data> after = finishInterchanged(evaluator, op, **loop))
         return after;
   }

@@ -96,6 +96,11 @@ static void addSliceRules(Evaluator &evaluator) {
     if (evaluator.getTensorShape(op.getSource()) != ArrayRef(layout->sizes))
       return evaluator.refuse(op, "the slice and the tensor that goes into "
                                   "it differ in shape here");
+    // Python's `a[i:j] += x` ends by putting the slice back where it is.
+    if (auto source = op.getSource().getDefiningOp<tensor::ExtractSliceOp>();
+        source && source.getSource() == op.getDest() &&
+        *slice(evaluator, source, whole, source.getDroppedDims()) == *layout)
+      return evaluator.get(op.getDest());
     Array changed = scatter(evaluator, evaluator.getArray(op.getDest()),
                             *layout, evaluator.getArray(op.getSource()));
     return Data{makeTensor(changed, op.getType(), whole.sizes)};

@@ -250,6 +250,8 @@ public:
 
   llvm::UniqueVector<LookupLayout> lookupLayouts;
   llvm::UniqueVector<SumLayout> sumLayouts;
+  /// The loops whose sums come from an interchange.
+  std::set<mlir::Operation *> interchanged;
 
   /// Where new terms come from in the source.
   mlir::Location loc;

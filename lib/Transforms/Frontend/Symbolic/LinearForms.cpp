@@ -278,7 +278,8 @@ public:
   explicit Weight(Term *fixed) : fixed(fixed) {}
 
   void addShare(Term *share, int64_t times) {
-    if ((shares[share] += times) == 0)
+    shares[share] += times;
+    if (shares[share] == 0)
       shares.erase(share);
   }
   void add(const Weight &other, Arithmetic &math, bool negates = false) {
