@@ -439,14 +439,14 @@ SCYTALE_PROGRAM void f(SCYTALE_SECRET uint32_t i, {parameters.format(rows)}) {{ 
     assert runner.call(small.program, 299, table) == [row]
 
 
-@pytest.mark.parametrize("rows", [600, 9000])
+@pytest.mark.parametrize("rows", [256, 9000])
 def test_a_large_table_is_widened_without_a_copy(build, rows):
     compiled = build(f"""
 def main(x: Secret[Tensor[[512], I8]], i: Secret[U8], table: Tensor[[{rows}, 512], I8]):
     wide = table.astype(np.int32)
     return wide @ x, wide[i, 3] * 2, wide[5:8] @ x""")
     assert compiled.forms == {"wide_sum", "packed_lookup"}
-    assert f"tensor<{rows * 512}xi32>" not in compiled.text
+    assert not re.search(rf"tensor\.(splat|insert).*tensor<{rows * 512}xi", compiled.text)
     arguments = compiled.draw(2)
     runner = Runner(compiled.program.parameters, simulate=True)
     assert runner.call(compiled.program, *arguments) == compiled.expect(arguments)

@@ -23,7 +23,7 @@ Shape: TypeAlias = tuple[int, ...]
 Index: TypeAlias = tuple[int | Scalar, ...]
 
 MAX_STORED_BYTES = 1 << 30
-_TOO_LARGE_TO_COPY = 1 << 18
+_TOO_LARGE_TO_COPY = 1 << 12
 """The elements of a table that `convert` leaves to its readers, where they can."""
 
 
