@@ -11,8 +11,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-DROPPED_BITS = 7
-"""Two bytes may differ in their top bit alone, which leaves so many of a sum's bits the same."""
+DROPPED_BITS = 8
+"""Two bytes may differ in their top bit alone, which leaves 7 of a sum's bits the same. One more
+starts the bucket at a whole digit."""
 
 Bytes = NDArray[np.uint8]
 """A row for each key."""
