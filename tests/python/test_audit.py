@@ -178,11 +178,11 @@ def test_a_piece_of_an_argument_can_be_given(shell):
 
 def tampered(data, change):
     """The program file with `change(number, log2)` for each bootstrap's predicted variance."""
-    prediction = re.compile(rb"(?s)(\xa9bootstrap\x92.{2,5}\x92\xca.{4}\xca)(.{4})")
+    prediction = re.compile(rb"(?s)(\xa9bootstrap\x92.{2,5}\x92\xcb.{8}\xcb)(.{8})")
     numbers = iter(range(1000))
 
     def edit(match):
-        return match[1] + struct.pack(">f", change(next(numbers), *struct.unpack(">f", match[2])))
+        return match[1] + struct.pack(">d", change(next(numbers), *struct.unpack(">d", match[2])))
 
     payload, found = prediction.subn(edit, data[88:])
     assert found > 0

@@ -27,7 +27,7 @@ def test_both_mappers_agree_with_upstream(params):
 
 
 def test_packed_tables_and_wide_sums_agree_with_upstream():
-    seeds = range(1024, 1024 + RUN)
+    seeds = range(1056, 1056 + RUN)
     assert compare(seeds, ["auto"])[0] == []
     source = Source(Path("random.mlir"), join([generate(seed) for seed in seeds]))
     text = Module(source, CompileOptions()).mlir().decode()
