@@ -130,7 +130,8 @@ def main(x: Secret[Tensor[[256], U8]], at: Tensor[[900], U8], w: Tensor[[900], I
     "a filter, window by window": """
 def main(x: Secret[Tensor[[12, 12], U8]], k: Tensor[[5, 5], I8]):
     wide = k.astype(np.int32)
-    return np.array([[(wide * x[i : i + 5, j : j + 5]).sum() for j in range(8)] for i in range(8)])""",
+    rows = [[(wide * x[i : i + 5, j : j + 5]).sum() for j in range(8)] for i in range(8)]
+    return np.array(rows)""",
     "a filter, tap by tap": """
 def main(x: Secret[Tensor[[120], I16]], h: Tensor[[12], I8]):
     y = np.zeros(131, np.int64)
